@@ -1,0 +1,36 @@
+PREFIX ?= $(HOME)/.local
+ABOARD = "$(PREFIX)/bin/aboard"
+
+# Each live test runs whole harnesses, which are slow to answer when many share the processor.
+LIVE_THREADS ?= 2
+IGNORED_TESTS = scripts/loopback-only cargo test --locked --offline --test it -- --ignored --test-threads=$(LIVE_THREADS)
+
+.PHONY: run install test lint soak test-tools
+
+run: install
+	@$(ABOARD) init || echo "Going on without setting up the harnesses. To do that later: aboard init"
+	@$(ABOARD) up
+	@$(ABOARD) invite
+
+install:
+	cargo install --locked --force --path . --root "$(PREFIX)"
+	@case ":$$PATH:" in *":$(PREFIX)/bin:"*) ;; *) \
+		echo "Warning: agents will not find aboard until $(PREFIX)/bin is on PATH. Add to your shell's profile:"; \
+		echo '  export PATH="$(PREFIX)/bin:$$PATH"';; \
+	esac
+
+test: test-tools
+	cargo test --locked
+	$(IGNORED_TESTS) live::
+
+lint:
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- --deny warnings
+
+# Built first, since crates cannot be fetched from inside the namespace.
+soak: test-tools
+	cargo test --locked --test it --no-run
+	$(IGNORED_TESTS) soak::
+
+test-tools:
+	scripts/install-test-tools
