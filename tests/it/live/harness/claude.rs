@@ -1,0 +1,85 @@
+//! Claude Code, in the mode where it asks before running a command that no rule allows.
+
+use serde_json::{Map, Value, json};
+
+use super::Driver;
+use crate::live::terminal::Terminal;
+use crate::live::{long_command, tools};
+use crate::machine::{Machine, until};
+
+const KEY: &str = "sk-ant-dummy-for-a-scripted-model";
+const SETTINGS: &str = ".claude/settings.json";
+
+pub struct Claude {
+    oldest: bool,
+}
+
+pub fn install(machine: &Machine, model_url: &str) -> Claude {
+    tools::link(machine, "claude", "claude");
+    configure(machine, model_url);
+    Claude { oldest: false }
+}
+
+pub fn install_oldest(machine: &Machine, model_url: &str) -> Claude {
+    tools::link(machine, "claude-oldest", "claude");
+    tools::link(machine, "node", "node");
+    configure(machine, model_url);
+    Claude { oldest: true }
+}
+
+fn configure(machine: &Machine, model_url: &str) {
+    let variables = [
+        ("ANTHROPIC_API_KEY", KEY),
+        ("ANTHROPIC_BASE_URL", model_url),
+        ("CLAUDE_CODE_TMPDIR", machine.tmp.to_str().unwrap()),
+        ("CLAUDE_CODE_MAX_RETRIES", "0"),
+        ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
+        ("CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL", "1"),
+        ("DISABLE_AUTOUPDATER", "1"),
+    ];
+    // Also in the settings, for a Claude Code that is started with another environment.
+    let mut env = Map::new();
+    for (name, value) in variables {
+        machine.set(name, value);
+        env.insert(name.to_owned(), Value::from(value));
+    }
+    let allow = ["echo", long_command::PROGRAM].map(|program| format!("Bash({program}:*)"));
+    machine.write(SETTINGS, format!("{:#}\n", json!({"env": env, "permissions": {"allow": allow}})));
+
+    // Each of these answers a dialog that would come before the prompt.
+    let state = json!({
+        "hasCompletedOnboarding": true,
+        "customApiKeyResponses": {"approved": [KEY[KEY.len() - 20..]], "rejected": []},
+        "projects": {machine.project.to_str().unwrap(): {"hasTrustDialogAccepted": true}},
+    });
+    machine.write(".claude.json", state.to_string());
+}
+
+impl Driver for Claude {
+    fn program(&self) -> &'static str {
+        "claude"
+    }
+
+    fn open<'m>(&self, machine: &'m Machine, args: &[&str]) -> Terminal<'m> {
+        let terminal = Terminal::open(machine, &[&["claude", "--permission-mode", "default"], args].concat());
+        until("Claude Code to start", || {
+            let screen = terminal.screen();
+            screen.contains("for shortcuts") || screen.contains("mode on")
+        });
+        terminal
+    }
+
+    fn input_line<'s>(&self, screen: &'s str) -> Option<&'s str> {
+        // Earlier prompts have the same mark, but no rule above them.
+        let lines: Vec<_> = screen.lines().collect();
+        lines.windows(2).rfind(|pair| pair[0].starts_with('─') && pair[1].starts_with(['❯', '>'])).map(|pair| pair[1])
+    }
+
+    fn hooks_file(&self) -> Option<&'static str> {
+        Some(SETTINGS)
+    }
+
+    fn loses_enter(&self) -> bool {
+        self.oldest
+    }
+}

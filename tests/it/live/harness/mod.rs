@@ -1,0 +1,206 @@
+//! Drives a real harness as a person at its terminal would.
+
+mod claude;
+mod codex;
+mod codex_server;
+mod omp;
+mod opencode;
+
+use std::fs;
+use std::rc::Rc;
+use std::time::Duration;
+
+use rustix::process::Signal;
+use serde_json::{Value, json};
+
+use super::model::{Model, Step};
+use super::terminal::Terminal;
+use crate::machine::{Machine, poll, until};
+
+/// How Claude Code's and Codex's permission prompts both start their choices.
+const PERMIT_CHOICE: &str = "1. Yes";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Claude,
+    /// The oldest Claude Code that aboard supports. A machine has this one or the other.
+    OldestClaude,
+    Codex,
+    Omp,
+    OpenCode,
+}
+
+impl Kind {
+    /// An HTTP status from the model on which this harness gives up the turn without retrying.
+    pub fn fatal_status(self) -> u16 {
+        match self {
+            Self::Claude | Self::OldestClaude | Self::Codex => 529,
+            Self::Omp | Self::OpenCode => 400,
+        }
+    }
+}
+
+/// What differs between harnesses.
+trait Driver {
+    /// Its command, which is also the default name of its seat.
+    fn program(&self) -> &'static str;
+
+    /// Opens a terminal on it, and waits until it takes input.
+    fn open<'m>(&self, machine: &'m Machine, args: &[&str]) -> Terminal<'m>;
+
+    /// The first line of the box in which the person types.
+    fn input_line<'s>(&self, screen: &'s str) -> Option<&'s str>;
+
+    fn resume_argument(&self) -> &'static str {
+        "--resume"
+    }
+
+    /// The file under the home folder that holds the person's own hooks.
+    fn hooks_file(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn loses_enter(&self) -> bool {
+        false
+    }
+
+    fn interrupt(&self, terminal: &Terminal) {
+        terminal.press("Escape");
+    }
+}
+
+/// A harness installed on a machine, with its own model and at most one terminal.
+pub struct Harness<'m> {
+    /// The name of its seat on the board.
+    pub name: String,
+    pub machine: &'m Machine,
+    terminal: Option<Terminal<'m>>,
+    driver: Rc<dyn Driver>,
+    pub model: Rc<Model>,
+}
+
+impl<'m> Harness<'m> {
+    /// Puts the harness on `PATH` and points it at a model. Do this before `aboard init`, and start it after.
+    pub fn install(machine: &'m Machine, kind: Kind) -> Self {
+        let model = Model::start();
+        let driver: Rc<dyn Driver> = match kind {
+            Kind::Claude => Rc::new(claude::install(machine, &model.url)),
+            Kind::OldestClaude => Rc::new(claude::install_oldest(machine, &model.url)),
+            Kind::Codex => Rc::new(codex::install(machine, &model.url)),
+            Kind::Omp => Rc::new(omp::install(machine, &model.url)),
+            Kind::OpenCode => Rc::new(opencode::install(machine, &model.url)),
+        };
+        Self { name: driver.program().to_owned(), machine, terminal: None, driver, model: Rc::new(model) }
+    }
+
+    /// The same installation and model, for a second terminal.
+    pub fn another(&self, name: &str) -> Self {
+        let (driver, model) = (self.driver.clone(), self.model.clone());
+        Self { name: name.to_owned(), machine: self.machine, terminal: None, driver, model }
+    }
+
+    /// Adds a hook of the person's own. Do this before starting the harness.
+    pub fn add_hook(&self, event: &str, command: &str) {
+        let path = self.machine.home.join(self.driver.hooks_file().expect("this harness has hooks"));
+        let mut file: Value = fs::read(&path).map_or(json!({}), |bytes| serde_json::from_slice(&bytes).unwrap());
+        let mut groups = file["hooks"][event].as_array().cloned().unwrap_or_default();
+        groups.push(json!({"hooks": [{"type": "command", "command": command}]}));
+        file["hooks"][event] = groups.into();
+        self.machine.write(path, format!("{file:#}\n"));
+    }
+
+    pub fn start(&mut self) {
+        self.start_with(&[]);
+    }
+
+    pub fn start_with(&mut self, args: &[&str]) {
+        self.terminal = None;
+        self.terminal = Some(self.driver.open(self.machine, args));
+    }
+
+    /// Opens the session that last called the model.
+    pub fn resume(&mut self) {
+        self.start_with(&[self.driver.resume_argument(), &self.model.latest().speaker.session]);
+    }
+
+    #[track_caller]
+    pub fn terminal(&self) -> &Terminal<'m> {
+        self.terminal.as_ref().expect("the harness has been started")
+    }
+
+    /// Whether the input box holds this text, judged by its start since the rest may wrap.
+    pub fn has_draft(&self, text: &str) -> bool {
+        let start: String = text.chars().take(40).collect();
+        self.driver.input_line(&self.terminal().screen()).is_some_and(|line| line.contains(start.trim()))
+    }
+
+    /// Types one line without submitting it.
+    #[track_caller]
+    pub fn draft(&self, text: &str) {
+        self.terminal().paste(text);
+        until(&format!("{} to show the draft {text:?}", self.name), || self.has_draft(text));
+    }
+
+    /// Empties the input box, where Claude Code puts back a prompt that was blocked or interrupted early.
+    #[track_caller]
+    pub fn discard_draft(&self, text: &str) {
+        until(&format!("{} to show the draft {text:?}", self.name), || self.has_draft(text));
+        self.terminal().press("C-u");
+        until(&format!("{} to discard its draft", self.name), || !self.has_draft(text));
+    }
+
+    /// Types a prompt or a slash command, and submits it.
+    #[track_caller]
+    pub fn prompt(&self, text: &str) {
+        self.draft(text);
+        until(&format!("{} to take {text:?}", self.name), || {
+            self.terminal().press("Enter");
+            // Text that is still there may have been put back, so Enter is repeated only where it can get lost.
+            poll(Duration::from_secs(1), || !self.has_draft(text)).is_some() || !self.driver.loses_enter()
+        });
+    }
+
+    /// Has the model run a shell command in a turn of its own, and returns what the model was told it printed.
+    #[track_caller]
+    pub fn run(&self, command: &str) -> String {
+        let prompt = format!("Do job {}.", self.model.request_count());
+        self.model.when(&prompt, [Step::shell(command)]);
+        self.prompt(&prompt);
+        let with_output = self.model.wait_after(&self.model.wait_for(&prompt));
+        with_output.last_output().expect("the command has an output").to_owned()
+    }
+
+    #[track_caller]
+    pub fn wait_permission_prompt(&self) {
+        self.terminal().wait_for(PERMIT_CHOICE);
+    }
+
+    /// Answers a permission prompt with yes.
+    #[track_caller]
+    pub fn permit(&self) {
+        self.wait_permission_prompt();
+        // A prompt ignores keys for a moment after it opens.
+        until(&format!("{} to take the permission", self.name), || {
+            self.terminal().press("Enter");
+            poll(Duration::from_secs(1), || !self.terminal().screen().contains(PERMIT_CHOICE))
+        });
+    }
+
+    /// Interrupts the turn with Esc.
+    pub fn interrupt(&self) {
+        self.driver.interrupt(self.terminal());
+    }
+
+    #[track_caller]
+    pub fn quit(&mut self) {
+        self.prompt("/exit");
+        until(&format!("{} to exit", self.name), || self.terminal().pid().is_none());
+        self.terminal = None;
+    }
+
+    /// Sends SIGKILL to the harness alone: its hooks, and Codex's app-server, live on.
+    #[track_caller]
+    pub fn kill(&self) {
+        assert!(self.terminal().end(Signal::KILL), "{} outlived SIGKILL", self.name);
+    }
+}
