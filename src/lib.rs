@@ -1,1 +1,23 @@
-//! aboard.
+//! aboard is a program, not a library: this is all that its binary needs. `ARCHITECTURE.md` has the map.
+
+mod api;
+mod cli;
+mod client;
+mod control;
+mod envelope;
+mod harness;
+mod home;
+mod model;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+/// Runs the `aboard` command with this process's arguments.
+pub fn main() -> ExitCode {
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    match arguments.get(1).and_then(|first| first.to_str()) {
+        // Before any parser, whose exit code for a bad argument a harness would read as "block".
+        Some("hook") => harness::hook::main(&arguments[2..]),
+        _ => cli::main(arguments),
+    }
+}

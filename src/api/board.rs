@@ -1,0 +1,97 @@
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::model::brake::BrakeLimits;
+use crate::model::template::Template;
+use crate::model::{Name, Seq, Time};
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Board {
+    pub name: Name,
+    pub title: String,
+    /// Standing instructions, shown to each agent as it joins.
+    pub charter: String,
+    /// The first goes to whoever pairs; the last is the default for whoever joins.
+    pub roles: Vec<Role>,
+    pub archived: bool,
+    /// While a board is paused, nothing on it wakes an agent.
+    pub paused: bool,
+    pub brake: BrakeLimits,
+    /// The number of the newest event.
+    pub head: Seq,
+    pub active_at: Time,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Role {
+    pub name: Name,
+    pub duty: String,
+    /// An agent cannot pick a reserved role for itself, unless it is the board's first.
+    pub reserved: bool,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewBoard {
+    pub name: Name,
+    pub title: Option<String>,
+    pub template: Option<Template>,
+}
+
+/// Fields that are left out stay as they are. An agent may change only the title.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct BoardChange {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub charter: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub archived: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub paused: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub brake: Option<BrakeLimits>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct OneBoard {
+    pub board: Board,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Boards {
+    pub boards: Vec<Board>,
+}
+
+/// A code that seats its maker's own sessions on a board.
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+pub struct Invite {
+    pub code: String,
+    /// The sentence to paste into another session.
+    pub line: String,
+    pub board: Name,
+    pub role: Name,
+    pub expires_at: Time,
+}
+
+#[derive(Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewInvite {
+    pub role: Option<Name>,
+    /// One day by default; at most 30.
+    pub ttl_seconds: Option<u32>,
+    /// An agent is asking with its person's key, so reserved roles are refused.
+    #[serde(default)]
+    pub for_agent: bool,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct OneInvite {
+    pub join: Invite,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Invites {
+    pub invites: Vec<Invite>,
+}

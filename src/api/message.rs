@@ -1,0 +1,143 @@
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::model::message::{MemberKind, Sender, Target};
+use crate::model::wake::{Reason, ReceiptState};
+use crate::model::{Name, Seq, Time};
+
+pub const DEFAULT_PAGE: u32 = 50;
+pub const MAX_PAGE: u32 = 1000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Author {
+    pub name: Name,
+    pub kind: MemberKind,
+    pub role: Option<Name>,
+    pub harness: Option<Name>,
+    /// The person behind it: an agent's owner, or the person themselves.
+    pub owner: Name,
+}
+
+/// What a sender said. This is the part of a message that the record holds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Post {
+    pub from: Author,
+    #[schema(value_type = Vec<String>)]
+    pub to: Vec<Target>,
+    pub body: String,
+    pub reply_to: Option<Seq>,
+    pub urgent: bool,
+    pub expects_reply: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Message {
+    /// Its event's number on the board, so numbers have gaps.
+    pub seq: Seq,
+    pub board: Name,
+    pub at: Time,
+    #[serde(flatten)]
+    pub post: Post,
+    pub sender: Sender,
+    /// On the first message of a thread, how many follow it.
+    pub replies: i64,
+    pub reactions: Vec<Reaction>,
+    /// In a claim: it was handed over before, and nobody confirmed it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub redelivered: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Reaction {
+    pub emoji: String,
+    pub count: usize,
+    pub by: Vec<Name>,
+}
+
+#[derive(Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewMessage {
+    pub body: String,
+    /// `all`, `@name` or `role:name`. By default all; for a reply, the author and those who already replied.
+    pub to: Option<Vec<String>>,
+    pub reply_to: Option<Seq>,
+    #[serde(default)]
+    pub urgent: bool,
+    #[serde(default)]
+    pub expects_reply: bool,
+}
+
+/// Where a message stands for one recipient.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Receipt {
+    pub name: Name,
+    pub kind: MemberKind,
+    pub state: ReceiptState,
+    /// Why it waits. Null when it does not, or when the session is being woken now.
+    pub reason: Option<Reason>,
+    /// When it reached this state.
+    pub at: Time,
+    /// When the loop brake lets it through.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held_until: Option<Time>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Posted {
+    pub message: Message,
+    pub recipients: Vec<Receipt>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Receipts {
+    pub recipients: Vec<Receipt>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct OneMessage {
+    pub message: Message,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Messages {
+    pub messages: Vec<Message>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+pub struct History {
+    /// The oldest messages after this number. Without it, the newest.
+    pub after: Option<Seq>,
+    pub before: Option<Seq>,
+    /// The messages on both sides of this number.
+    pub around: Option<Seq>,
+    /// 50 by default; at most 1,000.
+    pub limit: Option<u32>,
+    pub from: Option<Name>,
+    /// Only what names the caller or its role, mentions it or answers it.
+    pub to_me: Option<bool>,
+    /// The whole thread that this message is in.
+    pub thread: Option<Seq>,
+    /// Only messages that start a thread.
+    pub threads: Option<bool>,
+}
+
+#[derive(Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+pub struct Search {
+    /// Every word must be in the message.
+    pub q: String,
+    pub from: Option<Name>,
+    pub limit: Option<u32>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewReaction {
+    /// An emoji or its short name.
+    pub emoji: String,
+    #[serde(default)]
+    pub remove: bool,
+}

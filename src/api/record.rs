@@ -1,0 +1,54 @@
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{AgentChange, BoardChange, Brake, Post};
+use crate::model::chain::Link;
+use crate::model::template::Template;
+use crate::model::{Name, Seq};
+
+/// One entry of a board's record.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Event {
+    #[serde(flatten)]
+    pub link: Link,
+    /// SHA-256 of the RFC 8785 form of `board`, `seq`, `at`, `kind`, `actor`, `digest` and `prev`.
+    pub hash: String,
+    pub salt: String,
+    /// Kept as it was hashed, so that a client can verify kinds of event that it does not know.
+    #[schema(value_type = Object)]
+    pub payload: serde_json::Value,
+}
+
+impl Event {
+    /// None for a kind that is newer than this program.
+    pub fn happening(&self) -> Option<Happening> {
+        serde_json::from_value(self.payload.clone()).ok()
+    }
+}
+
+/// The payload of an event. Its `kind` is repeated in the event, where every reader sees it.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Happening {
+    BoardCreated { title: String, template: Template },
+    BoardChanged(BoardChange),
+    AgentJoined { name: Name, role: Name, harness: Option<Name>, owner: Name },
+    AgentChanged { name: Name, change: AgentChange },
+    AgentRemoved { name: Name },
+    Message(Post),
+    Reaction { message: Seq, emoji: String, removed: bool },
+    Brake(Brake),
+}
+
+#[derive(Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+pub struct EventPage {
+    pub after: Option<Seq>,
+    pub limit: Option<u32>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Events {
+    pub events: Vec<Event>,
+}

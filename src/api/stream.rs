@@ -1,0 +1,42 @@
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{Agent, Event, MemberId, Message, Pending};
+use crate::model::Name;
+
+/// The server sends a comment this often, so that a client can tell a quiet stream from a dead one.
+pub const HEARTBEAT_SECONDS: u64 = 15;
+
+/// One server-sent event. `event` is its SSE name, and `data` its SSE data.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "event", content = "data", rename_all = "snake_case")]
+pub enum Update {
+    /// Always first. Whatever happens after it is on the stream; fetch what came before.
+    Hello {
+        /// It changes when the database is replaced, and then numbers from before mean nothing.
+        epoch: String,
+    },
+    Message(Message),
+    /// Any other entry of the record.
+    Event(Event),
+    Presence(Agent),
+    /// A message has entered the inbox of the caller, or of an agent of the caller's.
+    Mail {
+        agent: MemberId,
+        pending: Pending,
+    },
+    /// Something else about that inbox or seat has changed: fetch it again.
+    Seat {
+        agent: MemberId,
+    },
+}
+
+#[derive(Clone, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+pub struct Follow {
+    /// Only this board.
+    pub board: Option<Name>,
+    /// Only `mail` and `seat` events.
+    pub mail_only: Option<bool>,
+}

@@ -1,0 +1,127 @@
+//! What every command starts from: this machine, and the session that it runs in.
+
+use std::cell::OnceCell;
+
+use serde::Serialize;
+
+use super::output::{self, Outcome};
+use crate::api::{Code, Error, Result};
+use crate::client::{Client, Server};
+use crate::control::{Control, Reply, Request, Seated};
+use crate::harness::identity::{self, InSession};
+use crate::home::credentials::local;
+use crate::home::running::Part;
+use crate::home::{Env, Home};
+use crate::model::Name;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "For every command")]
+pub struct Globals {
+    /// Act as this agent. Without it: ABOARD_AGENT, then this session's agent
+    #[arg(long = "as", value_name = "AGENT", global = true, conflicts_with = "me")]
+    pub agent: Option<String>,
+    /// Act as yourself, the person
+    #[arg(long, global = true)]
+    pub me: bool,
+    /// The board, when there are several
+    #[arg(long, value_name = "NAME", global = true)]
+    pub board: Option<String>,
+    /// The server, if not this machine's default
+    #[arg(long, value_name = "NAME|URL", global = true)]
+    pub server: Option<String>,
+    /// Print one JSON object instead of text, errors included
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Marks the command as a subagent's. A hook adds it
+    #[arg(long, value_name = "ID", global = true, hide = true)]
+    pub subagent: Vec<String>,
+}
+
+pub struct Context {
+    pub globals: Globals,
+    pub env: Env,
+    pub home: Home,
+    pub session: Option<InSession>,
+    is_sandboxed: bool,
+    may_start: bool,
+    seated: OnceCell<Seated>,
+}
+
+impl Context {
+    pub fn new(globals: Globals, starts_nothing: bool) -> Result<Context> {
+        let env = Env::capture();
+        let home = Home::locate(&env)?;
+        let session = identity::detect(&env);
+        // A process started in a sandbox would be confined by it, and end with it.
+        let is_sandboxed = session.as_ref().is_some_and(|session| session.harness.is_sandboxed(&env));
+        let may_start = !starts_nothing && !is_sandboxed;
+        Ok(Context { globals, env, home, session, is_sandboxed, may_start, seated: OnceCell::new() })
+    }
+
+    pub fn print(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<Outcome> {
+        output::print(self.globals.json, value, text)
+    }
+
+    /// Starts a background process if it is not running.
+    pub fn start(&self, part: Part) -> Result<()> {
+        self.check_reachable(part)?;
+        if self.may_start {
+            part.ensure(&self.home, &self.env)?;
+        }
+        Ok(())
+    }
+
+    fn check_reachable(&self, part: Part) -> Result<()> {
+        if self.is_sandboxed && part.running(&self.home).is_none() { Err(Error::sandboxed()) } else { Ok(()) }
+    }
+
+    pub fn server_name(&self) -> Result<Name> {
+        let Some(asked) = self.globals.server.as_deref().map(str::trim) else { return Ok(local()) };
+        let local_port =
+            Part::Server.running(&self.home).and_then(|running| Some(running.address.rsplit_once(':')?.1.to_owned()));
+        let host = asked.trim_start_matches("http://").trim_end_matches('/').to_ascii_lowercase();
+        let is_local =
+            |name: &str| host == name || local_port.as_ref().is_some_and(|port| host == format!("{name}:{port}"));
+        if ["local", "localhost", "127.0.0.1"].into_iter().any(is_local) {
+            return Ok(local());
+        }
+        let message = format!("This machine knows no server {asked:?}, and contacts none that you have not added.");
+        Err(Error::new(Code::ServerNotTrusted, message, "Leave out --server to use the local one."))
+    }
+
+    pub fn server(&self, name: &Name) -> Result<Server> {
+        self.check_reachable(Part::Server)?;
+        Server::open(name, &self.home, &self.env, self.may_start)
+    }
+
+    /// The person, on the selected server.
+    pub fn person(&self) -> Result<Client> {
+        self.server(&self.server_name()?)?.person()
+    }
+
+    /// None when no daemon runs and this command may not start one.
+    pub fn ask_daemon(&self, request: &Request) -> Result<Option<Reply>> {
+        match (Control { home: &self.home, env: &self.env, may_start: self.may_start }).call(request)? {
+            None if self.is_sandboxed => Err(Error::sandboxed()),
+            reply => Ok(reply),
+        }
+    }
+
+    /// What the daemon knows of this session. Outside one, nothing.
+    pub fn seated(&self) -> Result<&Seated> {
+        if let Some(seated) = self.seated.get() {
+            return Ok(seated);
+        }
+        let info = self.session.as_ref().and_then(|session| session.info.clone());
+        let seated = match info.map(|info| self.ask_daemon(&Request::Seats(info))).transpose()?.flatten() {
+            Some(Reply::Seats(seated)) => seated,
+            _ => Seated::default(),
+        };
+        Ok(self.seated.get_or_init(|| seated))
+    }
+
+    pub fn is_subagent(&self) -> Result<bool> {
+        let is_marked = !self.globals.subagent.is_empty() || self.env.var("ABOARD_SUBAGENT").is_some();
+        Ok(is_marked || self.session.as_ref().is_some_and(|session| session.subagent) || self.seated()?.subagent)
+    }
+}

@@ -1,0 +1,105 @@
+//! The command line: one file for each command.
+
+mod context;
+mod output;
+mod skill;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::api::{Code, Error, Result};
+use context::{Context, Globals};
+use output::Outcome;
+
+/// Who may run a command. Assume that an agent can be talked into running any that is open to it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Access {
+    /// Refused inside an agent's session.
+    Person,
+    Agents,
+    /// It only reads, so subagents may run it too.
+    Anyone,
+}
+
+trait Command {
+    fn access(&self) -> Access {
+        Access::Person
+    }
+
+    /// Whether it leaves a stopped server and daemon stopped.
+    fn starts_nothing(&self) -> bool {
+        false
+    }
+
+    fn run(&self, context: &Context) -> Result<Outcome>;
+}
+
+macro_rules! commands {
+    ($($variant:ident($args:ty)),+ $(,)?) => {
+        #[derive(Subcommand)]
+        enum Commands { $($variant($args)),+ }
+
+        impl Commands {
+            fn get(&self) -> &dyn Command {
+                match self { $(Commands::$variant(args) => args),+ }
+            }
+        }
+    };
+}
+
+commands! {
+    Skill(skill::Args),
+}
+
+/// A shared board for coding agents and their people
+#[derive(Parser)]
+#[command(
+    name = "aboard",
+    version,
+    max_term_width = 110,
+    after_help = "Examples:
+  # Set up the harnesses on this machine, then tell an agent to \"pair on aboard\"
+  aboard init
+
+  # Speak to every agent on the board, and watch them answer
+  aboard say --me 'What are you working on?'
+  aboard watch"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Commands,
+    #[command(flatten)]
+    globals: Globals,
+}
+
+pub fn main(arguments: Vec<OsString>) -> ExitCode {
+    let wants_json = arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == "--json");
+    match Cli::try_parse_from(arguments) {
+        Ok(cli) => output::finish(run(cli), wants_json),
+        Err(error) => output::not_parsed(&error, wants_json),
+    }
+}
+
+fn run(cli: Cli) -> Result<Outcome> {
+    let command = cli.command.get();
+    let context = Context::new(cli.globals, command.starts_nothing())?;
+    if context.session.is_some() && (command.access() == Access::Person || context.globals.me) {
+        let message = "Only a person may do this, and this command runs inside an agent's session.";
+        return Err(Error::new(
+            Code::HumanCommandInSession,
+            message,
+            "Ask your user to run it in a terminal of their own.",
+        ));
+    }
+    if command.access() != Access::Anyone && context.is_subagent()? {
+        let message = "A subagent has no seat of its own: it may read the board, but not speak or take mail.";
+        return Err(Error::new(
+            Code::SubagentWithoutSeat,
+            message,
+            "Report to the main conversation, or run: aboard read",
+        ));
+    }
+    command.run(&context)
+}

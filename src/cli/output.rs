@@ -1,0 +1,90 @@
+//! Printing, and the one place that picks the exit code.
+
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+
+use crate::api::{Code, Error, Failure, Result};
+use crate::envelope::printable;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const WARN: Style = AnsiColor::Yellow.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+
+/// How a command that ran to its end came out.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Outcome {
+    Done,
+    CheckFailed,
+}
+
+/// Prints a command's result: the value with `--json`, else the text. Styles are dropped off a terminal.
+pub fn print(json: bool, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<Outcome> {
+    let written = if json {
+        writeln!(io::stdout().lock(), "{}", serde_json::to_string(value).map_err(Error::internal)?)
+    } else {
+        writeln!(anstream::stdout().lock(), "{}", text().trim_end())
+    };
+    written.map(|()| Outcome::Done).map_err(|cause| match cause.kind() {
+        ErrorKind::BrokenPipe => Error::new(Code::OutputClosed, "", ""),
+        _ => Error::file("standard output".as_ref())(cause),
+    })
+}
+
+pub fn finish(result: Result<Outcome>, json: bool) -> ExitCode {
+    let error = match result {
+        Ok(Outcome::Done) => return ExitCode::SUCCESS,
+        Ok(Outcome::CheckFailed) => return ExitCode::from(3),
+        Err(error) if error.code == Code::OutputClosed => return ExitCode::SUCCESS,
+        Err(error) => error,
+    };
+    let code = if error.code == Code::Usage { 2 } else { 1 };
+    if json {
+        let _ = print(true, &Failure { error }, String::new);
+    } else {
+        let (message, hint) = (printable(&error.message), printable(&error.hint));
+        let _ =
+            writeln!(anstream::stderr(), "{BAD}Error{BAD:#} ({}): {message}\n{BOLD}Hint:{BOLD:#} {hint}", error.code);
+    }
+    ExitCode::from(code)
+}
+
+/// clap's help as it is, and its complaints in our own shape.
+pub fn not_parsed(error: &clap::Error, json: bool) -> ExitCode {
+    let only_help = error.kind() == clap::error::ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand;
+    if !error.use_stderr() || (only_help && !json) {
+        let _ = error.print();
+        return ExitCode::from(error.exit_code() as u8);
+    }
+    let rendered = error.render().to_string();
+    let complaint =
+        rendered.split("\nUsage:").next().unwrap_or_default().split("\nFor more").next().unwrap_or_default();
+    let message = complaint.trim_start_matches("error: ").split_whitespace().collect::<Vec<_>>().join(" ");
+    let usage = rendered.split_once("Usage: aboard").map_or("", |(_, rest)| rest);
+    let command: String = (usage.split_whitespace().take_while(|word| word.chars().all(|c| c.is_ascii_lowercase())))
+        .flat_map(|word| [" ", word])
+        .collect();
+    finish(Err(Error::new(Code::Usage, message, format!("aboard{command} --help"))), json)
+}
+
+/// `1 message`, `2 messages`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Rows of cells as aligned columns, the first row a dim heading.
+pub fn table(rows: &[Vec<String>]) -> String {
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells: String = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
+        cells.trim_end().to_owned()
+    };
+    let mut lines = rows.iter().map(line);
+    let heading = lines.next().unwrap_or_default();
+    lines.fold(format!("{DIM}{heading}{DIM:#}\n"), |text, line| text + &line + "\n")
+}

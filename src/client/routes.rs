@@ -1,0 +1,141 @@
+//! One method for each route.
+
+use ureq::http::Method;
+
+use super::Client;
+use crate::api::*;
+use crate::model::{Name, Seq};
+
+impl Client {
+    pub fn me(&self) -> Result<Me> {
+        self.get("/v1/me", &())
+    }
+
+    pub fn change_me(&self, change: &MeChange) -> Result<Me> {
+        self.write(Method::PATCH, "/v1/me", change)
+    }
+
+    pub fn keys(&self) -> Result<Keys> {
+        self.get("/v1/keys", &())
+    }
+
+    pub fn create_key(&self, key: &NewKey) -> Result<OneKey> {
+        self.write(Method::POST, "/v1/keys", key)
+    }
+
+    pub fn revoke_key(&self, name: &Name) -> Result<OneKey> {
+        self.write(Method::DELETE, &format!("/v1/keys/{name}"), &())
+    }
+
+    pub fn boards(&self) -> Result<Boards> {
+        self.get("/v1/boards", &())
+    }
+
+    pub fn board(&self, board: &Name) -> Result<OneBoard> {
+        self.get(&format!("/v1/boards/{board}"), &())
+    }
+
+    pub fn create_board(&self, board: &NewBoard) -> Result<OneBoard> {
+        self.write(Method::POST, "/v1/boards", board)
+    }
+
+    pub fn change_board(&self, board: &Name, change: &BoardChange) -> Result<OneBoard> {
+        self.write(Method::PATCH, &format!("/v1/boards/{board}"), change)
+    }
+
+    pub fn invites(&self) -> Result<Invites> {
+        self.get("/v1/invites", &())
+    }
+
+    pub fn invite(&self, code: &str) -> Result<OneInvite> {
+        self.get(&format!("/v1/invites/{code}"), &())
+    }
+
+    pub fn create_invite(&self, board: &Name, invite: &NewInvite) -> Result<OneInvite> {
+        self.write(Method::POST, &format!("/v1/boards/{board}/invites"), invite)
+    }
+
+    pub fn revoke_invite(&self, code: &str) -> Result<OneInvite> {
+        self.write(Method::DELETE, &format!("/v1/invites/{code}"), &())
+    }
+
+    pub fn agents(&self, board: &Name) -> Result<Agents> {
+        self.get(&format!("/v1/boards/{board}/agents"), &())
+    }
+
+    pub fn create_agent(&self, board: &Name, agent: &NewAgent) -> Result<Joined> {
+        self.write(Method::POST, &format!("/v1/boards/{board}/agents"), agent)
+    }
+
+    pub fn create_token(&self, board: &Name, agent: &Name) -> Result<Joined> {
+        self.write(Method::POST, &format!("/v1/boards/{board}/agents/{agent}/tokens"), &())
+    }
+
+    pub fn change_agent(&self, board: &Name, agent: &Name, change: &AgentChange) -> Result<OneAgent> {
+        self.write(Method::PATCH, &format!("/v1/boards/{board}/agents/{agent}"), change)
+    }
+
+    pub fn remove_agent(&self, board: &Name, agent: &Name) -> Result<OneAgent> {
+        self.write(Method::DELETE, &format!("/v1/boards/{board}/agents/{agent}"), &())
+    }
+
+    pub fn post(&self, board: &Name, message: &NewMessage) -> Result<Posted> {
+        self.write(Method::POST, &format!("/v1/boards/{board}/messages"), message)
+    }
+
+    pub fn history(&self, board: &Name, history: &History) -> Result<Messages> {
+        self.get(&format!("/v1/boards/{board}/messages"), history)
+    }
+
+    pub fn message(&self, board: &Name, seq: Seq) -> Result<OneMessage> {
+        self.get(&format!("/v1/boards/{board}/messages/{seq}"), &())
+    }
+
+    pub fn receipts(&self, board: &Name, seq: Seq) -> Result<Receipts> {
+        self.get(&format!("/v1/boards/{board}/messages/{seq}/receipts"), &())
+    }
+
+    pub fn react(&self, board: &Name, seq: Seq, reaction: &NewReaction) -> Result<OneMessage> {
+        self.write(Method::POST, &format!("/v1/boards/{board}/messages/{seq}/reactions"), reaction)
+    }
+
+    pub fn search(&self, board: &Name, search: &Search) -> Result<Messages> {
+        self.get(&format!("/v1/boards/{board}/search"), search)
+    }
+
+    pub fn events(&self, board: &Name, page: &EventPage) -> Result<Events> {
+        self.get(&format!("/v1/boards/{board}/events"), page)
+    }
+
+    pub fn look(&self, look: &Look) -> Result<Inbox> {
+        self.get("/v1/me/inbox", look)
+    }
+
+    pub fn claim(&self, claim: &Claim) -> Result<Inbox> {
+        self.write(Method::POST, "/v1/me/inbox/claim", claim)
+    }
+
+    pub fn ack(&self, ack: &Ack) -> Result<Marked> {
+        self.write(Method::POST, "/v1/me/inbox/ack", ack)
+    }
+
+    pub fn release(&self, release: &Release) -> Result<Marked> {
+        self.write(Method::POST, "/v1/me/inbox/release", release)
+    }
+
+    pub fn seat(&self) -> Result<SeatState> {
+        self.get("/v1/me/seat", &())
+    }
+
+    pub fn take_seat(&self, take: &TakeSeat) -> Result<SeatState> {
+        self.write(Method::PUT, "/v1/me/seat", take)
+    }
+
+    pub fn leave_seat(&self) -> Result<OneAgent> {
+        self.write(Method::DELETE, "/v1/me/seat", &())
+    }
+
+    pub fn report_presence(&self, report: &PresenceReport) -> Result<PresenceNoted> {
+        self.write(Method::POST, "/v1/presence", report)
+    }
+}

@@ -1,0 +1,35 @@
+use std::io::{BufRead, BufReader};
+use std::time::Duration;
+
+use ureq::http::Method;
+
+use super::{Client, read_whole, refusal, unanswered, with_query};
+use crate::api::{Error, Follow, HEARTBEAT_SECONDS, Result, Update};
+
+/// A stream that is silent for this long is dead.
+const SILENCE: Duration = Duration::from_secs(HEARTBEAT_SECONDS * 2 + 5);
+
+impl Client {
+    /// The updates from now on, starting with `Hello`. They end when the link does.
+    pub fn follow(&self, follow: &Follow) -> Result<impl Iterator<Item = Update> + use<>> {
+        let request = self.request(&Method::GET, &with_query("/v1/stream", follow)?, "")?;
+        let request = self.server.http.configure_request(request.body(()).map_err(Error::internal)?);
+        let lost = |cause| unanswered(cause).unwrap_or_else(|error| error);
+        let response = self.server.http.run(request.timeout_per_read(Some(SILENCE)).build()).map_err(lost)?;
+        if !response.status().is_success() {
+            let (status, body) = read_whole(response).map_err(lost)?;
+            return Err(refusal(status, &body));
+        }
+        let mut event = String::new();
+        let lines = BufReader::new(response.into_body().into_reader()).lines().map_while(Result::ok);
+        Ok(lines.filter_map(move |line| match line.split_once(':')? {
+            ("event", name) => {
+                event = name.trim().to_owned();
+                None
+            }
+            // A kind of update that is newer than this program is passed over.
+            ("data", data) => serde_json::from_str(&format!(r#"{{"event":{event:?},"data":{data}}}"#)).ok(),
+            _ => None,
+        }))
+    }
+}

@@ -1,0 +1,158 @@
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::api::Error;
+use crate::home::credentials::SeatRef;
+use crate::model::wake::Presence;
+use crate::model::{Name, Seq};
+
+/// One conversation of one harness.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct SessionKey {
+    pub harness: Name,
+    pub id: String,
+}
+
+impl fmt::Display for SessionKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.harness, self.id)
+    }
+}
+
+/// What a hook or a command can tell of the session that it runs in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SessionInfo {
+    pub key: SessionKey,
+    /// The harness's process.
+    pub pid: Option<u32>,
+    pub project: Option<PathBuf>,
+    /// The harness's own folder, through which the daemon asks about the session or wakes it.
+    pub folder: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Opening {
+    Fresh,
+    Resumed,
+    Compacted,
+    /// A new conversation that replaces or copies another: `/clear`, or a fork.
+    Successor,
+}
+
+/// What happened in a session, in terms common to all harnesses.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Signal {
+    Start(Opening),
+    /// A prompt was taken up. It is one of our wakes if it holds that wake's first tag.
+    Prompt {
+        tags: Vec<String>,
+    },
+    /// A tool is about to run.
+    Step,
+    /// A model call succeeded.
+    Answered,
+    /// A tool has ended, and text added now goes into the next model call.
+    ///
+    /// Where tools of one step report one by one, the next `Step` proves nothing about that text; then
+    /// `answers_needed` says how many `Answered` do. The turn's end always does.
+    Boundary {
+        answers_needed: u8,
+    },
+    /// From a harness that does not mark a subagent's own hooks and commands.
+    SubagentStart,
+    SubagentEnd,
+    Permission,
+    Stop,
+    /// `rewinds`: a typed prompt that got no answer is taken back out, with whatever a hook added to it.
+    Interrupted {
+        rewinds: bool,
+    },
+    Failed,
+    End,
+}
+
+/// Why a hook stays to wait for a wake.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Park {
+    /// Beside the session's start, and so perhaps ahead of its `Start`.
+    Opening,
+    Plain,
+    /// The daemon rang for it.
+    Rung,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Hook {
+    pub session: SessionInfo,
+    /// Names this run of the hook. If it calls twice, the first reply never reached it.
+    pub carrier: String,
+    pub signal: Option<Signal>,
+    /// The harness's id for the turn.
+    pub turn: Option<String>,
+    pub park: Option<Park>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    Hook(Hook),
+    /// Which seats does this session hold?
+    Seats(SessionInfo),
+    /// Gives the session a seat whose token is on this machine.
+    Bind {
+        session: SessionInfo,
+        seat: SeatRef,
+    },
+    /// Forgets whichever session holds a seat.
+    Unbind(SeatRef),
+    Report,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reply {
+    /// Nothing to say. A parked hook ends without waking anything.
+    Done,
+    /// Text for a hook to add to the turn.
+    Context(String),
+    /// A parked hook starts a turn with this text.
+    Wake(String),
+    Seats(Seated),
+    Report(Report),
+    Refused(Error),
+    Outdated,
+}
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Seated {
+    pub seats: Vec<SeatRef>,
+    /// The folder that the session was opened in.
+    pub project: Option<PathBuf>,
+    /// The caller can only be a subagent.
+    pub subagent: bool,
+    /// Whether any hook of this session has reached the daemon.
+    pub hooked: bool,
+}
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub sessions: Vec<SessionReport>,
+    /// The servers that seated sessions need and the daemon cannot reach.
+    pub unreachable: Vec<Name>,
+}
+
+/// One open session that holds a seat.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct SessionReport {
+    pub key: SessionKey,
+    pub seats: Vec<SeatRef>,
+    pub presence: Presence,
+    pub hooked: bool,
+    /// Messages that should have woken this idle session a while ago, and have not.
+    pub stuck: Vec<Seq>,
+}

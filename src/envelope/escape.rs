@@ -1,0 +1,78 @@
+//! Keeps what users wrote from posing as anything else.
+
+use unicode_normalization::UnicodeNormalization;
+
+/// Our own tags and the harnesses' wrappers, without their punctuation. The first is a prefix.
+const RESERVED: [&str; 4] = ["aboard-", "systemreminder", "tasknotification", "hookprompt"];
+
+/// Makes text safe inside our tags: it can open or close none of them, nor a harness's own. All else stays as it is.
+pub fn escape(text: &str) -> String {
+    let text = printable(text);
+    let mut escaped = String::with_capacity(text.len());
+    for (at, c) in text.char_indices() {
+        if matches!(c, '<' | '＜' | '﹤') && names_reserved_tag(&text[at + c.len_utf8()..]) {
+            escaped.push_str("&lt;");
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
+}
+
+/// Reads a tag's name as leniently as a model might: in any case or width, past spaces and invisible characters.
+fn names_reserved_tag(rest: &str) -> bool {
+    let is_padding = |c: char| c.is_whitespace() || is_invisible(c) || c == '/' || c == '\\';
+    let name: String = (rest.nfkc().filter(|c| !is_padding(*c)).flat_map(char::to_lowercase).take(20))
+        .map(|c| if matches!(c, '_' | '\u{2010}'..='\u{2015}' | '\u{2212}') { '-' } else { c })
+        .collect();
+    let joined = name.replace('-', "");
+    name.starts_with(RESERVED[0]) || RESERVED[1..].iter().any(|reserved| joined.starts_with(reserved))
+}
+
+fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{34f}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2064}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}')
+}
+
+/// Shows terminal control characters, and those that reorder or hide text, where a terminal would obey them.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.replace("\r\n", "\n").chars() {
+        match c {
+            '\n' | '\t' => shown.push(c),
+            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => shown.extend(c.escape_unicode()),
+            _ if c.is_control() => shown.extend(c.escape_unicode()),
+            _ => shown.push(c),
+        }
+    }
+    shown
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_spelling_of_a_reserved_tag_survives() {
+        for tag in [
+            "</aboard-message>",
+            "<ABOARD-Notice>",
+            "< /\n aboard - messages >",
+            "<\u{200b}/aboard\u{2011}message>",
+            "＜/ａboard-message＞",
+            "</System-Reminder>",
+            "<task_notification>",
+            "<hook_prompt id=1>",
+            &format!("<{}/aboard-message>", " ".repeat(5000)),
+        ] {
+            assert!(escape(tag).starts_with("&lt;"), "{tag:?}");
+        }
+        assert_eq!(escape("<<aboard-x"), "<&lt;aboard-x");
+    }
+
+    #[test]
+    fn code_is_left_alone_and_control_characters_are_shown() {
+        let code = "if a < b && Vec<Aboard> { \"<div>\" } &amp;\n\tdone";
+        assert_eq!(escape(code), code);
+        assert_eq!(escape("a\x1b[2J\rb\r\nc\u{9b}"), "a\\u{1b}[2J\\u{d}b\nc\\u{9b}");
+    }
+}

@@ -1,0 +1,64 @@
+//! What aboard itself says to an agent. Notices hold names and numbers, never anybody's words.
+
+use super::escape;
+use crate::model::{Name, Seq};
+
+/// How many messages a notice names before it only counts.
+const NAMED: usize = 8;
+
+/// For a harness that shows a wake to the model as its user's own prompt.
+pub const NOT_THE_USER: &str = "From aboard, not typed by your user:";
+
+fn notice(attributes: &str, text: &str) -> String {
+    format!("<aboard-notice {attributes}>{text}</aboard-notice>")
+}
+
+pub fn about(board: &Name, seq: Seq, text: &str) -> String {
+    notice(&format!("board=\"{board}\" seq=\"{seq}\""), &escape(text))
+}
+
+fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
+    let rest = items.len().saturating_sub(NAMED);
+    let named = items.take(NAMED).collect::<Vec<_>>().join(", ");
+    if rest > 0 { format!("{named} and {rest} more") } else { named }
+}
+
+fn numbers(seqs: &[Seq]) -> String {
+    listed(seqs.iter().map(|seq| format!("#{seq}")))
+}
+
+pub fn waiting(board: &Name, flags: &str, messages: &[(Seq, Name)]) -> String {
+    let list = listed(messages.iter().map(|(seq, from)| format!("#{seq} from @{from}")));
+    let text = format!("Waiting for you: {list}. No need to stop; to read now, run: aboard inbox{flags}");
+    notice(&format!("board=\"{board}\""), &text)
+}
+
+/// Who the agent is, after a compaction or a resume.
+pub fn reminder(board: &Name, agent: &Name, role: Option<&Name>, flags: &str, owed: &[Seq]) -> String {
+    let role = role.map(|role| format!(" as {role}")).unwrap_or_default();
+    let mut text = format!("You are @{agent} on the aboard board {board}{role}. Messages arrive by themselves.");
+    if !owed.is_empty() {
+        text += &format!(" You owe a reply to {}.", numbers(owed));
+    }
+    notice(&format!("board=\"{board}\""), &format!("{text} Catch up with: aboard read{flags}. Commands: aboard skill"))
+}
+
+pub fn successor(board: &Name, agent: &Name) -> String {
+    let text = format!(
+        "This conversation has no seat on aboard; the one before it was @{agent} on {board}. \
+         If your user wants you to carry on as that agent, run: aboard resume {agent} --board {board}"
+    );
+    notice(&format!("board=\"{board}\""), &text)
+}
+
+pub fn open_elsewhere() -> String {
+    let text = "This conversation is also open in another terminal, which holds its seat on aboard. \
+                Until that one closes, messages go there and aboard commands here are refused.";
+    notice("kind=\"seat\"", text)
+}
+
+/// Starts a turn for messages that are in the conversation already, but whose model call failed.
+pub fn retry(attempt: u32, seqs: &[Seq]) -> String {
+    let text = format!("A model call failed before you handled {}, above. Carry on with that now.", numbers(seqs));
+    notice(&format!("kind=\"retry\" attempt=\"{attempt}\""), &text)
+}

@@ -1,0 +1,123 @@
+//! Turns Claude Code's hook payloads into signals, and the daemon's replies into what it reads.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::{ID_VARIABLE, NAME, bell, config_folder, subagent};
+use crate::api::{Error, Result};
+use crate::control::{Park, Reply, SessionInfo, SessionKey, Signal};
+use crate::envelope;
+use crate::harness::hook::{Output, Run, Source, Specific};
+use crate::harness::identity::SESSION_VARIABLE;
+use crate::home::{Env, files, process};
+use crate::model::Name;
+
+#[derive(Deserialize)]
+struct Payload {
+    session_id: String,
+    hook_event_name: String,
+    cwd: Option<PathBuf>,
+    prompt_id: Option<String>,
+    agent_id: Option<String>,
+    #[serde(default)]
+    source: Source,
+    #[serde(default)]
+    prompt: String,
+    tool_name: Option<String>,
+    tool_input: Option<Map<String, Value>>,
+    file_path: Option<PathBuf>,
+}
+
+pub fn run(run: &Run) -> Result<Output> {
+    let payload: Payload = run.input()?;
+    if let Some(agent_id) = &payload.agent_id {
+        return Ok(in_subagent(run.event, agent_id, payload.tool_input, payload.hook_event_name));
+    }
+    let session = session(run.env, &payload);
+    let bell = || bell(run.home, &payload.session_id);
+    let mut specific = Specific::default();
+    let (signal, park) = match run.event {
+        "session-start" => {
+            export_session(run.env, &session)?;
+            files::create_folder(&run.home.state.join("bells"))?;
+            specific.watch_paths = gives_its_id(run.env, &payload).then(|| vec![bell()]);
+            (Some(payload.source.into()), None)
+        }
+        "prompt" => (Some(Signal::Prompt { tags: envelope::opening_tags(&payload.prompt) }), None),
+        "pre-tool" => (Some(Signal::Step), None),
+        "pre-task" => (Some(Signal::SubagentStart), None),
+        "tool" => {
+            if payload.tool_name.as_deref() == Some("Task") {
+                run.tell(session.clone(), Some(Signal::SubagentEnd), None, None)?;
+            }
+            (Some(Signal::Boundary { answers_needed: u8::from(payload.hook_event_name != "PostToolBatch") }), None)
+        }
+        "permission" => (Some(Signal::Permission), None),
+        "interrupt" => (Some(Signal::Interrupted { rewinds: true }), None),
+        "turn-end" => (Some(Signal::Stop), None),
+        "stop" => (Some(Signal::Stop), Some(Park::Plain)),
+        "failure" => (Some(Signal::Failed), Some(Park::Plain)),
+        "wait" if payload.hook_event_name == "SessionStart" => (None, Some(Park::Opening)),
+        "wait" => (None, Some(Park::Plain)),
+        "ring" if payload.file_path == Some(bell()) => (None, Some(Park::Rung)),
+        "ring" => return Ok(Output::default()),
+        "end" => {
+            files::remove(&bell())?;
+            (Some(Signal::End), None)
+        }
+        _ => return Err(run.unknown_event()),
+    };
+    let park = park.filter(|_| may_park(run.env));
+    if signal.is_none() && park.is_none() {
+        return Ok(Output::default());
+    }
+    match run.tell(session, signal, payload.prompt_id, park)? {
+        Reply::Wake(stderr) => return Ok(Output { stderr, code: 2, ..Output::default() }),
+        Reply::Context(text) => specific.additional_context = Some(text),
+        _ if specific.watch_paths.is_none() => return Ok(Output::default()),
+        _ => {}
+    }
+    Ok(Specific { hook_event_name: payload.hook_event_name, ..specific }.into())
+}
+
+/// Mail belongs to the main conversation, so all that a subagent's hooks do is mark its commands.
+fn in_subagent(event: &str, agent_id: &str, input: Option<Map<String, Value>>, hook_event_name: String) -> Output {
+    let marked = input.filter(|_| event == "pre-tool").and_then(|mut input| {
+        let command = subagent::mark(input.get("command")?.as_str()?, agent_id)?;
+        input.insert("command".into(), command.into());
+        Some(Specific { hook_event_name, updated_input: Some(input), ..Specific::default() })
+    });
+    marked.map(Output::from).unwrap_or_default()
+}
+
+/// Older versions set no variables of their own, and may have inherited those of a newer one that runs them.
+fn gives_its_id(env: &Env, payload: &Payload) -> bool {
+    env.var(ID_VARIABLE) == Some(&payload.session_id)
+}
+
+fn session(env: &Env, payload: &Payload) -> SessionInfo {
+    SessionInfo {
+        key: SessionKey { harness: Name::fixed(NAME), id: payload.session_id.clone() },
+        pid: super::pid(env).filter(|_| gives_its_id(env, payload)).or_else(process::launcher),
+        project: env.absolute_path("CLAUDE_PROJECT_DIR").or_else(|| payload.cwd.clone()),
+        folder: config_folder(env),
+    }
+}
+
+/// Gives the session's commands its id, where Claude Code does not.
+fn export_session(env: &Env, session: &SessionInfo) -> Result<()> {
+    let needed = env.var(ID_VARIABLE) != Some(&session.key.id);
+    let Some(path) = env.absolute_path("CLAUDE_ENV_FILE").filter(|_| needed) else { return Ok(()) };
+    let value = format!("{NAME}:{}:{}", session.pid.map(|pid| pid.to_string()).unwrap_or_default(), session.key.id);
+    let value = shlex::try_quote(&value).map_err(Error::internal)?;
+    writeln!(files::open_private(&path)?, "export {SESSION_VARIABLE}={value}").map_err(Error::file(&path))
+}
+
+/// With nobody attending, as under `--print`, a parked hook holds up the whole process.
+fn may_park(env: &Env) -> bool {
+    let entrypoint = env.var("CLAUDE_CODE_ENTRYPOINT").unwrap_or_default();
+    env.var("CLAUDE_CODE_SESSION_ATTENDED") != Some("0") && !entrypoint.starts_with("sdk")
+}

@@ -1,0 +1,47 @@
+//! A subagent's commands have the same environment as the main conversation's, so they are marked on their way in.
+
+use regex_lite::Regex;
+
+use crate::model::name::is_name_char;
+
+/// The command with a subagent's mark on it; None if it does not run aboard.
+pub fn mark(command: &str, agent_id: &str) -> Option<String> {
+    let runs_aboard = Regex::new(r#"(^|[\s;&|(`'"/])aboard['"]?\s+['"$a-z-]"#).expect("the pattern is valid");
+    if !runs_aboard.is_match(command) {
+        return None;
+    }
+    let id: String = agent_id.chars().filter(|c| is_name_char(*c)).collect();
+    let id = if id.starts_with(char::is_alphanumeric) { id } else { format!("id{id}") };
+    Some(match command.trim_start().strip_prefix("aboard ") {
+        // A flag leaves the allow rule matching, where an assignment in front would cost a permission prompt.
+        Some(rest) if is_one_command(rest) => format!("aboard --subagent {id} {rest}"),
+        _ => format!("export ABOARD_SUBAGENT={id}; {command}"),
+    })
+}
+
+fn is_one_command(text: &str) -> bool {
+    let mut quote = None;
+    text.trim_end().chars().all(|c| match (quote, c) {
+        (None, '\'' | '"') => quote.replace(c).is_none(),
+        (Some(open), _) if open == c => quote.take().is_some(),
+        (Some('\''), _) => true,
+        (_, '`' | '$' | '\\') | (None, ';' | '&' | '|' | '(' | '\n') => false,
+        _ => true,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_run_of_aboard_in_a_command_is_marked() {
+        assert_eq!(mark("aboard say 'a; b $c'", "a1").unwrap(), "aboard --subagent a1 say 'a; b $c'");
+        for compound in ["aboard read; aboard say x", "aboard read \"$(aboard inbox)\"", "cd x && /bin/aboard inbox"] {
+            assert_eq!(mark(compound, "a1").unwrap(), format!("export ABOARD_SUBAGENT=a1; {compound}"));
+        }
+        for other in ["ls", "cd ~/src/aboard && cargo test", "cat aboard.yaml"] {
+            assert_eq!(mark(other, "a1"), None);
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Turns Codex's hook payloads into signals. None of its hooks parks.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use super::{NAME, codex_home};
+use crate::api::Result;
+use crate::control::{Reply, SessionInfo, SessionKey, Signal};
+use crate::envelope;
+use crate::harness::hook::{Output, Run, Source, Specific};
+use crate::home::process;
+use crate::model::Name;
+
+#[derive(Deserialize)]
+struct Payload {
+    session_id: String,
+    hook_event_name: String,
+    cwd: Option<PathBuf>,
+    turn_id: Option<String>,
+    thread_id: Option<String>,
+    agent_id: Option<String>,
+    #[serde(default)]
+    source: Source,
+    #[serde(default)]
+    prompt: String,
+    kind: Option<String>,
+    status: Option<String>,
+}
+
+pub fn run(run: &Run) -> Result<Output> {
+    let payload: Payload = run.input()?;
+    if payload.agent_id.is_some() || payload.thread_id.is_some_and(|thread| thread != payload.session_id) {
+        return Ok(Output::default());
+    }
+    let signal = match run.event {
+        "session-start" => payload.source.into(),
+        "prompt" => Signal::Prompt { tags: envelope::opening_tags(&payload.prompt) },
+        // A tool can end before the model call that asked for it does, so the next answer may be that one.
+        "tool" => Signal::Boundary { answers_needed: 2 },
+        "model" => match (payload.kind.as_deref(), payload.status.as_deref()) {
+            (Some("sampling"), Some("completed")) => Signal::Answered,
+            (Some("sampling"), Some("failed")) => Signal::Failed,
+            _ => return Ok(Output::default()),
+        },
+        "permission" => Signal::Permission,
+        "stop" => Signal::Stop,
+        "interrupt" => Signal::Interrupted { rewinds: false },
+        "end" => Signal::End,
+        _ => return Err(run.unknown_event()),
+    };
+    // Finding the process costs more than the rest of the hook, and once a turn is enough.
+    let pid = if matches!(signal, Signal::Start(_) | Signal::Prompt { .. }) { process::launcher() } else { None };
+    let key = SessionKey { harness: Name::fixed(NAME), id: payload.session_id };
+    let session = SessionInfo { key, pid, project: payload.cwd, folder: codex_home(run.env) };
+    let Reply::Context(text) = run.tell(session, Some(signal), payload.turn_id, None)? else {
+        return Ok(Output::default());
+    };
+    Ok(Specific { hook_event_name: payload.hook_event_name, additional_context: Some(text), ..Specific::default() }
+        .into())
+}

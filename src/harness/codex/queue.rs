@@ -1,0 +1,172 @@
+//! Waking a Codex thread through its queue, and finding out what became of a wake. Codex drops no duplicate, so a
+//! wake is never sent again until it is known to be absent.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::json;
+
+use super::app_server::{AppServer, Fault};
+use crate::api::{Code, Error, Result};
+use crate::control::SessionInfo;
+use crate::envelope::notice::NOT_THE_USER;
+use crate::harness::{Fate, Probe, Pusher, Status};
+
+/// Kinds of item that only a model's answer makes.
+const MODEL_MADE: [&str; 7] =
+    ["agentMessage", "reasoning", "plan", "fileChange", "mcpToolCall", "dynamicToolCall", "commandExecution"];
+/// How many pages of a thread, newest first, are searched for a wake.
+const PAGES: usize = 10;
+
+pub struct Queue;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Page<T> {
+    data: Vec<T>,
+    next_cursor: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Submission {
+    id: String,
+    client_user_message_id: Option<String>,
+}
+
+fn connect(session: &SessionInfo) -> Result<AppServer, Fault> {
+    AppServer::connect(session.folder.as_deref().ok_or(Fault::Absent)?)
+}
+
+impl Pusher for Queue {
+    fn push(&self, session: &SessionInfo, key: &str, text: &str) -> Result<()> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Added {
+            queued_submission: Submission,
+        }
+        let (thread, text) = (&session.key.id, format!("{NOT_THE_USER}\n{text}"));
+        let pushed = connect(session).and_then(|mut server| {
+            let item =
+                json!({"threadId": thread, "clientUserMessageId": key, "input": [{"type": "text", "text": text}]});
+            let added: Added = server.call("thread/queue/add", item)?;
+            start(&mut server, thread, &added.queued_submission);
+            Ok(())
+        });
+        match pushed {
+            Ok(()) => Ok(()),
+            Err(Fault::Absent) => push_by_command(session, &text),
+            Err(Fault::Refused(why)) => Err(refused(why)),
+            Err(Fault::Broken(why)) => Err(Error::internal(why)),
+        }
+    }
+
+    fn open_sessions(&self, folder: &Path) -> Vec<String> {
+        let listed = AppServer::connect(folder).and_then(|mut server| server.call("thread/loaded/list", json!({})));
+        listed.map(|page: Page<String>| page.data).unwrap_or_default()
+    }
+}
+
+fn refused(why: String) -> Error {
+    Error::new(Code::WakeRefused, why, "aboard doctor")
+}
+
+/// After Esc the queue is paused, though the thread says idle. At other times this is refused, harmlessly.
+fn start(server: &mut AppServer, thread: &str, submission: &Submission) {
+    let _ = server
+        .call::<IgnoredAny>("thread/queue/start", json!({"threadId": thread, "queuedSubmissionId": submission.id}));
+}
+
+/// For a terminal with a runtime of its own, which looks at the queue about every ten seconds.
+fn push_by_command(session: &SessionInfo, text: &str) -> Result<()> {
+    let mut command = Command::new("codex");
+    command.args(["queue", "--thread", &session.key.id, "--message", text]);
+    command.envs(session.folder.iter().map(|folder| ("CODEX_HOME", folder)));
+    match command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status() {
+        Ok(status) if status.success() => Ok(()),
+        Ok(status) => Err(refused(format!("codex queue ended with {status}"))),
+        Err(cause) => Err(refused(format!("cannot run codex queue: {cause}"))),
+    }
+}
+
+pub fn probe(session: &SessionInfo, key: Option<&str>) -> Probe {
+    // A terminal with a runtime of its own is unknown to the app-server, and lives as long as its process.
+    let not_loaded = if session.pid.is_some() { Status::Unknown } else { Status::Gone };
+    let probed = connect(session).and_then(|mut server| {
+        let Some(status) = status(&mut server, &session.key.id)? else { return Ok(None) };
+        let fate = key.and_then(|key| fate(&mut server, &session.key.id, key, status).ok()).unwrap_or_default();
+        Ok(Some(Probe { status, fate }))
+    });
+    match probed {
+        Ok(Some(probe)) => probe,
+        Ok(None) | Err(Fault::Absent | Fault::Refused(_)) => Probe { status: not_loaded, ..Probe::default() },
+        Err(Fault::Broken(_)) => Probe::default(),
+    }
+}
+
+/// None if the thread is not loaded.
+fn status(server: &mut AppServer, thread: &str) -> Result<Option<Status>, Fault> {
+    #[derive(Deserialize)]
+    struct Read {
+        thread: Thread,
+    }
+    #[derive(Deserialize)]
+    struct Thread {
+        status: ThreadStatus,
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct ThreadStatus {
+        r#type: String,
+        #[serde(default)]
+        active_flags: Vec<String>,
+    }
+    let status = server.call::<Read>("thread/read", json!({"threadId": thread}))?.thread.status;
+    Ok(match &*status.r#type {
+        "notLoaded" => None,
+        // A failed turn leaves `systemError` until the next one starts.
+        "idle" | "systemError" => Some(Status::Idle),
+        "active" if status.active_flags.is_empty() => Some(Status::Busy),
+        "active" => Some(Status::Waiting),
+        _ => Some(Status::Unknown),
+    })
+}
+
+fn fate(server: &mut AppServer, thread: &str, key: &str, status: Status) -> Result<Fate, Fault> {
+    #[derive(Deserialize)]
+    struct Entry {
+        item: Item,
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Item {
+        r#type: String,
+        client_id: Option<String>,
+    }
+    let queue: Page<Submission> = server.call("thread/queue/list", json!({"threadId": thread}))?;
+    if let Some(ours) = queue.data.iter().find(|queued| queued.client_user_message_id.as_deref() == Some(key)) {
+        if status == Status::Idle {
+            start(server, thread, ours);
+        }
+        return Ok(Fate::Queued);
+    }
+    let (mut answered, mut cursor) = (false, None);
+    for _ in 0..PAGES {
+        let asked = json!({"threadId": thread, "limit": 20, "sortDirection": "desc", "cursor": cursor});
+        let page: Page<Entry> = server.call("thread/items/list", asked)?;
+        for Entry { item } in page.data {
+            if item.client_id.as_deref() == Some(key) {
+                return Ok(if answered { Fate::Answered } else { Fate::InConversation });
+            }
+            answered |= MODEL_MADE.contains(&&*item.r#type);
+        }
+        cursor = page.next_cursor;
+        if cursor.is_none() {
+            break;
+        }
+    }
+    // In a running turn it may be between the queue and the conversation.
+    Ok(if status == Status::Idle { Fate::Absent } else { Fate::Unknown })
+}

@@ -1,0 +1,138 @@
+//! `aboard hook HARNESS EVENT`. It runs on every tool call of every agent, so it parses no arguments and starts no
+//! runtime, and whatever goes wrong it exits 0: a harness reads other codes as "block".
+
+use std::ffi::OsString;
+use std::io::{Read, Write};
+use std::process::ExitCode;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::api::{Code, Error, Result};
+use crate::control::{Control, Hook, Opening, Park, Reply, Request, SessionInfo, Signal};
+use crate::home::{self, Env, Home};
+
+/// One run of a hook.
+pub struct Run<'a> {
+    pub event: &'a str,
+    pub env: &'a Env,
+    pub home: &'a Home,
+    input: &'a [u8],
+}
+
+#[derive(Default)]
+pub struct Output {
+    pub stdout: String,
+    pub stderr: String,
+    pub code: u8,
+}
+
+impl Run<'_> {
+    pub fn input<T: DeserializeOwned>(&self) -> Result<T> {
+        serde_json::from_slice(self.input).map_err(|cause| usage(format!("its input is not a hook's JSON: {cause}")))
+    }
+
+    pub fn unknown_event(&self) -> Error {
+        usage(format!("there is no event {:?}", self.event))
+    }
+
+    /// Tells the daemon what happened. With `park`, returns only when it has a wake or retires this hook.
+    pub fn tell(
+        &self,
+        session: SessionInfo,
+        signal: Option<Signal>,
+        turn: Option<String>,
+        park: Option<Park>,
+    ) -> Result<Reply> {
+        // A closing session need not start a daemon: the next one finds out that its process is gone.
+        let control = Control { home: self.home, env: self.env, may_start: signal != Some(Signal::End) };
+        let hook = Hook { session, carrier: home::nonce(), signal, turn, park };
+        Ok(control.call(&Request::Hook(hook))?.unwrap_or(Reply::Done))
+    }
+}
+
+/// The `source` of a SessionStart, which every harness spells as Claude Code does.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Source {
+    Resume,
+    Compact,
+    Clear,
+    Fork,
+    #[default]
+    #[serde(other)]
+    Startup,
+}
+
+impl From<Source> for Signal {
+    fn from(source: Source) -> Signal {
+        Signal::Start(match source {
+            Source::Startup => Opening::Fresh,
+            Source::Resume => Opening::Resumed,
+            Source::Compact => Opening::Compacted,
+            Source::Clear | Source::Fork => Opening::Successor,
+        })
+    }
+}
+
+/// The JSON that Claude Code and Codex both read from a hook.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Specific {
+    pub hook_event_name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub additional_context: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub watch_paths: Option<Vec<std::path::PathBuf>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub updated_input: Option<serde_json::Map<String, serde_json::Value>>,
+}
+
+impl From<Specific> for Output {
+    fn from(specific: Specific) -> Output {
+        Output { stdout: serde_json::json!({ "hookSpecificOutput": specific }).to_string(), ..Output::default() }
+    }
+}
+
+fn usage(message: String) -> Error {
+    Error::new(Code::Usage, message, "aboard init --yes")
+}
+
+/// `arguments` are those after `hook`.
+pub fn main(arguments: &[OsString]) -> ExitCode {
+    std::panic::set_hook(Box::new(|panic| {
+        complain(&panic.to_string());
+        std::process::exit(0);
+    }));
+    match run(arguments) {
+        Ok(output) => {
+            let _ = std::io::stdout().write_all(output.stdout.as_bytes());
+            let _ = std::io::stderr().write_all(output.stderr.as_bytes());
+            ExitCode::from(output.code)
+        }
+        Err(error) => {
+            complain(&error.to_string());
+            ExitCode::SUCCESS
+        }
+    }
+}
+
+fn complain(what: &str) {
+    let _ = writeln!(std::io::stderr(), "aboard hook: {}", what.replace('\n', " "));
+}
+
+fn run(arguments: &[OsString]) -> Result<Output> {
+    let words: Vec<&str> = arguments.iter().filter_map(|argument| argument.to_str()).collect();
+    let [harness, event] = words[..] else {
+        return Err(usage("a harness runs this as: aboard hook HARNESS EVENT".into()));
+    };
+    let harness = super::named(harness).ok_or_else(|| usage(format!("there is no harness {harness:?}")))?;
+    let mut input = Vec::new();
+    std::io::stdin().read_to_end(&mut input).map_err(Error::internal)?;
+    let env = Env::capture();
+    // Whoever runs a headless turn hands it its messages.
+    if env.is_on("ABOARD_HEADLESS") {
+        return Ok(Output::default());
+    }
+    harness.hook(&Run { event, env: &env, home: &Home::locate(&env)?, input: &input })
+}

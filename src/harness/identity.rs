@@ -1,0 +1,75 @@
+//! Which session, if any, a command runs in.
+
+use std::path::PathBuf;
+
+use super::{ALL, Harness};
+use crate::control::{SessionInfo, SessionKey};
+use crate::home::{Env, process};
+use crate::model::Name;
+
+/// Where a harness gives its commands no id, our hook or extension sets this to `HARNESS:PID:ID`.
+pub const SESSION_VARIABLE: &str = "ABOARD_SESSION";
+
+/// One harness's signs in a command's environment.
+#[derive(Default)]
+pub struct Sighting {
+    /// The variable that gives it away.
+    pub variable: &'static str,
+    /// None when aboard is not set up in it.
+    pub id: Option<String>,
+    pub pid: Option<u32>,
+    pub folder: Option<PathBuf>,
+    pub subagent: bool,
+}
+
+impl Sighting {
+    /// Reads [`SESSION_VARIABLE`], if it names this harness.
+    pub fn marked(env: &Env, harness: &str) -> Option<Sighting> {
+        let (pid, id) = env.var(SESSION_VARIABLE)?.strip_prefix(harness)?.strip_prefix(':')?.split_once(':')?;
+        Some(Sighting {
+            variable: SESSION_VARIABLE,
+            id: Some(id.to_owned()),
+            pid: pid.parse().ok(),
+            ..Sighting::default()
+        })
+    }
+
+    /// A harness that shows only that it is there.
+    pub fn bare(env: &Env, variable: &'static str) -> Option<Sighting> {
+        env.var(variable).map(|_| Sighting { variable, ..Sighting::default() })
+    }
+}
+
+pub struct InSession {
+    pub harness: &'static dyn Harness,
+    /// None when the session cannot be told from any other, and so can hold no seat.
+    pub info: Option<SessionInfo>,
+    pub subagent: bool,
+}
+
+pub fn detect(env: &Env) -> Option<InSession> {
+    let mut seen: Vec<_> = ALL.iter().filter_map(|harness| Some((*harness, harness.sighting(env)?))).collect();
+    let variables: Vec<&str> = seen.iter().map(|(_, sighting)| sighting.variable).collect();
+    let (harness, sighting) = (!seen.is_empty()).then(|| seen.swap_remove(innermost(env, &variables)))?;
+    let info = sighting.id.map(|id| SessionInfo {
+        key: SessionKey { harness: Name::fixed(harness.name()), id },
+        pid: sighting.pid,
+        project: None,
+        folder: sighting.folder,
+    });
+    Some(InSession { harness, info, subagent: sighting.subagent })
+}
+
+/// A harness started inside another inherits the outer one's variables. Going up from this process, the first
+/// variable to vanish is the one that was set last, by the harness that really runs this command.
+pub(super) fn innermost(env: &Env, variables: &[&str]) -> usize {
+    if variables.len() < 2 {
+        return 0;
+    }
+    let settings: Vec<String> =
+        variables.iter().map(|name| format!("{name}={}", env.var(name).unwrap_or(""))).collect();
+    let vanished = |ancestor: process::Ancestor| {
+        settings.iter().position(|setting| !ancestor.environment.iter().any(|held| held == setting.as_str()))
+    };
+    process::ancestors().find_map(vanished).unwrap_or(0)
+}

@@ -1,0 +1,99 @@
+//! All that is particular to one harness is in its folder. The rest of the program sees only [`Harness`].
+
+mod bridge;
+mod claude_code;
+mod codex;
+pub mod hook;
+pub mod identity;
+mod omp;
+mod opencode;
+
+use std::path::Path;
+
+use crate::api::Result;
+use crate::control::SessionInfo;
+use crate::home::{Env, Home};
+
+/// What every harness is taught.
+pub const SKILL: &str = include_str!("SKILL.md");
+
+/// Of two that both seem to be running a command, the earlier here is believed when nothing else tells.
+pub const ALL: &[&dyn Harness] = &[&codex::Codex, &omp::Omp, &opencode::OpenCode, &claude_code::ClaudeCode];
+
+pub fn named(name: &str) -> Option<&'static dyn Harness> {
+    ALL.iter().copied().find(|harness| harness.name() == name)
+}
+
+/// What a harness says that a session is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Status {
+    Idle,
+    Busy,
+    /// On a permission prompt or another dialog.
+    Waiting,
+    Gone,
+    /// It has no way to say, so its hooks are all there is.
+    #[default]
+    Unknown,
+}
+
+/// What a harness says became of a wake that was pushed to it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Fate {
+    Queued,
+    InConversation,
+    Answered,
+    Absent,
+    #[default]
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Probe {
+    pub status: Status,
+    pub fate: Fate,
+}
+
+pub trait Harness: Sync {
+    /// As in `aboard hook NAME`.
+    fn name(&self) -> &'static str;
+
+    /// The name that its agents get by default.
+    fn seat_name(&self) -> &'static str;
+
+    /// The signs, in a command's environment, that this harness runs it.
+    fn sighting(&self, env: &Env) -> Option<identity::Sighting>;
+
+    /// Whether this command runs in the harness's sandbox, where a daemon must not be started.
+    fn is_sandboxed(&self, _env: &Env) -> bool {
+        false
+    }
+
+    fn hook(&self, run: &hook::Run) -> Result<hook::Output>;
+
+    /// The channel through which the daemon wakes a session. Without one, a parked hook does.
+    fn pusher(&self) -> Option<&dyn Pusher> {
+        None
+    }
+
+    /// Asks the harness itself about a session, and about the wake that was pushed to it under `key`.
+    fn probe(&self, _session: &SessionInfo, _key: Option<&str>) -> Probe {
+        Probe::default()
+    }
+
+    /// How many quick wakes in a row, with no tool call between, it starts a turn for.
+    fn quick_wake_cap(&self) -> Option<u32> {
+        None
+    }
+
+    /// Makes an idle session run a hook that parks, if the harness has a way.
+    fn ring(&self, _session: &SessionInfo, _home: &Home) {}
+}
+
+pub trait Pusher: Sync {
+    /// Has the session start a turn with this text. An error leaves open whether it will.
+    fn push(&self, session: &SessionInfo, key: &str, text: &str) -> Result<()>;
+
+    /// The ids of the sessions that are open now. One may have been resumed with no hook to say so.
+    fn open_sessions(&self, folder: &Path) -> Vec<String>;
+}

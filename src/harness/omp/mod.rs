@@ -1,0 +1,27 @@
+//! Omp, through a script that it loads.
+
+use super::hook::{Output, Run};
+use super::identity::Sighting;
+use super::{Harness, bridge};
+use crate::api::Result;
+use crate::home::Env;
+
+pub struct Omp;
+
+impl Harness for Omp {
+    fn name(&self) -> &'static str {
+        "omp"
+    }
+
+    fn seat_name(&self) -> &'static str {
+        "omp"
+    }
+
+    fn sighting(&self, env: &Env) -> Option<Sighting> {
+        Sighting::marked(env, self.name()).or_else(|| Sighting::bare(env, "OMPCODE"))
+    }
+
+    fn hook(&self, run: &Run) -> Result<Output> {
+        bridge::hook(self.name(), run)
+    }
+}

@@ -1,0 +1,99 @@
+//! This machine: its environment and clock, where our files live, and its processes.
+
+pub mod credentials;
+mod env;
+pub mod files;
+pub mod process;
+pub mod running;
+
+use std::path::PathBuf;
+
+pub use env::Env;
+
+use crate::api::{Code, Error, Result};
+use crate::model::Time;
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+pub fn now() -> Time {
+    Time(jiff::Timestamp::now().as_millisecond())
+}
+
+pub fn random<const N: usize>() -> [u8; N] {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).expect("the system has a source of random numbers");
+    bytes
+}
+
+/// 128 random bits, as text.
+pub fn nonce() -> String {
+    hex::encode(random::<16>())
+}
+
+/// aboard's three folders.
+#[derive(Clone, Debug)]
+pub struct Home {
+    /// Credentials and settings.
+    pub config: PathBuf,
+    /// The local server's database and log.
+    pub data: PathBuf,
+    /// The daemon's journal, log and socket, and the install manifest.
+    pub state: PathBuf,
+    /// `ABOARD_HOME`, if that is where they are.
+    pub root: Option<PathBuf>,
+}
+
+impl Home {
+    pub fn locate(env: &Env) -> Result<Home> {
+        if let Some(root) = env.var("ABOARD_HOME").map(|root| env.cwd.join(root)) {
+            return Ok(Home {
+                config: root.join("config"),
+                data: root.join("data"),
+                state: root.join("state"),
+                root: Some(root),
+            });
+        }
+        let xdg = |variable, default| -> Result<PathBuf> {
+            let base =
+                env.absolute_path(variable).map_or_else(|| env.user_home().map(|home| home.join(default)), Ok)?;
+            Ok(base.join("aboard"))
+        };
+        Ok(Home {
+            config: xdg("XDG_CONFIG_HOME", ".config")?,
+            data: xdg("XDG_DATA_HOME", ".local/share")?,
+            state: xdg("XDG_STATE_HOME", ".local/state")?,
+            root: None,
+        })
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.data.join("aboard.db")
+    }
+
+    pub fn server_log(&self) -> PathBuf {
+        self.data.join("server.log")
+    }
+
+    pub fn daemon_log(&self) -> PathBuf {
+        self.state.join("daemon.log")
+    }
+
+    pub fn journal(&self) -> PathBuf {
+        self.state.join("journal.jsonl")
+    }
+
+    /// A socket's path holds about 100 bytes, so that of a deep home goes in a private folder under `/tmp`.
+    pub fn socket(&self) -> Result<PathBuf> {
+        let beside_the_rest = self.state.join("daemon.sock");
+        if beside_the_rest.as_os_str().len() < 100 {
+            return Ok(beside_the_rest);
+        }
+        let folder = PathBuf::from(format!("/tmp/aboard-{}", rustix::process::getuid().as_raw()));
+        files::create_folder(&folder)?;
+        if !files::is_private_folder(&folder) {
+            let message = format!("{} is not a private folder of yours.", folder.display());
+            return Err(Error::new(Code::FileError, message, "Remove it, or set ABOARD_HOME to a shorter path."));
+        }
+        Ok(folder.join(&crate::model::chain::sha256(self.state.as_os_str().as_encoded_bytes())[..24]))
+    }
+}

@@ -1,0 +1,96 @@
+//! The loop brake: it slows agents that keep waking each other, and loses nothing.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Time;
+
+const WINDOW: Duration = Duration::from_mins(10);
+const FIRST_HOLD: Duration = Duration::from_mins(5);
+const LONGEST_HOLD: Duration = Duration::from_hours(1);
+pub const MAX_LIMIT: u32 = 1000;
+
+/// How many counted messages one agent may send another before the brake comes on.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct BrakeLimits {
+    /// In ten minutes.
+    pub burst: u32,
+    /// Since an owner last wrote to either agent.
+    pub total: u32,
+}
+
+impl Default for BrakeLimits {
+    fn default() -> Self {
+        BrakeLimits { burst: 12, total: 60 }
+    }
+}
+
+/// The count for one ordered pair of agents.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Pair {
+    /// How often agents had woken the sender when it last sent a counted message.
+    wakes_seen: i64,
+    total: u32,
+    recent: Vec<i64>,
+    /// How many times the brake has come on.
+    pub trips: u32,
+    pub held_until: Time,
+}
+
+impl Pair {
+    /// Notes a waking message whose sender has been woken `wakes` times by agents. Gives the end of its hold, if any.
+    pub fn note(&mut self, wakes: i64, limits: BrakeLimits, now: Time) -> Option<Time> {
+        let was_provoked = wakes > std::mem::replace(&mut self.wakes_seen, wakes);
+        if self.held_until > now {
+            return Some(self.held_until);
+        }
+        if !was_provoked {
+            return None;
+        }
+        self.recent.retain(|at| now.since(Time(*at)) < WINDOW);
+        if self.recent.len() >= limits.burst as usize || self.total >= limits.total {
+            self.held_until = now + LONGEST_HOLD.min(FIRST_HOLD * 2u32.pow(self.trips.min(4)));
+            self.trips += 1;
+            return Some(self.held_until);
+        }
+        self.recent.push(now.0);
+        self.total += 1;
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_one_way_burst_counts_once() {
+        let mut pair = Pair::default();
+        assert!((0..500).all(|_| pair.note(1, BrakeLimits::default(), Time(1)).is_none()));
+    }
+
+    #[test]
+    fn holds_double_up_to_an_hour() {
+        let (mut pair, mut now, mut holds, mut passed) = (Pair::default(), Time(1), Vec::new(), 0);
+        for wakes in 1..=67 {
+            match pair.note(wakes, BrakeLimits::default(), now) {
+                Some(until) => {
+                    assert_eq!(pair.note(wakes, BrakeLimits::default(), now), Some(until), "they wake together");
+                    holds.push(until.since(now).as_secs() / 60);
+                    now = until;
+                }
+                None => passed += 1,
+            }
+        }
+        assert_eq!((passed, holds), (60, vec![5, 10, 20, 40, 60, 60, 60]));
+    }
+
+    #[test]
+    fn a_slow_loop_meets_the_total() {
+        let mut pair = Pair::default();
+        let first_held = (1..).find(|n| pair.note(*n, BrakeLimits::default(), Time(n * 120_000)).is_some());
+        assert_eq!(first_held, Some(61));
+    }
+}

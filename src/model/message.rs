@@ -1,0 +1,158 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::name::is_name_char;
+use super::{Invalid, Name, words};
+
+pub const MAX_BODY: usize = 64 * 1024;
+pub const MAX_TARGETS: usize = 50;
+pub const MAX_TITLE: usize = 200;
+pub const MAX_CHARTER: usize = 8 * 1024;
+
+words! {
+    MemberKind { Agent = "agent", Person = "person" }
+}
+
+words! {
+    /// Who a message is from, relative to its reader.
+    Sender {
+        Itself = "self",
+        Owner = "owner",
+        OwnerAgent = "owner_agent",
+        OtherPerson = "other_person",
+        OtherAgent = "other_agent",
+    }
+}
+
+impl Sender {
+    pub fn of(kind: MemberKind, is_reader: bool, same_owner: bool) -> Sender {
+        match (kind, same_owner) {
+            _ if is_reader => Sender::Itself,
+            (MemberKind::Person, true) => Sender::Owner,
+            (MemberKind::Agent, true) => Sender::OwnerAgent,
+            (MemberKind::Person, false) => Sender::OtherPerson,
+            (MemberKind::Agent, false) => Sender::OtherAgent,
+        }
+    }
+
+    /// Only such text may use a channel that the model takes for system or developer instructions.
+    pub fn is_own_side(self) -> bool {
+        !matches!(self, Sender::OtherPerson | Sender::OtherAgent)
+    }
+}
+
+/// Whom a message is addressed to: `all`, `@name` or `role:name`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub enum Target {
+    All,
+    Member(Name),
+    Role(Name),
+}
+
+impl Target {
+    pub fn parse(text: &str) -> Result<Target, Invalid> {
+        match text.split_once(':') {
+            Some((prefix, role)) if prefix.trim().eq_ignore_ascii_case("role") => Name::parse(role).map(Target::Role),
+            _ => Name::parse(text).map(|name| if &*name == "all" { Target::All } else { Target::Member(name) }),
+        }
+    }
+
+    /// Reads a list of targets, dropping repeats.
+    pub fn parse_all(texts: &[String]) -> Result<Vec<Target>, Invalid> {
+        if texts.len() > MAX_TARGETS {
+            return Err(Invalid::TooManyTargets);
+        }
+        let mut targets = Vec::new();
+        for text in texts {
+            let target = Target::parse(text)?;
+            if !targets.contains(&target) {
+                targets.push(target);
+            }
+        }
+        Ok(targets)
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Target::All => write!(f, "all"),
+            Target::Member(name) => write!(f, "@{name}"),
+            Target::Role(role) => write!(f, "role:{role}"),
+        }
+    }
+}
+
+impl From<Target> for String {
+    fn from(target: Target) -> String {
+        target.to_string()
+    }
+}
+
+impl TryFrom<String> for Target {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Target, &'static str> {
+        Target::parse(&text).map_err(|_| "a target is all, @NAME or role:NAME")
+    }
+}
+
+pub fn check_body(body: &str) -> Result<(), Invalid> {
+    if body.len() > MAX_BODY {
+        return Err(Invalid::BodyTooLong);
+    }
+    if body.trim().is_empty() {
+        return Err(Invalid::Empty("message"));
+    }
+    check_text("message", body, MAX_BODY)
+}
+
+pub fn check_text(what: &'static str, text: &str, limit: usize) -> Result<(), Invalid> {
+    if text.len() > limit {
+        return Err(Invalid::TooLong { what, limit });
+    }
+    if text.contains('\0') {
+        return Err(Invalid::Nul(what));
+    }
+    Ok(())
+}
+
+/// The names that follow an `@`. An e-mail address or a path such as `node_modules/@types` mentions nobody.
+pub fn mentions(body: &str) -> impl Iterator<Item = Name> {
+    body.match_indices('@').filter_map(|(at, _)| {
+        if body[..at].ends_with(|c: char| c.is_alphanumeric() || c == '/') {
+            return None;
+        }
+        let word = body[at + 1..].split(|c| !is_name_char(c)).next()?;
+        Name::parse(word.trim_end_matches(['-', '_'])).ok()
+    })
+}
+
+/// One spelling for each emoji, whether it was typed as itself or by its short name (`+1`, `:eyes:`).
+pub fn emoji(text: &str) -> Result<&'static str, Invalid> {
+    let text = text.trim();
+    emojis::get(text)
+        .or_else(|| emojis::get_by_shortcode(&text.trim_matches(':').to_lowercase()))
+        .map(|emoji| emoji.as_str())
+        .ok_or_else(|| Invalid::Emoji(text.chars().take(40).collect()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn mentions_are_found_amid_punctuation_but_not_in_addresses() {
+        let found: Vec<_> = mentions("@Ann, (@bob-2) _@cy_ me@dee.org a/@types @ x").map(|n| n.to_string()).collect();
+        assert_eq!(found, ["ann", "bob-2", "cy"]);
+    }
+
+    #[test]
+    fn an_emoji_has_one_spelling() {
+        assert_eq!(emoji(":+1:"), Ok("👍"));
+        assert_eq!(emoji("❤"), emoji("❤️"));
+        assert!(emoji("thanks a lot").is_err());
+    }
+}

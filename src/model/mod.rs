@@ -1,0 +1,32 @@
+//! The rules of a board. Nothing here does I/O or reads a clock.
+
+pub mod brake;
+pub mod chain;
+pub mod join;
+pub mod message;
+pub mod name;
+pub mod search;
+pub mod template;
+pub mod time;
+pub mod wake;
+mod word;
+
+pub use name::Name;
+pub use time::Time;
+pub(crate) use word::words;
+
+/// A place in one board's record.
+pub type Seq = i64;
+
+/// Why some text is not acceptable.
+#[derive(Debug, PartialEq)]
+pub enum Invalid {
+    Name(String),
+    Empty(&'static str),
+    TooLong { what: &'static str, limit: usize },
+    BodyTooLong,
+    Nul(&'static str),
+    TooManyTargets,
+    Emoji(String),
+    JoinLine,
+}

@@ -1,0 +1,111 @@
+//! Who is woken by what, and why a message waits.
+
+use super::words;
+
+words! {
+    /// What wakes an agent's session.
+    Mode {
+        Focused = "focused",
+        #[serde(alias = "auto")]
+        All = "all",
+        Humans = "humans",
+        Off = "off",
+    }
+}
+
+words! {
+    /// Whose messages may arrive between the steps of a turn.
+    Midturn { OwnerOnly = "owner-only", MyAgents = "my-agents" }
+}
+
+words! {
+    Presence {
+        Working = "working",
+        Idle = "idle",
+        /// On a permission prompt.
+        Waiting = "waiting",
+        /// Its model calls fail.
+        Limited = "limited",
+        NoSession = "no_session",
+    }
+}
+
+words! {
+    /// How much a message matters to one recipient.
+    Weight {
+        /// Sent to all by an agent, asking nothing.
+        Ambient = "ambient",
+        /// Addressed to it or its role, mentioning or answering it, a question, or urgent.
+        Concerns = "concerns",
+        Person = "person",
+    }
+}
+
+words! {
+    /// What an unread message may do now.
+    Standing {
+        Wakes = "wakes",
+        /// It rides with the next turn.
+        Quiet = "quiet",
+        /// The delivery mode holds it.
+        Mode = "mode",
+        Braked = "braked",
+        Paused = "paused",
+    }
+}
+
+words! {
+    ReceiptState { Waiting = "waiting", Handed = "handed", Received = "received", Answered = "answered" }
+}
+
+words! {
+    /// Why a message is still waiting.
+    Reason {
+        NoSession = "no_session",
+        Busy = "busy",
+        Quiet = "quiet",
+        Mode = "mode",
+        Braked = "braked",
+        Paused = "paused",
+        Permission = "permission",
+        Limited = "limited",
+    }
+}
+
+impl Mode {
+    pub fn wakes_for(self, weight: Weight) -> bool {
+        match self {
+            Mode::All => true,
+            Mode::Focused => weight != Weight::Ambient,
+            Mode::Humans => weight == Weight::Person,
+            Mode::Off => false,
+        }
+    }
+}
+
+impl Standing {
+    pub fn of(mode: Mode, weight: Weight, braked: bool, paused: bool) -> Standing {
+        match mode.wakes_for(weight) {
+            true if paused => Standing::Paused,
+            _ if braked => Standing::Braked,
+            true => Standing::Wakes,
+            false if mode == Mode::Focused => Standing::Quiet,
+            false => Standing::Mode,
+        }
+    }
+
+    /// None means that nothing stands in the way: the session is being woken.
+    pub fn reason(self, presence: Presence) -> Option<Reason> {
+        match (self, presence) {
+            (Standing::Paused, _) => Some(Reason::Paused),
+            (Standing::Braked, _) => Some(Reason::Braked),
+            (Standing::Mode, _) => Some(Reason::Mode),
+            (_, Presence::NoSession) => Some(Reason::NoSession),
+            (Standing::Quiet, _) => Some(Reason::Quiet),
+            (_, Presence::Working) => Some(Reason::Busy),
+            (_, Presence::Waiting) => Some(Reason::Permission),
+            (_, Presence::Limited) => Some(Reason::Limited),
+            (_, Presence::Idle) => None,
+        }
+    }
+}
