@@ -7,6 +7,7 @@ mod control;
 mod envelope;
 mod harness;
 mod home;
+mod install;
 mod model;
 
 use std::ffi::OsString;

@@ -1,6 +1,8 @@
 //! The command line: one file for each command.
 
+mod changes;
 mod context;
+mod init;
 mod output;
 mod skill;
 
@@ -50,6 +52,7 @@ macro_rules! commands {
 }
 
 commands! {
+    Init(init::Args),
     Skill(skill::Args),
 }
 

@@ -3,10 +3,12 @@
 mod bridge;
 mod claude_code;
 mod codex;
+pub mod executable;
 pub mod hook;
 pub mod identity;
 mod omp;
 mod opencode;
+pub mod setup;
 
 use std::path::Path;
 
@@ -54,7 +56,7 @@ pub struct Probe {
     pub fate: Fate,
 }
 
-pub trait Harness: Sync {
+pub trait Harness: setup::Setup + Sync {
     /// As in `aboard hook NAME`.
     fn name(&self) -> &'static str;
 

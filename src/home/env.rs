@@ -11,6 +11,8 @@ pub struct Env {
     pub cwd: PathBuf,
     /// This program's file. It is read at the start, since an upgrade may replace the file under us.
     pub exe: PathBuf,
+    /// The name or path by which it was run.
+    pub invoked_as: PathBuf,
 }
 
 impl Env {
@@ -19,6 +21,7 @@ impl Env {
             variables: std::env::vars_os().collect(),
             cwd: std::env::current_dir().unwrap_or_else(|_| "/".into()),
             exe: std::env::current_exe().unwrap_or_else(|_| "aboard".into()),
+            invoked_as: std::env::args_os().next().unwrap_or_default().into(),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Claude Code. A parked `asyncRewake` hook wakes it, and its session registry says whether it is idle.
 
 mod hooks;
+mod setup;
 mod subagent;
 
 use std::io::Write;

@@ -3,6 +3,8 @@
 mod app_server;
 mod hooks;
 mod queue;
+mod setup;
+mod trust;
 
 use std::path::PathBuf;
 

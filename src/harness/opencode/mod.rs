@@ -1,5 +1,7 @@
 //! OpenCode, through a script that it loads.
 
+mod setup;
+
 use super::hook::{Output, Run};
 use super::identity::Sighting;
 use super::{Harness, bridge};

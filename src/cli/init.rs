@@ -1,0 +1,138 @@
+use clap::builder::PossibleValuesParser;
+use serde::Serialize;
+
+use super::output::count;
+use super::{Command, Context, Outcome, changes};
+use crate::api::{Code, Error, Result};
+use crate::harness::Harness;
+use crate::harness::executable::Version;
+use crate::harness::setup::{Level, Site};
+use crate::install::{self, Change, Kept, Plan, Wish};
+
+/// Add aboard's skill and hooks to the harnesses on this machine
+///
+/// It shows the changes and asks first. Your own settings stay as they are, byte for byte, and running it again
+/// changes only what is out of date.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  # Set up every harness that is installed, and let agents run aboard without asking you each time
+  aboard init --allow-commands
+
+  # Only Codex, only in this project, and with no question
+  aboard init --harness codex --scope project --yes")]
+pub struct Args {
+    /// Make the changes without asking
+    #[arg(long, short)]
+    yes: bool,
+    /// Where to install
+    #[arg(long, value_enum, default_value = "global")]
+    scope: Scope,
+    /// Only this harness, found or not. May be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',', ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(install::harnesses().iter().map(|harness| harness.name())))]
+    harness: Vec<String>,
+    /// Let agents run aboard unasked, and outside Codex's sandbox
+    #[arg(long)]
+    allow_commands: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Scope {
+    /// For all your projects
+    Global,
+    /// In the current folder
+    Project,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    applied: bool,
+    changes: &'a [Change],
+    kept: &'a [Kept],
+    notes: &'a [String],
+}
+
+impl Command for Args {
+    fn starts_nothing(&self) -> bool {
+        true
+    }
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let harnesses = self.harnesses(context)?;
+        let plan = self.plan(context, &harnesses)?;
+        let changes = plan.changes();
+        let shown = changes::render(&changes, &plan.kept, &context.env);
+        let asks = !self.yes && !changes.is_empty();
+        let answer = asks.then(|| changes::confirm(context, &shown, "Make these changes?")).flatten();
+        let applied = self.yes || answer == Some(true);
+        if applied {
+            plan.apply(&context.home)?;
+        }
+        context.print(&Report { applied, changes: &changes, kept: &plan.kept, notes: &plan.notes }, || {
+            let shown = if answer.is_some() { "" } else { &shown };
+            let next = changes::bullets("Next", &plan.notes);
+            let titles: Vec<_> = harnesses.iter().map(|harness| harness.title()).collect();
+            match answer {
+                _ if changes.is_empty() => format!("{shown}Nothing to change in {}.\n{next}", titles.join(", ")),
+                _ if applied => format!("{shown}Changed {}.\n{next}", count(changes.len(), "file")),
+                Some(_) => "Nothing was changed.".to_owned(),
+                None => format!("{shown}Nothing was changed. To make these changes, run this again with --yes."),
+            }
+        })
+    }
+}
+
+impl Args {
+    fn harnesses(&self, context: &Context) -> Result<Vec<&'static dyn Harness>> {
+        let mut chosen = install::harnesses();
+        let programs: Vec<_> = chosen.iter().map(|harness| harness.program()).collect();
+        chosen.retain(|harness| match &self.harness[..] {
+            [] => install::is_found(*harness, &context.env),
+            names => names.iter().any(|name| name.eq_ignore_ascii_case(harness.name())),
+        });
+        if chosen.is_empty() {
+            let message = format!("No harness was found: none of {} is on PATH.", programs.join(", "));
+            return Err(Error::new(
+                Code::HarnessNotFound,
+                message,
+                "Install one, or name it: aboard init --harness NAME",
+            ));
+        }
+        Ok(chosen)
+    }
+
+    fn plan(&self, context: &Context, harnesses: &[&'static dyn Harness]) -> Result<Plan> {
+        let env = &context.env;
+        let aboard = install::locate(env, &context.home)?;
+        let project = (self.scope == Scope::Project).then_some(&*env.cwd);
+        let mut plan = Plan::new(&context.home)?;
+        let mut lacks_rule = Vec::new();
+        for &harness in harnesses {
+            let version = harness.depends_on_version().then(|| Version::of(harness, env)).flatten();
+            let site = Site { env, project, aboard: &aboard, version };
+            let earlier = plan.changes().len();
+            install::add(&mut plan, Wish { harness, site, allow_commands: self.allow_commands })?;
+            if plan.changes().len() > earlier {
+                plan.notes.push(harness.after_init());
+            }
+            let limits = harness.limits(version).into_iter().filter(|limit| limit.level >= Level::Warning);
+            let limits = limits.filter(|_| harness.depends_on_version());
+            plan.notes.extend(limits.map(|limit| format!("{} {}", limit.message, limit.fix.unwrap_or_default())));
+            if !self.allow_commands && install::lacks_rule(harness, &site)? {
+                lacks_rule.push(harness.title());
+            }
+        }
+        if !lacks_rule.is_empty() {
+            let harnesses = lacks_rule.join(" and ");
+            plan.notes.push(format!(
+                "Agents in {harnesses} need your approval for each aboard command. To give it once: aboard init{} \
+                 --allow-commands",
+                if project.is_some() { " --scope project" } else { "" }
+            ));
+        }
+        if !plan.changes().is_empty() {
+            plan.notes.push("Tell an agent to \"pair on aboard\". `aboard doctor` checks the set-up.".to_owned());
+        }
+        Ok(plan)
+    }
+}

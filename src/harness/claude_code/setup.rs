@@ -1,0 +1,162 @@
+//! What Claude Code needs, version by version. An older one drops the user's whole settings file over one event or
+//! rule that it does not know, so each is written only from a version that is known to take it.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use super::{ClaudeCode, config_folder};
+use crate::api::{Code, Result};
+use crate::harness::executable::Version;
+use crate::harness::setup::{Check, Content, Hook, HookOptions, Level, Piece, Setup, Site};
+use crate::home::{Env, files};
+
+const OLDEST: Version = Version(2, 0, 22);
+const PERMISSION_REQUEST: Version = Version(2, 0, 45);
+const TOOL_FAILURE: Version = Version(2, 0, 56);
+const REWAKE: Version = Version(2, 1, 64);
+const AGENT_ID: Version = Version(2, 1, 69);
+const STOP_FAILURE: Version = Version(2, 1, 78);
+const WILDCARD_RULES: Version = Version(2, 1, 78);
+const FILE_CHANGED: Version = Version(2, 1, 83);
+const TOOL_BATCH: Version = Version(2, 1, 118);
+const REWAKE_LABELS: Version = Version(2, 1, 118);
+const INTERRUPT: Version = Version(2, 1, 358);
+
+const PREFIX_RULE: &str = "Bash(aboard:*)";
+const WILDCARD_RULE: &str = "Bash(aboard *)";
+const A_YEAR: u32 = 365 * 24 * 60 * 60;
+const UPDATE: &str = "Update Claude Code, then run: aboard init";
+
+fn hooks(version: Version) -> Vec<Hook> {
+    let labelled = version >= REWAKE_LABELS;
+    let plain = |event, action| Hook {
+        event,
+        matcher: None,
+        action,
+        options: HookOptions { timeout: 30, ..HookOptions::default() },
+    };
+    let parked = |event, action| Hook {
+        options: HookOptions {
+            timeout: A_YEAR,
+            async_rewake: true,
+            rewake_message: labelled.then_some("Message from the aboard board:"),
+            rewake_summary: labelled.then_some("aboard message"),
+            ..HookOptions::default()
+        },
+        ..plain(event, action)
+    };
+    let before_tool = |tool, action| Hook { matcher: Some(tool), ..plain("PreToolUse", action) };
+    let now = Version(u32::MAX, 0, 0);
+    let table = [
+        (OLDEST..now, plain("SessionStart", "session-start")),
+        (REWAKE..now, parked("SessionStart", "wait")),
+        (OLDEST..now, plain("UserPromptSubmit", "prompt")),
+        (REWAKE..now, parked("UserPromptSubmit", "wait")),
+        (OLDEST..AGENT_ID, before_tool("Task", "pre-task")),
+        (AGENT_ID..now, before_tool("Bash", "pre-tool")),
+        (OLDEST..TOOL_BATCH, plain("PostToolUse", "tool")),
+        (TOOL_FAILURE..TOOL_BATCH, plain("PostToolUseFailure", "tool")),
+        (TOOL_BATCH..now, plain("PostToolBatch", "tool")),
+        (PERMISSION_REQUEST..now, plain("PermissionRequest", "permission")),
+        (OLDEST..REWAKE, plain("Stop", "turn-end")),
+        (REWAKE..now, parked("Stop", "stop")),
+        (STOP_FAILURE..now, parked("StopFailure", "failure")),
+        (INTERRUPT..now, plain("Interrupt", "interrupt")),
+        (FILE_CHANGED..now, parked("FileChanged", "ring")),
+        (OLDEST..now, plain("SessionEnd", "end")),
+    ];
+    table.into_iter().filter(|(versions, _)| versions.contains(&version)).map(|(_, hook)| hook).collect()
+}
+
+/// Each hook that came after the oldest version, and what it is for.
+const LATER: [(Version, &str, &str); 7] = [
+    (PERMISSION_REQUEST, "PermissionRequest", "shows a permission prompt as waiting"),
+    (TOOL_FAILURE, "PostToolUseFailure", "delivers after a failed tool"),
+    (AGENT_ID, "PreToolUse on Bash", "marks a subagent's commands"),
+    (STOP_FAILURE, "StopFailure", "sees a failed model call"),
+    (FILE_CHANGED, "FileChanged", "wakes a session whose parked hook is gone"),
+    (TOOL_BATCH, "PostToolBatch", "delivers once for each step"),
+    (INTERRUPT, "Interrupt", "sees Esc"),
+];
+
+impl Setup for ClaudeCode {
+    fn title(&self) -> &'static str {
+        "Claude Code"
+    }
+
+    fn program(&self) -> &'static str {
+        "claude"
+    }
+
+    fn folder(&self, env: &Env) -> Option<PathBuf> {
+        config_folder(env)
+    }
+
+    fn pieces(&self, site: &Site) -> Result<Vec<Piece>> {
+        let folder = site.folder(self, ".claude")?;
+        // A project's settings.json is committed, and a hook names a path on this machine.
+        let settings = folder.join(if site.project.is_some() { "settings.local.json" } else { "settings.json" });
+        let version = site.version.unwrap_or(OLDEST);
+        let rule = if version >= WILDCARD_RULES { WILDCARD_RULE } else { PREFIX_RULE };
+        Ok(vec![
+            Piece::skill(&folder.join("skills")),
+            Piece { path: settings.clone(), content: Content::Hooks(hooks(version)) },
+            Piece { path: settings, content: Content::Rule { rule, spellings: &[PREFIX_RULE, WILDCARD_RULE] } },
+        ])
+    }
+
+    fn depends_on_version(&self) -> bool {
+        true
+    }
+
+    /// A wrapper may print other versions first, such as Node's.
+    fn read_version(&self, line: &str) -> Option<Version> {
+        Version::parse(line.split_once(" (Claude Code)")?.0.rsplit(' ').next()?)
+    }
+
+    fn limits(&self, version: Option<Version>) -> Vec<Check> {
+        let Some(version) = version else {
+            let message = format!(
+                "`claude --version` gave no version, so `aboard init` writes only the hooks that {OLDEST} runs. \
+                 Those cannot wake an idle session."
+            );
+            let fix = "Put claude on PATH, then run: aboard init";
+            return vec![Check::new("version", Level::Warning, Code::HarnessVersionUnknown, message, fix)];
+        };
+        if version < OLDEST {
+            let message = format!("Claude Code {version} gets no hooks: aboard needs {OLDEST} or later.");
+            return vec![Check::new("version", Level::Error, Code::HarnessTooOld, message, UPDATE)];
+        }
+        let mut limits = Vec::new();
+        if version < REWAKE {
+            let message =
+                format!("Before {REWAKE} nothing can wake an idle session: its messages wait for your next prompt.");
+            limits.push(Check::new("idle wake", Level::Warning, Code::NoIdleWake, message, UPDATE));
+        }
+        let left_out: String = (LATER.iter().filter(|(since, ..)| version < *since))
+            .map(|(since, event, purpose)| format!("\n  {event} (from {since}) {purpose}"))
+            .collect();
+        if !left_out.is_empty() {
+            let message = format!("Left out, because {version} is not known to run them:{left_out}");
+            limits.push(Check::new("later hooks", Level::Info, Code::HooksLeftOut, message, UPDATE));
+        }
+        limits
+    }
+
+    fn inspect(&self, env: &Env) -> Vec<Check> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Switch {
+            disable_all_hooks: bool,
+        }
+        // The first of these that has the setting decides.
+        let layers = ["settings.local.json", "settings.json"].map(|name| env.cwd.join(".claude").join(name));
+        let mut layers = layers.into_iter().chain(config_folder(env).map(|folder| folder.join("settings.json")));
+        let decided = layers.find_map(|path| Some((files::read_json::<Switch>(&path).ok()??.disable_all_hooks, path)));
+        let Some((true, path)) = decided else { return Vec::new() };
+        let message = "\"disableAllHooks\" is on, so no message reaches a session by itself.";
+        let fix = format!("Take \"disableAllHooks\" out of {}", path.display());
+        vec![Check::new("hook switch", Level::Error, Code::HooksDisabled, message, fix)]
+    }
+}

@@ -1,0 +1,71 @@
+//! What Codex needs. It ignores an event that it does not know, so every version gets the same.
+
+use std::path::PathBuf;
+
+use super::{Codex, codex_home, trust};
+use crate::api::Result;
+use crate::harness::setup::{Check, Content, Hook, HookOptions, Piece, Setup, Site};
+use crate::home::Env;
+
+const RULES: &str = "\
+# Codex's sandbox blocks the sockets through which aboard reaches its board, so aboard runs outside it.
+prefix_rule(pattern=[\"aboard\"], decision=\"allow\")
+";
+
+/// Any change here makes every user review the hooks again.
+fn hooks() -> Vec<Hook> {
+    let hook = |event, action, timeout, additional_context_limit| Hook {
+        event,
+        matcher: None,
+        action,
+        options: HookOptions { timeout, additional_context_limit, ..HookOptions::default() },
+    };
+    // Codex warns of a limit on an event that adds no context, and of more than 3 seconds for the last two.
+    let context = Some(8192);
+    vec![
+        hook("SessionStart", "session-start", 30, context),
+        hook("UserPromptSubmit", "prompt", 30, context),
+        hook("PostToolUse", "tool", 30, context),
+        hook("PostModelRequest", "model", 30, None),
+        hook("PermissionRequest", "permission", 30, None),
+        hook("Stop", "stop", 30, None),
+        hook("Interrupt", "interrupt", 3, None),
+        hook("SessionEnd", "end", 3, None),
+    ]
+}
+
+impl Setup for Codex {
+    fn title(&self) -> &'static str {
+        "Codex"
+    }
+
+    fn program(&self) -> &'static str {
+        "codex"
+    }
+
+    fn folder(&self, env: &Env) -> Option<PathBuf> {
+        codex_home(env)
+    }
+
+    fn pieces(&self, site: &Site) -> Result<Vec<Piece>> {
+        let folder = site.folder(self, ".codex")?;
+        let root = site.project.map_or_else(|| site.env.user_home(), |project| Ok(project.to_owned()))?;
+        Ok(vec![
+            Piece::skill(&root.join(".agents/skills")),
+            Piece { path: folder.join("hooks.json"), content: Content::Hooks(hooks()) },
+            Piece { path: folder.join("rules/aboard.rules"), content: Content::RuleFile(RULES) },
+        ])
+    }
+
+    fn after_init(&self) -> String {
+        "Restart Codex. When it says that hooks need review, trust aboard's: it runs none until you do.".to_owned()
+    }
+
+    fn after_hooks_moved(&self) -> Option<&'static str> {
+        Some("Codex trusts a hook by its place in the file, and some of yours move up. Trust them again in /hooks.")
+    }
+
+    fn inspect(&self, env: &Env) -> Vec<Check> {
+        vec![trust::check(env)]
+    }
+}

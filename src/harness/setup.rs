@@ -1,0 +1,171 @@
+//! How a harness says what it needs installed, and what only it can check. `install` does the rest.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::executable::Version;
+use crate::api::{Code, Error, Result};
+use crate::home::Env;
+
+pub trait Setup {
+    /// Its name as people write it.
+    fn title(&self) -> &'static str;
+
+    /// The command that starts it.
+    fn program(&self) -> &'static str;
+
+    /// Its own folder. With that there, it counts as installed even when its program is not on `PATH`.
+    fn folder(&self, env: &Env) -> Option<PathBuf>;
+
+    /// All that it needs at a site. The paths do not depend on the version.
+    fn pieces(&self, site: &Site) -> Result<Vec<Piece>>;
+
+    /// What the person does after `init` has changed something.
+    fn after_init(&self) -> String {
+        format!("Restart any {} session that is open.", self.title())
+    }
+
+    /// What the person must be told when one of their hooks moves up into the place of one of ours.
+    fn after_hooks_moved(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether `pieces` reads [`Site::version`]. Finding it means running the program.
+    fn depends_on_version(&self) -> bool {
+        false
+    }
+
+    /// Finds the version in one line of what `--version` prints.
+    fn read_version(&self, line: &str) -> Option<Version> {
+        line.split([' ', '/']).find_map(Version::parse)
+    }
+
+    /// What this version cannot do.
+    fn limits(&self, _version: Option<Version>) -> Vec<Check> {
+        Vec::new()
+    }
+
+    /// Whatever else keeps installed pieces from working. It may run the program, so no agent gets to call it.
+    fn inspect(&self, _env: &Env) -> Vec<Check> {
+        Vec::new()
+    }
+}
+
+/// One place to install in.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub env: &'a Env,
+    /// None for the global scope.
+    pub project: Option<&'a Path>,
+    pub aboard: &'a Aboard,
+    /// None when it is not known.
+    pub version: Option<Version>,
+}
+
+/// How a harness is to run this program.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Aboard {
+    /// An absolute path.
+    pub program: String,
+    /// `ABOARD_HOME`, if it is set.
+    pub home: Option<String>,
+}
+
+pub struct Piece {
+    pub path: PathBuf,
+    pub content: Content,
+}
+
+/// The first three are whole files of ours, which get a closing comment: `<!-- -->`, `//` and `#` in turn.
+pub enum Content {
+    Skill,
+    /// JavaScript or TypeScript that the harness loads.
+    Script(String),
+    /// Lets agents run aboard unasked. Written only with `--allow-commands`.
+    RuleFile(&'static str),
+    /// Groups under `hooks`, in a JSON file that is the user's.
+    Hooks(Vec<Hook>),
+    /// An entry under `permissions.allow`, in such a file. Written only with `--allow-commands`.
+    Rule {
+        rule: &'static str,
+        /// Every way to write it, this one included.
+        spellings: &'static [&'static str],
+    },
+}
+
+#[derive(Clone)]
+pub struct Hook {
+    /// The harness's name for the event.
+    pub event: &'static str,
+    pub matcher: Option<&'static str>,
+    /// As in `aboard hook HARNESS ACTION`.
+    pub action: &'static str,
+    pub options: HookOptions,
+}
+
+/// What stands beside a hook's command.
+#[derive(Clone, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct HookOptions {
+    /// In seconds.
+    pub timeout: u32,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub async_rewake: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rewake_message: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rewake_summary: Option<&'static str>,
+    /// In tokens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub additional_context_limit: Option<u32>,
+}
+
+impl Piece {
+    /// The skill, in a harness's folder of skills.
+    pub fn skill(skills: &Path) -> Piece {
+        Piece { path: skills.join("aboard/SKILL.md"), content: Content::Skill }
+    }
+}
+
+impl Site<'_> {
+    /// The harness's own folder or, in a project, the one there with this name.
+    pub fn folder(&self, harness: &dyn Setup, in_project: &str) -> Result<PathBuf> {
+        let no_home = || Error::new(Code::FileError, "HOME is not set to a folder.", "Set HOME.");
+        self.project.map(|project| project.join(in_project)).or_else(|| harness.folder(self.env)).ok_or_else(no_home)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    Ok,
+    Info,
+    Warning,
+    Error,
+}
+
+/// One line of `doctor`'s report.
+#[derive(Clone, Debug, Serialize)]
+pub struct Check {
+    /// The part that was checked. `doctor` puts the harness's name before that of a harness's part.
+    pub name: String,
+    pub level: Level,
+    pub code: Option<Code>,
+    pub message: String,
+    pub fix: Option<String>,
+}
+
+impl Check {
+    pub fn ok(name: &str, message: impl Into<String>) -> Check {
+        Check { name: name.to_owned(), level: Level::Ok, code: None, message: message.into(), fix: None }
+    }
+
+    pub fn new(name: &str, level: Level, code: Code, message: impl Into<String>, fix: impl Into<String>) -> Check {
+        Check { level, code: Some(code), fix: Some(fix.into()), ..Check::ok(name, message) }
+    }
+
+    pub fn failed(name: &str, error: Error) -> Check {
+        Check::new(name, Level::Error, error.code, error.message, error.hint)
+    }
+}

@@ -1,0 +1,163 @@
+//! Plans `init`.
+
+use std::path::Path;
+
+use super::document::Document;
+use super::hooks::{self, Edits};
+use super::manifest::{Record, Role, Share};
+use super::{Plan, command_line, disk, seal};
+use crate::api::Result;
+use crate::harness::Harness;
+use crate::harness::setup::{Content, Hook, Piece, Site};
+
+pub(super) const ALLOW: [&str; 2] = ["permissions", "allow"];
+
+/// What to install, and where.
+#[derive(Clone, Copy)]
+pub struct Wish<'a> {
+    pub harness: &'static dyn Harness,
+    pub site: Site<'a>,
+    /// Without it, an allow rule that is there stays, and none is added.
+    pub allow_commands: bool,
+}
+
+pub fn add(plan: &mut Plan, wish: Wish) -> Result<()> {
+    wish.harness.pieces(&wish.site)?.iter().try_for_each(|piece| add_piece(plan, wish, piece))
+}
+
+pub(super) fn add_piece(plan: &mut Plan, wish: Wish, piece: &Piece) -> Result<()> {
+    plan.manifest.aboard = Some(wish.site.aboard.clone());
+    match &piece.content {
+        Content::Hooks(wanted) => add_hooks(plan, wish, &piece.path, wanted),
+        Content::Rule { rule, spellings } => add_rule(plan, wish, &piece.path, rule, spellings),
+        _ => add_own(plan, wish, piece),
+    }
+}
+
+/// What a person would call a piece.
+pub(super) fn noun(content: &Content) -> &'static str {
+    match content {
+        Content::Skill => "skill",
+        Content::Script(_) => "delivery script",
+        Content::Hooks(_) => "hooks",
+        Content::Rule { .. } | Content::RuleFile(_) => "allow rule",
+    }
+}
+
+fn add_own(plan: &mut Plan, wish: Wish, Piece { path, content }: &Piece) -> Result<()> {
+    let (noun, sealed) = (noun(content), seal::sealed(content));
+    match plan.read(wish.harness, path)? {
+        None if matches!(content, Content::RuleFile(_)) && !wish.allow_commands => return Ok(()),
+        Some(text) if !seal::is_intact(&text) => {
+            plan.keep(path, format!("This {noun} has been edited. To get aboard's, delete it and run `aboard init`."));
+        }
+        Some(text) if Some(text.replace("\r\n", "\n")) == sealed => {}
+        _ => plan.write(wish.harness, path, sealed, vec![format!("the {noun}")])?,
+    }
+    record(plan, wish, path, Role::Own(noun.to_owned()));
+    Ok(())
+}
+
+fn add_hooks(plan: &mut Plan, wish: Wish, path: &Path, wanted: &[Hook]) -> Result<()> {
+    let (name, aboard) = (wish.harness.name(), wish.site.aboard);
+    let edits = edit_shared(plan, wish, path, |document, _| {
+        let edits = hooks::reconcile(document, name, aboard, wanted)?;
+        let mut details = describe(&edits);
+        if !edits.added.is_empty() || !edits.updated.is_empty() {
+            details.push(format!("each runs: {}", command_line::write(aboard, name, "…")));
+        }
+        Ok((details, edits))
+    })?;
+    wish.harness.after_hooks_moved().filter(|_| edits.moved_others).inspect(|note| plan.note(note));
+    Ok(())
+}
+
+fn add_rule(plan: &mut Plan, wish: Wish, path: &Path, rule: &str, spellings: &[&str]) -> Result<()> {
+    if !wish.allow_commands && plan.manifest.share(path).is_none_or(|share| share.rule.is_none()) {
+        return Ok(());
+    }
+    edit_shared(plan, wish, path, |document, share| {
+        let ours = find_rule(document, share.rule.as_deref().as_slice())?;
+        match &ours {
+            // The harness has changed version, and may not take the other spelling.
+            Some(index) if share.rule.as_deref() != Some(rule) => {
+                document.replace(&[ALLOW[0], ALLOW[1], index], &rule)?
+            }
+            None if wish.allow_commands && find_rule(document, spellings)?.is_none() => document.push(&ALLOW, &rule)?,
+            _ => {
+                share.rule.take_if(|_| ours.is_none());
+                return Ok((Vec::new(), ()));
+            }
+        }
+        share.rule = Some(rule.to_owned());
+        Ok((vec![format!("allow {rule}")], ()))
+    })
+}
+
+/// The index of the last of these rules.
+pub(super) fn find_rule(document: &Document, spellings: &[&str]) -> Result<Option<String>> {
+    let is_rule = |index: &String| {
+        let entry = document.get::<String>(&[ALLOW[0], ALLOW[1], index]);
+        entry.is_ok_and(|entry| entry.is_some_and(|entry| spellings.contains(&&*entry)))
+    };
+    Ok(document.indices(&ALLOW)?.into_iter().rfind(is_rule))
+}
+
+fn edit_shared<T>(
+    plan: &mut Plan,
+    wish: Wish,
+    path: &Path,
+    edit: impl FnOnce(&mut Document, &mut Share) -> Result<(Vec<String>, T)>,
+) -> Result<T> {
+    let text = plan.read(wish.harness, path)?;
+    let mut document = Document::parse(path, text.clone().unwrap_or_default(), Default::default())?;
+    let has_hooks = !hooks::entries(&document, wish.harness.name(), wish.site.aboard)?.is_empty();
+    // A record outlives its file when the person replaces that with another.
+    let is_current = |share: &Share| {
+        has_hooks || share.rule.as_ref().is_some_and(|rule| matches!(find_rule(&document, &[rule]), Ok(Some(_))))
+    };
+    let share = plan.manifest.share(path).cloned().filter(is_current);
+    let mut share = share.unwrap_or(Share { existed: text.is_some(), ..Share::default() });
+    document.blanks = std::mem::take(&mut share.blanks);
+    let (details, outcome) = edit(&mut document, &mut share)?;
+    if !details.is_empty() {
+        plan.write(wish.harness, path, Some(document.text), details)?;
+    }
+    record(plan, wish, path, Role::Shared(Share { blanks: document.blanks, ..share }));
+    Ok(outcome)
+}
+
+fn record(plan: &mut Plan, wish: Wish, path: &Path, role: Role) {
+    plan.manifest.files.insert(path.to_owned(), Record { harness: wish.harness.name().to_owned(), role });
+}
+
+pub(super) fn describe(edits: &Edits) -> Vec<String> {
+    let line = |(verb, events): (&str, &Vec<String>)| {
+        let mut names = events.clone();
+        names.dedup();
+        (!names.is_empty()).then(|| format!("{verb} hooks: {}", names.join(", ")))
+    };
+    [("add", &edits.added), ("update", &edits.updated), ("remove", &edits.removed)]
+        .into_iter()
+        .filter_map(line)
+        .collect()
+}
+
+/// None if the piece is not an allow rule.
+pub(super) fn has_rule(piece: &Piece) -> Option<bool> {
+    match piece.content {
+        Content::RuleFile(_) => Some(piece.path.exists()),
+        Content::Rule { spellings, .. } => {
+            let text = disk::read(&piece.path).ok().flatten().unwrap_or_default();
+            let found = Document::parse(&piece.path, text, Default::default()).and_then(|it| find_rule(&it, spellings));
+            Some(matches!(found, Ok(Some(_))))
+        }
+        _ => None,
+    }
+}
+
+/// Whether the harness takes an allow rule, and has none that holds at this site.
+pub fn lacks_rule(harness: &dyn Harness, site: &Site) -> Result<bool> {
+    let pieces = [harness.pieces(site)?, harness.pieces(&Site { project: None, ..*site }).unwrap_or_default()];
+    Ok(pieces.iter().flatten().filter_map(has_rule).max() == Some(false))
+}

@@ -1,0 +1,130 @@
+//! Our entries among the user's hooks: `{"hooks": {EVENT: [{"matcher", "hooks": [HANDLER]}]}}`.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::command_line;
+use super::document::Document;
+use crate::api::{Error, Result};
+use crate::harness::setup::{Aboard, Hook, HookOptions};
+
+const HOOKS: &str = "hooks";
+
+#[derive(Serialize)]
+struct Group<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    matcher: Option<&'a str>,
+    hooks: [Handler<'a>; 1],
+}
+
+#[derive(Serialize)]
+struct Handler<'a> {
+    r#type: &'static str,
+    command: String,
+    #[serde(flatten)]
+    options: &'a HookOptions,
+}
+
+/// One hook of ours in a file.
+pub struct Entry {
+    pub event: String,
+    pub runs: Aboard,
+    group: String,
+    handler: String,
+    /// Whether the person has left it in a group of its own.
+    is_alone: bool,
+}
+
+impl Entry {
+    fn keys(&self) -> Vec<&str> {
+        let group = [HOOKS, &self.event, &self.group];
+        if self.is_alone { group.to_vec() } else { [&group[..], &[HOOKS, &self.handler]].concat() }
+    }
+}
+
+/// The events in which something changed.
+#[derive(Default)]
+pub struct Edits {
+    pub added: Vec<String>,
+    pub updated: Vec<String>,
+    pub removed: Vec<String>,
+    /// Whether a hook of the user's now has another index.
+    pub moved_others: bool,
+}
+
+pub fn entries(document: &Document, harness: &str, aboard: &Aboard) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for event in document.names(&[HOOKS])? {
+        // What is not a list of groups, such as a note to self, holds nothing of ours.
+        let is_list = |keys: &[&str]| document.get::<Vec<serde::de::IgnoredAny>>(keys).map(|list| list.is_some());
+        if !event.starts_with(char::is_uppercase) || !is_list(&[HOOKS, &event])? {
+            continue;
+        }
+        for group in document.indices(&[HOOKS, &event])? {
+            let list = [HOOKS, &event, &group, HOOKS];
+            let handlers = if is_list(&list)? { document.indices(&list)? } else { Vec::new() };
+            for handler in &handlers {
+                let line = document.get::<String>(&[&list[..], &[handler, "command"]].concat())?;
+                if let Some(runs) = line.and_then(|line| command_line::recognise(&line, harness, aboard)) {
+                    let (event, group, handler) = (event.clone(), group.clone(), handler.clone());
+                    entries.push(Entry { event, runs, group, handler, is_alone: handlers.len() == 1 });
+                }
+            }
+        }
+    }
+    Ok(entries)
+}
+
+/// Makes our hooks in a file exactly those wanted. One that is there is rewritten where it stands, and a new one goes
+/// last, because Codex trusts the user's hooks by their places.
+pub fn reconcile(document: &mut Document, harness: &str, aboard: &Aboard, wanted: &[Hook]) -> Result<Edits> {
+    let mut spare = entries(document, harness, aboard)?;
+    let mut edits = Edits::default();
+    for hook in wanted {
+        let command = command_line::write(aboard, harness, hook.action);
+        let group =
+            Group { matcher: hook.matcher, hooks: [Handler { r#type: "command", command, options: &hook.options }] };
+        let fits = |entry: &Entry| {
+            let matcher = document.get::<String>(&[HOOKS, &entry.event, &entry.group, "matcher"]).ok().flatten();
+            entry.event == hook.event && (entry.is_alone || matcher.as_deref() == hook.matcher)
+        };
+        let Some(entry) = spare.iter().position(fits).map(|index| spare.remove(index)) else {
+            document.push(&[HOOKS, hook.event], &group)?;
+            edits.added.push(hook.event.to_owned());
+            continue;
+        };
+        let keys = entry.keys();
+        let changed =
+            if entry.is_alone { update(document, &keys, &group) } else { update(document, &keys, &group.hooks[0]) };
+        if changed? {
+            edits.updated.push(entry.event);
+        }
+    }
+    // From the end, so that the places of those still to go do not change.
+    for mut entry in spare.into_iter().rev() {
+        entry.is_alone = document.indices(&[HOOKS, &entry.event, &entry.group, HOOKS])?.len() == 1;
+        edits.moved_others |= remove(document, &entry, harness, aboard)?;
+        edits.removed.insert(0, entry.event);
+    }
+    Ok(edits)
+}
+
+/// Compares meanings, so that a file which another tool has reformatted or sorted is left alone.
+fn update(document: &mut Document, keys: &[&str], wanted: &impl Serialize) -> Result<bool> {
+    let differs = document.get::<Value>(keys)? != Some(serde_json::to_value(wanted).map_err(Error::internal)?);
+    if differs {
+        document.replace(keys, wanted)?;
+    }
+    Ok(differs)
+}
+
+/// True if a hook of the user's moves up into the gap.
+fn remove(document: &mut Document, entry: &Entry, harness: &str, aboard: &Aboard) -> Result<bool> {
+    let keys = entry.keys();
+    let (index, list) = keys.split_last().expect("an entry has keys");
+    let ours = entries(document, harness, aboard)?;
+    let is_theirs = |later: &String| !ours.iter().any(|entry| entry.keys() == [list, &[later]].concat());
+    let moves_others = document.indices(list)?.iter().skip_while(|earlier| earlier != index).any(is_theirs);
+    document.remove(&keys)?;
+    Ok(moves_others)
+}

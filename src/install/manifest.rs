@@ -1,0 +1,67 @@
+//! What `init` did that the files themselves cannot tell.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::document::Blanks;
+use crate::api::Result;
+use crate::harness::setup::Aboard;
+use crate::home::{Home, files};
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    /// By the path that the harness reads, which may be a link.
+    pub files: BTreeMap<PathBuf, Record>,
+    /// The folders that we made.
+    pub folders: BTreeSet<PathBuf>,
+    /// How the latest `init` had the harnesses run aboard.
+    pub aboard: Option<Aboard>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub harness: String,
+    pub role: Role,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// The whole file is ours. This says what it is.
+    Own(String),
+    Shared(Share),
+}
+
+/// Our part in a settings file.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Share {
+    /// Whether the file was there before we first changed it.
+    pub existed: bool,
+    pub blanks: Blanks,
+    /// The allow rule, if it was we who added it.
+    pub rule: Option<String>,
+}
+
+impl Manifest {
+    pub fn path(home: &Home) -> PathBuf {
+        home.state.join("install.json")
+    }
+
+    pub fn load(home: &Home) -> Result<Manifest> {
+        Ok(files::read_json(&Manifest::path(home))?.unwrap_or_default())
+    }
+
+    pub fn save(&self, home: &Home) -> Result<()> {
+        let path = Manifest::path(home);
+        if self.files.is_empty() { files::remove(&path) } else { files::write_json(&path, self) }
+    }
+
+    pub fn share(&self, path: &Path) -> Option<&Share> {
+        match &self.files.get(path)?.role {
+            Role::Shared(share) => Some(share),
+            Role::Own(_) => None,
+        }
+    }
+}
