@@ -1,6 +1,7 @@
 //! aboard is a program, not a library: this is all that its binary needs. `ARCHITECTURE.md` has the map.
 
 mod api;
+mod background;
 mod cli;
 mod client;
 mod control;
@@ -9,6 +10,9 @@ mod harness;
 mod home;
 mod install;
 mod model;
+mod server;
+mod service;
+mod store;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -19,6 +23,7 @@ pub fn main() -> ExitCode {
     match arguments.get(1).and_then(|first| first.to_str()) {
         // Before any parser, whose exit code for a bad argument a harness would read as "block".
         Some("hook") => harness::hook::main(&arguments[2..]),
+        Some("background") => background::main(&arguments[2..]),
         _ => cli::main(arguments),
     }
 }

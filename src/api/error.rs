@@ -64,6 +64,7 @@ codes! {
     BoardNotSelected = 400,
     BoardExists = 409,
     BoardArchived = 409,
+    BoardFull = 409,
     MemberNotFound = 404,
     RoleNotFound = 404,
     MessageNotFound = 404,
@@ -179,6 +180,11 @@ impl Error {
     pub fn missing(code: Code, message: String, nearest: Option<String>, hint: impl Into<String>) -> Error {
         let suggestion = nearest.map(|name| format!(" Did you mean {name}?")).unwrap_or_default();
         Error::new(code, message + &suggestion, hint)
+    }
+
+    pub fn seat_held(agent: &Name, board: &Name) -> Error {
+        let hint = format!("Close that session, or have your user run: aboard leave --as {agent} --board {board}");
+        Error::new(Code::AgentSeatHeld, format!("Another open session is @{agent} on {board}."), hint)
     }
 
     pub fn no_member<'a>(name: &Name, board: &Name, members: impl IntoIterator<Item = &'a Name>) -> Error {

@@ -13,16 +13,17 @@ pub struct Event {
     pub link: Link,
     /// SHA-256 of the RFC 8785 form of `board`, `seq`, `at`, `kind`, `actor`, `digest` and `prev`.
     pub hash: String,
-    pub salt: String,
+    /// Null whenever the payload is.
+    pub salt: Option<String>,
     /// Kept as it was hashed, so that a client can verify kinds of event that it does not know.
-    #[schema(value_type = Object)]
-    pub payload: serde_json::Value,
+    #[schema(value_type = Option<Object>)]
+    pub payload: Option<serde_json::Value>,
 }
 
 impl Event {
     /// None for a kind that is newer than this program.
     pub fn happening(&self) -> Option<Happening> {
-        serde_json::from_value(self.payload.clone()).ok()
+        Happening::deserialize(self.payload.as_ref()?).ok()
     }
 }
 

@@ -1,5 +1,6 @@
 //! This machine: its environment and clock, where our files live, and its processes.
 
+mod address;
 pub mod credentials;
 mod env;
 pub mod files;

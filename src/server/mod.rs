@@ -1,0 +1,110 @@
+//! The HTTP server: routes, authentication and streams.
+
+mod hub;
+pub mod local;
+mod request;
+mod routes;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::serve::ListenerExt;
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::api::{Error, Result};
+use crate::home;
+use crate::service::{self, Settings};
+use crate::store::{self, Store, Tx};
+use hub::Hub;
+
+const SWEEP_EVERY: Duration = Duration::from_secs(15);
+/// How long requests in flight may take once the server is told to stop.
+const GRACE: Duration = Duration::from_secs(3);
+/// Also the most read connections that the database has.
+const READERS: usize = 4;
+
+pub struct App {
+    store: Store,
+    hub: Hub,
+    settings: Arc<Settings>,
+    /// The `Host` names that it answers to.
+    hosts: Vec<String>,
+}
+
+impl App {
+    fn open(database: &Path, settings: Settings, hosts: Vec<String>) -> Result<Arc<App>> {
+        let (hub, changes) = Hub::new();
+        let feed = hub.clone();
+        let store = Store::open(database, move |changes| feed.publish(changes))?;
+        let app = Arc::new(App { store, hub, settings: Arc::new(settings), hosts });
+        let weak = Arc::downgrade(&app);
+        std::thread::spawn(move || hub::pump(&weak, &changes));
+        Ok(app)
+    }
+
+    async fn read<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&mut Tx) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let app = self.clone();
+        tokio::task::spawn_blocking(move || app.store.read(work)).await.map_err(Error::internal)?
+    }
+
+    async fn write<T: Send + 'static>(&self, work: impl FnOnce(&mut Tx) -> Result<T> + Send + 'static) -> Result<T> {
+        let (sender, receiver) = tokio::sync::oneshot::channel();
+        self.store.write(work, move |result| drop(sender.send(result)));
+        receiver.await.map_err(Error::internal)?
+    }
+
+    async fn epoch(self: &Arc<Self>) -> Result<String> {
+        self.read(store::epoch).await
+    }
+
+    /// Serves until SIGTERM, SIGINT or SIGUSR1. `ready` is called once those are handled.
+    fn serve(self: Arc<Self>, listener: std::net::TcpListener, ready: impl FnOnce() -> Result<()>) -> Result<()> {
+        raise_open_files_limit();
+        let workers = std::thread::available_parallelism().map_or(2, usize::from).min(4);
+        let mut runtime = tokio::runtime::Builder::new_multi_thread();
+        let runtime = runtime.worker_threads(workers).max_blocking_threads(READERS).enable_all().build();
+        runtime.map_err(Error::internal)?.block_on(async {
+            let listen = |kind| signal(kind).map_err(Error::internal);
+            let (mut term, mut int) = (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);
+            let mut replaced = listen(SignalKind::user_defined1())?;
+            listener.set_nonblocking(true).map_err(Error::internal)?;
+            let listener = tokio::net::TcpListener::from_std(listener).map_err(Error::internal)?;
+            let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+            let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
+            let serving =
+                axum::serve(listener, routes::router(&self)).with_graceful_shutdown(async { drop(stopped.await) });
+            let serving = tokio::spawn(serving.into_future());
+            ready()?;
+            tokio::select! {
+                _ = term.recv() => {}
+                _ = int.recv() => {}
+                _ = replaced.recv() => {}
+                () = self.sweep() => {}
+            }
+            drop(stop);
+            self.hub.close();
+            let _ = tokio::time::timeout(GRACE, serving).await;
+            Ok(())
+        })
+    }
+
+    async fn sweep(&self) {
+        loop {
+            tokio::time::sleep(SWEEP_EVERY).await;
+            if let Err(error) = self.write(|tx| service::seat::sweep(tx, home::now())).await {
+                tracing::warn!("the sweep failed: {error}");
+            }
+        }
+    }
+}
+
+/// Each stream is a file, and many systems allow only 256 or 1,024 by default.
+fn raise_open_files_limit() {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    let limit = getrlimit(Resource::Nofile);
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum.or(Some(10_240)), ..limit });
+}

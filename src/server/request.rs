@@ -1,0 +1,190 @@
+//! Reads a request, and runs its use case as its caller. Every refusal leaves here in our one shape.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::App;
+use super::hub::Subscription;
+use crate::api::{Code, Error, Failure, Follow, Result};
+use crate::home;
+use crate::model::Invalid;
+use crate::model::chain::sha256;
+use crate::service::replay::{self, Ticket};
+use crate::service::stream::Listener;
+use crate::service::{Call, access};
+use crate::store::Tx;
+
+/// Enough for the longest message with every character escaped.
+const MAX_REQUEST: usize = 512 * 1024;
+const MAX_KEY: usize = 200;
+
+pub type Answer<T> = Result<Json<T>>;
+
+impl IntoResponse for Error {
+    fn into_response(self) -> Response {
+        let status = StatusCode::from_u16(self.code.http_status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        if status.is_server_error() {
+            tracing::error!("{self}");
+        }
+        let challenge = (self.code == Code::Unauthorized).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
+        (status, challenge, Json(Failure { error: self })).into_response()
+    }
+}
+
+/// Whoever sent a request. Its credential is checked in the same transaction as its work.
+#[derive(Clone)]
+pub struct Caller {
+    pub app: Arc<App>,
+    pub bearer: String,
+}
+
+impl FromRequestParts<Arc<App>> for Caller {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Caller> {
+        let value = parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
+        let (_, bearer) = value
+            .and_then(|value| value.split_once(' '))
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+            .ok_or_else(|| {
+                Error::new(
+                    Code::Unauthorized,
+                    "This needs the header Authorization: Bearer KEY.",
+                    "aboard keys create NAME",
+                )
+            })?;
+        Ok(Caller { app: app.clone(), bearer: bearer.trim().to_owned() })
+    }
+}
+
+impl Caller {
+    fn authenticated<T, Work>(&self, work: Work) -> impl FnOnce(&mut Tx) -> Result<T> + Send + use<T, Work>
+    where
+        Work: FnOnce(&mut Tx, &Call) -> Result<T> + Send,
+    {
+        let (bearer, settings, entropy) = (self.bearer.clone(), self.app.settings.clone(), home::nonce());
+        move |tx| {
+            let call = Call { caller: access::authenticate(tx, &bearer)?, now: home::now(), settings, entropy };
+            work(tx, &call)
+        }
+    }
+
+    pub async fn read<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Tx, &Call) -> Result<T> + Send + 'static,
+    ) -> Answer<T> {
+        self.app.read(self.authenticated(work)).await.map(Json)
+    }
+
+    /// For a write that is harmless to repeat, and so needs no idempotency key.
+    pub async fn write<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Tx, &Call) -> Result<T> + Send + 'static,
+    ) -> Answer<T> {
+        self.app.write(self.authenticated(work)).await.map(Json)
+    }
+
+    pub async fn subscribe(&self, follow: Follow) -> Result<Subscription> {
+        let board = follow.board.clone();
+        let listener = self.read(move |tx, call| {
+            board.map(|board| access::enter(tx, call, &board, crate::store::board::Lock::None)).transpose()?;
+            Ok(Listener::of(&call.caller))
+        });
+        Ok(self.app.hub.subscribe(listener.await?.0, self.bearer.clone(), follow))
+    }
+}
+
+/// A request to change something, with its JSON body.
+pub struct Write<B> {
+    pub caller: Caller,
+    pub ticket: Option<Ticket>,
+    pub body: B,
+}
+
+/// The body of a request that needs none.
+pub type NoBody = serde::de::IgnoredAny;
+
+impl<B: DeserializeOwned> FromRequest<Arc<App>> for Write<B> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, app: &Arc<App>) -> Result<Write<B>> {
+        let (mut parts, body) = request.into_parts();
+        let caller = Caller::from_request_parts(&mut parts, app).await?;
+        let bytes = axum::body::to_bytes(body, MAX_REQUEST).await.map_err(|_| {
+            match parts.uri.path().ends_with("/messages") {
+                true => Invalid::BodyTooLong.into(),
+                false => Error::new(
+                    Code::RequestTooLarge,
+                    format!("A request holds at most {} KiB.", MAX_REQUEST / 1024),
+                    "Send less.",
+                ),
+            }
+        })?;
+        let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
+        let body = serde_json::from_slice(if json.is_empty() { b"{}" } else { json })
+            .map_err(|cause| Error::invalid(format!("The request's JSON is not as this route needs it: {cause}.")))?;
+        let fingerprint = || sha256([parts.method.as_str().as_bytes(), parts.uri.path().as_bytes(), json].join(&b' '));
+        let ticket = idempotency_key(&parts.headers)?.map(|key| Ticket { key, fingerprint: fingerprint() });
+        Ok(Write { caller, ticket, body })
+    }
+}
+
+fn idempotency_key(headers: &HeaderMap) -> Result<Option<String>> {
+    let Some(value) = headers.get("idempotency-key") else { return Ok(None) };
+    let key = value.to_str().ok().filter(|key| (1..=MAX_KEY).contains(&key.len()));
+    key.map(|key| Some(key.to_owned()))
+        .ok_or_else(|| Error::invalid(format!("An Idempotency-Key is 1 to {MAX_KEY} ASCII characters.")))
+}
+
+impl<B: Send + 'static> Write<B> {
+    /// Makes the change once, however often its key is sent, and stores the reply for a retry.
+    pub async fn once<T>(self, act: impl FnOnce(&mut Tx, &Call, B) -> Result<T> + Send + 'static) -> Answer<T>
+    where
+        T: Serialize + DeserializeOwned + Send + 'static,
+    {
+        self.once_then(act, |_, _, reply| Ok(reply)).await
+    }
+
+    /// For a reply that holds a message body: what `act` gives is stored, and `show` makes the reply from it.
+    pub async fn once_then<S: Serialize + DeserializeOwned, T: Send + 'static>(
+        self,
+        act: impl FnOnce(&mut Tx, &Call, B) -> Result<S> + Send + 'static,
+        show: impl FnOnce(&mut Tx, &Call, S) -> Result<T> + Send + 'static,
+    ) -> Answer<T> {
+        let Write { caller, ticket, body } = self;
+        let work = move |tx: &mut Tx, call: &Call| {
+            let stored = replay::once(tx, call, ticket.as_ref(), |tx| act(tx, call, body))?;
+            show(tx, call, stored)
+        };
+        caller.write(work).await
+    }
+}
+
+pub struct Path<T>(pub T);
+
+impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T> {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Path<T>> {
+        let path = axum::extract::Path::from_request_parts(parts, state).await;
+        path.map(|path| Path(path.0)).map_err(|rejection| Error::invalid(rejection.body_text()))
+    }
+}
+
+pub struct Query<T>(pub T);
+
+impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Query<T> {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Query<T>> {
+        let query = axum::extract::Query::try_from_uri(&parts.uri);
+        query.map(|query| Query(query.0)).map_err(|rejection| Error::invalid(rejection.body_text()))
+    }
+}

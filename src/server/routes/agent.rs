@@ -1,0 +1,114 @@
+use axum::Json;
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::api::*;
+use crate::model::Name;
+use crate::server::request::{Answer, Caller, NoBody, Path, Write};
+use crate::service::key::{Minted, TOKEN_PREFIX, secret};
+use crate::service::{Call, agent, seat};
+use crate::store::Tx;
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_agents, create_agent))
+        .routes(routes!(change_agent, remove_agent))
+        .routes(routes!(create_token))
+        .routes(routes!(show_seat, take_seat, leave_seat))
+        .routes(routes!(report_presence))
+}
+
+/// Who is on a board
+#[utoipa::path(
+    get,
+    path = "/v1/boards/{board}/agents",
+    params(("board" = Name, Path)),
+    responses((status = OK, body = Agents))
+)]
+async fn list_agents(caller: Caller, Path(board): Path<Name>) -> Answer<Agents> {
+    caller.read(move |tx, call| agent::list(tx, call, &board)).await
+}
+
+/// Seat a new agent of yours (a person)
+#[utoipa::path(
+    post,
+    path = "/v1/boards/{board}/agents",
+    params(("board" = Name, Path)),
+    request_body = NewAgent,
+    responses((status = OK, body = Joined))
+)]
+async fn create_agent(Path(board): Path<Name>, write: Write<NewAgent>) -> Answer<Joined> {
+    with_token(write, move |tx, call, bearer, new| agent::create(tx, call, bearer, &board, new)).await
+}
+
+/// Change an agent's delivery (its person)
+#[utoipa::path(
+    patch,
+    path = "/v1/boards/{board}/agents/{name}",
+    params(("board" = Name, Path), ("name" = Name, Path)),
+    request_body = AgentChange,
+    responses((status = OK, body = OneAgent))
+)]
+async fn change_agent(Path((board, name)): Path<(Name, Name)>, write: Write<AgentChange>) -> Answer<OneAgent> {
+    write.once(move |tx, call, change| agent::change(tx, call, &board, &name, change)).await
+}
+
+/// Remove an agent (its person)
+#[utoipa::path(
+    delete,
+    path = "/v1/boards/{board}/agents/{name}",
+    params(("board" = Name, Path), ("name" = Name, Path)),
+    responses((status = OK, body = OneAgent))
+)]
+async fn remove_agent(Path((board, name)): Path<(Name, Name)>, write: Write<NoBody>) -> Answer<OneAgent> {
+    write.once(move |tx, call, _| agent::remove(tx, call, &board, &name)).await
+}
+
+/// Make another token for an agent (its person)
+#[utoipa::path(
+    post,
+    path = "/v1/boards/{board}/agents/{name}/tokens",
+    params(("board" = Name, Path), ("name" = Name, Path)),
+    responses((status = OK, body = Joined))
+)]
+async fn create_token(Path((board, name)): Path<(Name, Name)>, write: Write<NoBody>) -> Answer<Joined> {
+    with_token(write, move |tx, call, bearer, _| agent::create_token(tx, call, bearer, &board, &name)).await
+}
+
+/// The seat, and its unread messages without their text (an agent)
+#[utoipa::path(get, path = "/v1/me/seat", responses((status = OK, body = SeatState)))]
+async fn show_seat(caller: Caller) -> Answer<SeatState> {
+    caller.read(seat::state).await
+}
+
+/// Give the seat to a session, unless another that is alive holds it (an agent)
+#[utoipa::path(put, path = "/v1/me/seat", request_body = TakeSeat, responses((status = OK, body = SeatState)))]
+async fn take_seat(Write { caller, body, .. }: Write<TakeSeat>) -> Answer<SeatState> {
+    caller.write(move |tx, call| seat::take(tx, call, body)).await
+}
+
+/// Take the seat from whichever session holds it (an agent)
+#[utoipa::path(delete, path = "/v1/me/seat", responses((status = OK, body = OneAgent)))]
+async fn leave_seat(write: Write<NoBody>) -> Answer<OneAgent> {
+    write.once(|tx, call, _| seat::leave(tx, call)).await
+}
+
+/// Say what your agents' sessions are doing, and renew their leases (a person)
+#[utoipa::path(
+    post,
+    path = "/v1/presence",
+    request_body = PresenceReport,
+    responses((status = OK, body = PresenceNoted))
+)]
+async fn report_presence(Write { caller, body, .. }: Write<PresenceReport>) -> Answer<PresenceNoted> {
+    caller.write(move |tx, call| seat::report(tx, call, body)).await
+}
+
+async fn with_token<B: Send + 'static>(
+    write: Write<B>,
+    act: impl FnOnce(&mut Tx, &Call, &str, B) -> Result<Minted<Joined>> + Send + 'static,
+) -> Answer<Joined> {
+    let [bearer, for_work] = [(); 2].map(|()| write.caller.bearer.clone());
+    let Json(Minted { reply, nonce }) = write.once(move |tx, call, body| act(tx, call, &for_work, body)).await?;
+    Ok(Json(Joined { token: secret(TOKEN_PREFIX, &bearer, &nonce), ..reply }))
+}

@@ -1,0 +1,76 @@
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout_at};
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::api::*;
+use crate::home;
+use crate::model::Name;
+use crate::server::request::{Answer, Caller, Query, Write};
+use crate::service::inbox;
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(look)).routes(routes!(claim)).routes(routes!(ack)).routes(routes!(release))
+}
+
+/// Unread messages, left unread
+#[utoipa::path(get, path = "/v1/me/inbox", params(Look), responses((status = OK, body = Inbox)))]
+async fn look(caller: Caller, Query(look): Query<Look>) -> Answer<Inbox> {
+    until_mail(&caller, look.board.clone(), look.wait, || {
+        let look = look.clone();
+        caller.read(move |tx, call| inbox::look(tx, call, &look))
+    })
+    .await
+}
+
+/// Take unread messages under a lease. Of several who race, one gets each
+#[utoipa::path(post, path = "/v1/me/inbox/claim", request_body = Claim, responses((status = OK, body = Inbox)))]
+async fn claim(Write { caller, ticket, body: claim }: Write<Claim>) -> Answer<Inbox> {
+    let holder = claim.holder.clone().or(ticket.map(|ticket| ticket.key)).unwrap_or_else(home::nonce);
+    until_mail(&caller, claim.board.clone(), claim.wait, || {
+        let (claim, holder) = (claim.clone(), holder.clone());
+        caller.write(move |tx, call| inbox::claim(tx, call, &claim, &holder))
+    })
+    .await
+}
+
+/// Mark messages received, with or without a claim
+#[utoipa::path(post, path = "/v1/me/inbox/ack", request_body = Ack, responses((status = OK, body = Marked)))]
+async fn ack(Write { caller, body, .. }: Write<Ack>) -> Answer<Marked> {
+    caller.write(move |tx, call| inbox::ack(tx, call, body)).await
+}
+
+/// Give claimed messages back
+#[utoipa::path(post, path = "/v1/me/inbox/release", request_body = Release, responses((status = OK, body = Marked)))]
+async fn release(Write { caller, body, .. }: Write<Release>) -> Answer<Marked> {
+    caller.write(move |tx, call| inbox::release(tx, call, body)).await
+}
+
+/// The end of a brake or of a lease is no event, so a waiter also looks this often.
+const LOOK_EVERY: Duration = Duration::from_secs(5);
+
+async fn until_mail<F: Future<Output = Answer<Inbox>>>(
+    caller: &Caller,
+    board: Option<Name>,
+    wait: Option<u32>,
+    attempt: impl Fn() -> F,
+) -> Answer<Inbox> {
+    let seconds = match wait.unwrap_or(0) {
+        0 => return attempt().await,
+        seconds @ ..=LONGEST_WAIT_SECONDS => seconds,
+        _ => return Err(Error::invalid(format!("One request waits at most {LONGEST_WAIT_SECONDS} seconds."))),
+    };
+    let deadline = Instant::now() + Duration::from_secs(seconds.into());
+    // Before the first look, so that nothing can arrive unnoticed between the two.
+    let mut mail = caller.subscribe(Follow { board, mail_only: Some(true) }).await?;
+    loop {
+        let inbox = attempt().await?;
+        if !inbox.is_empty() || Instant::now() >= deadline {
+            return Ok(inbox);
+        }
+        if let Ok(None) = timeout_at(deadline.min(Instant::now() + LOOK_EVERY), mail.frames.recv()).await {
+            return attempt().await;
+        }
+    }
+}

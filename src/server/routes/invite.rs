@@ -1,0 +1,54 @@
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::api::*;
+use crate::model::Name;
+use crate::server::request::{Answer, Caller, NoBody, Path, Write};
+use crate::service::invite;
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(create_invite))
+        .routes(routes!(list_invites))
+        .routes(routes!(show_invite, revoke_invite))
+}
+
+/// Make a join line
+#[utoipa::path(
+    post,
+    path = "/v1/boards/{board}/invites",
+    params(("board" = Name, Path)),
+    request_body = NewInvite,
+    responses((status = OK, body = OneInvite))
+)]
+async fn create_invite(Path(board): Path<Name>, write: Write<NewInvite>) -> Answer<OneInvite> {
+    write.once(move |tx, call, new| invite::create(tx, call, &board, new)).await
+}
+
+/// The caller's open join lines
+#[utoipa::path(get, path = "/v1/invites", responses((status = OK, body = Invites)))]
+async fn list_invites(caller: Caller) -> Answer<Invites> {
+    caller.read(invite::list).await
+}
+
+/// What a join code is for (its maker)
+#[utoipa::path(
+    get,
+    path = "/v1/invites/{code}",
+    params(("code" = String, Path)),
+    responses((status = OK, body = OneInvite))
+)]
+async fn show_invite(caller: Caller, Path(code): Path<String>) -> Answer<OneInvite> {
+    caller.read(move |tx, call| invite::show(tx, call, &code)).await
+}
+
+/// Revoke a join code (its maker)
+#[utoipa::path(
+    delete,
+    path = "/v1/invites/{code}",
+    params(("code" = String, Path)),
+    responses((status = OK, body = OneInvite))
+)]
+async fn revoke_invite(Path(code): Path<String>, write: Write<NoBody>) -> Answer<OneInvite> {
+    write.once(move |tx, call, _| invite::revoke(tx, call, &code)).await
+}

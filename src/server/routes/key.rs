@@ -1,0 +1,49 @@
+use axum::Json;
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::api::*;
+use crate::model::Name;
+use crate::server::request::{Answer, Caller, NoBody, Path, Write};
+use crate::service::key::{self, KEY_PREFIX, Minted, secret};
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(show_me, change_me)).routes(routes!(list_keys, create_key)).routes(routes!(revoke_key))
+}
+
+/// Who the caller is
+#[utoipa::path(get, path = "/v1/me", responses((status = OK, body = Me)))]
+async fn show_me(caller: Caller) -> Answer<Me> {
+    caller.read(key::me).await
+}
+
+/// Change the defaults for your agents (a person)
+#[utoipa::path(patch, path = "/v1/me", request_body = MeChange, responses((status = OK, body = Me)))]
+async fn change_me(write: Write<MeChange>) -> Answer<Me> {
+    write.once(key::change_me).await
+}
+
+/// Your keys (a person)
+#[utoipa::path(get, path = "/v1/keys", responses((status = OK, body = Keys)))]
+async fn list_keys(caller: Caller) -> Answer<Keys> {
+    caller.read(key::list).await
+}
+
+/// Make a key (a person)
+#[utoipa::path(post, path = "/v1/keys", request_body = NewKey, responses((status = OK, body = OneKey)))]
+async fn create_key(write: Write<NewKey>) -> Answer<OneKey> {
+    let [bearer, for_work] = [(); 2].map(|()| write.caller.bearer.clone());
+    let Json(Minted { reply, nonce }) = write.once(move |tx, call, new| key::create(tx, call, &for_work, new)).await?;
+    Ok(Json(OneKey { key: Key { secret: Some(secret(KEY_PREFIX, &bearer, &nonce)), ..reply } }))
+}
+
+/// Revoke a key, and the agents' tokens that were made with it (a person)
+#[utoipa::path(
+    delete,
+    path = "/v1/keys/{name}",
+    params(("name" = Name, Path)),
+    responses((status = OK, body = OneKey))
+)]
+async fn revoke_key(Path(name): Path<Name>, write: Write<NoBody>) -> Answer<OneKey> {
+    write.once(move |tx, call, _| key::revoke(tx, call, &name)).await
+}

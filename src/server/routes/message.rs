@@ -1,0 +1,96 @@
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::api::*;
+use crate::model::{Name, Seq};
+use crate::server::request::{Answer, Caller, Path, Query, Write};
+use crate::service::{message, post};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_messages, post_message))
+        .routes(routes!(show_message))
+        .routes(routes!(list_receipts))
+        .routes(routes!(react))
+        .routes(routes!(search_messages))
+}
+
+/// A page of history, oldest first
+#[utoipa::path(
+    get,
+    path = "/v1/boards/{board}/messages",
+    params(("board" = Name, Path), History),
+    responses((status = OK, body = Messages))
+)]
+async fn list_messages(caller: Caller, Path(board): Path<Name>, Query(asked): Query<History>) -> Answer<Messages> {
+    caller.read(move |tx, call| message::history(tx, call, &board, asked)).await
+}
+
+/// Post a message. It is on disk before the answer
+#[utoipa::path(
+    post,
+    path = "/v1/boards/{board}/messages",
+    params(("board" = Name, Path)),
+    request_body = NewMessage,
+    responses((status = OK, body = Posted))
+)]
+async fn post_message(Path(board): Path<Name>, write: Write<NewMessage>) -> Answer<Posted> {
+    let to = board.clone();
+    write
+        .once_then(
+            move |tx, call, draft| post::post(tx, call, &to, draft),
+            move |tx, call, seq| message::posted(tx, call, &board, seq),
+        )
+        .await
+}
+
+/// One message
+#[utoipa::path(
+    get,
+    path = "/v1/boards/{board}/messages/{seq}",
+    params(("board" = Name, Path), ("seq" = i64, Path)),
+    responses((status = OK, body = OneMessage))
+)]
+async fn show_message(caller: Caller, Path((board, seq)): Path<(Name, Seq)>) -> Answer<OneMessage> {
+    caller.read(move |tx, call| message::show(tx, call, &board, seq)).await
+}
+
+/// Where a message stands for each recipient
+#[utoipa::path(
+    get,
+    path = "/v1/boards/{board}/messages/{seq}/receipts",
+    params(("board" = Name, Path), ("seq" = i64, Path)),
+    responses((status = OK, body = Receipts))
+)]
+async fn list_receipts(caller: Caller, Path((board, seq)): Path<(Name, Seq)>) -> Answer<Receipts> {
+    caller.read(move |tx, call| Ok(Receipts { recipients: message::posted(tx, call, &board, seq)?.recipients })).await
+}
+
+/// Add or remove a reaction. It wakes nobody
+#[utoipa::path(
+    post,
+    path = "/v1/boards/{board}/messages/{seq}/reactions",
+    params(("board" = Name, Path), ("seq" = i64, Path)),
+    request_body = NewReaction,
+    responses((status = OK, body = OneMessage))
+)]
+async fn react(Path((board, seq)): Path<(Name, Seq)>, write: Write<NewReaction>) -> Answer<OneMessage> {
+    let on = board.clone();
+    write
+        .once_then(
+            move |tx, call, reaction| message::react(tx, call, &on, seq, reaction),
+            move |tx, call, ()| message::show(tx, call, &board, seq),
+        )
+        .await
+}
+
+/// Messages that hold every word, newest first
+#[utoipa::path(
+    get,
+    path = "/v1/boards/{board}/search",
+    params(("board" = Name, Path), Search),
+    responses((status = OK, body = Messages))
+)]
+async fn search_messages(caller: Caller, Path(board): Path<Name>, Query(asked): Query<Search>) -> Answer<Messages> {
+    caller.read(move |tx, call| message::search(tx, call, &board, asked)).await
+}

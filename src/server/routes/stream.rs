@@ -1,0 +1,38 @@
+use std::convert::Infallible;
+use std::time::Duration;
+
+use axum::body::{Body, Bytes};
+use axum::http::header;
+use axum::response::IntoResponse;
+use futures_util::{StreamExt, stream};
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::api::{Follow, HEARTBEAT_SECONDS, Result, Update};
+use crate::server::hub::{self, Subscription};
+use crate::server::request::{Caller, Query};
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(follow))
+}
+
+/// Server-sent events for all that the caller may read
+///
+/// The stream is a fast path, and may end at any time. After each `hello`, fetch what you have missed.
+#[utoipa::path(
+    get,
+    path = "/v1/stream",
+    params(Follow),
+    responses((status = OK, body = Update, content_type = "text/event-stream"))
+)]
+async fn follow(caller: Caller, Query(follow): Query<Follow>) -> Result<impl IntoResponse> {
+    let subscription = caller.subscribe(follow).await?;
+    let hello = hub::frame(&Update::Hello { epoch: caller.app.epoch().await? });
+    let updates = stream::unfold(subscription, |mut subscription: Subscription| async {
+        let next = tokio::time::timeout(Duration::from_secs(HEARTBEAT_SECONDS), subscription.frames.recv()).await;
+        Some((next.unwrap_or(Some(Bytes::from_static(b": heartbeat\n\n")))?, subscription))
+    });
+    let body = Body::from_stream(stream::iter([hello]).chain(updates).map(Ok::<_, Infallible>));
+    let headers = [(header::CONTENT_TYPE, "text/event-stream"), (header::CACHE_CONTROL, "no-store")];
+    Ok((headers, [("x-accel-buffering", "no")], body))
+}

@@ -1,0 +1,137 @@
+use super::access::{self, Place, person_only};
+use super::board::apply;
+use super::key::{Minted, TOKEN_PREFIX, secret};
+use super::{Call, board, brake, invite, record, seat};
+use crate::api::{Agent, AgentChange, Agents, Code, Error, Happening, Joined, NewAgent, OneAgent, Result};
+use crate::model::chain::sha256;
+use crate::model::{Name, Time};
+use crate::store::agent::{self, Member, NewMember};
+use crate::store::board::{Board, Lock};
+use crate::store::{Change, Tx, key};
+
+/// A post to all writes a row for each.
+const MAX_MEMBERS: usize = 1000;
+
+pub(super) fn view(board: &Board, member: &Member, now: Time) -> Agent {
+    let presence = member.presence(now);
+    Agent {
+        id: member.id,
+        board: board.name.clone(),
+        name: member.name.clone(),
+        role: member.role.clone().unwrap_or_else(|| Name::fixed("member")),
+        harness: member.harness.clone(),
+        owner: member.owner.clone(),
+        presence,
+        presence_at: if presence == member.reported { member.presence_at } else { member.alive_until },
+        mode: member.mode,
+        midturn: member.midturn.unwrap_or(member.owners_midturn),
+        midturn_inherited: member.midturn.is_none(),
+    }
+}
+
+pub fn list(tx: &mut Tx, call: &Call, board: &Name) -> Result<Agents> {
+    let Place { board, .. } = access::enter(tx, call, board, Lock::None)?;
+    let (agents, people): (Vec<_>, Vec<_>) = agent::on_board(tx, board.id)?.into_iter().partition(Member::is_agent);
+    Ok(Agents {
+        brakes: brake::engaged(tx, &board, &agents, call.now)?,
+        agents: agents.iter().map(|agent| view(&board, agent, call.now)).collect(),
+        people: people.into_iter().map(|person| person.name).collect(),
+    })
+}
+
+pub fn create(tx: &mut Tx, call: &Call, bearer: &str, board: &Name, new: NewAgent) -> Result<Minted<Joined>> {
+    person_only(call, "seat an agent")?;
+    let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
+    let role = match &new.code {
+        Some(code) => match invite::show(tx, call, code)?.join {
+            invite if invite.board == *board => invite.role,
+            invite => {
+                return Err(Error::new(
+                    Code::JoinCodeInvalid,
+                    format!("That code is for {}.", invite.board),
+                    "aboard invite",
+                ));
+            }
+        },
+        None => invite::choose_role(tx, &place.board, new.role, new.for_agent)?,
+    };
+    let name = free_name(&place.board, &agent::on_board(tx, place.board.id)?, new.name, new.name_stem)?;
+    let seat = NewMember {
+        board: place.board.id,
+        person: place.me.person,
+        name: &name,
+        role: Some(&role),
+        harness: new.harness.as_ref(),
+    };
+    let member = agent::insert(tx, &seat, call.now)?;
+    let owner = member.owner.clone();
+    record::append(tx, call, &mut place, &Happening::AgentJoined { name, role, harness: new.harness, owner })?;
+    with_token(tx, call, bearer, place.board, &member)
+}
+
+fn free_name(board: &Board, members: &[Member], asked: Option<Name>, stem: Option<Name>) -> Result<Name> {
+    let board = &board.name;
+    if members.len() >= MAX_MEMBERS {
+        let message = format!("A board holds at most {MAX_MEMBERS} members.");
+        return Err(Error::new(Code::BoardFull, message, format!("aboard agents prune --board {board}")));
+    }
+    let holder = |name: &Name| members.iter().find(|member| member.name == *name);
+    let is_free = |name: &Name| holder(name).is_none() && &**name != "all";
+    match asked {
+        Some(name) if is_free(&name) => Ok(name),
+        Some(name) => {
+            let hint = match holder(&name).filter(|member| member.is_agent()) {
+                Some(_) => {
+                    format!("Choose another --name, or carry on as that agent: aboard resume {name} --board {board}")
+                }
+                None => "Choose another --name.".to_owned(),
+            };
+            Err(Error::new(Code::NameTaken, format!("The name @{name} is taken on {board}."), hint))
+        }
+        None => stem
+            .unwrap_or(Name::fixed("member"))
+            .numbered()
+            .find(is_free)
+            .ok_or_else(|| Error::internal("no free name")),
+    }
+}
+
+/// Another token for an agent that exists, for a machine that has none.
+pub fn create_token(tx: &mut Tx, call: &Call, bearer: &str, board: &Name, name: &Name) -> Result<Minted<Joined>> {
+    let place = access::enter(tx, call, board, Lock::Take)?;
+    let member = place.own_agent(tx, name)?;
+    with_token(tx, call, bearer, place.board, &member)
+}
+
+fn with_token(tx: &mut Tx, call: &Call, bearer: &str, board: Board, member: &Member) -> Result<Minted<Joined>> {
+    let nonce = call.random("token");
+    key::insert_token(tx, &call.caller, member.id, &sha256(secret(TOKEN_PREFIX, bearer, &nonce)), call.now)?;
+    let agent = view(&board, member, call.now);
+    Ok(Minted { reply: Joined { board: board::view(tx, board)?, agent, token: String::new() }, nonce })
+}
+
+pub fn change(tx: &mut Tx, call: &Call, board: &Name, name: &Name, change: AgentChange) -> Result<OneAgent> {
+    let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
+    let mut member = place.own_agent(tx, name)?;
+    let midturn = if change.inherit_midturn { Some(None) } else { change.midturn.map(Some) };
+    let midturn = apply(&mut member.midturn, midturn);
+    let mode = apply(&mut member.mode, change.mode);
+    let change = AgentChange { mode, midturn: midturn.flatten(), inherit_midturn: midturn == Some(None) };
+    if change != AgentChange::default() {
+        agent::update_settings(tx, &member)?;
+        tx.announce(Change::Seat { board: member.board, member: member.id });
+        record::append(tx, call, &mut place, &Happening::AgentChanged { name: name.clone(), change })?;
+    }
+    Ok(OneAgent { agent: view(&place.board, &member, call.now) })
+}
+
+pub fn remove(tx: &mut Tx, call: &Call, board: &Name, name: &Name) -> Result<OneAgent> {
+    let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
+    let mut member = place.own_agent(tx, name)?;
+    seat::vacate(tx, &mut member, call.now)?;
+    member.removed = true;
+    agent::update_settings(tx, &member)?;
+    key::revoke_tokens(tx, member.id)?;
+    record::append(tx, call, &mut place, &Happening::AgentRemoved { name: name.clone() })?;
+    Ok(OneAgent { agent: view(&place.board, &member, call.now) })
+}

@@ -1,0 +1,63 @@
+//! Applies the loop brake of `model::brake` to a board.
+
+use super::access::Place;
+use super::{Call, inbox, record};
+use crate::api::{Brake, Happening, MemberId, Result};
+use crate::model::Time;
+use crate::store::agent::{self, Member};
+use crate::store::board::Board;
+use crate::store::{self, Change, Tx, brake};
+
+/// Counts a waking message from the calling agent to another. Gives the end of its hold; `Time(0)` if there is none.
+pub fn note_wake(tx: &mut Tx, call: &Call, place: &mut Place, to: &Member) -> Result<Time> {
+    agent::count_wake(tx, to.id)?;
+    if place.me.wakes == 0 {
+        return Ok(Time::default());
+    }
+    let mut pair = brake::pair(tx, place.me.id, to.id)?;
+    let had_tripped = pair.trips > 0;
+    let hold = pair.note(place.me.wakes, place.board.brake, call.now);
+    brake::save(tx, place.board.id, place.me.id, to.id, &pair)?;
+    if let Some(until) = hold.filter(|_| !had_tripped) {
+        tell_owners(tx, call, place, to, until)?;
+    }
+    Ok(hold.unwrap_or_default())
+}
+
+fn tell_owners(tx: &mut Tx, call: &Call, place: &mut Place, to: &Member, until: Time) -> Result<()> {
+    let (from, name) = (place.me.name.clone(), &to.name);
+    let text = format!(
+        "@{from} and @{name} keep waking each other, so the loop brake is holding @{from}'s messages for a while. \
+         A message to either of them from its owner lifts it."
+    );
+    let seq = record::append(tx, call, place, &Happening::Brake(Brake { from, to: name.clone(), until }))?;
+    for person in [place.me.person, to.person] {
+        if let Some(owner) = agent::person_on(tx, place.board.id, person)? {
+            inbox::notify(tx, &owner, seq, &text)?;
+        }
+    }
+    Ok(())
+}
+
+/// Forgets every count that these agents are part of, and lets through what it held.
+pub fn reset(tx: &mut Tx, board: &Board, agents: &[MemberId], now: Time) -> Result<()> {
+    for (from, to, pair) in brake::on_board(tx, board.id)? {
+        if !agents.contains(&from) && !agents.contains(&to) {
+            continue;
+        }
+        brake::delete(tx, from, to)?;
+        if pair.held_until > now {
+            store::inbox::lift_holds(tx, from, to, now)?;
+            tx.announce(Change::Seat { board: board.id, member: to });
+        }
+    }
+    Ok(())
+}
+
+pub fn engaged(tx: &mut Tx, board: &Board, agents: &[Member], now: Time) -> Result<Vec<Brake>> {
+    let name = |id| agents.iter().find(|agent| agent.id == id).map(|agent| agent.name.clone());
+    let holding = brake::on_board(tx, board.id)?.into_iter().filter(|(.., pair)| pair.held_until > now);
+    Ok(holding
+        .filter_map(|(from, to, pair)| Some(Brake { from: name(from)?, to: name(to)?, until: pair.held_until }))
+        .collect())
+}

@@ -1,0 +1,188 @@
+//! Taking mail. However hooks and commands race, the claim gives each message to one of them.
+
+use std::time::Duration;
+
+use super::access::{self, Place};
+use super::{Call, message, page_size};
+use crate::api::*;
+use crate::model::message::{Sender, check_text};
+use crate::model::wake::{ReceiptState, Standing, Weight};
+use crate::model::{Seq, Time};
+use crate::store::agent::{self, Member};
+use crate::store::board::{Board, Lock};
+use crate::store::inbox::{self, Addressed, Delivery, NewDelivery};
+use crate::store::{Change, Tx};
+
+/// A session's leases last longer, because its heartbeat renews them.
+pub const LEASE: Duration = Duration::from_mins(1);
+pub(super) const MAX_HOLDER: usize = 200;
+
+fn standing(board: &Board, member: &Member, delivery: &Delivery, now: Time) -> Standing {
+    Standing::of(member.mode, delivery.weight, delivery.held_until > now, board.paused && member.is_agent())
+}
+
+fn is_held(place: &Place, delivery: &Delivery, now: Time) -> bool {
+    matches!(standing(&place.board, &place.me, delivery, now), Standing::Braked | Standing::Paused)
+}
+
+fn is_taken(delivery: &Delivery, except_by: Option<&str>, now: Time) -> bool {
+    delivery.lease_until > now && delivery.holder.as_deref() != except_by
+}
+
+pub(super) fn receipt(board: &Board, member: &Member, delivery: &Delivery, sent_at: Time, now: Time) -> Receipt {
+    let handed_at = delivery.handed_at.filter(|_| delivery.lease_until > now);
+    let (state, at) = (delivery.answered_at.map(|at| (ReceiptState::Answered, at)))
+        .or(delivery.received_at.map(|at| (ReceiptState::Received, at)))
+        .or(handed_at.map(|at| (ReceiptState::Handed, at)))
+        .unwrap_or((ReceiptState::Waiting, sent_at));
+    let is_waiting = state == ReceiptState::Waiting;
+    let reason = standing(board, member, delivery, now).reason(member.presence(now)).filter(|_| is_waiting);
+    let held_until = Some(delivery.held_until).filter(|until| is_waiting && *until > now);
+    Receipt { name: member.name.clone(), kind: member.kind, state, reason, at, held_until }
+}
+
+pub(super) fn pending(board: &Board, member: &Member, delivery: &Delivery, now: Time) -> Pending {
+    let taken = is_taken(delivery, member.session.as_deref(), now);
+    let changes_at = [Some(delivery.held_until), taken.then_some(delivery.lease_until)].into_iter().flatten();
+    let origin = delivery.origin.as_ref();
+    Pending {
+        seq: delivery.seq,
+        from: origin.map(|origin| origin.name.clone()),
+        sender: origin.map_or(Sender::Itself, |origin| Sender::of(origin.kind, false, origin.person == member.person)),
+        weight: delivery.weight,
+        standing: standing(board, member, delivery, now),
+        direct_urgent: delivery.addressed == Addressed::ByName && origin.is_some_and(|origin| origin.urgent),
+        bytes: origin.map_or(0, |origin| origin.bytes as usize),
+        recheck_in: changes_at.filter(|at| *at > now).min().map(|at| at.since(now).as_millis() as u64),
+        taken,
+    }
+}
+
+/// What could be taken now, and how many more are held back.
+fn takeable(
+    tx: &mut Tx,
+    place: &Place,
+    about: Option<Seq>,
+    holder: Option<&str>,
+    now: Time,
+) -> Result<(Vec<Delivery>, usize)> {
+    let mut unread = match about {
+        Some(seq) => inbox::unread_about(tx, &place.me, seq)?,
+        None => inbox::unread(tx, place.me.id, MAX_PAGE)?.0,
+    };
+    unread.retain(|delivery| !is_taken(delivery, holder, now));
+    let (held, free): (Vec<_>, Vec<_>) = unread.into_iter().partition(|delivery| is_held(place, delivery, now));
+    Ok((free, held.len()))
+}
+
+fn contents(tx: &mut Tx, place: &Place, deliveries: &[Delivery], found: usize, held: usize) -> Result<Inbox> {
+    let remaining = (found - deliveries.len()).min(MAX_PAGE as usize);
+    let several_owners = !deliveries.is_empty() && agent::has_several_owners(tx, place.board.id)?;
+    let mut inbox = Inbox { remaining, held, several_owners, ..Inbox::default() };
+    for Delivery { seq, notice, redelivered, .. } in deliveries {
+        if let Some(text) = notice {
+            inbox.notices.push(Notice { board: place.board.name.clone(), seq: *seq, text: text.clone() });
+        } else {
+            let stored = message::find(tx, place, *seq)?;
+            inbox.messages.push(Message { redelivered: *redelivered, ..message::view(tx, place, stored)? });
+        }
+    }
+    Ok(inbox)
+}
+
+pub fn look(tx: &mut Tx, call: &Call, look: &Look) -> Result<Inbox> {
+    let place = access::enter_own(tx, call, look.board.as_ref(), Lock::None)?;
+    let (mut free, held) = takeable(tx, &place, look.about, None, call.now)?;
+    let found = free.len();
+    free.truncate(page_size(look.limit, DEFAULT_PAGE)? as usize);
+    free.iter_mut().for_each(|delivery| delivery.redelivered = delivery.handed_at.is_some());
+    contents(tx, &place, &free, found, held)
+}
+
+pub fn claim(tx: &mut Tx, call: &Call, claim: &Claim, holder: &str) -> Result<Inbox> {
+    let place = access::enter_own(tx, call, claim.board.as_ref(), Lock::Take)?;
+    check_text("holder", holder, MAX_HOLDER)?;
+    if claim.generation.is_some_and(|generation| generation != place.me.generation) {
+        let message = format!("The seat @{} has passed to another session.", place.me.name);
+        return Err(Error::new(Code::SeatLost, message, "aboard status"));
+    }
+    let (mut taken, held) = match &claim.seqs {
+        Some(seqs) => (unread_among(tx, &place.me, seqs)?, 0),
+        None => takeable(tx, &place, claim.about, Some(holder), call.now)?,
+    };
+    taken.retain(|delivery| !is_taken(delivery, Some(holder), call.now));
+    let found = taken.len();
+    taken.truncate(page_size(claim.limit, if claim.seqs.is_some() { MAX_PAGE } else { DEFAULT_PAGE })? as usize);
+    for delivery in &mut taken {
+        let is_retry = delivery.lease_until > call.now;
+        delivery.redelivered |= !is_retry && delivery.handed_at.is_some();
+        (delivery.holder, delivery.lease_until) = (Some(holder.to_owned()), call.now + LEASE);
+        delivery.handed_at = Some(call.now);
+        inbox::lease(tx, &place.me, delivery)?;
+        tell_the_session(tx, &place.me, delivery);
+    }
+    contents(tx, &place, &taken, found, held)
+}
+
+pub fn ack(tx: &mut Tx, call: &Call, ack: Ack) -> Result<Marked> {
+    let place = access::enter_own(tx, call, ack.board.as_ref(), Lock::Take)?;
+    let unread = unread_among(tx, &place.me, &ack.seqs)?;
+    for delivery in &unread {
+        inbox::mark_received(tx, &place.me, delivery.seq, call.now)?;
+        tell_the_session(tx, &place.me, delivery);
+    }
+    Ok(Marked { seqs: unread.iter().map(|delivery| delivery.seq).collect() })
+}
+
+pub fn release(tx: &mut Tx, call: &Call, release: Release) -> Result<Marked> {
+    let place = access::enter_own(tx, call, release.board.as_ref(), Lock::Take)?;
+    let mut held = unread_among(tx, &place.me, &release.seqs)?;
+    held.retain(|delivery| delivery.holder.as_ref() == Some(&release.holder) && delivery.lease_until > Time(0));
+    for delivery in &mut held {
+        delivery.lease_until = Time(0);
+        delivery.handed_at = delivery.handed_at.filter(|_| delivery.redelivered || !release.unshown);
+        inbox::lease(tx, &place.me, delivery)?;
+        tell_the_session(tx, &place.me, delivery);
+    }
+    Ok(Marked { seqs: held.iter().map(|delivery| delivery.seq).collect() })
+}
+
+fn unread_among(tx: &mut Tx, member: &Member, seqs: &[Seq]) -> Result<Vec<Delivery>> {
+    if seqs.len() > MAX_PAGE as usize {
+        return Err(Error::invalid(format!("One request names at most {MAX_PAGE} messages.")));
+    }
+    let mut found = Vec::new();
+    for seq in seqs.iter().collect::<std::collections::BTreeSet<_>>() {
+        found.extend(inbox::find(tx, member, *seq)?.filter(|delivery| delivery.received_at.is_none()));
+    }
+    Ok(found)
+}
+
+/// The seat's daemon knows what it did itself, but not what a command did.
+fn tell_the_session(tx: &mut Tx, member: &Member, delivery: &Delivery) {
+    if delivery.holder.is_none() || delivery.holder != member.session {
+        tx.announce(Change::Seat { board: member.board, member: member.id });
+    }
+}
+
+/// Whoever answers a message has seen it, though perhaps only through `read`.
+pub(super) fn note_answer(tx: &mut Tx, member: &Member, seq: Seq, now: Time) -> Result<()> {
+    let Some(delivery) = inbox::find(tx, member, seq)?.filter(|delivery| delivery.notice.is_none()) else {
+        return Ok(());
+    };
+    if delivery.received_at.is_none() {
+        inbox::mark_received(tx, member, seq, now)?;
+        tx.announce(Change::Seat { board: member.board, member: member.id });
+    }
+    inbox::mark_answered(tx, member, seq, now)
+}
+
+/// Puts a word from aboard, about one number, in a member's inbox. False if there already is one.
+pub(super) fn notify(tx: &mut Tx, member: &Member, seq: Seq, text: &str) -> Result<bool> {
+    let (weight, addressed) = (Weight::Concerns, Addressed::ToAll);
+    tx.announce(Change::Seat { board: member.board, member: member.id });
+    inbox::insert(
+        tx,
+        &NewDelivery { seq, member, weight, addressed, is_question: false, held_until: Time(0), notice: Some(text) },
+    )
+}

@@ -1,0 +1,87 @@
+//! Join codes.
+
+use std::time::Duration;
+
+use super::{Call, access};
+use crate::api::{Code, Error, Invite, Invites, NewInvite, OneInvite, Result};
+use crate::model::Name;
+use crate::model::join::{self, DEFAULT_TTL, LONGEST_TTL, Pasted};
+use crate::store::board::{self, Board, Lock};
+use crate::store::invite::{self, JoinCode};
+use crate::store::{Tx, agent};
+
+fn view(call: &Call, code: JoinCode) -> Invite {
+    let JoinCode { code, board, role, expires_at } = code;
+    Invite { line: join::line(&board, &call.settings.host, &role, &code), code, board, role, expires_at }
+}
+
+/// The role that was asked for, or else the one that the board offers to whoever joins.
+pub(super) fn choose_role(tx: &mut Tx, board: &Board, asked: Option<Name>, by_agent: bool) -> Result<Name> {
+    let roles = board::roles(tx, board.id)?;
+    let Some(role) = roles.iter().rfind(|role| asked.as_ref().is_none_or(|asked| *asked == role.name)) else {
+        let known = roles.iter().map(|role| &*role.name).collect::<Vec<_>>().join(", ");
+        let message = format!("The board {} has no role {}.", board.name, asked.as_deref().unwrap_or_default());
+        return Err(Error::new(Code::RoleNotFound, message, format!("Its roles are: {known}.")));
+    };
+    if by_agent && role.reserved && agent::on_board(tx, board.id)?.iter().any(|member| member.is_agent()) {
+        let hint =
+            format!("Ask your user for a join line from: aboard invite --board {} --role {}", board.name, role.name);
+        return Err(Error::new(
+            Code::RoleNotGiven,
+            format!("Only a person can give out the role {}.", role.name),
+            hint,
+        ));
+    }
+    Ok(role.name.clone())
+}
+
+pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewInvite) -> Result<OneInvite> {
+    let place = access::enter(tx, call, board, Lock::Take)?.open()?;
+    let role = choose_role(tx, &place.board, new.role, new.for_agent || place.me.is_agent())?;
+    let ttl = new.ttl_seconds.map_or(DEFAULT_TTL, |seconds| Duration::from_secs(seconds.into()));
+    if ttl.is_zero() || ttl > LONGEST_TTL {
+        return Err(Error::new(
+            Code::InvalidRequest,
+            "A join line lasts from 1 second to 30 days.",
+            "aboard invite --ttl 2h",
+        ));
+    }
+    let mut code = JoinCode { code: String::new(), board: board.clone(), role, expires_at: call.now + ttl };
+    for attempt in 0u32.. {
+        let mut random = [0; 6];
+        hex::decode_to_slice(&call.random(attempt)[..12], &mut random).map_err(Error::internal)?;
+        code.code = join::code(random);
+        if invite::insert(tx, place.me.person, place.board.id, &code)? {
+            break;
+        }
+    }
+    Ok(OneInvite { join: view(call, code) })
+}
+
+/// The calling person's open codes; for an agent, those of its own board.
+pub fn list(tx: &mut Tx, call: &Call) -> Result<Invites> {
+    let boards = access::boards(tx, call)?;
+    let open = invite::open(tx, call.caller.person.id, call.now)?;
+    let visible = open.into_iter().filter(|code| boards.iter().any(|board| board.name == code.board));
+    Ok(Invites { invites: visible.map(|code| view(call, code)).collect() })
+}
+
+pub fn show(tx: &mut Tx, call: &Call, code: &str) -> Result<OneInvite> {
+    access::person_only(call, "use a join code")?;
+    let code = Pasted::parse(code)?.code;
+    let Some(found) = invite::find(tx, call.caller.person.id, &code)? else {
+        let message = format!("You have no join code {code}. A code works only for the person who made it.");
+        return Err(Error::new(Code::JoinCodeInvalid, message, "aboard invite"));
+    };
+    if found.expires_at <= call.now {
+        let hint = format!("aboard invite --board {}", found.board);
+        return Err(Error::new(Code::JoinCodeExpired, format!("The join code {code} has expired."), hint));
+    }
+    Ok(OneInvite { join: view(call, found) })
+}
+
+pub fn revoke(tx: &mut Tx, call: &Call, code: &str) -> Result<OneInvite> {
+    let revoked = show(tx, call, code)?;
+    invite::delete(tx, call.caller.person.id, &revoked.join.code)?;
+    Ok(revoked)
+}

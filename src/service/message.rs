@@ -1,0 +1,140 @@
+//! Reading messages, and reacting to them.
+
+use super::access::{self, Place};
+use super::{Call, inbox, page_size, record};
+use crate::api::*;
+use crate::model::message::{Sender, check_text, emoji};
+use crate::model::{Name, Seq, search};
+use crate::store::agent::{self, Member};
+use crate::store::board::{Board, Lock};
+use crate::store::message::{self, Range, Stored};
+use crate::store::{self, Tx};
+
+const MAX_SEARCH: usize = 1000;
+
+/// A message as one member is shown it, without its reactions.
+pub(super) fn label(board: &Board, reader: &Member, stored: Stored) -> Message {
+    let sender = Sender::of(stored.post.from.kind, stored.sender == reader.id, stored.senders_person == reader.person);
+    let Stored { seq, at, post, replies, .. } = stored;
+    Message { seq, board: board.name.clone(), at, post, sender, replies, reactions: Vec::new(), redelivered: false }
+}
+
+pub(super) fn view(tx: &mut Tx, place: &Place, stored: Stored) -> Result<Message> {
+    let mut message = label(&place.board, &place.me, stored);
+    for (emoji, name) in message::reactions(tx, place.board.id, message.seq)? {
+        match message.reactions.iter_mut().find(|reaction| reaction.emoji == emoji) {
+            Some(reaction) => {
+                reaction.count += 1;
+                reaction.by.push(name);
+            }
+            None => message.reactions.push(Reaction { emoji, count: 1, by: vec![name] }),
+        }
+    }
+    Ok(message)
+}
+
+fn views(tx: &mut Tx, place: &Place, stored: Vec<Stored>) -> Result<Messages> {
+    Ok(Messages { messages: stored.into_iter().map(|stored| view(tx, place, stored)).collect::<Result<_>>()? })
+}
+
+pub(super) fn find(tx: &mut Tx, place: &Place, seq: Seq) -> Result<Stored> {
+    let board = &place.board.name;
+    let missing = || {
+        Error::new(
+            Code::MessageNotFound,
+            format!("There is no message #{seq} on {board}."),
+            format!("aboard read --board {board}"),
+        )
+    };
+    message::find(tx, place.board.id, seq)?.ok_or_else(missing)
+}
+
+pub fn show(tx: &mut Tx, call: &Call, board: &Name, seq: Seq) -> Result<OneMessage> {
+    let place = access::enter(tx, call, board, Lock::None)?;
+    let stored = find(tx, &place, seq)?;
+    Ok(OneMessage { message: view(tx, &place, stored)? })
+}
+
+/// A message and where it stands for each recipient.
+pub fn posted(tx: &mut Tx, call: &Call, board: &Name, seq: Seq) -> Result<Posted> {
+    let place = access::enter(tx, call, board, Lock::None)?;
+    let stored = find(tx, &place, seq)?;
+    let mut recipients = Vec::new();
+    for delivery in store::inbox::of_event(tx, place.board.id, seq)?.iter().filter(|delivery| delivery.notice.is_none())
+    {
+        let member = agent::by_id(tx, delivery.member)?;
+        recipients.push(inbox::receipt(&place.board, &member, delivery, stored.at, call.now));
+    }
+    Ok(Posted { message: view(tx, &place, stored)?, recipients })
+}
+
+fn author(tx: &mut Tx, place: &Place, name: Option<&Name>) -> Result<Option<MemberId>> {
+    let Some(name) = name else { return Ok(None) };
+    let member = match agent::last_named(tx, place.board.id, name)? {
+        Some(member) => member,
+        None => place.member(tx, name)?,
+    };
+    Ok(Some(member.id))
+}
+
+pub fn history(tx: &mut Tx, call: &Call, board: &Name, asked: History) -> Result<Messages> {
+    let place = access::enter(tx, call, board, Lock::None)?;
+    let limit = page_size(asked.limit, DEFAULT_PAGE)?;
+    let in_thread =
+        asked.thread.map(|seq| find(tx, &place, seq)).transpose()?.map(|named| named.thread.unwrap_or(named.seq));
+    let range = Range {
+        after: asked.after.unwrap_or(0),
+        before: asked.before.unwrap_or(Seq::MAX),
+        oldest_first: asked.after.is_some(),
+        limit,
+        from: author(tx, &place, asked.from.as_ref())?,
+        addressed_to: asked.to_me.unwrap_or_default().then_some(place.me.id),
+        in_thread,
+        with_replies: asked.threads.unwrap_or_default(),
+    };
+    let mut found = match asked.around {
+        Some(seq) => {
+            let mut found = message::page(
+                tx,
+                &place.board,
+                &Range { before: seq, oldest_first: false, limit: limit / 2, ..range },
+            )?;
+            let rest =
+                Range { after: seq.saturating_sub(1), oldest_first: true, limit: limit - found.len() as u32, ..range };
+            found.extend(message::page(tx, &place.board, &rest)?);
+            found
+        }
+        None => message::page(tx, &place.board, &range)?,
+    };
+    // The message that starts a thread is not marked as being in it.
+    if let Some(start) = in_thread.filter(|start| range.after < *start && *start < range.before) {
+        let only_it = Range { after: start - 1, before: start + 1, in_thread: None, ..range };
+        found.splice(..0, message::page(tx, &place.board, &only_it)?);
+        if found.len() > limit as usize {
+            found.remove(if range.oldest_first { limit as usize } else { 0 });
+        }
+    }
+    views(tx, &place, found)
+}
+
+pub fn search(tx: &mut Tx, call: &Call, board: &Name, asked: Search) -> Result<Messages> {
+    let place = access::enter(tx, call, board, Lock::None)?;
+    check_text("search", &asked.q, MAX_SEARCH)?;
+    let terms = search::terms(&asked.q);
+    if terms.is_empty() {
+        return Err(Error::new(Code::InvalidText, "A search needs a word or a number.", "aboard search retry"));
+    }
+    let from = author(tx, &place, asked.from.as_ref())?;
+    let found = message::search(tx, &place.board, &terms, from, page_size(asked.limit, 20)?)?;
+    views(tx, &place, found)
+}
+
+pub fn react(tx: &mut Tx, call: &Call, board: &Name, seq: Seq, reaction: NewReaction) -> Result<()> {
+    let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
+    find(tx, &place, seq)?;
+    let (emoji, removed) = (emoji(&reaction.emoji)?, reaction.remove);
+    if message::set_reaction(tx, place.board.id, seq, emoji, place.me.id, (!removed).then_some(call.now))? {
+        record::append(tx, call, &mut place, &Happening::Reaction { message: seq, emoji: emoji.to_owned(), removed })?;
+    }
+    Ok(())
+}

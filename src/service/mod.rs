@@ -1,0 +1,56 @@
+//! One function for each use case: authorise, change, append the event.
+
+pub mod access;
+pub mod agent;
+pub mod board;
+mod brake;
+pub mod inbox;
+pub mod invite;
+pub mod key;
+pub mod message;
+pub mod post;
+pub mod record;
+pub mod replay;
+pub mod seat;
+pub mod stream;
+
+use std::sync::Arc;
+
+use crate::api::{Error, MAX_PAGE, Result};
+use crate::model::Time;
+use crate::model::chain::sha256;
+use crate::store::key::Credential;
+
+/// How one server is set up.
+pub struct Settings {
+    /// How join lines name this server.
+    pub host: String,
+    /// For each sender; 0 for no limit.
+    pub posts_per_minute: u32,
+}
+
+/// Who asks, and when.
+pub struct Call {
+    pub caller: Credential,
+    pub now: Time,
+    pub settings: Arc<Settings>,
+    /// Fresh random text, from which this call derives whatever must be unguessable.
+    pub entropy: String,
+}
+
+impl Call {
+    fn random(&self, purpose: impl std::fmt::Display) -> String {
+        sha256(format!("{}:{purpose}", self.entropy))
+    }
+}
+
+fn page_size(asked: Option<u32>, default: u32) -> Result<u32> {
+    match asked.unwrap_or(default) {
+        size @ 1..=MAX_PAGE => Ok(size),
+        _ => Err(Error::new(
+            crate::api::Code::InvalidRequest,
+            format!("A limit is from 1 to {MAX_PAGE}."),
+            "Ask for one page at a time.",
+        )),
+    }
+}

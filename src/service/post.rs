@@ -1,0 +1,153 @@
+//! Posting a message, and working out whom it reaches.
+
+use std::time::Duration;
+
+use super::access::{self, Place};
+use super::{Call, brake, inbox, message, record};
+use crate::api::{Author, Code, Error, Happening, MemberId, NewMessage, Post, Result};
+use crate::model::message::{MAX_TARGETS, Target, check_body, mentions};
+use crate::model::wake::Weight;
+use crate::model::{Name, Seq, Time};
+use crate::store::agent::{self, Member};
+use crate::store::board::{self, Lock};
+use crate::store::inbox::{Addressed, NewDelivery};
+use crate::store::message::Stored;
+use crate::store::{self, Tx};
+
+pub fn post(tx: &mut Tx, call: &Call, board: &Name, draft: NewMessage) -> Result<Seq> {
+    let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
+    check_body(&draft.body)?;
+    let members = agent::on_board(tx, place.board.id)?;
+    let parent = draft.reply_to.map(|seq| message::find(tx, &place, seq)).transpose()?;
+    let to = match (Target::parse_all(&draft.to.unwrap_or_default())?, &parent) {
+        (to, _) if !to.is_empty() => checked(tx, &place, &members, to)?,
+        (_, Some(parent)) => reply_targets(tx, &place, &members, parent)?,
+        (_, None) => vec![Target::All],
+    };
+    count_against_rate(tx, call, &place.me)?;
+
+    let Member { name, kind, role, harness, owner, .. } = place.me.clone();
+    let NewMessage { body, reply_to, urgent, expects_reply, .. } = draft;
+    let post = Post { from: Author { name, kind, role, harness, owner }, to, body, reply_to, urgent, expects_reply };
+    let seq = record::append(tx, call, &mut place, &Happening::Message(post.clone()))?;
+    let thread = parent.as_ref().map(|parent| parent.thread.unwrap_or(parent.seq));
+    let (at, sender, senders_person) = (place.board.active_at, place.me.id, place.me.person);
+    let stored = Stored { seq, at, sender, senders_person, post, thread, replies: 0 };
+    store::message::insert(tx, place.board.id, &stored)?;
+
+    let audience = audience(&members, &stored, parent.as_ref().map(|parent| parent.sender));
+    deliver(tx, call, &mut place, &stored, &audience)?;
+    if let Some(parent) = parent {
+        inbox::note_answer(tx, &place.me, parent.seq, call.now)?;
+    }
+    Ok(seq)
+}
+
+fn checked(tx: &mut Tx, place: &Place, members: &[Member], to: Vec<Target>) -> Result<Vec<Target>> {
+    for target in &to {
+        match target {
+            Target::Member(name) if !members.iter().any(|member| member.name == *name) => {
+                return Err(place.no_member(name, members));
+            }
+            Target::Role(role) if !members.iter().any(|member| member.role.as_ref() == Some(role)) => {
+                let roles = board::roles(tx, place.board.id)?;
+                let nearest = role.nearest(roles.iter().map(|known| &known.name)).filter(|known| *known != role);
+                let (board, nearest) = (&place.board.name, nearest.map(|known| format!("role:{known}")));
+                let message = format!("Nobody on {board} has the role {role}.");
+                return Err(Error::missing(
+                    Code::RoleNotFound,
+                    message,
+                    nearest,
+                    format!("aboard agents --board {board}"),
+                ));
+            }
+            _ => {}
+        }
+    }
+    Ok(to)
+}
+
+/// The author and those who already replied. A reply to oneself that nobody has joined goes where the first one did.
+fn reply_targets(tx: &mut Tx, place: &Place, members: &[Member], parent: &Stored) -> Result<Vec<Target>> {
+    let mut to = Vec::new();
+    for id in std::iter::once(parent.sender).chain(store::message::repliers(tx, place.board.id, parent.seq)?) {
+        let other = members.iter().find(|member| member.id == id && id != place.me.id);
+        to.extend(other.map(|member| Target::Member(member.name.clone())).filter(|target| !to.contains(target)));
+    }
+    to.truncate(MAX_TARGETS);
+    match to.is_empty() {
+        true if parent.sender == place.me.id => Ok(parent.post.to.clone()),
+        true => Err(Error::new(
+            Code::MemberNotFound,
+            format!("@{}, who wrote #{}, is no longer on the board.", parent.post.from.name, parent.seq),
+            "Say whom the reply is for, with --to.",
+        )),
+        false => Ok(to),
+    }
+}
+
+fn count_against_rate(tx: &mut Tx, call: &Call, sender: &Member) -> Result<()> {
+    const MINUTE: Duration = Duration::from_mins(1);
+    let limit = call.settings.posts_per_minute;
+    if limit == 0 {
+        return Ok(());
+    }
+    let is_same_minute = (sender.minute_began..sender.minute_began + MINUTE).contains(&call.now);
+    let (began, posts) = if is_same_minute { (sender.minute_began, sender.minute_posts) } else { (call.now, 0) };
+    if posts >= limit {
+        let hint =
+            format!("Wait {} seconds, and say more in fewer messages.", (began + MINUTE).since(call.now).as_secs() + 1);
+        return Err(Error::new(Code::RateLimited, format!("One sender may post {limit} messages a minute."), hint));
+    }
+    agent::update_minute(tx, sender.id, began, posts + 1)
+}
+
+/// A message to all enters every agent's inbox, but a person's only if it singles them out.
+fn audience<'a>(members: &'a [Member], message: &Stored, answers: Option<MemberId>) -> Vec<(&'a Member, Addressed)> {
+    let mentioned: std::collections::HashSet<Name> = mentions(&message.post.body).collect();
+    let addressed = |member: &Member| {
+        let by_target = message.post.to.iter().filter_map(|target| match target {
+            Target::Member(name) => (*name == member.name).then_some(Addressed::ByName),
+            Target::Role(role) => (member.role.as_ref() == Some(role)).then_some(Addressed::Indirectly),
+            Target::All => member.is_agent().then_some(Addressed::ToAll),
+        });
+        let otherwise =
+            (answers == Some(member.id) || mentioned.contains(&member.name)).then_some(Addressed::Indirectly);
+        by_target.chain(otherwise).max()
+    };
+    let others = members.iter().filter(|member| member.id != message.sender);
+    others.filter_map(|member| Some((member, addressed(member)?))).collect()
+}
+
+fn deliver(
+    tx: &mut Tx,
+    call: &Call,
+    place: &mut Place,
+    message: &Stored,
+    audience: &[(&Member, Addressed)],
+) -> Result<()> {
+    let post = &message.post;
+    if !place.me.is_agent() {
+        let own: Vec<MemberId> =
+            audience.iter().filter(|(to, _)| to.person == place.me.person).map(|(to, _)| to.id).collect();
+        brake::reset(tx, &place.board, &own, call.now)?;
+    }
+    for &(member, addressed) in audience {
+        let weight = match place.me.is_agent() {
+            false => Weight::Person,
+            true if addressed > Addressed::ToAll || post.urgent || post.expects_reply => Weight::Concerns,
+            true => Weight::Ambient,
+        };
+        let is_between_agents = place.me.is_agent() && member.is_agent();
+        let held_until = match is_between_agents && member.mode.wakes_for(weight) {
+            true => brake::note_wake(tx, call, place, member)?,
+            false => Time::default(),
+        };
+        let is_question = post.expects_reply;
+        store::inbox::insert(
+            tx,
+            &NewDelivery { seq: message.seq, member, weight, addressed, is_question, held_until, notice: None },
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,147 @@
+//! Which session holds a seat, and what it is doing.
+
+use std::time::Duration;
+
+use super::access::{self, Place, person_only};
+use super::inbox::{self, LEASE, MAX_HOLDER};
+use super::{Call, replay};
+use crate::api::*;
+use crate::model::message::check_text;
+use crate::model::wake::Presence;
+use crate::model::{Seq, Time};
+use crate::store::agent::{self, Member};
+use crate::store::board::{self, Lock};
+use crate::store::inbox::Addressed;
+use crate::store::{self, Change, Tx};
+
+const PENDING_OF_EACH_WEIGHT: u32 = 200;
+/// Until then an expired code is told apart from one that never was.
+const CODES_KEPT: Duration = Duration::from_hours(30 * 24);
+
+pub fn state(tx: &mut Tx, call: &Call) -> Result<SeatState> {
+    let Place { board, me } = access::enter_as_agent(tx, call, Lock::None)?;
+    let (unread, more) = store::inbox::unread(tx, me.id, PENDING_OF_EACH_WEIGHT)?;
+    Ok(SeatState {
+        agent: super::agent::view(&board, &me, call.now),
+        generation: me.generation,
+        head: board.head,
+        pending: unread.iter().map(|delivery| inbox::pending(&board, &me, delivery, call.now)).collect(),
+        more,
+        owed: store::inbox::owed(tx, me.id, 5)?,
+    })
+}
+
+pub fn take(tx: &mut Tx, call: &Call, take: TakeSeat) -> Result<SeatState> {
+    let Place { board, mut me } = access::enter_as_agent(tx, call, Lock::Take)?;
+    check_text("session", &take.session, MAX_HOLDER)?;
+    if me.session.as_ref() != Some(&take.session) {
+        if me.presence(call.now) != Presence::NoSession {
+            return Err(Error::seat_held(&me.name, &board.name));
+        }
+        vacate(tx, &mut me, call.now)?;
+        me.session = Some(take.session);
+    }
+    set_presence(tx, &mut me, Presence::Working, call.now)?;
+    state(tx, call)
+}
+
+pub fn leave(tx: &mut Tx, call: &Call) -> Result<OneAgent> {
+    let Place { board, mut me } = access::enter_as_agent(tx, call, Lock::Take)?;
+    vacate(tx, &mut me, call.now)?;
+    Ok(OneAgent { agent: super::agent::view(&board, &me, call.now) })
+}
+
+/// Raises the generation, so that whichever session held the seat takes nothing more.
+pub(super) fn vacate(tx: &mut Tx, member: &mut Member, now: Time) -> Result<()> {
+    set_presence(tx, member, Presence::NoSession, now)?;
+    member.session = None;
+    member.generation += 1;
+    tx.announce(Change::Seat { board: member.board, member: member.id });
+    agent::update_seat(tx, member)
+}
+
+pub fn report(tx: &mut Tx, call: &Call, report: PresenceReport) -> Result<PresenceNoted> {
+    person_only(call, "report presence")?;
+    if report.seats.len() > MAX_PAGE as usize {
+        return Err(Error::invalid(format!("One report names at most {MAX_PAGE} seats.")));
+    }
+    let mut lost = Vec::new();
+    for seat in report.seats {
+        let own = agent::find(tx, seat.agent)?.filter(|member| member.person == call.caller.person.id);
+        match own.map(|member| locked(tx, &member)).transpose()? {
+            Some(mut member) if member.generation == seat.generation && member.session.is_some() => {
+                set_presence(tx, &mut member, seat.presence, call.now)?;
+            }
+            _ => lost.push(seat.agent),
+        }
+    }
+    Ok(PresenceNoted { lost })
+}
+
+fn locked(tx: &mut Tx, member: &Member) -> Result<Member> {
+    board::by_id(tx, member.board, Lock::Take)?;
+    agent::by_id(tx, member.id)
+}
+
+/// What time alone changes: silent daemons' agents go away, and old keys and codes are forgotten.
+pub fn sweep(tx: &mut Tx, now: Time) -> Result<()> {
+    for member in agent::lapsed(tx, now)? {
+        let mut member = locked(tx, &member)?;
+        if member.alive_until <= now {
+            set_presence(tx, &mut member, Presence::NoSession, now)?;
+        }
+    }
+    store::invite::forget_expired(tx, now - CODES_KEPT)?;
+    store::replay::forget_some(tx, now - replay::HONOURED_FOR)
+}
+
+fn set_presence(tx: &mut Tx, member: &mut Member, presence: Presence, now: Time) -> Result<()> {
+    let is_away = presence == Presence::NoSession;
+    let has_changed = presence != member.reported;
+    if has_changed {
+        (member.reported, member.presence_at) = (presence, now);
+        tx.announce(Change::Presence { board: member.board, member: member.id });
+    }
+    member.alive_until = if is_away { Time(0) } else { now + LEASE };
+    agent::update_seat(tx, member)?;
+    if let Some(session) = &member.session {
+        store::inbox::extend_leases(tx, member.id, session, member.alive_until)?;
+    }
+    // A turn can be too short to be reported as working, so idle counts even when it is no change.
+    if presence == Presence::Idle || (is_away && has_changed) {
+        for seq in store::inbox::lapse_questions(tx, member.id, is_away)? {
+            tell_asker(tx, member, seq, now)?;
+        }
+    }
+    Ok(())
+}
+
+/// Tells an asker, once, when nobody is working on its question any more and an answer is missing.
+fn tell_asker(tx: &mut Tx, last: &Member, seq: Seq, now: Time) -> Result<()> {
+    let mut asked = store::inbox::of_event(tx, last.board, seq)?;
+    asked.retain(|delivery| delivery.notice.is_none());
+    let is_answered = asked.iter().any(|delivery| delivery.answered_at.is_some());
+    let mut silent = Vec::new();
+    for delivery in asked.iter().filter(|delivery| delivery.answered_at.is_none()) {
+        let member = agent::by_id(tx, delivery.member)?;
+        let is_here = member.presence(now) != Presence::NoSession;
+        if delivery.is_open_question && is_here {
+            return Ok(());
+        }
+        // One answer is enough for a question to all.
+        if !delivery.is_open_question && (delivery.addressed > Addressed::ToAll || !is_answered) {
+            silent.push(format!("@{} went {}", member.name, if is_here { "idle" } else { "away" }));
+        }
+    }
+    let Some(question) = store::message::find(tx, last.board, seq)?.filter(|_| !silent.is_empty()) else {
+        return Ok(());
+    };
+    silent.truncate(8);
+    let text = format!("{} without answering #{seq}. An answer may still come.", silent.join(" and "));
+    let asker = agent::by_id(tx, question.sender)?;
+    // It counts as a wake, so that asking again and again meets the loop brake.
+    if inbox::notify(tx, &asker, seq, &text)? {
+        agent::count_wake(tx, asker.id)?;
+    }
+    Ok(())
+}

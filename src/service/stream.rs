@@ -1,0 +1,111 @@
+//! Turns what was committed into what each listener is told.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use super::{agent, inbox, message};
+use crate::api::{MemberId, Result, Update};
+use crate::model::{Name, Seq, Time};
+use crate::store::agent::Member;
+use crate::store::board::{self, Board, Lock};
+use crate::store::key::Credential;
+use crate::store::{self, BoardId, Change, PersonId, Tx};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Listener {
+    Person(PersonId),
+    Agent(MemberId),
+}
+
+impl Listener {
+    pub fn of(caller: &Credential) -> Listener {
+        caller.agent.map_or(Listener::Person(caller.person.id), Listener::Agent)
+    }
+
+    fn being(member: &Member) -> Listener {
+        if member.is_agent() { Listener::Agent(member.id) } else { Listener::Person(member.person) }
+    }
+}
+
+pub trait Listeners {
+    /// Whether it follows more than its mail.
+    fn follows_all(&self, listener: Listener) -> bool;
+    fn tell(&self, listener: Listener, board: &Name, update: &Update);
+}
+
+pub fn fan_out(tx: &mut Tx, changes: &[Change], listeners: &impl Listeners, now: Time) -> Result<()> {
+    let mut boards: HashMap<BoardId, (Board, Vec<Member>)> = HashMap::new();
+    for change in changes {
+        let (Change::Recorded { board, .. } | Change::Seat { board, .. } | Change::Presence { board, .. }) = *change
+        else {
+            continue;
+        };
+        let (board, members) = match boards.entry(board) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                new.insert((board::by_id(tx, board, Lock::None)?, store::agent::on_board(tx, board)?))
+            }
+        };
+        let scene = Scene { board, members, listeners, now };
+        match *change {
+            Change::Recorded { seq, .. } => scene.recorded(tx, seq)?,
+            Change::Seat { member, .. } => {
+                scene.tell_seat(&store::agent::by_id(tx, member)?, &Update::Seat { agent: member })
+            }
+            Change::Presence { member, .. } => {
+                let update = Update::Presence(agent::view(board, &store::agent::by_id(tx, member)?, now));
+                scene.followers().for_each(|follower| scene.tell(follower, &update));
+            }
+            Change::Revoked => {}
+        }
+    }
+    Ok(())
+}
+
+struct Scene<'a, L> {
+    board: &'a Board,
+    members: &'a [Member],
+    listeners: &'a L,
+    now: Time,
+}
+
+impl<L: Listeners> Scene<'_, L> {
+    fn followers(&self) -> impl Iterator<Item = &Member> {
+        self.members.iter().filter(|member| self.listeners.follows_all(Listener::being(member)))
+    }
+
+    fn tell(&self, member: &Member, update: &Update) {
+        self.listeners.tell(Listener::being(member), &self.board.name, update);
+    }
+
+    /// An agent's daemon listens as its person.
+    fn tell_seat(&self, member: &Member, update: &Update) {
+        self.tell(member, update);
+        if member.is_agent() {
+            self.listeners.tell(Listener::Person(member.person), &self.board.name, update);
+        }
+    }
+
+    fn recorded(&self, tx: &mut Tx, seq: Seq) -> Result<()> {
+        let deliveries = store::inbox::of_event(tx, self.board.id, seq)?;
+        for delivery in deliveries.iter().filter(|delivery| delivery.received_at.is_none() && delivery.notice.is_none())
+        {
+            if let Some(member) = self.members.iter().find(|member| member.id == delivery.member) {
+                let pending = inbox::pending(self.board, member, delivery, self.now);
+                self.tell_seat(member, &Update::Mail { agent: member.id, pending });
+            }
+        }
+        if self.followers().next().is_none() {
+            return Ok(());
+        }
+        if let Some(stored) = store::message::find(tx, self.board.id, seq)? {
+            for follower in self.followers() {
+                self.tell(follower, &Update::Message(message::label(self.board, follower, stored.clone())));
+            }
+        } else if let Some(event) = store::record::after(tx, self.board, seq - 1, 1)?.pop() {
+            let update = Update::Event(event);
+            self.followers().for_each(|follower| self.tell(follower, &update));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,215 @@
+//! SQLite: one writer that commits whatever is queued with one sync, and a few readers beside it.
+
+use std::fs::{File, OpenOptions};
+use std::io::Read;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, SyncSender, TrySendError};
+use std::sync::{Mutex, PoisonError};
+use std::thread::JoinHandle;
+
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, ErrorCode, params_from_iter};
+
+use super::sql::{Columns, Driver, Params, Value};
+use super::{Change, Job, Tx, migrate};
+use crate::api::{Code, Error, Result};
+
+const APPLICATION_ID: [u8; 4] = *b"abrd";
+const QUEUE: usize = 4096;
+const BATCH: usize = 256;
+
+/// The terms are ours, so the tokeniser only splits at spaces.
+const SEARCH_INDEX: &str = "
+    CREATE VIRTUAL TABLE search USING fts5(terms, content = '', contentless_delete = 1, detail = none, tokenize = ascii);";
+
+type Committed = Box<dyn Fn(Vec<Change>) + Send>;
+
+pub struct Sqlite {
+    path: PathBuf,
+    idle_readers: Mutex<Vec<Connection>>,
+    writer: Option<(SyncSender<Box<dyn Job>>, JoinHandle<()>)>,
+}
+
+impl Sqlite {
+    pub fn open(path: &Path, committed: Committed) -> Result<Sqlite> {
+        let is_new = check_is_ours(path)?;
+        let connection = connect(path)?;
+        if is_new {
+            // Before WAL, so that the mark is in the file itself from its first byte.
+            connection.pragma_update(None, "application_id", i32::from_be_bytes(APPLICATION_ID))?;
+        }
+        bring_up_to_date(&connection, path)?;
+        connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864")?;
+        let (jobs, queue) = mpsc::sync_channel(QUEUE);
+        let writer = std::thread::spawn(move || write_batches(connection, &queue, &committed));
+        Ok(Sqlite { path: path.to_owned(), idle_readers: Mutex::default(), writer: Some((jobs, writer)) })
+    }
+
+    pub fn read<T>(&self, work: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
+        let idle = || self.idle_readers.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = idle().pop();
+        let mut connection = match kept {
+            Some(connection) => connection,
+            None => {
+                connect(&self.path).and_then(|new| Ok(new.pragma_update(None, "query_only", true).map(|()| new)?))?
+            }
+        };
+        run(&mut connection, "BEGIN")?;
+        let result = work(&mut Tx::new(&mut connection));
+        if run(&mut connection, "ROLLBACK").is_ok() {
+            idle().push(connection);
+        }
+        result
+    }
+
+    pub fn submit(&self, job: Box<dyn Job>) {
+        let Some((jobs, _)) = &self.writer else { return };
+        if let Err(TrySendError::Full(job) | TrySendError::Disconnected(job)) = jobs.try_send(job) {
+            job.finish(Err(Error::new(
+                Code::Overloaded,
+                "The server has too many writes queued.",
+                "Try again shortly.",
+            )));
+        }
+    }
+}
+
+impl Drop for Sqlite {
+    /// The writer closes last, which folds the write-ahead log into the file.
+    fn drop(&mut self) {
+        self.idle_readers = Mutex::default();
+        if let Some((jobs, writer)) = self.writer.take() {
+            drop(jobs);
+            let _ = writer.join();
+        }
+    }
+}
+
+/// Reads the header as plain bytes, since SQLite may write to a file just by opening it. True if there is none yet.
+fn check_is_ours(path: &Path) -> Result<bool> {
+    let mut header = Vec::new();
+    let opened =
+        File::open(path).or_else(|_| OpenOptions::new().read(true).append(true).create(true).mode(0o600).open(path));
+    opened.and_then(|file| file.take(72).read_to_end(&mut header)).map_err(Error::file(path))?;
+    if header.is_empty() || (header.starts_with(b"SQLite format 3\0") && header.ends_with(&APPLICATION_ID)) {
+        return Ok(header.is_empty());
+    }
+    let message = format!("{} is not an aboard database. It was left as it is.", path.display());
+    Err(Error::new(Code::DatabaseForeign, message, "Move that file away, or set ABOARD_HOME to another folder."))
+}
+
+fn connect(path: &Path) -> Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.set_prepared_statement_cache_capacity(128);
+    connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA temp_store = MEMORY")?;
+    Ok(connection)
+}
+
+fn bring_up_to_date(connection: &Connection, path: &Path) -> Result<()> {
+    let version: i64 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    let mut steps = migrate::from(version, "INTEGER PRIMARY KEY", "WITHOUT ROWID")?;
+    if steps.is_empty() {
+        return Ok(());
+    }
+    if version == 0 {
+        steps += SEARCH_INDEX;
+        steps += "INSERT INTO settings VALUES ('epoch', lower(hex(randomblob(16))));";
+    } else {
+        let backup = path.with_extension(format!("format-{version}.db"));
+        let _ = std::fs::remove_file(&backup);
+        connection.execute("VACUUM INTO ?1", [backup.to_string_lossy()])?;
+    }
+    Ok(connection.execute_batch(&format!("BEGIN; {steps} PRAGMA user_version = {}; COMMIT", migrate::VERSION))?)
+}
+
+fn write_batches(mut connection: Connection, queue: &Receiver<Box<dyn Job>>, committed: &Committed) {
+    while let Ok(first) = queue.recv() {
+        let mut batch: Vec<_> = std::iter::once(first).chain(queue.try_iter().take(BATCH - 1)).collect();
+        let outcome = commit(&mut connection, &mut batch).map(committed);
+        if let Err(error) = &outcome {
+            tracing::error!("a commit failed: {error}");
+            let _ = run(&mut connection, "ROLLBACK");
+        }
+        batch.into_iter().for_each(|job| job.finish(outcome.clone()));
+    }
+}
+
+fn commit(connection: &mut Connection, batch: &mut [Box<dyn Job>]) -> Result<Vec<Change>> {
+    let (mut changes, mut to_index) = (Vec::new(), Vec::new());
+    run(connection, "BEGIN IMMEDIATE")?;
+    for job in batch {
+        run(connection, "SAVEPOINT job")?;
+        let mut tx = Tx::new(connection);
+        if job.run(&mut tx) {
+            changes.append(&mut tx.changes);
+            to_index.append(&mut tx.to_index);
+        } else if connection.is_autocommit() {
+            return Err(Error::disk_full("the database could not be written"));
+        } else {
+            run(connection, "ROLLBACK TO job")?;
+        }
+        run(connection, "RELEASE job")?;
+    }
+    for (id, terms) in to_index {
+        Driver::execute(connection, "INSERT INTO search (rowid, terms) VALUES (?1, ?2)", &[&id, &terms])?;
+    }
+    run(connection, "COMMIT")?;
+    Ok(changes)
+}
+
+fn run(connection: &mut Connection, sql: &str) -> Result<()> {
+    Driver::execute(connection, sql, &[]).map(drop)
+}
+
+fn bound<'a>(params: Params<'a>) -> impl rusqlite::Params + 'a {
+    params_from_iter(params.iter().map(|param| match param.value() {
+        Value::Null => ValueRef::Null,
+        Value::Int(number) => ValueRef::Integer(number),
+        Value::Text(text) => ValueRef::Text(text.as_bytes()),
+    }))
+}
+
+impl Driver for Connection {
+    fn execute(&mut self, sql: &str, params: Params) -> Result<u64> {
+        Ok(self.prepare_cached(sql)?.execute(bound(params))? as u64)
+    }
+
+    fn query(&mut self, sql: &str, params: Params, each: &mut dyn FnMut(&dyn Columns) -> Result<()>) -> Result<()> {
+        let mut statement = self.prepare_cached(sql)?;
+        let mut rows = statement.query(bound(params))?;
+        while let Some(row) = rows.next()? {
+            each(row)?;
+        }
+        Ok(())
+    }
+
+    /// There is one writer.
+    fn row_lock(&self) -> &'static str {
+        ""
+    }
+
+    fn search_syntax(&self) -> (&'static str, &'static str) {
+        ("search.rowid", "search MATCH ?1")
+    }
+}
+
+impl Columns for rusqlite::Row<'_> {
+    fn get(&self, index: usize) -> Result<Value<'_>> {
+        match self.get_ref(index)? {
+            ValueRef::Null => Ok(Value::Null),
+            ValueRef::Integer(number) => Ok(Value::Int(number)),
+            other => other.as_str().map(Value::Text).map_err(Error::internal),
+        }
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(cause: rusqlite::Error) -> Error {
+        match cause.sqlite_error_code() {
+            Some(ErrorCode::DiskFull) => Error::disk_full("the database's disk is full"),
+            Some(ErrorCode::SystemIoFailure) => Error::disk_full("the database's disk is full or failing"),
+            _ => Error::internal(format!("The database failed: {cause}.")),
+        }
+    }
+}
