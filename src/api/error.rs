@@ -112,6 +112,7 @@ codes! {
     NotOnPath = 500,
     ServerStopped = 500,
     DaemonStopped = 500,
+    DaemonOutdated = 500,
     DeliveryStuck = 500,
     CheckSkipped = 500,
 }
@@ -151,6 +152,14 @@ impl Error {
 
     pub fn disk_full(cause: impl fmt::Display) -> Error {
         Error::new(Code::DiskFull, format!("Nothing was stored: {cause}."), "Free some disk space and try again.")
+    }
+
+    pub fn port_in_use(address: std::net::SocketAddr) -> Error {
+        Error::new(
+            Code::PortInUse,
+            format!("Another program is listening on {address}."),
+            "Stop that program, or set ABOARD_LOCAL_ADDR=127.0.0.1:PORT to a free port in your shell's profile.",
+        )
     }
 
     pub fn sandboxed() -> Error {

@@ -118,7 +118,7 @@ impl Args {
             let limits = harness.limits(version).into_iter().filter(|limit| limit.level >= Level::Warning);
             let limits = limits.filter(|_| harness.depends_on_version());
             plan.notes.extend(limits.map(|limit| format!("{} {}", limit.message, limit.fix.unwrap_or_default())));
-            if !self.allow_commands && install::lacks_rule(harness, &site)? {
+            if !self.allow_commands && install::lacks_rule(harness, &site) == Some(true) {
                 lacks_rule.push(harness.title());
             }
         }

@@ -2,9 +2,11 @@
 
 mod changes;
 mod context;
+mod doctor;
 mod init;
 mod output;
 mod skill;
+mod uninstall;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -53,6 +55,8 @@ macro_rules! commands {
 
 commands! {
     Init(init::Args),
+    Doctor(doctor::Args),
+    Uninstall(uninstall::Args),
     Skill(skill::Args),
 }
 

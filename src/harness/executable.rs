@@ -20,6 +20,9 @@ const PATIENCE: Duration = Duration::from_secs(10);
 pub struct Version(pub u32, pub u32, pub u32);
 
 impl Version {
+    /// Later than any that is published.
+    pub const NEWEST: Version = Version(9999, 0, 0);
+
     /// Reads `1.2.3`, also as `v1.2.3-beta`.
     pub fn parse(word: &str) -> Option<Version> {
         let mut numbers = word.trim().trim_start_matches('v').split(['.', '-', '+']).map(|part| part.parse().ok());

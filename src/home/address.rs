@@ -1,6 +1,7 @@
 //! Where the local server listens.
 
 use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
 
 use super::{Env, Home, files};
 use crate::api::{Code, Error, Result};
@@ -8,17 +9,21 @@ use crate::api::{Code, Error, Result};
 const DEFAULT_PORT: u16 = 7400;
 
 impl Home {
+    pub fn kept_address(&self) -> PathBuf {
+        self.config.join("local-address.json")
+    }
+
     /// None under an `ABOARD_HOME` whose server has yet to pick its port.
     pub fn local_address(&self, env: &Env) -> Result<Option<SocketAddr>> {
         match env.var("ABOARD_LOCAL_ADDR") {
             Some(text) => parse(text).map(Some),
-            None if self.root.is_some() => files::read_json(&self.config.join("local-address.json")),
+            None if self.root.is_some() => files::read_json(&self.kept_address()),
             None => Ok(Some((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into())),
         }
     }
 
     pub fn keep_local_address(&self, address: SocketAddr) -> Result<()> {
-        files::write_json(&self.config.join("local-address.json"), &address)
+        files::write_json(&self.kept_address(), &address)
     }
 }
 

@@ -86,7 +86,7 @@ impl Part {
         }
     }
 
-    fn file(self, home: &Home, extension: &str) -> PathBuf {
+    pub fn file(self, home: &Home, extension: &str) -> PathBuf {
         let folder = if self == Part::Server { &home.data } else { &home.state };
         folder.join(self.name()).with_extension(extension)
     }

@@ -51,7 +51,7 @@ fn add_own(plan: &mut Plan, wish: Wish, Piece { path, content }: &Piece) -> Resu
         Some(text) if !seal::is_intact(&text) => {
             plan.keep(path, format!("This {noun} has been edited. To get aboard's, delete it and run `aboard init`."));
         }
-        Some(text) if Some(text.replace("\r\n", "\n")) == sealed => {}
+        Some(text) if seal::is_current(&text, content) => {}
         _ => plan.write(wish.harness, path, sealed, vec![format!("the {noun}")])?,
     }
     record(plan, wish, path, Role::Own(noun.to_owned()));
@@ -117,7 +117,8 @@ fn edit_shared<T>(
         has_hooks || share.rule.as_ref().is_some_and(|rule| matches!(find_rule(&document, &[rule]), Ok(Some(_))))
     };
     let share = plan.manifest.share(path).cloned().filter(is_current);
-    let mut share = share.unwrap_or(Share { existed: text.is_some(), ..Share::default() });
+    let made = text.is_none().then(|| disk::resolve(path)).transpose()?;
+    let mut share = share.unwrap_or(Share { made, ..Share::default() });
     document.blanks = std::mem::take(&mut share.blanks);
     let (details, outcome) = edit(&mut document, &mut share)?;
     if !details.is_empty() {
@@ -144,20 +145,20 @@ pub(super) fn describe(edits: &Edits) -> Vec<String> {
 }
 
 /// None if the piece is not an allow rule.
-pub(super) fn has_rule(piece: &Piece) -> Option<bool> {
-    match piece.content {
+fn has_rule(piece: &Piece) -> Result<Option<bool>> {
+    Ok(match piece.content {
         Content::RuleFile(_) => Some(piece.path.exists()),
         Content::Rule { spellings, .. } => {
-            let text = disk::read(&piece.path).ok().flatten().unwrap_or_default();
-            let found = Document::parse(&piece.path, text, Default::default()).and_then(|it| find_rule(&it, spellings));
-            Some(matches!(found, Ok(Some(_))))
+            let text = disk::read(&piece.path)?.unwrap_or_default();
+            Some(find_rule(&Document::parse(&piece.path, text, Default::default())?, spellings)?.is_some())
         }
         _ => None,
-    }
+    })
 }
 
-/// Whether the harness takes an allow rule, and has none that holds at this site.
-pub fn lacks_rule(harness: &dyn Harness, site: &Site) -> Result<bool> {
-    let pieces = [harness.pieces(site)?, harness.pieces(&Site { project: None, ..*site }).unwrap_or_default()];
-    Ok(pieces.iter().flatten().filter_map(has_rule).max() == Some(false))
+/// Whether no allow rule holds at this site. None if the harness takes none, or a file that may hold it is broken.
+pub fn lacks_rule(harness: &dyn Harness, site: &Site) -> Option<bool> {
+    let pieces = [*site, Site { project: None, ..*site }].map(|site| harness.pieces(&site).unwrap_or_default());
+    let found = pieces.iter().flatten().map(has_rule).collect::<Result<Vec<_>>>().ok()?;
+    found.into_iter().flatten().max().map(|has| !has)
 }

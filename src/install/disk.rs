@@ -41,7 +41,7 @@ pub fn check_writable(target: &Path) -> Result<()> {
     for path in folder.into_iter().chain([target]) {
         let Ok(meta) = path.metadata() else { continue };
         if meta.permissions().readonly() || access(path, Access::WRITE_OK).is_err() {
-            let message = format!("{} is read-only, so nothing was changed.", path.display());
+            let message = format!("{} is read-only, so aboard has not changed it.", path.display());
             let hint = "Make it writable and try again. If a tool such as Nix generates it, change it there.";
             return Err(Error::new(Code::SettingsReadOnly, message, hint));
         }

@@ -52,6 +52,12 @@ pub struct Edits {
     pub moved_others: bool,
 }
 
+impl Edits {
+    pub fn is_empty(&self) -> bool {
+        self.added.is_empty() && self.updated.is_empty() && self.removed.is_empty()
+    }
+}
+
 pub fn entries(document: &Document, harness: &str, aboard: &Aboard) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for event in document.names(&[HOOKS])? {

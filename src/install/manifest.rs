@@ -37,8 +37,8 @@ pub enum Role {
 /// Our part in a settings file.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Share {
-    /// Whether the file was there before we first changed it.
-    pub existed: bool,
+    /// The real file, if it was we who made it.
+    pub made: Option<PathBuf>,
     pub blanks: Blanks,
     /// The allow rule, if it was we who added it.
     pub rule: Option<String>,

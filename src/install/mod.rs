@@ -4,16 +4,22 @@
 
 mod add;
 mod command_line;
+mod data;
 mod disk;
+mod doctor;
 mod document;
 mod hooks;
 mod manifest;
 mod plan;
+mod remove;
 mod seal;
 
 pub use add::{Wish, add, lacks_rule};
-pub use command_line::locate;
+pub use command_line::{locate, quote};
+pub use data::Data;
+pub use doctor::{Doctor, Section};
 pub use plan::{Action, Change, Kept, Plan};
+pub use remove::remove;
 
 use crate::harness::executable::on_path;
 use crate::harness::{self, Harness};

@@ -32,7 +32,7 @@ pub struct Change {
 }
 
 /// Something that was left as it is, though the person might expect otherwise.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Kept {
     pub path: PathBuf,
     pub reason: String,
@@ -97,7 +97,9 @@ impl Plan {
     }
 
     pub(super) fn keep(&mut self, path: &Path, reason: impl Into<String>) {
-        self.kept.push(Kept { path: path.to_owned(), reason: reason.into() });
+        if !self.kept.iter().any(|kept| kept.path == path) {
+            self.kept.push(Kept { path: path.to_owned(), reason: reason.into() });
+        }
     }
 
     pub(super) fn note(&mut self, note: &str) {

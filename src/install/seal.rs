@@ -24,6 +24,10 @@ pub fn is_intact(text: &str) -> bool {
     last.contains(&format!("{LABEL} {}", checksum(body))) || checksum(text) == checksum(SKILL)
 }
 
+pub fn is_current(text: &str, content: &Content) -> bool {
+    sealed(content).is_some_and(|sealed| checksum(&sealed) == checksum(text))
+}
+
 /// Blind to what Git and editors change unasked: line endings, and space at the end.
 fn checksum(body: &str) -> String {
     sha256(body.trim_end().replace("\r\n", "\n"))[..16].to_owned()

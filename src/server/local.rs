@@ -46,11 +46,7 @@ fn listen(home: &Home, env: &Env) -> Result<TcpListener> {
     let settled = home.local_address(env)?;
     let address = settled.unwrap_or(SocketAddr::from((Ipv4Addr::LOCALHOST, 0)));
     let listener = TcpListener::bind(address).map_err(|cause| match cause.kind() {
-        ErrorKind::AddrInUse => Error::new(
-            Code::PortInUse,
-            format!("Another program is listening on {address}."),
-            "Stop that program, or set ABOARD_LOCAL_ADDR=127.0.0.1:PORT to a free port in your shell's profile.",
-        ),
+        ErrorKind::AddrInUse => Error::port_in_use(address),
         _ => Error::new(
             Code::ServerUnreachable,
             format!("Cannot listen on {address}: {cause}."),

@@ -1,0 +1,169 @@
+//! Checks every part, and repairs what can be repaired with no decision to make.
+
+mod pieces;
+mod services;
+
+use super::add::{add_piece, lacks_rule};
+use super::command_line::{is_this_program, quote};
+use super::manifest::Manifest;
+use super::{Change, Plan, Wish, harnesses, is_found, locate};
+use crate::api::{Code, Result};
+use crate::harness::Harness;
+use crate::harness::executable::{Version, on_path};
+use crate::harness::identity::InSession;
+use crate::harness::setup::{Aboard, Check, Level, Site};
+use crate::home::running::Part;
+use crate::home::{Env, Home, VERSION};
+use pieces::Installed;
+
+const PARTS: [Part; 2] = [Part::Server, Part::Daemon];
+
+pub struct Doctor<'a> {
+    env: &'a Env,
+    home: &'a Home,
+    aboard: Aboard,
+    harnesses: Vec<(&'static dyn Harness, Option<Version>)>,
+    /// An agent chooses the `PATH` and variables of its commands, and ours run outside its sandbox. So for an agent,
+    /// no harness's program is run.
+    for_agent: bool,
+    is_sandboxed: bool,
+}
+
+/// The checks of aboard itself, or of one harness.
+pub struct Section {
+    pub harness: Option<&'static dyn Harness>,
+    pub checks: Vec<Check>,
+}
+
+impl<'a> Doctor<'a> {
+    pub fn new(env: &'a Env, home: &'a Home, session: Option<&InSession>) -> Result<Doctor<'a>> {
+        let for_agent = session.is_some();
+        let is_sandboxed = session.is_some_and(|session| session.harness.is_sandboxed(env));
+        let found = harnesses().into_iter().filter(|harness| is_found(*harness, env));
+        let harnesses =
+            found.map(|harness| (harness, if for_agent { None } else { Version::of(harness, env) })).collect();
+        Ok(Doctor { env, home, aboard: locate(env, home)?, harnesses, for_agent, is_sandboxed })
+    }
+
+    pub fn examine(&self) -> Vec<Section> {
+        let mut own = vec![self.program()];
+        own.extend(PARTS.into_iter().flat_map(|part| services::check(part, self.home, self.env, self.is_sandboxed)));
+        let manifest = Manifest::load(self.home).unwrap_or_else(|error| {
+            own.push(Check::failed("manifest", error));
+            Manifest::default()
+        });
+        if self.harnesses.is_empty() {
+            let fix = "Install one, then run: aboard init";
+            own.push(Check::new("harnesses", Level::Warning, Code::HarnessNotFound, "No harness was found.", fix));
+        }
+        let installed: Vec<_> =
+            self.harnesses.iter().map(|(harness, version)| self.installed(*harness, *version, &manifest)).collect();
+        // To leave one harness out is a choice, but with all left out no message arrives.
+        let if_left_out = if installed.iter().all(Vec::is_empty) { Level::Error } else { Level::Warning };
+        let sections = self.harnesses.iter().zip(&installed).map(|(&(harness, version), installed)| Section {
+            harness: Some(harness),
+            checks: self.harness(harness, version, installed, if_left_out),
+        });
+        [Section { harness: None, checks: own }].into_iter().chain(sections).collect()
+    }
+
+    /// Starts what is stopped, and renews pieces where the person has installed them. It returns what it changed, and
+    /// what it could not.
+    pub fn repair(&self) -> (Vec<Change>, Vec<Check>) {
+        let start = |part: Part| part.ensure(self.home, self.env).err().map(|error| Check::failed(part.name(), error));
+        let mut failures: Vec<Check> = PARTS.into_iter().filter_map(start).collect();
+        let mut changes = Vec::new();
+        for &(harness, version) in &self.harnesses {
+            match self.renew(harness, version) {
+                Ok(made) => changes.extend(made),
+                Err(error) => failures.push(Check::failed(&format!("{} repair", harness.name()), error)),
+            }
+        }
+        (changes, failures)
+    }
+
+    fn renew(&self, harness: &'static dyn Harness, version: Option<Version>) -> Result<Vec<Change>> {
+        let mut plan = Plan::new(self.home)?;
+        let manifest = plan.manifest.clone();
+        for installed in self.installed(harness, version, &manifest) {
+            let wish = Wish { harness, site: installed.site(), allow_commands: false };
+            installed.repairable().try_for_each(|piece| add_piece(&mut plan, wish, piece))?;
+        }
+        plan.apply(self.home)?;
+        Ok(plan.changes())
+    }
+
+    fn site(&self, version: Option<Version>) -> Site<'_> {
+        Site { env: self.env, project: None, aboard: &self.aboard, version }
+    }
+
+    /// Globally, and in the current folder.
+    fn installed<'s>(
+        &'s self,
+        harness: &'static dyn Harness,
+        version: Option<Version>,
+        manifest: &'s Manifest,
+    ) -> Vec<Installed<'s>> {
+        let global = self.site(version);
+        let is_home =
+            self.env.user_home().and_then(|home| super::disk::resolve(&home)).is_ok_and(|home| home == self.env.cwd);
+        let project = Site { project: Some(&self.env.cwd), ..global };
+        let sites = [global].into_iter().chain((!is_home).then_some(project));
+        sites.filter_map(|site| Installed::at(harness, site, manifest)).collect()
+    }
+
+    fn program(&self) -> Check {
+        let folder = std::path::Path::new(&self.aboard.program).parent().unwrap_or(&self.env.cwd);
+        let fix = format!("Add to your shell's profile: export PATH={}:\"$PATH\"", quote(&folder.to_string_lossy()));
+        let message = match on_path(self.env, "aboard").next() {
+            Some(first) if is_this_program(&first, self.env) => {
+                return Check::ok("program", format!("{VERSION}, at {}", first.display()));
+            }
+            Some(first) => format!("Agents get {}, which is not this aboard.", first.display()),
+            None => "aboard is not on PATH, so agents cannot run it.".to_owned(),
+        };
+        Check::new("program", Level::Warning, Code::NotOnPath, message, fix)
+    }
+
+    fn harness(
+        &self,
+        harness: &dyn Harness,
+        version: Option<Version>,
+        installed: &[Installed],
+        if_left_out: Level,
+    ) -> Vec<Check> {
+        let mut checks = if self.for_agent {
+            let message = format!(
+                "Not checked inside a session: what only {} itself can tell, such as its version.",
+                harness.title()
+            );
+            vec![Check::new("version", Level::Info, Code::CheckSkipped, message, "Ask your user to run: aboard doctor")]
+        } else {
+            harness.limits(version)
+        };
+        if !checks.iter().any(|check| check.name == "version") {
+            let fix = format!("See that this works: {} --version", harness.program());
+            let unknown = Check::new("version", Level::Info, Code::HarnessVersionUnknown, "It gave no version.", fix);
+            checks.insert(0, version.map_or(unknown, |version| Check::ok("version", version.to_string())));
+        }
+        let Some(last) = installed.last() else {
+            let fix = format!("aboard init --harness {}", harness.name());
+            checks.push(Check::new("hooks", if_left_out, Code::HarnessNotSetUp, "aboard is not set up in it.", fix));
+            return checks;
+        };
+        checks.extend(installed.iter().flat_map(Installed::checks));
+        if !self.for_agent && installed.iter().any(Installed::has_hooks) {
+            checks.extend(harness.inspect(self.env));
+        }
+        checks.extend(lacks_rule(harness, &Site { project: Some(&self.env.cwd), ..last.site() }).map(|lacks| {
+            let message = "There is none, so an agent needs your approval for each aboard command.";
+            let fix = format!("{} --allow-commands", installed[0].init_command());
+            if lacks {
+                Check::new("allow rule", Level::Warning, Code::AllowRuleMissing, message, fix)
+            } else {
+                Check::ok("allow rule", "agents may run aboard")
+            }
+        }));
+        checks
+    }
+}

@@ -1,0 +1,205 @@
+//! Compares what is installed at one site with what `init` would write there now.
+
+use std::path::Path;
+
+use crate::api::{Code, Result};
+use crate::harness::Harness;
+use crate::harness::executable::{Version, is_executable};
+use crate::harness::setup::{Aboard, Check, Content, Hook, Level, Piece, Site};
+use crate::install::add::noun;
+use crate::install::command_line::is_this_program;
+use crate::install::document::Document;
+use crate::install::hooks::{self, Entry};
+use crate::install::manifest::Manifest;
+use crate::install::{disk, seal};
+
+pub struct Installed<'a> {
+    harness: &'static dyn Harness,
+    site: Site<'a>,
+    /// This program, by the path that is installed if that leads to it.
+    aboard: Aboard,
+    pieces: Vec<Piece>,
+    manifest: &'a Manifest,
+}
+
+enum Verdict {
+    Sound(String),
+    /// Writing the piece again cures it, and takes nothing from the person.
+    Repairable(Level, Code, String),
+    /// So would it here, but that is theirs to choose.
+    Theirs(Level, Code, String),
+    Edited,
+}
+
+impl<'a> Installed<'a> {
+    /// None if nothing of ours is there, or is meant to be.
+    pub fn at(harness: &'static dyn Harness, site: Site<'a>, manifest: &'a Manifest) -> Option<Installed<'a>> {
+        let pieces = harness.pieces(&site).ok()?;
+        let mut installed = Installed { harness, site, aboard: site.aboard.clone(), pieces, manifest };
+        let entries = installed.entries();
+        let is_there = |piece: &Piece| {
+            let is_recorded = manifest.files.get(&piece.path).is_some_and(|record| record.harness == harness.name());
+            is_recorded || (matches!(piece.content, Content::Script(_)) && piece.path.exists())
+        };
+        if entries.is_empty() && !installed.pieces.iter().any(is_there) {
+            return None;
+        }
+        let mut known = entries.into_iter().map(|entry| entry.runs).chain(manifest.aboard.clone());
+        if let Some(same) = known.find(|known| installed.is_this_aboard(known)) {
+            installed.aboard = same;
+            installed.pieces = harness.pieces(&installed.site()).ok()?;
+        }
+        Some(installed)
+    }
+
+    pub fn site(&self) -> Site<'_> {
+        Site { aboard: &self.aboard, ..self.site }
+    }
+
+    pub fn init_command(&self) -> String {
+        let scope = if self.site.project.is_some() { " --scope project" } else { "" };
+        format!("aboard init --harness {}{scope}", self.harness.name())
+    }
+
+    pub fn has_hooks(&self) -> bool {
+        let is_script = |piece: &Piece| matches!(piece.content, Content::Script(_)) && piece.path.exists();
+        !self.entries().is_empty() || self.pieces.iter().any(is_script)
+    }
+
+    pub fn checks(&self) -> impl Iterator<Item = Check> {
+        self.pieces.iter().filter_map(|piece| {
+            let scope = if self.site.project.is_some() { "project " } else { "" };
+            let (name, path) = (format!("{scope}{}", noun(&piece.content)), piece.path.display());
+            Some(match self.judge(piece).transpose()? {
+                Err(error) => Check::failed(&name, error),
+                Ok(Verdict::Sound(message)) => Check::ok(&name, message),
+                Ok(Verdict::Repairable(level, code, why)) => Check::new(&name, level, code, why, "aboard doctor --fix"),
+                Ok(Verdict::Theirs(level, code, why)) => Check::new(&name, level, code, why, self.init_command()),
+                Ok(Verdict::Edited) => {
+                    let message = format!("{path} has been edited, so aboard does not update it.");
+                    let fix = format!("To go back to aboard's, delete it and run: {}", self.init_command());
+                    Check::new(&name, Level::Info, Code::FileEdited, message, fix)
+                }
+            })
+        })
+    }
+
+    /// With the hooks comes the rule in their file, which is only ever respelt for the version.
+    pub fn repairable(&self) -> impl Iterator<Item = &Piece> {
+        let is_repairable = |piece: &&Piece| matches!(self.judge(piece), Ok(Some(Verdict::Repairable(..))));
+        let paths: Vec<_> = self.pieces.iter().filter(is_repairable).map(|piece| &piece.path).collect();
+        self.pieces.iter().filter(move |piece| paths.contains(&&piece.path))
+    }
+
+    fn is_this_aboard(&self, other: &Aboard) -> bool {
+        other.home == self.aboard.home && is_this_program(other.program.as_ref(), self.site.env)
+    }
+
+    fn entries(&self) -> Vec<Entry> {
+        let files = self.pieces.iter().filter(|piece| matches!(piece.content, Content::Hooks(_)));
+        let entries = files.map(|piece| hooks::entries(&open(&piece.path)?, self.harness.name(), &self.aboard));
+        entries.flat_map(Result::unwrap_or_default).collect()
+    }
+
+    /// None for an allow rule, which is judged across sites.
+    fn judge(&self, piece: &Piece) -> Result<Option<Verdict>> {
+        Ok(Some(match &piece.content {
+            Content::Hooks(wanted) => self.judge_hooks(&piece.path, wanted)?,
+            Content::Skill => self.judge_own(piece, (Level::Warning, Code::SkillMissing), Code::SkillOutdated)?,
+            Content::Script(_) => self.judge_own(piece, (Level::Error, Code::HooksMissing), Code::HooksOutdated)?,
+            Content::Rule { .. } | Content::RuleFile(_) => return Ok(None),
+        }))
+    }
+
+    fn judge_own(&self, piece: &Piece, (level, missing): (Level, Code), outdated: Code) -> Result<Verdict> {
+        let path = piece.path.display();
+        let Some(text) = disk::read(&piece.path)? else {
+            return Ok(Verdict::Repairable(level, missing, format!("{path} is missing.")));
+        };
+        let is_script = matches!(piece.content, Content::Script(_));
+        let recorded = self.manifest.aboard.as_ref().filter(|_| self.manifest.files.contains_key(&piece.path));
+        Ok(if !seal::is_intact(&text) {
+            Verdict::Edited
+        } else if seal::is_current(&text, &piece.content) {
+            Verdict::Sound(path.to_string())
+        } else if is_script && let Some(gone) = recorded.filter(|aboard| is_gone(aboard)) {
+            Verdict::Repairable(level, Code::HookProgramMissing, format!("It runs {}, which is gone.", gone.program))
+        } else if is_script && !recorded.is_some_and(|aboard| self.is_this_aboard(aboard)) {
+            Verdict::Theirs(Level::Warning, outdated, format!("{path} was written by another aboard."))
+        } else {
+            Verdict::Repairable(Level::Warning, outdated, format!("{path} is from another version of aboard."))
+        })
+    }
+
+    fn judge_hooks(&self, path: &Path, wanted: &[Hook]) -> Result<Verdict> {
+        let (mut document, shown) = (open(path)?, path.display());
+        let entries = hooks::entries(&document, self.harness.name(), &self.aboard)?;
+        // With the version unknown, writing the hooks again would trade them for those of the oldest.
+        let is_blind = self.harness.depends_on_version() && self.site.version.is_none();
+        let fault = if is_blind { Verdict::Theirs } else { Verdict::Repairable };
+        let runs = || entries.iter().map(|entry| &entry.runs);
+        if entries.is_empty() && !wanted.is_empty() {
+            return Ok(fault(Level::Error, Code::HooksMissing, format!("{shown} has none of aboard's hooks.")));
+        }
+        if let Some(other) = runs().find(|runs| runs.home != self.aboard.home) {
+            let home = other.home.as_ref().map_or("no ABOARD_HOME".to_owned(), |home| format!("ABOARD_HOME={home}"));
+            let message = format!("They run with {home}, unlike this command, and so serve other boards.");
+            return Ok(Verdict::Theirs(Level::Error, Code::HooksOutdated, message));
+        }
+        if let Some(gone) = runs().find(|runs| is_gone(runs)) {
+            return Ok(fault(
+                Level::Error,
+                Code::HookProgramMissing,
+                format!("They run {}, which is gone.", gone.program),
+            ));
+        }
+        if let Some(other) = runs().find(|runs| !self.is_this_aboard(runs)) {
+            let message = format!("They run {}, which is not this aboard.", other.program);
+            return Ok(Verdict::Theirs(Level::Warning, Code::HooksOutdated, message));
+        }
+
+        let edits = hooks::reconcile(&mut document, self.harness.name(), &self.aboard, wanted)?;
+        let (oldest, newest) = (self.events(None)?, self.events(Some(Version::NEWEST))?);
+        // Without an event that every version gets, delivery breaks. The lack of another may be a matter of age.
+        let is_missing = |event: &&str| oldest.contains(event) && !entries.iter().any(|entry| entry.event == *event);
+        let missing: Vec<_> = newest.iter().copied().filter(|event| !wanted.is_empty() && is_missing(event)).collect();
+        let too_new: Vec<_> =
+            newest.iter().copied().filter(|event| edits.removed.iter().any(|it| it == event)).collect();
+        Ok(
+            if let Some(version) =
+                self.site.version.filter(|_| !too_new.is_empty() && self.harness.depends_on_version())
+            {
+                let events = too_new.join(", ");
+                let message = format!("Too new for {version}, which may ignore all of {shown} over them: {events}.");
+                fault(Level::Error, Code::HooksTooNew, message)
+            } else if !missing.is_empty() {
+                fault(
+                    Level::Error,
+                    Code::HooksMissing,
+                    format!("{shown} lacks aboard's hooks for {}.", missing.join(", ")),
+                )
+            } else if !is_blind && !edits.is_empty() {
+                fault(Level::Warning, Code::HooksOutdated, format!("Those in {shown} are out of date."))
+            } else {
+                Verdict::Sound(format!("{} in {shown}", entries.len()))
+            },
+        )
+    }
+
+    /// The events that get a hook in some version.
+    fn events(&self, version: Option<Version>) -> Result<Vec<&'static str>> {
+        let pieces = self.harness.pieces(&Site { version, ..self.site() })?.into_iter();
+        let hooks = pieces.flat_map(|piece| if let Content::Hooks(hooks) = piece.content { hooks } else { Vec::new() });
+        let mut events: Vec<_> = hooks.map(|hook| hook.event).collect();
+        events.dedup();
+        Ok(events)
+    }
+}
+
+fn open(path: &Path) -> Result<Document<'_>> {
+    Document::parse(path, disk::read(path)?.unwrap_or_default(), Default::default())
+}
+
+fn is_gone(aboard: &Aboard) -> bool {
+    aboard.program.starts_with('/') && !is_executable(aboard.program.as_ref())
+}

@@ -1,0 +1,88 @@
+//! Plans `uninstall`.
+
+use std::path::Path;
+
+use super::add::{ALLOW, describe, find_rule, noun};
+use super::document::Document;
+use super::manifest::{Role, Share};
+use super::{Plan, disk, harnesses, hooks, seal};
+use crate::api::Result;
+use crate::harness::setup::{Aboard, Content, Site};
+use crate::harness::{self, Harness};
+use crate::home::Env;
+
+/// Takes out what the manifest lists and, since that may be lost, what is found globally and in the current folder.
+pub fn remove(plan: &mut Plan, env: &Env, aboard: &Aboard) -> Result<()> {
+    let recorded = std::mem::take(&mut plan.manifest.files);
+    for harness in harnesses() {
+        for (path, record) in recorded.iter().filter(|(_, record)| record.harness == harness.name()) {
+            match &record.role {
+                Role::Own(noun) => remove_own(plan, harness, path, noun)?,
+                Role::Shared(share) => remove_shared(plan, harness, aboard, path, Some(share))?,
+            }
+        }
+        let sites = [None, Some(&*env.cwd)].map(|project| Site { env, project, aboard, version: None });
+        for piece in sites.iter().flat_map(|site| harness.pieces(site).unwrap_or_default()) {
+            let removed = match piece.content {
+                Content::Rule { spellings, .. } => {
+                    name_rule(plan, harness, &piece.path, spellings);
+                    continue;
+                }
+                _ if recorded.contains_key(&piece.path) || !piece.path.exists() => continue,
+                Content::Hooks(_) => remove_shared(plan, harness, aboard, &piece.path, None),
+                _ => remove_own(plan, harness, &piece.path, noun(&piece.content)),
+            };
+            // A file that `init` is not known to have touched must not hold up the rest.
+            if let Err(error) = removed {
+                plan.keep(&piece.path, format!("Take out by hand anything of aboard's in it. {}", error.message));
+            }
+        }
+    }
+    for (path, _) in recorded.iter().filter(|(_, record)| harness::named(&record.harness).is_none()) {
+        plan.keep(path, "A later aboard set this up, for a harness that this one does not know.");
+    }
+    Ok(())
+}
+
+fn remove_own(plan: &mut Plan, harness: &dyn Harness, path: &Path, noun: &str) -> Result<()> {
+    let Some(text) = plan.read(harness, path)? else { return Ok(()) };
+    if !seal::is_intact(&text) {
+        plan.keep(path, format!("This {noun} has been edited. Delete it yourself if you no longer want it."));
+        return Ok(());
+    }
+    plan.manifest.folders.extend(path.parent().filter(|folder| folder.ends_with("aboard")).map(Path::to_owned));
+    plan.write(harness, path, None, vec![format!("the {noun}")])
+}
+
+fn remove_shared(
+    plan: &mut Plan,
+    harness: &dyn Harness,
+    aboard: &Aboard,
+    path: &Path,
+    share: Option<&Share>,
+) -> Result<()> {
+    // A file with nothing of ours in it is no obstacle, however broken.
+    let mentions_us = |text: &String| text.contains("aboard") || text.contains(&format!(" hook {} ", harness.name()));
+    let Some(text) = plan.read(harness, path)?.filter(mentions_us) else { return Ok(()) };
+    let mut document = Document::parse(path, text, share.map(|share| share.blanks.clone()).unwrap_or_default())?;
+    let edits = hooks::reconcile(&mut document, harness.name(), aboard, &[])?;
+    let mut details = describe(&edits);
+    if let Some(rule) = share.and_then(|share| share.rule.as_deref())
+        && let Some(index) = find_rule(&document, &[rule])?
+    {
+        document.remove(&[ALLOW[0], ALLOW[1], &index])?;
+        details.push(format!("remove the allow rule {rule}"));
+    }
+    harness.after_hooks_moved().filter(|_| edits.moved_others).inspect(|note| plan.note(note));
+    let target = disk::resolve(path)?;
+    let is_ours = share.map_or(!path.is_symlink(), |share| share.made.as_ref() == Some(&target));
+    let goes = is_ours && document.is_hollow() && !details.is_empty();
+    plan.write(harness, path, (!goes).then_some(document.text), details)
+}
+
+fn name_rule(plan: &mut Plan, harness: &dyn Harness, path: &Path, spellings: &[&str]) {
+    let text = plan.read(harness, path).ok().flatten().unwrap_or_default();
+    if let Ok(Some(_)) = Document::parse(path, text, Default::default()).and_then(|left| find_rule(&left, spellings)) {
+        plan.keep(path, "Its rule that allows aboard stays, since there is no record that `aboard init` added it.");
+    }
+}
