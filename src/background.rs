@@ -14,7 +14,7 @@ use file_rotate::{ContentLimit, FileRotate};
 use crate::api::{Error, Result};
 use crate::home::running::report_start;
 use crate::home::{Env, Home, files};
-use crate::server;
+use crate::{daemon, server};
 
 const LOG_BYTES: usize = 4 << 20;
 const OLD_LOGS: usize = 2;
@@ -54,6 +54,7 @@ fn run(words: &[&str], env: &Env) -> Result<()> {
             }
             Ok(())
         }
+        ["daemon"] => log_to(&home.daemon_log()).and_then(|()| daemon::run(&home, env)),
         ["server"] => log_to(&home.server_log()).and_then(|()| server::local::run(&home, env)),
         _ => Err(Error::internal("aboard starts its background processes itself")),
     }

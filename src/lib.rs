@@ -5,6 +5,7 @@ mod background;
 mod cli;
 mod client;
 mod control;
+mod daemon;
 mod envelope;
 mod harness;
 mod home;

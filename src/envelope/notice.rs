@@ -6,6 +6,9 @@ use crate::model::{Name, Seq};
 /// How many messages a notice names before it only counts.
 const NAMED: usize = 8;
 
+/// No notice of what waits is longer.
+pub const WAITING_BYTES: usize = 900;
+
 /// For a harness that shows a wake to the model as its user's own prompt.
 pub const NOT_THE_USER: &str = "From aboard, not typed by your user:";
 
@@ -61,4 +64,10 @@ pub fn open_elsewhere() -> String {
 pub fn retry(attempt: u32, seqs: &[Seq]) -> String {
     let text = format!("A model call failed before you handled {}, above. Carry on with that now.", numbers(seqs));
     notice(&format!("kind=\"retry\" attempt=\"{attempt}\""), &text)
+}
+
+/// Starts a turn for a wake that the harness took and started none for.
+pub fn arrived(attempt: u32, flags: &str, seqs: &[Seq]) -> String {
+    let text = format!("{} arrived, above. If you cannot see that, run: aboard read{flags}", numbers(seqs));
+    notice(&format!("kind=\"arrived\" attempt=\"{attempt}\""), if seqs.is_empty() { "Carry on." } else { &text })
 }

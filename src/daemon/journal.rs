@@ -1,0 +1,69 @@
+//! What the next daemon needs: one JSON line whenever a seated session changes, of which the last counts. It holds
+//! names and numbers, never a message's text.
+//!
+//! Lines are not synced. They outlive the daemon, and whatever loses them ends the sessions too.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Write;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use crate::api::{Error, Result};
+use crate::control::{SessionInfo, SessionKey};
+use crate::home::files;
+
+const COMPACT_AFTER_BYTES: usize = 1 << 20;
+
+pub struct Journal {
+    path: PathBuf,
+    /// None when the file is not known to be whole, and must be written anew.
+    file: Option<File>,
+    lines: BTreeMap<SessionKey, String>,
+    appended: usize,
+}
+
+impl Journal {
+    pub fn open(path: PathBuf) -> Result<Journal> {
+        #[derive(Deserialize)]
+        struct Line {
+            info: SessionInfo,
+        }
+        files::open_private(&path)?;
+        let bytes = std::fs::read(&path).map_err(Error::file(&path))?;
+        let text = String::from_utf8_lossy(&bytes);
+        // A line that a crash cut short is passed over, and the one before it counts.
+        let keyed = |line: &str| Some((serde_json::from_str::<Line>(line).ok()?.info.key, line.to_owned()));
+        Ok(Journal { lines: text.lines().filter_map(keyed).collect(), path, file: None, appended: 0 })
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = &str> {
+        self.lines.values().map(String::as_str)
+    }
+
+    pub fn save(&mut self, session: SessionKey, line: Option<String>) -> Result<()> {
+        let Some(line) = line else {
+            self.lines.remove(&session);
+            return self.rewrite();
+        };
+        let entry = format!("{line}\n");
+        self.lines.insert(session, line);
+        self.appended += entry.len();
+        match self.file.take().filter(|_| self.appended < COMPACT_AFTER_BYTES) {
+            Some(mut file) => {
+                file.write_all(entry.as_bytes()).map_err(Error::file(&self.path))?;
+                self.file = Some(file);
+                Ok(())
+            }
+            None => self.rewrite(),
+        }
+    }
+
+    fn rewrite(&mut self) -> Result<()> {
+        (self.file, self.appended) = (None, 0);
+        files::write(&self.path, self.lines().flat_map(|line| [line, "\n"]).collect::<String>().as_bytes())?;
+        self.file = Some(files::open_private(&self.path)?);
+        Ok(())
+    }
+}

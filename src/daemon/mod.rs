@@ -1,0 +1,73 @@
+//! The delivery daemon: one for each home. `machine` decides, and the rest carries that out.
+
+mod driver;
+mod errands;
+mod journal;
+mod link;
+mod machine;
+mod socket;
+
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+use driver::Daemon;
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::api::{Error, Result};
+use crate::home::running::{Build, Part, report_start};
+use crate::home::{Env, Home, VERSION};
+
+const ROUNDS_EVERY: Duration = Duration::from_secs(2);
+
+pub fn run(home: &Home, env: &Env) -> Result<()> {
+    let Some(mut tenure) = Part::Daemon.take_tenure(home)? else {
+        report_start(Ok(()));
+        return Ok(());
+    };
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build().map_err(Error::internal)?;
+    let listen_for = |kind| runtime.block_on(async { signal(kind) }).map_err(Error::internal);
+    let (mut stop, mut make_way) = (listen_for(SignalKind::terminate())?, listen_for(SignalKind::user_defined1())?);
+
+    let (path, build) = (home.socket()?, Build::of(env));
+    let daemon = Daemon::open(home, env)?;
+    let listener = socket::listen(&path)?;
+    tenure.announce(env, path.display().to_string())?;
+    tracing::info!("daemon {VERSION} started");
+    report_start(Ok(()));
+
+    errands::bury_the_dead(&daemon);
+    spawn(&daemon, |daemon| daemon.keep_time());
+    spawn(&daemon, move |daemon| socket::serve(daemon, &listener, &build));
+    every_round(&daemon, errands::bury_the_dead);
+    every_round(&daemon, errands::find_the_resumed);
+    every_round(&daemon, move |daemon| {
+        // Nothing can reach it any more, as when its home was deleted.
+        if !path.exists() {
+            daemon.exit(true);
+        }
+    });
+
+    let is_for_good = runtime.block_on(async {
+        tokio::select! {
+            _ = stop.recv() => true,
+            _ = make_way.recv() => false,
+        }
+    });
+    tracing::info!("daemon stopped");
+    daemon.exit(is_for_good)
+}
+
+fn spawn(daemon: &Arc<Daemon>, work: impl FnOnce(&Arc<Daemon>) + Send + 'static) {
+    let daemon = daemon.clone();
+    thread::spawn(move || work(&daemon));
+}
+
+fn every_round(daemon: &Arc<Daemon>, work: impl Fn(&Arc<Daemon>) + Send + 'static) {
+    spawn(daemon, move |daemon| {
+        loop {
+            thread::sleep(ROUNDS_EVERY);
+            work(daemon);
+        }
+    });
+}
