@@ -23,9 +23,13 @@ test: test-tools
 	cargo test --locked
 	$(IGNORED_TESTS) live::
 
-lint:
+lint: node_modules/.package-lock.json
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- --deny warnings
+	npm run --silent lint
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci
 
 # Built first, since crates cannot be fetched from inside the namespace.
 soak: test-tools

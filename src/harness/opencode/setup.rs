@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::OpenCode;
 use crate::api::Result;
+use crate::harness::bridge;
 use crate::harness::setup::{Piece, Setup, Site};
 use crate::home::Env;
 
@@ -17,10 +18,13 @@ impl Setup for OpenCode {
     }
 
     fn folder(&self, env: &Env) -> Option<PathBuf> {
-        Some(env.user_home().ok()?.join(".config/opencode"))
+        let config = env.absolute_path("XDG_CONFIG_HOME").or_else(|| Some(env.user_home().ok()?.join(".config")))?;
+        Some(config.join("opencode"))
     }
 
     fn pieces(&self, site: &Site) -> Result<Vec<Piece>> {
-        Ok(vec![Piece::skill(&site.folder(self, ".opencode")?.join("skills"))])
+        let folder = site.folder(self, ".opencode")?;
+        let content = bridge::script(include_str!("plugin.ts"), site.aboard);
+        Ok(vec![Piece::skill(&folder.join("skills")), Piece { path: folder.join("plugins/aboard.ts"), content }])
     }
 }

@@ -1,10 +1,13 @@
 //! The hooks of harnesses that load a script of ours. The script runs `aboard hook HARNESS EVENT` with a small JSON
 //! object on stdin, and whatever it is to show the model comes back as plain text on stdout.
 
+mod script;
+
 use std::path::PathBuf;
 
 use serde::Deserialize;
 
+pub use self::script::script;
 use super::hook::{Output, Run, Source};
 use crate::api::Result;
 use crate::control::{Park, Reply, SessionInfo, SessionKey, Signal};

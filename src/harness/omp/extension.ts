@@ -1,0 +1,191 @@
+// The extension that omp loads. It runs once for the main session, and once more for each subagent.
+
+import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@oh-my-pi/pi-coding-agent";
+import { setTimeout as pause } from "node:timers/promises";
+import { type Ending, identity, isFirstCopy, Link, paragraphs, type Source } from "../bridge/link.ts";
+
+type Message = Extract<SessionEntry, { type: "message" }>["message"];
+
+const CUSTOM_TYPE = "aboard";
+const WATCH_MS = 500;
+
+/** The main session. Its conversation changes with `/new`, `/resume`, `/fork` and `/clear`. */
+class MainSession {
+  readonly #pi: ExtensionAPI;
+  readonly #context: ExtensionContext;
+  readonly #watch: NodeJS.Timeout;
+  /** Text given to omp that has not yet shown up in the conversation. `sendMessage` gives no receipt. */
+  readonly #unshown = new Set<string>();
+  #leaf: string | null = null;
+  #idleTicks = 0;
+  #ending: Ending = "interrupt";
+  link: Link;
+
+  constructor(pi: ExtensionAPI, context: ExtensionContext) {
+    this.#pi = pi;
+    this.#context = context;
+    const hasHistory = context.sessionManager.getEntries().some((entry) => entry.type === "message");
+    this.link = this.#connect(hasHistory ? "resume" : "startup");
+    this.#watch = setInterval(() => {
+      try {
+        this.#catchUp();
+      } catch (error) {
+        // Thrown from a timer, it would end omp.
+        pi.logger.warn("aboard could not read the session's state", { error });
+      }
+    }, WATCH_MS).unref();
+  }
+
+  /** Moves to the conversation that omp now has open, if that is another one. */
+  follow(source: Source): void {
+    if (this.#conversationId() === this.link.id) return;
+    this.#unshown.clear();
+    this.link = this.#connect(source, this.link.close());
+  }
+
+  async prompt(text: string): Promise<ReturnType<typeof custom> | undefined> {
+    this.follow("clear");
+    const context = await this.link.prompt(text, "typed");
+    if (!context) return undefined;
+    this.#unshown.add(context);
+    return custom(context);
+  }
+
+  async boundary(): Promise<void> {
+    const context = await this.link.boundary();
+    if (context) this.#send(context, { deliverAs: "aside" });
+  }
+
+  /** Gives the messages of a request, with ours as the user's: omp may send a custom message as `system`. */
+  request(messages: Message[]): Message[] {
+    const sent = messages.map((message): Message => {
+      if (!isOurs(message)) return message;
+      this.noteMessage(message);
+      return { role: "user", content: message.content, attribution: "agent", timestamp: message.timestamp };
+    });
+    if (this.#unshown.size === 0) this.link.requesting();
+    return sent;
+  }
+
+  noteMessage(message: Message): void {
+    if (isOurs(message) && typeof message.content === "string") this.#unshown.delete(message.content);
+    if (message.role !== "assistant") return;
+    const { stopReason } = message;
+    this.#ending = stopReason === "error" ? "failure" : stopReason === "aborted" ? "interrupt" : "turn-end";
+    if (this.#ending === "turn-end") this.link.answered();
+  }
+
+  /** With text still unshown, the turn is left for `#catchUp` to end. */
+  endTurn(): void {
+    if (this.#unshown.size > 0) return;
+    this.link.finish(this.#ending);
+    this.#ending = "interrupt";
+  }
+
+  close(): Promise<void> {
+    clearInterval(this.#watch);
+    return this.link.close();
+  }
+
+  /** `/clear` keeps omp's session id, though what follows it is another conversation. */
+  #conversationId(): string {
+    const { sessionManager } = this.#context;
+    const reset = sessionManager.getBranch().findLast((entry) => entry.type === "reset_boundary");
+    return sessionManager.getSessionId() + (reset ? `.${reset.id}` : "");
+  }
+
+  #connect(source: Source, after?: Promise<void>): Link {
+    const { mode, cwd } = this.#context;
+    // Under ACP, only the editor starts turns.
+    const canWake = (mode === "tui" || mode === "rpc") && process.argv[2] !== "acp";
+    const wake = canWake ? (text: string): Promise<void> => this.#wake(link, text) : undefined;
+    const link: Link = new Link({ harness: "omp", id: this.#conversationId(), cwd, source, after, wake });
+    Object.assign(process.env, identity("omp", link.id));
+    try {
+      // The terminal interface runs commands with a copy of the environment, made before any session starts.
+      Object.assign(this.#pi.pi.settings.getShellConfig().env, identity("omp", link.id));
+    } catch (error) {
+      this.#pi.logger.warn("aboard could not mark the shell's environment", { error });
+    }
+    return link;
+  }
+
+  async #wake(link: Link, text: string): Promise<void> {
+    // omp stays busy for a moment after a turn, and would take the wake as a reason to background running commands.
+    while (!this.#context.isIdle()) await pause(10);
+    this.follow("clear");
+    if (link !== this.link) return;
+    const whole = paragraphs(text, await link.prompt(text, "wake"));
+    if (link === this.link) this.#send(whole, this.#context.isIdle() ? { triggerTurn: true } : { deliverAs: "aside" });
+  }
+
+  #send(text: string, options: Parameters<ExtensionAPI["sendMessage"]>[1]): void {
+    this.#unshown.add(text);
+    this.#idleTicks = 0;
+    this.#pi.sendMessage(custom(text), options);
+  }
+
+  /** Notices what no event reports: `/clear`, a turn that never began, and Esc while a retry was pending. */
+  #catchUp(): void {
+    const leaf = this.#context.sessionManager.getLeafId();
+    const isIdle = this.#context.isIdle();
+    if (isIdle && leaf !== this.#leaf) {
+      this.#leaf = leaf;
+      if (this.#context.sessionManager.getLeafEntry()?.type === "reset_boundary") this.follow("clear");
+    }
+    this.#idleTicks = isIdle && this.link.isInTurn && !this.link.isCalling ? this.#idleTicks + 1 : 0;
+    if (this.#idleTicks < 3) return;
+    // The daemon counts this text as in the conversation, and will not send it again.
+    for (const text of this.#unshown) this.#pi.sendMessage(custom(text), { deliverAs: "nextTurn" });
+    this.#unshown.clear();
+    this.endTurn();
+  }
+}
+
+function custom(content: string): { customType: string; content: string; display: boolean } {
+  return { customType: CUSTOM_TYPE, content, display: true };
+}
+
+function isOurs(message: Message): message is Extract<Message, { role: "custom" }> {
+  return message.role === "custom" && message.customType === CUSTOM_TYPE;
+}
+
+/** A fork names a parent too, so that is no test. */
+function isSubagent(context: ExtensionContext): boolean {
+  return context.sessionManager.getEntries().some((entry) => entry.type === "session_init");
+}
+
+export default function aboard(pi: ExtensionAPI): void {
+  if (!isFirstCopy("omp")) return;
+  // Stays unset in a subagent, so none of its events reach the daemon.
+  let main: MainSession | undefined;
+
+  pi.on("session_start", (_, context) => {
+    if (!isSubagent(context)) main ??= new MainSession(pi, context);
+  });
+  pi.on("session_switch", ({ reason }) => main?.follow(reason === "new" ? "clear" : reason));
+  pi.on("session_branch", () => main?.follow("fork"));
+  pi.on("session_compact", () => main?.link.start("compact"));
+  pi.on("session_shutdown", () => main?.close());
+
+  pi.on("before_agent_start", async ({ prompt }) => ({ message: await main?.prompt(prompt) }));
+  pi.on("agent_start", () => main?.link.working());
+  pi.on("context", ({ messages }) => ({ messages: main?.request(messages) }));
+  pi.on("message_end", ({ message }) => main?.noteMessage(message));
+  pi.on("agent_end", ({ willContinue }) => {
+    if (!willContinue) main?.endTurn();
+  });
+
+  pi.on("tool_call", ({ toolName, input }, context) => {
+    main?.link.answered();
+    if (toolName === "ask") main?.link.permission();
+    else main?.link.step();
+    if (main || toolName !== "bash" || typeof input.command !== "string" || !isSubagent(context)) return undefined;
+    // A subagent shares the main session's environment, so its mark has to be in the command.
+    const mark = "export ABOARD_SUBAGENT=1; ";
+    return input.command.startsWith(mark) ? undefined : { input: { ...input, command: mark + input.command } };
+  });
+  pi.on("tool_approval_requested", () => main?.link.permission());
+  pi.on("tool_approval_resolved", () => main?.link.step());
+  pi.on("tool_result", () => main?.boundary());
+}

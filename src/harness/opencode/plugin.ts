@@ -1,0 +1,260 @@
+// The plugin that OpenCode loads, once for each project folder. It sees all of that folder's sessions and subagents.
+
+import type { Hooks, PluginInput } from "@opencode-ai/plugin";
+import type { Event, UserMessage } from "@opencode-ai/sdk/v2";
+import { execFileSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { isMainThread } from "node:worker_threads";
+import { type Ending, identity, isFirstCopy, Link, type LinkOptions } from "../bridge/link.ts";
+
+type Client = PluginInput["client"];
+type Prompt = Parameters<NonNullable<Hooks["chat.message"]>>[1];
+
+/** How long a session may look idle in mid-turn before the turn counts as over. */
+const SETTLE_MS = 3_000;
+
+/** A top-level session. */
+class Conversation {
+  readonly #client: Client;
+  #settling: NodeJS.Timeout | undefined;
+  #ending: Ending = "interrupt";
+  #isBusy = false;
+  #isAnswering = false;
+  readonly link: Link;
+  /** The prompt in force. A message that did not repeat its settings would, for one, take OpenCode out of plan mode. */
+  settings: UserMessage | undefined;
+
+  constructor(client: Client, options: LinkOptions, canWake: boolean) {
+    this.#client = client;
+    const wake = canWake ? (text: string): Promise<void> => this.#send(text, "wake") : undefined;
+    this.link = new Link({ ...options, wake });
+  }
+
+  async prompt({ message, parts }: Prompt): Promise<void> {
+    const texts = parts.filter((part) => part.type === "text");
+    // Our own messages come back through here, like anything typed.
+    const origin = texts[0]?.metadata?.aboard;
+    if (origin === "aside") return;
+    const text = texts.map((part) => part.text).join("\n");
+    this.settings = message;
+    clearTimeout(this.#settling);
+    const context = await this.link.prompt(text, origin === "wake" ? origin : "typed");
+    // A message may be stored with no turn to follow.
+    if (!this.#isBusy) this.#finishSoon();
+    if (!context) return;
+    // Parts are ordered by id.
+    const id = `${parts.at(-1)?.id ?? "prt_"}${randomBytes(4).toString("hex")}`;
+    const { sessionID, id: messageID } = message;
+    parts.push({ id, sessionID, messageID, type: "text", text: context, synthetic: true });
+  }
+
+  async boundary(output: { output: string }): Promise<void> {
+    const context = await this.link.boundary();
+    if (context) await this.#send(context, "aside").catch(() => (output.output += `\n\n${context}`));
+  }
+
+  observe({ type, properties }: Event): void {
+    if (type === "session.status") {
+      this.#noteStatus(properties.status.type !== "idle");
+    } else if (type === "message.updated" && properties.info.role === "assistant") {
+      const { error, time } = properties.info;
+      this.#isAnswering = time.completed === undefined;
+      this.#ending = !error ? "turn-end" : error.name === "MessageAbortedError" ? "interrupt" : "failure";
+    } else if (type === "message.part.updated" && properties.part.type === "step-finish") {
+      this.link.answered();
+    } else if (type === "session.error" && !this.link.isInTurn) {
+      this.link.refused();
+    } else if (type === "session.compacted") {
+      this.link.start("compact");
+    }
+  }
+
+  #noteStatus(isBusy: boolean): void {
+    this.#isBusy = isBusy;
+    clearTimeout(this.#settling);
+    if (isBusy) this.link.working();
+    // After Esc or an error it reports idle twice, and a message sent between the two starts no turn.
+    else if (this.#isAnswering) this.#finishSoon();
+    else this.#finish();
+  }
+
+  #finishSoon(): void {
+    this.#settling = setTimeout(() => this.#finish(), SETTLE_MS).unref();
+  }
+
+  #finish(): void {
+    this.link.finish(this.#ending);
+    this.#ending = "interrupt";
+  }
+
+  async #send(text: string, origin: "wake" | "aside"): Promise<void> {
+    const { session } = this.#client;
+    const path = { id: this.link.id };
+    if (!this.settings) {
+      const { data } = await session.messages({ path, throwOnError: true });
+      this.settings ??= data.map(({ info }) => info).findLast((info) => info.role === "user");
+    }
+    const { agent, model, system, format } = this.settings ?? {};
+    const parts = [{ type: "text" as const, text, metadata: { aboard: origin } }];
+    const body = { agent, model, variant: model?.variant, system, format, parts, noReply: origin === "aside" };
+    if (origin === "aside") await session.prompt({ path, body, throwOnError: true });
+    else await session.promptAsync({ path, body, throwOnError: true });
+  }
+}
+
+/** Finds the conversation that a session id belongs to. */
+class Conversations {
+  readonly #input: PluginInput;
+  readonly #canWake: boolean;
+  readonly #open = new Map<string, Conversation>();
+  readonly #parents = new Map<string, string | undefined>();
+  readonly #new = new Set<string>();
+
+  constructor(input: PluginInput, canWake: boolean) {
+    this.#input = input;
+    this.#canWake = canWake;
+  }
+
+  /** Undefined for a subagent. */
+  get(id: string): Conversation | undefined {
+    return this.#open.get(id);
+  }
+
+  /** The conversation that a session is, or works for. */
+  above(id: string): Conversation | undefined {
+    const parent = this.#parents.get(id);
+    return parent === undefined ? this.get(id) : this.above(parent);
+  }
+
+  async rootOf(id: string): Promise<string> {
+    if (!this.#parents.has(id)) {
+      const { data } = await this.#input.client.session.get({ path: { id }, throwOnError: true });
+      this.#parents.set(id, data.parentID);
+    }
+    const parent = this.#parents.get(id);
+    return parent === undefined ? id : this.rootOf(parent);
+  }
+
+  noteCreated(id: string, parent: string | undefined): void {
+    this.#parents.set(id, parent);
+    if (parent === undefined) this.#new.add(id);
+  }
+
+  open(id: string): Conversation {
+    const known = this.get(id);
+    if (known) return known;
+    // A terminal shows one session, and no event says that it has left one. Only the terminal runs us in a worker.
+    const left = isMainThread ? [] : [...this.#open.values()].filter(({ link }) => !link.isInTurn);
+    const after = Promise.all(left.map(({ link }) => this.close(link.id)));
+    const source = !this.#new.delete(id) ? "resume" : left.length > 0 ? "clear" : "startup";
+    const { client, directory: cwd } = this.#input;
+    const conversation = new Conversation(client, { harness: "opencode", id, cwd, source, after }, this.#canWake);
+    this.#open.set(id, conversation);
+    return conversation;
+  }
+
+  async close(id: string): Promise<void> {
+    const conversation = this.get(id);
+    this.#open.delete(id);
+    await conversation?.link.close();
+  }
+
+  async closeAll(): Promise<void> {
+    await Promise.all([...this.#open.keys()].map((id) => this.close(id)));
+  }
+}
+
+/** The arguments that OpenCode was started with. A worker's `process.argv` does not have them. */
+function commandLine(): string[] {
+  if (isMainThread) return process.argv.slice(2);
+  try {
+    if (process.platform === "linux") return readFileSync("/proc/self/cmdline", "utf8").split("\0").slice(1);
+    return execFileSync("ps", ["-ww", "-o", "args=", "-p", String(process.pid)], { encoding: "utf8" }).split(/\s+/);
+  } catch {
+    return [];
+  }
+}
+
+/** The session that the command line resumes. No hook or event names it before its first prompt. */
+async function resumedSession(client: Client, words: string[]): Promise<string | undefined> {
+  if (words.includes("--fork")) return undefined;
+  const flag = words.findIndex((word) => word === "--session" || word === "-s");
+  if (flag >= 0) return words[flag + 1];
+  if (!words.includes("--continue") && !words.includes("-c")) return undefined;
+  const { data } = await client.session.list({ throwOnError: true });
+  return data.filter(({ parentID }) => !parentID).sort((a, b) => b.time.updated - a.time.updated)[0]?.id;
+}
+
+function route(conversations: Conversations, event: Event): void {
+  switch (event.type) {
+    case "session.created":
+      conversations.noteCreated(event.properties.info.id, event.properties.info.parentID);
+      break;
+    case "session.deleted":
+      void conversations.close(event.properties.info.id);
+      break;
+    // A subagent's question stops the whole conversation.
+    case "permission.asked":
+    case "question.asked":
+      conversations.above(event.properties.sessionID)?.link.permission();
+      break;
+    case "permission.replied":
+    case "question.replied":
+    case "question.rejected":
+      conversations.above(event.properties.sessionID)?.link.step();
+      break;
+    case "session.error":
+    case "session.status":
+    case "session.compacted":
+    case "message.updated":
+    case "message.part.updated":
+      conversations.get(event.properties.sessionID ?? "")?.observe(event);
+      break;
+  }
+}
+
+export function aboard(input: PluginInput): Promise<Hooks> {
+  if (!isFirstCopy(input.directory)) return Promise.resolve({});
+  const words = commandLine().flatMap((word) => (word.startsWith("--") ? word.split("=") : [word]));
+  const isOneShot = isMainThread && words.includes("run");
+  const conversations = new Conversations(input, !isOneShot);
+
+  // Not awaited: OpenCode answers no request until its plugins have loaded.
+  resumedSession(input.client, isOneShot ? [] : words)
+    .then(async (id) => id !== undefined && conversations.open(await conversations.rootOf(id)))
+    .catch(() => undefined);
+
+  return Promise.resolve({
+    dispose: () => conversations.closeAll(),
+    event: ({ event }) => {
+      // The hook is declared with the events of an older API than the one that OpenCode sends.
+      route(conversations, event as Event);
+      return Promise.resolve();
+    },
+    "chat.message": async ({ sessionID }, prompt) => {
+      if ((await conversations.rootOf(sessionID)) === sessionID) await conversations.open(sessionID).prompt(prompt);
+    },
+    "chat.params": ({ sessionID, agent, message }) => {
+      const conversation = conversations.get(sessionID);
+      // Titles and summaries are asked for under agents of their own.
+      if (conversation && agent === message.agent) {
+        conversation.settings = message;
+        conversation.link.requesting();
+      }
+      return Promise.resolve();
+    },
+    "tool.execute.before": ({ sessionID }) => {
+      // A step's own end is reported only after its tools have run.
+      conversations.get(sessionID)?.link.answered();
+      conversations.get(sessionID)?.link.step();
+      return Promise.resolve();
+    },
+    "tool.execute.after": async ({ sessionID }, output) => conversations.get(sessionID)?.boundary(output),
+    "shell.env": async ({ sessionID }, { env }) => {
+      if (sessionID === undefined) return;
+      const root = await conversations.rootOf(sessionID);
+      Object.assign(env, identity("opencode", root, root === sessionID ? "" : sessionID));
+    },
+  });
+}
