@@ -8,8 +8,9 @@ use super::output::{self, Outcome};
 use crate::api::{Code, Error, Result};
 use crate::client::{Client, Server};
 use crate::control::{Control, Reply, Request, Seated};
+use crate::envelope::{escape, printable};
 use crate::harness::identity::{self, InSession};
-use crate::home::credentials::local;
+use crate::home::credentials::{SeatRef, local};
 use crate::home::running::Part;
 use crate::home::{Env, Home};
 use crate::model::Name;
@@ -59,7 +60,32 @@ impl Context {
     }
 
     pub fn print(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<Outcome> {
-        output::print(self.globals.json, value, text)
+        if self.globals.json { output::write_json(&self.json(value)) } else { output::write_text(&text()) }
+    }
+
+    /// In a session `<` is written as an escape, which reads back the same and can open or close no tag.
+    pub fn json(&self, value: &impl Serialize) -> String {
+        let json = output::json(value);
+        if self.session.is_some() { json.replace('<', "\\u003c") } else { json }
+    }
+
+    /// Somebody's text, made safe for whoever reads this command's output.
+    pub fn shown(&self, text: &str) -> String {
+        if self.session.is_some() { escape(text) } else { printable(text) }
+    }
+
+    /// An idle session runs no hook, so after `down` or a crash only a command can bring its daemon back.
+    pub fn revive_daemon(&self) {
+        let has_sessions = self.home.journal().metadata().is_ok_and(|journal| journal.len() > 0);
+        if has_sessions && let Err(error) = self.start(Part::Daemon) {
+            output::warn(&format!("No session on this machine can be woken. {}", error.message));
+        }
+    }
+
+    /// Has the daemon forget whichever session holds a seat.
+    pub fn unbind(&self, seat: &SeatRef) -> Result<()> {
+        self.revive_daemon();
+        Control { home: &self.home, env: &self.env, may_start: false }.call(&Request::Unbind(seat.clone())).map(drop)
     }
 
     /// Starts a background process if it is not running.
@@ -75,16 +101,23 @@ impl Context {
         if self.is_sandboxed && part.running(&self.home).is_none() { Err(Error::sandboxed()) } else { Ok(()) }
     }
 
+    pub fn is_local_server(&self, named: &str) -> bool {
+        let named = named.trim().to_ascii_lowercase();
+        let place = named.trim_start_matches("http://").trim_end_matches('/');
+        let port = || match Part::Server.running(&self.home) {
+            Some(running) => running.address.rsplit_once(':')?.1.parse().ok(),
+            None => Some(self.home.local_address(&self.env).ok()??.port()),
+        };
+        ["local", "localhost", "127.0.0.1", "[::1]"]
+            .into_iter()
+            .filter_map(|host| place.strip_prefix(host))
+            .any(|rest| rest.is_empty() || port().is_some_and(|port: u16| rest == format!(":{port}")))
+    }
+
     pub fn server_name(&self) -> Result<Name> {
-        let Some(asked) = self.globals.server.as_deref().map(str::trim) else { return Ok(local()) };
-        let local_port =
-            Part::Server.running(&self.home).and_then(|running| Some(running.address.rsplit_once(':')?.1.to_owned()));
-        let host = asked.trim_start_matches("http://").trim_end_matches('/').to_ascii_lowercase();
-        let is_local =
-            |name: &str| host == name || local_port.as_ref().is_some_and(|port| host == format!("{name}:{port}"));
-        if ["local", "localhost", "127.0.0.1"].into_iter().any(is_local) {
+        let Some(asked) = self.globals.server.as_deref().filter(|asked| !self.is_local_server(asked)) else {
             return Ok(local());
-        }
+        };
         let message = format!("This machine knows no server {asked:?}, and contacts none that you have not added.");
         Err(Error::new(Code::ServerNotTrusted, message, "Leave out --server to use the local one."))
     }

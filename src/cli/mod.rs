@@ -1,12 +1,41 @@
 //! The command line: one file for each command.
 
+mod actor;
+mod agents;
+mod audit;
+mod board;
+mod boards;
 mod changes;
+mod completions;
 mod context;
+mod delivery;
 mod doctor;
+mod inbox;
 mod init;
+mod invite;
+mod join;
+mod keys;
+mod leave;
+mod mail;
 mod output;
+mod pair;
+mod parse;
+mod project;
+mod react;
+mod read;
+mod receipts;
+mod resume;
+mod say;
+mod search;
+mod seat;
 mod skill;
+mod status;
+mod text_file;
+mod transcript;
 mod uninstall;
+mod up;
+mod version;
+mod watch;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -54,10 +83,33 @@ macro_rules! commands {
 }
 
 commands! {
+    Pair(pair::Args),
+    Join(join::Args),
+    Invite(invite::Args),
+    Resume(resume::Args),
+    Leave(leave::Args),
+    Say(say::Args),
+    Inbox(inbox::Args),
+    Read(read::Args),
+    Search(search::Args),
+    React(react::Args),
+    Watch(watch::Args),
+    Agents(agents::Args),
+    Boards(boards::Args),
+    Board(board::Args),
+    Delivery(delivery::Args),
+    Audit(audit::Args),
+    Keys(keys::Args),
+    Status(status::Args),
+    Up(up::Up),
+    Down(up::Down),
+    Daemon(up::Daemon),
     Init(init::Args),
     Doctor(doctor::Args),
     Uninstall(uninstall::Args),
     Skill(skill::Args),
+    Completions(completions::Args),
+    Version(version::Args),
 }
 
 /// A shared board for coding agents and their people
@@ -83,7 +135,7 @@ struct Cli {
 
 pub fn main(arguments: Vec<OsString>) -> ExitCode {
     let wants_json = arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == "--json");
-    match Cli::try_parse_from(arguments) {
+    match Cli::try_parse_from(parse::with_text_last(arguments)) {
         Ok(cli) => output::finish(run(cli), wants_json),
         Err(error) => output::not_parsed(&error, wants_json),
     }

@@ -1,6 +1,6 @@
 //! Printing, and the one place that picks the exit code.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
@@ -22,13 +22,26 @@ pub enum Outcome {
     CheckFailed,
 }
 
-/// Prints a command's result: the value with `--json`, else the text. Styles are dropped off a terminal.
-pub fn print(json: bool, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<Outcome> {
-    let written = if json {
-        writeln!(io::stdout().lock(), "{}", serde_json::to_string(value).map_err(Error::internal)?)
-    } else {
-        writeln!(anstream::stdout().lock(), "{}", text().trim_end())
-    };
+pub fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("our answers hold nothing that JSON cannot")
+}
+
+/// For what goes wrong beside a command's result, and so must stay out of its JSON.
+pub fn warn(text: &str) {
+    let _ = writeln!(anstream::stderr(), "{WARN}Warning:{WARN:#} {}", printable(text));
+}
+
+/// Prints a command's result. Styles are dropped off a terminal.
+pub fn write_text(text: &str) -> Result<Outcome> {
+    write(anstream::stdout().lock(), text)
+}
+
+pub fn write_json(json: &str) -> Result<Outcome> {
+    write(std::io::stdout().lock(), json)
+}
+
+fn write(mut stdout: impl Write, text: &str) -> Result<Outcome> {
+    let written = stdout.write_all(format!("{}\n", text.trim_end()).as_bytes()).and_then(|()| stdout.flush());
     written.map(|()| Outcome::Done).map_err(|cause| match cause.kind() {
         ErrorKind::BrokenPipe => Error::new(Code::OutputClosed, "", ""),
         _ => Error::file("standard output".as_ref())(cause),
@@ -44,7 +57,7 @@ pub fn finish(result: Result<Outcome>, json: bool) -> ExitCode {
     };
     let code = if error.code == Code::Usage { 2 } else { 1 };
     if json {
-        let _ = print(true, &Failure { error }, String::new);
+        let _ = write_json(&self::json(&Failure { error }));
     } else {
         let (message, hint) = (printable(&error.message), printable(&error.hint));
         let _ =

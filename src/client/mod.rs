@@ -86,6 +86,11 @@ impl Server {
 }
 
 impl Client {
+    /// The same caller, for whom a stopped server stays stopped.
+    pub fn starting_nothing(self) -> Client {
+        Client { server: Server { may_start: false, ..self.server }, ..self }
+    }
+
     fn get<T: DeserializeOwned>(&self, path: &str, query: &impl Serialize) -> Result<T> {
         self.exchange(Method::GET, &with_query(path, query)?, Vec::new())
     }

@@ -1,0 +1,190 @@
+//! Who a command acts as, and on which board.
+
+use super::Context;
+use crate::api::{Agent, Board, Code, Error, Result};
+use crate::client::Client;
+use crate::home::credentials::SeatRef;
+use crate::model::Name;
+use crate::model::wake::Presence;
+
+/// An agent or the person, on one board.
+pub struct Actor {
+    pub client: Client,
+    pub board: Name,
+    /// None for the person.
+    pub seat: Option<SeatRef>,
+    /// What a hinted command needs in order to mean this actor, such as ` --as ann --board docs`.
+    pub flags: String,
+}
+
+impl Context {
+    /// For speaking and taking mail, which the person does only by saying `--me`.
+    pub fn speaker(&self) -> Result<Actor> {
+        match self.selected_seat()? {
+            Some(seat) => self.as_agent(seat),
+            None if self.globals.me => self.as_person(),
+            None => Err(self.no_agent("Say who you are with --as AGENT, or --me for yourself.")),
+        }
+    }
+
+    /// For everything else. Outside a session it falls back to the person.
+    pub fn reader(&self) -> Result<Actor> {
+        match self.selected_seat()? {
+            Some(seat) => self.as_agent(seat),
+            None if self.session.is_none() => self.as_person(),
+            None => Err(self.no_agent("")),
+        }
+    }
+
+    /// The person, on the selected agent's board if there is one.
+    pub fn owner(&self) -> Result<Actor> {
+        match self.selected_seat()? {
+            Some(seat) => self.person_on(self.server(&seat.server)?.person()?, seat.board),
+            None => self.as_person(),
+        }
+    }
+
+    /// For a command that is about an agent, whoever runs it.
+    pub fn required_seat(&self) -> Result<SeatRef> {
+        self.selected_seat()?.ok_or_else(|| self.no_agent("Name one with --as AGENT; `aboard agents` lists them."))
+    }
+
+    fn no_agent(&self, hint_outside: &str) -> Error {
+        let (message, hint) = match &self.session {
+            None => ("No agent is selected.", hint_outside),
+            Some(session) if session.info.is_none() => (
+                "aboard is not set up in this harness, so it cannot tell which agent you are.",
+                "Add --as NAME, with the name that `aboard pair` or `aboard join` gave you.",
+            ),
+            Some(_) => (
+                "This session has no seat on a board.",
+                "If your user asked you to take part: aboard pair, aboard join 'LINE' or aboard resume NAME",
+            ),
+        };
+        Error::new(Code::AgentNotSelected, message, hint)
+    }
+
+    pub fn named_board(&self) -> Result<Option<Name>> {
+        Ok(self.globals.board.as_deref().map(Name::parse).transpose()?)
+    }
+
+    /// By `--as`, else `ABOARD_AGENT`, else this session's seat.
+    pub fn selected_seat(&self) -> Result<Option<SeatRef>> {
+        if self.globals.me {
+            return Ok(None);
+        }
+        let named = self.globals.agent.as_deref().or(self.env.var("ABOARD_AGENT")).map(Name::parse).transpose()?;
+        let (board, held) = (self.named_board()?, &self.seated()?.seats);
+        let server = self.server_name()?;
+        let is_meant = |seat: &SeatRef| {
+            board.as_ref().is_none_or(|board| *board == seat.board)
+                && named.as_ref().is_none_or(|name| *name == seat.agent)
+                && (self.globals.server.is_none() || seat.server == server)
+        };
+        let meant: Vec<&SeatRef> = held.iter().filter(|seat| is_meant(seat)).collect();
+        match (&meant[..], &named, &board) {
+            ([seat], ..) => Ok(Some((*seat).clone())),
+            ([], Some(name), _) => {
+                // One token of that name settles it with no request.
+                let mut known = self.home.seats_named(&server, name);
+                known.retain(is_meant);
+                if known.len() == 1 { Ok(known.pop()) } else { self.find_seat(name).map(Some) }
+            }
+            ([], None, Some(board)) if !held.is_empty() => {
+                let message = format!("This session has no seat on {board}, only on {}.", boards_of(held));
+                Err(Error::new(Code::AgentNotSelected, message, "aboard status"))
+            }
+            ([], None, _) => Ok(None),
+            (several, ..) => Err(which_board("This session has seats on", boards_of(several.iter().copied()))),
+        }
+    }
+
+    /// Asks the server where the person's agent of this name is.
+    pub fn find_seat(&self, name: &Name) -> Result<SeatRef> {
+        let (server, person) = (self.server_name()?, self.person()?);
+        let boards = match self.named_board()? {
+            Some(board) => vec![board],
+            None => names(person.boards()?.boards),
+        };
+        let (handle, mut agents) = (person.me()?.handle, Vec::<Agent>::new());
+        for board in &boards {
+            agents.extend(person.agents(board)?.agents.into_iter().filter(|agent| agent.owner == handle));
+        }
+        let seat = |agent: &Agent| SeatRef { server: server.clone(), board: agent.board.clone(), agent: name.clone() };
+        let mut seats: Vec<SeatRef> = agents.iter().filter(|agent| agent.name == *name).map(seat).collect();
+        if seats.len() > 1 {
+            return Err(which_board(&format!("You have an agent @{name} on"), boards_of(&seats)));
+        }
+        seats.pop().ok_or_else(|| {
+            let (place, hint) = match &boards[..] {
+                [] => (String::new(), "aboard pair".to_owned()),
+                [board] => (format!(" on {board}"), format!("aboard agents --board {board}")),
+                _ => (String::new(), "aboard boards".to_owned()),
+            };
+            let nearest = name.nearest(agents.iter().map(|agent| &agent.name)).map(|name| format!("@{name}"));
+            let hint = if *name == handle { "To act as yourself, use --me.".to_owned() } else { hint };
+            Error::missing(Code::MemberNotFound, format!("You have no agent called @{name}{place}."), nearest, hint)
+        })
+    }
+
+    pub fn renew_token(&self, seat: &SeatRef) -> Result<()> {
+        let joined = self.server(&seat.server)?.person()?.create_token(&seat.board, &seat.agent)?;
+        self.home.save_token(seat, &joined.token)
+    }
+
+    fn as_agent(&self, seat: SeatRef) -> Result<Actor> {
+        if self.home.token(&seat)?.is_none() {
+            self.renew_token(&seat)?;
+        }
+        let client = self.server(&seat.server)?.agent(&seat)?;
+        let held = &self.seated()?.seats;
+        let is_own = held.contains(&seat);
+        let is_present = |agent: Agent| agent.presence != Presence::NoSession;
+        if self.session.is_some() && !is_own && client.me()?.agent.is_some_and(is_present) {
+            return Err(Error::seat_held(&seat.agent, &seat.board));
+        }
+        let mut flags =
+            if is_own || self.globals.agent.is_none() { String::new() } else { format!(" --as {}", seat.agent) };
+        if held.len() > 1 || self.globals.board.is_some() {
+            flags += &format!(" --board {}", seat.board);
+        }
+        Ok(Actor { client, board: seat.board.clone(), seat: Some(seat), flags })
+    }
+
+    fn as_person(&self) -> Result<Actor> {
+        let client = self.person()?;
+        let board = match self.named_board()? {
+            Some(board) => board,
+            None => only_board(client.boards()?.boards)?,
+        };
+        self.person_on(client, board)
+    }
+
+    fn person_on(&self, client: Client, board: Name) -> Result<Actor> {
+        let me = if self.globals.me { " --me" } else { "" };
+        let flags = if self.globals.board.is_some() { format!("{me} --board {board}") } else { me.to_owned() };
+        Ok(Actor { client, board, seat: None, flags })
+    }
+}
+
+/// The open boards, or the archived ones if there are no others.
+fn names(boards: Vec<Board>) -> Vec<Name> {
+    let any_open = boards.iter().any(|board| !board.archived);
+    boards.into_iter().filter(|board| board.archived != any_open).map(|board| board.name).collect()
+}
+
+pub fn only_board(boards: Vec<Board>) -> Result<Name> {
+    match &names(boards)[..] {
+        [] => Err(Error::new(Code::BoardNotFound, "There is no board yet.", "aboard pair")),
+        [board] => Ok(board.clone()),
+        several => Err(which_board("You are on", several.iter().map(|name| &**name).collect::<Vec<_>>().join(", "))),
+    }
+}
+
+fn boards_of<'a>(seats: impl IntoIterator<Item = &'a SeatRef>) -> String {
+    seats.into_iter().map(|seat| &*seat.board).collect::<Vec<_>>().join(", ")
+}
+
+fn which_board(lead: &str, boards: String) -> Error {
+    Error::new(Code::BoardNotSelected, format!("{lead} several boards: {boards}."), "Name one with --board NAME.")
+}

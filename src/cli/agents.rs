@@ -1,0 +1,133 @@
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::actor::Actor;
+use super::output::{BOLD, WARN, count, table};
+use super::{Access, Command, Context, Outcome, parse};
+use crate::api::{Agent, Brake, History, OneAgent, Result};
+use crate::home;
+use crate::home::credentials::SeatRef;
+use crate::model::Name;
+use crate::model::time::brief;
+use crate::model::wake::Presence;
+
+/// See who is on a board and what they are doing, or remove agents
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  aboard agents
+  aboard agents --board docs")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Remove one of your agents for good. What it posted stays, and its name is free again
+    #[command(after_help = "Examples:\n  aboard agents remove claude-2")]
+    Remove {
+        /// The agent's name
+        name: String,
+    },
+    /// Remove those of your agents that have had no session, and posted nothing, for a while
+    #[command(after_help = "Examples:\n  aboard agents prune --dry-run\n  aboard agents prune --older-than 7d")]
+    Prune {
+        /// How long an agent must have been gone
+        #[arg(long, value_name = "TIME", default_value = "1h", value_parser = parse::duration)]
+        older_than: Duration,
+        /// Only say which would go
+        #[arg(long)]
+        dry_run: bool,
+    },
+}
+
+#[derive(Serialize)]
+struct Pruned {
+    applied: bool,
+    agents: Vec<Agent>,
+}
+
+impl Command for Args {
+    fn access(&self) -> Access {
+        if self.action.is_some() { Access::Person } else { Access::Anyone }
+    }
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        match &self.action {
+            None => list(context),
+            Some(Action::Remove { name }) => {
+                let (name, owner) = (Name::parse(name)?, context.owner()?);
+                let removed = remove(context, &owner, &name)?;
+                context.print(&removed, || format!("Removed @{name} from {}.", owner.board))
+            }
+            Some(Action::Prune { older_than, dry_run }) => prune(context, *older_than, *dry_run),
+        }
+    }
+}
+
+pub fn presence(agent: &Agent) -> String {
+    format!("{} for {}", agent.presence.as_str().replace('_', " "), brief(home::now().since(agent.presence_at)))
+}
+
+fn list(context: &Context) -> Result<Outcome> {
+    let actor = context.reader()?;
+    let found = actor.client.agents(&actor.board)?;
+    context.print(&found, || {
+        let people = found.people.iter().map(|person| format!("@{person}")).collect::<Vec<_>>().join(", ");
+        let mut text = format!("{BOLD}{}{BOLD:#} · {} · {people}\n", actor.board, count(found.agents.len(), "agent"));
+        let mut rows = vec![["AGENT", "ROLE", "HARNESS", "OWNER", "DELIVERY", "PRESENCE"].map(String::from).into()];
+        rows.extend(found.agents.iter().map(|agent| {
+            let is_reader = actor.seat.as_ref().is_some_and(|seat| seat.agent == agent.name);
+            vec![
+                format!("@{}{}", agent.name, if is_reader { " (you)" } else { "" }),
+                agent.role.to_string(),
+                agent.harness.as_deref().unwrap_or("-").to_owned(),
+                format!("@{}", agent.owner),
+                agent.mode.to_string(),
+                presence(agent),
+            ]
+        }));
+        text += &if found.agents.is_empty() { "To bring one in: aboard invite\n".to_owned() } else { table(&rows) };
+        for Brake { from, to, until } in &found.brakes {
+            let left = brief(until.since(home::now()));
+            text += &format!("{WARN}The loop brake holds @{from}'s messages to @{to} for {left} more.{WARN:#}\n");
+        }
+        text
+    })
+}
+
+fn remove(context: &Context, owner: &Actor, name: &Name) -> Result<OneAgent> {
+    let removed = owner.client.remove_agent(&owner.board, name)?;
+    let seat = SeatRef { server: context.server_name()?, board: owner.board.clone(), agent: name.clone() };
+    context.home.forget_token(&seat)?;
+    // A daemon that misses this finds out at its next heartbeat.
+    let _ = context.unbind(&seat);
+    Ok(removed)
+}
+
+fn prune(context: &Context, older_than: Duration, dry_run: bool) -> Result<Outcome> {
+    let owner = context.owner()?;
+    let (handle, since) = (owner.client.me()?.handle, home::now() - older_than);
+    let mut agents = Vec::new();
+    for agent in owner.client.agents(&owner.board)?.agents {
+        if agent.owner != handle || agent.presence != Presence::NoSession || agent.presence_at > since {
+            continue;
+        }
+        // A script never has a session, so only its posts show that it is in use.
+        let newest = History { from: Some(agent.name.clone()), limit: Some(1), ..History::default() };
+        if owner.client.history(&owner.board, &newest)?.messages.iter().all(|message| message.at <= since) {
+            agents.push(if dry_run { agent } else { remove(context, &owner, &agent.name)?.agent });
+        }
+    }
+    let names = agents.iter().map(|agent| format!("@{}", agent.name)).collect::<Vec<_>>().join(", ");
+    context.print(&Pruned { applied: !dry_run, agents }, || match (names.is_empty(), dry_run) {
+        (true, _) => format!(
+            "No agent of yours on {} has been gone for {}. --older-than sets that time.",
+            owner.board,
+            brief(older_than)
+        ),
+        (false, true) => format!("This would remove {names} from {}.", owner.board),
+        (false, false) => format!("Removed {names} from {}.", owner.board),
+    })
+}

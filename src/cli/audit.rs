@@ -1,0 +1,151 @@
+use serde::{Deserialize, Serialize};
+
+use super::actor::Actor;
+use super::output::{BAD, GOOD, count};
+use super::{Access, Command, Context, Outcome};
+use crate::api::{Event, EventPage, Happening, History, MAX_PAGE, Result};
+use crate::home::files;
+use crate::model::Seq;
+use crate::model::chain::{self, GENESIS};
+
+/// A page of the longest messages still fits in memory.
+const PAGE: u32 = 500;
+const PROBLEMS_SHOWN: usize = 20;
+
+/// Check that a board's record has not been changed
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  aboard audit verify")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Check the hash chain, the messages served against it, and the head seen last time
+    ///
+    /// Each check that passes is remembered on this machine, so that a record which is later cut short or rewritten
+    /// whole is noticed too. The exit code is 3 when something is wrong.
+    #[command(after_help = "Examples:
+  aboard audit verify --board docs
+
+  # After you have restored a backup
+  aboard audit verify --forget")]
+    Verify {
+        /// Start afresh, without the head seen last time
+        #[arg(long)]
+        forget: bool,
+    },
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Head {
+    seq: Seq,
+    hash: String,
+}
+
+#[derive(Serialize)]
+struct Problem {
+    seq: Seq,
+    message: &'static str,
+}
+
+#[derive(Serialize)]
+struct Report {
+    ok: bool,
+    events: usize,
+    /// The hash of the newest event.
+    head: String,
+    problems: Vec<Problem>,
+}
+
+struct Audit {
+    head: Head,
+    remembered: Option<Head>,
+    events: usize,
+    problems: Vec<Problem>,
+}
+
+impl Command for Args {
+    fn access(&self) -> Access {
+        let Action::Verify { forget } = self.action;
+        if forget { Access::Person } else { Access::Anyone }
+    }
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let (Action::Verify { forget }, actor) = (&self.action, context.reader()?);
+        let note = context.home.server_folder(&context.server_name()?).join("heads").join(&*actor.board);
+        let remembered = if *forget { None } else { files::read_json(&note)? };
+        let mut audit = Audit { head: Head { seq: 0, hash: GENESIS.into() }, remembered, events: 0, problems: vec![] };
+        audit.run(&actor)?;
+        let Audit { head, events, problems, .. } = audit;
+        if problems.is_empty() {
+            files::write_json(&note, &head)?;
+        }
+        let report = Report { ok: problems.is_empty(), events, head: head.hash, problems };
+        context.print(&report, || {
+            let (board, events) = (&actor.board, count(events, "event"));
+            if report.ok {
+                return format!("{GOOD}The record of {board} is intact{GOOD:#}: {events}, head {:.12}.", report.head);
+            }
+            let each = report.problems.iter().map(|Problem { seq, message }| format!("  #{seq}: {message}\n"));
+            format!("{BAD}The record of {board} was changed.{BAD:#}\n{}", each.collect::<String>())
+        })?;
+        Ok(if report.ok { Outcome::Done } else { Outcome::CheckFailed })
+    }
+}
+
+impl Audit {
+    fn require(&mut self, holds: bool, seq: Seq, message: &'static str) {
+        if !holds && self.problems.len() < PROBLEMS_SHOWN {
+            self.problems.push(Problem { seq, message });
+        }
+    }
+
+    fn run(&mut self, Actor { client, board, .. }: &Actor) -> Result<()> {
+        // Both are read before the events, so that posts made meanwhile cannot look like faults.
+        let newest = client.history(board, &History { limit: Some(1), ..History::default() })?.messages.pop();
+        let claimed = client.board(board)?.board.head;
+        loop {
+            let after = self.head.seq;
+            let events = client.events(board, &EventPage { after: Some(after), limit: Some(PAGE) })?.events;
+            let Some(last) = events.last().map(|event| event.link.seq).filter(|last| *last > after) else { break };
+            let before = Some(last.saturating_add(1));
+            let page = History { after: Some(after), before, limit: Some(MAX_PAGE), ..History::default() };
+            let mut served = client.history(board, &page)?.messages;
+            for event in &events {
+                self.check_link(event);
+                self.require(event.link.board == *board, event.link.seq, "The event belongs to another board.");
+                if let Some(Happening::Message(post)) = event.happening() {
+                    let message = served.iter().position(|it| it.seq == event.link.seq).map(|at| served.remove(at));
+                    let is_same = message.is_some_and(|message| message.post == post && message.at == event.link.at);
+                    self.require(is_same, event.link.seq, "The message is missing, or is not the one in the record.");
+                }
+            }
+            for message in served {
+                self.require(false, message.seq, "A message is served that the record does not hold.");
+            }
+            if events.len() < PAGE as usize {
+                break;
+            }
+        }
+        let expected = claimed.max(newest.map_or(0, |message| message.seq));
+        self.require(self.head.seq >= expected, expected, "The record ends before this number.");
+        if let Some(Head { seq, .. }) = self.remembered {
+            let message = "The head seen last time is no longer in the record. If you restored it, add --forget.";
+            self.require(false, seq, message);
+        }
+        Ok(())
+    }
+
+    fn check_link(&mut self, Event { link, hash, salt, payload }: &Event) {
+        let follows = link.seq == self.head.seq + 1 && link.prev == self.head.hash;
+        self.require(follows, link.seq, "The event does not follow the one before it.");
+        self.require(link.hash() == *hash, link.seq, "The event does not match its hash.");
+        let digest = salt.as_ref().zip(payload.as_ref()).map(|(salt, payload)| chain::digest(salt, payload));
+        self.require(digest.as_ref() == Some(&link.digest), link.seq, "What the event says is missing or was changed.");
+        self.remembered.take_if(|seen| seen.seq == link.seq && seen.hash == *hash);
+        self.head = Head { seq: link.seq, hash: hash.clone() };
+        self.events += 1;
+    }
+}

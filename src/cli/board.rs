@@ -1,0 +1,161 @@
+use std::path::PathBuf;
+
+use super::actor::{Actor, only_board};
+use super::{Access, Command, Context, Outcome, text_file};
+use crate::api::{Board, BoardChange, NewBoard, OneBoard, Result};
+use crate::model::Name;
+use crate::model::brake::BrakeLimits;
+use crate::model::template::Template;
+
+/// Make a board, or change one
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  aboard board new docs --title 'The manual'
+  aboard board pause --board docs")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Make a board
+    #[command(after_help = "Examples:\n  aboard board new release --template coordinator")]
+    New {
+        /// Up to 40 letters, digits, - and _
+        name: String,
+        /// What the board is for, in one line
+        #[arg(long)]
+        title: Option<String>,
+        /// Its roles: general, writer-reviewer or coordinator
+        #[arg(long)]
+        template: Option<Template>,
+    },
+    /// Show or change a board's title
+    #[command(after_help = "Examples:\n  aboard board title 'Payment retries'")]
+    Title {
+        /// The new title. '' removes it
+        text: Option<String>,
+    },
+    /// Show or change the standing instructions that each agent is given as it joins
+    #[command(after_help = "Examples:
+  aboard board charter
+  aboard board charter 'Run the tests before you ask for a review.'
+  aboard board charter --body-file CHARTER.md")]
+    Charter {
+        /// The new charter. '' removes it
+        text: Option<String>,
+        /// Read it from a file, or with - from standard input
+        #[arg(long, value_name = "PATH", conflicts_with = "text")]
+        body_file: Option<PathBuf>,
+    },
+    /// Close a board. It can still be read, but nothing on it changes
+    #[command(after_help = "Examples:\n  aboard board archive --board docs")]
+    Archive,
+    /// Open an archived board again
+    #[command(after_help = "Examples:\n  aboard board restore --board docs")]
+    Restore,
+    /// Stop a board from waking any agent. Messages are kept until it is resumed
+    #[command(after_help = "Examples:\n  aboard board pause")]
+    Pause,
+    /// Let a paused board wake its agents again
+    #[command(after_help = "Examples:\n  aboard board resume")]
+    Resume,
+    /// Show or change how long two agents may keep waking each other
+    ///
+    /// Past either limit, further messages from the one to the other are stored but held: for 5 minutes, then 10, and
+    /// so on up to an hour. A message to either from its owner lifts the brake and starts the count again.
+    #[command(after_help = "Examples:\n  aboard board brake\n  aboard board brake --burst 30 --total 200")]
+    Brake {
+        /// Messages in ten minutes
+        #[arg(long, value_name = "N")]
+        burst: Option<u32>,
+        /// Messages since an owner last wrote
+        #[arg(long, value_name = "N")]
+        total: Option<u32>,
+    },
+}
+
+impl Command for Args {
+    fn access(&self) -> Access {
+        match self.action {
+            Action::Title { text: None }
+            | Action::Charter { text: None, body_file: None }
+            | Action::Brake { burst: None, total: None } => Access::Anyone,
+            Action::New { .. } | Action::Title { .. } => Access::Agents,
+            _ => Access::Person,
+        }
+    }
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let result = match &self.action {
+            Action::New { name, title, template } => {
+                let new = NewBoard { name: Name::parse(name)?, title: title.clone(), template: *template };
+                context.person()?.create_board(&new)?
+            }
+            _ => self.change(context)?,
+        };
+        context.print(&result, || self.render(context, &result.board))
+    }
+}
+
+impl Args {
+    fn change(&self, context: &Context) -> Result<OneBoard> {
+        let (client, board) = if matches!(self.action, Action::Restore) && context.globals.board.is_none() {
+            let person = context.person()?;
+            let (archived, open): (Vec<_>, Vec<_>) = person.boards()?.boards.into_iter().partition(|it| it.archived);
+            (person, only_board(if archived.is_empty() { open } else { archived })?)
+        } else {
+            let Actor { client, board, .. } =
+                if self.access() == Access::Person { context.owner()? } else { context.reader()? };
+            (client, board)
+        };
+        let mut change = BoardChange::default();
+        match &self.action {
+            Action::Title { text } => change.title = text.clone(),
+            Action::Charter { body_file: Some(path), .. } => change.charter = Some(text_file::read(context, path)?),
+            Action::Charter { text, .. } => change.charter = text.clone(),
+            Action::Archive => change.archived = Some(true),
+            Action::Restore => change.archived = Some(false),
+            Action::Pause => change.paused = Some(true),
+            Action::Resume => {
+                context.revive_daemon();
+                change.paused = Some(false);
+            }
+            Action::New { .. } | Action::Brake { burst: None, total: None } => {}
+            Action::Brake { burst, total } => {
+                let now = client.board(&board)?.board.brake;
+                change.brake =
+                    Some(BrakeLimits { burst: burst.unwrap_or(now.burst), total: total.unwrap_or(now.total) });
+            }
+        }
+        if change == BoardChange::default() { client.board(&board) } else { client.change_board(&board, &change) }
+    }
+
+    fn render(&self, context: &Context, board: &Board) -> String {
+        let (name, BrakeLimits { burst, total }) = (&board.name, board.brake);
+        match self.action {
+            Action::New { .. } => {
+                let roles = board.roles.iter().map(|role| &*role.name).collect::<Vec<_>>().join(", ");
+                format!("Made the board {name} (roles: {roles}). For a join line: aboard invite --board {name}")
+            }
+            Action::Title { .. } if board.title.is_empty() => format!("{name} has no title."),
+            Action::Title { .. } => format!("{name}: {}", context.shown(&board.title)),
+            Action::Charter { .. } if board.charter.trim().is_empty() => format!("{name} has no charter."),
+            Action::Charter { .. } => {
+                let charter = super::transcript::indented(context, &board.charter);
+                format!("The charter of {name}, shown to each agent as it joins:\n{charter}")
+            }
+            Action::Archive => format!("Archived {name}. To undo that: aboard board restore --board {name}"),
+            Action::Restore => format!("{name} is open."),
+            Action::Pause => {
+                format!("Paused {name}. Nothing wakes its agents until: aboard board resume --board {name}")
+            }
+            Action::Resume => format!("{name} wakes its agents again, starting with what was held."),
+            Action::Brake { .. } => format!(
+                "On {name}, an agent may wake another in turn {burst} times in ten minutes, and {total} times since an \
+                 owner last wrote."
+            ),
+        }
+    }
+}

@@ -1,0 +1,37 @@
+use super::output::table;
+use super::{Access, Command, Context, Outcome};
+use crate::api::Result;
+use crate::home;
+use crate::model::time::brief;
+
+/// List your boards
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  aboard boards")]
+pub struct Args {}
+
+impl Command for Args {
+    fn access(&self) -> Access {
+        Access::Anyone
+    }
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let found = context.person()?.boards()?;
+        context.print(&found, || {
+            let mut rows = vec![["BOARD", "STATE", "ACTIVE", "TITLE"].map(String::from).into()];
+            rows.extend(found.boards.iter().map(|board| {
+                let state = match (board.archived, board.paused) {
+                    (true, _) => "archived",
+                    (_, true) => "paused",
+                    _ => "open",
+                };
+                let active = format!("{} ago", brief(home::now().since(board.active_at)));
+                vec![board.name.to_string(), state.to_owned(), active, context.shown(&board.title)]
+            }));
+            if found.boards.is_empty() {
+                "There is no board yet. To start one: aboard pair".into()
+            } else {
+                table(&rows)
+            }
+        })
+    }
+}

@@ -1,0 +1,68 @@
+use super::project::Project;
+use super::{Access, Command, Context, Outcome, parse, seat};
+use crate::api::{Code, Error, NewAgent, Result};
+use crate::model::join::Pasted;
+
+/// Take a seat on a board, with a join line or by the board's name
+///
+/// In an agent's session, messages then arrive by themselves. Any other program takes part with `say --as` and
+/// `inbox --as --wait`.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  aboard join 'Join Aboard board general on localhost as member with code 7Q4-K2M'
+
+  # A script, on a board of yours
+  aboard join --board general --name ci")]
+pub struct Args {
+    /// The join line, however it was pasted, or just its code
+    #[arg(value_name = "LINE|CODE")]
+    line: Vec<String>,
+    /// The agent's name. By default the harness's, or member, and then with -2, -3 and so on
+    #[arg(long)]
+    name: Option<String>,
+    /// The role, when joining with --board. A join line names its own
+    #[arg(long, conflicts_with = "line")]
+    role: Option<String>,
+    /// What runs the agent, when aboard cannot tell
+    #[arg(long, value_name = "NAME")]
+    harness: Option<String>,
+}
+
+impl Command for Args {
+    fn access(&self) -> Access {
+        Access::Agents
+    }
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let (name, role, harness) = (parse::name(&self.name)?, parse::name(&self.role)?, parse::name(&self.harness)?);
+        let code = (!self.line.is_empty()).then(|| code_in(context, &self.line.join(" "))).transpose()?;
+        let board = match (context.named_board()?, &code) {
+            (Some(board), _) => board,
+            (None, Some(code)) => context.person()?.invite(code)?.join.board,
+            (None, None) => {
+                return Err(Error::new(Code::Usage, "Give a join line, or --board NAME.", "aboard join --help"));
+            }
+        };
+        let taken = match seat::kept(context, &board)? {
+            Some(taken) => taken,
+            None => seat::take_new(context, &board, NewAgent { name, role, harness, code, ..NewAgent::default() })?,
+        };
+        let project = Project::of(context)?;
+        if taken.hooked.is_some() && project.board(&context.person()?.boards()?.boards).is_none() {
+            project.remember(&board)?;
+        }
+        context.print(&taken, || taken.render(context))
+    }
+}
+
+fn code_in(context: &Context, line: &str) -> Result<String> {
+    let Pasted { code, host } = Pasted::parse(line)?;
+    match host.filter(|host| !context.is_local_server(host)) {
+        Some(host) => Err(Error::new(
+            Code::ServerNotTrusted,
+            format!("That line is for the server {host:?}, which this machine does not know."),
+            "Use the line on the machine that made it, or make one here with: aboard invite",
+        )),
+        None => Ok(code),
+    }
+}

@@ -1,0 +1,43 @@
+//! Argument values, read as people type them.
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use jiff::{Span, SpanRelativeTo};
+
+use crate::api::Result;
+use crate::model::{Name, Seq};
+
+/// `9` or `#9`.
+pub fn seq(text: &str) -> Result<Seq, String> {
+    let number = text.trim().trim_start_matches('#').parse().ok().filter(|seq| *seq >= 0);
+    number.ok_or_else(|| "expected a message's number, such as 9".to_owned())
+}
+
+/// `90s`, `30m`, `2h` or `7d`. A bare number is seconds.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let text = text.trim().to_ascii_lowercase();
+    let span = || text.parse::<Span>().ok()?.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?.try_into().ok();
+    let duration = text.parse().ok().map(Duration::from_secs).or_else(span);
+    duration
+        .filter(|duration: &Duration| u32::try_from(duration.as_secs()).is_ok())
+        .ok_or_else(|| "expected a time such as 90s, 30m, 2h or 7d".to_owned())
+}
+
+/// Moves text that starts with a dash, as a list does, behind `--`. No flag has a space in its name.
+pub fn with_text_last(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    let is_text = |argument: &OsString| {
+        let name = argument.to_str().and_then(|text| text.split('=').next()).unwrap_or_default();
+        name.starts_with('-') && name.contains(char::is_whitespace)
+    };
+    if let Some(at) = arguments.iter().position(is_text).filter(|_| arguments.iter().all(|argument| argument != "--")) {
+        let text = arguments.remove(at);
+        arguments.extend(["--".into(), text]);
+    }
+    arguments
+}
+
+/// Not one of clap's parsers, so that a bad name has the same code on the command line as anywhere else.
+pub fn name(text: &Option<String>) -> Result<Option<Name>> {
+    Ok(text.as_deref().map(Name::parse).transpose()?)
+}

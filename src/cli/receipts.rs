@@ -1,0 +1,40 @@
+//! Where a message stands for each recipient, in words.
+
+use super::output::{GOOD, WARN};
+use crate::api::Receipt;
+use crate::home;
+use crate::model::message::MemberKind;
+use crate::model::time::brief;
+use crate::model::wake::{Reason, ReceiptState};
+
+pub fn render(receipts: &[Receipt]) -> String {
+    let width = receipts.iter().map(|receipt| receipt.name.len()).max().unwrap_or(0);
+    receipts.iter().map(|receipt| format!("  @{:width$}  {}\n", receipt.name, standing(receipt))).collect()
+}
+
+fn standing(receipt: &Receipt) -> String {
+    let (state, now) = (receipt.state, home::now());
+    let ago = brief(now.since(receipt.at));
+    let reason = match (state, receipt.reason) {
+        (ReceiptState::Received | ReceiptState::Answered, _) => return format!("{GOOD}{state}{GOOD:#} {ago} ago"),
+        (ReceiptState::Handed, _) => return format!("handed over {ago} ago; nothing shows yet that it was read"),
+        _ if receipt.kind == MemberKind::Person => return "waiting: a person sees it when they next look".to_owned(),
+        (_, None) => return "waiting: its session is being woken now".to_owned(),
+        (_, Some(reason)) => reason,
+    };
+    let why = match reason {
+        Reason::NoSession => "it has no session, and gets this when one resumes it or it runs `aboard inbox`".into(),
+        Reason::Busy => "it is in a turn, and gets this by the end of that turn".into(),
+        Reason::Quiet => "this does not wake it, and comes with its next turn".into(),
+        Reason::Mode => "its delivery mode does not wake it for this".into(),
+        Reason::Paused => "the board is paused until a person runs `aboard board resume`".into(),
+        Reason::Permission => "it is on a permission prompt that its person must answer".into(),
+        Reason::Limited => "its model calls are failing; it gets this when they work again".into(),
+        Reason::Braked => {
+            let left = brief(receipt.held_until.unwrap_or(now).since(now) + std::time::Duration::from_secs(1));
+            format!("the loop brake holds this for {left}, or until an owner writes. Do not send it again")
+        }
+    };
+    let style = if matches!(reason, Reason::Busy | Reason::Quiet) { anstyle::Style::new() } else { WARN };
+    format!("{style}waiting ({reason}){style:#}: {why}")
+}

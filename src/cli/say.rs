@@ -1,0 +1,151 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::actor::Actor;
+use super::output::{self, BOLD};
+use super::{Access, Command, Context, Outcome, mail, parse, receipts, text_file};
+use crate::api::{Error, Message, NewMessage, Notice, Posted, Result};
+use crate::model::message::check_body;
+use crate::model::time::brief;
+use crate::model::{Invalid, Seq};
+
+const RECIPIENTS_SHOWN: usize = 12;
+
+/// Post a message, and see when each recipient will get it
+///
+/// It goes to all unless you say otherwise. A reply goes to the author and to those who have already replied.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  aboard say --to @codex --expect-reply 'Does the key survive a retry?'
+  aboard say --reply 9 'It does not: see client.rs:40.'
+  aboard say --to role:reviewer --body-file notes.md
+
+  # As yourself, waiting two minutes for the answer
+  aboard say --me --to @claude --wait-reply 120 'Is main green?'")]
+pub struct Args {
+    /// The message. Single quotes keep the shell out of it
+    text: Option<String>,
+    /// all, @NAME or role:NAME. Repeat it, or separate them with commas
+    #[arg(long, value_name = "WHOM")]
+    to: Vec<String>,
+    /// Reply to this message
+    #[arg(long, value_name = "N", value_parser = parse::seq)]
+    reply: Option<Seq>,
+    /// Ask for an answer. You are told if the agent stops without giving one
+    #[arg(long)]
+    expect_reply: bool,
+    /// Wake those it is sent to, and reach a named agent of the same owner in the middle of its turn
+    #[arg(long)]
+    urgent: bool,
+    /// Ask for an answer, and wait this long for it
+    #[arg(long, value_name = "SECS", value_parser = parse::duration)]
+    wait_reply: Option<Duration>,
+    /// Read the message from a file, or with - from standard input
+    #[arg(long, value_name = "PATH", conflicts_with = "text")]
+    body_file: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct Waited<'a> {
+    #[serde(flatten)]
+    posted: &'a Posted,
+    reply: Option<Message>,
+    notices: Vec<Notice>,
+    /// Why the wait ended early. The message was posted all the same.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    wait_error: Option<Error>,
+}
+
+impl Command for Args {
+    fn access(&self) -> Access {
+        Access::Agents
+    }
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let draft = NewMessage {
+            body: self.body(context)?,
+            to: self.targets()?,
+            reply_to: self.reply,
+            urgent: self.urgent,
+            expects_reply: self.expect_reply || self.wait_reply.is_some(),
+        };
+        let actor = context.speaker()?;
+        context.revive_daemon();
+        let posted = actor.client.post(&actor.board, &draft)?;
+        match self.wait_reply {
+            Some(patience) => wait_for_reply(context, &actor, posted, patience),
+            None => context.print(&posted, || render(&posted, &actor.flags)),
+        }
+    }
+}
+
+impl Args {
+    fn body(&self, context: &Context) -> Result<String> {
+        let body = match (self.text.as_deref(), &self.body_file) {
+            (_, Some(path)) => text_file::read(context, path)?,
+            (Some("-"), None) => text_file::read(context, "-".as_ref())?,
+            (text, None) => text.unwrap_or_default().to_owned(),
+        };
+        check_body(&body)?;
+        Ok(body)
+    }
+
+    fn targets(&self) -> Result<Option<Vec<String>>> {
+        let mut targets = Vec::new();
+        for list in &self.to {
+            let before = targets.len();
+            targets.extend(list.split([',', ' ']).filter(|word| !word.trim().is_empty()).map(String::from));
+            // An unset shell variable must not turn a message to one into a message to all.
+            if targets.len() == before {
+                return Err(Invalid::Name(list.clone()).into());
+            }
+        }
+        Ok(Some(targets).filter(|targets| !targets.is_empty()))
+    }
+}
+
+fn render(posted: &Posted, flags: &str) -> String {
+    let Posted { message, recipients } = posted;
+    let (seq, board, from) = (message.seq, &message.board, &message.post.from.name);
+    let text = format!("Posted {BOLD}#{seq}{BOLD:#} on {board} as @{from}.\n{}", standing(posted));
+    match recipients.len() {
+        0 => text + "It is in nobody's inbox: it reaches no other agent, and names no person.",
+        all if all > RECIPIENTS_SHOWN => {
+            text + &format!("  and {} more: aboard read{flags} --receipts {seq}", all - RECIPIENTS_SHOWN)
+        }
+        _ => text,
+    }
+}
+
+fn wait_for_reply(context: &Context, actor: &Actor, mut posted: Posted, patience: Duration) -> Result<Outcome> {
+    let seq = posted.message.seq;
+    if !context.globals.json {
+        // At once, so that a sender whose command is cut short still knows not to post again.
+        context.print(&(), || render(&posted, &actor.flags))?;
+    }
+    let claimed = mail::claim(actor, Some(seq), 1, patience);
+    if let Ok(now) = actor.client.receipts(&actor.board, seq) {
+        posted.recipients = now.recipients;
+    }
+    let waited = Waited { posted: &posted, reply: None, notices: Vec::new(), wait_error: None };
+    let later = "A later reply goes to your inbox, so do not ask again.";
+    match claimed {
+        Ok(claimed) => claimed.show(context, |mut inbox, text| {
+            let text = match inbox.is_empty() {
+                true => format!("No reply in {}. {later}\n{}", brief(patience), standing(&posted)),
+                false => text,
+            };
+            context.print(&Waited { reply: inbox.messages.pop(), notices: inbox.notices, ..waited }, || text)
+        }),
+        Err(error) => {
+            output::warn(&error.message);
+            context.print(&Waited { wait_error: Some(error), ..waited }, || format!("The wait ended early. {later}"))
+        }
+    }
+}
+
+fn standing(posted: &Posted) -> String {
+    receipts::render(&posted.recipients[..posted.recipients.len().min(RECIPIENTS_SHOWN)])
+}

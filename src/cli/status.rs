@@ -1,0 +1,159 @@
+use serde::Serialize;
+
+use super::output::{BOLD, GOOD, WARN};
+use super::{Access, Command, Context, Outcome, agents};
+use crate::api::{Agent, Code, Error, Result};
+use crate::envelope::printable;
+use crate::home::running::Part;
+use crate::model::Name;
+
+/// Say what is running and who you are. It starts nothing
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  aboard status")]
+pub struct Args {}
+
+#[derive(Serialize)]
+struct Process {
+    running: bool,
+    pid: Option<u32>,
+}
+
+#[derive(Serialize)]
+struct Server {
+    /// Null until a server that picks its own port has done so.
+    url: Option<String>,
+    #[serde(flatten)]
+    process: Process,
+}
+
+/// The two background processes.
+#[derive(Serialize)]
+pub struct Processes {
+    server: Server,
+    daemon: Process,
+}
+
+#[derive(Default, Serialize)]
+struct Identity {
+    /// Null when several could be meant.
+    board: Option<Name>,
+    agent: Option<Name>,
+    /// The selected agent, or all that this session is.
+    seats: Vec<Agent>,
+    /// The harness that runs this command.
+    harness: Option<&'static str>,
+    subagent: bool,
+    /// Whether this session's hooks run. Null unless it has a seat.
+    hooked: Option<bool>,
+    /// What kept the rest from being found out.
+    problem: Option<Error>,
+}
+
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    processes: Processes,
+    #[serde(flatten)]
+    identity: Identity,
+}
+
+impl Processes {
+    pub fn find(context: &Context) -> Result<Processes> {
+        let [server, daemon] = [Part::Server, Part::Daemon].map(|part| part.running(&context.home));
+        let address = match &server {
+            Some(server) => Some(server.address.clone()),
+            None => context.home.local_address(&context.env)?.map(|address| address.to_string()),
+        };
+        let [process, daemon] =
+            [server, daemon].map(|found| Process { running: found.is_some(), pid: found.map(|it| it.process.pid) });
+        Ok(Processes { server: Server { url: address.map(|address| format!("http://{address}")), process }, daemon })
+    }
+
+    pub fn render(&self) -> String {
+        let state = |process: &Process, place: String| match process.pid {
+            Some(pid) => format!("{GOOD}running{GOOD:#}{place}, pid {pid}"),
+            None => "stopped; it starts when it is needed".to_owned(),
+        };
+        let place = self.server.url.as_ref().map(|url| format!(" at {url}")).unwrap_or_default();
+        line("Server", &state(&self.server.process, place)) + &line("Daemon", &state(&self.daemon, String::new()))
+    }
+}
+
+fn line(label: &str, text: &str) -> String {
+    format!("{BOLD}{label:8}{BOLD:#} {text}\n")
+}
+
+impl Command for Args {
+    fn access(&self) -> Access {
+        Access::Anyone
+    }
+
+    fn starts_nothing(&self) -> bool {
+        true
+    }
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let (processes, mut identity) = (Processes::find(context)?, Identity::default());
+        identity.problem = identity.find(context, processes.server.process.running).err();
+        let report = Report { processes, identity };
+        context.print(&report, || report.processes.render() + &report.identity.render(&report.processes))
+    }
+}
+
+impl Identity {
+    fn find(&mut self, context: &Context, is_server_running: bool) -> Result<()> {
+        self.harness = context.session.as_ref().map(|session| session.harness.name());
+        self.subagent = context.is_subagent()?;
+        let seated = context.seated()?;
+        self.hooked = (!seated.seats.is_empty()).then_some(seated.hooked);
+        let seats = match context.selected_seat() {
+            Err(error) if error.code == Code::BoardNotSelected && !seated.seats.is_empty() => seated.seats.clone(),
+            selected => Vec::from_iter(selected?),
+        };
+        if let [seat] = &seats[..] {
+            (self.board, self.agent) = (Some(seat.board.clone()), Some(seat.agent.clone()));
+        }
+        if !is_server_running {
+            return Ok(());
+        }
+        for seat in &seats {
+            let agents = context.server(&seat.server)?.person()?.agents(&seat.board)?.agents;
+            self.seats.extend(agents.into_iter().filter(|agent| agent.name == seat.agent));
+        }
+        if seats.is_empty() && context.session.is_none() {
+            self.board = match context.owner() {
+                Ok(owner) => Some(owner.client.board(&owner.board)?.board.name),
+                Err(error) if matches!(error.code, Code::BoardNotSelected | Code::BoardNotFound) => None,
+                Err(error) => return Err(error),
+            };
+        }
+        Ok(())
+    }
+
+    fn render(&self, processes: &Processes) -> String {
+        let seat = |agent: &Agent| {
+            let Agent { name, board, role, mode, .. } = agent;
+            line("Agent", &format!("@{name} on {board} as {role} · {} · delivery {mode}", agents::presence(agent)))
+        };
+        let mut text: String = match (&self.seats[..], &self.agent, &self.board) {
+            ([], Some(agent), Some(board)) => line("Agent", &format!("@{agent} on {board}")),
+            ([], _, Some(board)) => line("Board", board),
+            ([], ..) if self.harness.is_some() && self.problem.is_none() => match processes.daemon.running {
+                true => line("Agent", "none: this session has no seat"),
+                false => line("Agent", "not known while the daemon is stopped"),
+            },
+            (seats, ..) => seats.iter().map(seat).collect(),
+        };
+        if self.subagent {
+            text += "You are a subagent: you may read the board, but not speak or take mail.\n";
+        }
+        if self.hooked == Some(false) {
+            text += &format!("{WARN}No hook of aboard's has run in this session.{WARN:#} To see why: aboard doctor\n");
+        }
+        if let Some(Error { code, message, hint }) = &self.problem {
+            text += &line("Problem", &printable(&format!("{message} ({code})")));
+            text += &line("Hint", &printable(hint));
+        }
+        text
+    }
+}

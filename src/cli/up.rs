@@ -1,0 +1,81 @@
+//! Starting and stopping the background processes.
+
+use super::status::Processes;
+use super::{Access, Command, Context, Outcome};
+use crate::api::Result;
+use crate::home::running::Part;
+
+/// Start the local server and the delivery daemon
+///
+/// Each also starts by itself when a command or a hook needs it.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  aboard up")]
+pub struct Up {}
+
+/// Stop the delivery daemon and the local server
+///
+/// It returns when both have ended. Boards and unread messages are kept.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  aboard down")]
+pub struct Down {}
+
+/// Manage the daemon that hands messages to this machine's sessions
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  aboard daemon start")]
+pub struct Daemon {
+    #[command(subcommand)]
+    action: DaemonAction,
+}
+
+#[derive(clap::Subcommand)]
+enum DaemonAction {
+    /// Start it, if it is not running
+    #[command(after_help = "Examples:\n  aboard daemon start")]
+    Start,
+}
+
+fn start(context: &Context, parts: &[Part]) -> Result<Outcome> {
+    parts.iter().try_for_each(|part| context.start(*part))?;
+    let processes = Processes::find(context)?;
+    context.print(&processes, || processes.render())
+}
+
+impl Command for Up {
+    fn access(&self) -> Access {
+        Access::Agents
+    }
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        start(context, &[Part::Server, Part::Daemon])
+    }
+}
+
+impl Command for Daemon {
+    fn access(&self) -> Access {
+        Access::Agents
+    }
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        match self.action {
+            DaemonAction::Start => start(context, &[Part::Daemon]),
+        }
+    }
+}
+
+impl Command for Down {
+    fn starts_nothing(&self) -> bool {
+        true
+    }
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        // The daemon goes first, or it would start the server again.
+        let stopped = (Part::Daemon.stop(&context.home)?, Part::Server.stop(&context.home)?);
+        let text = match stopped {
+            (true, true) => "Stopped the daemon and the server.",
+            (true, false) => "Stopped the daemon. The server was not running.",
+            (false, true) => "Stopped the server. The daemon was not running.",
+            (false, false) => "Nothing was running.",
+        };
+        context.print(&Processes::find(context)?, || text.to_owned())
+    }
+}
