@@ -48,9 +48,10 @@ pub fn worker() -> impl FnMut(&Daemon, (SessionKey, SeatRef, Job)) -> Option<Inp
 fn perform(server: Result<Server>, session: &SessionKey, seat: &SeatRef, job: Job) -> Option<Outcome> {
     let agent = || server.clone()?.agent(seat);
     Some(match job {
-        Job::Take(caller) => {
-            Outcome::Taken(caller, agent().and_then(|agent| agent.take_seat(&TakeSeat { session: session.to_string() })))
-        }
+        Job::Take(caller) => Outcome::Taken(
+            caller,
+            agent().and_then(|agent| agent.take_seat(&TakeSeat { session: session.to_string() })),
+        ),
         Job::Fetch => Outcome::Fetched(logged(agent().and_then(|agent| agent.seat()))),
         Job::Claim(ticket, claim) => Outcome::Claimed(ticket, logged(agent().and_then(|agent| agent.claim(&claim)))),
         Job::Ack(seqs) => {

@@ -78,7 +78,8 @@ fn converse(daemon: &Arc<Daemon>, caller: Caller, stream: &UnixStream, build: &B
 fn read_line<T: DeserializeOwned>(lines: &mut impl BufRead) -> Result<T> {
     let mut line = String::new();
     lines.read_line(&mut line).map_err(Error::internal)?;
-    let unreadable = |cause| Error::new(Code::InvalidRequest, format!("Not a call to the daemon: {cause}."), "aboard doctor");
+    let unreadable =
+        |cause| Error::new(Code::InvalidRequest, format!("Not a call to the daemon: {cause}."), "aboard doctor");
     serde_json::from_str(&line).map_err(unreadable)
 }
 

@@ -2,14 +2,17 @@
 
 use super::Machine;
 use super::io::{Caller, Job, Step};
-use super::parcel::{Return, Stage, Via};
+use super::parcel::{Parcel, Return, Stage, Via};
 use super::seat::Seat;
 use super::session::{HOOK_PATIENCE, Session, context};
 use crate::api::{Code, Error, Result, SeatState};
-use crate::control::{Hook, Opening, Park, Reply, Report, Request, Seated, SessionInfo, SessionKey, SessionReport, Signal};
+use crate::control::{
+    Hook, Opening, Park, Reply, Report, Request, Seated, SessionInfo, SessionKey, SessionReport, Signal,
+};
 use crate::envelope::notice;
 use crate::home::credentials::SeatRef;
 use crate::home::process::Process;
+use crate::model::Name;
 
 impl Machine {
     pub(super) fn call(&mut self, caller: Caller, request: Request, process: Option<Process>, step: &mut Step) {
@@ -92,7 +95,8 @@ impl Machine {
             session.info.key.harness == info.key.harness && (is_same_process(session) || is_same_project)
         };
         let seated = self.sessions.values().filter(|session| !session.seats.is_empty());
-        let latest = |session: &&Session| (is_same_process(session), session.closed_at.unwrap_or(session.watch.heard_at));
+        let latest =
+            |session: &&Session| (is_same_process(session), session.closed_at.unwrap_or(session.watch.heard_at));
         let seats = seated.filter(is_near).max_by_key(latest).map(Session::seat_refs).unwrap_or_default();
         seats.iter().map(|seat| notice::successor(&seat.board, &seat.agent)).collect()
     }
@@ -164,7 +168,9 @@ impl Machine {
                 return;
             }
             (_, Err(error)) => Reply::Refused(error),
-            (None, Ok(_)) => Reply::Refused(Error::new(Code::SessionRequired, "The session has ended.", "aboard status")),
+            (None, Ok(_)) => {
+                Reply::Refused(Error::new(Code::SessionRequired, "The session has ended.", "aboard status"))
+            }
         };
         if let Some(caller) = caller {
             step.reply(caller, reply);
@@ -173,14 +179,15 @@ impl Machine {
 
     pub(super) fn push_refused(&mut self, key: &SessionKey, push: &str, step: &mut Step) {
         if let Some(session) = self.sessions.get_mut(key) {
-            let is_it = |it: &mut super::parcel::Parcel| it.via == Via::Push && it.carrier == push;
+            let is_it = |it: &mut Parcel| it.via == Via::Push && it.carrier == push;
             session.take_back(Return::Refused, |parcel| is_it(parcel) && parcel.stage == Stage::Released, step);
         }
     }
 
     fn report(&self, step: &Step) -> Report {
         let seated = || self.sessions.values().filter(|session| session.is_open() && !session.seats.is_empty());
-        let is_needed = |server| seated().flat_map(|session| &session.seats).any(|seat| seat.at.server == *server);
+        let is_needed =
+            |server: &Name| seated().flat_map(|session| &session.seats).any(|seat| seat.at.server == *server);
         let sessions = seated().map(|session| SessionReport {
             key: session.info.key.clone(),
             seats: session.seat_refs(),
@@ -188,7 +195,7 @@ impl Machine {
             hooked: session.hooked,
             stuck: session.stuck(step.now),
         });
-        let unreachable = self.lost_links.iter().filter(|server| is_needed(*server)).cloned().collect();
+        let unreachable = self.lost_links.iter().filter(|server| is_needed(server)).cloned().collect();
         Report { sessions: sessions.collect(), unreachable }
     }
 }

@@ -17,31 +17,70 @@ pub type Ticket = u64;
 
 pub enum Input {
     /// `process` is the living one that the request's pid names.
-    Call { caller: Caller, request: Request, process: Option<Process> },
+    Call {
+        caller: Caller,
+        request: Request,
+        process: Option<Process>,
+    },
     /// A caller went away without its reply.
     Hangup(Caller),
     Died(Process),
     /// The sessions that a harness has open.
-    Listed { harness: Name, ids: Vec<String> },
-    Probed { session: SessionKey, ticket: Ticket, probe: Probe },
+    Listed {
+        harness: Name,
+        ids: Vec<String>,
+    },
+    Probed {
+        session: SessionKey,
+        ticket: Ticket,
+        probe: Probe,
+    },
     /// The harness has said that it will not start this wake.
-    PushRefused { session: SessionKey, key: String },
-    Update { server: Name, update: Update },
+    PushRefused {
+        session: SessionKey,
+        key: String,
+    },
+    Update {
+        server: Name,
+        update: Update,
+    },
     LinkLost(Name),
-    Answer { session: SessionKey, seat: SeatRef, outcome: Outcome },
+    Answer {
+        session: SessionKey,
+        seat: SeatRef,
+        outcome: Outcome,
+    },
     Alarm,
 }
 
 pub enum Effect {
     /// A session's line of the journal; none once it has no seat. It comes before any reply that relies on it.
-    Save { session: SessionKey, line: Option<String> },
-    Reply { caller: Caller, reply: Reply },
+    Save {
+        session: SessionKey,
+        line: Option<String>,
+    },
+    Reply {
+        caller: Caller,
+        reply: Reply,
+    },
     Follow(Name),
     /// A server's jobs are done one at a time, in order.
-    Ask { session: SessionKey, seat: SeatRef, job: Job },
+    Ask {
+        session: SessionKey,
+        seat: SeatRef,
+        job: Job,
+    },
     /// So are a harness's errands.
-    Errand { session: SessionInfo, errand: Errand },
-    Log { what: &'static str, session: SessionKey, board: Option<Name>, seqs: Vec<Seq> },
+    Errand {
+        session: SessionInfo,
+        errand: Errand,
+    },
+    Log {
+        what: &'static str,
+        session: SessionKey,
+        board: Option<Name>,
+        seqs: Vec<Seq>,
+    },
 }
 
 pub enum Job {

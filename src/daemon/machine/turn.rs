@@ -42,7 +42,9 @@ pub struct Turn {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ending {
     Stop,
-    Interrupted { rewinds: bool },
+    Interrupted {
+        rewinds: bool,
+    },
     Failed,
     /// No hook said how: a blocked prompt, or Esc where no hook tells of it.
     Silent,

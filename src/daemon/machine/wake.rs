@@ -181,7 +181,8 @@ impl Session {
                 (Via::Waiter, carrier, Some(caller))
             }
             None => {
-                let key = format!("aboard-{}-{}", step.now.0, step.ticket());
+                let ticket = step.ticket();
+                let key = format!("aboard-{}-{ticket}", step.now.0);
                 let errand = Errand::Push { key: key.clone(), text };
                 step.effects.push(Effect::Errand { session: self.info.clone(), errand });
                 (Via::Push, key, None)

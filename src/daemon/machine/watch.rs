@@ -112,7 +112,9 @@ impl Session {
             Fate::InConversation if status == Status::Idle => {
                 self.parcels.iter_mut().filter(|parcel| is_it(parcel)).for_each(|it| it.move_to(Stage::Kept, now));
             }
-            Fate::Absent => self.take_back(Return::Refused, |parcel| is_it(parcel) && now >= parcel.since + DOUBT, step),
+            Fate::Absent => {
+                self.take_back(Return::Refused, |parcel| is_it(parcel) && now >= parcel.since + DOUBT, step)
+            }
             _ => {}
         }
     }
