@@ -2,3 +2,5 @@
 
 pub mod live;
 pub mod machine;
+
+mod setup;
