@@ -11,3 +11,4 @@ pub mod tools;
 
 mod conversation;
 mod drivers;
+mod setup;
