@@ -101,6 +101,7 @@ codes! {
     HooksTooNew = 500,
     HooksLeftOut = 500,
     HooksDisabled = 500,
+    HooksDoubled = 500,
     HooksUntrusted = 500,
     HooksNeverRan = 500,
     HookTrustUnknown = 500,

@@ -1,5 +1,7 @@
 //! Asks Codex whether the person has trusted our hooks. Only they can do so, and Codex skips the rest silently.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -49,6 +51,9 @@ pub fn check(env: &Env) -> Check {
     } else if disabled > 0 {
         let message = format!("Codex has {disabled} of aboard's {all} hooks turned off.");
         found(Level::Error, Code::HooksDisabled, &message, "Turn them on in Codex's /hooks.")
+    } else if ours.iter().map(|hook| &hook.command).collect::<BTreeSet<_>>().len() < all {
+        let message = "aboard is set up both globally and in this project, so Codex runs each hook twice.";
+        found(Level::Warning, Code::HooksDoubled, message, "Run aboard uninstall, then aboard init in one scope.")
     } else {
         Check::ok("hook trust", format!("all {all} trusted"))
     }

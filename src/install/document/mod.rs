@@ -4,6 +4,8 @@
 //! and how it was written while empty, is kept in [`Blanks`].
 
 mod layout;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use std::collections::BTreeMap;

@@ -145,6 +145,18 @@ fn codex_tells_doctor_whether_the_hooks_are_trusted() {
 }
 
 #[test]
+#[ignore = "needs the real harnesses: run make test"]
+fn doctor_warns_when_codex_would_run_each_hook_twice() {
+    let machine = Machine::new();
+    let mut codex = Harness::install(&machine, Kind::Codex);
+    agent::init(&machine);
+    machine.ok(&["init", "--yes", "--scope", "project"]);
+    codex.start();
+
+    assert_eq!(Diagnosis::of(&machine).faults(), ["warning codex hook trust: hooks_doubled"]);
+}
+
+#[test]
 #[ignore = "needs a terminal: run make test"]
 fn init_asks_first_and_never_overwrites_what_was_saved_meanwhile() {
     let machine = Machine::new();
