@@ -91,6 +91,7 @@ codes! {
     SettingsAmbiguous = 500,
     SettingsReadOnly = 500,
     SettingsChanged = 500,
+    SettingsIgnored = 500,
     HarnessNotFound = 500,
     HarnessNotSetUp = 500,
     HarnessTooOld = 500,

@@ -36,6 +36,11 @@ pub trait Setup {
         false
     }
 
+    /// Whether it is known to read a settings file that starts with a byte-order mark.
+    fn reads_bom(&self, _version: Option<Version>) -> bool {
+        false
+    }
+
     /// Finds the version in one line of what `--version` prints.
     fn read_version(&self, line: &str) -> Option<Version> {
         line.split([' ', '/']).find_map(Version::parse)

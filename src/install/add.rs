@@ -6,9 +6,9 @@ use super::document::Document;
 use super::hooks::{self, Edits};
 use super::manifest::{Record, Role, Share};
 use super::{Plan, command_line, disk, seal};
-use crate::api::Result;
+use crate::api::{Code, Result};
 use crate::harness::Harness;
-use crate::harness::setup::{Content, Hook, Piece, Site};
+use crate::harness::setup::{Check, Content, Hook, Level, Piece, Site};
 
 pub(super) const ALLOW: [&str; 2] = ["permissions", "allow"];
 
@@ -68,8 +68,18 @@ fn add_hooks(plan: &mut Plan, wish: Wish, path: &Path, wanted: &[Hook]) -> Resul
         }
         Ok((details, edits))
     })?;
+    if let Some(check) = unread_bom(wish.harness, &wish.site, path) {
+        plan.note(&format!("{} {}", check.message, check.fix.unwrap_or_default()));
+    }
     wish.harness.after_hooks_moved().filter(|_| edits.moved_others).inspect(|note| plan.note(note));
     Ok(())
+}
+
+/// The mark is not ours to take out: that would also switch on whatever else the file holds.
+pub(super) fn unread_bom(harness: &dyn Harness, site: &Site, path: &Path) -> Option<Check> {
+    disk::read(path).ok()?.filter(|text| text.starts_with('\u{feff}') && !harness.reads_bom(site.version))?;
+    let message = format!("{} ignores {}, since it starts with a byte-order mark.", harness.title(), path.display());
+    Some(Check::new("hooks", Level::Error, Code::SettingsIgnored, message, "Save it as UTF-8 without a BOM."))
 }
 
 fn add_rule(plan: &mut Plan, wish: Wish, path: &Path, rule: &str, spellings: &[&str]) -> Result<()> {

@@ -15,6 +15,8 @@ const OLDEST: Version = Version(2, 0, 22);
 const PERMISSION_REQUEST: Version = Version(2, 0, 45);
 const TOOL_FAILURE: Version = Version(2, 0, 56);
 const REWAKE: Version = Version(2, 1, 64);
+/// 2.0.56 does not, and the versions between are untried.
+const READS_BOM: Version = Version(2, 1, 64);
 const AGENT_ID: Version = Version(2, 1, 69);
 const STOP_FAILURE: Version = Version(2, 1, 78);
 const WILDCARD_RULES: Version = Version(2, 1, 78);
@@ -108,6 +110,10 @@ impl Setup for ClaudeCode {
 
     fn depends_on_version(&self) -> bool {
         true
+    }
+
+    fn reads_bom(&self, version: Option<Version>) -> bool {
+        version.is_none_or(|version| version >= READS_BOM)
     }
 
     /// A wrapper may print other versions first, such as Node's.

@@ -20,6 +20,8 @@ struct Listing {
 #[derive(Deserialize)]
 struct Folder {
     hooks: Vec<Listed>,
+    #[serde(default)]
+    warnings: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -37,12 +39,16 @@ pub fn check(env: &Env) -> Check {
         let message = "Codex did not say which hooks it trusts.";
         return found(Level::Warning, Code::HookTrustUnknown, message, "Look at /hooks in Codex.");
     };
+    let complaint = listing.data.iter().flat_map(|folder| &folder.warnings).next().cloned();
     let mark = format!(" hook {NAME} ");
     let is_ours = |hook: &Listed| hook.command.as_ref().is_some_and(|command| command.contains(&mark));
     let ours: Vec<Listed> = listing.data.into_iter().flat_map(|folder| folder.hooks).filter(is_ours).collect();
     let untrusted = ours.iter().filter(|hook| !matches!(&*hook.trust_status, "trusted" | "managed")).count();
     let (all, disabled) = (ours.len(), ours.iter().filter(|hook| !hook.enabled).count());
-    if all == 0 {
+    if let Some(complaint) = complaint.filter(|_| all == 0) {
+        let message = format!("Codex loads none of aboard's hooks, and says: {complaint}");
+        found(Level::Error, Code::SettingsIgnored, &message, "Correct what Codex names, then restart it.")
+    } else if all == 0 {
         let fix = "Trust this folder in Codex, and see that its config.toml does not turn hooks off.";
         found(Level::Error, Code::HooksDisabled, "Codex loads none of aboard's hooks here.", fix)
     } else if untrusted > 0 {

@@ -6,7 +6,7 @@ use crate::api::{Code, Result};
 use crate::harness::Harness;
 use crate::harness::executable::{Version, is_executable};
 use crate::harness::setup::{Aboard, Check, Content, Hook, Level, Piece, Site};
-use crate::install::add::noun;
+use crate::install::add::{noun, unread_bom};
 use crate::install::command_line::is_this_program;
 use crate::install::document::Document;
 use crate::install::hooks::{self, Entry};
@@ -70,6 +70,11 @@ impl<'a> Installed<'a> {
         self.pieces.iter().filter_map(|piece| {
             let scope = if self.site.project.is_some() { "project " } else { "" };
             let (name, path) = (format!("{scope}{}", noun(&piece.content)), piece.path.display());
+            if matches!(piece.content, Content::Hooks(_))
+                && let Some(ignored) = unread_bom(self.harness, &self.site, &piece.path)
+            {
+                return Some(Check { name, ..ignored });
+            }
             Some(match self.judge(piece).transpose()? {
                 Err(error) => Check::failed(&name, error),
                 Ok(Verdict::Sound(message)) => Check::ok(&name, message),

@@ -83,7 +83,7 @@ fn without_the_allow_rule_claude_asks() {
     claude.prompt("Pair up");
 
     claude.wait_permission_prompt();
-    assert!(!claude.model.was_shown("Join Aboard board"));
+    assert_eq!(claude.model.latest().last_output(), None);
 }
 
 #[test]
@@ -142,6 +142,21 @@ fn codex_tells_doctor_whether_the_hooks_are_trusted() {
     let diagnosis = Diagnosis::of(&machine);
     diagnosis.assert_sound();
     assert_eq!(diagnosis.check("codex hook trust")["level"], "ok");
+}
+
+#[test]
+#[ignore = "needs the real harnesses: run make test"]
+fn doctor_passes_on_why_codex_ignores_its_hooks_file() {
+    let machine = Machine::new();
+    let _codex = Harness::install(&machine, Kind::Codex);
+    for (contents, reason) in [("\u{feff}{}", "line 1 column 1"), (r#"{"//": "Mine"}"#, "unknown field")] {
+        machine.write(".codex/hooks.json", contents);
+        agent::init(&machine);
+
+        let trust = Diagnosis::of(&machine).check("codex hook trust");
+
+        assert!(trust["code"] == "settings_ignored" && trust["message"].to_string().contains(reason), "{trust:#}");
+    }
 }
 
 #[test]

@@ -149,6 +149,19 @@ fn fix_touches_neither_broken_settings_nor_an_edited_skill() {
 }
 
 #[test]
+fn a_byte_order_mark_is_a_fault_only_where_the_harness_cannot_read_it() {
+    let machine = with_claude();
+    machine.write(SETTINGS, "\u{feff}{}");
+    assert!(!machine.run(&INIT).stdout.contains("BOM"));
+    Diagnosis::of(&machine).assert_sound();
+
+    install_claude(&machine, "2.0.22");
+
+    assert!(machine.run(&INIT).stdout.contains("BOM"));
+    assert_eq!(Diagnosis::of(&machine).check("claude-code hooks")["code"], "settings_ignored");
+}
+
+#[test]
 fn hooks_that_are_switched_off_are_an_error() {
     let machine = set_up();
     machine.write(machine.project.join(SETTINGS), r#"{"disableAllHooks": true}"#);
