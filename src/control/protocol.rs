@@ -51,6 +51,8 @@ pub enum Signal {
     Prompt {
         tags: Vec<String>,
     },
+    /// A turn began with no prompt, as a compaction does. It proves nothing about the model.
+    Working,
     /// A tool is about to run.
     Step,
     /// A model call succeeded.

@@ -59,6 +59,10 @@ impl Session {
             Signal::Interrupted { rewinds } => Ending::Interrupted { rewinds },
             Signal::Failed => Ending::Failed,
             Signal::Prompt { tags } => return self.prompted(&tags, id, step),
+            Signal::Working => {
+                self.enter(&id, true, step);
+                return None;
+            }
             Signal::Start(_) | Signal::End => return None,
             _ => return self.progressed(&signal, id, step),
         };

@@ -7,7 +7,8 @@ declare const ABOARD: { program: string; home: string | null };
 
 type Source = "startup" | "resume" | "compact" | "clear" | "fork";
 type Ending = "turn-end" | "interrupt" | "failure";
-type HookEvent = "session-start" | "wait" | "prompt" | "answered" | "pre-tool" | "permission" | "tool" | Ending | "end";
+type Progress = "prompt" | "working" | "answered" | "pre-tool" | "permission" | "tool";
+type HookEvent = "session-start" | "wait" | Progress | Ending | "end";
 
 interface LinkOptions {
   harness: string;
@@ -64,7 +65,9 @@ class Link {
 
   /** A prompt or a wake was taken up. Gives the text that must go to the model with it. */
   async prompt(prompt: string, origin: "typed" | "wake"): Promise<string> {
-    this.#turn = randomUUID();
+    // One typed during a turn joins it. A new id would make the daemon doubt that the turn's wake had arrived.
+    this.#turn ??= randomUUID();
+    this.#progress = "unsent";
     const reply = this.#call("prompt", { prompt });
     if (origin === "wake") this.#park();
     const context = this.#withGreeting(await reply);
@@ -76,7 +79,7 @@ class Link {
   working(): void {
     if (this.isInTurn) return;
     this.#turn = randomUUID();
-    this.step();
+    void this.#call("working");
   }
 
   /** A request is leaving for the model, with all the text given so far. */

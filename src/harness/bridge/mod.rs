@@ -32,6 +32,7 @@ pub fn hook(harness: &'static str, run: &Run) -> Result<Output> {
         "wait" => None,
         "session-start" => Some(input.source.into()),
         "prompt" => Some(Signal::Prompt { tags: envelope::opening_tags(&input.prompt) }),
+        "working" => Some(Signal::Working),
         "pre-tool" => Some(Signal::Step),
         "answered" => Some(Signal::Answered),
         "tool" => Some(Signal::Boundary { answers_needed: 1 }),

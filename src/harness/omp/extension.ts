@@ -25,7 +25,7 @@ class MainSession {
     this.#pi = pi;
     this.#context = context;
     const hasHistory = context.sessionManager.getEntries().some((entry) => entry.type === "message");
-    this.link = this.#connect(hasHistory ? "resume" : "startup");
+    this.link = this.#connect(process.argv.includes("--fork") ? "fork" : hasHistory ? "resume" : "startup");
     this.#watch = setInterval(() => {
       try {
         this.#catchUp();

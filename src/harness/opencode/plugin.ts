@@ -11,6 +11,14 @@ import { type Ending, identity, isFirstCopy, Link, type LinkOptions } from "../b
 type Client = PluginInput["client"];
 type Prompt = Parameters<NonNullable<Hooks["chat.message"]>>[1];
 
+/** What OpenCode was started to do. */
+interface Launch {
+  isOneShot: boolean;
+  isFork: boolean;
+  continues: boolean;
+  session: string | undefined;
+}
+
 /** How long a session may look idle in mid-turn before the turn counts as over. */
 const SETTLE_MS = 3_000;
 
@@ -106,14 +114,14 @@ class Conversation {
 /** Finds the conversation that a session id belongs to. */
 class Conversations {
   readonly #input: PluginInput;
-  readonly #canWake: boolean;
+  readonly #launch: Launch;
   readonly #open = new Map<string, Conversation>();
   readonly #parents = new Map<string, string | undefined>();
   readonly #new = new Set<string>();
 
-  constructor(input: PluginInput, canWake: boolean) {
+  constructor(input: PluginInput, launch: Launch) {
     this.#input = input;
-    this.#canWake = canWake;
+    this.#launch = launch;
   }
 
   /** Undefined for a subagent. */
@@ -147,9 +155,10 @@ class Conversations {
     // A terminal shows one session, and no event says that it has left one. Only the terminal runs us in a worker.
     const left = isMainThread ? [] : [...this.#open.values()].filter(({ link }) => !link.isInTurn);
     const after = Promise.all(left.map(({ link }) => this.close(link.id)));
-    const source = !this.#new.delete(id) ? "resume" : left.length > 0 ? "clear" : "startup";
+    const { isFork, isOneShot } = this.#launch;
+    const source = !this.#new.delete(id) ? "resume" : left.length > 0 ? "clear" : isFork ? "fork" : "startup";
     const { client, directory: cwd } = this.#input;
-    const conversation = new Conversation(client, { harness: "opencode", id, cwd, source, after }, this.#canWake);
+    const conversation = new Conversation(client, { harness: "opencode", id, cwd, source, after }, !isOneShot);
     this.#open.set(id, conversation);
     return conversation;
   }
@@ -176,12 +185,21 @@ function commandLine(): string[] {
   }
 }
 
-/** The session that the command line resumes. No hook or event names it before its first prompt. */
-async function resumedSession(client: Client, words: string[]): Promise<string | undefined> {
-  if (words.includes("--fork")) return undefined;
+function readLaunch(): Launch {
+  const words = commandLine().flatMap((word) => (word.startsWith("--") ? word.split("=") : [word]));
   const flag = words.findIndex((word) => word === "--session" || word === "-s");
-  if (flag >= 0) return words[flag + 1];
-  if (!words.includes("--continue") && !words.includes("-c")) return undefined;
+  return {
+    isOneShot: isMainThread && words.includes("run"),
+    isFork: words.includes("--fork"),
+    continues: words.includes("--continue") || words.includes("-c"),
+    session: flag < 0 ? undefined : words[flag + 1],
+  };
+}
+
+/** The session that the command line resumes. No hook or event names it before its first prompt. */
+async function resumedSession(client: Client, launch: Launch): Promise<string | undefined> {
+  if (launch.isOneShot || launch.isFork) return undefined;
+  if (launch.session !== undefined || !launch.continues) return launch.session;
   const { data } = await client.session.list({ throwOnError: true });
   return data.filter(({ parentID }) => !parentID).sort((a, b) => b.time.updated - a.time.updated)[0]?.id;
 }
@@ -216,12 +234,11 @@ function route(conversations: Conversations, event: Event): void {
 
 export function aboard(input: PluginInput): Promise<Hooks> {
   if (!isFirstCopy(input.directory)) return Promise.resolve({});
-  const words = commandLine().flatMap((word) => (word.startsWith("--") ? word.split("=") : [word]));
-  const isOneShot = isMainThread && words.includes("run");
-  const conversations = new Conversations(input, !isOneShot);
+  const launch = readLaunch();
+  const conversations = new Conversations(input, launch);
 
   // Not awaited: OpenCode answers no request until its plugins have loaded.
-  resumedSession(input.client, isOneShot ? [] : words)
+  resumedSession(input.client, launch)
     .then(async (id) => id !== undefined && conversations.open(await conversations.rootOf(id)))
     .catch(() => undefined);
 
