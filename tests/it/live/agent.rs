@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::harness::Harness;
+use super::harness::{Harness, Kind};
 use crate::machine::{Machine, until};
 
 /// Sets up every harness installed so far, as a new user would.
@@ -11,7 +11,41 @@ pub fn init(machine: &Machine) {
     machine.ok(&["init", "--yes", "--allow-commands"]);
 }
 
-impl Harness<'_> {
+impl<'m> Harness<'m> {
+    /// A session that is set up, open and idle on a board. A program holds a second seat there, `peer`.
+    #[track_caller]
+    pub fn seated(machine: &'m Machine, kind: Kind) -> Self {
+        Self::install(machine, kind).take_seat()
+    }
+
+    #[track_caller]
+    pub fn take_seat(mut self) -> Self {
+        init(self.machine);
+        self.start();
+        self.join(&self.machine.seat(&["peer"]));
+        self
+    }
+
+    /// Posts as `peer`, and returns the message's number.
+    #[track_caller]
+    pub fn hear(&self, arguments: &[&str]) -> u64 {
+        let posted = self.machine.ok(&[&["say", "--as", "peer"], arguments].concat());
+        posted["message"]["seq"].as_u64().expect("a message has a number")
+    }
+
+    /// Why a message waits for this agent.
+    #[track_caller]
+    pub fn reason(&self, seq: u64) -> Option<String> {
+        self.own_field(&self.machine.ok(&["read", "--receipts", &seq.to_string()])["recipients"], "reason")
+    }
+
+    /// Shows that the session is not deaf.
+    #[track_caller]
+    pub fn assert_wakes_for(&self, body: &str) {
+        self.wait_received(self.tell(body));
+        self.assert_delivered_once(body);
+    }
+
     /// Has the model take a seat, and waits for that turn to end.
     #[track_caller]
     pub fn join(&self, line: &str) {

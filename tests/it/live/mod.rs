@@ -9,6 +9,27 @@ pub mod process;
 pub mod terminal;
 pub mod tools;
 
+/// Makes a test of a scene for each of these harnesses, named like `scene::claude`.
+macro_rules! played_by {
+    ($scene:ident: $($harness:ident),+) => {
+        mod $scene {
+            $(
+                #[test]
+                #[ignore = "needs the real harnesses: run make test"]
+                fn $harness() {
+                    let machine = crate::machine::Machine::new();
+                    super::$scene(&machine, crate::live::harness::Kind::named(stringify!($harness)));
+                }
+            )+
+        }
+    };
+}
+pub(crate) use played_by;
+
 mod conversation;
 mod drivers;
+mod identity;
+mod mid_turn;
+mod mishaps;
 mod setup;
+mod waking;

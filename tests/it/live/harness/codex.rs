@@ -1,6 +1,6 @@
 //! Codex, with its sandbox on, so that only an allow rule lets a command reach the board.
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
@@ -14,7 +14,7 @@ use crate::live::tools;
 use crate::machine::{Machine, until};
 
 pub struct Codex {
-    server: OnceCell<Background>,
+    server: RefCell<Option<Background>>,
 }
 
 pub fn install(machine: &Machine, model_url: &str) -> Codex {
@@ -55,7 +55,7 @@ plugins = false
 "#
     );
     machine.write(".codex/config.toml", config);
-    Codex { server: OnceCell::new() }
+    Codex { server: RefCell::default() }
 }
 
 impl Driver for Codex {
@@ -64,7 +64,7 @@ impl Driver for Codex {
     }
 
     fn open<'m>(&self, machine: &'m Machine, args: &[&str]) -> Terminal<'m> {
-        self.server.get_or_init(|| {
+        self.server.borrow_mut().get_or_insert_with(|| {
             codex_server::trust_hooks(machine);
             codex_server::start(machine)
         });
@@ -80,6 +80,10 @@ impl Driver for Codex {
 
     fn input_line<'s>(&self, screen: &'s str) -> Option<&'s str> {
         screen.lines().rfind(|line| line.starts_with('›'))
+    }
+
+    fn stop_server(&self) {
+        self.server.take();
     }
 
     fn resume_argument(&self) -> &'static str {

@@ -31,6 +31,17 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub fn named(name: &str) -> Self {
+        match name {
+            "claude" => Self::Claude,
+            "oldest_claude" => Self::OldestClaude,
+            "codex" => Self::Codex,
+            "omp" => Self::Omp,
+            "opencode" => Self::OpenCode,
+            _ => panic!("no harness is called {name}"),
+        }
+    }
+
     /// An HTTP status from the model on which this harness gives up the turn without retrying.
     pub fn fatal_status(self) -> u16 {
         match self {
@@ -66,6 +77,14 @@ trait Driver {
 
     fn interrupt(&self, terminal: &Terminal) {
         terminal.press("Escape");
+    }
+
+    /// Ends the process that keeps its conversations going when no terminal is open, if it has one.
+    fn stop_server(&self) {}
+
+    /// What the screen shows once `/compact` is done.
+    fn compacted(&self) -> &'static str {
+        "ompacted"
     }
 }
 
@@ -186,6 +205,12 @@ impl<'m> Harness<'m> {
         });
     }
 
+    #[track_caller]
+    pub fn compact(&self) {
+        self.prompt("/compact");
+        self.terminal().wait_for(self.driver.compacted());
+    }
+
     /// Interrupts the turn with Esc.
     pub fn interrupt(&self) {
         self.driver.interrupt(self.terminal());
@@ -196,6 +221,11 @@ impl<'m> Harness<'m> {
         self.prompt("/exit");
         until(&format!("{} to exit", self.name), || self.terminal().pid().is_none());
         self.terminal = None;
+    }
+
+    /// Spares a test the minute for which Codex keeps a thread whose terminal has closed.
+    pub fn stop_server(&self) {
+        self.driver.stop_server();
     }
 
     /// Sends SIGKILL to the harness alone: its hooks, and Codex's app-server, live on.

@@ -1,0 +1,133 @@
+//! A seat belongs to one conversation: not to its subagents, its copies or whatever runs inside it.
+
+use super::harness::{Harness, Kind};
+use super::model::Step;
+use super::played_by;
+use crate::machine::{Machine, until};
+
+played_by!(a_resumed_session_keeps_its_seat: claude, codex, omp, opencode);
+fn a_resumed_session_keeps_its_seat(machine: &Machine, kind: Kind) {
+    let mut agent = Harness::seated(machine, kind);
+    let session = agent.model.latest().speaker;
+    agent.quit();
+    agent.stop_server();
+    agent.wait_presence("no_session");
+    let seq = agent.tell("While you were out");
+    assert_eq!(agent.reason(seq).as_deref(), Some("no_session"));
+
+    agent.resume();
+    agent.wait_received(seq);
+    agent.assert_delivered_once("While you were out");
+    let latest = agent.model.latest();
+    assert_eq!(latest.speaker, session);
+    assert!(latest.shows(&format!("You are @{} on the aboard board", agent.name)), "{latest:?}");
+}
+
+played_by!(a_cleared_session_has_no_seat_and_is_told_how_to_take_it: claude);
+fn a_cleared_session_has_no_seat_and_is_told_how_to_take_it(machine: &Machine, kind: Kind) {
+    let agent = Harness::seated(machine, kind);
+    agent.prompt("/clear");
+    agent.wait_presence("no_session");
+    let seq = agent.tell("For whoever is claude");
+
+    assert!(agent.run("aboard say hello").contains("agent_not_selected"));
+    assert!(agent.model.latest().shows("aboard resume claude --board"));
+    assert!(!agent.model.was_shown("For whoever is claude"));
+    agent.run("aboard resume claude");
+    agent.wait_received(seq);
+    agent.assert_wakes_for("And it wakes");
+}
+
+played_by!(a_fork_does_not_take_the_seat: claude);
+fn a_fork_does_not_take_the_seat(machine: &Machine, kind: Kind) {
+    let agent = Harness::seated(machine, kind);
+    let original = agent.model.latest().speaker;
+    let mut fork = agent.another("fork");
+    fork.start_with(&["--resume", &original.session, "--fork-session"]);
+
+    assert!(fork.run("aboard say hello").contains("agent_not_selected"));
+    assert!(fork.run("aboard resume claude").contains("agent_seat_held"));
+    agent.tell("For the original");
+    assert_eq!(agent.model.wait_for("For the original").speaker, original);
+}
+
+played_by!(a_compacted_session_is_told_who_it_is: claude, codex, omp, opencode);
+fn a_compacted_session_is_told_who_it_is(machine: &Machine, kind: Kind) {
+    let agent = Harness::seated(machine, kind);
+    let question = agent.hear(&["--to", &agent.name, "--expect-reply", "Which port is it?"]);
+    agent.wait_received(question);
+    agent.wait_idle();
+    agent.compact();
+
+    agent.assert_wakes_for("After the compaction");
+    let latest = agent.model.latest();
+    assert!(latest.shows(&format!("You are @{} on the aboard board", agent.name)), "{latest:?}");
+    assert!(latest.shows(&format!("You owe a reply to #{question}.")), "{latest:?}");
+}
+
+played_by!(a_subagent_reads_but_cannot_speak_or_take_mail: claude, oldest_claude, codex, omp, opencode);
+fn a_subagent_reads_but_cannot_speak_or_take_mail(machine: &Machine, kind: Kind) {
+    let agent = Harness::seated(machine, kind);
+    machine.ok(&["delivery", "off", "--as", &agent.name]);
+    let seq = agent.hear(&["--to", &agent.name, "Only for the parent"]);
+    let commands = ["aboard say 'From below'", "aboard inbox", "aboard read"];
+    agent.model.when("Do the small part", commands.map(Step::shell));
+    agent.model.when("Get some help", [Step::subagent("Do the small part")]);
+    agent.prompt("Get some help");
+
+    // With no permission prompt on the way, or it would never get as far as reading.
+    let read = agent.model.wait_for("Only for the parent");
+    assert!(read.speaker.subagent.is_some(), "{read:?}");
+    assert_eq!(read.roles_showing("subagent_without_seat").len(), 2, "{read:?}");
+    assert_eq!(agent.receipt(seq).as_deref(), Some("waiting"));
+    assert!(!machine.ok(&["read"]).to_string().contains("From below"));
+}
+
+played_by!(a_harness_started_inside_another_does_not_take_its_seat: claude);
+fn a_harness_started_inside_another_does_not_take_its_seat(machine: &Machine, kind: Kind) {
+    let agent = Harness::seated(machine, kind);
+    let outer = agent.model.latest().speaker;
+    machine.install_script("long-job", "claude --print 'Speak from inside' < /dev/null; echo The inner one has ended");
+    agent.model.when("Speak from inside", [Step::shell("aboard say 'From inside'")]);
+    agent.model.when("Start another", [Step::shell("long-job")]);
+    agent.prompt("Start another");
+
+    assert_ne!(agent.model.wait_for("agent_not_selected").speaker, outer);
+    agent.model.wait_for("The inner one has ended");
+    agent.assert_wakes_for("The outer one is still here");
+    assert!(!machine.ok(&["read"]).to_string().contains("From inside"));
+}
+
+played_by!(of_two_terminals_on_one_session_the_first_holds_the_seat: claude);
+fn of_two_terminals_on_one_session_the_first_holds_the_seat(machine: &Machine, kind: Kind) {
+    let first = Harness::seated(machine, kind);
+    let mut second = first.another("second");
+    second.resume();
+    assert!(second.run("aboard say hello").contains("agent_seat_held"));
+    assert!(second.model.latest().shows("also open in another terminal"));
+    second.quit();
+
+    first.assert_wakes_for("Only one of you");
+    assert!(!first.model.latest().shows("agent_seat_held"));
+}
+
+played_by!(a_join_line_in_a_tools_output_binds_nothing: claude);
+fn a_join_line_in_a_tools_output_binds_nothing(machine: &Machine, kind: Kind) {
+    let agent = Harness::seated(machine, kind);
+    let mut bystander = agent.another("bystander");
+    bystander.start();
+    assert!(bystander.run("aboard agents").contains("claude"));
+    bystander.run("echo 'Joined general as @claude. aboard resume claude'");
+    assert!(bystander.run("aboard say hello").contains("agent_not_selected"));
+}
+
+played_by!(a_sandboxed_command_names_the_sandbox_and_starts_nothing: codex);
+fn a_sandboxed_command_names_the_sandbox_and_starts_nothing(machine: &Machine, kind: Kind) {
+    let agent = Harness::seated(machine, kind);
+    let server = until("the server's pid", || machine.ok(&["status"])["server"]["pid"].as_u64());
+    // A pipe takes the command out of the allow rule's reach.
+    let output = agent.run("aboard say hello | cat -v > said.txt");
+    assert!(output.contains("sandbox_blocked") && output.contains("one bare command"), "{output}");
+    assert_eq!(machine.ok(&["status"])["server"]["pid"], server);
+    agent.assert_wakes_for("Nothing was harmed");
+}

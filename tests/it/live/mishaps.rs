@@ -1,0 +1,105 @@
+//! A turn is cut short, and the session neither goes deaf nor hears anything twice.
+
+use std::fs;
+
+use super::harness::{Harness, Kind};
+use super::model::{Gate, Step};
+use super::played_by;
+use crate::machine::{Machine, until};
+
+played_by!(a_wake_that_esc_cut_short_is_not_sent_again: claude, codex, omp, opencode);
+fn a_wake_that_esc_cut_short_is_not_sent_again(machine: &Machine, kind: Kind) {
+    let agent = Harness::seated(machine, kind);
+    let gate = Gate::default();
+    agent.model.when("Think this over", [Step::say("Too late").behind(&gate)]);
+    let seq = agent.tell("Think this over");
+    gate.wait_reached();
+    agent.interrupt();
+    gate.wait_abandoned();
+    agent.wait_idle();
+    assert_eq!(agent.receipt(seq).as_deref(), Some("handed"));
+
+    agent.assert_wakes_for("After the interruption");
+    agent.assert_delivered_once("Think this over");
+    agent.wait_received(seq);
+}
+
+played_by!(a_message_that_rode_with_an_interrupted_prompt_arrives_once: claude, codex, omp, opencode);
+fn a_message_that_rode_with_an_interrupted_prompt_arrives_once(machine: &Machine, kind: Kind) {
+    let agent = Harness::seated(machine, kind);
+    let (seq, gate) = (agent.hear(&["For your information"]), Gate::default());
+    agent.model.when("A false start", [Step::say("Too late").behind(&gate)]);
+    agent.prompt("A false start");
+    gate.wait_reached();
+    agent.interrupt();
+    gate.wait_abandoned();
+
+    agent.assert_wakes_for("After the interruption");
+    agent.wait_received(seq);
+    agent.assert_delivered_once("For your information");
+}
+
+played_by!(a_failed_model_call_shows_as_limited_and_drops_nothing: claude, codex, omp, opencode);
+fn a_failed_model_call_shows_as_limited_and_drops_nothing(machine: &Machine, kind: Kind) {
+    let agent = Harness::seated(machine, kind);
+    agent.model.when("While the model is down", [Step::fail(kind.fatal_status())]);
+    let seq = agent.tell("While the model is down");
+    agent.wait_presence("limited");
+    assert_eq!(agent.receipt(seq).as_deref(), Some("handed"));
+
+    let posted = machine.ok(&["say", "--as", "peer", "--to", &agent.name, "It is up again"]);
+    assert_eq!(posted["recipients"][0]["reason"], "limited");
+    agent.wait_received(seq);
+    agent.wait_idle();
+    agent.assert_delivered_once("While the model is down");
+    agent.assert_delivered_once("It is up again");
+}
+
+played_by!(a_wake_that_the_users_own_hook_blocks_comes_later: claude, codex);
+fn a_wake_that_the_users_own_hook_blocks_comes_later(machine: &Machine, kind: Kind) {
+    let (closed, blocked) = (machine.root.join("closed"), machine.root.join("blocked"));
+    let guard = format!("[ -e {closed:?} ] || exit 0; echo >> {blocked:?}; echo Not now >&2; exit 2");
+    machine.install_script("guard", &guard);
+    let agent = Harness::install(machine, kind);
+    agent.add_hook("UserPromptSubmit", "guard");
+    let agent = agent.take_seat();
+
+    fs::write(&closed, "").unwrap();
+    let seq = agent.tell("Knock knock");
+    until("the hook to block the wake", || blocked.exists());
+    fs::remove_file(&closed).unwrap();
+    assert_ne!(agent.receipt(seq).as_deref(), Some("received"));
+    agent.wait_received(seq);
+    agent.assert_delivered_once("Knock knock");
+
+    // No hook follows a typed prompt that is blocked, so the session must be found to be idle.
+    agent.wait_idle();
+    fs::remove_file(&blocked).unwrap();
+    fs::write(&closed, "").unwrap();
+    agent.prompt("Typed in vain");
+    until("the hook to block the prompt", || blocked.exists());
+    fs::remove_file(&closed).unwrap();
+    agent.assert_wakes_for("Not deaf");
+}
+
+// Codex's conversation runs in its app-server, which outlives the terminal.
+played_by!(what_a_killed_session_was_handed_goes_to_the_next: claude, omp, opencode);
+fn what_a_killed_session_was_handed_goes_to_the_next(machine: &Machine, kind: Kind) {
+    let mut agent = Harness::seated(machine, kind);
+    let gate = Gate::default();
+    agent.model.when("Handed over", [Step::say("Too late").behind(&gate)]);
+    let handed = agent.tell("Handed over");
+    gate.wait_reached();
+    agent.kill();
+    let late = agent.tell("Sent to the dead");
+    agent.wait_presence("no_session");
+    assert_eq!(agent.reason(handed).as_deref(), Some("no_session"));
+
+    agent.start();
+    agent.run(&format!("aboard resume {}", agent.name));
+    agent.wait_received(handed);
+    agent.wait_received(late);
+    let latest = agent.model.latest();
+    let marks: Vec<_> = latest.messages().map(|it| (it.seq, it.attributes.contains_key("redelivered"))).collect();
+    assert_eq!(marks, [(handed, true), (late, false)]);
+}

@@ -1,0 +1,99 @@
+//! An idle session is woken, once, and nothing that its person is doing comes to harm.
+
+use std::time::Duration;
+
+use super::harness::{Harness, Kind};
+use super::model::{Gate, Role, Step};
+use super::played_by;
+use crate::machine::Machine;
+
+played_by!(a_message_wakes_an_idle_session: claude, codex, omp, opencode);
+fn a_message_wakes_an_idle_session(machine: &Machine, kind: Kind) {
+    let agent = Harness::seated(machine, kind);
+    let gate = Gate::default();
+    agent.model.when("Is the build green?", [Step::say("Yes").behind(&gate)]);
+    let seq = agent.hear(&["--to", &agent.name, "Is the build green?"]);
+
+    gate.wait_reached();
+    assert_eq!(agent.receipt(seq).as_deref(), Some("handed"), "nothing is received until the model answers");
+    agent.wait_presence("working");
+    gate.open();
+    agent.wait_received(seq);
+    agent.wait_idle();
+    agent.assert_delivered_once("Is the build green?");
+    assert_eq!(agent.model.latest().roles_showing("Is the build green?"), [Role::User]);
+}
+
+played_by!(a_half_typed_draft_survives_a_wake: claude, codex, omp, opencode);
+fn a_half_typed_draft_survives_a_wake(machine: &Machine, kind: Kind) {
+    let agent = Harness::seated(machine, kind);
+    agent.draft("Rename the par");
+    agent.assert_wakes_for("A word in between");
+    agent.wait_idle();
+    assert!(!agent.model.was_shown("Rename the par"));
+
+    agent.prompt("ser module");
+    agent.model.wait_for("Rename the parser module");
+}
+
+played_by!(twenty_quick_wakes_in_a_row_all_arrive: claude, codex, omp, opencode);
+fn twenty_quick_wakes_in_a_row_all_arrive(machine: &Machine, kind: Kind) {
+    let agent = Harness::seated(machine, kind);
+    let bodies: Vec<String> = (1..=20).map(|number| format!("Quick one, number {number}.")).collect();
+    for body in &bodies {
+        agent.wait_received(agent.hear(&["--to", &agent.name, body]));
+    }
+
+    let latest = agent.model.latest();
+    assert_eq!(latest.messages().map(|message| message.body.clone()).collect::<Vec<_>>(), bodies);
+    assert!(latest.messages().all(|message| message.role == Role::User), "{latest:?}");
+}
+
+played_by!(a_long_turn_and_a_burst_cost_two_turns: claude, codex, omp, opencode);
+fn a_long_turn_and_a_burst_cost_two_turns(machine: &Machine, kind: Kind) {
+    const PAST_EVERY_TIMER: Duration = Duration::from_secs(17);
+    let agent = Harness::seated(machine, kind);
+    let (before, gate) = (agent.model.request_count(), Gate::default());
+    agent.model.when("Take your time", [Step::say("Done").behind(&gate).after(PAST_EVERY_TIMER)]);
+    agent.tell("Take your time");
+    gate.wait_reached();
+    let burst: Vec<u64> =
+        (1..=30).map(|number| agent.hear(&["--to", &agent.name, &format!("Part {number}")])).collect();
+    assert_eq!(agent.reason(burst[29]).as_deref(), Some("busy"));
+    gate.open();
+
+    agent.wait_received(burst[29]);
+    agent.wait_idle();
+    assert_eq!(agent.model.request_count() - before, 2);
+    assert_eq!(agent.model.latest().messages().skip(1).map(|message| message.seq).collect::<Vec<_>>(), burst);
+}
+
+played_by!(a_quiet_message_rides_with_the_next_prompt: claude, oldest_claude, codex, omp, opencode);
+fn a_quiet_message_rides_with_the_next_prompt(machine: &Machine, kind: Kind) {
+    let agent = Harness::seated(machine, kind);
+    let before = agent.model.request_count();
+    let seq = agent.hear(&["The cache is warm now"]);
+    assert_eq!(agent.reason(seq).as_deref(), Some("quiet"));
+
+    agent.prompt("What is new?");
+    let request = agent.model.wait_for("The cache is warm now");
+    assert!(request.shows("What is new?") && request.number == before, "{request:?}");
+    agent.wait_received(seq);
+}
+
+played_by!(a_prompt_typed_during_a_turn_and_a_message_both_arrive: claude, codex, omp, opencode);
+fn a_prompt_typed_during_a_turn_and_a_message_both_arrive(machine: &Machine, kind: Kind) {
+    let agent = Harness::seated(machine, kind);
+    let gate = Gate::default();
+    agent.model.when("Start on the parser", [Step::say("Started").behind(&gate)]);
+    agent.prompt("Start on the parser");
+    gate.wait_reached();
+    agent.prompt("And then the lexer");
+    let seq = agent.hear(&["--to", &agent.name, "The lexer has moved"]);
+    gate.open();
+
+    agent.model.wait_for("And then the lexer");
+    agent.wait_received(seq);
+    agent.assert_wakes_for("Still there?");
+    agent.assert_delivered_once("The lexer has moved");
+}
