@@ -1,13 +1,14 @@
 //! What the real harnesses make of the files that `init` writes.
 
 use std::fs;
+use std::time::Duration;
 
 use super::agent;
 use super::harness::{Harness, Kind};
 use super::model::Step;
 use super::terminal::Terminal;
 use super::tools;
-use crate::machine::{Machine, until};
+use crate::machine::{Machine, poll, until};
 use crate::setup::Diagnosis;
 
 const OWN_HOOK: &str = "Seen by the hook";
@@ -169,6 +170,49 @@ fn doctor_warns_when_codex_would_run_each_hook_twice() {
     codex.start();
 
     assert_eq!(Diagnosis::of(&machine).faults(), ["warning codex hook trust: hooks_doubled"]);
+}
+
+#[test]
+#[ignore = "needs the real harnesses: run make test"]
+fn doctor_names_a_stuck_message_and_its_fix_delivers_it() {
+    let machine = Machine::new();
+    // Nothing can wake this version.
+    let mut claude = Harness::install(&machine, Kind::OldestClaude);
+    agent::init(&machine);
+    claude.start();
+    claude.join(&machine.seat(&["writer"]));
+    let seq = claude.tell("Are you there?");
+    let delivery = || Diagnosis::of(&machine).check("delivery");
+
+    let stuck =
+        until("doctor to see the message wait", || Some(delivery()).filter(|it| it["code"] == "delivery_stuck"));
+    assert!(stuck["message"].to_string().contains(&format!("woken for #{seq}")), "{stuck:#}");
+
+    claude.prompt("Any news?");
+    claude.wait_received(seq);
+    claude.assert_delivered_once("Are you there?");
+    assert_eq!(delivery()["level"], "ok");
+}
+
+#[test]
+#[ignore = "needs the real harnesses: run make test"]
+fn uninstall_under_an_open_claude_leaves_it_working_and_nothing_of_ours() {
+    let machine = Machine::new();
+    let mut claude = Harness::install(&machine, Kind::Claude);
+    claude.add_hook("UserPromptSubmit", &format!("echo {OWN_HOOK}"));
+    let settings = || fs::read_to_string(machine.home.join(".claude/settings.json")).unwrap();
+    let before = settings();
+    agent::init(&machine);
+    claude.start();
+    claude.join(&machine.seat(&["writer"]));
+
+    machine.ok(&["uninstall", "--data", "--yes"]);
+
+    assert_eq!(settings(), before);
+    // A parked hook that lived on would start the daemon again, and so make its folder.
+    assert_eq!(poll(Duration::from_secs(4), || machine.aboard_home.exists()), None);
+    assert!(claude.run("echo it runs").contains("it runs"));
+    assert!(!machine.aboard_home.exists());
 }
 
 #[test]

@@ -124,6 +124,25 @@ fn hooks_that_run_a_program_that_is_gone_are_pointed_at_this_one() {
 }
 
 #[test]
+fn the_scripts_of_omp_and_opencode_are_checked_mended_and_removed() {
+    let machine = set_up();
+    let before = tree(&machine.home);
+    let old = machine.tmp.join("aboard");
+    symlink(env!("CARGO_BIN_EXE_aboard"), &old).unwrap();
+    machine.program(&old).args(["init", "--yes", "--harness", "omp,opencode"]).env("PATH", &machine.tmp).ok();
+    Diagnosis::of(&machine).assert_sound();
+    fs::remove_file(&old).unwrap();
+
+    let faults = ["omp", "opencode"].map(|name| format!("error {name} delivery script: hook_program_missing"));
+    assert_eq!(Diagnosis::of(&machine).faults(), faults);
+
+    Diagnosis::after_fix(&machine).assert_sound();
+    machine.ok(&["uninstall"]);
+    machine.ok(&INIT);
+    assert_eq!(tree(&machine.home), before);
+}
+
+#[test]
 fn hooks_that_serve_another_aboard_home_are_reported_and_not_taken_over() {
     let machine = with_claude();
     machine.command(&INIT).env("ABOARD_HOME", machine.root.join("other")).ok();
