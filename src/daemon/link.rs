@@ -40,14 +40,14 @@ pub fn worker() -> impl FnMut(&Daemon, (SessionKey, SeatRef, Job)) -> Option<Inp
     move |daemon, (session, seat, job)| {
         let server = kept.clone().map_or_else(|| Server::open(&seat.server, &daemon.home, &daemon.env, true), Ok);
         kept = server.clone().ok();
-        let outcome = perform(server, &session, &seat, job)?;
+        let outcome = perform(server, &session, &seat, job);
         Some(Input::Answer { session, seat, outcome })
     }
 }
 
-fn perform(server: Result<Server>, session: &SessionKey, seat: &SeatRef, job: Job) -> Option<Outcome> {
+fn perform(server: Result<Server>, session: &SessionKey, seat: &SeatRef, job: Job) -> Outcome {
     let agent = || server.clone()?.agent(seat);
-    Some(match job {
+    match job {
         Job::Take(caller) => Outcome::Taken(
             caller,
             agent().and_then(|agent| agent.take_seat(&TakeSeat { session: session.to_string() })),
@@ -58,14 +58,13 @@ fn perform(server: Result<Server>, session: &SessionKey, seat: &SeatRef, job: Jo
             let ack = Ack { board: None, seqs };
             Outcome::Acked(logged(agent().and_then(|agent| agent.ack(&ack))).map(|_| ack.seqs))
         }
-        // If this fails the session still holds the lease, and may take those messages again.
-        Job::Release(release) => return logged(agent().and_then(|agent| agent.release(&release))).ok().and(None),
+        Job::Release(release) => Outcome::Released(logged(agent().and_then(|agent| agent.release(&release))).map(drop)),
         Job::Report(presence) => {
             let report = PresenceReport { seats: vec![presence] };
             let noted = server.and_then(|server| server.person()?.report_presence(&report));
             Outcome::Reported(logged(noted).map(|noted| !noted.lost.is_empty()))
         }
-    })
+    }
 }
 
 fn logged<T>(result: Result<T>) -> Result<T> {

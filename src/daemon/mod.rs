@@ -5,6 +5,8 @@ mod errands;
 mod journal;
 mod link;
 mod machine;
+#[cfg(test)]
+mod simulation;
 mod socket;
 
 use std::sync::Arc;

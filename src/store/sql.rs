@@ -32,7 +32,7 @@ pub trait Driver {
 
 pub struct Tx<'a> {
     pub(super) driver: &'a mut dyn Driver,
-    pub(super) changes: Vec<Change>,
+    pub changes: Vec<Change>,
     /// Message ids and their terms. They are written once for a whole batch, which costs far less.
     pub(super) to_index: Vec<(i64, String)>,
 }

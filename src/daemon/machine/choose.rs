@@ -32,11 +32,6 @@ impl Occasion {
     }
 }
 
-/// A hook's context has the system's role, which other people's words never get.
-fn is_own_side(pending: &Pending) -> bool {
-    !matches!(pending.sender, Sender::OtherPerson | Sender::OtherAgent)
-}
-
 impl Seat {
     /// What is unread and in nobody's hands.
     pub fn free<'a>(&'a self, handed: &'a [Seq]) -> impl Iterator<Item = &'a Pending> {
@@ -53,7 +48,9 @@ impl Seat {
         let Some(mail) = self.mail.as_ref().filter(|mail| mail.mode != Mode::Off) else { return Choice::default() };
         let may_go = |it: &&Pending| match occasion {
             Occasion::Wake => self.rests_until(it.seq) <= now,
-            _ => is_own_side(it) && it.bytes < occasion.room() && !self.marks.get(&it.seq).is_some_and(|m| m.too_long),
+            // A hook's context has the system's role, which other people's words never get.
+            _ if !it.sender.is_own_side() => false,
+            _ => it.bytes < occasion.room() && !self.marks.get(&it.seq).is_some_and(|mark| mark.too_long),
         };
         let free: Vec<&Pending> = self.free(handed).filter(may_go).collect();
         let (pressing, riding) = match occasion {

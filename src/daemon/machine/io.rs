@@ -97,6 +97,7 @@ pub enum Outcome {
     Fetched(Result<SeatState>),
     Claimed(Ticket, Result<Inbox>),
     Acked(Result<Vec<Seq>>),
+    Released(Result<()>),
     /// True if the seat is no longer this session's.
     Reported(Result<bool>),
 }

@@ -109,6 +109,13 @@ impl Session {
         }
     }
 
+    /// A claim whose answer was lost leaves a lease that the heartbeat would renew for ever.
+    pub fn release_strays(&self, at: &SeatRef, step: &mut Step) {
+        let handed = self.handed(at);
+        let free = self.seats.iter().filter(|seat| seat.at == *at).flat_map(|seat| seat.free(&handed));
+        self.release(at, free.map(|pending| pending.seq).collect(), false, step);
+    }
+
     pub fn release(&self, at: &SeatRef, seqs: Vec<Seq>, unshown: bool, step: &mut Step) {
         if !seqs.is_empty() {
             let release = Release { board: None, holder: self.info.key.to_string(), seqs, unshown };

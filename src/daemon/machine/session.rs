@@ -182,7 +182,14 @@ impl Session {
         };
         match outcome {
             _ if is_lost && !seat.talk.retaking => self.give_up_seat(at, step),
-            Outcome::Fetched(state) => seat.fetched(state, step.now),
+            Outcome::Fetched(state) => {
+                let is_first = seat.mail.is_none();
+                seat.fetched(state, step.now);
+                if is_first && self.gather.is_none() {
+                    self.release_strays(at, step);
+                }
+            }
+            Outcome::Released(outcome) => drop(seat.noting_failure(outcome, step.now)),
             Outcome::Acked(seqs) => seat.acked(seqs, step.now),
             Outcome::Reported(outcome) => seat.reported(outcome, step.now),
             Outcome::Claimed(ticket, inbox) => {
