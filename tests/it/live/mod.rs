@@ -31,5 +31,7 @@ mod drivers;
 mod identity;
 mod mid_turn;
 mod mishaps;
+mod omp;
+mod opencode;
 mod setup;
 mod waking;
