@@ -4,7 +4,7 @@ mod bundle;
 mod escape;
 pub mod notice;
 
-pub use bundle::{Bundle, Packed, Reader};
+pub use bundle::{Bundle, Reader};
 pub use escape::{escape, printable};
 
 /// What a hook may add to a turn. Harnesses cut at about 10,000.

@@ -76,7 +76,7 @@ impl<'a, 'tx> Server<'a, 'tx> {
 
     pub fn is_received(&mut self, seq: Seq) -> bool {
         let call = self.call(KEY);
-        let receipts = service::message::receipts(self.tx, &call, &self.seat.board, seq).unwrap();
+        let receipts = service::message::posted(self.tx, &call, &self.seat.board, seq).unwrap();
         receipts.recipients.iter().any(|it| it.name == self.seat.agent && it.state == ReceiptState::Received)
     }
 
