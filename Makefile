@@ -34,7 +34,8 @@ node_modules/.package-lock.json: package-lock.json
 # Built first, since crates cannot be fetched from inside the namespace.
 soak: test-tools
 	cargo test --locked --test it --no-run
-	$(IGNORED_TESTS) soak::
+	PROPTEST_CASES=20000 cargo test --locked --lib simulation
+	$(IGNORED_TESTS) --nocapture soak::
 
 test-tools:
 	scripts/install-test-tools

@@ -52,7 +52,8 @@ impl<'a, 'tx> Server<'a, 'tx> {
     fn add_agent(&mut self, name: &'static str) -> String {
         let call = Call { entropy: name.into(), ..self.call(KEY) };
         let new = NewAgent { name: Some(Name::fixed(name)), ..NewAgent::default() };
-        service::agent::create(self.tx, &call, KEY, &self.seat.board, new).unwrap().reply.token
+        let minted = service::agent::create(self.tx, &call, KEY, &self.seat.board, new).unwrap();
+        service::key::secret(service::key::TOKEN_PREFIX, KEY, &minted.nonce)
     }
 
     fn call(&mut self, bearer: &str) -> Call {

@@ -15,8 +15,18 @@ impl Background {
         Self(command.stderr(Stdio::null()).spawn().unwrap())
     }
 
+    pub fn id(&self) -> u32 {
+        self.0.id()
+    }
+
     pub fn child(&mut self) -> &mut Child {
         &mut self.0
+    }
+}
+
+impl From<Child> for Background {
+    fn from(child: Child) -> Self {
+        Self(child)
     }
 }
 

@@ -172,6 +172,12 @@ impl<'m> Harness<'m> {
     #[track_caller]
     pub fn prompt(&self, text: &str) {
         self.draft(text);
+        self.submit(text);
+    }
+
+    /// Submits the draft, which holds this text.
+    #[track_caller]
+    pub fn submit(&self, text: &str) {
         until(&format!("{} to take {text:?}", self.name), || {
             self.terminal().press("Enter");
             // Text that is still there may have been put back, so Enter is repeated only where it can get lost.

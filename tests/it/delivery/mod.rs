@@ -1,0 +1,5 @@
+//! The daemon and the hooks, as real processes. The test plays the harness, so that it can pick the moment of a fault.
+
+mod faults;
+mod form;
+mod session;
