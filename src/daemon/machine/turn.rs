@@ -25,6 +25,8 @@ pub struct Turns {
     may_go_on: bool,
     /// How many turns in a row have ended in a failed model call.
     pub failures: u32,
+    /// Since the last tool call or typed prompt. A wake that is not quick is not counted, and clears nothing.
+    pub quick_wakes: u32,
     pub ended_at: Time,
     pub calm_at: Time,
 }
@@ -107,8 +109,11 @@ impl Session {
         let turn = self.turns.running.as_mut().filter(|_| is_running && !is_wake)?;
         // Text added to a prompt that waits in a queue would be lost if the person took that prompt back.
         turn.has_queued_prompt |= is_mid_turn;
-        self.waking.quick_wakes = 0;
-        (!is_mid_turn).then_some(Occasion::TypedPrompt)
+        if is_mid_turn {
+            return None;
+        }
+        self.turns.quick_wakes = 0;
+        Some(Occasion::TypedPrompt)
     }
 
     /// A signal that only a model's answer can have caused.
@@ -130,7 +135,7 @@ impl Session {
             self.turns.failures = 0;
         }
         if !is_answer {
-            self.waking.quick_wakes = 0;
+            self.turns.quick_wakes = 0;
         }
         let is_proved = |parcel: &mut Parcel| match parcel.stage {
             Stage::Released => false,

@@ -25,8 +25,6 @@ const RETRIES: u32 = 8;
 #[derive(Default)]
 pub struct Waking {
     pub waiter: Option<Waiter>,
-    /// In a row, with no tool call or typed prompt between.
-    pub quick_wakes: u32,
     rings: u32,
     rung_at: Time,
     wanted_since: Option<Time>,
@@ -96,7 +94,7 @@ impl Session {
             return false;
         }
         // Before the cap and not at it: what a harness holds back reaches the model later with the system's role.
-        let needs_ripe = self.cap().is_some_and(|cap| self.waking.quick_wakes + 1 >= cap);
+        let needs_ripe = self.cap().is_some_and(|cap| self.turns.quick_wakes + 1 >= cap);
         if !self.is_pushed() && !self.has_waiter(needs_ripe, step) {
             return false;
         }
@@ -144,12 +142,12 @@ impl Session {
         let is_out = |parcel: &Parcel| parcel.stage == Stage::Released && parcel.via == Via::Waiter;
         let Some(index) = self.parcels.iter().position(is_out) else { return };
         let idle_since = self.parcels[index].since.max(self.turns.ended_at);
-        if self.cap().is_none() {
+        let Some(cap) = self.cap() else {
             if step.is_due(idle_since + DROPPED_AFTER) {
                 self.take_back(Return::Unsure, |parcel| is_out(parcel), step);
             }
             return;
-        }
+        };
         // The harness has the text and shows it with the next turn, so all that is sent is a reason for one.
         let nudges = self.parcels[index].tags.len() as u32;
         let patience = if nudges > 1 { backoff(AGED, nudges, Duration::from_mins(10)) } else { PROMPT_WITHIN };
@@ -163,7 +161,7 @@ impl Session {
         let parcel = &mut self.parcels[index];
         parcel.tags.extend(opening_tags(&text));
         parcel.since = step.now;
-        (self.waking.quick_wakes, self.waking.rings) = (0, 0);
+        (self.turns.quick_wakes, self.waking.rings) = (cap, 0);
         step.log("rung for a held wake", &self.info.key, None, &parcel.seqs().collect::<Vec<_>>());
         step.reply(waiter.caller, Reply::Wake(text));
     }
@@ -176,7 +174,7 @@ impl Session {
         let is_pushed = self.is_pushed();
         let (via, carrier, caller) = match self.waking.waiter.take_if(|_| !is_pushed) {
             Some(Waiter { caller, carrier, ripe_at }) => {
-                self.waking.quick_wakes = if step.now < ripe_at { self.waking.quick_wakes + 1 } else { 0 };
+                self.turns.quick_wakes += u32::from(step.now < ripe_at);
                 step.reply(caller, Reply::Wake(text));
                 (Via::Waiter, carrier, Some(caller))
             }

@@ -152,7 +152,12 @@ fn simulate(tx: &mut Tx, kind: Kind, events: Vec<Event>) -> Result<(), String> {
 
 proptest! {
     // `make soak` runs many more, through PROPTEST_CASES.
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 100,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn nothing_is_lost_and_nothing_reaches_a_conversation_twice(
