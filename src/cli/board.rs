@@ -32,7 +32,7 @@ enum Action {
         template: Option<Template>,
     },
     /// Show or change a board's title
-    #[command(after_help = "Examples:\n  aboard board title 'Payment retries'")]
+    #[command(after_help = "Examples:\n  aboard board title\n  aboard board title 'Payment retries'")]
     Title {
         /// The new title. '' removes it
         text: Option<String>,

@@ -1,5 +1,7 @@
 //! The command line: one file for each command.
 
+#[cfg(test)]
+mod access_test;
 mod actor;
 mod agents;
 mod audit;

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Context;
 use super::output::{BOLD, WARN};
 use crate::api::{Agent, Board, Error, Joined, NewAgent, Result};
-use crate::control::{Reply, Request, SessionInfo};
+use crate::control::{Reply, Request};
 use crate::harness;
 use crate::home::credentials::SeatRef;
 use crate::model::Name;
@@ -56,13 +56,11 @@ pub fn take_new(context: &Context, board: &Name, mut new: NewAgent) -> Result<Ta
 
 /// Gives a seat to this session, and says whether its hooks run. None if there is no session that can hold one.
 pub fn bind(context: &Context, seat: &SeatRef) -> Result<Option<bool>> {
-    let Some(info) = context.session.as_ref().and_then(|session| session.info.clone()) else { return Ok(None) };
-    let before = context.seated()?;
-    let session = SessionInfo { project: before.project.clone().or(Some(context.env.cwd.clone())), ..info };
-    Ok(Some(match context.ask_daemon(&Request::Bind { session, seat: seat.clone() })? {
-        Some(Reply::Seats(after)) => after.hooked,
-        _ => before.hooked,
-    }))
+    let Some(session) = context.session.as_ref().and_then(|session| session.info.clone()) else { return Ok(None) };
+    match context.ask_daemon(&Request::Bind { session, seat: seat.clone() })? {
+        Some(Reply::Seats(seated)) => Ok(Some(seated.hooked)),
+        _ => Err(Error::internal("the daemon did not confirm the seat")),
+    }
 }
 
 impl Taken {

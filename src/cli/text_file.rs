@@ -9,8 +9,8 @@ use crate::api::{Code, Error, Result};
 use crate::model::Invalid;
 use crate::model::message::MAX_BODY;
 
-/// The longest message, as UTF-16 with CRLF line ends.
-const MAX_BYTES: usize = 4 * MAX_BODY + 2;
+/// The longest message, with a byte-order mark and CRLF line ends.
+const MAX_BYTES: usize = 2 * MAX_BODY + 3;
 
 /// `-` is standard input.
 pub fn read(context: &Context, path: &Path) -> Result<String> {
@@ -23,21 +23,11 @@ pub fn read(context: &Context, path: &Path) -> Result<String> {
     if bytes.len() > MAX_BYTES {
         return Err(Invalid::BodyTooLong.into());
     }
-    let text = decode(bytes).ok_or_else(|| {
+    let text = String::from_utf8(bytes).map_err(|_| {
         let name = if path == Path::new("-") { "Standard input".into() } else { path.to_string_lossy() };
         Error::new(Code::InvalidText, format!("{name} is not text in UTF-8."), "Save it as UTF-8, or send its path.")
     })?;
     Ok(text.strip_prefix('\u{feff}').unwrap_or(&text).replace("\r\n", "\n"))
-}
-
-fn decode(bytes: Vec<u8>) -> Option<String> {
-    let unit = match bytes[..] {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => return String::from_utf8(bytes).ok(),
-    };
-    let (pairs, []) = bytes.as_chunks() else { return None };
-    char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<_, _>>().ok()
 }
 
 fn resolved(path: PathBuf) -> PathBuf {

@@ -1,0 +1,42 @@
+//! Who may run what, taken from the examples in the help. Opening a command to agents means editing this list.
+
+use std::collections::BTreeSet;
+
+use clap::{CommandFactory, FromArgMatches};
+
+use super::{Access, Cli};
+
+/// A command is on two lists when it depends on the arguments. All that is on neither is the person's alone.
+const ANYONE: &str = "agents, audit verify, board brake, board charter, board title, boards, completions, delivery, \
+                      delivery midturn, doctor, read, search, skill, status, version, watch";
+const AGENTS: &str = "board new, board title, daemon start, inbox, invite, invite list, invite revoke, join, leave, \
+                      pair, react, resume, say, up";
+const PERSON: &str = "agents prune, agents remove, audit verify, board archive, board brake, board charter, \
+                      board pause, board restore, board resume, delivery, delivery midturn, doctor, down, init, keys, \
+                      keys create, keys revoke, uninstall";
+
+fn visit(command: &clap::Command, path: &str, seen: &mut Vec<(String, Access)>) {
+    let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+    for example in help.lines().map(str::trim).filter(|line| line.starts_with("aboard ")) {
+        let words = shlex::split(example).unwrap().into_iter().take_while(|word| !word.starts_with(['>', '|']));
+        let matches = Cli::command().try_get_matches_from(words).unwrap_or_else(|error| panic!("{example}: {error}"));
+        let levels = std::iter::successors(matches.subcommand(), |(_, inner)| inner.subcommand());
+        let name = levels.map(|(name, _)| name).collect::<Vec<_>>().join(" ");
+        seen.push((name, Cli::from_arg_matches(&matches).unwrap().command.get().access()));
+    }
+    let has_example = seen.iter().any(|(name, _)| name == path);
+    assert!(has_example || command.is_subcommand_required_set(), "the help of `aboard {path}` has no example");
+    for inner in command.get_subcommands() {
+        visit(inner, format!("{path} {}", inner.get_name()).trim(), seen);
+    }
+}
+
+#[test]
+fn every_command_has_an_example_that_parses_and_the_access_listed_here() {
+    let mut seen = Vec::new();
+    visit(&Cli::command(), "", &mut seen);
+    for (access, listed) in [(Access::Anyone, ANYONE), (Access::Agents, AGENTS), (Access::Person, PERSON)] {
+        let found: BTreeSet<&str> = seen.iter().filter(|(_, it)| *it == access).map(|(name, _)| &**name).collect();
+        assert_eq!(found, listed.split(", ").collect(), "{access:?}");
+    }
+}

@@ -1,0 +1,91 @@
+//! A caller of the HTTP API that shares no code with the product's own client.
+
+use serde_json::{Value, json};
+use ureq::http::{Request, Response};
+
+use super::Lines;
+use crate::machine::{Machine, PATIENCE};
+
+pub const MESSAGES: &str = "/v1/boards/general/messages";
+
+#[derive(Clone)]
+pub struct Api {
+    url: String,
+    headers: Vec<(&'static str, String)>,
+}
+
+impl Api {
+    /// The machine's person.
+    pub fn person(machine: &Machine) -> Api {
+        let key = machine.ok(&["keys", "create", "test"]);
+        Api::anonymous(machine).bearing(key["key"]["secret"].as_str().unwrap())
+    }
+
+    pub fn anonymous(machine: &Machine) -> Api {
+        Api { url: machine.ok(&["status"])["server"]["url"].as_str().unwrap().to_owned(), headers: Vec::new() }
+    }
+
+    pub fn with(&self, header: &'static str, value: &str) -> Api {
+        let mut api = self.clone();
+        api.headers.retain(|(name, _)| *name != header);
+        api.headers.push((header, value.to_owned()));
+        api
+    }
+
+    pub fn bearing(&self, secret: &str) -> Api {
+        self.with("Authorization", &format!("Bearer {secret}"))
+    }
+
+    /// One of this person's agents on `general`.
+    pub fn agent(&self, name: &str) -> Api {
+        let joined = self.ok("POST", &format!("/v1/boards/general/agents/{name}/tokens"), json!({}));
+        self.bearing(joined["token"].as_str().unwrap())
+    }
+
+    fn open(&self, method: &str, path: &str, body: &[u8]) -> Response<ureq::Body> {
+        let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
+        let http: ureq::Agent = config.timeout_global(Some(2 * PATIENCE)).build().into();
+        let request = Request::builder().method(method).uri(format!("{}{path}", self.url));
+        let request = self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
+        http.run(request.body(body).unwrap()).unwrap()
+    }
+
+    pub fn send(&self, method: &str, path: &str, body: &[u8]) -> (u16, Value) {
+        let response = self.open(method, path, body);
+        (response.status().as_u16(), serde_json::from_reader(response.into_body().into_reader()).unwrap())
+    }
+
+    #[track_caller]
+    pub fn ok(&self, method: &str, path: &str, body: Value) -> Value {
+        let body = if body.is_null() { String::new() } else { body.to_string() };
+        let (status, answer) = self.send(method, path, body.as_bytes());
+        assert_eq!(status, 200, "{method} {path}: {answer}");
+        answer
+    }
+
+    #[track_caller]
+    pub fn get(&self, path: &str) -> Value {
+        self.ok("GET", path, Value::Null)
+    }
+
+    #[track_caller]
+    pub fn post(&self, message: Value) -> Value {
+        self.ok("POST", MESSAGES, message)
+    }
+
+    /// The status and the code of a refusal, as `404 board_not_found`.
+    #[track_caller]
+    pub fn refused(&self, method: &str, path: &str, body: impl AsRef<[u8]>) -> String {
+        let (status, answer) = self.send(method, path, body.as_ref());
+        let field = |name: &str| answer["error"][name].as_str().filter(|text| !text.is_empty());
+        assert!(field("message").and(field("hint")).is_some(), "{method} {path}: {status} {answer}");
+        format!("{status} {}", field("code").unwrap())
+    }
+
+    /// The event stream, once it is live.
+    pub fn stream(&self) -> Lines {
+        let lines = Lines::of(self.open("GET", "/v1/stream", b"").into_body().into_reader());
+        lines.find("event: hello");
+        lines
+    }
+}
