@@ -30,6 +30,7 @@ fn standing(receipt: &Receipt) -> String {
         Reason::Paused => "the board is paused until a person runs `aboard board resume`".into(),
         Reason::Permission => "it is on a permission prompt that its person must answer".into(),
         Reason::Limited => "its model calls are failing; it gets this when they work again".into(),
+        Reason::Removed => "it was removed from the board, and will never get this".into(),
         Reason::Braked => {
             let left = brief(receipt.held_until.unwrap_or(now).since(now) + std::time::Duration::from_secs(1));
             format!("the loop brake holds this for {left}, or until an owner writes. Do not send it again")

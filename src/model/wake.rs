@@ -69,6 +69,8 @@ words! {
         Paused = "paused",
         Permission = "permission",
         Limited = "limited",
+        /// The recipient has left the board for good.
+        Removed = "removed",
     }
 }
 

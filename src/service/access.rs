@@ -18,7 +18,7 @@ pub struct Place {
 pub fn authenticate(tx: &mut Tx, bearer: &str) -> Result<Credential> {
     key::by_hash(tx, &sha256(bearer))?.ok_or_else(|| {
         let message = "That key or token is not valid here. It may have been revoked, or its agent removed.";
-        Error::new(Code::Unauthorized, message, "aboard status")
+        Error::new(Code::Unauthorized, message, "For an agent that is still on its board: aboard resume NAME")
     })
 }
 

@@ -6,7 +6,7 @@ use super::access::{self, Place};
 use super::{Call, message, page_size};
 use crate::api::*;
 use crate::model::message::{Sender, check_text};
-use crate::model::wake::{ReceiptState, Standing, Weight};
+use crate::model::wake::{Reason, ReceiptState, Standing, Weight};
 use crate::model::{Seq, Time};
 use crate::store::agent::{self, Member};
 use crate::store::board::{Board, Lock};
@@ -36,7 +36,8 @@ pub(super) fn receipt(board: &Board, member: &Member, delivery: &Delivery, sent_
         .or(handed_at.map(|at| (ReceiptState::Handed, at)))
         .unwrap_or((ReceiptState::Waiting, sent_at));
     let is_waiting = state == ReceiptState::Waiting;
-    let reason = standing(board, member, delivery, now).reason(member.presence(now)).filter(|_| is_waiting);
+    let reason = standing(board, member, delivery, now).reason(member.presence(now));
+    let reason = member.removed.then_some(Reason::Removed).or(reason).filter(|_| is_waiting);
     let held_until = Some(delivery.held_until).filter(|until| is_waiting && *until > now);
     Receipt { name: member.name.clone(), kind: member.kind, state, reason, at, held_until }
 }

@@ -58,10 +58,14 @@ pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewInvite) -> Result<
     Ok(OneInvite { join: view(call, code) })
 }
 
-/// The calling person's open codes; for an agent, those of its own board.
+/// The calling person's open codes; for an agent, those of its own board that it could have made itself.
 pub fn list(tx: &mut Tx, call: &Call) -> Result<Invites> {
     let boards = access::boards(tx, call)?;
-    let open = invite::open(tx, call.caller.person.id, call.now)?;
+    let mut open = invite::open(tx, call.caller.person.id, call.now)?;
+    if let (Some(_), [board]) = (call.caller.agent, &boards[..]) {
+        let roles = board::roles(tx, board.id)?;
+        open.retain(|code| roles.iter().any(|role| role.name == code.role && !role.reserved));
+    }
     let visible = open.into_iter().filter(|code| boards.iter().any(|board| board.name == code.board));
     Ok(Invites { invites: visible.map(|code| view(call, code)).collect() })
 }

@@ -1,8 +1,10 @@
 //! The integration tests, as one binary so that they link once.
 
+mod board;
 mod delivery;
 pub mod live;
 pub mod machine;
+mod repository;
 
 mod setup;
 mod soak;

@@ -47,13 +47,15 @@ fn may_use(layer: &str, other: &str) -> bool {
 #[test]
 fn each_layer_uses_only_those_below_it() {
     let reference = Regex::new(r"\bcrate::(\w*)").unwrap();
-    for folder in fs::read_dir(root().join("src")).unwrap().map(|entry| entry.unwrap().path()).filter(|it| it.is_dir()) {
+    for folder in fs::read_dir(root().join("src")).unwrap().map(|entry| entry.unwrap().path()).filter(|it| it.is_dir())
+    {
         let layer = folder.file_name().unwrap().to_str().unwrap();
         for (path, text) in sources(&folder) {
             for used in reference.captures_iter(&text) {
                 assert!(may_use(layer, &used[1]), "{} uses {}", path.display(), &used[0]);
             }
-            let depth = path.strip_prefix(&folder).unwrap().components().count() - usize::from(path.ends_with("mod.rs"));
+            let depth =
+                path.strip_prefix(&folder).unwrap().components().count() - usize::from(path.ends_with("mod.rs"));
             let way_out = format!("use {}", "super::".repeat(depth + 1));
             assert!(!text.lines().any(|line| line.starts_with(&way_out)), "{} leaves its layer", path.display());
         }

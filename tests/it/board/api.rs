@@ -189,6 +189,7 @@ fn the_openapi_document_is_whole_and_the_manual_lists_its_routes() {
             routes.insert(format!("{method} {path}"));
         }
     }
-    let rows = include_str!("../../../docs/api.md").lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next());
+    let rows =
+        include_str!("../../../docs/api.md").lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next());
     assert_eq!(rows.filter(|cell| cell.contains(" /")).map(String::from).collect::<BTreeSet<_>>(), routes);
 }

@@ -26,7 +26,9 @@ fn eight_senders_from_cold_start_one_server_and_lose_nothing() {
     machine.ok(&["down"]);
     std::thread::scope(|scope| {
         for name in names {
-            scope.spawn(move || (0..100).for_each(|n| drop(say(machine, name, &[&format!("{name}{n}"), "--to", "alex"]))));
+            scope.spawn(move || {
+                (0..100).for_each(|n| drop(say(machine, name, &[&format!("{name}{n}"), "--to", "alex"])))
+            });
         }
     });
     let history = machine.ok(&["read", "--limit", "1000"]);

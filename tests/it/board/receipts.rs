@@ -38,7 +38,8 @@ fn a_receipt_follows_its_message_and_says_why_it_waits() {
     let (direct, ambient) = (say(&machine, "ann", &["for you", "--to", "bob"]), say(&machine, "ann", &["for all"]));
     assert_eq!(standing(&machine, &direct), "waiting no_session");
     let bob = Seat::take(&Api::person(&machine), "bob");
-    for (presence, reason) in [("working", "busy"), ("waiting", "permission"), ("limited", "limited"), ("idle", "null")] {
+    for (presence, reason) in [("working", "busy"), ("waiting", "permission"), ("limited", "limited"), ("idle", "null")]
+    {
         bob.report(presence);
         assert_eq!(standing(&machine, &direct), format!("waiting {reason}"));
         assert_eq!(each(&machine.ok(&["agents"])["agents"], "presence"), ["no_session", presence]);
@@ -55,7 +56,10 @@ fn a_receipt_follows_its_message_and_says_why_it_waits() {
     bob.agent.ok("POST", "/v1/me/inbox/claim", json!({ "holder": "bob" }));
     assert_eq!(standing(&machine, &direct), "handed null");
     bob.agent.ok("POST", "/v1/me/inbox/ack", json!({ "seqs": [4] }));
-    assert_eq!((standing(&machine, &direct), standing(&machine, &ambient)), ("received null".into(), "handed null".into()));
+    assert_eq!(
+        (standing(&machine, &direct), standing(&machine, &ambient)),
+        ("received null".into(), "handed null".into())
+    );
     say(&machine, "bob", &["done", "--reply", &direct]);
     assert_eq!(standing(&machine, &direct), "answered null");
 }

@@ -51,7 +51,9 @@ fn a_template_gives_roles_and_whoever_joins_is_shown_the_charter() {
     assert!(joined.contains("Charter\n    - Run the tests first.\n"), "{joined}");
     assert_eq!(machine.ok(&["join", "--board", "general", "--role", "writer"])["agent"]["role"], "writer");
     assert_eq!(machine.refused(&["join", "--board", "general", "--role", "boss"]), "role_not_found");
-    for (name, code) in [("Claude", "name_taken"), ("alex", "name_taken"), ("all", "name_taken"), ("a b", "invalid_name")] {
+    for (name, code) in
+        [("Claude", "name_taken"), ("alex", "name_taken"), ("all", "name_taken"), ("a b", "invalid_name")]
+    {
         assert_eq!(machine.refused(&["join", "--board", "general", "--name", name]), code);
     }
 }

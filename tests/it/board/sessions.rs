@@ -85,7 +85,9 @@ fn a_persons_commands_are_refused_in_a_session() {
     let session = Session::open(&machine, "one");
     session.command("pair").ok();
     let before = machine.ok(&["audit", "verify"]);
-    for line in ["say hi --me", "read --me", "delivery off", "delivery midturn owner-only", "board pause", "keys", "down"] {
+    for line in
+        ["say hi --me", "read --me", "delivery off", "delivery midturn owner-only", "board pause", "keys", "down"]
+    {
         assert_eq!(session.command(line).refused(), "human_command_in_session", "{line}");
     }
     assert_eq!(session.command("delivery").ok()["mode"], "focused");

@@ -10,8 +10,13 @@ fn an_archived_board_is_read_only_until_it_is_restored() {
     machine.ok(&["board", "new", "Docs", "--title", "The manual"]);
     assert_eq!(machine.refused(&["board", "new", "docs"]), "board_exists");
     machine.ok(&["board", "archive", "--board", "general"]);
-    let changes: [&[&str]; 5] =
-        [&["say", "x", "--as", "ann"], &["react", &seq, "+1", "--me"], &["join"], &["invite"], &["board", "title", "x"]];
+    let changes: [&[&str]; 5] = [
+        &["say", "x", "--as", "ann"],
+        &["react", &seq, "+1", "--me"],
+        &["join"],
+        &["invite"],
+        &["board", "title", "x"],
+    ];
     for change in changes {
         assert_eq!(machine.refused(&[change, &["--board", "general"]].concat()), "board_archived", "{change:?}");
     }
