@@ -2,7 +2,7 @@ use serde::Serialize;
 
 use super::output::BOLD;
 use super::{Access, Command, Context, Outcome};
-use crate::api::{Agent, AgentChange, Error, MeChange, Result};
+use crate::api::{Agent, AgentChange, Code, Error, MeChange, Result};
 use crate::home::credentials::SeatRef;
 use crate::model::Name;
 use crate::model::wake::{Midturn, Mode};
@@ -81,7 +81,7 @@ impl Command for Args {
         match (self.mode, &self.action) {
             (None, Some(Action::Midturn { policy, inherit })) => midturn(context, *policy, *inherit),
             (Some(_), Some(_)) => {
-                Err(Error::new(crate::api::Code::Usage, "Give a mode or midturn, not both.", "aboard delivery --help"))
+                Err(Error::new(Code::Usage, "Give a mode or midturn, not both.", "aboard delivery --help"))
             }
             (mode, None) => {
                 let change = AgentChange { mode, ..AgentChange::default() };

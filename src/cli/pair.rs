@@ -48,6 +48,7 @@ impl Command for Args {
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         let (name, person, project) = (parse::name(&self.name)?, context.person()?, Project::of(context)?);
+        let turn = project.wait_turn()?;
         let board = self.board(context, &person, &project)?;
         if self.title.as_ref().is_some_and(|title| *title != board.title) {
             person.change_board(&board.name, &BoardChange { title: self.title.clone(), ..BoardChange::default() })?;
@@ -60,6 +61,7 @@ impl Command for Args {
                 seat::take_new(context, &board.name, NewAgent { name, role, ..NewAgent::default() })?
             }
         };
+        drop(turn);
         let invite = NewInvite { for_agent: context.session.is_some(), ..NewInvite::default() };
         let report = Report { join: person.create_invite(&board.name, &invite)?.join, taken };
         context.print(&report, || {
@@ -76,7 +78,15 @@ impl Args {
         let name = match context.named_board()? {
             Some(name) => match named(&name) {
                 Some(board) if self.may_use(board) => return Ok(board.clone()),
-                _ => name,
+                Some(_) => {
+                    let hint = "Choose another --board, or leave out --new and the template.";
+                    return Err(Error::new(
+                        Code::BoardExists,
+                        format!("There is already a board called {name}."),
+                        hint,
+                    ));
+                }
+                None => name,
             },
             None if boards.is_empty() => Name::fixed("general"),
             None => {
@@ -90,17 +100,7 @@ impl Args {
                 project.name().numbered().find(|name| named(name).is_none()).unwrap_or_else(|| project.name())
             }
         };
-        match person.create_board(&NewBoard { name: name.clone(), title: self.title.clone(), template: self.template })
-        {
-            // Two sessions that pair at the same moment meet on one board.
-            Err(error) if error.code == Code::BoardExists => {
-                Some(person.board(&name)?.board).filter(|board| self.may_use(board)).ok_or_else(|| Error {
-                    hint: "Choose another --board, or leave out --new and the template.".to_owned(),
-                    ..error
-                })
-            }
-            made => Ok(made?.board),
-        }
+        Ok(person.create_board(&NewBoard { name, title: self.title.clone(), template: self.template })?.board)
     }
 
     fn may_use(&self, board: &Board) -> bool {

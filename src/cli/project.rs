@@ -1,9 +1,10 @@
 //! The project that a command runs in, and the board that was last paired from it.
 
+use std::fs::File;
 use std::path::PathBuf;
 
 use super::Context;
-use crate::api::{Board, Result};
+use crate::api::{Board, Error, Result};
 use crate::home::files;
 use crate::model::Name;
 use crate::model::chain::sha256;
@@ -36,6 +37,14 @@ impl Project {
     pub fn board<'a>(&self, boards: &'a [Board]) -> Option<&'a Board> {
         let name = files::read(&self.note).ok()??;
         boards.iter().find(|board| *board.name == name && !board.archived)
+    }
+
+    /// Commands that pair at the same moment take turns, so that the second finds the board that the first made.
+    pub fn wait_turn(&self) -> Result<File> {
+        let path = self.note.with_file_name("turn");
+        let file = files::open_private(&path)?;
+        file.lock().map_err(Error::file(&path))?;
+        Ok(file)
     }
 
     pub fn remember(&self, board: &Name) -> Result<()> {

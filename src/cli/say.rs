@@ -9,6 +9,7 @@ use super::{Access, Command, Context, Outcome, mail, parse, receipts, text_file}
 use crate::api::{Error, Message, NewMessage, Notice, Posted, Result};
 use crate::model::message::check_body;
 use crate::model::time::brief;
+use crate::model::wake::ReceiptState;
 use crate::model::{Invalid, Seq};
 
 const RECIPIENTS_SHOWN: usize = 12;
@@ -133,7 +134,12 @@ fn wait_for_reply(context: &Context, actor: &Actor, mut posted: Posted, patience
     let later = "A later reply goes to your inbox, so do not ask again.";
     match claimed {
         Ok(claimed) => claimed.show(context, |mut inbox, text| {
+            let is_answered = posted.recipients.iter().any(|receipt| receipt.state == ReceiptState::Answered);
             let text = match inbox.is_empty() {
+                true if is_answered => format!(
+                    "There is a reply, but it is held back or was delivered another way: aboard read{} --thread {seq}",
+                    actor.flags
+                ),
                 true => format!("No reply in {}. {later}\n{}", brief(patience), standing(&posted)),
                 false => text,
             };

@@ -16,7 +16,7 @@ pub mod stream;
 
 use std::sync::Arc;
 
-use crate::api::{Error, MAX_PAGE, Result};
+use crate::api::{Code, Error, MAX_PAGE, Result};
 use crate::model::Time;
 use crate::model::chain::sha256;
 use crate::store::key::Credential;
@@ -48,7 +48,7 @@ fn page_size(asked: Option<u32>, default: u32) -> Result<u32> {
     match asked.unwrap_or(default) {
         size @ 1..=MAX_PAGE => Ok(size),
         _ => Err(Error::new(
-            crate::api::Code::InvalidRequest,
+            Code::InvalidRequest,
             format!("A limit is from 1 to {MAX_PAGE}."),
             "Ask for one page at a time.",
         )),

@@ -61,10 +61,7 @@ impl<T: Send, Work: FnOnce(&mut Tx) -> Result<T> + Send, Done: FnOnce(Result<T>)
 {
     fn run(&mut self, tx: &mut Tx) -> bool {
         if let Some(work) = self.work.take() {
-            // One request's bug must not take the writer, and so every other request, with it.
-            if let Ok(result) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(tx))) {
-                self.result = result;
-            }
+            self.result = work(tx);
         }
         self.result.is_ok()
     }

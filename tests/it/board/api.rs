@@ -142,7 +142,7 @@ fn racing_claims_give_each_message_to_one() {
     let mut posted: Vec<String> = (0..60).map(|number| format!("message {number}")).collect();
     posted.iter().for_each(|body| drop(person.post(json!({ "body": body }))));
     let take_all = || {
-        let claim = || ann.ok("POST", "/v1/me/inbox/claim", json!({ "limit": 1 }))["messages"][0]["body"].take();
+        let claim = || ann.ok("POST", "/v1/me/inbox/claim", json!({ "limit": 1 }))["messages"][0]["body"].clone();
         std::iter::from_fn(|| claim().as_str().map(String::from)).collect::<Vec<_>>()
     };
     let mut taken: Vec<String> = std::thread::scope(|scope| {

@@ -102,6 +102,17 @@ fn wait_reply_takes_the_answer_and_no_other_mail() {
 }
 
 #[test]
+fn wait_reply_does_not_deny_a_reply_that_is_held_back() {
+    let machine = board_with(&["ann", "bob"]);
+    let bob = Api::person(&machine).agent("bob");
+    machine.ok(&["board", "pause"]);
+    let asker = Beside::start(&mut machine.command(&["say", "Ready?", "--as", "ann", "--wait-reply", "3"]));
+    asker.stdout.find("Posted #5");
+    bob.post(serde_json::json!({ "body": "Yes", "reply_to": 5 }));
+    assert!(asker.stdout.find("There is a reply").ends_with("aboard read --as ann --thread 5"));
+}
+
+#[test]
 fn a_waiter_that_was_killed_takes_nothing_with_it() {
     let machine = board_with(&["ann", "bob"]);
     let bob = Api::person(&machine).agent("bob");
