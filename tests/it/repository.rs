@@ -47,10 +47,15 @@ fn may_use(layer: &str, other: &str) -> bool {
 #[test]
 fn each_layer_uses_only_those_below_it() {
     let reference = Regex::new(r"\bcrate::(\w*)").unwrap();
+    let test_module = Regex::new(r"#\[cfg\(test\)\]\s*mod (\w+);").unwrap();
     for folder in fs::read_dir(root().join("src")).unwrap().map(|entry| entry.unwrap().path()).filter(|it| it.is_dir())
     {
         let layer = folder.file_name().unwrap().to_str().unwrap();
-        for (path, text) in sources(&folder) {
+        // A layer's own tests may set it among the others.
+        let declared = fs::read_to_string(folder.join("mod.rs")).unwrap();
+        let tests: Vec<PathBuf> = test_module.captures_iter(&declared).map(|module| folder.join(&module[1])).collect();
+        let is_test = |path: &Path| tests.iter().any(|test| path.with_extension("").starts_with(test));
+        for (path, text) in sources(&folder).into_iter().filter(|(path, _)| !is_test(path)) {
             for used in reference.captures_iter(&text) {
                 assert!(may_use(layer, &used[1]), "{} uses {}", path.display(), &used[0]);
             }
