@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::actor::Actor;
-use super::output::{BAD, GOOD, count};
+use super::output::{self, BAD, GOOD, count};
 use super::{Access, Command, Context, Outcome};
 use crate::api::{Event, EventPage, Happening, History, MAX_PAGE, Result};
 use crate::home::files;
@@ -79,8 +79,10 @@ impl Command for Args {
         let mut audit = Audit { head: Head { seq: 0, hash: GENESIS.into() }, remembered, events: 0, problems: vec![] };
         audit.run(&actor)?;
         let Audit { head, events, problems, .. } = audit;
-        if problems.is_empty() {
-            files::write_json(&note, &head)?;
+        if problems.is_empty()
+            && let Err(error) = files::write_json(&note, &head)
+        {
+            output::warn(&format!("This head will not be remembered. {}", error.message));
         }
         let report = Report { ok: problems.is_empty(), events, head: head.hash, problems };
         context.print(&report, || {
