@@ -24,11 +24,12 @@ const SEARCH_INDEX: &str = "
     CREATE VIRTUAL TABLE search USING fts5(terms, content = '', contentless_delete = 1, detail = none, tokenize = ascii);";
 
 type Committed = Box<dyn Fn(Vec<Change>) + Send>;
+type Writer = (SyncSender<Box<dyn Job>>, JoinHandle<()>);
 
 pub struct Sqlite {
     path: PathBuf,
     idle_readers: Mutex<Vec<Connection>>,
-    writer: Option<(SyncSender<Box<dyn Job>>, JoinHandle<()>)>,
+    writer: Option<Writer>,
 }
 
 impl Sqlite {
