@@ -2,7 +2,6 @@
 
 use super::harness::{Harness, Kind};
 use super::model::Step;
-use super::played_by;
 use crate::machine::{Machine, until};
 
 played_by!(a_resumed_session_keeps_its_seat: claude, codex, omp, opencode);

@@ -3,7 +3,6 @@
 use super::harness::{Harness, Kind};
 use super::long_command::{self, LongCommand};
 use super::model::Step;
-use super::played_by;
 use crate::machine::Machine;
 
 played_by!(the_owner_is_heard_at_the_next_tool_boundary: claude, oldest_claude, codex, omp, opencode);

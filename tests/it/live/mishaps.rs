@@ -4,7 +4,6 @@ use std::fs;
 
 use super::harness::{Harness, Kind};
 use super::model::{Gate, Step};
-use super::played_by;
 use crate::machine::{Machine, until};
 
 played_by!(a_wake_that_esc_cut_short_is_not_sent_again: claude, codex, omp, opencode);

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use super::harness::{Harness, Kind};
 use super::model::{Gate, Role, Step};
-use super::played_by;
 use crate::machine::Machine;
 
 played_by!(a_message_wakes_an_idle_session: claude, codex, omp, opencode);
