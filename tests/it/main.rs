@@ -4,6 +4,7 @@ mod board;
 mod delivery;
 pub mod live;
 pub mod machine;
+mod real_models;
 mod repository;
 
 mod setup;

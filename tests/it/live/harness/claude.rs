@@ -27,6 +27,15 @@ pub fn install_oldest(machine: &Machine, model_url: &str) -> Claude {
     Claude { oldest: true }
 }
 
+pub fn install_logged_in(machine: &Machine, token: &str) -> Claude {
+    tools::link(machine, "claude", "claude");
+    machine.set("CLAUDE_CODE_OAUTH_TOKEN", token);
+    machine.set("DISABLE_AUTOUPDATER", "1");
+    machine.write(SETTINGS, json!({"permissions": {"allow": ["Skill(aboard)"]}}).to_string());
+    answer_dialogs(machine);
+    Claude { oldest: false }
+}
+
 fn configure(machine: &Machine, model_url: &str) {
     let variables = [
         ("ANTHROPIC_API_KEY", KEY),
@@ -45,8 +54,11 @@ fn configure(machine: &Machine, model_url: &str) {
     }
     let allow = ["echo", long_command::PROGRAM].map(|program| format!("Bash({program}:*)"));
     machine.write(SETTINGS, format!("{:#}\n", json!({"env": env, "permissions": {"allow": allow}})));
+    answer_dialogs(machine);
+}
 
-    // Each of these answers a dialog that would come before the prompt.
+/// Each of these would come before the prompt.
+fn answer_dialogs(machine: &Machine) {
     let state = json!({
         "hasCompletedOnboarding": true,
         "customApiKeyResponses": {"approved": [KEY[KEY.len() - 20..]], "rejected": []},

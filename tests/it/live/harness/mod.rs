@@ -112,6 +112,12 @@ impl<'m> Harness<'m> {
         Self { name: driver.program().to_owned(), machine, terminal: None, driver, model: Rc::new(model) }
     }
 
+    /// Claude Code with a real model. The scripted one is never called.
+    pub fn logged_in(machine: &'m Machine, token: &str) -> Self {
+        let driver = Rc::new(claude::install_logged_in(machine, token));
+        Self { name: driver.program().to_owned(), machine, terminal: None, driver, model: Rc::new(Model::start()) }
+    }
+
     /// The same installation and model, for a second terminal.
     pub fn another(&self, name: &str) -> Self {
         let (driver, model) = (self.driver.clone(), self.model.clone());
