@@ -94,6 +94,16 @@ class MainSession {
     return sessionManager.getSessionId() + (reset ? `.${reset.id}` : "");
   }
 
+  #isIdle(): boolean {
+    return this.#context.isIdle() && !this.#isCompacting();
+  }
+
+  /** omp calls itself idle during `/compact`, but would not record a turn that began then. */
+  #isCompacting(): boolean {
+    const { AgentRegistry, MAIN_AGENT_ID } = this.#pi.pi;
+    return AgentRegistry.global().get(MAIN_AGENT_ID)?.session?.isCompacting ?? false;
+  }
+
   #connect(source: Source, after?: Promise<void>): Link {
     const { mode, cwd } = this.#context;
     // Under ACP, only the editor starts turns.
@@ -112,11 +122,11 @@ class MainSession {
 
   async #wake(link: Link, text: string): Promise<void> {
     // omp stays busy for a moment after a turn, and would take the wake as a reason to background running commands.
-    while (!this.#context.isIdle()) await pause(10);
+    while (!this.#isIdle()) await pause(10);
     this.follow("clear");
     if (link !== this.link) return;
     const whole = paragraphs(text, await link.prompt(text, "wake"));
-    if (link === this.link) this.#send(whole, this.#context.isIdle() ? { triggerTurn: true } : { deliverAs: "aside" });
+    if (link === this.link) this.#send(whole, this.#isIdle() ? { triggerTurn: true } : { deliverAs: "aside" });
   }
 
   #send(text: string, options: Parameters<ExtensionAPI["sendMessage"]>[1]): void {
@@ -125,10 +135,11 @@ class MainSession {
     this.#pi.sendMessage(custom(text), options);
   }
 
-  /** Notices what no event reports: `/clear`, a turn that never began, and Esc while a retry was pending. */
+  /** Notices what no event reports: `/clear`, `/compact`, a turn that never began, and Esc before a retry. */
   #catchUp(): void {
     const leaf = this.#context.sessionManager.getLeafId();
-    const isIdle = this.#context.isIdle();
+    const isIdle = this.#isIdle();
+    if (this.#isCompacting()) this.link.working();
     if (isIdle && leaf !== this.#leaf) {
       this.#leaf = leaf;
       if (this.#context.sessionManager.getLeafEntry()?.type === "reset_boundary") this.follow("clear");

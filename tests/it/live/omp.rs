@@ -106,6 +106,32 @@ fn the_seat_stays_with_its_conversation_through_new_resume_and_clear() {
 
 #[test]
 #[ignore = "needs the real harnesses: run make test"]
+fn a_wake_waits_for_a_slow_compaction() {
+    const HOLD_COMPACTION: &str = r#"export default (pi) => pi.on("session_before_compact", async () => {
+        await Bun.write("compacting", "");
+        while (await Bun.file("compacting").exists()) await Bun.sleep(20);
+    });"#;
+    let machine = Machine::new();
+    let omp = seated(&machine, || {
+        machine.write(".omp/agent/extensions/hold.js", HOLD_COMPACTION);
+        configure(&machine, "config.yml", |file| file["compaction"] = json!({"keepRecentTokens": 1}));
+    });
+
+    let compacting = machine.project.join("compacting");
+    omp.prompt("/compact");
+    until("the compaction to start", || compacting.exists());
+    let seq = omp.tell("After the summary");
+    omp.wait_presence("working");
+    assert!(!omp.model.was_shown("After the summary"));
+    fs::remove_file(compacting).unwrap();
+
+    assert!(omp.model.wait_for("After the summary").shows("You are @omp on the aboard board general"));
+    omp.wait_received(seq);
+    omp.assert_delivered_once("After the summary");
+}
+
+#[test]
+#[ignore = "needs the real harnesses: run make test"]
 fn an_approval_dialog_shows_as_waiting_and_an_allow_pattern_matches_aboard() {
     let machine = Machine::new();
     let omp = seated(&machine, || {
