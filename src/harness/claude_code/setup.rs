@@ -27,7 +27,8 @@ const INTERRUPT: Version = Version(2, 1, 358);
 
 const PREFIX_RULE: &str = "Bash(aboard:*)";
 const WILDCARD_RULE: &str = "Bash(aboard *)";
-const A_YEAR: u32 = 365 * 24 * 60 * 60;
+/// In seconds. Past 2^31 ms Node's timer fires at once, and 2.1.64 to 2.1.83 then drop the hook and the typed prompt.
+const LONGEST_TIMEOUT: u32 = 24 * 24 * 60 * 60;
 const UPDATE: &str = "Update Claude Code, then run: aboard init";
 
 fn hooks(version: Version) -> Vec<Hook> {
@@ -40,7 +41,7 @@ fn hooks(version: Version) -> Vec<Hook> {
     };
     let parked = |event, action| Hook {
         options: HookOptions {
-            timeout: A_YEAR,
+            timeout: LONGEST_TIMEOUT,
             async_rewake: true,
             rewake_message: labelled.then_some("Message from the aboard board:"),
             rewake_summary: labelled.then_some("aboard message"),

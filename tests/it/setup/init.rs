@@ -108,6 +108,19 @@ fn claude_gets_only_what_its_version_takes() {
 }
 
 #[test]
+fn no_hook_timeout_overflows_nodes_timer() {
+    let machine = with_claude();
+    install_claude(&machine, "2.1.83");
+    machine.ok(&INIT);
+
+    let settings = read_json(&machine, SETTINGS);
+    let groups = settings["hooks"].as_object().unwrap().values().flat_map(|groups| groups.as_array().unwrap());
+    let longest = groups.map(|group| group["hooks"][0]["timeout"].as_u64().unwrap()).max().unwrap();
+
+    assert!((24 * 60 * 60..(1 << 31) / 1000).contains(&longest), "{longest}");
+}
+
+#[test]
 fn a_claude_that_is_too_old_gets_no_hook() {
     let machine = with_claude();
     install_claude(&machine, "1.0.128");
