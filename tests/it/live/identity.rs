@@ -37,15 +37,19 @@ fn a_cleared_session_has_no_seat_and_is_told_how_to_take_it(machine: &Machine, k
     agent.assert_wakes_for("And it wakes");
 }
 
-played_by!(a_fork_does_not_take_the_seat: claude);
+played_by!(a_fork_does_not_take_the_seat: claude, omp, opencode);
 fn a_fork_does_not_take_the_seat(machine: &Machine, kind: Kind) {
     let agent = Harness::seated(machine, kind);
     let original = agent.model.latest().speaker;
     let mut fork = agent.another("fork");
-    fork.start_with(&["--resume", &original.session, "--fork-session"]);
+    match kind {
+        Kind::Omp => fork.start_with(&["--fork", &original.session]),
+        Kind::OpenCode => fork.start_with(&["--session", &original.session, "--fork"]),
+        _ => fork.start_with(&["--resume", &original.session, "--fork-session"]),
+    }
 
     assert!(fork.run("aboard say hello").contains("agent_not_selected"));
-    assert!(fork.run("aboard resume claude").contains("agent_seat_held"));
+    assert!(fork.run(&format!("aboard resume {}", agent.name)).contains("agent_seat_held"));
     agent.tell("For the original");
     assert_eq!(agent.model.wait_for("For the original").speaker, original);
 }
@@ -82,11 +86,13 @@ fn a_subagent_reads_but_cannot_speak_or_take_mail(machine: &Machine, kind: Kind)
     assert!(!machine.ok(&["read"]).to_string().contains("From below"));
 }
 
-played_by!(a_harness_started_inside_another_does_not_take_its_seat: claude);
+played_by!(a_harness_started_inside_another_does_not_take_its_seat: claude, omp, opencode);
 fn a_harness_started_inside_another_does_not_take_its_seat(machine: &Machine, kind: Kind) {
     let agent = Harness::seated(machine, kind);
     let outer = agent.model.latest().speaker;
-    machine.install_script("long-job", "claude --print 'Speak from inside' < /dev/null; echo The inner one has ended");
+    let inner = format!("{} {}", agent.name, if kind == Kind::OpenCode { "run" } else { "--print" });
+    machine
+        .install_script("long-job", &format!("{inner} 'Speak from inside' < /dev/null; echo The inner one has ended"));
     agent.model.when("Speak from inside", [Step::shell("aboard say 'From inside'")]);
     agent.model.when("Start another", [Step::shell("long-job")]);
     agent.prompt("Start another");
@@ -97,7 +103,7 @@ fn a_harness_started_inside_another_does_not_take_its_seat(machine: &Machine, ki
     assert!(!machine.ok(&["read"]).to_string().contains("From inside"));
 }
 
-played_by!(of_two_terminals_on_one_session_the_first_holds_the_seat: claude);
+played_by!(of_two_terminals_on_one_session_the_first_holds_the_seat: claude, omp, opencode);
 fn of_two_terminals_on_one_session_the_first_holds_the_seat(machine: &Machine, kind: Kind) {
     let first = Harness::seated(machine, kind);
     let mut second = first.another("second");

@@ -10,14 +10,10 @@ use super::long_command::LongCommand;
 use super::model::{Gate, Role, Step};
 use crate::machine::{Machine, Run, until};
 
-fn seated<'m>(machine: &'m Machine, prepare: impl FnOnce()) -> Harness<'m> {
-    let mut omp = Harness::install(machine, Kind::Omp);
-    agent::init(machine);
+fn seated(machine: &Machine, prepare: impl FnOnce()) -> Harness<'_> {
+    let omp = Harness::install(machine, Kind::Omp);
     prepare();
-    let line = machine.seat(&["peer"]);
-    omp.start();
-    omp.join(&line);
-    omp
+    omp.take_seat()
 }
 
 fn configure(machine: &Machine, file: &str, edit: impl FnOnce(&mut Value)) {
@@ -37,7 +33,7 @@ fn no_message_gets_the_system_role_from_a_model_that_takes_it_mid_conversation()
         });
     });
 
-    machine.ok(&["say", "--as", "peer", "Riding along"]);
+    omp.hear(&["Riding along"]);
     let command = LongCommand::new(&machine);
     omp.model.when("Take your time", [command.step()]);
     omp.prompt("Take your time");
@@ -65,7 +61,7 @@ fn no_message_gets_the_system_role_from_a_model_that_takes_it_mid_conversation()
 #[ignore = "needs the real harnesses: run make test"]
 fn a_message_is_not_read_as_a_command_or_a_file_mention() {
     let machine = Machine::new();
-    let omp = seated(&machine, || {});
+    let omp = Harness::seated(&machine, Kind::Omp);
     machine.write(machine.project.join("notes.txt"), "Kept in a file");
 
     omp.wait_received(omp.tell("/exit @./notes.txt"));
@@ -77,7 +73,7 @@ fn a_message_is_not_read_as_a_command_or_a_file_mention() {
 #[ignore = "needs the real harnesses: run make test"]
 fn the_seat_stays_with_its_conversation_through_new_resume_and_clear() {
     let machine = Machine::new();
-    let omp = seated(&machine, || {});
+    let omp = Harness::seated(&machine, Kind::Omp);
     let first = omp.model.latest().speaker.session;
 
     omp.prompt("/new");
@@ -112,10 +108,8 @@ fn a_wake_waits_for_a_slow_compaction() {
         while (await Bun.file("compacting").exists()) await Bun.sleep(20);
     });"#;
     let machine = Machine::new();
-    let omp = seated(&machine, || {
-        machine.write(".omp/agent/extensions/hold.js", HOLD_COMPACTION);
-        configure(&machine, "config.yml", |file| file["compaction"] = json!({"keepRecentTokens": 1}));
-    });
+    machine.write(".omp/agent/extensions/hold.js", HOLD_COMPACTION);
+    let omp = Harness::seated(&machine, Kind::Omp);
 
     let compacting = machine.project.join("compacting");
     omp.prompt("/compact");
@@ -156,8 +150,8 @@ fn an_approval_dialog_shows_as_waiting_and_an_allow_pattern_matches_aboard() {
 #[ignore = "needs the real harnesses: run make test"]
 fn a_subagent_reads_but_leaves_speaking_and_mail_to_the_main_session() {
     let machine = Machine::new();
-    let omp = seated(&machine, || {});
-    machine.ok(&["say", "--as", "peer", "On the board"]);
+    let omp = Harness::seated(&machine, Kind::Omp);
+    omp.hear(&["On the board"]);
 
     let job = "aboard read; aboard say --json 'From below'; aboard inbox --json; echo Helper done";
     omp.model.when("Do the small part", [Step::shell(job)]);

@@ -57,7 +57,7 @@ fn messages_come_as_the_users_and_leave_plan_mode_on_also_after_continue() {
 #[ignore = "needs the real harnesses: run make test"]
 fn mail_that_waits_through_esc_starts_a_turn() {
     let machine = Machine::new();
-    let opencode = seated(&machine, &[], || {});
+    let opencode = Harness::seated(&machine, Kind::OpenCode);
 
     let gate = Gate::default();
     opencode.model.when("Think hard", [Step::say("Too late").behind(&gate)]);
@@ -73,7 +73,7 @@ fn mail_that_waits_through_esc_starts_a_turn() {
 #[ignore = "needs the real harnesses: run make test"]
 fn a_prompt_typed_before_a_wake_is_answered_does_not_repeat_the_wake() {
     let machine = Machine::new();
-    let opencode = seated(&machine, &[], || {});
+    let opencode = Harness::seated(&machine, Kind::OpenCode);
 
     let gate = Gate::default();
     opencode.model.when("The wake", [Step::say("Late").behind(&gate)]);
@@ -93,7 +93,7 @@ fn a_prompt_typed_before_a_wake_is_answered_does_not_repeat_the_wake() {
 #[ignore = "needs the real harnesses: run make test"]
 fn a_new_session_has_no_seat_and_the_one_left_behind_is_not_woken() {
     let machine = Machine::new();
-    let opencode = seated(&machine, &[], || {});
+    let opencode = Harness::seated(&machine, Kind::OpenCode);
     let first = opencode.model.latest().speaker.session;
 
     opencode.prompt("/new");
@@ -106,18 +106,6 @@ fn a_new_session_has_no_seat_and_the_one_left_behind_is_not_woken() {
     opencode.tell("For the seat");
     opencode.run("aboard resume opencode --board general");
     assert_ne!(opencode.model.wait_for("For the seat").speaker.session, first);
-}
-
-#[test]
-#[ignore = "needs the real harnesses: run make test"]
-fn compaction_is_followed_by_a_reminder() {
-    let machine = Machine::new();
-    let opencode = seated(&machine, &[], || {});
-
-    opencode.prompt("/compact");
-    opencode.terminal().wait_for("Compaction");
-    opencode.tell("After the summary");
-    assert!(opencode.model.wait_for("After the summary").shows("You are @opencode on the aboard board general"));
 }
 
 #[test]
@@ -146,8 +134,8 @@ fn a_permission_prompt_shows_as_waiting_and_an_allow_pattern_matches_aboard() {
 #[ignore = "needs the real harnesses: run make test"]
 fn a_subagent_reads_but_leaves_speaking_and_mail_to_its_parent() {
     let machine = Machine::new();
-    let opencode = seated(&machine, &[], || {});
-    machine.ok(&["say", "--as", "peer", "On the board"]);
+    let opencode = Harness::seated(&machine, Kind::OpenCode);
+    opencode.hear(&["On the board"]);
 
     let command = LongCommand::new(&machine);
     let job = "aboard read; aboard say --json 'From below'; aboard inbox --json; echo Helper done";

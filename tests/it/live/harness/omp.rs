@@ -22,6 +22,8 @@ pub fn install(machine: &Machine, model_url: &str) -> Omp {
     });
     let config = json!({
         "modelRoles": {"default": "scripted/mock-model"},
+        // Otherwise a test's conversation is too short to compact.
+        "compaction": {"keepRecentTokens": 1},
         "startup": {"setupWizard": false, "checkUpdate": false},
     });
     // YAML parsers read JSON.
@@ -39,6 +41,10 @@ impl Driver for Omp {
         let terminal = Terminal::open(machine, &[&["omp"], args].concat());
         terminal.wait_for("⬢ mock-model");
         terminal
+    }
+
+    fn compacted(&self) -> &'static str {
+        "ctrl+o"
     }
 
     fn input_line<'s>(&self, screen: &'s str) -> Option<&'s str> {

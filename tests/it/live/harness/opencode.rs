@@ -46,6 +46,10 @@ impl Driver for OpenCode {
         "--session"
     }
 
+    fn compacted(&self) -> &'static str {
+        "Compaction · mock-model · "
+    }
+
     fn interrupt(&self, terminal: &Terminal) {
         terminal.wait_for("esc interrupt");
         terminal.press("Escape");
