@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Board;
+use crate::model::policy::{Others, PersonRole};
 use crate::model::wake::{Midturn, Mode, Presence};
 use crate::model::{Name, Time};
 
@@ -70,6 +71,12 @@ pub struct Brake {
     pub until: Time,
 }
 
+impl Brake {
+    pub fn is_about(&self, agent: &Name) -> bool {
+        self.from == *agent || self.to == *agent
+    }
+}
+
 /// Fields that are left out stay as they are.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -87,16 +94,23 @@ pub struct AgentChange {
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Me {
     pub handle: Name,
+    /// An agent's token has a member's rights at most.
+    pub role: PersonRole,
+    /// The name of the key. Null for an agent's token.
+    pub key: Option<Name>,
     /// The default for this person's agents.
     pub midturn: Midturn,
+    pub others: Others,
     /// Set when the credential is an agent's.
     pub agent: Option<Agent>,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+/// Fields that are left out stay as they are.
+#[derive(Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MeChange {
-    pub midturn: Midturn,
+    pub midturn: Option<Midturn>,
+    pub others: Option<Others>,
 }
 
 /// What a daemon knows of its sessions. It lapses after a minute, so a daemon repeats it as a heartbeat.

@@ -1,7 +1,9 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::InviteLink;
 use crate::model::brake::BrakeLimits;
+use crate::model::policy::Policy;
 use crate::model::template::Template;
 use crate::model::{Name, Seq, Time};
 
@@ -16,6 +18,12 @@ pub struct Board {
     pub archived: bool,
     /// While a board is paused, nothing on it wakes an agent.
     pub paused: bool,
+    /// To those who are not on it, a private board does not exist. Anybody on the server can read and join an open one.
+    pub private: bool,
+    pub policy: Policy,
+    pub owners: Vec<Name>,
+    /// Whether the caller is on it.
+    pub joined: bool,
     pub brake: BrakeLimits,
     /// The number of the newest event.
     pub head: Seq,
@@ -28,6 +36,10 @@ pub struct Role {
     pub duty: String,
     /// An agent cannot pick a reserved role for itself, unless it is the board's first.
     pub reserved: bool,
+    /// Whether it may write to all under the recommended policy.
+    pub broadcast: bool,
+    /// Whether it may be urgent under that policy.
+    pub urgent: bool,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -36,9 +48,18 @@ pub struct NewBoard {
     pub name: Name,
     pub title: Option<String>,
     pub template: Option<Template>,
+    /// True by default.
+    pub private: Option<bool>,
 }
 
-/// Fields that are left out stay as they are. An agent may change only the title.
+impl NewBoard {
+    pub fn called(name: Name) -> NewBoard {
+        NewBoard { name, title: None, template: None, private: None }
+    }
+}
+
+/// Fields that are left out stay as they are. Anybody on the board may change the title, its people may pause it,
+/// and the rest is for its owners.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct BoardChange {
@@ -52,6 +73,16 @@ pub struct BoardChange {
     pub paused: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub brake: Option<BrakeLimits>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub private: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub policy: Option<Policy>,
+    /// All the roles that may write to all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub broadcast: Option<Vec<Name>>,
+    /// All the roles that may be urgent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub urgent: Option<Vec<Name>>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -94,4 +125,6 @@ pub struct OneInvite {
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Invites {
     pub invites: Vec<Invite>,
+    /// For an admin, everybody's unused invites for people.
+    pub links: Vec<InviteLink>,
 }

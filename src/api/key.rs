@@ -8,6 +8,7 @@ use crate::model::{Name, Time};
 pub struct Key {
     pub name: Name,
     pub created_at: Time,
+    pub expires_at: Option<Time>,
     /// Given only when the key is made. The server keeps its hash.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub secret: Option<String>,
@@ -17,6 +18,8 @@ pub struct Key {
 #[serde(deny_unknown_fields)]
 pub struct NewKey {
     pub name: Name,
+    /// By default it does not expire. It never outlasts the key that makes it.
+    pub ttl_seconds: Option<u32>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

@@ -6,6 +6,7 @@ mod error;
 mod inbox;
 mod key;
 mod message;
+mod person;
 mod record;
 mod stream;
 
@@ -15,5 +16,6 @@ pub use error::*;
 pub use inbox::*;
 pub use key::*;
 pub use message::*;
+pub use person::*;
 pub use record::*;
 pub use stream::*;

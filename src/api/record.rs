@@ -18,6 +18,9 @@ pub struct Event {
     /// Kept as it was hashed, so that a client can verify kinds of event that it does not know.
     #[schema(value_type = Option<Object>)]
     pub payload: Option<serde_json::Value>,
+    /// The board's policy keeps the payload from this reader.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub withheld: bool,
 }
 
 impl Event {
@@ -31,8 +34,11 @@ impl Event {
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Happening {
-    BoardCreated { title: String, template: Template },
+    BoardCreated { title: String, template: Template, private: bool },
     BoardChanged(BoardChange),
+    PersonJoined { handle: Name, owner: bool },
+    PersonChanged { handle: Name, owner: bool },
+    PersonRemoved { handle: Name },
     AgentJoined { name: Name, role: Name, harness: Option<Name>, owner: Name },
     AgentChanged { name: Name, change: AgentChange },
     AgentRemoved { name: Name },

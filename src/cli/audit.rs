@@ -62,6 +62,8 @@ struct Report {
 struct Audit {
     head: Head,
     remembered: Option<Head>,
+    /// Nothing is ever withheld from a person.
+    is_agent: bool,
     events: usize,
     problems: Vec<Problem>,
 }
@@ -76,7 +78,13 @@ impl Command for Args {
         let (Action::Verify { forget }, actor) = (&self.action, context.reader()?);
         let note = context.home.server_folder(&context.server_name()?).join("heads").join(&*actor.board);
         let remembered = if *forget { None } else { files::read_json(&note)? };
-        let mut audit = Audit { head: Head { seq: 0, hash: GENESIS.into() }, remembered, events: 0, problems: vec![] };
+        let mut audit = Audit {
+            head: Head { seq: 0, hash: GENESIS.into() },
+            remembered,
+            is_agent: actor.seat.is_some(),
+            events: 0,
+            problems: vec![],
+        };
         audit.run(&actor)?;
         let Audit { head, events, problems, .. } = audit;
         if problems.is_empty()
@@ -140,12 +148,13 @@ impl Audit {
         Ok(())
     }
 
-    fn check_link(&mut self, Event { link, hash, salt, payload }: &Event) {
+    fn check_link(&mut self, Event { link, hash, salt, payload, withheld }: &Event) {
         let follows = link.seq == self.head.seq + 1 && link.prev == self.head.hash;
         self.require(follows, link.seq, "The event does not follow the one before it.");
         self.require(link.hash() == *hash, link.seq, "The event does not match its hash.");
         let digest = salt.as_ref().zip(payload.as_ref()).map(|(salt, payload)| chain::digest(salt, payload));
-        self.require(digest.as_ref() == Some(&link.digest), link.seq, "What the event says is missing or was changed.");
+        let is_sound = digest.map_or(*withheld && self.is_agent, |digest| digest == link.digest);
+        self.require(is_sound, link.seq, "What the event says is missing or was changed.");
         self.remembered.take_if(|seen| seen.seq == link.seq && seen.hash == *hash);
         self.head = Head { seq: link.seq, hash: hash.clone() };
         self.events += 1;

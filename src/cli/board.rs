@@ -90,7 +90,8 @@ impl Command for Args {
     fn run(&self, context: &Context) -> Result<Outcome> {
         let result = match &self.action {
             Action::New { name, title, template } => {
-                let new = NewBoard { name: Name::parse(name)?, title: title.clone(), template: *template };
+                let new =
+                    NewBoard { name: Name::parse(name)?, title: title.clone(), template: *template, private: None };
                 context.person()?.create_board(&new)?
             }
             _ => self.change(context)?,

@@ -122,7 +122,10 @@ fn midturn(context: &Context, policy: Option<Midturn>, inherit: bool) -> Result<
         }
         None => {
             let person = context.person()?;
-            let me = policy.map_or_else(|| person.me(), |midturn| person.change_me(&MeChange { midturn }))?;
+            let me = policy.map_or_else(
+                || person.me(),
+                |midturn| person.change_me(&MeChange { midturn: Some(midturn), others: None }),
+            )?;
             PolicyReport { agent: None, policy: me.midturn, inherited: false }
         }
     };

@@ -84,7 +84,7 @@ fn board(context: &Context, person: &Client) -> Result<Name> {
     let boards = person.boards()?.boards;
     if boards.is_empty() {
         let name = Name::fixed("general");
-        return match person.create_board(&NewBoard { name: name.clone(), title: None, template: None }) {
+        return match person.create_board(&NewBoard::called(name.clone())) {
             Err(error) if error.code != Code::BoardExists => Err(error),
             _ => Ok(name),
         };

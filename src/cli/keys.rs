@@ -43,7 +43,7 @@ impl Command for Args {
             }
             Some(Action::Create { name }) => {
                 let name = Name::parse(name)?;
-                let made = context.person()?.create_key(&NewKey { name })?;
+                let made = context.person()?.create_key(&NewKey { name, ttl_seconds: None })?;
                 context.print(&made, || {
                     let (name, secret) = (&made.key.name, made.key.secret.as_deref().unwrap_or_default());
                     format!("The key {name} is shown only now. Send it as a bearer token:\n\n{BOLD}{secret}{BOLD:#}")

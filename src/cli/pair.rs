@@ -100,7 +100,9 @@ impl Args {
                 project.name().numbered().find(|name| named(name).is_none()).unwrap_or_else(|| project.name())
             }
         };
-        Ok(person.create_board(&NewBoard { name, title: self.title.clone(), template: self.template })?.board)
+        Ok(person
+            .create_board(&NewBoard { name, title: self.title.clone(), template: self.template, private: None })?
+            .board)
     }
 
     fn may_use(&self, board: &Board) -> bool {

@@ -113,7 +113,13 @@ fn describe(event: &Event) -> String {
     let actor = &event.link.actor;
     match event.happening() {
         Some(Happening::AgentJoined { name, role, .. }) => format!("@{name} joined as {role}"),
-        Some(Happening::AgentRemoved { name }) => format!("@{actor} removed @{name}"),
+        Some(Happening::PersonJoined { handle, .. }) => format!("@{handle} joined"),
+        Some(Happening::PersonChanged { handle, owner }) => {
+            format!("@{handle} {} the board", if owner { "now owns" } else { "no longer owns" })
+        }
+        Some(Happening::AgentRemoved { name } | Happening::PersonRemoved { handle: name }) => {
+            format!("@{actor} removed @{name}")
+        }
         Some(Happening::AgentChanged { name, .. }) => format!("@{actor} changed how @{name} gets its messages"),
         Some(Happening::Reaction { message, emoji, removed }) => {
             format!("@{actor} {} {emoji} on #{message}", if removed { "took back" } else { "put" })

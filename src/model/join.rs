@@ -7,6 +7,9 @@ use super::{Invalid, Name};
 pub const DEFAULT_TTL: Duration = Duration::from_hours(24);
 pub const LONGEST_TTL: Duration = Duration::from_hours(30 * 24);
 
+/// What the secret in an invite link starts with.
+pub const LINK_PREFIX: &str = "aboard_invite_";
+
 /// Crockford's base 32, which has no letter that can be taken for a digit.
 const ALPHABET: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 

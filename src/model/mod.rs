@@ -5,6 +5,7 @@ pub mod chain;
 pub mod join;
 pub mod message;
 pub mod name;
+pub mod policy;
 pub mod search;
 pub mod template;
 pub mod time;

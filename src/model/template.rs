@@ -9,7 +9,8 @@ words! {
 pub struct Role {
     pub name: &'static str,
     pub duty: &'static str,
-    /// An agent cannot pick a reserved role for itself, unless it is the board's first.
+    /// An agent cannot pick a reserved role for itself, unless it is the board's first. Such a role also starts with
+    /// the rights that the recommended policy asks for.
     pub reserved: bool,
 }
 

@@ -122,8 +122,10 @@ pub fn pump(app: &Weak<App>, commits: &Receiver<Vec<Change>>) {
             if changes.contains(&Change::Revoked) {
                 let bearers: Vec<_> =
                     app.hub.table().values().flatten().map(|one| (one.id, one.bearer.clone())).collect();
-                let ended: Vec<_> =
-                    bearers.iter().filter(|(_, bearer)| access::authenticate(tx, bearer).is_err()).collect();
+                let ended: Vec<_> = bearers
+                    .iter()
+                    .filter(|(_, bearer)| access::authenticate(tx, bearer, home::now()).is_err())
+                    .collect();
                 app.hub
                     .table()
                     .values_mut()

@@ -22,7 +22,7 @@ pub fn run(home: &Home, env: &Env) -> Result<()> {
         report_start(Ok(()));
         return Ok(());
     };
-    let settings = Settings { host: "localhost".into(), posts_per_minute: posts_per_minute(env)? };
+    let settings = Settings { host: "localhost".into(), url: None, posts_per_minute: posts_per_minute(env)? };
     let app = App::open(&home.database(), settings, ["127.0.0.1", "localhost", "[::1]"].map(String::from).into())?;
     ensure_key(&app, home, env)?;
     app.serve(listener, || {
@@ -61,7 +61,7 @@ fn listen(home: &Home, env: &Env) -> Result<TcpListener> {
 
 /// Whoever can read this machine's files owns its server, so a key that is missing or stale is replaced.
 fn ensure_key(app: &App, home: &Home, env: &Env) -> Result<()> {
-    let is_valid = |key: String| app.store.read(|tx| service::access::authenticate(tx, &key)).is_ok();
+    let is_valid = |key: String| app.store.read(|tx| service::access::authenticate(tx, &key, home::now())).is_ok();
     if home.key(&local())?.is_some_and(is_valid) {
         return Ok(());
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use axum::Json;
+use axum::body::{Body, Bytes};
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
@@ -71,7 +72,8 @@ impl Caller {
     {
         let (bearer, settings, entropy) = (self.bearer.clone(), self.app.settings.clone(), home::nonce());
         move |tx| {
-            let call = Call { caller: access::authenticate(tx, &bearer)?, now: home::now(), settings, entropy };
+            let now = home::now();
+            let call = Call { caller: access::authenticate(tx, &bearer, now)?, now, settings, entropy };
             work(tx, &call)
         }
     }
@@ -117,23 +119,40 @@ impl<B: DeserializeOwned> FromRequest<Arc<App>> for Write<B> {
     async fn from_request(request: Request, app: &Arc<App>) -> Result<Write<B>> {
         let (mut parts, body) = request.into_parts();
         let caller = Caller::from_request_parts(&mut parts, app).await?;
-        let bytes = axum::body::to_bytes(body, MAX_REQUEST).await.map_err(|_| {
-            match parts.uri.path().ends_with("/messages") {
-                true => Invalid::BodyTooLong.into(),
-                false => Error::new(
-                    Code::RequestTooLarge,
-                    format!("A request holds at most {} KiB.", MAX_REQUEST / 1024),
-                    "Send less.",
-                ),
-            }
-        })?;
-        let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
-        let body = serde_json::from_slice(if json.is_empty() { b"{}" } else { json })
-            .map_err(|cause| Error::invalid(format!("The request's JSON is not as this route needs it: {cause}.")))?;
-        let fingerprint = || sha256([parts.method.as_str().as_bytes(), parts.uri.path().as_bytes(), json].join(&b' '));
+        let (body, json) = read_json(&parts, body).await?;
+        let fingerprint = || sha256([parts.method.as_str().as_bytes(), parts.uri.path().as_bytes(), &json].join(&b' '));
         let ticket = idempotency_key(&parts.headers)?.map(|key| Ticket { key, fingerprint: fingerprint() });
         Ok(Write { caller, ticket, body })
     }
+}
+
+/// The JSON body of a request that needs no credential.
+pub struct Anonymous<B>(pub B);
+
+impl<B: DeserializeOwned, S: Send + Sync> FromRequest<S> for Anonymous<B> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, _: &S) -> Result<Anonymous<B>> {
+        let (parts, body) = request.into_parts();
+        read_json(&parts, body).await.map(|(body, _)| Anonymous(body))
+    }
+}
+
+/// Also gives the text that it was read from.
+async fn read_json<B: DeserializeOwned>(parts: &Parts, body: Body) -> Result<(B, Bytes)> {
+    let too_large = |_| match parts.uri.path().ends_with("/messages") {
+        true => Invalid::BodyTooLong.into(),
+        false => Error::new(
+            Code::RequestTooLarge,
+            format!("A request holds at most {} KiB.", MAX_REQUEST / 1024),
+            "Send less.",
+        ),
+    };
+    let bytes = axum::body::to_bytes(body, MAX_REQUEST).await.map_err(too_large)?;
+    let json = bytes.slice_ref(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii());
+    let body = serde_json::from_slice(if json.is_empty() { b"{}" } else { &json })
+        .map_err(|cause| Error::invalid(format!("The request's JSON is not as this route needs it: {cause}.")))?;
+    Ok((body, json))
 }
 
 fn idempotency_key(headers: &HeaderMap) -> Result<Option<String>> {

@@ -1,13 +1,15 @@
 //! Who may see and do what. Every use case reaches a board through [`enter`], and through nothing else.
 
-use super::Call;
+use super::{Call, membership};
 use crate::api::{Code, Error, Result};
-use crate::model::Name;
 use crate::model::chain::sha256;
+use crate::model::policy::{PersonRole, Policy};
+use crate::model::{Name, Time};
 use crate::store::Tx;
 use crate::store::agent::{self, Member};
 use crate::store::board::{self, Board, Lock};
 use crate::store::key::{self, Credential};
+use crate::store::message::Sight;
 
 /// A board, and the caller's place on it.
 pub struct Place {
@@ -15,22 +17,42 @@ pub struct Place {
     pub me: Member,
 }
 
-pub fn authenticate(tx: &mut Tx, bearer: &str) -> Result<Credential> {
-    key::by_hash(tx, &sha256(bearer))?.ok_or_else(|| {
-        let message = "That key or token is not valid here. It may have been revoked, or its agent removed.";
-        Error::new(Code::Unauthorized, message, "For an agent that is still on its board: aboard resume NAME")
-    })
+pub fn authenticate(tx: &mut Tx, bearer: &str, now: Time) -> Result<Credential> {
+    let found = key::by_hash(tx, &sha256(bearer))?;
+    found.filter(|credential| credential.expires_at.is_none_or(|at| at > now)).ok_or_else(unauthorized)
 }
 
-/// A board that the caller is not on does not exist, as far as it can tell.
+pub(super) fn unauthorized() -> Error {
+    let message = "That key or token is not valid here. It may have expired or been revoked, or its holder removed.";
+    let hint =
+        "For an agent that is still on its board: aboard resume NAME. For a person, with another key: aboard login URL";
+    Error::new(Code::Unauthorized, message, hint)
+}
+
+/// The one rule for which messages a member may read. Lists, search, counts, receipts, streams and the record obey it.
+pub fn sight(board: &Board, reader: &Member) -> Sight {
+    let is_limited = reader.is_agent() && board.policy == Policy::Recommended;
+    Sight { board: board.id, only_for: is_limited.then_some(reader.id) }
+}
+
+/// A board that the caller may not see does not exist, as far as it can tell. A person who changes anything on an open
+/// board is on it from then on.
 pub fn enter(tx: &mut Tx, call: &Call, name: &Name, lock: Lock) -> Result<Place> {
     if let Some(board) = board::by_name(tx, name, lock)? {
+        let person = &call.caller.person;
         let me = match call.caller.agent {
             Some(id) => agent::find(tx, id)?.filter(|agent| agent.board == board.id && !agent.removed),
-            None => agent::person_on(tx, board.id, call.caller.person.id)?,
+            None => agent::person_on(tx, board.id, person.id)?,
         };
         if let Some(me) = me {
             return Ok(Place { board, me });
+        }
+        if call.caller.agent.is_none() && !board.private {
+            let mut place = Place { me: Member::visitor(board.id, person), board };
+            if lock == Lock::Take {
+                place.me = membership::admit(tx, call, &mut place, person, false)?;
+            }
+            return Ok(place);
         }
     }
     let known = boards(tx, call)?;
@@ -65,8 +87,24 @@ pub fn enter_as_agent(tx: &mut Tx, call: &Call, lock: Lock) -> Result<Place> {
 pub fn boards(tx: &mut Tx, call: &Call) -> Result<Vec<Board>> {
     match call.caller.agent {
         Some(_) => Ok(vec![enter_own(tx, call, None, Lock::None)?.board]),
-        None => board::of_person(tx, call.caller.person.id),
+        None => {
+            let mut boards = board::of_person(tx, call.caller.person.id)?;
+            boards.extend(board::open_to_all(tx)?);
+            boards.sort_by(|one, other| one.name.cmp(&other.name));
+            boards.dedup_by_key(|board| board.id);
+            Ok(boards)
+        }
     }
+}
+
+pub fn is_admin(call: &Call) -> bool {
+    call.caller.agent.is_none() && call.caller.person.role == PersonRole::Admin
+}
+
+pub fn admin_only(call: &Call, what: &str) -> Result<()> {
+    person_only(call, what)?;
+    let refusal = || Error::new(Code::Forbidden, format!("Only an admin may {what}."), "`aboard people` lists them.");
+    is_admin(call).then_some(()).ok_or_else(refusal)
 }
 
 pub fn person_only(call: &Call, what: &str) -> Result<()> {
@@ -77,6 +115,22 @@ pub fn person_only(call: &Call, what: &str) -> Result<()> {
 }
 
 impl Place {
+    pub fn sight(&self) -> Sight {
+        sight(&self.board, &self.me)
+    }
+
+    /// An admin counts as an owner of every open board. An agent never does.
+    pub fn is_owner(&self, call: &Call) -> bool {
+        self.me.owns_board || (is_admin(call) && !self.board.private)
+    }
+
+    pub fn owner_only(&self, call: &Call, what: &str) -> Result<()> {
+        person_only(call, what)?;
+        let (message, hint) =
+            (format!("Only an owner of {} may {what}.", self.board.name), "`aboard boards` names them.");
+        self.is_owner(call).then_some(()).ok_or_else(|| Error::new(Code::Forbidden, message, hint))
+    }
+
     /// An archived board can be read, but not changed.
     pub fn open(self) -> Result<Place> {
         let name = &self.board.name;

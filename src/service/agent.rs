@@ -7,7 +7,7 @@ use crate::model::chain::sha256;
 use crate::model::{Name, Time};
 use crate::store::agent::{self, Member, NewMember};
 use crate::store::board::{Board, Lock};
-use crate::store::{Change, Tx, key};
+use crate::store::{Change, Tx, key, person};
 
 /// A post to all writes a row for each.
 const MAX_MEMBERS: usize = 1000;
@@ -30,10 +30,13 @@ pub(super) fn view(board: &Board, member: &Member, now: Time) -> Agent {
 }
 
 pub fn list(tx: &mut Tx, call: &Call, board: &Name) -> Result<Agents> {
-    let Place { board, .. } = access::enter(tx, call, board, Lock::None)?;
+    let Place { board, me } = access::enter(tx, call, board, Lock::None)?;
     let (agents, people): (Vec<_>, Vec<_>) = agent::on_board(tx, board.id)?.into_iter().partition(Member::is_agent);
+    let mut brakes = brake::engaged(tx, &board, &agents, call.now)?;
+    // A brake tells who has been writing to whom.
+    brakes.retain(|brake| access::sight(&board, &me).only_for.is_none() || brake.is_about(&me.name));
     Ok(Agents {
-        brakes: brake::engaged(tx, &board, &agents, call.now)?,
+        brakes,
         agents: agents.iter().map(|agent| view(&board, agent, call.now)).collect(),
         people: people.into_iter().map(|person| person.name).collect(),
     })
@@ -55,7 +58,7 @@ pub fn create(tx: &mut Tx, call: &Call, bearer: &str, board: &Name, new: NewAgen
         },
         None => invite::choose_role(tx, &place.board, new.role, new.for_agent)?,
     };
-    let name = free_name(&place.board, &agent::on_board(tx, place.board.id)?, new.name, new.name_stem)?;
+    let name = free_name(tx, &place.board, new.name, new.name_stem)?;
     let seat = NewMember {
         board: place.board.id,
         person: place.me.person,
@@ -69,14 +72,22 @@ pub fn create(tx: &mut Tx, call: &Call, bearer: &str, board: &Name, new: NewAgen
     with_token(tx, call, bearer, place.board, &member)
 }
 
-fn free_name(board: &Board, members: &[Member], asked: Option<Name>, stem: Option<Name>) -> Result<Name> {
-    let board = &board.name;
+pub(super) fn check_room(board: &Board, members: &[Member]) -> Result<()> {
     if members.len() >= MAX_MEMBERS {
         let message = format!("A board holds at most {MAX_MEMBERS} members.");
-        return Err(Error::new(Code::BoardFull, message, format!("aboard agents prune --board {board}")));
+        return Err(Error::new(Code::BoardFull, message, format!("aboard agents prune --board {}", board.name)));
     }
+    Ok(())
+}
+
+/// No agent gets a person's handle, whether or not that person is on this board.
+fn free_name(tx: &mut Tx, board: &Board, asked: Option<Name>, stem: Option<Name>) -> Result<Name> {
+    let (members, people) = (agent::on_board(tx, board.id)?, person::all(tx)?);
+    check_room(board, &members)?;
+    let board = &board.name;
+    let is_handle = |name: &Name| people.iter().any(|person| person.handle == *name);
     let holder = |name: &Name| members.iter().find(|member| member.name == *name);
-    let is_free = |name: &Name| holder(name).is_none() && &**name != "all";
+    let is_free = |name: &Name| holder(name).is_none() && !is_handle(name) && &**name != "all";
     match asked {
         Some(name) if is_free(&name) => Ok(name),
         Some(name) => {
@@ -104,10 +115,13 @@ pub fn create_token(tx: &mut Tx, call: &Call, bearer: &str, board: &Name, name: 
 }
 
 fn with_token(tx: &mut Tx, call: &Call, bearer: &str, board: Board, member: &Member) -> Result<Minted<Joined>> {
+    if !key::hold(tx, call.caller.id)? {
+        return Err(access::unauthorized());
+    }
     let nonce = call.random("token");
     key::insert_token(tx, &call.caller, member.id, &sha256(secret(TOKEN_PREFIX, bearer, &nonce)), call.now)?;
     let agent = view(&board, member, call.now);
-    Ok(Minted { reply: Joined { board: board::view(tx, board)?, agent, token: String::new() }, nonce })
+    Ok(Minted { reply: Joined { board: board::view(tx, call, board)?, agent, token: String::new() }, nonce })
 }
 
 pub fn change(tx: &mut Tx, call: &Call, board: &Name, name: &Name, change: AgentChange) -> Result<OneAgent> {
@@ -125,13 +139,22 @@ pub fn change(tx: &mut Tx, call: &Call, board: &Name, name: &Name, change: Agent
     Ok(OneAgent { agent: view(&place.board, &member, call.now) })
 }
 
+/// Its person may, and so may an owner of the board.
 pub fn remove(tx: &mut Tx, call: &Call, board: &Name, name: &Name) -> Result<OneAgent> {
     let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
-    let mut member = place.own_agent(tx, name)?;
+    let member = match place.member(tx, name)? {
+        member if member.is_agent() && place.is_owner(call) => member,
+        _ => place.own_agent(tx, name)?,
+    };
+    let member = dismiss(tx, call, &mut place, member)?;
+    Ok(OneAgent { agent: view(&place.board, &member, call.now) })
+}
+
+pub(super) fn dismiss(tx: &mut Tx, call: &Call, place: &mut Place, mut member: Member) -> Result<Member> {
     seat::vacate(tx, &mut member, call.now)?;
     member.removed = true;
     agent::update_settings(tx, &member)?;
     key::revoke_tokens(tx, member.id)?;
-    record::append(tx, call, &mut place, &Happening::AgentRemoved { name: name.clone() })?;
-    Ok(OneAgent { agent: view(&place.board, &member, call.now) })
+    record::append(tx, call, place, &Happening::AgentRemoved { name: member.name.clone() })?;
+    Ok(member)
 }

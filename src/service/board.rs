@@ -1,26 +1,43 @@
 use super::access::{self, Place, person_only};
-use super::{Call, record};
+use super::{Call, invite, record};
 use crate::api::{self, BoardChange, Boards, Code, Error, Happening, NewBoard, OneBoard, Result};
 use crate::model::Name;
 use crate::model::brake::MAX_LIMIT;
 use crate::model::message::{MAX_CHARTER, MAX_TITLE, check_text};
 use crate::model::template::Template;
-use crate::store::agent::{self, NewMember};
+use crate::store::agent::{self, Member, NewMember};
 use crate::store::board::{self, Board, Lock};
 use crate::store::{Change, Tx};
 
-pub(super) fn view(tx: &mut Tx, board: Board) -> Result<api::Board> {
-    let Board { id, name, title, charter, archived, paused, brake, head, active_at, .. } = board;
-    Ok(api::Board { name, title, charter, roles: board::roles(tx, id)?, archived, paused, brake, head, active_at })
+pub(super) fn view(tx: &mut Tx, call: &Call, board: Board) -> Result<api::Board> {
+    let Board { id, name, title, charter, archived, paused, private, policy, brake, head, active_at, .. } = board;
+    let (roles, owners) = (board::roles(tx, id)?, agent::board_owners(tx, id)?);
+    let joined = agent::person_on(tx, id, call.caller.person.id)?.is_some();
+    Ok(api::Board {
+        name,
+        title,
+        charter,
+        roles,
+        archived,
+        paused,
+        private,
+        policy,
+        owners,
+        joined,
+        brake,
+        head,
+        active_at,
+    })
 }
 
 pub fn list(tx: &mut Tx, call: &Call) -> Result<Boards> {
-    Ok(Boards { boards: access::boards(tx, call)?.into_iter().map(|board| view(tx, board)).collect::<Result<_>>()? })
+    let boards = access::boards(tx, call)?.into_iter().map(|board| view(tx, call, board));
+    Ok(Boards { boards: boards.collect::<Result<_>>()? })
 }
 
 pub fn show(tx: &mut Tx, call: &Call, name: &Name) -> Result<OneBoard> {
     let place = access::enter(tx, call, name, Lock::None)?;
-    Ok(OneBoard { board: view(tx, place.board)? })
+    Ok(OneBoard { board: view(tx, call, place.board)? })
 }
 
 fn one_line(title: &str) -> Result<String> {
@@ -32,19 +49,25 @@ pub fn create(tx: &mut Tx, call: &Call, new: NewBoard) -> Result<OneBoard> {
     person_only(call, "make a board")?;
     let (name, person) = (new.name, &call.caller.person);
     let (title, template) = (one_line(&new.title.unwrap_or_default())?, new.template.unwrap_or(Template::General));
-    let board = board::insert(tx, &name, &title, template, call.now)?.ok_or_else(|| {
-        Error::new(Code::BoardExists, format!("There is already a board called {name}."), "aboard boards")
+    let private = new.private.unwrap_or(true);
+    let board = board::insert(tx, &name, &title, template, private, call.now)?.ok_or_else(|| {
+        Error::new(Code::BoardExists, format!("The name {name} is taken."), "Choose another, or look at: aboard boards")
     })?;
     let me = NewMember { board: board.id, person: person.id, name: &person.handle, role: None, harness: None };
-    let mut place = Place { me: agent::insert(tx, &me, call.now)?, board };
-    record::append(tx, call, &mut place, &Happening::BoardCreated { title, template })?;
-    Ok(OneBoard { board: view(tx, place.board)? })
+    let mut place = Place { me: Member { owns_board: true, ..agent::insert(tx, &me, call.now)? }, board };
+    agent::update_settings(tx, &place.me)?;
+    record::append(tx, call, &mut place, &Happening::BoardCreated { title, template, private })?;
+    Ok(OneBoard { board: view(tx, call, place.board)? })
 }
 
 pub fn change(tx: &mut Tx, call: &Call, name: &Name, mut change: BoardChange) -> Result<OneBoard> {
     let mut place = access::enter(tx, call, name, Lock::Take)?;
-    if change != (BoardChange { title: change.title.clone(), ..BoardChange::default() }) {
+    let anybodys = BoardChange { title: change.title.clone(), ..BoardChange::default() };
+    if change != anybodys {
         person_only(call, "change more of a board than its title")?;
+    }
+    if change != (BoardChange { paused: change.paused, ..anybodys }) {
+        place.owner_only(call, "change its settings")?;
     }
     if change.archived.is_none() {
         place = place.open()?;
@@ -64,6 +87,10 @@ pub fn change(tx: &mut Tx, call: &Call, name: &Name, mut change: BoardChange) ->
         archived: apply(&mut board.archived, change.archived),
         paused: apply(&mut board.paused, change.paused),
         brake: apply(&mut board.brake, change.brake),
+        private: apply(&mut board.private, change.private),
+        policy: apply(&mut board.policy, change.policy),
+        broadcast: give_right(tx, board, change.broadcast, |role| &mut role.broadcast)?,
+        urgent: give_right(tx, board, change.urgent, |role| &mut role.urgent)?,
     };
     if changed.paused.is_some() {
         for member in agent::on_board(tx, board.id)? {
@@ -74,7 +101,27 @@ pub fn change(tx: &mut Tx, call: &Call, name: &Name, mut change: BoardChange) ->
         board::update(tx, board)?;
         record::append(tx, call, &mut place, &Happening::BoardChanged(changed))?;
     }
-    Ok(OneBoard { board: view(tx, place.board)? })
+    Ok(OneBoard { board: view(tx, call, place.board)? })
+}
+
+/// Gives a right to exactly these roles, and gives them back if that is a change.
+fn give_right(
+    tx: &mut Tx,
+    board: &Board,
+    to: Option<Vec<Name>>,
+    right: fn(&mut api::Role) -> &mut bool,
+) -> Result<Option<Vec<Name>>> {
+    let (Some(to), mut roles) = (to, board::roles(tx, board.id)?) else { return Ok(None) };
+    if let Some(unknown) = to.iter().find(|name| roles.iter().all(|role| role.name != **name)) {
+        return Err(invite::no_role(board, unknown, &roles));
+    }
+    let mut has_changed = false;
+    for role in &mut roles {
+        let is_given = to.contains(&role.name);
+        has_changed |= apply(right(role), Some(is_given)).is_some();
+        board::update_role(tx, board.id, role)?;
+    }
+    Ok(has_changed.then(|| roles.into_iter().map(|role| role.name).filter(|name| to.contains(name)).collect()))
 }
 
 /// Sets a field, and gives the value if it is new: only real changes go into the record.

@@ -18,7 +18,12 @@ pub const LEASE: Duration = Duration::from_mins(1);
 pub(super) const MAX_HOLDER: usize = 200;
 
 fn standing(board: &Board, member: &Member, delivery: &Delivery, now: Time) -> Standing {
-    Standing::of(member.mode, delivery.weight, delivery.held_until > now, board.paused && member.is_agent())
+    match Standing::of(member.mode, delivery.weight, delivery.held_until > now, board.paused && member.is_agent()) {
+        Standing::Wakes if delivery.origin.as_ref().is_some_and(|from| member.holds_back(from.kind, from.person)) => {
+            Standing::Quiet
+        }
+        standing => standing,
+    }
 }
 
 fn is_held(place: &Place, delivery: &Delivery, now: Time) -> bool {

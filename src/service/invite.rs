@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Call, access};
-use crate::api::{Code, Error, Invite, Invites, NewInvite, OneInvite, Result};
+use crate::api::{Code, Error, Invite, Invites, NewInvite, OneInvite, Result, Role};
 use crate::model::Name;
 use crate::model::join::{self, DEFAULT_TTL, LONGEST_TTL, Pasted};
 use crate::store::board::{self, Board, Lock};
@@ -15,13 +15,20 @@ fn view(call: &Call, code: JoinCode) -> Invite {
     Invite { line: join::line(&board, &call.settings.host, &role, &code), code, board, role, expires_at }
 }
 
+pub(super) fn no_role(board: &Board, asked: &str, roles: &[Role]) -> Error {
+    let known = roles.iter().map(|role| &*role.name).collect::<Vec<_>>().join(", ");
+    Error::new(
+        Code::RoleNotFound,
+        format!("The board {} has no role {asked}.", board.name),
+        format!("Its roles are: {known}."),
+    )
+}
+
 /// The role that was asked for, or else the one that the board offers to whoever joins.
 pub(super) fn choose_role(tx: &mut Tx, board: &Board, asked: Option<Name>, by_agent: bool) -> Result<Name> {
     let roles = board::roles(tx, board.id)?;
     let Some(role) = roles.iter().rfind(|role| asked.as_ref().is_none_or(|asked| *asked == role.name)) else {
-        let known = roles.iter().map(|role| &*role.name).collect::<Vec<_>>().join(", ");
-        let message = format!("The board {} has no role {}.", board.name, asked.as_deref().unwrap_or_default());
-        return Err(Error::new(Code::RoleNotFound, message, format!("Its roles are: {known}.")));
+        return Err(no_role(board, asked.as_deref().unwrap_or_default(), &roles));
     };
     if by_agent && role.reserved && agent::on_board(tx, board.id)?.iter().any(|member| member.is_agent()) {
         let hint =
@@ -67,7 +74,7 @@ pub fn list(tx: &mut Tx, call: &Call) -> Result<Invites> {
         open.retain(|code| roles.iter().any(|role| role.name == code.role && !role.reserved));
     }
     let visible = open.into_iter().filter(|code| boards.iter().any(|board| board.name == code.board));
-    Ok(Invites { invites: visible.map(|code| view(call, code)).collect() })
+    Ok(Invites { invites: visible.map(|code| view(call, code)).collect(), links: super::link::open(tx, call)? })
 }
 
 pub fn show(tx: &mut Tx, call: &Call, code: &str) -> Result<OneInvite> {

@@ -1,13 +1,17 @@
-//! People and their keys.
+//! A person's own keys and settings.
+
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::access::{self, person_only};
-use super::{Call, agent};
+use super::{Call, agent, seat};
 use crate::api::{Code, Error, Key, Keys, Me, MeChange, NewKey, OneKey, Result};
 use crate::model::chain::sha256;
+use crate::model::policy::PersonRole;
 use crate::model::{Name, Time};
 use crate::store::board::Lock;
+use crate::store::key::CredentialId;
 use crate::store::{self, Change, Tx, key, person};
 
 pub const KEY_PREFIX: &str = "aboard_key_";
@@ -27,33 +31,39 @@ pub fn secret(prefix: &str, bearer: &str, nonce: &str) -> String {
     format!("{prefix}{}", &sha256(format!("{nonce}:{bearer}"))[..48])
 }
 
-/// Gives the server's first person, made now if need be, this key.
+/// Gives the server's first admin, made now if need be, this key.
 pub fn found(tx: &mut Tx, handle: &Name, key_name: &Name, secret: &str, now: Time) -> Result<()> {
-    let person = match person::founder(tx)? {
-        Some(person) => person.id,
-        None => person::insert(tx, handle, now)?,
+    person::lock_all(tx)?;
+    let founder = match person::founder(tx)? {
+        Some(founder) => Some(founder),
+        None => person::insert(tx, handle, PersonRole::Admin, now)?,
     };
+    let person = founder.ok_or_else(|| Error::internal("the server has people and no admin"))?.id;
     let keys = key::keys(tx, person)?;
-    let free = key_name.numbered().find(|name| keys.iter().all(|(_, key)| key.name != *name));
-    key::insert_key(tx, person, &free.unwrap_or_else(|| key_name.clone()), &sha256(secret), now)
+    let name = key_name.numbered().find(|name| keys.iter().all(|(_, key)| key.name != *name));
+    let key = Key { name: name.unwrap_or_else(|| key_name.clone()), created_at: now, expires_at: None, secret: None };
+    key::insert_key(tx, person, &key, &sha256(secret)).map(drop)
 }
 
 pub fn me(tx: &mut Tx, call: &Call) -> Result<Me> {
     let place = call.caller.agent.map(|_| access::enter_as_agent(tx, call, Lock::None)).transpose()?;
     let agent = place.map(|place| agent::view(&place.board, &place.me, call.now));
-    Ok(Me { handle: call.caller.person.handle.clone(), midturn: call.caller.person.midturn, agent })
+    let person::Person { handle, midturn, others, .. } = call.caller.person.clone();
+    let role = if access::is_admin(call) { PersonRole::Admin } else { PersonRole::Member };
+    Ok(Me { handle, role, key: call.caller.name.clone(), midturn, others, agent })
 }
 
-pub fn change_me(tx: &mut Tx, call: &Call, change: MeChange) -> Result<Me> {
-    person_only(call, "change the mid-turn policy")?;
-    let person = person::Person { midturn: change.midturn, ..call.caller.person.clone() };
-    person::update(tx, &person)?;
-    for board in access::boards(tx, call)? {
-        for member in store::agent::on_board(tx, board.id)?.iter().filter(|member| member.person == person.id) {
+pub fn change_me(tx: &mut Tx, call: &Call, MeChange { midturn, others }: MeChange) -> Result<Me> {
+    person_only(call, "change how their agents get messages")?;
+    let person = call.caller.person.id;
+    person::update_delivery(tx, person, midturn, others)?;
+    for board in store::board::of_person(tx, person)? {
+        for member in store::agent::on_board(tx, board.id)?.iter().filter(|member| member.person == person) {
             tx.announce(Change::Seat { board: board.id, member: member.id });
         }
     }
-    Ok(Me { handle: person.handle, midturn: person.midturn, agent: None })
+    let before = me(tx, call)?;
+    Ok(Me { midturn: midturn.unwrap_or(before.midturn), others: others.unwrap_or(before.others), ..before })
 }
 
 pub fn list(tx: &mut Tx, call: &Call) -> Result<Keys> {
@@ -63,17 +73,35 @@ pub fn list(tx: &mut Tx, call: &Call) -> Result<Keys> {
 
 pub fn create(tx: &mut Tx, call: &Call, bearer: &str, new: NewKey) -> Result<Minted<Key>> {
     person_only(call, "make a key")?;
-    let name = new.name;
-    if list(tx, call)?.keys.iter().any(|key| key.name == name) {
+    let NewKey { name, ttl_seconds } = new;
+    if ttl_seconds == Some(0) {
         return Err(Error::new(
-            Code::NameTaken,
-            format!("You already have a key called {name}."),
-            format!("aboard keys revoke {name}"),
+            Code::InvalidRequest,
+            "A key lasts a second or more.",
+            "aboard keys create NAME --ttl 30d",
         ));
     }
-    let nonce = call.random("key");
-    key::insert_key(tx, call.caller.person.id, &name, &sha256(secret(KEY_PREFIX, bearer, &nonce)), call.now)?;
-    Ok(Minted { reply: Key { name, created_at: call.now, secret: None }, nonce })
+    let asked = ttl_seconds.map(|seconds| call.now + Duration::from_secs(seconds.into()));
+    let expires_at = asked.into_iter().chain(call.caller.expires_at).min();
+    let (key, nonce) = (Key { name, created_at: call.now, expires_at, secret: None }, call.random("key"));
+    if !key::insert_key(tx, call.caller.person.id, &key, &sha256(secret(KEY_PREFIX, bearer, &nonce)))? {
+        let (message, hint) =
+            (format!("You already have a key called {}.", key.name), format!("aboard keys revoke {}", key.name));
+        return Err(Error::new(Code::NameTaken, message, hint));
+    }
+    Ok(Minted { reply: key, nonce })
+}
+
+/// Revokes a key and its tokens. An agent that is left with none loses its session.
+pub(super) fn end(tx: &mut Tx, key: CredentialId, now: Time) -> Result<()> {
+    for agent in key::revoke_key(tx, key)? {
+        if !key::has_token(tx, agent)? {
+            let found = store::agent::by_id(tx, agent)?;
+            let mut member = seat::locked(tx, &found)?;
+            seat::vacate(tx, &mut member, now)?;
+        }
+    }
+    Ok(())
 }
 
 pub fn revoke(tx: &mut Tx, call: &Call, name: &Name) -> Result<OneKey> {
@@ -93,6 +121,10 @@ pub fn revoke(tx: &mut Tx, call: &Call, name: &Name) -> Result<OneKey> {
         let message = format!("{name} is the key that this request is made with, and revoking it would lock you out.");
         return Err(Error::new(Code::Forbidden, message, "Revoke it with another key."));
     }
-    key::revoke_key(tx, id)?;
+    // Two keys that revoke each other at once would lock their person out.
+    if !key::hold(tx, call.caller.id)? {
+        return Err(access::unauthorized());
+    }
+    end(tx, id, call.now)?;
     Ok(OneKey { key })
 }

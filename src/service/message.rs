@@ -7,6 +7,7 @@ use crate::model::message::{Sender, check_text, emoji};
 use crate::model::{Name, Seq, search};
 use crate::store::agent::{self, Member};
 use crate::store::board::{Board, Lock};
+use crate::store::inbox::Delivery;
 use crate::store::message::{self, Range, Stored};
 use crate::store::{self, Tx};
 
@@ -21,6 +22,9 @@ pub(super) fn label(board: &Board, reader: &Member, stored: Stored) -> Message {
 
 pub(super) fn view(tx: &mut Tx, place: &Place, stored: Stored) -> Result<Message> {
     let mut message = label(&place.board, &place.me, stored);
+    if message.replies > 0 && place.sight().only_for.is_some() {
+        message.replies = message::count_replies(tx, place.sight(), message.seq)?;
+    }
     for (emoji, name) in message::reactions(tx, place.board.id, message.seq)? {
         match message.reactions.iter_mut().find(|reaction| reaction.emoji == emoji) {
             Some(reaction) => {
@@ -46,7 +50,7 @@ pub(super) fn find(tx: &mut Tx, place: &Place, seq: Seq) -> Result<Stored> {
             format!("aboard read --board {board}"),
         )
     };
-    message::find(tx, place.board.id, seq)?.ok_or_else(missing)
+    message::find(tx, place.sight(), seq)?.ok_or_else(missing)
 }
 
 pub fn show(tx: &mut Tx, call: &Call, board: &Name, seq: Seq) -> Result<OneMessage> {
@@ -60,8 +64,11 @@ pub fn posted(tx: &mut Tx, call: &Call, board: &Name, seq: Seq) -> Result<Posted
     let place = access::enter(tx, call, board, Lock::None)?;
     let stored = find(tx, &place, seq)?;
     let mut recipients = Vec::new();
-    for delivery in store::inbox::of_event(tx, place.board.id, seq)?.iter().filter(|delivery| delivery.notice.is_none())
-    {
+    // That somebody has answered tells of a message that the reader may not be allowed to see.
+    let only = place.sight().only_for.filter(|reader| *reader != stored.sender);
+    let is_shown =
+        |delivery: &&Delivery| delivery.notice.is_none() && only.is_none_or(|reader| reader == delivery.member);
+    for delivery in store::inbox::of_event(tx, place.board.id, seq)?.iter().filter(is_shown) {
         let member = agent::by_id(tx, delivery.member)?;
         recipients.push(inbox::receipt(&place.board, &member, delivery, stored.at, call.now));
     }
@@ -96,20 +103,20 @@ pub fn history(tx: &mut Tx, call: &Call, board: &Name, asked: History) -> Result
         Some(seq) => {
             let mut found = message::page(
                 tx,
-                &place.board,
+                place.sight(),
                 &Range { before: seq, oldest_first: false, limit: limit / 2, ..range },
             )?;
             let rest =
                 Range { after: seq.saturating_sub(1), oldest_first: true, limit: limit - found.len() as u32, ..range };
-            found.extend(message::page(tx, &place.board, &rest)?);
+            found.extend(message::page(tx, place.sight(), &rest)?);
             found
         }
-        None => message::page(tx, &place.board, &range)?,
+        None => message::page(tx, place.sight(), &range)?,
     };
     // The message that starts a thread is not marked as being in it.
     if let Some(start) = in_thread.filter(|start| range.after < *start && *start < range.before) {
         let only_it = Range { after: start - 1, before: start + 1, in_thread: None, ..range };
-        found.splice(..0, message::page(tx, &place.board, &only_it)?);
+        found.splice(..0, message::page(tx, place.sight(), &only_it)?);
         if found.len() > limit as usize {
             found.remove(if range.oldest_first { limit as usize } else { 0 });
         }
@@ -125,7 +132,7 @@ pub fn search(tx: &mut Tx, call: &Call, board: &Name, asked: Search) -> Result<M
         return Err(Error::new(Code::InvalidText, "A search needs a word or a number.", "aboard search retry"));
     }
     let from = author(tx, &place, asked.from.as_ref())?;
-    let found = message::search(tx, &place.board, &terms, from, page_size(asked.limit, 20)?)?;
+    let found = message::search(tx, place.sight(), &terms, from, page_size(asked.limit, 20)?)?;
     views(tx, &place, found)
 }
 

@@ -7,7 +7,10 @@ mod brake;
 pub mod inbox;
 pub mod invite;
 pub mod key;
+pub mod link;
+pub mod membership;
 pub mod message;
+pub mod person;
 pub mod post;
 pub mod record;
 pub mod replay;
@@ -25,6 +28,8 @@ use crate::store::key::Credential;
 pub struct Settings {
     /// How join lines name this server.
     pub host: String,
+    /// Where other machines reach it. None for the local server.
+    pub url: Option<String>,
     /// For each sender; 0 for no limit.
     pub posts_per_minute: u32,
 }

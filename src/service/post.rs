@@ -6,6 +6,7 @@ use super::access::{self, Place};
 use super::{Call, brake, inbox, message, record};
 use crate::api::{Author, Code, Error, Happening, MemberId, NewMessage, Post, Result};
 use crate::model::message::{MAX_TARGETS, Target, check_body, mentions};
+use crate::model::policy::Policy;
 use crate::model::wake::Weight;
 use crate::model::{Name, Seq, Time};
 use crate::store::agent::{self, Member};
@@ -24,6 +25,7 @@ pub fn post(tx: &mut Tx, call: &Call, board: &Name, draft: NewMessage) -> Result
         (_, Some(parent)) => reply_targets(tx, &place, &members, parent)?,
         (_, None) => vec![Target::All],
     };
+    check_policy(tx, &place, &to, draft.urgent)?;
     count_against_rate(tx, call, &place.me)?;
 
     let Member { name, kind, role, harness, owner, .. } = place.me.clone();
@@ -70,7 +72,7 @@ fn checked(tx: &mut Tx, place: &Place, members: &[Member], to: Vec<Target>) -> R
 /// The author and those who already replied. A reply to oneself that nobody has joined goes where the first one did.
 fn reply_targets(tx: &mut Tx, place: &Place, members: &[Member], parent: &Stored) -> Result<Vec<Target>> {
     let mut to = Vec::new();
-    for id in std::iter::once(parent.sender).chain(store::message::repliers(tx, place.board.id, parent.seq)?) {
+    for id in std::iter::once(parent.sender).chain(store::message::repliers(tx, place.sight(), parent.seq)?) {
         let other = members.iter().find(|member| member.id == id && id != place.me.id);
         to.extend(other.map(|member| Target::Member(member.name.clone())).filter(|target| !to.contains(target)));
     }
@@ -84,6 +86,18 @@ fn reply_targets(tx: &mut Tx, place: &Place, members: &[Member], parent: &Stored
         )),
         false => Ok(to),
     }
+}
+
+fn check_policy(tx: &mut Tx, place: &Place, to: &[Target], urgent: bool) -> Result<()> {
+    let (Some(role), Policy::Recommended) = (&place.me.role, place.board.policy) else { return Ok(()) };
+    let rights = board::roles(tx, place.board.id)?.into_iter().find(|known| known.name == *role);
+    let (may_broadcast, may_be_urgent) = rights.map_or((false, false), |rights| (rights.broadcast, rights.urgent));
+    let (what, hint) = match to.contains(&Target::All) {
+        true if !may_broadcast => ("write to all", "Name whom it is for, with --to @NAME."),
+        _ if urgent && !may_be_urgent => ("send urgent messages", "Send it without --urgent."),
+        _ => return Ok(()),
+    };
+    Err(Error::new(Code::PolicyDenied, format!("On {}, the role {role} may not {what}.", place.board.name), hint))
 }
 
 fn count_against_rate(tx: &mut Tx, call: &Call, sender: &Member) -> Result<()> {
@@ -139,7 +153,8 @@ fn deliver(
             true => Weight::Ambient,
         };
         let is_between_agents = place.me.is_agent() && member.is_agent();
-        let held_until = match is_between_agents && member.mode.wakes_for(weight) {
+        let wakes = member.mode.wakes_for(weight) && !member.holds_back(place.me.kind, place.me.person);
+        let held_until = match is_between_agents && wakes {
             true => brake::note_wake(tx, call, place, member)?,
             false => Time::default(),
         };

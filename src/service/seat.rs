@@ -12,6 +12,7 @@ use crate::model::{Seq, Time};
 use crate::store::agent::{self, Member};
 use crate::store::board::{self, Lock};
 use crate::store::inbox::Addressed;
+use crate::store::message::Sight;
 use crate::store::{self, Change, Tx};
 
 const PENDING_OF_EACH_WEIGHT: u32 = 200;
@@ -78,7 +79,7 @@ pub fn report(tx: &mut Tx, call: &Call, report: PresenceReport) -> Result<Presen
     Ok(PresenceNoted { lost })
 }
 
-fn locked(tx: &mut Tx, member: &Member) -> Result<Member> {
+pub(super) fn locked(tx: &mut Tx, member: &Member) -> Result<Member> {
     board::by_id(tx, member.board, Lock::Take)?;
     agent::by_id(tx, member.id)
 }
@@ -91,6 +92,10 @@ pub fn sweep(tx: &mut Tx, now: Time) -> Result<()> {
             set_presence(tx, &mut member, Presence::NoSession, now)?;
         }
     }
+    for key in store::key::expired_keys(tx, now)? {
+        super::key::end(tx, key, now)?;
+    }
+    store::link::forget_expired(tx, now - CODES_KEPT)?;
     store::invite::forget_expired(tx, now - CODES_KEPT)?;
     store::replay::forget_some(tx, now - replay::HONOURED_FOR)
 }
@@ -133,7 +138,9 @@ fn tell_asker(tx: &mut Tx, last: &Member, seq: Seq, now: Time) -> Result<()> {
             silent.push(format!("@{} went {}", member.name, if is_here { "idle" } else { "away" }));
         }
     }
-    let Some(question) = store::message::find(tx, last.board, seq)?.filter(|_| !silent.is_empty()) else {
+    let Some(question) =
+        store::message::find(tx, Sight { board: last.board, only_for: None }, seq)?.filter(|_| !silent.is_empty())
+    else {
         return Ok(());
     };
     silent.truncate(8);

@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use super::{agent, inbox, message};
+use super::{access, agent, inbox, message, record};
 use crate::api::{MemberId, Result, Update};
 use crate::model::{Name, Seq, Time};
 use crate::store::agent::Member;
 use crate::store::board::{self, Board, Lock};
 use crate::store::key::Credential;
+use crate::store::message::{Sight, Stored};
 use crate::store::{self, BoardId, Change, PersonId, Tx};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,7 +44,9 @@ pub fn fan_out(tx: &mut Tx, changes: &[Change], listeners: &impl Listeners, now:
         let (board, members) = match boards.entry(board) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
-                new.insert((board::by_id(tx, board, Lock::None)?, store::agent::on_board(tx, board)?))
+                let board = board::by_id(tx, board, Lock::None)?;
+                let members = readers(tx, &board)?;
+                new.insert((board, members))
             }
         };
         let scene = Scene { board, members, listeners, now };
@@ -60,6 +63,17 @@ pub fn fan_out(tx: &mut Tx, changes: &[Change], listeners: &impl Listeners, now:
         }
     }
     Ok(())
+}
+
+/// A board's members and, if it is open, everybody else.
+fn readers(tx: &mut Tx, board: &Board) -> Result<Vec<Member>> {
+    let mut readers = store::agent::on_board(tx, board.id)?;
+    for person in if board.private { Vec::new() } else { store::person::all(tx)? } {
+        if !readers.iter().any(|reader| reader.person == person.id) {
+            readers.push(Member::visitor(board.id, &person));
+        }
+    }
+    Ok(readers)
 }
 
 struct Scene<'a, L> {
@@ -98,13 +112,21 @@ impl<L: Listeners> Scene<'_, L> {
         if self.followers().next().is_none() {
             return Ok(());
         }
-        if let Some(stored) = store::message::find(tx, self.board.id, seq)? {
+        if let Some(stored) = store::message::find(tx, Sight { board: self.board.id, only_for: None }, seq)? {
             for follower in self.followers() {
-                self.tell(follower, &Update::Message(message::label(self.board, follower, stored.clone())));
+                let sight = access::sight(self.board, follower);
+                if sight.only_for.is_none() || store::message::find(tx, sight, seq)?.is_some() {
+                    // A count of replies is each reader's own, and a new message has none to speak of.
+                    let stored = Stored { replies: 0, ..stored.clone() };
+                    self.tell(follower, &Update::Message(message::label(self.board, follower, stored)));
+                }
             }
         } else if let Some(event) = store::record::after(tx, self.board, seq - 1, 1)?.pop() {
-            let update = Update::Event(event);
-            self.followers().for_each(|follower| self.tell(follower, &update));
+            for follower in self.followers() {
+                if record::may_read(tx, self.board, follower, &event)? {
+                    self.tell(follower, &Update::Event(event.clone()));
+                }
+            }
         }
         Ok(())
     }

@@ -1,9 +1,11 @@
 //! The members of a board: its agents, and its people.
 
+use super::person::Person;
 use super::sql::Row;
 use super::{BoardId, PersonId, Tx};
 use crate::api::{MemberId, Result};
 use crate::model::message::MemberKind;
+use crate::model::policy::Others;
 use crate::model::wake::{Midturn, Mode, Presence};
 use crate::model::{Name, Time};
 
@@ -17,10 +19,12 @@ pub struct Member {
     pub kind: MemberKind,
     pub role: Option<Name>,
     pub harness: Option<Name>,
+    pub owns_board: bool,
     pub removed: bool,
     pub mode: Mode,
     pub midturn: Option<Midturn>,
     pub owners_midturn: Midturn,
+    pub others: Others,
     /// The session that last took the seat, until it leaves.
     pub session: Option<String>,
     pub generation: i64,
@@ -34,7 +38,43 @@ pub struct Member {
     pub minute_posts: u32,
 }
 
+/// No row has this id.
+const VISITOR: MemberId = 0;
+
 impl Member {
+    /// A person who reads an open board without being on it.
+    pub fn visitor(board: BoardId, person: &Person) -> Member {
+        Member {
+            id: VISITOR,
+            board,
+            person: person.id,
+            owner: person.handle.clone(),
+            name: person.handle.clone(),
+            kind: MemberKind::Person,
+            role: None,
+            harness: None,
+            owns_board: false,
+            removed: false,
+            mode: Mode::Focused,
+            midturn: None,
+            owners_midturn: person.midturn,
+            others: person.others,
+            session: None,
+            generation: 0,
+            reported: Presence::NoSession,
+            presence_at: Time(0),
+            alive_until: Time(0),
+            wakes: 0,
+            minute_began: Time(0),
+            minute_posts: 0,
+        }
+    }
+
+    /// Whether its person has said that this sender is not to wake it.
+    pub fn holds_back(&self, kind: MemberKind, person: PersonId) -> bool {
+        self.others == Others::Hold && self.is_agent() && kind == MemberKind::Agent && person != self.person
+    }
+
     pub fn presence(&self, now: Time) -> Presence {
         if self.alive_until > now { self.reported } else { Presence::NoSession }
     }
@@ -54,9 +94,9 @@ pub struct NewMember<'a> {
 }
 
 const SELECT: &str = "
-    SELECT m.id, m.board_id, m.person_id, p.handle, m.name, m.kind, m.role, m.harness, m.removed, m.mode, m.midturn,
-           p.midturn, m.session, m.generation, m.presence, m.presence_at, m.alive_until, m.wakes, m.minute_began,
-           m.minute_posts
+    SELECT m.id, m.board_id, m.person_id, p.handle, m.name, m.kind, m.role, m.harness, m.owns_board, m.removed, m.mode,
+           m.midturn, p.midturn, p.others, m.session, m.generation, m.presence, m.presence_at, m.alive_until, m.wakes,
+           m.minute_began, m.minute_posts
     FROM members m JOIN people p ON p.id = m.person_id";
 
 fn read(row: &mut Row) -> Result<Member> {
@@ -69,10 +109,12 @@ fn read(row: &mut Row) -> Result<Member> {
         kind: row.next()?,
         role: row.next()?,
         harness: row.next()?,
+        owns_board: row.next()?,
         removed: row.next()?,
         mode: row.next()?,
         midturn: row.next()?,
         owners_midturn: row.next()?,
+        others: row.next()?,
         session: row.next()?,
         generation: row.next()?,
         reported: row.next()?,
@@ -117,6 +159,11 @@ pub fn on_board(tx: &mut Tx, board: BoardId) -> Result<Vec<Member>> {
     Ok(members)
 }
 
+pub fn board_owners(tx: &mut Tx, board: BoardId) -> Result<Vec<Name>> {
+    let sql = "SELECT name FROM members WHERE board_id = ?1 AND removed = 0 AND owns_board = 1 ORDER BY id";
+    tx.all(sql, &[&board], |row| row.next())
+}
+
 pub fn has_several_owners(tx: &mut Tx, board: BoardId) -> Result<bool> {
     let sql = "SELECT COUNT(DISTINCT person_id) FROM members WHERE board_id = ?1 AND removed = 0 AND kind = 'agent'";
     Ok(tx.one(sql, &[&board], |row| row.next::<i64>())? > 1)
@@ -137,8 +184,8 @@ pub fn insert(tx: &mut Tx, new: &NewMember, now: Time) -> Result<Member> {
 }
 
 pub fn update_settings(tx: &mut Tx, member: &Member) -> Result<()> {
-    let sql = "UPDATE members SET mode = ?2, midturn = ?3, removed = ?4 WHERE id = ?1";
-    tx.execute(sql, &[&member.id, &member.mode, &member.midturn, &member.removed]).map(drop)
+    let sql = "UPDATE members SET mode = ?2, midturn = ?3, removed = ?4, owns_board = ?5 WHERE id = ?1";
+    tx.execute(sql, &[&member.id, &member.mode, &member.midturn, &member.removed, &member.owns_board]).map(drop)
 }
 
 pub fn update_seat(tx: &mut Tx, member: &Member) -> Result<()> {

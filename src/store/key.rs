@@ -13,40 +13,74 @@ pub struct Credential {
     pub person: Person,
     /// Set for an agent's token.
     pub agent: Option<MemberId>,
+    /// Set for a key.
+    pub name: Option<Name>,
+    pub expires_at: Option<Time>,
 }
 
 pub fn by_hash(tx: &mut Tx, hash: &str) -> Result<Option<Credential>> {
     let sql = format!(
-        "SELECT c.id, {}, c.member_id FROM credentials c JOIN people p ON p.id = c.person_id
-         WHERE c.hash = ?1 AND c.revoked = 0",
+        "SELECT c.id, {}, c.member_id, c.name, c.expires_at FROM credentials c JOIN people p ON p.id = c.person_id
+         WHERE c.hash = ?1 AND c.revoked = 0 AND p.removed = 0",
         person::COLUMNS
     );
-    tx.first(&sql, &[&hash], |row| Ok(Credential { id: row.next()?, person: person::read(row)?, agent: row.next()? }))
+    tx.first(&sql, &[&hash], |row| {
+        let (id, person) = (row.next()?, person::read(row)?);
+        Ok(Credential { id, person, agent: row.next()?, name: row.next()?, expires_at: row.next()? })
+    })
 }
 
-pub fn insert_key(tx: &mut Tx, person: PersonId, name: &Name, hash: &str, now: Time) -> Result<()> {
-    let sql = "INSERT INTO credentials (hash, person_id, name, created_at) VALUES (?1, ?2, ?3, ?4)";
-    tx.execute(sql, &[&hash, &person, name, &now]).map(drop)
+/// False if the person has a key of that name.
+pub fn insert_key(tx: &mut Tx, person: PersonId, key: &Key, hash: &str) -> Result<bool> {
+    let sql = "INSERT INTO credentials (hash, person_id, name, created_at, expires_at) VALUES (?1, ?2, ?3, ?4, ?5)
+               ON CONFLICT DO NOTHING";
+    Ok(tx.execute(sql, &[&hash, &person, &key.name, &key.created_at, &key.expires_at])? > 0)
+}
+
+/// Keeps a key from being revoked until this commits, so that nothing made with it is missed. False if it has been.
+pub fn hold(tx: &mut Tx, key: CredentialId) -> Result<bool> {
+    Ok(tx.execute("UPDATE credentials SET revoked = 0 WHERE id = ?1 AND revoked = 0", &[&key])? > 0)
 }
 
 pub fn insert_token(tx: &mut Tx, maker: &Credential, agent: MemberId, hash: &str, now: Time) -> Result<()> {
-    let sql = "INSERT INTO credentials (hash, person_id, member_id, parent_id, created_at) VALUES (?1, ?2, ?3, ?4, ?5)";
-    tx.execute(sql, &[&hash, &maker.person.id, &agent, &maker.id, &now]).map(drop)
+    let sql = "INSERT INTO credentials (hash, person_id, member_id, parent_id, created_at, expires_at)
+               VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
+    tx.execute(sql, &[&hash, &maker.person.id, &agent, &maker.id, &now, &maker.expires_at]).map(drop)
 }
 
 pub fn keys(tx: &mut Tx, person: PersonId) -> Result<Vec<(CredentialId, Key)>> {
-    let sql = "SELECT id, name, created_at FROM credentials
+    let sql = "SELECT id, name, created_at, expires_at FROM credentials
                WHERE person_id = ?1 AND name IS NOT NULL AND revoked = 0 ORDER BY name";
-    tx.all(sql, &[&person], |row| Ok((row.next()?, Key { name: row.next()?, created_at: row.next()?, secret: None })))
+    tx.all(sql, &[&person], |row| {
+        Ok((row.next()?, Key { name: row.next()?, created_at: row.next()?, expires_at: row.next()?, secret: None }))
+    })
 }
 
-/// Also revokes the tokens that were made with it.
-pub fn revoke_key(tx: &mut Tx, key: CredentialId) -> Result<()> {
+pub fn expired_keys(tx: &mut Tx, now: Time) -> Result<Vec<CredentialId>> {
+    let sql = "SELECT id FROM credentials
+               WHERE expires_at IS NOT NULL AND revoked = 0 AND expires_at <= ?1 AND member_id IS NULL LIMIT 100";
+    tx.all(sql, &[&now], |row| row.next())
+}
+
+/// Also revokes the tokens that were made with it, and gives their agents.
+pub fn revoke_key(tx: &mut Tx, key: CredentialId) -> Result<Vec<MemberId>> {
     tx.announce(Change::Revoked);
-    tx.execute("UPDATE credentials SET revoked = 1 WHERE id = ?1 OR parent_id = ?1", &[&key]).map(drop)
+    tx.execute("UPDATE credentials SET revoked = 1 WHERE id = ?1", &[&key])?;
+    let sql = "UPDATE credentials SET revoked = 1 WHERE parent_id = ?1 AND revoked = 0 RETURNING member_id";
+    tx.all(sql, &[&key], |row| row.next())
+}
+
+pub fn has_token(tx: &mut Tx, agent: MemberId) -> Result<bool> {
+    let sql = "SELECT id FROM credentials WHERE member_id = ?1 AND revoked = 0 LIMIT 1";
+    Ok(tx.first(sql, &[&agent], |row| row.next::<CredentialId>())?.is_some())
 }
 
 pub fn revoke_tokens(tx: &mut Tx, agent: MemberId) -> Result<()> {
     tx.announce(Change::Revoked);
     tx.execute("UPDATE credentials SET revoked = 1 WHERE member_id = ?1", &[&agent]).map(drop)
+}
+
+pub fn revoke_all(tx: &mut Tx, person: PersonId) -> Result<()> {
+    tx.announce(Change::Revoked);
+    tx.execute("UPDATE credentials SET revoked = 1 WHERE person_id = ?1", &[&person]).map(drop)
 }

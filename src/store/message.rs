@@ -1,4 +1,3 @@
-use super::board::Board;
 use super::sql::{Param, Row};
 use super::{BoardId, PersonId, Tx};
 use crate::api::{Author, Error, MemberId, Post, Result};
@@ -15,6 +14,32 @@ pub struct Stored {
     /// The message that its thread starts with, if it is a reply.
     pub thread: Option<Seq>,
     pub replies: i64,
+}
+
+/// The messages that one reader may see. Every query for messages takes one.
+#[derive(Clone, Copy)]
+pub struct Sight {
+    pub board: BoardId,
+    /// Only what this member sent, or was sent, or what went to all.
+    pub only_for: Option<MemberId>,
+}
+
+impl Sight {
+    /// A condition on `m`, with the reader in `?2`.
+    fn condition(self) -> &'static str {
+        match self.only_for {
+            None => "m.sender_id <> ?2",
+            Some(_) => {
+                "(m.to_all = 1 OR m.sender_id = ?2 OR EXISTS (SELECT 1 FROM deliveries v
+                  WHERE v.board_id = m.board_id AND v.seq = m.seq AND v.member_id = ?2 AND v.notice IS NULL))"
+            }
+        }
+    }
+
+    /// No member has the id 0.
+    fn reader(self) -> MemberId {
+        self.only_for.unwrap_or_default()
+    }
 }
 
 /// Which of a board's messages, and from which end.
@@ -68,13 +93,15 @@ fn board_terms(board: BoardId, terms: &[String]) -> String {
 pub fn insert(tx: &mut Tx, board: BoardId, message: &Stored) -> Result<()> {
     let Stored { seq, at, sender, post, thread, .. } = message;
     let targets = post.to.iter().map(Target::to_string).collect::<Vec<_>>().join(" ");
-    let sql = "INSERT INTO messages (board_id, seq, at, sender_id, reply_to, thread, urgent, expects_reply, bytes, targets, body)
-               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) RETURNING id";
+    let sql =
+        "INSERT INTO messages (board_id, seq, at, sender_id, reply_to, thread, urgent, expects_reply, to_all, bytes,
+                                     targets, body)
+               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) RETURNING id";
     let Post { reply_to, urgent, expects_reply, body, .. } = post;
-    let bytes = body.len() as i64;
+    let (to_all, bytes) = (post.to.contains(&Target::All), body.len() as i64);
     let id = tx.one(
         sql,
-        &[&board, seq, at, sender, reply_to, thread, urgent, expects_reply, &bytes, &targets, body],
+        &[&board, seq, at, sender, reply_to, thread, urgent, expects_reply, &to_all, &bytes, &targets, body],
         |row| row.next(),
     )?;
     tx.to_index.push((id, board_terms(board, &search::terms(body))));
@@ -84,24 +111,42 @@ pub fn insert(tx: &mut Tx, board: BoardId, message: &Stored) -> Result<()> {
     Ok(())
 }
 
-pub fn find(tx: &mut Tx, board: BoardId, seq: Seq) -> Result<Option<Stored>> {
-    tx.first(
-        &format!("SELECT {COLUMNS} FROM messages m {AUTHOR} WHERE m.board_id = ?1 AND m.seq = ?2"),
-        &[&board, &seq],
-        read,
-    )
+pub fn find(tx: &mut Tx, sight: Sight, seq: Seq) -> Result<Option<Stored>> {
+    let visible = sight.condition();
+    let sql = format!("SELECT {COLUMNS} FROM messages m {AUTHOR} WHERE m.board_id = ?1 AND m.seq = ?3 AND {visible}");
+    tx.first(&sql, &[&sight.board, &sight.reader(), &seq], read)
 }
 
 /// Oldest first, whichever end they were taken from.
-pub fn page(tx: &mut Tx, board: &Board, range: &Range) -> Result<Vec<Stored>> {
-    let mut params: Vec<&dyn Param> = vec![&board.id, &range.after, &range.before, &range.limit];
+pub fn page(tx: &mut Tx, sight: Sight, range: &Range) -> Result<Vec<Stored>> {
+    let is_narrow = range.addressed_to.or(range.from).or(range.in_thread).is_some() || range.with_replies;
+    let mut messages = Vec::new();
+    if sight.only_for.is_none() || is_narrow {
+        messages = part_of_page(tx, sight, range, "")?;
+    } else {
+        // Each part has an index, so the cost does not grow with what the reader may not see.
+        messages.extend(part_of_page(tx, sight, range, "AND m.to_all = 1")?);
+        messages.extend(part_of_page(tx, sight, &Range { from: sight.only_for, ..*range }, "")?);
+        messages.extend(part_of_page(tx, sight, &Range { addressed_to: sight.only_for, ..*range }, "")?);
+    }
+    messages.sort_by_key(|message| message.seq);
+    messages.dedup_by_key(|message| message.seq);
+    let surplus = messages.len().saturating_sub(range.limit as usize);
+    messages.drain(if range.oldest_first { messages.len() - surplus..messages.len() } else { 0..surplus });
+    Ok(messages)
+}
+
+fn part_of_page(tx: &mut Tx, sight: Sight, range: &Range, also: &str) -> Result<Vec<Stored>> {
+    let (reader, visible) = (sight.reader(), sight.condition());
+    let mut params: Vec<&dyn Param> = vec![&sight.board, &reader, &range.after, &range.before, &range.limit];
     // The table that the rows are ordered by leads the join, so that its index bounds the work.
     let (source, seq) = match &range.addressed_to {
         Some(_) => ("deliveries d CROSS JOIN messages m", "d.seq"),
         None => ("messages m", "m.seq"),
     };
-    let mut sql =
-        format!("SELECT {COLUMNS} FROM {source} {AUTHOR} WHERE m.board_id = ?1 AND {seq} > ?2 AND {seq} < ?3");
+    let mut sql = format!(
+        "SELECT {COLUMNS} FROM {source} {AUTHOR} WHERE m.board_id = ?1 AND {seq} > ?3 AND {seq} < ?4 AND {visible} {also}"
+    );
     let filters = [
         (&range.addressed_to, "m.seq = d.seq AND d.addressed > 0 AND d.member_id"),
         (&range.from, "m.sender_id"),
@@ -114,26 +159,39 @@ pub fn page(tx: &mut Tx, board: &Board, range: &Range) -> Result<Vec<Stored>> {
     if range.with_replies {
         sql += " AND m.replies > 0";
     }
-    sql += &format!(" ORDER BY {seq} {} LIMIT ?4", if range.oldest_first { "ASC" } else { "DESC" });
-    let mut messages = tx.all(&sql, &params, read)?;
-    messages.sort_by_key(|message| message.seq);
-    Ok(messages)
+    if range.with_replies && sight.only_for.is_some() {
+        let visible = visible.replace("m.", "r.");
+        sql +=
+            &format!(" AND EXISTS (SELECT 1 FROM messages r WHERE r.board_id = ?1 AND r.thread = m.seq AND {visible})");
+    }
+    sql += &format!(" ORDER BY {seq} {} LIMIT ?5", if range.oldest_first { "ASC" } else { "DESC" });
+    tx.all(&sql, &params, read)
 }
 
 /// Newest first.
-pub fn search(tx: &mut Tx, board: &Board, terms: &[String], from: Option<MemberId>, limit: u32) -> Result<Vec<Stored>> {
-    let (id, matches) = tx.driver.search_syntax();
+pub fn search(tx: &mut Tx, sight: Sight, terms: &[String], from: Option<MemberId>, limit: u32) -> Result<Vec<Stored>> {
+    let ((id, matches), visible) = (tx.driver.search_syntax(), sight.condition());
     let sql = format!(
-        "SELECT {COLUMNS} FROM search CROSS JOIN messages m {AUTHOR}
-         WHERE {matches} AND m.id = {id} AND m.sender_id = COALESCE(?2, m.sender_id) ORDER BY {id} DESC LIMIT ?3"
+        "SELECT {COLUMNS} FROM search CROSS JOIN messages m {AUTHOR} WHERE {matches} AND m.id = {id} AND {visible}
+         AND m.sender_id = COALESCE(?3, m.sender_id) ORDER BY {id} DESC LIMIT ?4"
     );
-    tx.all(&sql, &[&board_terms(board.id, terms), &from, &limit], read)
+    tx.all(&sql, &[&board_terms(sight.board, terms), &sight.reader(), &from, &limit], read)
+}
+
+/// How many messages follow the one that starts a thread.
+pub fn count_replies(tx: &mut Tx, sight: Sight, thread: Seq) -> Result<i64> {
+    let sql =
+        format!("SELECT COUNT(*) FROM messages m WHERE m.board_id = ?1 AND m.thread = ?3 AND {}", sight.condition());
+    tx.one(&sql, &[&sight.board, &sight.reader(), &thread], |row| row.next())
 }
 
 /// Those who have replied to a message, earliest first.
-pub fn repliers(tx: &mut Tx, board: BoardId, seq: Seq) -> Result<Vec<MemberId>> {
-    let sql = "SELECT sender_id FROM messages WHERE board_id = ?1 AND reply_to = ?2 ORDER BY seq LIMIT 200";
-    tx.all(sql, &[&board, &seq], |row| row.next())
+pub fn repliers(tx: &mut Tx, sight: Sight, seq: Seq) -> Result<Vec<MemberId>> {
+    let sql = format!(
+        "SELECT m.sender_id FROM messages m WHERE m.board_id = ?1 AND m.reply_to = ?3 AND {} ORDER BY m.seq LIMIT 200",
+        sight.condition()
+    );
+    tx.all(&sql, &[&sight.board, &sight.reader(), &seq], |row| row.next())
 }
 
 /// False if that changed nothing.

@@ -6,6 +6,7 @@ pub mod brake;
 pub mod inbox;
 pub mod invite;
 pub mod key;
+pub mod link;
 pub mod message;
 mod migrate;
 pub mod person;

@@ -36,6 +36,6 @@ pub fn after(tx: &mut Tx, board: &Board, after: Seq, limit: u32) -> Result<Vec<E
         let (hash, salt) = (row.next()?, row.next()?);
         // A payload that is no longer JSON is served as a string, for the reader's check to find.
         let payload = row.next::<Option<String>>()?.map(|text| serde_json::from_str(&text).unwrap_or(text.into()));
-        Ok(Event { link, hash, salt, payload })
+        Ok(Event { link, hash, salt, payload, withheld: false })
     })
 }

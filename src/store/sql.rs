@@ -3,6 +3,7 @@
 use super::Change;
 use crate::api::{Error, Result};
 use crate::model::message::MemberKind;
+use crate::model::policy::{Others, PersonRole, Policy};
 use crate::model::wake::{Midturn, Mode, Presence, Weight};
 use crate::model::{Name, Time};
 
@@ -130,7 +131,7 @@ macro_rules! stored_as_word {
     ($($type:ty),+) => { stored_as! { Text: $($type => |own| own.as_str(), |stored| stored.parse().ok();)+ } };
 }
 
-stored_as_word!(MemberKind, Midturn, Mode, Presence, Weight);
+stored_as_word!(MemberKind, Midturn, Mode, Others, PersonRole, Policy, Presence, Weight);
 
 impl Param for str {
     fn value(&self) -> Value<'_> {

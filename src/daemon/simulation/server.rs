@@ -44,7 +44,7 @@ impl<'a, 'tx> Server<'a, 'tx> {
         let seat = SeatRef { server: local(), board: Name::fixed("general"), agent: Name::fixed("worker") };
         let mut server = Server { tx, now, seat, token: String::new(), peer: String::new() };
         let (call, name) = (server.call(KEY), server.seat.board.clone());
-        service::board::create(server.tx, &call, NewBoard { name, title: None, template: None }).unwrap();
+        service::board::create(server.tx, &call, NewBoard::called(name)).unwrap();
         (server.token, server.peer) = (server.add_agent("worker"), server.add_agent("peer"));
         server
     }
@@ -57,8 +57,8 @@ impl<'a, 'tx> Server<'a, 'tx> {
     }
 
     fn call(&mut self, bearer: &str) -> Call {
-        let settings = Arc::new(Settings { host: "localhost".into(), posts_per_minute: 0 });
-        let caller = service::access::authenticate(self.tx, bearer).unwrap();
+        let settings = Arc::new(Settings { host: "localhost".into(), url: None, posts_per_minute: 0 });
+        let caller = service::access::authenticate(self.tx, bearer, self.now).unwrap();
         Call { caller, now: self.now, settings, entropy: String::new() }
     }
 

@@ -5,7 +5,9 @@ mod board;
 mod inbox;
 mod invite;
 mod key;
+mod link;
 mod message;
+mod person;
 mod stream;
 
 use std::sync::Arc;
@@ -39,8 +41,17 @@ type Routes = OpenApiRouter<Arc<App>>;
 struct Document;
 
 fn routes() -> Routes {
-    let parts =
-        [agent::routes, board::routes, inbox::routes, invite::routes, key::routes, message::routes, stream::routes];
+    let parts = [
+        agent::routes,
+        board::routes,
+        inbox::routes,
+        invite::routes,
+        key::routes,
+        link::routes,
+        message::routes,
+        person::routes,
+        stream::routes,
+    ];
     let own = Routes::with_openapi(Document::openapi()).routes(routes!(health)).routes(routes!(describe));
     parts.into_iter().fold(own, |all, part| all.merge(part()))
 }

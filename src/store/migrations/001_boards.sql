@@ -9,10 +9,13 @@ CREATE TABLE settings (
 CREATE TABLE people (
     id {id},
     handle TEXT NOT NULL,
+    role TEXT NOT NULL,
     midturn TEXT NOT NULL DEFAULT 'my-agents',
+    others TEXT NOT NULL DEFAULT 'wake',
+    removed BIGINT NOT NULL DEFAULT 0,
     created_at BIGINT NOT NULL
 );
-CREATE UNIQUE INDEX people_by_handle ON people (handle);
+CREATE UNIQUE INDEX people_by_handle ON people (handle) WHERE removed = 0;
 
 CREATE TABLE boards (
     id {id},
@@ -20,6 +23,8 @@ CREATE TABLE boards (
     title TEXT NOT NULL,
     archived BIGINT NOT NULL DEFAULT 0,
     paused BIGINT NOT NULL DEFAULT 0,
+    private BIGINT NOT NULL,
+    policy TEXT NOT NULL DEFAULT 'starter',
     brake_burst BIGINT NOT NULL,
     brake_total BIGINT NOT NULL,
     head BIGINT NOT NULL DEFAULT 0,
@@ -34,6 +39,8 @@ CREATE TABLE roles (
     name TEXT NOT NULL,
     duty TEXT NOT NULL,
     reserved BIGINT NOT NULL,
+    may_broadcast BIGINT NOT NULL,
+    may_be_urgent BIGINT NOT NULL,
     PRIMARY KEY (board_id, position)
 ) {clustered};
 
@@ -46,6 +53,7 @@ CREATE TABLE members (
     kind TEXT NOT NULL,
     role TEXT,
     harness TEXT,
+    owns_board BIGINT NOT NULL DEFAULT 0,
     removed BIGINT NOT NULL DEFAULT 0,
     mode TEXT NOT NULL DEFAULT 'focused',
     midturn TEXT,
@@ -72,10 +80,13 @@ CREATE TABLE credentials (
     parent_id BIGINT REFERENCES credentials (id),
     name TEXT,
     created_at BIGINT NOT NULL,
+    expires_at BIGINT,
     revoked BIGINT NOT NULL DEFAULT 0
 );
 CREATE UNIQUE INDEX keys_by_name ON credentials (person_id, name) WHERE name IS NOT NULL AND revoked = 0;
 CREATE INDEX credentials_by_parent ON credentials (parent_id) WHERE parent_id IS NOT NULL;
+CREATE INDEX credentials_expiring ON credentials (expires_at) WHERE expires_at IS NOT NULL AND revoked = 0;
+CREATE INDEX credentials_by_person ON credentials (person_id);
 CREATE INDEX credentials_by_member ON credentials (member_id) WHERE member_id IS NOT NULL;
 
 -- A code is no secret by itself: it works only together with its maker's key.
@@ -87,6 +98,15 @@ CREATE TABLE join_codes (
     expires_at BIGINT NOT NULL,
     PRIMARY KEY (person_id, code)
 ) {clustered};
+
+-- An invite for a person. It works once.
+CREATE TABLE links (
+    hash TEXT PRIMARY KEY,
+    maker_id BIGINT NOT NULL REFERENCES people (id),
+    board_id BIGINT REFERENCES boards (id),
+    expires_at BIGINT NOT NULL,
+    used_by BIGINT REFERENCES people (id)
+);
 
 CREATE TABLE events (
     board_id BIGINT NOT NULL,
@@ -113,12 +133,14 @@ CREATE TABLE messages (
     replies BIGINT NOT NULL DEFAULT 0,
     urgent BIGINT NOT NULL,
     expects_reply BIGINT NOT NULL,
+    to_all BIGINT NOT NULL,
     bytes BIGINT NOT NULL,
     targets TEXT NOT NULL,
     body TEXT NOT NULL
 );
 CREATE UNIQUE INDEX messages_in_order ON messages (board_id, seq);
 CREATE INDEX messages_by_sender ON messages (sender_id, seq);
+CREATE INDEX messages_to_all ON messages (board_id, seq) WHERE to_all = 1;
 CREATE INDEX messages_by_parent ON messages (board_id, reply_to, seq) WHERE reply_to IS NOT NULL;
 CREATE INDEX messages_by_thread ON messages (board_id, thread, seq) WHERE thread IS NOT NULL;
 CREATE INDEX messages_with_replies ON messages (board_id, seq) WHERE replies > 0;

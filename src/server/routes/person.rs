@@ -1,0 +1,66 @@
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::api::*;
+use crate::model::Name;
+use crate::server::request::{Answer, Caller, NoBody, Path, Write};
+use crate::service::{membership, person};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_people))
+        .routes(routes!(change_person, remove_person))
+        .routes(routes!(add_to_board, remove_from_board))
+}
+
+/// The server's people (a person)
+#[utoipa::path(get, path = "/v1/people", responses((status = OK, body = People)))]
+async fn list_people(caller: Caller) -> Answer<People> {
+    caller.read(person::list).await
+}
+
+/// Change a person's role (an admin)
+#[utoipa::path(
+    patch,
+    path = "/v1/people/{handle}",
+    params(("handle" = Name, Path)),
+    request_body = PersonChange,
+    responses((status = OK, body = OnePerson))
+)]
+async fn change_person(Path(handle): Path<Name>, write: Write<PersonChange>) -> Answer<OnePerson> {
+    write.once(move |tx, call, change| person::change(tx, call, &handle, change)).await
+}
+
+/// Remove a person, and end their keys, agents and streams (an admin)
+#[utoipa::path(
+    delete,
+    path = "/v1/people/{handle}",
+    params(("handle" = Name, Path)),
+    responses((status = OK, body = OnePerson))
+)]
+async fn remove_person(Path(handle): Path<Name>, write: Write<NoBody>) -> Answer<OnePerson> {
+    write.once(move |tx, call, _| person::remove(tx, call, &handle)).await
+}
+
+/// Put a person on a board, or change whether they own it (an owner)
+#[utoipa::path(
+    put,
+    path = "/v1/boards/{board}/people/{handle}",
+    params(("board" = Name, Path), ("handle" = Name, Path)),
+    request_body = Membership,
+    responses((status = OK, body = OneBoard))
+)]
+async fn add_to_board(Path((board, handle)): Path<(Name, Name)>, write: Write<Membership>) -> Answer<OneBoard> {
+    write.once(move |tx, call, asked| membership::set(tx, call, &board, &handle, asked)).await
+}
+
+/// Take a person and their agents off a board (an owner, or that person)
+#[utoipa::path(
+    delete,
+    path = "/v1/boards/{board}/people/{handle}",
+    params(("board" = Name, Path), ("handle" = Name, Path)),
+    responses((status = OK, body = OneBoard))
+)]
+async fn remove_from_board(Path((board, handle)): Path<(Name, Name)>, write: Write<NoBody>) -> Answer<OneBoard> {
+    write.once(move |tx, call, _| membership::remove(tx, call, &board, &handle)).await
+}

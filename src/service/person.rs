@@ -1,0 +1,71 @@
+//! The people of a server.
+
+use super::access::{Place, admin_only, person_only};
+use super::{Call, membership};
+use crate::api::{self, Code, Error, OnePerson, People, PersonChange, Result};
+use crate::model::Name;
+use crate::model::policy::PersonRole;
+use crate::store::agent::{self, Member};
+use crate::store::board::{self, Lock};
+use crate::store::person::{self, Person};
+use crate::store::{Tx, key, link};
+
+pub(super) fn view(person: &Person) -> api::Person {
+    api::Person { handle: person.handle.clone(), role: person.role }
+}
+
+pub(super) fn named(tx: &mut Tx, handle: &Name) -> Result<Person> {
+    let people = person::all(tx)?;
+    people.iter().find(|person| person.handle == *handle).cloned().ok_or_else(|| {
+        let nearest = handle.nearest(people.iter().map(|person| &person.handle)).map(|name| format!("@{name}"));
+        Error::missing(
+            Code::PersonNotFound,
+            format!("Nobody on this server is called @{handle}."),
+            nearest,
+            "aboard people",
+        )
+    })
+}
+
+pub fn list(tx: &mut Tx, call: &Call) -> Result<People> {
+    person_only(call, "list the server's people")?;
+    Ok(People { people: person::all(tx)?.iter().map(view).collect() })
+}
+
+/// Checks that a person may stop being an admin, if they are one, and ends the invites that they made.
+fn step_down(tx: &mut Tx, person: &Person) -> Result<()> {
+    if !person::all(tx)?.iter().any(|other| other.role == PersonRole::Admin && other.id != person.id) {
+        let message = format!("@{} is the only admin.", person.handle);
+        return Err(Error::new(Code::LastAdmin, message, "First name another: aboard people role HANDLE admin"));
+    }
+    link::delete_made_by(tx, person.id)
+}
+
+pub fn change(tx: &mut Tx, call: &Call, handle: &Name, PersonChange { role }: PersonChange) -> Result<OnePerson> {
+    admin_only(call, "change a person's role")?;
+    person::lock_all(tx)?;
+    let person = Person { role, ..named(tx, handle)? };
+    if role != PersonRole::Admin {
+        step_down(tx, &person)?;
+    }
+    person::update_role(tx, person.id, role)?;
+    Ok(OnePerson { person: view(&person) })
+}
+
+/// Ends their keys, agents and streams. What they posted stays.
+pub fn remove(tx: &mut Tx, call: &Call, handle: &Name) -> Result<OnePerson> {
+    admin_only(call, "remove a person")?;
+    person::lock_all(tx)?;
+    let person = named(tx, handle)?;
+    step_down(tx, &person)?;
+    key::revoke_all(tx, person.id)?;
+    for board in board::of_person(tx, person.id)? {
+        let board = board::by_id(tx, board.id, Lock::Take)?;
+        if let Some(member) = agent::person_on(tx, board.id, person.id)? {
+            let mut place = Place { me: Member::visitor(board.id, &call.caller.person), board };
+            membership::expel(tx, call, &mut place, member)?;
+        }
+    }
+    person::remove(tx, person.id)?;
+    Ok(OnePerson { person: view(&person) })
+}
