@@ -92,6 +92,11 @@ codes! {
     OutputClosed = 500,
     Overloaded = 503,
     Internal = 500,
+    // Starting a team's server.
+    PublicUrlInvalid = 500,
+    TlsInvalid = 500,
+    CannotListen = 500,
+    DataInUse = 500,
     // Set-up.
     SettingsInvalid = 500,
     SettingsAmbiguous = 500,

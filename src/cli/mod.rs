@@ -30,6 +30,7 @@ mod resume;
 mod say;
 mod search;
 mod seat;
+mod serve;
 mod skill;
 mod status;
 mod text_file;
@@ -106,6 +107,7 @@ commands! {
     Up(up::Up),
     Down(up::Down),
     Daemon(up::Daemon),
+    Serve(serve::Args),
     Init(init::Args),
     Doctor(doctor::Args),
     Uninstall(uninstall::Args),

@@ -25,7 +25,7 @@ pub fn run(home: &Home, env: &Env) -> Result<()> {
     let settings = Settings { host: "localhost".into(), url: None, posts_per_minute: posts_per_minute(env)? };
     let app = App::open(&home.database(), settings, ["127.0.0.1", "localhost", "[::1]"].map(String::from).into())?;
     ensure_key(&app, home, env)?;
-    app.serve(listener, || {
+    app.serve(listener, None, || {
         tenure.announce(env, address.to_string())?;
         tracing::info!("aboard {} listens on {address}", home::VERSION);
         report_start(Ok(()));
@@ -33,7 +33,7 @@ pub fn run(home: &Home, env: &Env) -> Result<()> {
     })
 }
 
-fn posts_per_minute(env: &Env) -> Result<u32> {
+pub(super) fn posts_per_minute(env: &Env) -> Result<u32> {
     env.var("ABOARD_POSTS_PER_MINUTE").map_or(Ok(DEFAULT_POSTS_PER_MINUTE), |text| {
         let message = format!("ABOARD_POSTS_PER_MINUTE is {text:?}, which is not a whole number.");
         text.trim()

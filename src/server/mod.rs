@@ -1,16 +1,21 @@
 //! The HTTP server: routes, authentication and streams.
 
 mod hub;
+mod listen;
 pub mod local;
+mod public_url;
 mod request;
 mod routes;
+pub mod team;
+mod tls;
 
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::serve::ListenerExt;
+use hyper_util::server::graceful::GracefulShutdown;
 use tokio::signal::unix::{SignalKind, signal};
+use tokio_rustls::TlsAcceptor;
 
 use crate::api::{Error, Result};
 use crate::home;
@@ -62,7 +67,12 @@ impl App {
     }
 
     /// Serves until SIGTERM, SIGINT or SIGUSR1. `ready` is called once those are handled.
-    fn serve(self: Arc<Self>, listener: std::net::TcpListener, ready: impl FnOnce() -> Result<()>) -> Result<()> {
+    fn serve(
+        self: Arc<Self>,
+        listener: std::net::TcpListener,
+        tls: Option<TlsAcceptor>,
+        ready: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
         raise_open_files_limit();
         let workers = std::thread::available_parallelism().map_or(2, usize::from).min(4);
         let mut runtime = tokio::runtime::Builder::new_multi_thread();
@@ -73,21 +83,17 @@ impl App {
             let mut replaced = listen(SignalKind::user_defined1())?;
             listener.set_nonblocking(true).map_err(Error::internal)?;
             let listener = tokio::net::TcpListener::from_std(listener).map_err(Error::internal)?;
-            let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-            let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
-            let serving =
-                axum::serve(listener, routes::router(&self)).with_graceful_shutdown(async { drop(stopped.await) });
-            let serving = tokio::spawn(serving.into_future());
+            let connections = GracefulShutdown::new();
             ready()?;
             tokio::select! {
                 _ = term.recv() => {}
                 _ = int.recv() => {}
                 _ = replaced.recv() => {}
                 () = self.sweep() => {}
+                () = listen::accept(listener, tls, routes::router(&self), &connections) => {}
             }
-            drop(stop);
             self.hub.close();
-            let _ = tokio::time::timeout(GRACE, serving).await;
+            let _ = tokio::time::timeout(GRACE, connections.shutdown()).await;
             Ok(())
         })
     }

@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod board;
 pub mod brake;
+pub mod founding;
 pub mod inbox;
 pub mod invite;
 pub mod key;

@@ -1,6 +1,6 @@
 //! The integration tests, as one binary so that they link once.
 
-mod board;
+pub mod board;
 mod delivery;
 pub mod live;
 pub mod machine;
@@ -9,3 +9,4 @@ mod repository;
 
 mod setup;
 mod soak;
+pub mod team;

@@ -24,6 +24,9 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("cli", &["install", "daemon"]),
 ];
 
+/// The commands that are the server, and so do not go through its API.
+const WAYS_IN: &[&str] = &["cli/serve.rs"];
+
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
@@ -57,7 +60,8 @@ fn each_layer_uses_only_those_below_it() {
         let is_test = |path: &Path| tests.iter().any(|test| path.with_extension("").starts_with(test));
         for (path, text) in sources(&folder).into_iter().filter(|(path, _)| !is_test(path)) {
             for used in reference.captures_iter(&text) {
-                assert!(may_use(layer, &used[1]), "{} uses {}", path.display(), &used[0]);
+                let runs_the_server = &used[1] == "server" && WAYS_IN.iter().any(|file| path.ends_with(file));
+                assert!(runs_the_server || may_use(layer, &used[1]), "{} uses {}", path.display(), &used[0]);
             }
             let depth =
                 path.strip_prefix(&folder).unwrap().components().count() - usize::from(path.ends_with("mod.rs"));

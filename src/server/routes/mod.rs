@@ -71,7 +71,9 @@ pub fn router(app: &Arc<App>) -> Router {
 async fn check_host(State(app): State<Arc<App>>, request: Request, next: Next) -> Result<Response> {
     let named = request.headers().get(header::HOST).and_then(|value| value.to_str().ok()).unwrap_or_default();
     let host = named.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(named, |(host, _)| host);
-    if !app.hosts.iter().any(|ours| ours.eq_ignore_ascii_case(host)) {
+    // A load balancer probes each replica by its address, and that answer holds nothing private.
+    let is_probe = app.settings.url.is_some() && request.uri().path() == "/healthz";
+    if !is_probe && !app.hosts.iter().any(|ours| ours.eq_ignore_ascii_case(host)) {
         let hint = format!("Address it as {}.", app.hosts.join(" or "));
         return Err(Error::new(Code::HostNotAllowed, "This server does not answer to that name.", hint));
     }

@@ -1,7 +1,10 @@
 //! A caller of the HTTP API that shares no code with the product's own client.
 
+use std::sync::Arc;
+
 use serde_json::{Value, json};
 use ureq::http::{Request, Response};
+use ureq::tls::{Certificate, TlsConfig};
 
 use super::Lines;
 use crate::machine::{Machine, PATIENCE};
@@ -11,6 +14,7 @@ pub const MESSAGES: &str = "/v1/boards/general/messages";
 #[derive(Clone)]
 pub struct Api {
     url: String,
+    tls: TlsConfig,
     headers: Vec<(&'static str, String)>,
 }
 
@@ -22,7 +26,19 @@ impl Api {
     }
 
     pub fn anonymous(machine: &Machine) -> Api {
-        Api { url: machine.ok(&["status"])["server"]["url"].as_str().unwrap().to_owned(), headers: Vec::new() }
+        Api::at(machine.ok(&["status"])["server"]["url"].as_str().unwrap())
+    }
+
+    pub fn at(url: &str) -> Api {
+        Api { url: url.to_owned(), tls: TlsConfig::default(), headers: Vec::new() }
+    }
+
+    /// Trusts the certificates that this authority has signed, and no others.
+    pub fn trusting(self, authority_pem: &[u8]) -> Api {
+        let tls = TlsConfig::builder().root_certs([Certificate::from_pem(authority_pem).unwrap()].into());
+        #[expect(deprecated, reason = "the provider that the product uses")]
+        let ring = Arc::new(rustls::crypto::ring::default_provider());
+        Api { tls: tls.unversioned_rustls_crypto_provider(ring).build(), ..self }
     }
 
     pub fn with(&self, header: &'static str, value: &str) -> Api {
@@ -42,8 +58,8 @@ impl Api {
         self.bearing(joined["token"].as_str().unwrap())
     }
 
-    fn open(&self, method: &str, path: &str, body: &[u8]) -> Response<ureq::Body> {
-        let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
+    pub fn open(&self, method: &str, path: &str, body: &[u8]) -> Response<ureq::Body> {
+        let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).tls_config(self.tls.clone());
         let http: ureq::Agent = config.timeout_global(Some(2 * PATIENCE)).build().into();
         let request = Request::builder().method(method).uri(format!("{}{path}", self.url));
         let request = self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value));

@@ -3,7 +3,7 @@
 mod api;
 mod audit;
 mod durability;
-mod http;
+pub mod http;
 mod input;
 mod mail;
 mod reading;
@@ -54,7 +54,7 @@ fn text(machine: &Machine, args: &[&str]) -> String {
 }
 
 /// Lines of output, as they come.
-struct Lines(Receiver<String>);
+pub struct Lines(Receiver<String>);
 
 impl Lines {
     fn of(source: impl Read + Send + 'static) -> Lines {
@@ -66,7 +66,7 @@ impl Lines {
 
     /// The next line that holds `needle`.
     #[track_caller]
-    fn find(&self, needle: &str) -> String {
+    pub fn find(&self, needle: &str) -> String {
         loop {
             match self.0.recv_timeout(PATIENCE) {
                 Ok(line) if line.contains(needle) => return line,
@@ -78,7 +78,7 @@ impl Lines {
 
     /// All that is left, once the output has ended.
     #[track_caller]
-    fn rest(&self) -> Vec<String> {
+    pub fn rest(&self) -> Vec<String> {
         let next = || match self.0.recv_timeout(PATIENCE) {
             Err(mpsc::RecvTimeoutError::Timeout) => panic!("the output did not end"),
             line => line.ok(),

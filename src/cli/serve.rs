@@ -1,0 +1,65 @@
+//! Running a team's server.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use super::{Command, Context, Outcome};
+use crate::api::{Code, Error, Result};
+use crate::model::Name;
+use crate::server::team::{self, Options};
+
+/// Run a server for a team, in the foreground
+///
+/// The first start makes the admin and writes their key to DIR/admin-key. The log goes to standard error, as lines of
+/// JSON. SIGTERM stops it once the requests in flight are answered.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  # Behind a proxy that does TLS
+  aboard serve --team --public-url https://aboard.example.com --data /var/lib/aboard --admin alex
+
+  # With its own certificate
+  aboard serve --team --listen [::]:443 --public-url https://example.com --data . --tls-cert crt --tls-key key")]
+pub struct Args {
+    /// Serve several people. Your own local server needs no command: it starts by itself
+    #[arg(long, required = true)]
+    team: bool,
+    /// The address and port to listen on
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7410")]
+    listen: SocketAddr,
+    /// The URL by which people reach it. It answers to no other host name
+    #[arg(long, value_name = "URL")]
+    public_url: String,
+    /// The folder for its files. It is made if need be
+    #[arg(long, value_name = "DIR")]
+    data: PathBuf,
+    /// The first admin's handle. Later starts ignore it
+    #[arg(long, value_name = "HANDLE")]
+    admin: Option<String>,
+    /// The certificate and its issuers', as PEM
+    #[arg(long, value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+    /// The certificate's private key, as PEM
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+}
+
+impl Command for Args {
+    fn starts_nothing(&self) -> bool {
+        true
+    }
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let admin = self.admin.as_deref().map(Name::parse).transpose()?;
+        if admin.as_deref() == Some("all") {
+            return Err(Error::new(Code::InvalidName, "@all means everybody.", "Give --admin another handle."));
+        }
+        let options = Options {
+            listen: self.listen,
+            public_url: self.public_url.clone(),
+            data: context.env.cwd.join(&self.data),
+            admin,
+            tls: self.tls_cert.clone().zip(self.tls_key.clone()),
+        };
+        team::run(options, &context.env).map(|()| Outcome::Done)
+    }
+}

@@ -1,0 +1,155 @@
+//! `aboard serve --team` on loopback, with `alex` as its admin.
+
+use std::fs::{self, File};
+use std::net::{SocketAddr, TcpListener};
+use std::path::PathBuf;
+use std::process::{Child, Command, ExitStatus, Stdio};
+
+use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use rustix::process::{Pid, Signal, kill_process};
+use tempfile::TempDir;
+
+use crate::board::http::Api;
+use crate::machine::{Machine, until};
+
+pub struct TeamServer {
+    /// The public URL, which is also where it listens.
+    pub url: String,
+    pub address: SocketAddr,
+    pub data: PathBuf,
+    /// With TLS, the authority that signed its certificate: what a client names in `SSL_CERT_FILE`.
+    pub ca_file: Option<PathBuf>,
+    command: Command,
+    process: Child,
+    folder: TempDir,
+}
+
+/// A scratch authority, and a certificate of its signing for loopback. All are PEM.
+pub struct Certificates {
+    pub authority: String,
+    pub certificate: String,
+    pub key: String,
+}
+
+impl Certificates {
+    pub fn generate() -> Certificates {
+        let mut params = CertificateParams::default();
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        params.distinguished_name.push(DnType::CommonName, "Scratch authority");
+        let authority = CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap();
+        let key = KeyPair::generate().unwrap();
+        let params = CertificateParams::new(["127.0.0.1".to_owned(), "localhost".to_owned()]).unwrap();
+        let certificate = params.signed_by(&key, &authority).unwrap();
+        Certificates { authority: authority.pem(), certificate: certificate.pem(), key: key.serialize_pem() }
+    }
+}
+
+impl TeamServer {
+    /// It has the machine's variables, and a folder of its own.
+    pub fn start(machine: &Machine) -> TeamServer {
+        TeamServer::start_with(machine, false, &[])
+    }
+
+    pub fn start_tls(machine: &Machine) -> TeamServer {
+        TeamServer::start_with(machine, true, &[])
+    }
+
+    pub fn start_with(machine: &Machine, has_tls: bool, more_arguments: &[&str]) -> TeamServer {
+        // Another test may take the port between our finding it free and the server's binding it.
+        until("a port that stays free", || {
+            let mut server = TeamServer::spawn(machine, has_tls, more_arguments);
+            server.comes_up().then_some(server)
+        })
+    }
+
+    fn spawn(machine: &Machine, has_tls: bool, more_arguments: &[&str]) -> TeamServer {
+        let folder = TempDir::with_prefix("aboard-team-").unwrap();
+        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        let url = format!("{}://{address}", if has_tls { "https" } else { "http" });
+        let data = folder.path().join("data");
+        let mut command = machine.command(&["serve", "--team", "--admin", "alex", "--public-url", &url]);
+        command.arg("--listen").arg(address.to_string()).arg("--data").arg(&data).args(more_arguments);
+        // With another home, it is not among the machine's processes, and outlives the machine if need be.
+        command.env("HOME", folder.path()).env_remove("ABOARD_HOME").current_dir(folder.path()).stdout(Stdio::null());
+        let ca_file = has_tls.then(|| {
+            let Certificates { authority, certificate, key } = Certificates::generate();
+            for (name, pem) in [("ca.pem", authority), ("cert.pem", certificate), ("key.pem", key)] {
+                fs::write(folder.path().join(name), pem).unwrap();
+            }
+            command.args(["--tls-cert", "cert.pem", "--tls-key", "key.pem"]);
+            folder.path().join("ca.pem")
+        });
+        let process = command.stderr(File::create(folder.path().join("log")).unwrap()).spawn().unwrap();
+        TeamServer { url, address, data, ca_file, command, process, folder }
+    }
+
+    /// False if the port was taken.
+    fn comes_up(&mut self) -> bool {
+        until("the team server to listen", || {
+            let (is_running, log) = (self.is_running(), self.log());
+            assert!(is_running || log.contains("port_in_use"), "the team server ended: {log}");
+            (!is_running || log.contains(r#""message":"listening""#)).then_some(is_running)
+        })
+    }
+
+    pub fn is_running(&mut self) -> bool {
+        self.process.try_wait().unwrap().is_none()
+    }
+
+    pub fn admin_key(&self) -> String {
+        fs::read_to_string(self.data.join("admin-key")).unwrap().trim().to_owned()
+    }
+
+    /// A caller with no credential.
+    pub fn api(&self) -> Api {
+        let api = Api::at(&self.url);
+        match &self.ca_file {
+            Some(file) => api.trusting(&fs::read(file).unwrap()),
+            None => api,
+        }
+    }
+
+    pub fn admin(&self) -> Api {
+        self.api().bearing(&self.admin_key())
+    }
+
+    /// All that it has logged since it last started.
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.folder.path().join("log")).unwrap()
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.process), signal).unwrap();
+    }
+
+    pub fn wait(&mut self) -> ExitStatus {
+        until("the team server to end", || self.process.try_wait().unwrap())
+    }
+
+    /// As a supervisor would.
+    pub fn stop(&mut self) -> ExitStatus {
+        self.signal(Signal::TERM);
+        self.wait()
+    }
+
+    /// As a crash would.
+    pub fn kill(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+
+    /// Kills it if it is running, and starts it with the same port, data and certificate.
+    pub fn restart(&mut self) {
+        self.kill();
+        until("the team server's port to be free again", || {
+            self.process = self.command.stderr(File::create(self.folder.path().join("log")).unwrap()).spawn().unwrap();
+            self.comes_up()
+        });
+    }
+}
+
+impl Drop for TeamServer {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
