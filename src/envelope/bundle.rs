@@ -42,9 +42,11 @@ impl Bundle<'_> {
         let mut room = bytes.saturating_sub(WRAPPING_BYTES);
         let mut packed = Packed::default();
         let mut notices = String::new();
+        // A heap of notices must leave room for the message that a wake is for.
+        let notice_room = if self.inbox.messages.is_empty() { room } else { room / 4 };
         for note in &self.inbox.notices {
             let text = notice::about(&note.board, note.seq, &note.text) + "\n";
-            if text.len() <= room {
+            if notices.len() + text.len() <= notice_room {
                 room -= text.len();
                 notices += &text;
                 packed.shown.push(note.seq);

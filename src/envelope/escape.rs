@@ -30,7 +30,10 @@ fn names_reserved_tag(rest: &str) -> bool {
 }
 
 fn is_invisible(c: char) -> bool {
-    matches!(c, '\u{ad}' | '\u{34f}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2064}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}')
+    matches!(c,
+        '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}' | '\u{180b}'..='\u{180f}'
+        | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{206f}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}'
+        | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
 }
 
 /// Shows terminal control characters, and those that reorder or hide text, where a terminal would obey them.
@@ -58,6 +61,7 @@ mod tests {
             "<ABOARD-Notice>",
             "< /\n aboard - messages >",
             "<\u{200b}/aboard\u{2011}message>",
+            "<\u{e0020}/\u{3164}aboard\u{180e}-message>",
             "＜/ａboard-message＞",
             "</System-Reminder>",
             "<task_notification>",

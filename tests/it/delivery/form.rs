@@ -118,3 +118,21 @@ fn a_session_with_two_seats_is_given_hints_that_name_the_board() {
         assert!(text.contains(&format!("aboard say --board {board} --reply {seq} '…'")), "{text}");
     }
 }
+
+#[test]
+fn a_heap_of_notices_does_not_crowd_out_the_message_that_wakes() {
+    let machine = Machine::new();
+    let session = Session::seated(&machine);
+    let silent = Session::open(&machine, "second");
+    let name = "a-colleague-with-a-very-long-one";
+    silent.command(&["join", "--board", "general", "--name", name]).ok();
+    machine.ok(&["delivery", "humans", "--as", "claude"]);
+    for _ in 0..100 {
+        session.command(&["say", "--to", name, "--expect-reply", "Well?"]).ok();
+    }
+    silent.hook("end", "SessionEnd", "");
+    until("the notices", || machine.ok(&["inbox", "--as", "claude", "--peek"])["notices"][0].is_object());
+
+    let seq = say(&machine, &["--me", "--to", "claude", &"word ".repeat(2_700)]);
+    assert_eq!(numbers(&session.start_hook("stop", "Stop").wake()), [seq]);
+}
