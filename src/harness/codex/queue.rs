@@ -1,9 +1,13 @@
 //! Waking a Codex thread through its queue, and finding out what became of a wake. Codex drops no duplicate, so a
 //! wake is never sent again until it is known to be absent.
 
+use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
 
+use rustix::process::{Pid, Signal, kill_process_group};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
@@ -19,6 +23,7 @@ const MODEL_MADE: [&str; 7] =
     ["agentMessage", "reasoning", "plan", "fileChange", "mcpToolCall", "dynamicToolCall", "commandExecution"];
 /// How many pages of a thread, newest first, are searched for a wake.
 const PAGES: usize = 10;
+const COMMAND_PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct Queue;
 
@@ -84,11 +89,27 @@ fn push_by_command(session: &SessionInfo, text: &str) -> Result<()> {
     let mut command = Command::new("codex");
     command.args(["queue", "--thread", &session.key.id, "--message", text]);
     command.envs(session.folder.iter().map(|folder| ("CODEX_HOME", folder)));
-    match command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status() {
-        Ok(status) if status.success() => Ok(()),
-        Ok(status) => Err(refused(format!("codex queue ended with {status}"))),
+    match run_within(&mut command, COMMAND_PATIENCE) {
+        Ok(Some(status)) if status.success() => Ok(()),
+        Ok(Some(status)) => Err(refused(format!("codex queue ended with {status}"))),
+        // With no app-server nobody can be asked, so leaving it open would hold up all later mail.
+        Ok(None) => Err(refused("codex queue did not end".into())),
         Err(cause) => Err(refused(format!("cannot run codex queue: {cause}"))),
     }
+}
+
+/// None if it had to be killed. Every Codex session's wakes wait meanwhile.
+fn run_within(command: &mut Command, patience: Duration) -> std::io::Result<Option<ExitStatus>> {
+    // A group of its own, because the program may be a wrapper round the real one.
+    let mut child =
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn()?;
+    let (group, (sender, ended)) = (Pid::from_child(&child), mpsc::channel());
+    std::thread::spawn(move || sender.send(child.wait()));
+    let status = ended.recv_timeout(patience).ok();
+    if status.is_none() {
+        kill_process_group(group, Signal::KILL)?;
+    }
+    status.transpose()
 }
 
 pub fn probe(session: &SessionInfo, key: Option<&str>) -> Probe {
@@ -169,4 +190,16 @@ fn fate(server: &mut AppServer, thread: &str, key: &str, status: Status) -> Resu
     }
     // In a running turn it may be between the queue and the conversation.
     Ok(if status == Status::Idle { Fate::Absent } else { Fate::Unknown })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_that_hangs_is_given_up_on() {
+        let run = |script, patience| run_within(Command::new("sh").args(["-c", script]), patience).unwrap();
+        assert_eq!(run("exit 3", COMMAND_PATIENCE).and_then(|status| status.code()), Some(3));
+        assert_eq!(run("tail -f /dev/null", Duration::from_millis(50)), None);
+    }
 }
