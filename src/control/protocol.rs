@@ -69,6 +69,8 @@ pub enum Signal {
     SubagentEnd,
     Permission,
     Stop,
+    /// A stop that leaves work running in the background, during which the harness calls itself busy.
+    StopAmidWork,
     /// `rewinds`: a typed prompt that got no answer is taken back out, with whatever a hook added to it.
     Interrupted {
         rewinds: bool,

@@ -11,6 +11,8 @@ use crate::model::{Name, Seq, Time};
 const TAG_BYTES: usize = 150;
 /// Left free in a hook's context for a notice.
 const NOTICE_BYTES: usize = 1_000;
+/// A wake that is turned down this often is split.
+const SPLIT_AFTER: u32 = 2;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Occasion {
@@ -39,6 +41,10 @@ impl Seat {
         pending.filter(|it| !it.taken && !handed.contains(&it.seq) && !self.received.contains(&it.seq))
     }
 
+    pub fn would_wake(&self, seq: Seq) -> bool {
+        self.mail.as_ref().and_then(|mail| mail.pending.get(&seq)).is_some_and(|it| it.standing == Standing::Wakes)
+    }
+
     pub fn rests_until(&self, seq: Seq) -> Time {
         self.marks.get(&seq).map(|mark| mark.rests_until).unwrap_or_default()
     }
@@ -53,10 +59,16 @@ impl Seat {
             _ => it.bytes < occasion.room() && !self.marks.get(&it.seq).is_some_and(|mark| mark.too_long),
         };
         let free: Vec<&Pending> = self.free(handed).filter(may_go).collect();
-        let (pressing, riding) = match occasion {
+        let (mut pressing, mut riding) = match occasion {
             Occasion::Boundary { .. } => (mid_turn(mail, &free, urgent_from), Vec::new()),
             _ => for_a_turn(mail, &free),
         };
+        // One message may be why a wake is turned down. Halving frees the others from it in few turns.
+        let is_suspect = |it: &&Pending| self.marks.get(&it.seq).is_some_and(|mark| mark.refusals >= SPLIT_AFTER);
+        if occasion == Occasion::Wake && pressing.iter().any(is_suspect) {
+            pressing.truncate(pressing.len().div_ceil(2));
+            riding.clear();
+        }
         let ambient: Vec<&&Pending> = riding.iter().filter(|it| it.weight == Weight::Ambient).collect();
         let is_backlog =
             ambient.len() > DIGEST_AFTER_COUNT || ambient.iter().map(|it| it.bytes).sum::<usize>() > DIGEST_AFTER_BYTES;

@@ -133,8 +133,9 @@ impl Session {
         self.closed_at = Some(step.now);
         self.dismiss_callers(step);
         // A pushed wake may outlive the terminal in the harness's own queue, so it is asked after on a resume.
-        for parcel in self.parcels.iter_mut().filter(|parcel| parcel.via == Via::Push && parcel.stage != Stage::Kept) {
-            parcel.move_to(Stage::Released, step.now);
+        // One whose prompt was seen has left that queue, and must not be waited for.
+        for parcel in self.parcels.iter_mut().filter(|parcel| parcel.via == Via::Push && parcel.stage == Stage::Shown) {
+            parcel.move_to(Stage::Doubted, step.now);
         }
         self.take_back(Return::Unsure, |parcel| parcel.via != Via::Push && parcel.stage != Stage::Kept, step);
         self.seats.iter_mut().for_each(|seat| seat.marks.clear());

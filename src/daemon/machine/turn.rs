@@ -29,6 +29,9 @@ pub struct Turns {
     pub quick_wakes: u32,
     pub ended_at: Time,
     pub calm_at: Time,
+    /// Work in the background is why the harness calls itself busy between turns.
+    #[serde(default)]
+    pub is_busy_elsewhere: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -57,10 +60,10 @@ impl Session {
     pub fn signal(&mut self, signal: Signal, id: Option<String>, step: &mut Step) -> Option<Occasion> {
         self.watch.note_signal(signal == Signal::Permission, step.now);
         let ending = match signal {
-            Signal::Stop => Ending::Stop,
+            Signal::Stop | Signal::StopAmidWork => Ending::Stop,
             Signal::Interrupted { rewinds } => Ending::Interrupted { rewinds },
             Signal::Failed => Ending::Failed,
-            Signal::Prompt { tags } => return self.prompted(&tags, id, step),
+            Signal::Prompt { ref tags } => return self.prompted(tags, id, step),
             Signal::Working => {
                 self.enter(&id, true, step);
                 return None;
@@ -69,6 +72,11 @@ impl Session {
             _ => return self.progressed(&signal, id, step),
         };
         if self.enter(&id, false, step) {
+            if ending == Ending::Stop {
+                // A queued prompt starts its turn with no hook, and only the harness's word tells of that.
+                let is_last = self.turns.running.as_ref().is_some_and(|turn| !turn.has_queued_prompt);
+                self.turns.is_busy_elsewhere = signal == Signal::StopAmidWork && is_last;
+            }
             self.end_turn(ending, step);
         } else {
             self.sort_out(&id, ending, true, step);
@@ -96,6 +104,8 @@ impl Session {
     fn prompted(&mut self, tags: &[String], id: Option<String>, step: &mut Step) -> Option<Occasion> {
         if id.is_none() {
             self.end_turn(Ending::Silent, step);
+            // With no ids, this turn's hooks would pass for proof of a prompt that was blocked.
+            self.take_back(Return::Unsure, |parcel| parcel.stage == Stage::Doubted && parcel.turn.is_none(), step);
         }
         let is_mid_turn = self.turns.running.as_ref().is_some_and(|turn| turn.id == id);
         let is_running = self.enter(&id, true, step);

@@ -116,7 +116,12 @@ impl Session {
     /// The messages of wakes whose model call failed, once it is time to try again.
     fn unhandled(&self, step: &mut Step) -> Vec<Seq> {
         let kept = self.parcels.iter().filter(|parcel| parcel.stage == Stage::Kept && parcel.is_wake());
-        let seqs: Vec<Seq> = kept.flat_map(Parcel::seqs).collect();
+        // A retry is a wake too, so a pause or a mode holds it.
+        let mut seqs = Vec::new();
+        for (at, handed) in kept.flat_map(|parcel| &parcel.contents) {
+            let seat = self.seats.iter().find(|seat| seat.at == *at);
+            seqs.extend(handed.iter().filter(|seq| seat.is_some_and(|seat| seat.would_wake(**seq))));
+        }
         let wait = backoff(Duration::from_mins(1), self.turns.failures, Duration::from_hours(1));
         let is_time =
             !seqs.is_empty() && (1..=RETRIES).contains(&self.turns.failures) && step.is_due(self.turns.ended_at + wait);

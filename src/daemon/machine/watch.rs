@@ -91,6 +91,9 @@ impl Session {
         if status == Status::Gone {
             return self.close(step);
         }
+        self.turns.is_busy_elsewhere &= status != Status::Idle;
+        let says_nothing = status == Status::Busy && self.turns.is_busy_elsewhere && self.turns.running.is_none();
+        let status = if says_nothing { Status::Unknown } else { status };
         (watch.status, watch.answered_at) = (Some(status), step.now);
         watch.is_listed |= status != Status::Unknown;
         watch.idle_since = (status == Status::Idle).then(|| watch.idle_since.unwrap_or(step.now));
@@ -121,7 +124,7 @@ impl Session {
 
     pub fn resolve_doubts(&mut self, step: &mut Step) {
         // Of a pushed wake the harness itself tells, if it tells of anything.
-        let can_ask = self.watch.is_listed;
+        let can_ask = self.watch.is_listed || self.watch.status.is_none();
         let mut is_over = |parcel: &Parcel| {
             parcel.stage == Stage::Doubted && !(can_ask && parcel.via == Via::Push) && step.is_due(parcel.since + DOUBT)
         };

@@ -1,5 +1,6 @@
 //! Throws any order of posts, hooks, crashes and reconnects at the machine.
 
+mod scenes;
 mod server;
 mod session;
 mod world;
@@ -14,7 +15,7 @@ use world::World;
 
 use crate::api::{Error, NewMessage};
 use crate::model::{Seq, Time};
-use crate::store::{Store, Tx};
+use crate::store::Store;
 
 const WORDS: &str = "words of a message ";
 
@@ -129,8 +130,15 @@ impl Run<'_, '_> {
     }
 }
 
-fn simulate(tx: &mut Tx, kind: Kind, events: Vec<Event>) -> Result<(), String> {
-    let world = World::new(Server::new(tx, Time(1_800_000_000_000)), kind);
+fn in_world(kind: Kind, play: impl FnOnce(World) -> Result<(), String> + Send + 'static) -> Result<(), Error> {
+    let folder = tempfile::tempdir().map_err(Error::internal)?;
+    let store = Store::open(&folder.path().join("aboard.db"), |_| {})?;
+    store.write_and_wait(move |tx| {
+        play(World::new(Server::new(tx, Time(1_800_000_000_000)), kind)).map_err(Error::internal)
+    })
+}
+
+fn simulate(world: World, events: Vec<Event>) -> Result<(), String> {
     let mut run = Run { world, unreceived: Vec::new(), in_doubt: Vec::new() };
     for event in events {
         run.apply(event);
@@ -164,9 +172,6 @@ proptest! {
         kind in prop::sample::select(&[Kind::Claude, Kind::Codex, Kind::Omp]),
         events in events(),
     ) {
-        let folder = tempfile::tempdir()?;
-        let store = Store::open(&folder.path().join("aboard.db"), |_| {})?;
-        let outcome = store.write_and_wait(move |tx| simulate(tx, kind, events).map_err(Error::internal));
-        prop_assert_eq!(outcome, Ok(()));
+        prop_assert_eq!(in_world(kind, move |world| simulate(world, events)), Ok(()));
     }
 }

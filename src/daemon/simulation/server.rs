@@ -67,6 +67,15 @@ impl<'a, 'tx> Server<'a, 'tx> {
         service::post::post(self.tx, &call, &self.seat.board, draft).unwrap()
     }
 
+    pub fn set_paused(&mut self, paused: bool) {
+        let (call, change) = (self.call(KEY), BoardChange { paused: Some(paused), ..BoardChange::default() });
+        service::board::change(self.tx, &call, &self.seat.board, change).unwrap();
+    }
+
+    pub fn sweep(&mut self) {
+        service::seat::sweep(self.tx, self.now).unwrap();
+    }
+
     /// As `aboard inbox` does.
     pub fn read_inbox(&mut self) -> Vec<Message> {
         let call = self.call(&self.token.clone());
@@ -76,9 +85,13 @@ impl<'a, 'tx> Server<'a, 'tx> {
     }
 
     pub fn is_received(&mut self, seq: Seq) -> bool {
+        self.is(seq, ReceiptState::Received)
+    }
+
+    pub fn is(&mut self, seq: Seq, state: ReceiptState) -> bool {
         let call = self.call(KEY);
         let receipts = service::message::posted(self.tx, &call, &self.seat.board, seq).unwrap();
-        receipts.recipients.iter().any(|it| it.name == self.seat.agent && it.state == ReceiptState::Received)
+        receipts.recipients.iter().any(|it| it.name == self.seat.agent && it.state == state)
     }
 
     /// What the stream has to say since it was last asked.

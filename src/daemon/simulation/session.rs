@@ -33,6 +33,11 @@ pub struct Conversation {
     /// Hooks to run. Each but a parked one holds up the rest, and the session, until it has its reply.
     pub hooks: VecDeque<Hook>,
     pub is_held_up: bool,
+    /// The person's own hook blocks every wake that holds this.
+    pub forbidden: Option<&'static str>,
+    /// As an old version, or a terminal with a runtime of its own.
+    pub can_be_asked: bool,
+    pub names_turns: bool,
     /// Each message in the conversation, and whether it came marked as a second delivery.
     pub shown: Vec<(Seq, bool)>,
     pub answered: BTreeSet<Seq>,
@@ -59,6 +64,9 @@ impl Conversation {
             process: Process { pid: 0, started: 0 },
             hooks: VecDeque::new(),
             is_held_up: false,
+            forbidden: None,
+            can_be_asked: true,
+            names_turns: true,
             shown: Vec::new(),
             answered: BTreeSet::new(),
             fresh: 0,
@@ -88,7 +96,8 @@ impl Conversation {
 
     fn hook(&mut self, signal: Option<Signal>, park: Option<Park>) {
         self.counter += 1;
-        let (carrier, turn) = (format!("{}-{}", self.id, self.counter), self.turn.as_ref().map(|turn| turn.id.clone()));
+        let carrier = format!("{}-{}", self.id, self.counter);
+        let turn = self.turn.as_ref().filter(|_| self.names_turns).map(|turn| turn.id.clone());
         self.hooks.push_back(Hook { session: self.info(), carrier, signal, turn, park });
     }
 
@@ -115,7 +124,7 @@ impl Conversation {
             (Move::Type { .. }, false) if self.kind == Kind::Claude => self.prompt(""),
             (Move::TakeWake { is_blocked }, true) => {
                 let Some((text, key)) = self.wakes.pop_front() else { return };
-                self.begin(&text, is_blocked, false);
+                self.begin(&text, is_blocked || self.forbidden.is_some_and(|word| text.contains(word)), false);
                 if !self.turn.as_ref().is_some_and(|turn| turn.is_blocked) {
                     self.show(&text);
                     self.keys.extend(key.map(|key| (key, false)));
@@ -196,6 +205,9 @@ impl Conversation {
     }
 
     pub fn probe(&self, key: Option<String>) -> Probe {
+        if !self.can_be_asked {
+            return Probe::default();
+        }
         let status = match self.kind {
             Kind::Omp => Status::Unknown,
             _ if self.is_idle() && !self.is_held_up => Status::Idle,

@@ -172,6 +172,14 @@ impl<'a, 'tx> World<'a, 'tx> {
         }
     }
 
+    /// Lets the server work until it has done a job of this kind, whose answer is still on its way.
+    pub fn work_until(&mut self, is_it: impl Fn(&Job) -> bool, is_lost: bool) {
+        while !(self.answer.is_none() && self.jobs.front().is_some_and(|(_, job)| is_it(job))) {
+            assert!(self.run_hooks() || self.work_on_harness() || self.work_on_server(false) || self.work_on_stream());
+        }
+        self.work_on_server(is_lost);
+    }
+
     pub fn cut_link(&mut self) {
         if std::mem::take(&mut self.is_linked) {
             self.feed(Input::LinkLost(local()));

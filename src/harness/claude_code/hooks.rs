@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
 use super::{ID_VARIABLE, NAME, bell, config_folder, subagent};
@@ -12,6 +13,7 @@ use crate::control::{Park, Reply, SessionInfo, SessionKey, Signal};
 use crate::envelope;
 use crate::harness::hook::{Output, Run, Source, Specific};
 use crate::harness::identity::SESSION_VARIABLE;
+use crate::home::running::Part;
 use crate::home::{Env, files, process};
 use crate::model::Name;
 
@@ -29,6 +31,8 @@ struct Payload {
     tool_name: Option<String>,
     tool_input: Option<Map<String, Value>>,
     file_path: Option<PathBuf>,
+    reason: Option<String>,
+    background_tasks: Option<Vec<IgnoredAny>>,
 }
 
 pub fn run(run: &Run) -> Result<Output> {
@@ -58,6 +62,9 @@ pub fn run(run: &Run) -> Result<Output> {
         "permission" => (Some(Signal::Permission), None),
         "interrupt" => (Some(Signal::Interrupted { rewinds: true }), None),
         "turn-end" => (Some(Signal::Stop), None),
+        "stop" if payload.background_tasks.is_some_and(|tasks| !tasks.is_empty()) => {
+            (Some(Signal::StopAmidWork), Some(Park::Plain))
+        }
         "stop" => (Some(Signal::Stop), Some(Park::Plain)),
         "failure" => (Some(Signal::Failed), Some(Park::Plain)),
         "wait" if payload.hook_event_name == "SessionStart" => (None, Some(Park::Opening)),
@@ -66,6 +73,10 @@ pub fn run(run: &Run) -> Result<Output> {
         "ring" => return Ok(Output::default()),
         "end" => {
             files::remove(&bell())?;
+            // The process lives on, so a daemon that missed this would keep the seat for it.
+            if matches!(payload.reason.as_deref(), Some("clear" | "resume")) {
+                Part::Daemon.ensure(run.home, run.env)?;
+            }
             (Some(Signal::End), None)
         }
         _ => return Err(run.unknown_event()),

@@ -141,6 +141,39 @@ fn down_lets_parked_hooks_go_so_that_nothing_starts_again() {
 }
 
 #[test]
+fn a_conversation_that_is_cleared_while_the_daemon_is_down_frees_its_seat() {
+    let machine = Machine::new();
+    let first = Session::seated(&machine);
+    machine.ok(&["down"]);
+    let second = first.clear("second");
+    second.wait_presence("no_session");
+    second.command(&["resume", "claude"]).ok();
+    let seq = tell(&machine, "Still there?");
+    assert_eq!(numbers(&second.start_hook("stop", "Stop").wake()), [seq]);
+}
+
+#[test]
+fn in_a_database_with_a_new_epoch_an_old_number_is_a_new_message() {
+    let machine = Machine::new();
+    let session = Session::seated(&machine);
+    let (data, backup) = (machine.aboard_home.join("data"), machine.root.join("backup"));
+    machine.ok(&["down"]);
+    machine.program("cp").arg("-a").arg(&data).arg(&backup).run();
+
+    let lost = tell(&machine, "In the old database");
+    session.prompt(&session.start_hook("stop", "Stop").wake());
+    session.hook("interrupt", "Interrupt", "");
+    machine.ok(&["down"]);
+    fs::remove_dir_all(&data).unwrap();
+    fs::rename(&backup, &data).unwrap();
+    let renewal = "UPDATE settings SET value = 'another' WHERE name = 'epoch'";
+    rusqlite::Connection::open(data.join("aboard.db")).unwrap().execute(renewal, []).unwrap();
+
+    assert_eq!(tell(&machine, "In the new database"), lost);
+    assert!(session.start_hook("wait", "UserPromptSubmit").wake().contains("In the new database"));
+}
+
+#[test]
 fn only_the_newest_hook_stays_parked() {
     let machine = Machine::new();
     let session = Session::seated(&machine);

@@ -94,6 +94,16 @@ impl<'m> Session<'m> {
         (text, self.start_hook("stop", "Stop"))
     }
 
+    /// As `/clear` does: another conversation in the same process.
+    pub fn clear(self, id: &str) -> Self {
+        let payload = json!({"session_id": self.id, "hook_event_name": "SessionEnd", "reason": "clear"});
+        let finished = self.command(&["hook", "claude-code", "end"]).run_with_input(payload.to_string());
+        assert_eq!((finished.code, &*finished.stderr), (Some(0), ""));
+        let next = Session { id: id.to_owned(), ..self };
+        next.hook("session-start", "SessionStart", "");
+        next
+    }
+
     pub fn kill(self) {
         drop(self.process);
     }

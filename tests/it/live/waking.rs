@@ -96,3 +96,16 @@ fn a_prompt_typed_during_a_turn_and_a_message_both_arrive(machine: &Machine, kin
     agent.assert_wakes_for("Still there?");
     agent.assert_delivered_once("The lexer has moved");
 }
+
+played_by!(a_subagent_in_the_background_holds_up_no_wake: claude);
+fn a_subagent_in_the_background_holds_up_no_wake(machine: &Machine, kind: Kind) {
+    let agent = Harness::seated(machine, kind);
+    let gate = Gate::default();
+    agent.model.when("Do the slow part", [Step::say("Done").behind(&gate)]);
+    agent.model.when("Get some help", [Step::subagent("Do the slow part"), Step::say("Help is on its way")]);
+    agent.prompt("Get some help");
+    gate.wait_reached();
+    agent.terminal().wait_for("Help is on its way");
+    agent.assert_wakes_for("While the helper works");
+    agent.assert_wakes_for("And once more");
+}
