@@ -75,7 +75,14 @@ fn each_layer_uses_only_those_below_it() {
 fn the_rules_do_no_io_and_the_server_starts_and_calls_nothing() {
     let pure = r"std::(fs|net|env|process|thread)|SystemTime|(Instant|Timestamp|Zoned)::now|getrandom";
     let inward = r"process::Command|TcpStream|ureq";
-    let bans = [("model", pure), ("envelope", pure), ("service", pure), ("store", inward), ("server", inward)];
+    let bans = [
+        ("model", pure),
+        ("envelope", pure),
+        ("service", pure),
+        ("daemon/machine", pure),
+        ("store", inward),
+        ("server", inward),
+    ];
     for (layer, banned) in bans {
         let banned = Regex::new(banned).unwrap();
         for (path, text) in sources(&root().join("src").join(layer)) {
