@@ -1,7 +1,9 @@
 //! Running a team's server.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
+
+use ipnet::IpNet;
 
 use super::{Command, Context, Outcome};
 use crate::api::{Code, Error, Result};
@@ -41,6 +43,14 @@ pub struct Args {
     /// The certificate's private key, as PEM
     #[arg(long, value_name = "FILE", requires = "tls_cert")]
     tls_key: Option<PathBuf>,
+    /// Believe the X-Forwarded-For of a proxy at this address, or in this network. Repeat it, or use commas
+    #[arg(long, value_name = "ADDR|CIDR", value_delimiter = ',', value_parser = network)]
+    trusted_proxy: Vec<IpNet>,
+}
+
+fn network(text: &str) -> Result<IpNet, &'static str> {
+    let one_address = |_| text.trim().parse::<IpAddr>().map(IpNet::from);
+    text.trim().parse().or_else(one_address).map_err(|_| "give an address or a network, such as 10.0.0.0/8")
 }
 
 impl Command for Args {
@@ -59,6 +69,7 @@ impl Command for Args {
             data: context.env.cwd.join(&self.data),
             admin,
             tls: self.tls_cert.clone().zip(self.tls_key.clone()),
+            trusted_proxies: self.trusted_proxy.clone(),
         };
         team::run(options, &context.env).map(|()| Outcome::Done)
     }

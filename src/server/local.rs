@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 
 use super::App;
+use super::peer::Proxies;
 use crate::api::{Code, Error, Result};
 use crate::home::credentials::local;
 use crate::home::running::{Part, report_start};
@@ -23,7 +24,8 @@ pub fn run(home: &Home, env: &Env) -> Result<()> {
         return Ok(());
     };
     let settings = Settings { host: "localhost".into(), url: None, posts_per_minute: posts_per_minute(env)? };
-    let app = App::open(&home.database(), settings, ["127.0.0.1", "localhost", "[::1]"].map(String::from).into())?;
+    let hosts = ["127.0.0.1", "localhost", "[::1]"].map(String::from).into();
+    let app = App::open(&home.database(), settings, hosts, Proxies::default())?;
     ensure_key(&app, home, env)?;
     app.serve(listener, None, || {
         tenure.announce(env, address.to_string())?;

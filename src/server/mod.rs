@@ -1,8 +1,11 @@
 //! The HTTP server: routes, authentication and streams.
 
+mod guessing;
 mod hub;
 mod listen;
 pub mod local;
+mod observe;
+mod peer;
 mod public_url;
 mod request;
 mod routes;
@@ -21,7 +24,10 @@ use crate::api::{Error, Result};
 use crate::home;
 use crate::service::{self, Settings};
 use crate::store::{self, Store, Tx};
+use guessing::Guesses;
 use hub::Hub;
+use observe::Metrics;
+use peer::Proxies;
 
 const SWEEP_EVERY: Duration = Duration::from_secs(15);
 /// How long requests in flight may take once the server is told to stop.
@@ -35,17 +41,25 @@ pub struct App {
     settings: Arc<Settings>,
     /// The `Host` names that it answers to.
     hosts: Vec<String>,
+    proxies: Proxies,
+    guesses: Guesses,
+    metrics: Metrics,
 }
 
 impl App {
-    fn open(database: &Path, settings: Settings, hosts: Vec<String>) -> Result<Arc<App>> {
+    fn open(database: &Path, settings: Settings, hosts: Vec<String>, proxies: Proxies) -> Result<Arc<App>> {
         let (hub, changes) = Hub::new();
         let feed = hub.clone();
         let store = Store::open(database, move |changes| feed.publish(changes))?;
-        let app = Arc::new(App { store, hub, settings: Arc::new(settings), hosts });
+        let (settings, guesses, metrics) = (Arc::new(settings), Guesses::new(), Metrics::new());
+        let app = Arc::new(App { store, hub, settings, hosts, proxies, guesses, metrics });
         let weak = Arc::downgrade(&app);
         std::thread::spawn(move || hub::pump(&weak, &changes));
         Ok(app)
+    }
+
+    fn is_team(&self) -> bool {
+        self.settings.url.is_some()
     }
 
     async fn read<T: Send + 'static>(

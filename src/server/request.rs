@@ -1,13 +1,14 @@
 //! Reads a request, and runs its use case as its caller. Every refusal leaves here in our one shape.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use axum::Json;
 use axum::body::{Body, Bytes};
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -24,6 +25,7 @@ use crate::store::Tx;
 
 /// Enough for the longest message with every character escaped.
 const MAX_REQUEST: usize = 512 * 1024;
+const BODY_WITHIN: Duration = Duration::from_secs(30);
 const MAX_KEY: usize = 200;
 
 pub type Answer<T> = Result<Json<T>>;
@@ -35,7 +37,7 @@ impl IntoResponse for Error {
             tracing::error!("{self}");
         }
         let challenge = (self.code == Code::Unauthorized).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
-        (status, challenge, Json(Failure { error: self })).into_response()
+        (status, challenge, Extension(self.code), Json(Failure { error: self })).into_response()
     }
 }
 
@@ -50,19 +52,15 @@ impl FromRequestParts<Arc<App>> for Caller {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Caller> {
-        let value = parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
-        let (_, bearer) = value
-            .and_then(|value| value.split_once(' '))
-            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-            .ok_or_else(|| {
-                Error::new(
-                    Code::Unauthorized,
-                    "This needs the header Authorization: Bearer KEY.",
-                    "aboard keys create NAME",
-                )
-            })?;
-        Ok(Caller { app: app.clone(), bearer: bearer.trim().to_owned() })
+        let message = "This needs the header Authorization: Bearer KEY.";
+        let missing = || Error::new(Code::Unauthorized, message, "aboard keys create NAME");
+        Ok(Caller { app: app.clone(), bearer: bearer(&parts.headers).ok_or_else(missing)?.to_owned() })
     }
+}
+
+pub fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, bearer) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| bearer.trim())
 }
 
 impl Caller {
@@ -148,7 +146,9 @@ async fn read_json<B: DeserializeOwned>(parts: &Parts, body: Body) -> Result<(B,
             "Send less.",
         ),
     };
-    let bytes = axum::body::to_bytes(body, MAX_REQUEST).await.map_err(too_large)?;
+    let too_slow = |_| Error::new(Code::RequestTimeout, "The request's body did not arrive in time.", "Send it again.");
+    let bytes = tokio::time::timeout(BODY_WITHIN, axum::body::to_bytes(body, MAX_REQUEST)).await;
+    let bytes = bytes.map_err(too_slow)?.map_err(too_large)?;
     let json = bytes.slice_ref(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii());
     let body = serde_json::from_slice(if json.is_empty() { b"{}" } else { &json })
         .map_err(|cause| Error::invalid(format!("The request's JSON is not as this route needs it: {cause}.")))?;

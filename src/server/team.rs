@@ -5,6 +5,9 @@ use std::io::ErrorKind;
 use std::net::{SocketAddr, TcpListener};
 use std::path::{Path, PathBuf};
 
+use ipnet::IpNet;
+
+use super::peer::Proxies;
 use super::public_url::PublicUrl;
 use super::{App, local, tls};
 use crate::api::{Code, Error, Result};
@@ -22,6 +25,7 @@ pub struct Options {
     pub admin: Option<Name>,
     /// The files of the certificate chain and of its key.
     pub tls: Option<(PathBuf, PathBuf)>,
+    pub trusted_proxies: Vec<IpNet>,
 }
 
 /// Returns once it has been told to stop and has finished what it was doing.
@@ -39,9 +43,13 @@ pub fn run(options: Options, env: &Env) -> Result<()> {
 
     start_log();
     let settings = Settings { host: url.authority(), url: Some(url.to_string()), posts_per_minute };
-    let app = App::open(&options.data.join("aboard.db"), settings, vec![url.host.clone()])?;
+    let app =
+        App::open(&options.data.join("aboard.db"), settings, vec![url.host.clone()], Proxies(options.trusted_proxies))?;
     make_admin(&app, options.admin, options.data.join("admin-key"))?;
     let has_tls = tls.is_some();
+    if !has_tls && !address.ip().is_loopback() {
+        tracing::warn!(%address, "this port has no TLS: let nothing but the proxy reach it");
+    }
     app.serve(listener, tls, || {
         tracing::info!(version = home::VERSION, %address, %url, tls = has_tls, "listening");
         Ok(())

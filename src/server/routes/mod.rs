@@ -7,6 +7,7 @@ mod invite;
 mod key;
 mod link;
 mod message;
+mod metrics;
 mod person;
 mod stream;
 
@@ -25,8 +26,8 @@ use utoipa::{OpenApi, PartialSchema, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::App;
 use super::request::Answer;
+use super::{App, guessing, observe};
 use crate::api::{Code, Error, Failure, Result};
 use crate::home::VERSION;
 
@@ -49,6 +50,7 @@ fn routes() -> Routes {
         key::routes,
         link::routes,
         message::routes,
+        metrics::routes,
         person::routes,
         stream::routes,
     ];
@@ -63,7 +65,9 @@ pub fn router(app: &Arc<App>) -> Router {
     Router::from(routes())
         .fallback(not_found)
         .method_not_allowed_fallback(wrong_method)
+        .layer(middleware::from_fn_with_state(app.clone(), guessing::limit))
         .layer(middleware::from_fn_with_state(app.clone(), check_host))
+        .layer(middleware::from_fn_with_state(app.clone(), observe::record))
         .with_state(app.clone())
 }
 
@@ -71,8 +75,8 @@ pub fn router(app: &Arc<App>) -> Router {
 async fn check_host(State(app): State<Arc<App>>, request: Request, next: Next) -> Result<Response> {
     let named = request.headers().get(header::HOST).and_then(|value| value.to_str().ok()).unwrap_or_default();
     let host = named.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(named, |(host, _)| host);
-    // A load balancer probes each replica by its address, and that answer holds nothing private.
-    let is_probe = app.settings.url.is_some() && request.uri().path() == "/healthz";
+    // Each replica is probed and scraped by its address. One answer holds nothing private, and the other needs a key.
+    let is_probe = app.is_team() && ["/healthz", "/metrics"].contains(&request.uri().path());
     if !is_probe && !app.hosts.iter().any(|ours| ours.eq_ignore_ascii_case(host)) {
         let hint = format!("Address it as {}.", app.hosts.join(" or "));
         return Err(Error::new(Code::HostNotAllowed, "This server does not answer to that name.", hint));

@@ -28,9 +28,10 @@ pub fn routes() -> Routes {
 async fn follow(caller: Caller, Query(follow): Query<Follow>) -> Result<impl IntoResponse> {
     let subscription = caller.subscribe(follow).await?;
     let hello = hub::frame(&Update::Hello { epoch: caller.app.epoch().await? });
-    let updates = stream::unfold(subscription, |mut subscription: Subscription| async {
+    let open = (subscription, caller.app.metrics.open_stream());
+    let updates = stream::unfold(open, |(mut subscription, counted): (Subscription, _)| async {
         let next = tokio::time::timeout(Duration::from_secs(HEARTBEAT_SECONDS), subscription.frames.recv()).await;
-        Some((next.unwrap_or(Some(Bytes::from_static(b": heartbeat\n\n")))?, subscription))
+        Some((next.unwrap_or(Some(Bytes::from_static(b": heartbeat\n\n")))?, (subscription, counted)))
     });
     let body = Body::from_stream(stream::iter([hello]).chain(updates).map(Ok::<_, Infallible>));
     let headers = [(header::CONTENT_TYPE, "text/event-stream"), (header::CACHE_CONTROL, "no-store")];

@@ -70,6 +70,7 @@ fn what_keeps_it_from_starting_is_named() {
         (&["--listen", &address], "port_in_use", &address),
         (&["--data", data], "data_in_use", data),
         (&["--data", "cert"], "file_error", "cert"),
+        (&["--trusted-proxy", "nginx"], "usage", "10.0.0.0/8"),
         (&["--admin", "Alex Doe"], "invalid_name", "Alex Doe"),
         (&[], "usage", "no admin yet"),
     ] {

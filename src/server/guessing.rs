@@ -1,0 +1,140 @@
+//! The limit on wrong keys and codes.
+//!
+//! A whole office can share one address, so no failure of another's ever keeps a valid key out.
+
+use std::hash::{BuildHasher, Hash, RandomState};
+use std::net::{IpAddr, Ipv6Addr};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use axum::extract::{Request, State};
+use axum::http::header;
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use hashlink::LruCache;
+
+use super::{App, observe, request};
+use crate::api::{Code, Error};
+use crate::home;
+use crate::service::access;
+
+const BURST: u32 = 20;
+/// After the burst, one more failure is allowed this often.
+const FORGIVEN_AFTER: Duration = Duration::from_secs(3);
+/// Entries in each table. The one that has been quiet the longest makes way.
+const REMEMBERED: usize = 50_000;
+/// The route that takes a code with no credential. A header that it ignores must not buy a fresh allowance.
+const ANONYMOUS: &str = "/v1/people";
+
+/// Both tables hold keyed hashes, so an entry has a fixed size and tells nothing of a secret.
+pub struct Guesses {
+    hasher: RandomState,
+    /// For each allowance, when all its failures will have been forgiven.
+    debts: Mutex<LruCache<u64, Instant>>,
+    wrong_keys: Mutex<LruCache<u64, ()>>,
+}
+
+fn lock<T>(table: &Mutex<T>) -> MutexGuard<'_, T> {
+    table.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Guesses {
+    pub fn new() -> Guesses {
+        let (debts, wrong_keys) = (LruCache::new(REMEMBERED).into(), LruCache::new(REMEMBERED).into());
+        Guesses { hasher: RandomState::new(), debts, wrong_keys }
+    }
+
+    /// None while the allowance has a failure left.
+    fn wait(&self, allowance: impl Hash, now: Instant) -> Option<Duration> {
+        let debt = lock(&self.debts).get(&self.hasher.hash_one(allowance))?.saturating_duration_since(now);
+        debt.checked_sub(FORGIVEN_AFTER * (BURST - 1)).filter(|wait| !wait.is_zero())
+    }
+
+    fn count(&self, allowance: impl Hash, now: Instant) {
+        let (mut debts, id) = (lock(&self.debts), self.hasher.hash_one(allowance));
+        let paid_at = debts.get(&id).map_or(now, |paid_at| now.max(*paid_at));
+        debts.insert(id, paid_at + FORGIVEN_AFTER);
+    }
+
+    /// A daemon that keeps trying its revoked token is not guessing, and should go on being told what is wrong.
+    fn is_repeat(&self, network: IpAddr, bearer: &str) -> bool {
+        lock(&self.wrong_keys).get(&self.hasher.hash_one((network, bearer))).is_some()
+    }
+
+    fn count_wrong_key(&self, network: IpAddr, bearer: &str, now: Instant) {
+        if lock(&self.wrong_keys).insert(self.hasher.hash_one((network, bearer)), ()).is_none() {
+            self.count(network, now);
+        }
+    }
+}
+
+/// One IPv6 host can pick any address of its /64.
+fn network(address: IpAddr) -> IpAddr {
+    match address {
+        IpAddr::V4(_) => address,
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+    }
+}
+
+pub async fn limit(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
+    let Some(network) = app.proxies.client(&request).filter(|_| app.is_team()).map(network) else {
+        return next.run(request).await;
+    };
+    let (guesses, route, method) = (&app.guesses, observe::route(&request), request.method().clone());
+    let bearer = request::bearer(request.headers()).map(str::to_owned);
+    let codes = (network, &method, &route, bearer.as_ref().filter(|_| route != ANONYMOUS));
+    if let Some(wait) = guesses.wait(codes, Instant::now()) {
+        return refusal("codes", wait);
+    }
+    if let Some((wait, bearer)) = guesses.wait(network, Instant::now()).zip(bearer.clone())
+        && !guesses.is_repeat(network, &bearer)
+    {
+        // On a reader and before the body, so that a flood of guesses never reaches the queue of writes.
+        let checked = app.read(move |tx| access::authenticate(tx, &bearer, home::now()).map(drop)).await;
+        if checked.is_err_and(|error| error.code == Code::Unauthorized) {
+            return refusal("keys", wait);
+        }
+    }
+    let response = next.run(request).await;
+    match (response.extensions().get(), &bearer) {
+        (Some(Code::Unauthorized), Some(bearer)) => guesses.count_wrong_key(network, bearer, Instant::now()),
+        (Some(Code::JoinCodeInvalid | Code::InviteInvalid), _) => guesses.count(codes, Instant::now()),
+        _ => {}
+    }
+    response
+}
+
+fn refusal(what: &str, wait: Duration) -> Response {
+    let seconds = wait.as_secs() + 1;
+    let message = format!("Too many wrong {what} have come from this address.");
+    let error = Error::new(Code::RateLimited, message, format!("Check what you were given, and wait {seconds} s."));
+    ([(header::RETRY_AFTER, seconds)], error).into_response()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_burst_is_allowed_and_then_one_failure_for_each_wait() {
+        let (guesses, start) = (Guesses::new(), Instant::now());
+        for _ in 0..BURST {
+            assert_eq!(guesses.wait("a", start), None);
+            guesses.count("a", start);
+        }
+        assert_eq!((guesses.wait("a", start), guesses.wait("b", start)), (Some(FORGIVEN_AFTER), None));
+        let later = start + FORGIVEN_AFTER;
+        assert_eq!(guesses.wait("a", later), None);
+        guesses.count("a", later);
+        assert_eq!(guesses.wait("a", later), Some(FORGIVEN_AFTER));
+    }
+
+    #[test]
+    fn memory_is_bounded_however_many_addresses_there_are() {
+        let (guesses, now) = (Guesses::new(), Instant::now());
+        for address in 0..REMEMBERED as u32 + 10 {
+            guesses.count_wrong_key(address.to_be_bytes().into(), "wrong", now);
+        }
+        assert_eq!((lock(&guesses.debts).len(), lock(&guesses.wrong_keys).len()), (REMEMBERED, REMEMBERED));
+    }
+}
