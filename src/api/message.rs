@@ -65,6 +65,9 @@ pub struct NewMessage {
     pub urgent: bool,
     #[serde(default)]
     pub expects_reply: bool,
+    /// Post it even if it holds what looks like a credential. Only a person may.
+    #[serde(default)]
+    pub allow_secret: bool,
 }
 
 /// Where a message stands for one recipient.

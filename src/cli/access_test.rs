@@ -13,7 +13,7 @@ const AGENTS: &str = "board new, board title, daemon start, inbox, invite, invit
                       pair, react, resume, say, up";
 const PERSON: &str = "agents prune, agents remove, audit verify, board archive, board brake, board charter, \
                       board pause, board restore, board resume, delivery, delivery midturn, doctor, down, init, keys, \
-                      keys create, keys revoke, serve, uninstall";
+                      keys create, keys revoke, say, serve, uninstall";
 
 fn visit(command: &clap::Command, path: &str, seen: &mut Vec<(String, Access)>) {
     let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();

@@ -24,7 +24,10 @@ const RECIPIENTS_SHOWN: usize = 12;
   aboard say --to role:reviewer --body-file notes.md
 
   # As yourself, waiting two minutes for the answer
-  aboard say --me --to @claude --wait-reply 120 'Is main green?'")]
+  aboard say --me --to @claude --wait-reply 120 'Is main green?'
+
+  # A key that is meant to be shared
+  aboard say --me --allow-secret --body-file sandbox.env")]
 pub struct Args {
     /// The message. Single quotes keep the shell out of it
     text: Option<String>,
@@ -46,6 +49,9 @@ pub struct Args {
     /// Read the message from a file, or with - from standard input
     #[arg(long, value_name = "PATH", conflicts_with = "text")]
     body_file: Option<PathBuf>,
+    /// Post it even if it holds what looks like a credential. Only a person may
+    #[arg(long)]
+    allow_secret: bool,
 }
 
 #[derive(Serialize)]
@@ -61,7 +67,7 @@ struct Waited<'a> {
 
 impl Command for Args {
     fn access(&self) -> Access {
-        Access::Agents
+        if self.allow_secret { Access::Person } else { Access::Agents }
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
@@ -71,6 +77,7 @@ impl Command for Args {
             reply_to: self.reply,
             urgent: self.urgent,
             expects_reply: self.expect_reply || self.wait_reply.is_some(),
+            allow_secret: self.allow_secret,
         };
         let actor = context.speaker()?;
         context.revive_daemon();

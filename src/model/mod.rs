@@ -7,6 +7,7 @@ pub mod message;
 pub mod name;
 pub mod policy;
 pub mod search;
+pub mod secret;
 pub mod template;
 pub mod time;
 pub mod wake;

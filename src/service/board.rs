@@ -1,5 +1,5 @@
 use super::access::{self, Place, person_only};
-use super::{Call, invite, record};
+use super::{Call, invite, record, secret};
 use crate::api::{self, BoardChange, Boards, Code, Error, Happening, NewBoard, OneBoard, Result};
 use crate::model::Name;
 use crate::model::brake::MAX_LIMIT;
@@ -42,6 +42,7 @@ pub fn show(tx: &mut Tx, call: &Call, name: &Name) -> Result<OneBoard> {
 
 fn one_line(title: &str) -> Result<String> {
     check_text("title", title, MAX_TITLE)?;
+    secret::check_setting("title", title)?;
     Ok(title.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
@@ -74,6 +75,7 @@ pub fn change(tx: &mut Tx, call: &Call, name: &Name, mut change: BoardChange) ->
     }
     change.title = change.title.as_deref().map(one_line).transpose()?;
     check_text("charter", change.charter.as_deref().unwrap_or_default(), MAX_CHARTER)?;
+    secret::check_setting("charter", change.charter.as_deref().unwrap_or_default())?;
     if change.brake.is_some_and(|brake| [brake.burst, brake.total].iter().any(|limit| !(1..=MAX_LIMIT).contains(limit)))
     {
         let message = format!("The brake's limits are from 1 to {MAX_LIMIT}.");

@@ -15,6 +15,7 @@ pub mod post;
 pub mod record;
 pub mod replay;
 pub mod seat;
+mod secret;
 pub mod stream;
 
 use std::sync::Arc;

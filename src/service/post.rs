@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::access::{self, Place};
-use super::{Call, brake, inbox, message, record};
+use super::{Call, brake, inbox, message, record, secret};
 use crate::api::{Author, Code, Error, Happening, MemberId, NewMessage, Post, Result};
 use crate::model::message::{MAX_TARGETS, Target, check_body, mentions};
 use crate::model::policy::Policy;
@@ -18,6 +18,7 @@ use crate::store::{self, Tx};
 pub fn post(tx: &mut Tx, call: &Call, board: &Name, draft: NewMessage) -> Result<Seq> {
     let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
     check_body(&draft.body)?;
+    secret::check_post(call, &draft)?;
     let members = agent::on_board(tx, place.board.id)?;
     let parent = draft.reply_to.map(|seq| message::find(tx, &place, seq)).transpose()?;
     let to = match (Target::parse_all(&draft.to.unwrap_or_default())?, &parent) {

@@ -9,6 +9,7 @@ mod mail;
 mod reading;
 mod receipts;
 mod seats;
+mod secrets;
 mod sessions;
 mod settings;
 
