@@ -5,7 +5,7 @@ ABOARD = "$(PREFIX)/bin/aboard"
 LIVE_THREADS ?= 2
 IGNORED_TESTS = scripts/loopback-only cargo test --locked --offline --test it -- --ignored --test-threads=$(LIVE_THREADS)
 
-.PHONY: run install test lint soak live test-tools
+.PHONY: run install test lint soak fuzz-api live test-tools
 
 run: install
 	@$(ABOARD) init || echo "Going on without setting up the harnesses. To do that later: aboard init"
@@ -36,6 +36,10 @@ soak: test-tools
 	cargo test --locked --test it --no-run
 	PROPTEST_CASES=20000 cargo test --locked --lib simulation
 	$(IGNORED_TESTS) --nocapture soak::
+
+fuzz-api:
+	cargo build --locked
+	scripts/fuzz-api target/debug/aboard
 
 live:
 	@test -n "$$CLAUDE_CODE_OAUTH_TOKEN" || { \
