@@ -42,6 +42,9 @@ pub struct Message {
     /// On the first message of a thread, how many follow it.
     pub replies: i64,
     pub reactions: Vec<Reaction>,
+    /// Its body was removed for good, and is now empty.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub retracted: bool,
     /// In a claim: it was handed over before, and nobody confirmed it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub redelivered: bool,

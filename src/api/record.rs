@@ -44,6 +44,7 @@ pub enum Happening {
     AgentRemoved { name: Name },
     Message(Post),
     Reaction { message: Seq, emoji: String, removed: bool },
+    Retraction { message: Seq },
     Brake(Brake),
 }
 

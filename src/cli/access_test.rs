@@ -10,7 +10,7 @@ use super::{Access, Cli};
 const ANYONE: &str = "agents, audit verify, board brake, board charter, board title, boards, completions, delivery, \
                       delivery midturn, doctor, read, search, skill, status, version, watch";
 const AGENTS: &str = "board new, board title, daemon start, inbox, invite, invite list, invite revoke, join, leave, \
-                      pair, react, resume, say, up";
+                      pair, react, resume, retract, say, up";
 const PERSON: &str = "agents prune, agents remove, audit verify, board archive, board brake, board charter, \
                       board pause, board restore, board resume, delivery, delivery midturn, doctor, down, init, keys, \
                       keys create, keys revoke, say, serve, uninstall";

@@ -1,9 +1,11 @@
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::actor::Actor;
 use super::output::{self, BAD, GOOD, count};
 use super::{Access, Command, Context, Outcome};
-use crate::api::{Event, EventPage, Happening, History, MAX_PAGE, Result};
+use crate::api::{Event, EventPage, Happening, History, MAX_PAGE, Message, Result};
 use crate::home::files;
 use crate::model::Seq;
 use crate::model::chain::{self, GENESIS};
@@ -64,6 +66,8 @@ struct Audit {
     remembered: Option<Head>,
     /// Nothing is ever withheld from a person.
     is_agent: bool,
+    /// Messages whose body is gone, and whose retraction has yet to be seen.
+    gone: BTreeSet<Seq>,
     events: usize,
     problems: Vec<Problem>,
 }
@@ -82,6 +86,7 @@ impl Command for Args {
             head: Head { seq: 0, hash: GENESIS.into() },
             remembered,
             is_agent: actor.seat.is_some(),
+            gone: BTreeSet::new(),
             events: 0,
             problems: vec![],
         };
@@ -126,18 +131,23 @@ impl Audit {
             for event in &events {
                 self.check_link(event);
                 self.require(event.link.board == *board, event.link.seq, "The event belongs to another board.");
-                if let Some(Happening::Message(post)) = event.happening() {
+                if event.link.kind == "message" && !event.withheld {
                     let message = served.iter().position(|it| it.seq == event.link.seq).map(|at| served.remove(at));
-                    let is_same = message.is_some_and(|message| message.post == post && message.at == event.link.at);
-                    self.require(is_same, event.link.seq, "The message is missing, or is not the one in the record.");
+                    self.check_message(event, message);
+                } else if let Some(Happening::Retraction { message }) = event.happening() {
+                    self.gone.remove(&message);
                 }
             }
             for message in served {
                 self.require(false, message.seq, "A message is served that the record does not hold.");
             }
-            if events.len() < PAGE as usize {
+            // A message may have been retracted between the two reads, and then its retraction is on the next page.
+            if events.len() < PAGE as usize && self.gone.last().is_none_or(|seq| *seq <= after) {
                 break;
             }
+        }
+        for seq in std::mem::take(&mut self.gone) {
+            self.require(false, seq, "The message's text is missing, and nobody retracted it.");
         }
         let expected = claimed.max(newest.map_or(0, |message| message.seq));
         self.require(self.head.seq >= expected, expected, "The record ends before this number.");
@@ -148,12 +158,27 @@ impl Audit {
         Ok(())
     }
 
+    fn check_message(&mut self, event: &Event, served: Option<Message>) {
+        let link = &event.link;
+        if event.payload.is_none() || served.as_ref().is_some_and(|message| message.retracted) {
+            self.gone.insert(link.seq);
+        }
+        let is_same = served.filter(|message| message.at == link.at).is_some_and(
+            |Message { post, retracted, .. }| match retracted {
+                true => post.body.is_empty() && post.from.name == link.actor,
+                false => event.happening() == Some(Happening::Message(post)),
+            },
+        );
+        self.require(is_same, link.seq, "The message is missing, or is not the one in the record.");
+    }
+
     fn check_link(&mut self, Event { link, hash, salt, payload, withheld }: &Event) {
         let follows = link.seq == self.head.seq + 1 && link.prev == self.head.hash;
         self.require(follows, link.seq, "The event does not follow the one before it.");
         self.require(link.hash() == *hash, link.seq, "The event does not match its hash.");
         let digest = salt.as_ref().zip(payload.as_ref()).map(|(salt, payload)| chain::digest(salt, payload));
-        let is_sound = digest.map_or(*withheld && self.is_agent, |digest| digest == link.digest);
+        let may_be_absent = if *withheld { self.is_agent } else { link.kind == "message" && payload.is_none() };
+        let is_sound = digest.map_or(may_be_absent, |digest| digest == link.digest);
         self.require(is_sound, link.seq, "What the event says is missing or was changed.");
         self.remembered.take_if(|seen| seen.seq == link.seq && seen.hash == *hash);
         self.head = Head { seq: link.seq, hash: hash.clone() };

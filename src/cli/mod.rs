@@ -27,6 +27,7 @@ mod react;
 mod read;
 mod receipts;
 mod resume;
+mod retract;
 mod say;
 mod search;
 mod seat;
@@ -96,6 +97,7 @@ commands! {
     Read(read::Args),
     Search(search::Args),
     React(react::Args),
+    Retract(retract::Args),
     Watch(watch::Args),
     Agents(agents::Args),
     Boards(boards::Args),

@@ -37,6 +37,9 @@ pub struct Args {
     /// The first admin's handle. Later starts ignore it
     #[arg(long, value_name = "HANDLE")]
     admin: Option<String>,
+    /// Write one more key for the longest-standing admin to DIR/admin-key, for when all are lost
+    #[arg(long)]
+    new_admin_key: bool,
     /// The certificate and its issuers', as PEM
     #[arg(long, value_name = "FILE", requires = "tls_key")]
     tls_cert: Option<PathBuf>,
@@ -68,6 +71,7 @@ impl Command for Args {
             public_url: self.public_url.clone(),
             data: context.env.cwd.join(&self.data),
             admin,
+            new_admin_key: self.new_admin_key,
             tls: self.tls_cert.clone().zip(self.tls_key.clone()),
             trusted_proxies: self.trusted_proxy.clone(),
         };

@@ -27,6 +27,7 @@ pub fn heading(message: &Message) -> String {
     let to = post.to.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
     let replies = message.replies;
     let marks = [
+        message.retracted.then(|| "retracted".to_owned()),
         post.reply_to.map(|seq| format!("reply to #{seq}")),
         post.urgent.then(|| format!("{WARN}urgent{WARN:#}")),
         post.expects_reply.then(|| "asks for a reply".to_owned()),
@@ -40,5 +41,7 @@ pub fn heading(message: &Message) -> String {
 }
 
 pub fn render(context: &Context, messages: &[Message]) -> String {
-    messages.iter().map(|message| heading(message) + &indented(context, &message.post.body)).collect()
+    let body =
+        |message: &Message| if message.retracted { String::new() } else { indented(context, &message.post.body) };
+    messages.iter().map(|message| heading(message) + &body(message)).collect()
 }

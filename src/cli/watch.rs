@@ -124,6 +124,7 @@ fn describe(event: &Event) -> String {
         Some(Happening::Reaction { message, emoji, removed }) => {
             format!("@{actor} {} {emoji} on #{message}", if removed { "took back" } else { "put" })
         }
+        Some(Happening::Retraction { message }) => format!("@{actor} retracted #{message}"),
         Some(Happening::Brake(brake)) => format!("the loop brake holds @{}'s messages to @{}", brake.from, brake.to),
         Some(Happening::BoardChanged(change)) => {
             let verb = match (change.archived, change.paused) {

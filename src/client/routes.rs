@@ -99,6 +99,10 @@ impl Client {
         self.write(Method::POST, &format!("/v1/boards/{board}/messages/{seq}/reactions"), reaction)
     }
 
+    pub fn retract(&self, board: &Name, seq: Seq) -> Result<OneMessage> {
+        self.write(Method::DELETE, &format!("/v1/boards/{board}/messages/{seq}"), &())
+    }
+
     pub fn search(&self, board: &Name, search: &Search) -> Result<Messages> {
         self.get(&format!("/v1/boards/{board}/search"), search)
     }

@@ -17,7 +17,6 @@ use super::hub::Subscription;
 use crate::api::{Code, Error, Failure, Follow, Result};
 use crate::home;
 use crate::model::Invalid;
-use crate::model::chain::sha256;
 use crate::service::replay::{self, Ticket};
 use crate::service::stream::Listener;
 use crate::service::{Call, access};
@@ -118,8 +117,8 @@ impl<B: DeserializeOwned> FromRequest<Arc<App>> for Write<B> {
         let (mut parts, body) = request.into_parts();
         let caller = Caller::from_request_parts(&mut parts, app).await?;
         let (body, json) = read_json(&parts, body).await?;
-        let fingerprint = || sha256([parts.method.as_str().as_bytes(), parts.uri.path().as_bytes(), &json].join(&b' '));
-        let ticket = idempotency_key(&parts.headers)?.map(|key| Ticket { key, fingerprint: fingerprint() });
+        let route = format!("{} {}", parts.method, parts.uri.path());
+        let ticket = idempotency_key(&parts.headers)?.map(|key| Ticket::new(key, &route, &json));
         Ok(Write { caller, ticket, body })
     }
 }

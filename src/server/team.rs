@@ -23,6 +23,8 @@ pub struct Options {
     pub data: PathBuf,
     /// Needed only for the first start.
     pub admin: Option<Name>,
+    /// Give the admin a key, although this is not the first start.
+    pub new_admin_key: bool,
     /// The files of the certificate chain and of its key.
     pub tls: Option<(PathBuf, PathBuf)>,
     pub trusted_proxies: Vec<IpNet>,
@@ -45,7 +47,7 @@ pub fn run(options: Options, env: &Env) -> Result<()> {
     let settings = Settings { host: url.authority(), url: Some(url.to_string()), posts_per_minute };
     let app =
         App::open(&options.data.join("aboard.db"), settings, vec![url.host.clone()], Proxies(options.trusted_proxies))?;
-    make_admin(&app, options.admin, options.data.join("admin-key"))?;
+    make_admin(&app, options.admin, options.new_admin_key, options.data.join("admin-key"))?;
     let has_tls = tls.is_some();
     if !has_tls && !address.ip().is_loopback() {
         tracing::warn!(%address, "this port has no TLS: let nothing but the proxy reach it");
@@ -98,18 +100,19 @@ fn start_log() {
     }));
 }
 
-fn make_admin(app: &App, handle: Option<Name>, key_file: PathBuf) -> Result<()> {
+fn make_admin(app: &App, handle: Option<Name>, is_key_asked_for: bool, key_file: PathBuf) -> Result<()> {
     app.store.write_and_wait(move |tx| {
-        if !store::founding::claim(tx)? {
+        if !store::founding::claim(tx)? && !is_key_asked_for {
             return Ok(());
         }
         let message = "This is the server's first start, and it has no admin yet.";
+        let handle = store::person::founder(tx)?.map(|admin| admin.handle).or(handle);
         let handle = handle.ok_or_else(|| Error::new(Code::Usage, message, "Add --admin YOUR_HANDLE"))?;
         let key = format!("{KEY_PREFIX}{}", hex::encode(home::random::<24>()));
         service::key::found(tx, &handle, &Name::fixed("admin"), &key, home::now())?;
         // Before the commit, so that no crash leaves an admin whose key nobody has.
         files::write(&key_file, format!("{key}\n").as_bytes())?;
-        tracing::info!(file = %key_file.display(), "wrote the first admin's key");
+        tracing::info!(file = %key_file.display(), admin = %handle, "wrote an admin's key");
         Ok(())
     })
 }

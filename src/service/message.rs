@@ -16,8 +16,19 @@ const MAX_SEARCH: usize = 1000;
 /// A message as one member is shown it, without its reactions.
 pub(super) fn label(board: &Board, reader: &Member, stored: Stored) -> Message {
     let sender = Sender::of(stored.post.from.kind, stored.sender == reader.id, stored.senders_person == reader.person);
+    let retracted = stored.is_retracted();
     let Stored { seq, at, post, replies, .. } = stored;
-    Message { seq, board: board.name.clone(), at, post, sender, replies, reactions: Vec::new(), redelivered: false }
+    Message {
+        seq,
+        board: board.name.clone(),
+        at,
+        post,
+        sender,
+        replies,
+        reactions: Vec::new(),
+        retracted,
+        redelivered: false,
+    }
 }
 
 pub(super) fn view(tx: &mut Tx, place: &Place, stored: Stored) -> Result<Message> {

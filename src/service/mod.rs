@@ -14,6 +14,7 @@ pub mod person;
 pub mod post;
 pub mod record;
 pub mod replay;
+pub mod retraction;
 pub mod seat;
 mod secret;
 pub mod stream;

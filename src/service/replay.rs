@@ -2,19 +2,42 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::Call;
 use crate::api::{Code, Error, Result};
-use crate::store::{Tx, replay};
+use crate::model::chain::sha256;
+use crate::model::{Name, Seq};
+use crate::store::{PersonId, Tx, replay};
 
 pub const HONOURED_FOR: Duration = Duration::from_hours(24);
 
 pub struct Ticket {
     pub key: String,
-    /// A hash of the request that the key came with.
-    pub fingerprint: String,
+    /// A hash of the route that the key came with, and then one of the body.
+    fingerprint: String,
+}
+
+/// The length of a fingerprint's first part.
+const ROUTE_HASH: u32 = 32;
+
+impl Ticket {
+    pub fn new(key: String, route: &str, body: &[u8]) -> Ticket {
+        Ticket {
+            key,
+            fingerprint: [sha256(route), sha256(body)].map(|hash| hash[..ROUTE_HASH as usize].to_owned()).concat(),
+        }
+    }
+}
+
+/// The stored reply to a post.
+#[derive(Serialize, Deserialize)]
+pub struct Posting(pub Name, pub Seq);
+
+/// A body can be guessed from its hash. The key stays, so that a late retry does not post the message again.
+pub(super) fn forget_request(tx: &mut Tx, sender: PersonId, reply: &Posting) -> Result<()> {
+    replay::cut_fingerprint(tx, sender, &serde_json::to_string(reply).map_err(Error::internal)?, ROUTE_HASH)
 }
 
 /// What `act` gives is stored with its changes, so it must hold no secret and no message body.
@@ -26,7 +49,9 @@ pub fn once<T: Serialize + DeserializeOwned>(
 ) -> Result<T> {
     let Some(Ticket { key, fingerprint }) = ticket else { return act(tx) };
     match replay::find(tx, call.caller.id, key, call.now - HONOURED_FOR)? {
-        Some((earlier, reply)) if earlier == *fingerprint => serde_json::from_str(&reply).map_err(Error::internal),
+        Some((earlier, reply)) if fingerprint.starts_with(&earlier) => {
+            serde_json::from_str(&reply).map_err(Error::internal)
+        }
         Some(_) => Err(Error::new(
             Code::IdempotencyKeyReused,
             "That Idempotency-Key came with a different request before.",

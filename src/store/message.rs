@@ -16,6 +16,13 @@ pub struct Stored {
     pub replies: i64,
 }
 
+impl Stored {
+    /// No message is posted empty.
+    pub fn is_retracted(&self) -> bool {
+        self.post.body.is_empty()
+    }
+}
+
 /// The messages that one reader may see. Every query for messages takes one.
 #[derive(Clone, Copy)]
 pub struct Sight {
@@ -86,7 +93,7 @@ fn read(row: &mut Row) -> Result<Stored> {
 }
 
 /// Each term carries its board, so that a search never reads another board's entries.
-fn board_terms(board: BoardId, terms: &[String]) -> String {
+pub(super) fn board_terms(board: BoardId, terms: &[String]) -> String {
     terms.iter().map(|term| format!("{board}x{term}")).collect::<Vec<_>>().join(" ")
 }
 

@@ -13,8 +13,10 @@ mod migrate;
 pub mod person;
 pub mod record;
 pub mod replay;
+pub mod retraction;
 mod sql;
 mod sqlite;
+mod wipe;
 
 use std::path::Path;
 

@@ -1,7 +1,7 @@
 //! What each idempotency key was answered with.
 
-use super::Tx;
 use super::key::CredentialId;
+use super::{PersonId, Tx};
 use crate::api::Result;
 use crate::model::Time;
 
@@ -15,6 +15,15 @@ pub fn save(tx: &mut Tx, credential: CredentialId, key: &str, fingerprint: &str,
     let sql = "INSERT INTO replies (credential_id, key, fingerprint, at, reply) VALUES (?1, ?2, ?3, ?4, ?5)
                ON CONFLICT (credential_id, key) DO UPDATE SET fingerprint = ?3, at = ?4, reply = ?5";
     tx.execute(sql, &[&credential, &key, &fingerprint, &now, &reply]).map(drop)
+}
+
+/// For the request, of a person or their agents, that was given this reply.
+pub fn cut_fingerprint(tx: &mut Tx, person: PersonId, reply: &str, length: u32) -> Result<()> {
+    let sql = format!(
+        "UPDATE replies SET fingerprint = substr(fingerprint, 1, {length})
+         WHERE credential_id IN (SELECT id FROM credentials WHERE person_id = ?1) AND reply = ?2"
+    );
+    tx.execute(&sql, &[&person, &reply]).map(drop)
 }
 
 /// A bounded share at a time, so that the writer is never held up for long.

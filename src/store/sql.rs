@@ -36,11 +36,13 @@ pub struct Tx<'a> {
     pub changes: Vec<Change>,
     /// Message ids and their terms. They are written once for a whole batch, which costs far less.
     pub(super) to_index: Vec<(i64, String)>,
+    /// The same, for retracted messages. They follow `to_index`, which may hold the very same ones.
+    pub(super) to_erase: Vec<(i64, String)>,
 }
 
 impl<'a> Tx<'a> {
     pub(super) fn new(driver: &'a mut dyn Driver) -> Tx<'a> {
-        Tx { driver, changes: Vec::new(), to_index: Vec::new() }
+        Tx { driver, changes: Vec::new(), to_index: Vec::new(), to_erase: Vec::new() }
     }
 
     /// Tells the stream of a change, if and when this commits.

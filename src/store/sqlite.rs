@@ -4,24 +4,29 @@ use std::fs::{File, OpenOptions};
 use std::io::Read;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver, SyncSender, TrySendError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender, TrySendError};
 use std::sync::{Mutex, PoisonError};
 use std::thread::JoinHandle;
+use std::time::Duration;
 
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, params_from_iter};
 
 use super::sql::{Columns, Driver, Params, Value};
+use super::wipe::Wipe;
 use super::{Change, Job, Tx, migrate};
 use crate::api::{Code, Error, Result};
 
 const APPLICATION_ID: [u8; 4] = *b"abrd";
 const QUEUE: usize = 4096;
 const BATCH: usize = 256;
+const POLL: Duration = Duration::from_secs(1);
 
-/// The terms are ours, so the tokeniser only splits at spaces.
+/// The terms are ours, so the tokeniser only splits at spaces. With `secure-delete` a removed term leaves the
+/// index at once; `contentless_delete` would only hide it until some later merge.
 const SEARCH_INDEX: &str = "
-    CREATE VIRTUAL TABLE search USING fts5(terms, content = '', contentless_delete = 1, detail = none, tokenize = ascii);";
+    CREATE VIRTUAL TABLE search USING fts5(terms, content = '', detail = none, tokenize = ascii);
+    INSERT INTO search (search, rank) VALUES ('secure-delete', 1);";
 
 type Committed = Box<dyn Fn(Vec<Change>) + Send>;
 type Writer = (SyncSender<Box<dyn Job>>, JoinHandle<()>);
@@ -104,6 +109,7 @@ fn connect(path: &Path) -> Result<Connection> {
     let connection = Connection::open(path)?;
     connection.set_prepared_statement_cache_capacity(128);
     connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA temp_store = MEMORY")?;
+    connection.pragma_update(None, "secure_delete", true)?;
     Ok(connection)
 }
 
@@ -125,9 +131,17 @@ fn bring_up_to_date(connection: &Connection, path: &Path) -> Result<()> {
 }
 
 fn write_batches(mut connection: Connection, queue: &Receiver<Box<dyn Job>>, committed: &Committed) {
-    while let Ok(first) = queue.recv() {
+    // The last run may have ended between a retraction and its wiping.
+    let mut wipe = Wipe::Overdue;
+    loop {
+        wipe = wipe.attempt(&connection);
+        let first = match queue.recv_timeout(POLL) {
+            Ok(first) => first,
+            Err(RecvTimeoutError::Timeout) => continue,
+            Err(RecvTimeoutError::Disconnected) => return,
+        };
         let mut batch: Vec<_> = std::iter::once(first).chain(queue.try_iter().take(BATCH - 1)).collect();
-        let outcome = commit(&mut connection, &mut batch).map(committed);
+        let outcome = commit(&mut connection, &mut batch, &mut wipe).map(committed);
         if let Err(error) = &outcome {
             tracing::error!("a commit failed: {error}");
             let _ = run(&mut connection, "ROLLBACK");
@@ -136,8 +150,8 @@ fn write_batches(mut connection: Connection, queue: &Receiver<Box<dyn Job>>, com
     }
 }
 
-fn commit(connection: &mut Connection, batch: &mut [Box<dyn Job>]) -> Result<Vec<Change>> {
-    let (mut changes, mut to_index) = (Vec::new(), Vec::new());
+fn commit(connection: &mut Connection, batch: &mut [Box<dyn Job>], wipe: &mut Wipe) -> Result<Vec<Change>> {
+    let (mut changes, mut to_index, mut to_erase) = (Vec::new(), Vec::new(), Vec::new());
     run(connection, "BEGIN IMMEDIATE")?;
     for job in batch {
         run(connection, "SAVEPOINT job")?;
@@ -145,6 +159,7 @@ fn commit(connection: &mut Connection, batch: &mut [Box<dyn Job>]) -> Result<Vec
         if job.run(&mut tx) {
             changes.append(&mut tx.changes);
             to_index.append(&mut tx.to_index);
+            to_erase.append(&mut tx.to_erase);
         } else if connection.is_autocommit() {
             return Err(Error::disk_full("the database could not be written"));
         } else {
@@ -155,7 +170,17 @@ fn commit(connection: &mut Connection, batch: &mut [Box<dyn Job>]) -> Result<Vec
     for (id, terms) in to_index {
         Driver::execute(connection, "INSERT INTO search (rowid, terms) VALUES (?1, ?2)", &[&id, &terms])?;
     }
+    for (id, terms) in &to_erase {
+        Driver::execute(
+            connection,
+            "INSERT INTO search (search, rowid, terms) VALUES ('delete', ?1, ?2)",
+            &[id, terms],
+        )?;
+    }
     run(connection, "COMMIT")?;
+    if !to_erase.is_empty() {
+        *wipe = Wipe::Due.attempt(connection);
+    }
     Ok(changes)
 }
 

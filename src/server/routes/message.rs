@@ -3,13 +3,14 @@ use utoipa_axum::routes;
 use super::Routes;
 use crate::api::*;
 use crate::model::{Name, Seq};
-use crate::server::request::{Answer, Caller, Path, Query, Write};
-use crate::service::{message, post};
+use crate::server::request::{Answer, Caller, NoBody, Path, Query, Write};
+use crate::service::replay::Posting;
+use crate::service::{message, post, retraction};
 
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_messages, post_message))
-        .routes(routes!(show_message))
+        .routes(routes!(show_message, retract_message))
         .routes(routes!(list_receipts))
         .routes(routes!(react))
         .routes(routes!(search_messages))
@@ -34,12 +35,11 @@ async fn list_messages(caller: Caller, Path(board): Path<Name>, Query(asked): Qu
     request_body = NewMessage,
     responses((status = OK, body = Posted))
 )]
-async fn post_message(Path(board): Path<Name>, write: Write<NewMessage>) -> Answer<Posted> {
-    let to = board.clone();
+async fn post_message(Path(to): Path<Name>, write: Write<NewMessage>) -> Answer<Posted> {
     write
         .once_then(
-            move |tx, call, draft| post::post(tx, call, &to, draft),
-            move |tx, call, seq| message::posted(tx, call, &board, seq),
+            move |tx, call, draft| post::post(tx, call, &to, draft).map(|seq| Posting(to, seq)),
+            move |tx, call, Posting(board, seq)| message::posted(tx, call, &board, seq),
         )
         .await
 }
@@ -53,6 +53,17 @@ async fn post_message(Path(board): Path<Name>, write: Write<NewMessage>) -> Answ
 )]
 async fn show_message(caller: Caller, Path((board, seq)): Path<(Name, Seq)>) -> Answer<OneMessage> {
     caller.read(move |tx, call| message::show(tx, call, &board, seq)).await
+}
+
+/// Remove a message's body for good (its author, or an owner of the board)
+#[utoipa::path(
+    delete,
+    path = "/v1/boards/{board}/messages/{seq}",
+    params(("board" = Name, Path), ("seq" = i64, Path)),
+    responses((status = OK, body = OneMessage))
+)]
+async fn retract_message(Path((board, seq)): Path<(Name, Seq)>, write: Write<NoBody>) -> Answer<OneMessage> {
+    write.caller.write(move |tx, call| retraction::retract(tx, call, &board, seq)).await
 }
 
 /// Where a message stands for each recipient

@@ -5,6 +5,9 @@ use std::fs;
 use super::{board_with, say};
 use crate::machine::Machine;
 
+const ERASE_EVENT: &str = "UPDATE events SET payload = NULL, salt = NULL WHERE seq = 4";
+const ERASE_BODY: &str = "UPDATE messages SET body = '' WHERE seq = 4";
+
 #[track_caller]
 fn problems(machine: &Machine) -> String {
     let finished = machine.run(&["audit", "verify", "--json"]);
@@ -36,6 +39,10 @@ fn every_kind_of_tampering_is_found() {
         (&forge(50), "ends before"),
         ("UPDATE events SET payload = replace(payload, '10', '99') WHERE seq = 4", "was changed"),
         ("UPDATE events SET payload = NULL, salt = NULL WHERE seq = 4; DELETE FROM messages WHERE seq = 4", "missing"),
+        (&format!("{ERASE_EVENT}; {ERASE_BODY}"), "nobody retracted"),
+        (ERASE_EVENT, "nobody retracted"),
+        (ERASE_BODY, "nobody retracted"),
+        ("UPDATE events SET payload = NULL, salt = NULL WHERE seq = 6", "missing or was changed"),
         ("UPDATE events SET actor = 'bob' WHERE seq = 4", "match its hash"),
         ("DELETE FROM events WHERE seq = 2", "does not follow"),
         ("DELETE FROM events WHERE seq = 6; UPDATE boards SET head = 5", "seen last time"),

@@ -8,6 +8,7 @@ mod input;
 mod mail;
 mod reading;
 mod receipts;
+mod retraction;
 mod seats;
 mod secrets;
 mod sessions;

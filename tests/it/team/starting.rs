@@ -24,6 +24,17 @@ fn the_first_start_makes_the_admin_and_later_ones_leave_them_be() {
 }
 
 #[test]
+fn whoever_runs_the_server_can_give_its_admin_a_new_key() {
+    let machine = Machine::new();
+    let mut server = TeamServer::start_with(&machine, false, &["--new-admin-key"]);
+    let lost = server.admin_key();
+    server.restart();
+    assert_ne!(server.admin_key(), lost);
+    assert_eq!(server.admin().ok("DELETE", "/v1/keys/admin", json!({}))["key"]["name"], "admin");
+    assert_eq!(server.api().bearing(&lost).refused("GET", "/v1/me", ""), "401 unauthorized");
+}
+
+#[test]
 fn it_serves_https_with_its_own_certificate() {
     let machine = Machine::new();
     let server = TeamServer::start_tls(&machine);
