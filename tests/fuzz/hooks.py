@@ -52,4 +52,4 @@ def before_call(context, case, kwargs):
         if isinstance(fields, dict) and str(fields.get("wait")) in map(str, range(1, 61)):
             fields["wait"] = 0
     ours = {"Authorization": f"Bearer {bearer}", "X-Forwarded-For": str(IPv4Address("10.0.0.0") + next(numbers))}
-    kwargs["headers"] = {**(kwargs.get("headers") or {}), **ours}
+    case.headers.update(ours)
