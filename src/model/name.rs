@@ -14,6 +14,7 @@ pub const MAX_NAME: usize = 40;
 /// That alphabet is safe as it stands in a tag, a path, a URL and a shell command.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(try_from = "String")]
+#[schema(pattern = "^@?[A-Za-z0-9][A-Za-z0-9_-]{0,39}$")]
 pub struct Name(String);
 
 pub fn is_name_char(c: char) -> bool {

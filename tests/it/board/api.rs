@@ -177,12 +177,13 @@ fn the_openapi_document_is_whole_and_the_manual_lists_its_routes() {
     for reference in text.split(r##""$ref":"#"##).skip(1).map(|rest| rest.split('"').next().unwrap()) {
         assert!(document.pointer(reference).is_some(), "{reference} is not defined");
     }
+    assert_eq!(document["components"]["schemas"]["Midturn"]["enum"], json!(["owner-only", "my-agents"]));
     let mut routes = BTreeSet::new();
     for (path, item) in document["paths"].as_object().unwrap() {
         for (method, operation) in item.as_object().unwrap() {
             let method = method.to_uppercase();
             assert!(operation["summary"].is_string() && operation["responses"]["default"].is_object(), "{path}");
-            if !["/healthz", "/v1/openapi.json"].contains(&path.as_str()) {
+            if operation["security"].is_null() {
                 let filled = path.replace("{seq}", "1").replace(['{', '}'], "");
                 assert_eq!(anonymous.refused(&method, &filled, ""), "401 unauthorized", "{method} {path}");
             }
