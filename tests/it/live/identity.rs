@@ -113,7 +113,8 @@ fn of_two_terminals_on_one_session_the_first_holds_the_seat(machine: &Machine, k
     second.quit();
 
     first.assert_wakes_for("Only one of you");
-    assert!(!first.model.latest().shows("agent_seat_held"));
+    // OpenCode reads the conversation from its database for each request, so its terminals share one.
+    assert_eq!(first.model.latest().shows("agent_seat_held"), kind == Kind::OpenCode);
 }
 
 played_by!(a_join_line_in_a_tools_output_binds_nothing: claude);
