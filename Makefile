@@ -28,8 +28,10 @@ lint: node_modules/.package-lock.json
 	cargo clippy --locked --all-targets -- --deny warnings
 	npm run --silent lint
 
+# Not `npm ci`, which refuses a lock file that lacks omp's optional native packages for other platforms.
 node_modules/.package-lock.json: package-lock.json
-	npm ci
+	npm install --no-save --loglevel=error
+	@touch $@
 
 # Built first, since crates cannot be fetched from inside the namespace.
 soak: test-tools
