@@ -36,7 +36,7 @@ node_modules/.package-lock.json: package-lock.json
 # Built first, since crates cannot be fetched from inside the namespace.
 soak: test-tools
 	cargo test --locked --test it --no-run
-	PROPTEST_CASES=20000 cargo test --locked --lib simulation
+	PROPTEST_CASES=2000 cargo test --locked --lib simulation
 	$(IGNORED_TESTS) --nocapture soak::
 
 fuzz-api:

@@ -81,6 +81,9 @@ codes! {
     TeamServerRequired = 400,
     KeyNotFound = 404,
     ServerNotTrusted = 400,
+    InsecureUrl = 400,
+    CertificateRefused = 400,
+    OnlyKey = 409,
     // This machine.
     ServerUnreachable = 503,
     DaemonUnreachable = 503,

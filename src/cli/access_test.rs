@@ -7,18 +7,21 @@ use clap::{CommandFactory, FromArgMatches};
 use super::{Access, Cli};
 
 /// A command is on two lists when it depends on the arguments. All that is on neither is the person's alone.
-const ANYONE: &str = "agents, audit verify, board brake, board charter, board title, boards, completions, delivery, \
-                      delivery midturn, doctor, read, search, skill, status, version, watch";
+const ANYONE: &str = "agents, audit verify, board brake, board charter, board policy, board title, boards, \
+                      completions, delivery, delivery midturn, delivery others, doctor, inbox, read, search, skill, \
+                      status, version, watch";
 const AGENTS: &str = "board new, board title, daemon start, inbox, invite, invite list, invite revoke, join, leave, \
-                      pair, react, resume, retract, say, up";
-const PERSON: &str = "agents prune, agents remove, audit verify, board archive, board brake, board charter, \
-                      board pause, board restore, board resume, delivery, delivery midturn, doctor, down, init, keys, \
-                      keys create, keys revoke, say, serve, uninstall";
+                      pair, react, resume, retract, say, setup, up";
+const PERSON: &str = "agents prune, agents remove, audit verify, board add, board archive, board brake, \
+                      board charter, board open, board pause, board policy, board private, board remove, \
+                      board restore, board resume, connect, delivery, delivery midturn, delivery others, doctor, \
+                      down, init, invite, keys, keys create, keys revoke, login, logout, people, people remove, \
+                      people role, say, serve, servers, servers remove, servers use, uninstall";
 
 fn visit(command: &clap::Command, path: &str, seen: &mut Vec<(String, Access)>) {
     let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
     for example in help.lines().map(str::trim).filter(|line| line.starts_with("aboard ")) {
-        let words = shlex::split(example).unwrap().into_iter().take_while(|word| !word.starts_with(['>', '|']));
+        let words = shlex::split(example).unwrap().into_iter().take_while(|word| !word.starts_with(['<', '>', '|']));
         let matches = Cli::command().try_get_matches_from(words).unwrap_or_else(|error| panic!("{example}: {error}"));
         let levels = std::iter::successors(matches.subcommand(), |(_, inner)| inner.subcommand());
         let name = levels.map(|(name, _)| name).collect::<Vec<_>>().join(" ");

@@ -3,13 +3,14 @@
 use super::Context;
 use crate::api::{Agent, Board, Code, Error, Result};
 use crate::client::Client;
-use crate::home::credentials::SeatRef;
+use crate::home::credentials::{SeatRef, local};
 use crate::model::Name;
 use crate::model::wake::Presence;
 
 /// An agent or the person, on one board.
 pub struct Actor {
     pub client: Client,
+    pub server: Name,
     pub board: Name,
     /// None for the person.
     pub seat: Option<SeatRef>,
@@ -39,7 +40,7 @@ impl Context {
     /// The person, on the selected agent's board if there is one.
     pub fn owner(&self) -> Result<Actor> {
         match self.selected_seat()? {
-            Some(seat) => self.person_on(self.server(&seat.server)?.person()?, seat.board),
+            Some(seat) => self.person_on(seat.server, seat.board),
             None => self.as_person(),
         }
     }
@@ -68,12 +69,34 @@ impl Context {
         Ok(self.globals.board.as_deref().map(Name::parse).transpose()?)
     }
 
+    fn named_agent(&self) -> Result<Option<Name>> {
+        Ok(self.globals.agent.as_deref().or(self.env.var("ABOARD_AGENT")).map(Name::parse).transpose()?)
+    }
+
+    /// The one server on which this session, or else the named agent, has a seat that could be meant.
+    pub(super) fn agents_server(&self) -> Result<Option<Name>> {
+        if self.globals.me {
+            return Ok(None);
+        }
+        let (board, named) = (self.named_board()?, self.named_agent()?);
+        let is_meant = |seat: &SeatRef| {
+            board.as_ref().is_none_or(|it| *it == seat.board) && named.as_ref().is_none_or(|it| *it == seat.agent)
+        };
+        let mut seats: Vec<SeatRef> = self.seated()?.seats.iter().filter(|seat| is_meant(seat)).cloned().collect();
+        if let Some(name) = named.as_ref().filter(|_| seats.is_empty()) {
+            let servers = self.home.team_servers().into_iter().map(|(server, _)| server).chain([local()]);
+            seats = servers.flat_map(|server| self.home.seats_named(&server, name)).filter(is_meant).collect();
+        }
+        let first = seats.first().map(|seat| seat.server.clone());
+        Ok(first.filter(|server| seats.iter().all(|seat| seat.server == *server)))
+    }
+
     /// By `--as`, else `ABOARD_AGENT`, else this session's seat.
     pub fn selected_seat(&self) -> Result<Option<SeatRef>> {
         if self.globals.me {
             return Ok(None);
         }
-        let named = self.globals.agent.as_deref().or(self.env.var("ABOARD_AGENT")).map(Name::parse).transpose()?;
+        let named = self.named_agent()?;
         let (board, held) = (self.named_board()?, &self.seated()?.seats);
         let server = self.server_name()?;
         let is_meant = |seat: &SeatRef| {
@@ -95,6 +118,11 @@ impl Context {
                 Err(Error::new(Code::AgentNotSelected, message, "aboard status"))
             }
             ([], None, _) => Ok(None),
+            (several, ..) if several.iter().all(|seat| seat.board == several[0].board) => {
+                let servers = several.iter().map(|seat| &*seat.server).collect::<Vec<_>>().join(", ");
+                let message = format!("This session has a seat on {} on several servers: {servers}.", several[0].board);
+                Err(Error::new(Code::BoardNotSelected, message, "Name one with --server NAME."))
+            }
             (several, ..) => Err(which_board("This session has seats on", boards_of(several.iter().copied()))),
         }
     }
@@ -148,29 +176,36 @@ impl Context {
         if held.len() > 1 || self.globals.board.is_some() {
             flags += &format!(" --board {}", seat.board);
         }
-        Ok(Actor { client, board: seat.board.clone(), seat: Some(seat), flags })
+        if self.globals.server.is_some() || held.iter().any(|other| other.server != seat.server) {
+            flags += &format!(" --server {}", seat.server);
+        }
+        Ok(Actor { client, server: seat.server.clone(), board: seat.board.clone(), seat: Some(seat), flags })
     }
 
     fn as_person(&self) -> Result<Actor> {
-        let client = self.person()?;
         let board = match self.named_board()? {
             Some(board) => board,
-            None => only_board(client.boards()?.boards)?,
+            None => only_board(self.person()?.boards()?.boards)?,
         };
-        self.person_on(client, board)
+        self.person_on(self.server_name()?, board)
     }
 
-    fn person_on(&self, client: Client, board: Name) -> Result<Actor> {
-        let me = if self.globals.me { " --me" } else { "" };
-        let flags = if self.globals.board.is_some() { format!("{me} --board {board}") } else { me.to_owned() };
-        Ok(Actor { client, board, seat: None, flags })
+    fn person_on(&self, server: Name, board: Name) -> Result<Actor> {
+        let flags = [
+            self.globals.me.then(|| " --me".to_owned()),
+            self.globals.board.is_some().then(|| format!(" --board {board}")),
+            self.globals.server.is_some().then(|| format!(" --server {server}")),
+        ];
+        let (client, flags) = (self.server(&server)?.person()?, flags.into_iter().flatten().collect());
+        Ok(Actor { client, server, board, seat: None, flags })
     }
 }
 
-/// The open boards, or the archived ones if there are no others.
+/// The likeliest to be meant: boards that one is on before those that one is not, and archived ones last.
 fn names(boards: Vec<Board>) -> Vec<Name> {
-    let any_open = boards.iter().any(|board| !board.archived);
-    boards.into_iter().filter(|board| board.archived != any_open).map(|board| board.name).collect()
+    let rank = |board: &Board| (!board.joined, board.archived);
+    let best = boards.iter().map(rank).min();
+    boards.into_iter().filter(|board| Some(rank(board)) == best).map(|board| board.name).collect()
 }
 
 pub fn only_board(boards: Vec<Board>) -> Result<Name> {

@@ -99,7 +99,7 @@ fn list(context: &Context) -> Result<Outcome> {
 
 fn remove(context: &Context, owner: &Actor, name: &Name) -> Result<OneAgent> {
     let removed = owner.client.remove_agent(&owner.board, name)?;
-    let seat = SeatRef { server: context.server_name()?, board: owner.board.clone(), agent: name.clone() };
+    let seat = SeatRef { server: owner.server.clone(), board: owner.board.clone(), agent: name.clone() };
     context.home.forget_token(&seat)?;
     // A daemon that misses this finds out at its next heartbeat.
     let _ = context.unbind(&seat);

@@ -80,7 +80,7 @@ impl Command for Args {
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         let (Action::Verify { forget }, actor) = (&self.action, context.reader()?);
-        let note = context.home.server_folder(&context.server_name()?).join("heads").join(&*actor.board);
+        let note = context.home.server_folder(&actor.server).join("heads").join(&*actor.board);
         let remembered = if *forget { None } else { files::read_json(&note)? };
         let mut audit = Audit {
             head: Head { seq: 0, hash: GENESIS.into() },

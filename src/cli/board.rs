@@ -2,9 +2,10 @@ use std::path::PathBuf;
 
 use super::actor::{Actor, only_board};
 use super::{Access, Command, Context, Outcome, text_file};
-use crate::api::{Board, BoardChange, NewBoard, OneBoard, Result};
+use crate::api::{Board, BoardChange, Membership, NewBoard, OneBoard, Result, Role};
 use crate::model::Name;
 use crate::model::brake::BrakeLimits;
+use crate::model::policy::Policy;
 use crate::model::template::Template;
 
 /// Make a board, or change one
@@ -30,6 +31,46 @@ enum Action {
         /// Its roles: general, writer-reviewer or coordinator
         #[arg(long)]
         template: Option<Template>,
+        /// Let everybody on the server read and join it
+        #[arg(long)]
+        open: bool,
+    },
+    /// Put a person on a board, or change whether they own it
+    #[command(after_help = "Examples:\n  aboard board add sam --board docs\n  aboard board add sam --owner")]
+    Add {
+        handle: String,
+        /// Let them change its settings and its people
+        #[arg(long)]
+        owner: bool,
+        /// Take that right away
+        #[arg(long, conflicts_with = "owner")]
+        member: bool,
+    },
+    /// Take a person and their agents off a board. Anybody may remove themselves
+    #[command(after_help = "Examples:\n  aboard board remove sam --board docs")]
+    Remove { handle: String },
+    /// Let everybody on the server read and join a board, its history included
+    #[command(after_help = "Examples:\n  aboard board open --board docs")]
+    Open,
+    /// Hide a board from all who are not on it
+    #[command(after_help = "Examples:\n  aboard board private --board docs")]
+    Private,
+    /// Show or change what a board's agents may read and send
+    ///
+    /// Under starter they read everything. Under recommended each reads only what was sent to it or to all, and needs a
+    /// role that may in order to write to all or be urgent. People read everything under both.
+    #[command(after_help = "Examples:
+  aboard board policy
+  aboard board policy recommended --broadcast writer,reviewer --urgent ''")]
+    Policy {
+        /// starter or recommended
+        name: Option<Policy>,
+        /// All the roles that may write to all. '' for none
+        #[arg(long, value_name = "ROLES")]
+        broadcast: Option<String>,
+        /// All the roles that may be urgent. '' for none
+        #[arg(long, value_name = "ROLES")]
+        urgent: Option<String>,
     },
     /// Show or change a board's title
     #[command(after_help = "Examples:\n  aboard board title\n  aboard board title 'Payment retries'")]
@@ -81,17 +122,22 @@ impl Command for Args {
         match self.action {
             Action::Title { text: None }
             | Action::Charter { text: None, body_file: None }
+            | Action::Policy { name: None, broadcast: None, urgent: None }
             | Action::Brake { burst: None, total: None } => Access::Anyone,
-            Action::New { .. } | Action::Title { .. } => Access::Agents,
+            Action::New { open: false, .. } | Action::Title { .. } => Access::Agents,
             _ => Access::Person,
         }
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         let result = match &self.action {
-            Action::New { name, title, template } => {
-                let new =
-                    NewBoard { name: Name::parse(name)?, title: title.clone(), template: *template, private: None };
+            Action::New { name, title, template, open } => {
+                let new = NewBoard {
+                    name: Name::parse(name)?,
+                    title: title.clone(),
+                    template: *template,
+                    private: Some(!open),
+                };
                 context.person()?.create_board(&new)?
             }
             _ => self.change(context)?,
@@ -116,6 +162,16 @@ impl Args {
             Action::Title { text } => change.title = text.clone(),
             Action::Charter { body_file: Some(path), .. } => change.charter = Some(text_file::read(context, path)?),
             Action::Charter { text, .. } => change.charter = text.clone(),
+            Action::Add { handle, owner, member } => {
+                let membership = Membership { owner: (owner | member).then_some(*owner) };
+                return client.add_to_board(&board, &Name::parse(handle)?, &membership);
+            }
+            Action::Remove { handle } => return client.remove_from_board(&board, &Name::parse(handle)?),
+            Action::Open => change.private = Some(false),
+            Action::Private => change.private = Some(true),
+            Action::Policy { name, broadcast, urgent } => {
+                (change.policy, change.broadcast, change.urgent) = (*name, roles(broadcast)?, roles(urgent)?);
+            }
             Action::Archive => change.archived = Some(true),
             Action::Restore => change.archived = Some(false),
             Action::Pause => change.paused = Some(true),
@@ -135,7 +191,18 @@ impl Args {
 
     fn render(&self, context: &Context, board: &Board) -> String {
         let (name, BrakeLimits { burst, total }) = (&board.name, board.brake);
-        match self.action {
+        match &self.action {
+            Action::Add { handle, .. } | Action::Remove { handle } => {
+                let verb = if matches!(self.action, Action::Add { .. }) { "is on" } else { "is no longer on" };
+                let handle = handle.trim().trim_start_matches('@').to_ascii_lowercase();
+                format!(
+                    "@{handle} {verb} {name}, which belongs to @{}.",
+                    board.owners.iter().map(|it| &**it).collect::<Vec<_>>().join(" and @")
+                )
+            }
+            Action::Open => format!("Everybody on the server can read and join {name}."),
+            Action::Private => format!("Only those on {name} can see it."),
+            Action::Policy { .. } => policy(board),
             Action::New { .. } => {
                 let roles = board.roles.iter().map(|role| &*role.name).collect::<Vec<_>>().join(", ");
                 format!("Made the board {name} (roles: {roles}). For a join line: aboard invite --board {name}")
@@ -148,7 +215,7 @@ impl Args {
                 format!("The charter of {name}, shown to each agent as it joins:\n{charter}")
             }
             Action::Archive => format!("Archived {name}. To undo that: aboard board restore --board {name}"),
-            Action::Restore => format!("{name} is open."),
+            Action::Restore => format!("{name} is no longer archived."),
             Action::Pause => {
                 format!("Paused {name}. Nothing wakes its agents until: aboard board resume --board {name}")
             }
@@ -158,5 +225,26 @@ impl Args {
                  owner last wrote."
             ),
         }
+    }
+}
+
+fn roles(list: &Option<String>) -> Result<Option<Vec<Name>>> {
+    let names = |list: &String| list.split(',').filter(|role| !role.trim().is_empty()).map(Name::parse).collect();
+    Ok(list.as_ref().map(names).transpose()?)
+}
+
+fn policy(board: &Board) -> String {
+    let having = |right: fn(&Role) -> bool| {
+        let roles: Vec<&str> = board.roles.iter().filter(|role| right(role)).map(|role| &*role.name).collect();
+        if roles.is_empty() { "no role".to_owned() } else { roles.join(", ") }
+    };
+    match board.policy {
+        Policy::Starter => format!("{}: starter. Every agent reads everything, and may write to all.", board.name),
+        Policy::Recommended => format!(
+            "{}: recommended. An agent reads only what was sent to it or to all.\nMay write to all: {}\nMay be urgent: {}",
+            board.name,
+            having(|role| role.broadcast),
+            having(|role| role.urgent)
+        ),
     }
 }

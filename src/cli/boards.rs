@@ -4,7 +4,7 @@ use crate::api::Result;
 use crate::home;
 use crate::model::time::brief;
 
-/// List your boards
+/// List your boards, and on a team server the open ones
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  aboard boards")]
 pub struct Args {}
@@ -17,15 +17,28 @@ impl Command for Args {
     fn run(&self, context: &Context) -> Result<Outcome> {
         let found = context.person()?.boards()?;
         context.print(&found, || {
-            let mut rows = vec![["BOARD", "STATE", "ACTIVE", "TITLE"].map(String::from).into()];
+            let mut rows = vec![["BOARD", "STATE", "ACCESS", "OWNERS", "ACTIVE", "TITLE"].map(String::from).into()];
             rows.extend(found.boards.iter().map(|board| {
                 let state = match (board.archived, board.paused) {
                     (true, _) => "archived",
                     (_, true) => "paused",
-                    _ => "open",
+                    _ => "active",
                 };
                 let active = format!("{} ago", brief(home::now().since(board.active_at)));
-                vec![board.name.to_string(), state.to_owned(), active, context.shown(&board.title)]
+                let access = match (board.private, board.joined) {
+                    (true, _) => "private",
+                    (_, true) => "open",
+                    _ => "open, not joined",
+                };
+                let owners = board.owners.iter().map(|owner| format!("@{owner}")).collect::<Vec<_>>().join(" ");
+                vec![
+                    board.name.to_string(),
+                    state.to_owned(),
+                    access.to_owned(),
+                    owners,
+                    active,
+                    context.shown(&board.title),
+                ]
             }));
             if found.boards.is_empty() {
                 "There is no board yet. To start one: aboard pair".into()

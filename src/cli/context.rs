@@ -1,6 +1,7 @@
 //! What every command starts from: this machine, and the session that it runs in.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 
@@ -46,6 +47,8 @@ pub struct Context {
     is_sandboxed: bool,
     may_start: bool,
     seated: OnceCell<Seated>,
+    server_name: OnceCell<Name>,
+    servers: RefCell<BTreeMap<Name, Server>>,
 }
 
 impl Context {
@@ -56,7 +59,8 @@ impl Context {
         // A process started in a sandbox would be confined by it, and end with it.
         let is_sandboxed = session.as_ref().is_some_and(|session| session.harness.is_sandboxed(&env));
         let may_start = !starts_nothing && !is_sandboxed;
-        Ok(Context { globals, env, home, session, is_sandboxed, may_start, seated: OnceCell::new() })
+        let (seated, server_name, servers) = Default::default();
+        Ok(Context { globals, env, home, session, is_sandboxed, may_start, seated, server_name, servers })
     }
 
     pub fn print(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<Outcome> {
@@ -88,6 +92,12 @@ impl Context {
         Control { home: &self.home, env: &self.env, may_start: false }.call(&Request::Unbind(seat.clone())).map(drop)
     }
 
+    /// Whether an open session on this machine holds a seat.
+    pub fn is_held_here(&self, seat: &SeatRef) -> Result<bool> {
+        let reply = Control { home: &self.home, env: &self.env, may_start: false }.call(&Request::Report)?;
+        Ok(matches!(reply, Some(Reply::Report(report)) if report.sessions.iter().any(|it| it.seats.contains(seat))))
+    }
+
     /// Starts a background process if it is not running.
     pub fn start(&self, part: Part) -> Result<()> {
         self.check_reachable(part)?;
@@ -101,7 +111,7 @@ impl Context {
         if self.is_sandboxed && part.running(&self.home).is_none() { Err(Error::sandboxed()) } else { Ok(()) }
     }
 
-    pub fn is_local_server(&self, named: &str) -> bool {
+    fn is_local_server(&self, named: &str) -> bool {
         let named = named.trim().to_ascii_lowercase();
         let place = named.trim_start_matches("http://").trim_end_matches('/');
         let port = || match Part::Server.running(&self.home) {
@@ -114,17 +124,53 @@ impl Context {
             .any(|rest| rest.is_empty() || port().is_some_and(|port: u16| rest == format!(":{port}")))
     }
 
+    /// A server by its name, URL or host. One that the person has not added is never contacted.
+    pub fn known_server(&self, named: &str) -> Result<Name> {
+        self.home.find_team_server(named).or_else(|| self.is_local_server(named).then(local)).ok_or_else(|| {
+            let message = format!("This machine knows no server {named:?}, and contacts none that you have not added.");
+            Error::new(
+                Code::ServerNotTrusted,
+                message,
+                "`aboard servers` lists them. A person adds one with connect or login.",
+            )
+        })
+    }
+
+    /// Has the rest of this command mean this server.
+    pub fn choose_server(&self, name: Name) {
+        self.server_name.get_or_init(|| name);
+    }
+
+    /// By `--server`, else that of the agent that acts, else this machine's default.
     pub fn server_name(&self) -> Result<Name> {
-        let Some(asked) = self.globals.server.as_deref().filter(|asked| !self.is_local_server(asked)) else {
-            return Ok(local());
+        if let Some(name) = self.server_name.get() {
+            return Ok(name.clone());
+        }
+        let name = match &self.globals.server {
+            Some(named) => self.known_server(named)?,
+            None => self.agents_server()?.map_or_else(|| self.home.default_server(), Ok)?,
         };
-        let message = format!("This machine knows no server {asked:?}, and contacts none that you have not added.");
-        Err(Error::new(Code::ServerNotTrusted, message, "Leave out --server to use the local one."))
+        Ok(self.server_name.get_or_init(|| name).clone())
     }
 
     pub fn server(&self, name: &Name) -> Result<Server> {
-        self.check_reachable(Part::Server)?;
-        Server::open(name, &self.home, &self.env, self.may_start)
+        if *name == local() {
+            self.check_reachable(Part::Server)?;
+        }
+        // Kept, so that one command makes one connection.
+        let kept = self.servers.borrow().get(name).cloned();
+        let server = kept.map_or_else(|| Server::open(name, &self.home, &self.env, self.may_start), Ok)?;
+        self.servers.borrow_mut().insert(name.clone(), server.clone());
+        Ok(server)
+    }
+
+    /// After a server's entry has changed.
+    pub fn forget_connections(&self) {
+        self.servers.take();
+    }
+
+    pub fn check_not_sandboxed(&self) -> Result<()> {
+        if self.is_sandboxed { Err(Error::sandboxed()) } else { Ok(()) }
     }
 
     /// The person, on the selected server.

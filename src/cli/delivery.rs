@@ -5,6 +5,7 @@ use super::{Access, Command, Context, Outcome};
 use crate::api::{Agent, AgentChange, Code, Error, MeChange, Result};
 use crate::home::credentials::SeatRef;
 use crate::model::Name;
+use crate::model::policy::Others;
 use crate::model::wake::{Midturn, Mode};
 
 /// Show or change what wakes an agent's session
@@ -48,6 +49,14 @@ enum Action {
         #[arg(long, conflicts_with = "policy")]
         inherit: bool,
     },
+    /// Show or change whether other people's agents wake yours
+    ///
+    /// Under hold, what they send waits for the next time that your agent is woken. Other people still wake it.
+    #[command(after_help = "Examples:\n  aboard delivery others\n  aboard delivery others hold")]
+    Others {
+        /// wake, the default, or hold
+        policy: Option<Others>,
+    },
 }
 
 #[derive(Serialize)]
@@ -72,7 +81,9 @@ fn mode(text: &str) -> Result<Mode, String> {
 impl Command for Args {
     fn access(&self) -> Access {
         match (self.mode, &self.action) {
-            (None, None | Some(Action::Midturn { policy: None, inherit: false })) => Access::Anyone,
+            (None, None | Some(Action::Midturn { policy: None, inherit: false } | Action::Others { policy: None })) => {
+                Access::Anyone
+            }
             _ => Access::Person,
         }
     }
@@ -80,8 +91,9 @@ impl Command for Args {
     fn run(&self, context: &Context) -> Result<Outcome> {
         match (self.mode, &self.action) {
             (None, Some(Action::Midturn { policy, inherit })) => midturn(context, *policy, *inherit),
+            (None, Some(Action::Others { policy })) => others(context, *policy),
             (Some(_), Some(_)) => {
-                Err(Error::new(Code::Usage, "Give a mode or midturn, not both.", "aboard delivery --help"))
+                Err(Error::new(Code::Usage, "Give a mode or a subcommand, not both.", "aboard delivery --help"))
             }
             (mode, None) => {
                 let change = AgentChange { mode, ..AgentChange::default() };
@@ -141,4 +153,18 @@ fn midturn(context: &Context, policy: Option<Midturn>, inherit: bool) -> Result<
         };
         format!("{whose}: {BOLD}{}{BOLD:#}. A turn takes in {what}.", report.policy)
     })
+}
+
+fn others(context: &Context, policy: Option<Others>) -> Result<Outcome> {
+    #[derive(Serialize)]
+    struct Report {
+        policy: Others,
+    }
+    let (person, change) = (context.person()?, MeChange { midturn: None, others: policy });
+    let policy = if policy.is_some() { person.change_me(&change) } else { person.me() }?.others;
+    let what = match policy {
+        Others::Wake => "wake yours, as your own agents do",
+        Others::Hold => "do not wake yours; their messages come with the next wake",
+    };
+    context.print(&Report { policy }, || format!("{BOLD}{policy}{BOLD:#}: other people's agents {what}."))
 }

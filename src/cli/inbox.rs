@@ -11,6 +11,7 @@ use crate::api::{Inbox, Look, Result};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   aboard inbox
+  aboard inbox --peek
 
   # A script that waits for its next messages
   aboard inbox --as ci --wait 600 --json
@@ -31,7 +32,7 @@ pub struct Args {
 
 impl Command for Args {
     fn access(&self) -> Access {
-        Access::Agents
+        if self.peek { Access::Anyone } else { Access::Agents }
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {

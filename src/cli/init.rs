@@ -59,8 +59,11 @@ impl Command for Args {
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         let harnesses = self.harnesses(context)?;
-        let plan = self.plan(context, &harnesses)?;
+        let mut plan = self.plan(context, &harnesses)?;
         let changes = plan.changes();
+        if !changes.is_empty() {
+            plan.notes.push("Tell an agent to \"pair on aboard\". `aboard doctor` checks the set-up.".to_owned());
+        }
         let shown = changes::render(&changes, &plan.kept, &context.env);
         let asks = !self.yes && !changes.is_empty();
         let answer = asks.then(|| changes::confirm(context, &shown, "Make these changes?")).flatten();
@@ -80,6 +83,15 @@ impl Command for Args {
             }
         })
     }
+}
+
+/// What `init --allow-commands` would do, for the harnesses that are found and the one that runs this command.
+pub fn plan_for_an_invite(context: &Context) -> Result<Plan> {
+    let is_ours =
+        |harness: &dyn Harness| context.session.as_ref().is_some_and(|it| it.harness.name() == harness.name());
+    let mut harnesses = install::harnesses();
+    harnesses.retain(|harness| is_ours(*harness) || install::is_found(*harness, &context.env));
+    Args { yes: true, scope: Scope::Global, harness: Vec::new(), allow_commands: true }.plan(context, &harnesses)
 }
 
 impl Args {
@@ -129,9 +141,6 @@ impl Args {
                  --allow-commands",
                 if project.is_some() { " --scope project" } else { "" }
             ));
-        }
-        if !plan.changes().is_empty() {
-            plan.notes.push("Tell an agent to \"pair on aboard\". `aboard doctor` checks the set-up.".to_owned());
         }
         Ok(plan)
     }

@@ -1,44 +1,51 @@
 use std::time::Duration;
 
+use serde::Serialize;
+
 use super::actor::only_board;
 use super::output::{BOLD, table};
 use super::project::Project;
-use super::{Access, Command, Context, Outcome, parse};
-use crate::api::{Code, NewBoard, NewInvite, Result};
+use super::{Access, Command, Context, Outcome, connect, parse};
+use crate::api::{Code, NewBoard, NewInvite, NewLink, OneLink, Result};
 use crate::client::Client;
 use crate::home;
-use crate::model::join::Pasted;
+use crate::model::chain::sha256;
+use crate::model::join::{LINK_ID_LENGTH, Pasted};
 use crate::model::time::brief;
 use crate::model::{Name, Time};
 
 /// Make a join line, or list and revoke the open ones
 ///
 /// A line seats any number of your own sessions until it expires, and works for nobody else. If there is no board
-/// yet, this makes one called general.
+/// yet, this makes one called general. With --person, an admin of a team server invites a colleague instead.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   aboard invite
-  aboard invite --board docs --role reviewer --ttl 2h")]
+  aboard invite --board docs --role reviewer --ttl 2h
+  aboard invite --person --board docs")]
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,
     /// The role of whoever joins with it
     #[arg(long)]
     role: Option<String>,
-    /// How long it lasts, up to 30d [default: 24h]
+    /// Make a link that brings one person to the team server, and with --board onto that board
+    #[arg(long, conflicts_with = "role")]
+    person: bool,
+    /// How long it lasts, up to 30d [default: 24h, or 7d with --person]
     #[arg(long, value_name = "TIME", value_parser = parse::duration)]
     ttl: Option<Duration>,
 }
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// List the join lines that still work
+    /// List the join lines and links that still work
     #[command(after_help = "Examples:\n  aboard invite list")]
     List,
-    /// Stop a join line from working. Those who joined with it stay
+    /// Stop a join line or a link from working. Those who joined with it stay
     #[command(after_help = "Examples:\n  aboard invite revoke 7Q4-K2M")]
     Revoke {
-        /// The code, or the whole line
+        /// The code or the whole line; or a link, or its id
         #[arg(required = true)]
         code: Vec<String>,
     },
@@ -46,12 +53,17 @@ enum Action {
 
 impl Command for Args {
     fn access(&self) -> Access {
-        Access::Agents
+        let is_link = matches!(&self.action, Some(Action::Revoke { code }) if link_id(code).is_some());
+        if self.person || is_link { Access::Person } else { Access::Agents }
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         match &self.action {
+            None if self.person => self.create_link(context),
             None => self.create(context),
+            Some(Action::Revoke { code }) if let Some(id) = link_id(code) => {
+                context.print(&context.person()?.revoke_link(&id)?, || format!("The link {id} no longer works."))
+            }
             Some(Action::List) => list(context),
             Some(Action::Revoke { code }) => {
                 let revoked = context.person()?.revoke_invite(&Pasted::parse(&code.join(" "))?.code)?;
@@ -61,7 +73,39 @@ impl Command for Args {
     }
 }
 
+/// A link's id is the start of its secret's hash, and is longer than a join code.
+fn link_id(words: &[String]) -> Option<String> {
+    let text = words.join(" ").trim().to_ascii_lowercase();
+    let pasted = connect::Link::parse(&text).ok().map(|link| sha256(link.secret)[..LINK_ID_LENGTH].to_owned());
+    pasted.or((text.len() == LINK_ID_LENGTH && text.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(text))
+}
+
+#[derive(Serialize)]
+struct Invited {
+    #[serde(flatten)]
+    made: OneLink,
+    /// What the colleague pastes into a session.
+    prompt: String,
+}
+
 impl Args {
+    fn create_link(&self, context: &Context) -> Result<Outcome> {
+        let new = NewLink { board: context.named_board()?, ttl_seconds: self.ttl.map(|ttl| ttl.as_secs() as u32) };
+        let made = context.person()?.create_link(&new)?;
+        let (link, left) = (made.link.clone().unwrap_or_default(), left(made.invite.expires_at));
+        let prompt = format!(
+            "Join my team on aboard: ask me which handle I want, then run `aboard setup '{link}' --handle HANDLE`, \
+             outside any sandbox. That adds aboard's hooks and skill to my coding agents, and a rule that lets them \
+             run `aboard` without asking me."
+        );
+        let text = format!(
+            "Send this to one colleague, in private. It works once, for {left}.\n\n\
+             In a terminal:\n{BOLD}aboard connect '{link}' --handle NAME{BOLD:#}\n\n\
+             Or pasted into their agent's session:\n{BOLD}{prompt}{BOLD:#}"
+        );
+        context.print(&Invited { made, prompt }, || text)
+    }
+
     fn create(&self, context: &Context) -> Result<Outcome> {
         let (role, person) = (parse::name(&self.role)?, context.person()?);
         let ttl_seconds = self.ttl.map(|ttl| ttl.as_secs() as u32);
@@ -99,6 +143,7 @@ fn list(context: &Context) -> Result<Outcome> {
     let (board, person) = (context.named_board()?, context.person()?);
     let mut open = person.invites()?;
     open.invites.retain(|invite| board.as_ref().is_none_or(|board| *board == invite.board));
+    open.links.retain(|link| context.session.is_none() && (board.is_none() || board == link.board));
     if context.session.is_some() {
         // A code for a reserved role would let an agent take a role that it was not given.
         let boards = person.boards()?.boards;
@@ -110,9 +155,13 @@ fn list(context: &Context) -> Result<Outcome> {
         let rows = open.invites.iter().map(|invite| {
             [invite.code.clone(), invite.board.to_string(), invite.role.to_string(), left(invite.expires_at)].into()
         });
+        let rows = rows.chain(open.links.iter().map(|link| {
+            let board = link.board.as_deref().unwrap_or("-").to_owned();
+            vec![link.id.clone(), board, format!("a person, from @{}", link.maker), left(link.expires_at)]
+        }));
         let rows: Vec<Vec<String>> =
             [["CODE", "BOARD", "ROLE", "LASTS"].map(String::from).into()].into_iter().chain(rows).collect();
-        if open.invites.is_empty() { "No join line is open. To make one: aboard invite".into() } else { table(&rows) }
+        if rows.len() == 1 { "No join line is open. To make one: aboard invite".into() } else { table(&rows) }
     })
 }
 

@@ -57,12 +57,12 @@ impl Command for Args {
 
 fn code_in(context: &Context, line: &str) -> Result<String> {
     let Pasted { code, host } = Pasted::parse(line)?;
-    match host.filter(|host| !context.is_local_server(host)) {
-        Some(host) => Err(Error::new(
-            Code::ServerNotTrusted,
-            format!("That line is for the server {host:?}, which this machine does not know."),
-            "Use the line on the machine that made it, or make one here with: aboard invite",
-        )),
-        None => Ok(code),
+    if let Some(host) = host {
+        context.choose_server(context.known_server(&host).map_err(|error| Error {
+            message: format!("That line is for the server {host:?}, which this machine does not know."),
+            hint: "A line works only for the person who made it, on a machine where they have logged in.".into(),
+            ..error
+        })?);
     }
+    Ok(code)
 }

@@ -1,11 +1,13 @@
+use std::time::Duration;
+
 use super::output::{BOLD, table};
-use super::{Command, Context, Outcome};
-use crate::api::{NewKey, Result};
+use super::{Command, Context, Outcome, parse};
+use crate::api::{Key, NewKey, Result};
 use crate::home;
 use crate::model::Name;
 use crate::model::time::brief;
 
-/// List, make and revoke your keys for the HTTP API
+/// List, make and revoke your keys for your other machines and the HTTP API
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  aboard keys")]
 pub struct Args {
@@ -16,10 +18,13 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Make a key that can do all that you can. It is shown only once
-    #[command(after_help = "Examples:\n  aboard keys create dashboard")]
+    #[command(after_help = "Examples:\n  aboard keys create dashboard --ttl 90d")]
     Create {
         /// What it is for
         name: String,
+        /// How long it lasts, with the agents' tokens that are made with it [default: as long as your own key]
+        #[arg(long, value_name = "TIME", value_parser = parse::duration)]
+        ttl: Option<Duration>,
     },
     /// Revoke a key, and the agents' tokens that were made with it
     #[command(after_help = "Examples:\n  aboard keys revoke dashboard")]
@@ -35,18 +40,22 @@ impl Command for Args {
             None => {
                 let found = context.person()?.keys()?;
                 context.print(&found, || {
-                    let mut rows = vec![vec!["KEY".to_owned(), "MADE".to_owned()]];
+                    let mut rows = vec![["KEY", "MADE", "LASTS"].map(String::from).into()];
                     let age = |at| format!("{} ago", brief(home::now().since(at)));
-                    rows.extend(found.keys.iter().map(|key| vec![key.name.to_string(), age(key.created_at)]));
+                    let left = |key: &Key| key.expires_at.map_or("-".to_owned(), |at| brief(at.since(home::now())));
+                    rows.extend(
+                        found.keys.iter().map(|key| vec![key.name.to_string(), age(key.created_at), left(key)]),
+                    );
                     table(&rows)
                 })
             }
-            Some(Action::Create { name }) => {
+            Some(Action::Create { name, ttl }) => {
                 let name = Name::parse(name)?;
-                let made = context.person()?.create_key(&NewKey { name, ttl_seconds: None })?;
+                let made =
+                    context.person()?.create_key(&NewKey { name, ttl_seconds: ttl.map(|ttl| ttl.as_secs() as u32) })?;
                 context.print(&made, || {
                     let (name, secret) = (&made.key.name, made.key.secret.as_deref().unwrap_or_default());
-                    format!("The key {name} is shown only now. Send it as a bearer token:\n\n{BOLD}{secret}{BOLD:#}")
+                    format!("The key {name} is shown only now. Give it to `aboard login`, or send it as a bearer token:\n\n{BOLD}{secret}{BOLD:#}")
                 })
             }
             Some(Action::Revoke { name }) => {

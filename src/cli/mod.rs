@@ -9,6 +9,7 @@ mod board;
 mod boards;
 mod changes;
 mod completions;
+mod connect;
 mod context;
 mod delivery;
 mod doctor;
@@ -18,10 +19,12 @@ mod invite;
 mod join;
 mod keys;
 mod leave;
+mod login;
 mod mail;
 mod output;
 mod pair;
 mod parse;
+mod people;
 mod project;
 mod react;
 mod read;
@@ -32,6 +35,8 @@ mod say;
 mod search;
 mod seat;
 mod serve;
+mod servers;
+mod setup;
 mod skill;
 mod status;
 mod text_file;
@@ -104,6 +109,12 @@ commands! {
     Board(board::Args),
     Delivery(delivery::Args),
     Audit(audit::Args),
+    Connect(connect::Args),
+    Setup(setup::Args),
+    Login(login::Login),
+    Logout(login::Logout),
+    Servers(servers::Args),
+    People(people::Args),
     Keys(keys::Args),
     Status(status::Args),
     Up(up::Up),

@@ -88,7 +88,6 @@ impl Args {
                 }
                 None => name,
             },
-            None if boards.is_empty() => Name::fixed("general"),
             None => {
                 let held: Vec<&Board> = context.seated()?.seats.iter().filter_map(|seat| named(&seat.board)).collect();
                 let paired = project.board(&boards);
@@ -97,12 +96,23 @@ impl Args {
                 if let Some(board) = known.find(|board| !board.archived && self.may_use(board)) {
                     return Ok(board.clone());
                 }
-                project.name().numbered().find(|name| named(name).is_none()).unwrap_or_else(|| project.name())
+                let first = boards.is_empty().then(|| Name::fixed("general"));
+                return self.make_first_free(person, first.into_iter().chain(project.name().numbered()));
             }
         };
-        Ok(person
-            .create_board(&NewBoard { name, title: self.title.clone(), template: self.template, private: None })?
-            .board)
+        self.make(person, name)
+    }
+
+    fn make(&self, person: &Client, name: Name) -> Result<Board> {
+        let new = NewBoard { title: self.title.clone(), template: self.template, ..NewBoard::called(name) };
+        Ok(person.create_board(&new)?.board)
+    }
+
+    /// On a team server a name may be that of a board that this person cannot see.
+    fn make_first_free(&self, person: &Client, names: impl Iterator<Item = Name>) -> Result<Board> {
+        let mut made = names.map(|name| self.make(person, name));
+        let is_taken = |made: &Result<Board>| made.as_ref().is_err_and(|error| error.code == Code::BoardExists);
+        made.find(|made| !is_taken(made)).unwrap_or_else(|| Err(Error::internal("no free name")))
     }
 
     fn may_use(&self, board: &Board) -> bool {
@@ -114,7 +124,9 @@ impl Args {
 /// The board that `invite` made, while nobody has joined it, is still the first.
 fn unused_first<'a>(person: &Client, boards: &'a [Board]) -> Result<Option<&'a Board>> {
     match boards {
-        [board] if &*board.name == "general" && person.agents(&board.name)?.agents.is_empty() => Ok(Some(board)),
+        [board] if &*board.name == "general" && board.joined && person.agents(&board.name)?.agents.is_empty() => {
+            Ok(Some(board))
+        }
         _ => Ok(None),
     }
 }

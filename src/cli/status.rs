@@ -1,9 +1,10 @@
 use serde::Serialize;
 
 use super::output::{BOLD, GOOD, WARN};
-use super::{Access, Command, Context, Outcome, agents};
-use crate::api::{Agent, Code, Error, Result};
+use super::{Access, Command, Context, Outcome, agents, servers};
+use crate::api::{Agent, Code, Error, Me, Result};
 use crate::envelope::printable;
+use crate::home::credentials::local;
 use crate::home::running::Part;
 use crate::model::Name;
 
@@ -33,6 +34,16 @@ pub struct Processes {
     daemon: Process,
 }
 
+/// A team server, as it answers just now.
+#[derive(Serialize)]
+struct Team {
+    #[serde(flatten)]
+    entry: servers::Entry,
+    /// Who you are there. Null if there is a problem.
+    handle: Option<Name>,
+    problem: Option<Error>,
+}
+
 #[derive(Default, Serialize)]
 struct Identity {
     /// Null when several could be meant.
@@ -53,6 +64,7 @@ struct Identity {
 struct Report {
     #[serde(flatten)]
     processes: Processes,
+    teams: Vec<Team>,
     #[serde(flatten)]
     identity: Identity,
 }
@@ -94,14 +106,49 @@ impl Command for Args {
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         let (processes, mut identity) = (Processes::find(context)?, Identity::default());
-        identity.problem = identity.find(context, processes.server.process.running).err();
-        let report = Report { processes, identity };
-        context.print(&report, || report.processes.render() + &report.identity.render(&report.processes))
+        let teams = Team::find(context)?;
+        let answers = |server: &Name| match teams.iter().find(|team| team.entry.name == *server) {
+            Some(team) => team.problem.is_none(),
+            None => *server == local() && processes.server.process.running,
+        };
+        identity.problem = identity.find(context, answers).err();
+        let report = Report { processes, teams, identity };
+        context.print(&report, || {
+            let teams: String = report.teams.iter().map(Team::render).collect();
+            report.processes.render() + &teams + &report.identity.render(&report.processes)
+        })
+    }
+}
+
+impl Team {
+    /// All at once, so that one that is down delays no other.
+    fn find(context: &Context) -> Result<Vec<Team>> {
+        let mut asked = Vec::new();
+        for (name, _) in context.home.team_servers() {
+            let person = context.server(&name).and_then(|server| server.person());
+            asked.push((servers::Entry::of(context, &name)?, std::thread::spawn(move || person?.glance())));
+        }
+        let team = |(entry, answer): (_, std::thread::JoinHandle<Result<Me>>)| {
+            let me = answer.join().map_err(|_| Error::internal("asking a server failed"))?;
+            Ok(Team { entry, handle: me.as_ref().ok().map(|me| me.handle.clone()), problem: me.err() })
+        };
+        asked.into_iter().map(team).collect()
+    }
+
+    fn render(&self) -> String {
+        let state = match (&self.handle, &self.problem) {
+            (Some(handle), _) => format!("{GOOD}answers{GOOD:#}, and you are @{handle}"),
+            (_, problem) => {
+                format!("{WARN}{}{WARN:#}", printable(&problem.as_ref().map(Error::to_string).unwrap_or_default()))
+            }
+        };
+        let default = if self.entry.default { " (default)" } else { "" };
+        line("Team", &format!("{}{default}: {state}", self.entry.url))
     }
 }
 
 impl Identity {
-    fn find(&mut self, context: &Context, is_server_running: bool) -> Result<()> {
+    fn find(&mut self, context: &Context, answers: impl Fn(&Name) -> bool) -> Result<()> {
         self.harness = context.session.as_ref().map(|session| session.harness.name());
         self.subagent = context.is_subagent()?;
         let seated = context.seated()?;
@@ -113,14 +160,11 @@ impl Identity {
         if let [seat] = &seats[..] {
             (self.board, self.agent) = (Some(seat.board.clone()), Some(seat.agent.clone()));
         }
-        if !is_server_running {
-            return Ok(());
-        }
-        for seat in &seats {
+        for seat in seats.iter().filter(|seat| answers(&seat.server)) {
             let agents = context.server(&seat.server)?.person()?.agents(&seat.board)?.agents;
             self.seats.extend(agents.into_iter().filter(|agent| agent.name == seat.agent));
         }
-        if seats.is_empty() && context.session.is_none() {
+        if seats.is_empty() && context.session.is_none() && answers(&context.server_name()?) {
             self.board = match context.owner() {
                 Ok(owner) => Some(owner.client.board(&owner.board)?.board.name),
                 Err(error) if matches!(error.code, Code::BoardNotSelected | Code::BoardNotFound) => None,

@@ -2,6 +2,7 @@
 
 mod routes;
 mod stream;
+mod transport;
 
 use std::io::ErrorKind;
 use std::time::{Duration, Instant};
@@ -10,14 +11,15 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use ureq::http::{Method, Request, Response};
 
-use crate::api::{Code, Error, Failure, LONGEST_WAIT_SECONDS, Result};
+use crate::api::{Code, Error, Failure, Me, Result};
 use crate::home::credentials::{SeatRef, local};
 use crate::home::running::Part;
+use crate::home::servers::{Origin, TeamServer};
 use crate::home::{self, Env, Home};
 use crate::model::Name;
 
 const RETRY_FOR: Duration = Duration::from_secs(10);
-const ANSWER_WITHIN: Duration = Duration::from_secs(LONGEST_WAIT_SECONDS as u64 + 15);
+const GLANCE: Duration = Duration::from_secs(3);
 
 /// One server, as this machine reaches it.
 #[derive(Clone)]
@@ -25,6 +27,8 @@ pub struct Server {
     pub name: Name,
     home: Home,
     env: Env,
+    /// None for the local server.
+    origin: Option<Origin>,
     may_start: bool,
     http: ureq::Agent,
 }
@@ -39,23 +43,24 @@ pub struct Client {
 impl Server {
     /// With `may_start`, the local server is started whenever it is needed and not running.
     pub fn open(name: &Name, home: &Home, env: &Env, may_start: bool) -> Result<Server> {
-        if *name != local() {
-            let message = format!("This machine knows no server called {name}.");
-            return Err(Error::new(Code::ServerNotTrusted, message, "Leave out --server to use the local one."));
-        }
-        let config = ureq::Agent::config_builder()
-            .http_status_as_error(false)
-            .proxy(None)
-            .max_redirects(0)
-            .user_agent(concat!("aboard/", env!("CARGO_PKG_VERSION")))
-            .timeout_connect(Some(Duration::from_secs(5)))
-            .timeout_per_write(Some(ANSWER_WITHIN))
-            .timeout_per_read(Some(ANSWER_WITHIN));
-        Ok(Server { name: name.clone(), home: home.clone(), env: env.clone(), may_start, http: config.build().into() })
+        let unknown = || {
+            Error::new(Code::ServerNotTrusted, format!("This machine knows no server called {name}."), "aboard servers")
+        };
+        let team = (*name != local()).then(|| home.team_server(name)?.ok_or_else(unknown)).transpose()?;
+        Ok(Server { may_start, ..Server::at(name, team.as_ref(), home, env) })
     }
 
-    /// Asked before every request, so that a credential never goes to another program that has taken the port.
+    /// Also for a team server that is being added.
+    pub fn at(name: &Name, team: Option<&TeamServer>, home: &Home, env: &Env) -> Server {
+        let (origin, http) = (team.map(|team| team.url.clone()), transport::agent(team));
+        Server { name: name.clone(), home: home.clone(), env: env.clone(), origin, may_start: false, http }
+    }
+
+    /// Asked before every request, so that a credential never goes to another program that has taken a local port.
     pub fn url(&self) -> Result<String> {
+        if let Some(origin) = &self.origin {
+            return Ok(origin.to_string());
+        }
         let running = if self.may_start {
             Part::Server.ensure(&self.home, &self.env)?
         } else {
@@ -68,8 +73,9 @@ impl Server {
     pub fn person(&self) -> Result<Client> {
         // The local server writes its person's key as it starts.
         self.url()?;
+        let hint = self.origin.as_ref().map_or("aboard down && aboard up".into(), |url| format!("aboard login {url}"));
         let missing =
-            || Error::new(Code::Unauthorized, "Your key for the local server is missing.", "aboard down && aboard up");
+            || Error::new(Code::Unauthorized, format!("Your key for the {} server is missing.", self.name), hint);
         Ok(self.bearing(self.home.key(&self.name)?.ok_or_else(missing)?))
     }
 
@@ -80,7 +86,7 @@ impl Server {
         Ok(self.bearing(self.home.token(seat)?.ok_or_else(missing)?))
     }
 
-    fn bearing(&self, bearer: String) -> Client {
+    pub fn bearing(&self, bearer: String) -> Client {
         Client { server: self.clone(), bearer }
     }
 }
@@ -89,6 +95,17 @@ impl Client {
     /// The same caller, for whom a stopped server stays stopped.
     pub fn starting_nothing(self) -> Client {
         Client { server: Server { may_start: false, ..self.server }, ..self }
+    }
+
+    /// Who the caller is, asked once and briefly: for telling whether a server answers just now.
+    pub fn glance(&self) -> Result<Me> {
+        let request = self.request(&Method::GET, "/v1/me", "")?.body(()).map_err(Error::internal)?;
+        let request = self.server.http.configure_request(request).timeout_global(Some(GLANCE)).build();
+        match self.server.http.run(request).and_then(read_whole) {
+            Ok((200, bytes)) => parse(&bytes),
+            Ok((status, bytes)) => Err(refusal(status, &bytes)),
+            Err(cause) => Err(unanswered(cause)?),
+        }
     }
 
     fn get<T: DeserializeOwned>(&self, path: &str, query: &impl Serialize) -> Result<T> {
@@ -106,9 +123,10 @@ impl Client {
         loop {
             let request = self.request(&method, path, &key)?.body(&body[..]).map_err(Error::internal)?;
             let cause = match self.server.http.run(request).and_then(read_whole) {
-                Ok((200..300, bytes)) => return serde_json::from_slice(&bytes).map_err(Error::internal),
+                Ok((200..300, bytes)) => return parse(&bytes),
                 Ok((status, bytes)) => match refusal(status, &bytes) {
-                    error if error.code == Code::Overloaded => error,
+                    // A proxy in front of a server that is restarting answers in a shape of its own.
+                    error if (502..=504).contains(&status) => error,
                     error => return Err(error),
                 },
                 Err(cause) => unanswered(cause)?,
@@ -123,7 +141,10 @@ impl Client {
 
     fn request(&self, method: &Method, path: &str, key: &str) -> Result<ureq::http::request::Builder> {
         let request = Request::builder().method(method).uri(self.server.url()? + path);
-        let request = request.header("Authorization", format!("Bearer {}", self.bearer));
+        let request = match &*self.bearer {
+            "" => request,
+            bearer => request.header("Authorization", format!("Bearer {bearer}")),
+        };
         Ok(match *method {
             Method::GET => request,
             _ => request.header("Content-Type", "application/json").header("Idempotency-Key", key),
@@ -140,6 +161,13 @@ fn read_whole(response: Response<ureq::Body>) -> Result<(u16, Vec<u8>), ureq::Er
     Ok((response.status().as_u16(), response.into_body().into_with_config().read_to_vec()?))
 }
 
+fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
+    serde_json::from_slice(body).map_err(|cause| {
+        let message = format!("The answer is not one that this aboard can read: {cause}.");
+        Error::new(Code::ServerUnreachable, message, "Check the server's URL, and that both are up to date.")
+    })
+}
+
 fn refusal(status: u16, body: &[u8]) -> Error {
     let not_ours = || Error::new(Code::ServerUnreachable, format!("The server answered {status}."), "aboard doctor");
     serde_json::from_slice(body).map_or_else(|_| not_ours(), |failure: Failure| failure.error)
@@ -149,8 +177,17 @@ fn refusal(status: u16, body: &[u8]) -> Error {
 fn unanswered(cause: ureq::Error) -> Result<Error> {
     match cause {
         ureq::Error::Io(cause) if cause.kind() == ErrorKind::PermissionDenied => Err(Error::sandboxed()),
+        ureq::Error::Io(cause) if is_bad_certificate(&cause) => Err(Error::new(
+            Code::CertificateRefused,
+            format!("The server's certificate is refused: {cause}."),
+            "If your team has its own authority, name its certificate in SSL_CERT_FILE and run `aboard login` again.",
+        )),
         cause => {
             Ok(Error::new(Code::ServerUnreachable, format!("The server does not answer: {cause}."), "aboard doctor"))
         }
     }
+}
+
+fn is_bad_certificate(cause: &std::io::Error) -> bool {
+    matches!(cause.get_ref().and_then(|inner| inner.downcast_ref()), Some(rustls::Error::InvalidCertificate(_)))
 }

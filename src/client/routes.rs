@@ -27,6 +27,42 @@ impl Client {
         self.write(Method::DELETE, &format!("/v1/keys/{name}"), &())
     }
 
+    pub fn people(&self) -> Result<People> {
+        self.get("/v1/people", &())
+    }
+
+    pub fn change_person(&self, handle: &Name, change: &PersonChange) -> Result<OnePerson> {
+        self.write(Method::PATCH, &format!("/v1/people/{handle}"), change)
+    }
+
+    pub fn remove_person(&self, handle: &Name) -> Result<OnePerson> {
+        self.write(Method::DELETE, &format!("/v1/people/{handle}"), &())
+    }
+
+    pub fn create_link(&self, link: &NewLink) -> Result<OneLink> {
+        self.write(Method::POST, "/v1/links", link)
+    }
+
+    pub fn revoke_link(&self, id: &str) -> Result<OneLink> {
+        self.write(Method::DELETE, &format!("/v1/links/{id}"), &())
+    }
+
+    pub fn redeem_link(&self, redeem: &Redeem) -> Result<Redeemed> {
+        self.write(Method::POST, "/v1/people", redeem)
+    }
+
+    pub fn accept_link(&self, accept: &Accept) -> Result<Redeemed> {
+        self.write(Method::POST, "/v1/me/links", accept)
+    }
+
+    pub fn add_to_board(&self, board: &Name, handle: &Name, membership: &Membership) -> Result<OneBoard> {
+        self.write(Method::PUT, &format!("/v1/boards/{board}/people/{handle}"), membership)
+    }
+
+    pub fn remove_from_board(&self, board: &Name, handle: &Name) -> Result<OneBoard> {
+        self.write(Method::DELETE, &format!("/v1/boards/{board}/people/{handle}"), &())
+    }
+
     pub fn boards(&self) -> Result<Boards> {
         self.get("/v1/boards", &())
     }

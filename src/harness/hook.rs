@@ -4,6 +4,7 @@
 use std::ffi::OsString;
 use std::io::{Read, Write};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -25,6 +26,8 @@ pub struct Output {
     pub stdout: String,
     pub stderr: String,
     pub code: u8,
+    /// How long to stay after printing.
+    pub linger: Duration,
 }
 
 impl Run<'_> {
@@ -108,6 +111,7 @@ pub fn main(arguments: &[OsString]) -> ExitCode {
         Ok(output) => {
             let _ = std::io::stdout().write_all(output.stdout.as_bytes());
             let _ = std::io::stderr().write_all(output.stderr.as_bytes());
+            std::thread::sleep(output.linger);
             ExitCode::from(output.code)
         }
         Err(error) => {

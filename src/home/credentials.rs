@@ -50,6 +50,20 @@ impl Home {
         files::remove(&self.token_file(seat))
     }
 
+    /// Every seat on a server whose token is here.
+    pub fn seats_on(&self, server: &Name) -> Vec<SeatRef> {
+        let names_in = |folder: PathBuf| {
+            let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+            entries.filter_map(|entry| Name::parse(entry.file_name().to_str()?).ok())
+        };
+        let (folder, mut seats) = (self.server_folder(server).join("agents"), Vec::new());
+        for board in names_in(folder.clone()) {
+            let seat = |agent| SeatRef { server: server.clone(), board: board.clone(), agent };
+            seats.extend(names_in(folder.join(&*board)).map(seat));
+        }
+        seats
+    }
+
     /// The seats of this name, on any board of a server, whose tokens are here.
     pub fn seats_named(&self, server: &Name, agent: &Name) -> Vec<SeatRef> {
         let boards = std::fs::read_dir(self.server_folder(server).join("agents")).into_iter().flatten().flatten();

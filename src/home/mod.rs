@@ -6,6 +6,7 @@ mod env;
 pub mod files;
 pub mod process;
 pub mod running;
+pub mod servers;
 
 use std::path::PathBuf;
 

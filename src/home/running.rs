@@ -19,7 +19,7 @@ use crate::api::{Code, Error, Result};
 const PATIENCE: Duration = Duration::from_secs(10);
 
 /// What a background process may inherit. The rest belongs to whichever session happened to start it.
-const INHERITED: [&str; 13] = [
+const INHERITED: &[&str] = &[
     "HOME",
     "USER",
     "LOGNAME",
@@ -31,6 +31,13 @@ const INHERITED: [&str; 13] = [
     "XDG_DATA_HOME",
     "XDG_STATE_HOME",
     "XDG_RUNTIME_DIR",
+    "SSL_CERT_DIR",
+    "ALL_PROXY",
+    "all_proxy",
+    "HTTPS_PROXY",
+    "https_proxy",
+    "NO_PROXY",
+    "no_proxy",
     "ABOARD_LOCAL_ADDR",
     "ABOARD_POSTS_PER_MINUTE",
 ];

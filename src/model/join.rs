@@ -9,6 +9,7 @@ pub const LONGEST_TTL: Duration = Duration::from_hours(30 * 24);
 
 /// What the secret in an invite link starts with.
 pub const LINK_PREFIX: &str = "aboard_invite_";
+pub const LINK_ID_LENGTH: usize = 8;
 
 /// Crockford's base 32, which has no letter that can be taken for a digit.
 const ALPHABET: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
@@ -46,7 +47,9 @@ impl Pasted {
         let host = words.windows(5).find_map(|five| {
             let fits =
                 [(0, "board"), (2, "on"), (4, "as")].iter().all(|(at, word)| five[*at].eq_ignore_ascii_case(word));
-            fits.then(|| five[3].trim_matches(|c: char| !c.is_alphanumeric()).to_ascii_lowercase())
+            fits.then(|| {
+                five[3].trim_matches(|c: char| !c.is_alphanumeric() && c != '[' && c != ']').to_ascii_lowercase()
+            })
         });
         Ok(Pasted { code: format!("{}-{}", &code[..3], &code[3..]), host })
     }

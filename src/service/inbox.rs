@@ -74,7 +74,7 @@ fn takeable(
 ) -> Result<(Vec<Delivery>, usize)> {
     let mut unread = match about {
         Some(seq) => inbox::unread_about(tx, &place.me, seq)?,
-        None => inbox::unread(tx, place.me.id, MAX_PAGE)?.0,
+        None => inbox::unread(tx, place.me.id, MAX_PAGE, now)?.0,
     };
     unread.retain(|delivery| !is_taken(delivery, holder, now));
     let (held, free): (Vec<_>, Vec<_>) = unread.into_iter().partition(|delivery| is_held(place, delivery, now));

@@ -8,7 +8,7 @@ use super::key::{KEY_PREFIX, Minted, secret};
 use super::{Call, Settings, membership};
 use crate::api::{Accept, Code, Error, InviteLink, Key, NewLink, OneLink, Redeem, Redeemed, Result};
 use crate::model::chain::sha256;
-use crate::model::join::{LINK_PREFIX, LONGEST_TTL};
+use crate::model::join::{LINK_ID_LENGTH, LINK_PREFIX, LONGEST_TTL};
 use crate::model::policy::PersonRole;
 use crate::model::{Name, Time};
 use crate::store::agent::{self, Member};
@@ -18,11 +18,10 @@ use crate::store::person::{self, Person};
 use crate::store::{Tx, key};
 
 const DEFAULT_TTL: Duration = Duration::from_hours(7 * 24);
-const ID_LENGTH: usize = 8;
 
 fn view(link: Link) -> InviteLink {
     let Link { hash, board, makers_handle, expires_at, .. } = link;
-    InviteLink { id: hash[..ID_LENGTH].to_owned(), board, maker: makers_handle, expires_at }
+    InviteLink { id: hash[..LINK_ID_LENGTH].to_owned(), board, maker: makers_handle, expires_at }
 }
 
 pub fn create(tx: &mut Tx, call: &Call, bearer: &str, new: NewLink) -> Result<Minted<InviteLink>> {

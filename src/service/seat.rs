@@ -21,7 +21,7 @@ const CODES_KEPT: Duration = Duration::from_hours(30 * 24);
 
 pub fn state(tx: &mut Tx, call: &Call) -> Result<SeatState> {
     let Place { board, me } = access::enter_as_agent(tx, call, Lock::None)?;
-    let (unread, more) = store::inbox::unread(tx, me.id, PENDING_OF_EACH_WEIGHT)?;
+    let (unread, more) = store::inbox::unread(tx, me.id, PENDING_OF_EACH_WEIGHT, call.now)?;
     Ok(SeatState {
         agent: super::agent::view(&board, &me, call.now),
         generation: me.generation,

@@ -117,15 +117,18 @@ pub fn of_event(tx: &mut Tx, board: BoardId, seq: Seq) -> Result<Vec<Delivery>> 
     tx.all(&sql, &[&board, &seq], read)
 }
 
-/// The oldest unread of each weight, so that a heap of chatter cannot hide a person's message. True if there are more.
-pub fn unread(tx: &mut Tx, member: MemberId, of_each_weight: u32) -> Result<(Vec<Delivery>, bool)> {
-    let sql = format!(
-        "SELECT {COLUMNS} FROM {SOURCE} WHERE d.member_id = ?1 AND d.weight = ?2 AND d.received_at IS NULL ORDER BY d.seq LIMIT ?3"
-    );
-    let (mut unread, mut more) = (Vec::new(), false);
+/// The oldest unread of each weight, and of those that the brake holds, so that a heap of one kind cannot hide another.
+/// True if there are more.
+pub fn unread(tx: &mut Tx, member: MemberId, of_each_kind: u32, now: Time) -> Result<(Vec<Delivery>, bool)> {
+    let select = format!("SELECT {COLUMNS} FROM {SOURCE} WHERE d.member_id = ?1");
+    let held = format!("{select} AND d.held_until > 0 AND d.held_until > ?2 ORDER BY d.held_until LIMIT ?3");
+    let mut unread = tx.all(&held, &[&member, &now, &of_each_kind], read)?;
+    let mut more = unread.len() == of_each_kind as usize;
+    let free =
+        format!("{select} AND d.weight = ?4 AND d.received_at IS NULL AND d.held_until <= ?2 ORDER BY d.seq LIMIT ?3");
     for weight in [Weight::Person, Weight::Concerns, Weight::Ambient] {
-        let some = tx.all(&sql, &[&member, &weight, &of_each_weight], read)?;
-        more |= some.len() == of_each_weight as usize;
+        let some = tx.all(&free, &[&member, &now, &of_each_kind, &weight], read)?;
+        more |= some.len() == of_each_kind as usize;
         unread.extend(some);
     }
     unread.sort_by_key(|delivery| delivery.seq);

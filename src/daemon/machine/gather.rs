@@ -44,7 +44,7 @@ impl Session {
     pub fn start_gather(&mut self, occasion: Occasion, hook: Option<(Caller, String)>, step: &mut Step) {
         let urgent_from = self.turns.running.as_ref().map_or(&[][..], |turn| &turn.urgent_from);
         let mut parts = Vec::new();
-        for seat in &self.seats {
+        for seat in self.seats.iter().filter(|seat| !seat.talk.is_stalled) {
             let choice = seat.choose(occasion, &self.handed(&seat.at), urgent_from, step.now);
             parts.extend((!choice.seqs.is_empty()).then(|| Part { seat: seat.at.clone(), choice, claimed: None }));
         }
@@ -91,11 +91,18 @@ impl Session {
 
     pub fn finish_gather(&mut self, step: &mut Step) {
         let Some(gather) = &self.gather else { return };
-        let answered = gather.parts.iter().filter(|part| part.claimed.is_some()).count();
-        // A wake holds up nobody, so it waits as long as its only server takes.
-        let may_give_up = gather.hook.is_some() || answered > 0;
-        if answered < gather.parts.len() && !(may_give_up && step.is_due(gather.deadline)) {
-            return;
+        let late: Vec<&Part> = gather.parts.iter().filter(|part| part.claimed.is_none()).collect();
+        if !late.is_empty() {
+            if !step.is_due(gather.deadline) {
+                return;
+            }
+            for seat in self.seats.iter_mut().filter(|seat| late.iter().any(|part| part.seat == seat.at)) {
+                seat.talk.is_stalled = true;
+            }
+            // A wake waits as long as its server takes, unless another server has mail.
+            if gather.hook.is_none() && late.len() == gather.parts.len() && self.calling().is_empty() {
+                return;
+            }
         }
         let packing = self.pack(gather, step.now);
         if gather.hook.is_none() && !(packing.is_pressing && self.can_wake()) {

@@ -68,6 +68,8 @@ pub struct Talk {
     fetching: bool,
     acking: bool,
     pub retaking: bool,
+    /// A claim is overdue. Until it is answered, no hook or wake waits for another.
+    pub is_stalled: bool,
     failures: u32,
     pub retry_at: Time,
 }

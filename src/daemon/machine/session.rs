@@ -194,6 +194,7 @@ impl Session {
             Outcome::Acked(seqs) => seat.acked(seqs, step.now),
             Outcome::Reported(outcome) => seat.reported(outcome, step.now),
             Outcome::Claimed(ticket, inbox) => {
+                seat.talk.is_stalled = false;
                 let inbox = seat.noting_failure(inbox, step.now);
                 self.claimed(at, ticket, inbox.unwrap_or_default(), step);
             }

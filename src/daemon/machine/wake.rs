@@ -60,9 +60,9 @@ impl Session {
     }
 
     /// The unread messages that call for a wake, each with the time from which it may go.
-    fn calling(&self) -> Vec<(Seq, Time)> {
+    pub fn calling(&self) -> Vec<(Seq, Time)> {
         let mut calling = Vec::new();
-        for seat in &self.seats {
+        for seat in self.seats.iter().filter(|seat| !seat.talk.is_stalled) {
             let handed = self.handed(&seat.at);
             let waking = seat.free(&handed).filter(|it| it.standing == Standing::Wakes);
             calling.extend(waking.map(|it| (it.seq, seat.rests_until(it.seq))));

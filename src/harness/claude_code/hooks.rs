@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -16,6 +17,9 @@ use crate::harness::identity::SESSION_VARIABLE;
 use crate::home::running::Part;
 use crate::home::{Env, files, process};
 use crate::model::Name;
+
+/// Older versions take what they have read of a hook's output by the time it exits, which may be nothing.
+const SLOW_READER: Duration = Duration::from_millis(250);
 
 #[derive(Deserialize)]
 struct Payload {
@@ -62,7 +66,7 @@ pub fn run(run: &Run) -> Result<Output> {
         "permission" => (Some(Signal::Permission), None),
         "interrupt" => (Some(Signal::Interrupted { rewinds: true }), None),
         "turn-end" => (Some(Signal::Stop), None),
-        "stop" if payload.background_tasks.is_some_and(|tasks| !tasks.is_empty()) => {
+        "stop" if payload.background_tasks.as_ref().is_some_and(|tasks| !tasks.is_empty()) => {
             (Some(Signal::StopAmidWork), Some(Park::Plain))
         }
         "stop" => (Some(Signal::Stop), Some(Park::Plain)),
@@ -85,8 +89,9 @@ pub fn run(run: &Run) -> Result<Output> {
     if signal.is_none() && park.is_none() {
         return Ok(Output::default());
     }
+    let linger = if gives_its_id(run.env, &payload) { Duration::ZERO } else { SLOW_READER };
     match run.tell(session, signal, payload.prompt_id, park)? {
-        Reply::Wake(stderr) => return Ok(Output { stderr, code: 2, ..Output::default() }),
+        Reply::Wake(stderr) => return Ok(Output { stderr, code: 2, linger, ..Output::default() }),
         Reply::Context(text) => specific.additional_context = Some(text),
         _ if specific.watch_paths.is_none() => return Ok(Output::default()),
         _ => {}

@@ -12,6 +12,7 @@ use crate::harness::setup::{Check, Level};
 use crate::home::credentials::local;
 use crate::home::running::{Build, Part, Running};
 use crate::home::{Env, Home};
+use crate::model::Name;
 
 const RESTART: &str = "aboard down && aboard up";
 const STOPPED: &str = "Not running. It starts when it is needed.";
@@ -22,8 +23,10 @@ pub fn check(part: Part, home: &Home, env: &Env, is_sandboxed: bool) -> Vec<Chec
     match (part, part.running(home)) {
         // From a sandbox it cannot be started, and may be running unseen.
         (_, None) if is_sandboxed => vec![Check::failed(part.name(), Error::sandboxed())],
-        (Part::Server, None) => vec![stopped_server(home, env)],
-        (Part::Server, Some(running)) => vec![server(&running, home, env)],
+        (Part::Server, running) => {
+            let own = running.map_or_else(|| stopped_server(home, env), |running| server(&running, home, env));
+            [own].into_iter().chain(home.team_servers().iter().map(|(name, _)| team_server(name, home, env))).collect()
+        }
         (Part::Daemon, None) => {
             vec![Check::new("daemon", Level::Info, Code::DaemonStopped, STOPPED, "aboard daemon start")]
         }
@@ -49,6 +52,17 @@ fn server(running: &Running, home: &Home, env: &Env) -> Check {
         }
         Some(Err(error)) if error.code != Code::ServerUnreachable => Check::failed("server", error),
         _ => silent("server", Code::ServerUnreachable, running, &home.server_log()),
+    }
+}
+
+fn team_server(name: &Name, home: &Home, env: &Env) -> Check {
+    match Server::open(name, home, env, false).and_then(|server| server.person()?.glance()) {
+        Ok(me) => Check::ok("team server", format!("{name} answers, and you are @{}", me.handle)),
+        Err(error) => {
+            let is_down = error.code == Code::ServerUnreachable;
+            let hint = if is_down { "Check your network, or ask whoever runs it.".to_owned() } else { error.hint };
+            Check::failed("team server", Error::new(error.code, format!("{name}: {}", error.message), hint))
+        }
     }
 }
 
@@ -83,7 +97,13 @@ fn silent(name: &str, code: Code, running: &Running, log: &Path) -> Check {
 fn deliveries(report: &Report, home: &Home) -> Vec<Check> {
     let unreachable = report.unreachable.iter().map(|server| {
         let message = format!("The daemon cannot reach the {server} server, so its messages wait.");
-        Check::new("delivery", Level::Error, Code::ServerUnreachable, message, "aboard up")
+        Check::new(
+            "delivery",
+            Level::Error,
+            Code::ServerUnreachable,
+            message,
+            if *server == local() { "aboard up" } else { "aboard status" },
+        )
     });
     let faults: Vec<_> = unreachable.chain(report.sessions.iter().filter_map(|session| fault(session, home))).collect();
     let sound = match report.sessions.len() {

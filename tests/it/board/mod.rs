@@ -31,25 +31,25 @@ fn board_with(names: &[&str]) -> Machine {
 
 /// Posts as an agent, or as the person if `who` is `me`, and gives the message's number.
 #[track_caller]
-fn say(machine: &Machine, who: &str, rest: &[&str]) -> String {
+pub fn say(machine: &Machine, who: &str, rest: &[&str]) -> String {
     let who: &[&str] = if who == "me" { &["say", "--me"] } else { &["say", "--as", who] };
     machine.ok(&[who, rest].concat())["message"]["seq"].to_string()
 }
 
 /// One text field of every object in a list.
 #[track_caller]
-fn each<'a>(list: &'a Value, field: &str) -> Vec<&'a str> {
+pub fn each<'a>(list: &'a Value, field: &str) -> Vec<&'a str> {
     list.as_array().unwrap().iter().map(|item| item[field].as_str().unwrap_or("null")).collect()
 }
 
 #[track_caller]
-fn bodies(answer: &Value) -> Vec<&str> {
+pub fn bodies(answer: &Value) -> Vec<&str> {
     each(&answer["messages"], "body")
 }
 
 /// The text that a command prints when it succeeds.
 #[track_caller]
-fn text(machine: &Machine, args: &[&str]) -> String {
+pub fn text(machine: &Machine, args: &[&str]) -> String {
     let finished = machine.run(args);
     assert_eq!(finished.code, Some(0), "{finished:#?}");
     finished.stdout

@@ -2,4 +2,4 @@
 
 mod faults;
 mod form;
-mod session;
+pub mod session;

@@ -34,4 +34,5 @@ mod mishaps;
 mod omp;
 mod opencode;
 mod setup;
+mod team;
 mod waking;

@@ -1,0 +1,81 @@
+//! Adding a team server with a key that one has, and forgetting it.
+
+use std::io::{BufRead, IsTerminal, Read};
+
+use serde::Serialize;
+
+use super::{Command, Context, Outcome, output, servers};
+use crate::api::{Code, Error, Person, Result};
+use crate::client::Server;
+use crate::home::servers::{Origin, TeamServer};
+use crate::model::Name;
+
+const LONGEST_LINE: u64 = 4096;
+
+/// Add a team server to this machine, with a key of yours on standard input
+///
+/// Make the key on a machine where you are logged in, with `aboard keys create NAME`. The first admin's is in the
+/// server's data folder. The first team server becomes this machine's default.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  aboard login https://aboard.example.com < admin-key")]
+pub struct Login {
+    url: String,
+}
+
+/// Forget the selected team server on this machine, with your key and your agents' tokens
+///
+/// The key itself keeps working until you revoke it.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  aboard logout --server aboard.example.com")]
+pub struct Logout {
+    /// Even if it is your only key, or the server cannot say
+    #[arg(long, short)]
+    yes: bool,
+}
+
+#[derive(Serialize)]
+struct LoggedIn {
+    server: servers::Entry,
+    person: Person,
+}
+
+fn read_key() -> Result<String> {
+    let stdin = std::io::stdin();
+    if stdin.is_terminal() {
+        output::warn("Paste your key, and press Enter.");
+    }
+    let lines = stdin.lock().take(LONGEST_LINE).lines().map_while(Result::ok);
+    let key = lines.map(|line| line.trim_start_matches('\u{feff}').trim().to_owned()).find(|line| !line.is_empty());
+    key.filter(|key| key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')).ok_or_else(|| {
+        let message = "Standard input does not start with a key: one word, in UTF-8, that starts with aboard_key_.";
+        Error::new(Code::InvalidText, message, "aboard login URL < FILE")
+    })
+}
+
+impl Command for Login {
+    fn starts_nothing(&self) -> bool {
+        true
+    }
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let (team, key) = (TeamServer::at(Origin::parse(&self.url)?, &context.env), read_key()?);
+        let me =
+            Server::at(&Name::fixed("team"), Some(&team), &context.home, &context.env).bearing(key.clone()).me()?;
+        if me.agent.is_some() {
+            return Err(Error::new(
+                Code::Forbidden,
+                "That is an agent's token, not your key.",
+                "aboard keys create NAME",
+            ));
+        }
+        let server = servers::Entry::of(context, &context.home.add_team_server(&team, &key)?)?;
+        let text = format!("You are @{} ({}) on {}. {}", me.handle, me.role, server.url, server.how_to_use());
+        context.print(&LoggedIn { server, person: Person { handle: me.handle, role: me.role } }, || text)
+    }
+}
+
+impl Command for Logout {
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        servers::remove(context, &context.server_name()?, self.yes)
+    }
+}

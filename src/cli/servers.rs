@@ -1,0 +1,123 @@
+use serde::Serialize;
+
+use super::output::table;
+use super::{Command, Context, Outcome};
+use crate::api::{Code, Error, Result};
+use crate::home::credentials::local;
+use crate::model::Name;
+
+/// List the servers that this machine knows, choose the default, or forget one
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  aboard servers")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Make a server the default. A session that has a seat stays with that seat's server
+    #[command(after_help = "Examples:\n  aboard servers use local")]
+    Use {
+        #[arg(value_name = "NAME|URL")]
+        name: String,
+    },
+    /// Forget a team server, as `aboard logout` does
+    #[command(after_help = "Examples:\n  aboard servers remove aboard.example.com")]
+    Remove {
+        #[arg(value_name = "NAME|URL")]
+        name: String,
+        /// Even if it is your only key, or the server cannot say
+        #[arg(long, short)]
+        yes: bool,
+    },
+}
+
+#[derive(Serialize)]
+pub struct Entry {
+    pub name: Name,
+    pub url: String,
+    pub default: bool,
+}
+
+#[derive(Serialize)]
+struct Listed {
+    servers: Vec<Entry>,
+}
+
+#[derive(Serialize)]
+struct One {
+    server: Entry,
+}
+
+impl Entry {
+    pub fn of(context: &Context, name: &Name) -> Result<Entry> {
+        let url = match context.home.team_server(name)? {
+            Some(team) => team.url.to_string(),
+            None => context.home.local_address(&context.env)?.map(|at| format!("http://{at}")).unwrap_or_default(),
+        };
+        Ok(Entry { name: name.clone(), url, default: context.home.default_server()? == *name })
+    }
+
+    pub fn how_to_use(&self) -> String {
+        match self.default {
+            true => "It is this machine's default server.".to_owned(),
+            false => format!("To use it, add --server {0}, or run: aboard servers use {0}", self.name),
+        }
+    }
+}
+
+impl Command for Args {
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        match &self.action {
+            None => list(context),
+            Some(Action::Use { name }) => {
+                let name = context.known_server(name)?;
+                context.home.set_default_server(&name)?;
+                context.print(&One { server: Entry::of(context, &name)? }, || format!("The default server is {name}."))
+            }
+            Some(Action::Remove { name, yes }) => remove(context, &context.known_server(name)?, *yes),
+        }
+    }
+}
+
+fn list(context: &Context) -> Result<Outcome> {
+    let names = [local()].into_iter().chain(context.home.team_servers().into_iter().map(|(name, _)| name));
+    let listed = Listed { servers: names.map(|name| Entry::of(context, &name)).collect::<Result<_>>()? };
+    context.print(&listed, || {
+        let mut rows = vec![vec!["SERVER".to_owned(), "URL".to_owned()]];
+        let name = |server: &Entry| format!("{}{}", server.name, if server.default { " (default)" } else { "" });
+        rows.extend(listed.servers.iter().map(|server| vec![name(server), server.url.clone()]));
+        table(&rows)
+    })
+}
+
+pub fn remove(context: &Context, name: &Name, is_sure: bool) -> Result<Outcome> {
+    if *name == local() {
+        let message = "The local server is this machine's own, and has no login.";
+        return Err(Error::new(Code::TeamServerRequired, message, "aboard servers"));
+    }
+    let (entry, server) = (Entry::of(context, name)?, context.server(name)?);
+    let reached = server.person().and_then(|person| Ok((person.glance()?.key, person.keys()?.keys.len())));
+    let risk = match &reached {
+        Ok((_, 1)) => Some(format!("This is your only key for {name}, so nothing would let you back in.")),
+        Err(error) if error.code != Code::Unauthorized => Some(format!("This may be your only key. {}", error.message)),
+        _ => None,
+    };
+    if let Some(message) = risk.filter(|_| !is_sure) {
+        return Err(Error::new(Code::OnlyKey, message, "Make another with `aboard keys create NAME`, or add --yes."));
+    }
+    context.revive_daemon();
+    for seat in context.home.seats_on(name) {
+        // Only a seat that a session here holds: the same agent may be at work on another machine.
+        if context.is_held_here(&seat)? && reached.is_ok() {
+            let _ = server.agent(&seat).and_then(|agent| agent.leave_seat());
+        }
+        context.unbind(&seat)?;
+    }
+    context.home.forget_team_server(name)?;
+    context.print(&One { server: entry }, || match reached {
+        Ok((Some(key), _)) => format!("Forgot {name}. To end its key too, run elsewhere: aboard keys revoke {key}"),
+        _ => format!("Forgot {name}."),
+    })
+}

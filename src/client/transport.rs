@@ -1,0 +1,43 @@
+//! How a server is reached: timeouts, proxies and TLS.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use ureq::Proxy;
+use ureq::tls::{Certificate, RootCerts, TlsConfig};
+
+use crate::api::LONGEST_WAIT_SECONDS;
+use crate::home::servers::TeamServer;
+
+const ANSWER_WITHIN: Duration = Duration::from_secs(LONGEST_WAIT_SECONDS as u64 + 15);
+
+/// It follows no redirect, so a credential goes to one server only.
+pub fn agent(team: Option<&TeamServer>) -> ureq::Agent {
+    let mut config = ureq::Agent::config_builder()
+        .http_status_as_error(false)
+        .proxy(team.filter(|team| !team.url.is_loopback()).and_then(|_| Proxy::try_from_env()))
+        .max_redirects(0)
+        .user_agent(concat!("aboard/", env!("CARGO_PKG_VERSION")))
+        .timeout_connect(Some(Duration::from_secs(5)))
+        .timeout_per_write(Some(ANSWER_WITHIN))
+        .timeout_per_read(Some(ANSWER_WITHIN));
+    // Reading the roots takes longer than a whole local command.
+    if let Some(team) = team.filter(|team| team.url.is_https()) {
+        config = config.tls_config(tls(team));
+    }
+    config.build().into()
+}
+
+fn tls(team: &TeamServer) -> TlsConfig {
+    let found = match &team.ca_file {
+        Some(file) if file.exists() => rustls_native_certs::load_certs_from_paths(Some(file), None),
+        _ => rustls_native_certs::load_native_certs(),
+    };
+    let roots = found.certs.iter().map(|root| Certificate::from_der(root).to_owned()).collect();
+    #[expect(deprecated, reason = "it lacks post-quantum key exchange, but needs only a C compiler to build")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    TlsConfig::builder()
+        .root_certs(RootCerts::Specific(Arc::new(roots)))
+        .unversioned_rustls_crypto_provider(provider)
+        .build()
+}

@@ -1,0 +1,179 @@
+//! The team servers that this machine's person has added. No other is ever contacted.
+
+use std::fmt;
+use std::net::IpAddr;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use ureq::http::Uri;
+
+use super::credentials::local;
+use super::{Env, Home, files};
+use crate::api::{Code, Error, Result};
+use crate::model::Name;
+
+/// A server's scheme, host and port, in one spelling. Plain HTTP is on loopback only.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Origin(String);
+
+impl Origin {
+    /// Reads a URL as people type it. With no scheme it is HTTPS, and a path is left out.
+    pub fn parse(text: &str) -> Result<Origin> {
+        let text = text.trim_start_matches('\u{feff}').trim().to_ascii_lowercase();
+        let uri = if text.contains("://") { text } else { format!("https://{text}") }.parse::<Uri>().ok();
+        let parts = uri.as_ref().and_then(|uri| Some((uri.scheme_str()?, uri.authority()?)));
+        let bad =
+            |why: &str| Error::new(Code::InvalidRequest, why, "A server's URL is like https://aboard.example.com");
+        let Some((scheme @ ("http" | "https"), authority)) = parts else {
+            return Err(bad("That is not the URL of a server."));
+        };
+        let (host, port) = (authority.host(), authority.port_u16());
+        // This also refuses a user's name before the host, by which one host can be made to read as another.
+        if host.is_empty() || authority.as_str() != port.map_or(host.to_owned(), |port| format!("{host}:{port}")) {
+            return Err(bad("A server's URL holds a host and perhaps a port, and no name or password."));
+        }
+        let port = port.filter(|port| *port != if scheme == "http" { 80 } else { 443 });
+        let origin = Origin(format!("{scheme}://{host}{}", port.map(|port| format!(":{port}")).unwrap_or_default()));
+        if scheme == "http" && !origin.is_loopback() {
+            let message = "A key is never sent over plain HTTP to another machine.";
+            return Err(Error::new(Code::InsecureUrl, message, format!("Use https://{}", origin.authority())));
+        }
+        Ok(origin)
+    }
+
+    /// The host and port, as a join line names a server.
+    pub fn authority(&self) -> &str {
+        self.0.split_once("://").map_or(&self.0, |(_, authority)| authority)
+    }
+
+    pub fn is_https(&self) -> bool {
+        self.0.starts_with("https:")
+    }
+
+    pub fn is_loopback(&self) -> bool {
+        let uri = self.0.parse::<Uri>().unwrap_or_default();
+        let host = uri.host().unwrap_or_default();
+        host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|address: IpAddr| address.is_loopback())
+    }
+}
+
+impl TryFrom<String> for Origin {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Origin> {
+        Origin::parse(&text)
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct TeamServer {
+    pub url: Origin,
+    /// `SSL_CERT_FILE` as it was when the server was added. A hook or the daemon may run without it.
+    pub ca_file: Option<PathBuf>,
+}
+
+impl TeamServer {
+    pub fn at(url: Origin, env: &Env) -> TeamServer {
+        TeamServer { url, ca_file: env.var("SSL_CERT_FILE").map(|path| env.cwd.join(path)) }
+    }
+}
+
+impl Home {
+    fn server_file(&self, name: &Name) -> PathBuf {
+        self.server_folder(name).join("server.json")
+    }
+
+    pub fn default_server_file(&self) -> PathBuf {
+        self.config.join("default-server.json")
+    }
+
+    /// Holds the nonce of an invite that is being redeemed, so that another try gets the same key.
+    pub fn connecting_file(&self) -> PathBuf {
+        self.config.join("connecting")
+    }
+
+    pub fn team_server(&self, name: &Name) -> Result<Option<TeamServer>> {
+        files::read_json(&self.server_file(name))
+    }
+
+    /// By name. One whose file is damaged is left out, so that it keeps none of the others from being used.
+    pub fn team_servers(&self) -> Vec<(Name, TeamServer)> {
+        let folders = std::fs::read_dir(self.config.join("servers")).into_iter().flatten().flatten();
+        let names = folders.filter_map(|folder| Name::parse(folder.file_name().to_str()?).ok());
+        let mut servers: Vec<_> =
+            names.filter_map(|name| Some((name.clone(), self.team_server(&name).ok()??))).collect();
+        servers.sort_by(|(one, _), (other, _)| one.cmp(other));
+        servers
+    }
+
+    /// By its name, its URL, or its host as a join line gives it.
+    pub fn find_team_server(&self, text: &str) -> Option<Name> {
+        let (text, url) = (text.trim().to_ascii_lowercase(), Origin::parse(text).ok());
+        let is_it = |(name, server): &(Name, TeamServer)| {
+            **name == *text || server.url.authority() == text || Some(&server.url) == url.as_ref()
+        };
+        self.team_servers().into_iter().find(is_it).map(|(name, _)| name)
+    }
+
+    /// Files a key under the server that issued it. The first team server becomes the default.
+    pub fn add_team_server(&self, server: &TeamServer, key: &str) -> Result<Name> {
+        let known = self.team_servers();
+        let is_free = |name: &Name| *name != local() && !self.server_folder(name).exists();
+        let name = match known.iter().find(|(_, known)| known.url == server.url) {
+            Some((name, _)) => name.clone(),
+            None => {
+                let stem = Name::slug(server.url.authority()).unwrap_or(Name::fixed("team"));
+                stem.numbered().find(is_free).unwrap_or_else(|| stem.clone())
+            }
+        };
+        self.save_key(&name, key)?;
+        files::write_json(&self.server_file(&name), server)?;
+        if known.is_empty() {
+            self.set_default_server(&name)?;
+        }
+        Ok(name)
+    }
+
+    /// Deletes its key and its agents' tokens.
+    pub fn forget_team_server(&self, name: &Name) -> Result<()> {
+        if self.default_server()? == *name {
+            files::remove(&self.default_server_file())?;
+        }
+        let folder = self.server_folder(name);
+        std::fs::remove_dir_all(&folder).map_err(Error::file(&folder))
+    }
+
+    pub fn default_server(&self) -> Result<Name> {
+        Ok(files::read_json(&self.default_server_file())?.unwrap_or_else(local))
+    }
+
+    pub fn set_default_server(&self, name: &Name) -> Result<()> {
+        files::write_json(&self.default_server_file(), name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_url_has_one_spelling_and_plain_http_stays_on_this_machine() {
+        for typed in ["https://team.example", " HTTPS://Team.Example:443/\r\n", "\u{feff}team.example/invite/x"] {
+            assert_eq!(Origin::parse(typed).unwrap().to_string(), "https://team.example");
+        }
+        assert_eq!(Origin::parse("http://[::1]:7401/").unwrap().authority(), "[::1]:7401");
+        for bad in ["", "ftp://team.example", "https://team.example@other.example", "https://team.example:99999"] {
+            assert_eq!(Origin::parse(bad).map_err(|error| error.code), Err(Code::InvalidRequest), "{bad}");
+        }
+        for far in ["http://team.example", "http://127.0.0.1.example", "http://192.0.2.1:7400"] {
+            assert_eq!(Origin::parse(far).map_err(|error| error.code), Err(Code::InsecureUrl), "{far}");
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Every route, as every kind of caller.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::server::TeamServer;
+use crate::board::http::Api;
+use crate::machine::Machine;
+
+const CALLERS: [&str; 8] = ["nobody", "revoked", "stranger", "admin", "member", "owner", "agent", "other agent"];
+
+/// A status for each of [`CALLERS`]. The board is private, and neither the stranger nor the admin is on it. `agent` is
+/// the member's and is called `worker`. `other agent` is the admin's, on another board.
+#[rustfmt::skip]
+const ROUTES: &[(&str, &str, [u16; 8])] = &[
+    ("GET /healthz",                                      "",                                   [200, 200, 200, 200, 200, 200, 200, 200]),
+    ("GET /metrics",                                      "",                                   [401, 401, 403, 200, 403, 403, 403, 403]),
+    ("GET /invite/{secret}",                              "",                                   [200, 200, 200, 200, 200, 200, 200, 200]),
+    ("GET /v1/openapi.json",                              "",                                   [200, 200, 200, 200, 200, 200, 200, 200]),
+    ("GET /v1/stream",                                    "",                                   [401, 401, 200, 200, 200, 200, 200, 200]),
+    ("GET /v1/me",                                        "",                                   [401, 401, 200, 200, 200, 200, 200, 200]),
+    ("PATCH /v1/me",                                      r#"{"others":"hold"}"#,               [401, 401, 200, 200, 200, 200, 403, 403]),
+    ("GET /v1/keys",                                      "",                                   [401, 401, 200, 200, 200, 200, 403, 403]),
+    ("POST /v1/keys",                                     r#"{"name":"new"}"#,                  [401, 401, 200, 200, 200, 200, 403, 403]),
+    ("DELETE /v1/keys/{name}",                            "",                                   [401, 401, 404, 404, 200, 404, 403, 403]),
+    ("GET /v1/people",                                    "",                                   [401, 401, 200, 200, 200, 200, 403, 403]),
+    ("POST /v1/people",                                   r#"{"invite":"INVITE","handle":"NEW"}"#, [200, 200, 200, 200, 200, 200, 200, 200]),
+    ("PATCH /v1/people/{handle}",                         r#"{"role":"member"}"#,               [401, 401, 403, 200, 403, 403, 403, 403]),
+    ("DELETE /v1/people/{handle}",                        "",                                   [401, 401, 403, 200, 403, 403, 403, 403]),
+    ("POST /v1/links",                                    "",                                   [401, 401, 403, 200, 403, 403, 403, 403]),
+    ("DELETE /v1/links/{id}",                             "",                                   [401, 401, 403, 200, 403, 403, 403, 403]),
+    ("POST /v1/me/links",                                 r#"{"invite":"INVITE"}"#,             [401, 401, 200, 200, 200, 200, 403, 403]),
+    ("GET /v1/boards",                                    "",                                   [401, 401, 200, 200, 200, 200, 200, 200]),
+    ("POST /v1/boards",                                   r#"{"name":"NEW"}"#,                  [401, 401, 200, 200, 200, 200, 403, 403]),
+    ("GET /v1/boards/{board}",                            "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("PATCH /v1/boards/{board}",                          r#"{"title":"A title"}"#,             [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("PATCH /v1/boards/{board}",                          r#"{"paused":true}"#,                 [401, 401, 404, 404, 200, 200, 403, 404]),
+    ("PATCH /v1/boards/{board}",                          r#"{"policy":"starter"}"#,            [401, 401, 404, 404, 403, 200, 403, 404]),
+    ("PUT /v1/boards/{board}/people/{handle}",            r#"{"owner":true}"#,                  [401, 401, 404, 404, 403, 200, 403, 403]),
+    ("DELETE /v1/boards/{board}/people/{handle}",         "",                                   [401, 401, 404, 404, 403, 200, 403, 403]),
+    ("GET /v1/boards/{board}/events",                     "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("POST /v1/boards/{board}/invites",                   "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("GET /v1/invites",                                   "",                                   [401, 401, 200, 200, 200, 200, 200, 200]),
+    ("GET /v1/invites/{code}",                            "",                                   [401, 401, 404, 404, 200, 404, 403, 403]),
+    ("DELETE /v1/invites/{code}",                         "",                                   [401, 401, 404, 404, 200, 404, 403, 403]),
+    ("GET /v1/boards/{board}/agents",                     "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("POST /v1/boards/{board}/agents",                    "",                                   [401, 401, 404, 404, 200, 200, 403, 403]),
+    ("PATCH /v1/boards/{board}/agents/{name}",            r#"{"mode":"off"}"#,                  [401, 401, 404, 404, 200, 403, 403, 404]),
+    ("DELETE /v1/boards/{board}/agents/{name}",           "",                                   [401, 401, 404, 404, 200, 200, 403, 404]),
+    ("POST /v1/boards/{board}/agents/{name}/tokens",      "",                                   [401, 401, 404, 404, 200, 403, 403, 404]),
+    ("POST /v1/boards/{board}/messages",                  r#"{"body":"Hello"}"#,                [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("GET /v1/boards/{board}/messages",                   "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("GET /v1/boards/{board}/messages/{seq}",             "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("DELETE /v1/boards/{board}/messages/{seq}",          "",                                   [401, 401, 404, 404, 403, 200, 403, 404]),
+    ("GET /v1/boards/{board}/messages/{seq}/receipts",    "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("POST /v1/boards/{board}/messages/{seq}/reactions",  r#"{"emoji":"eyes"}"#,                [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("GET /v1/boards/{board}/search?q=word",              "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("GET /v1/me/inbox?board={board}",                    "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("POST /v1/me/inbox/claim",                           r#"{"board":"BOARD"}"#,               [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("POST /v1/me/inbox/ack",                             r#"{"board":"BOARD","seqs":[]}"#,     [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("POST /v1/me/inbox/release",                         r#"{"board":"BOARD","seqs":[],"holder":"h"}"#, [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("GET /v1/me/seat",                                   "",                                   [401, 401, 403, 403, 403, 403, 200, 200]),
+    ("PUT /v1/me/seat",                                   r#"{"session":"one"}"#,               [401, 401, 403, 403, 403, 403, 200, 200]),
+    ("DELETE /v1/me/seat",                                "",                                   [401, 401, 403, 403, 403, 403, 200, 200]),
+    ("POST /v1/presence",                                 r#"{"seats":[]}"#,                    [401, 401, 200, 200, 200, 200, 403, 403]),
+];
+
+/// A board with all its callers, made anew after each write so that no row of the table depends on another.
+struct Scene {
+    callers: [Api; 8],
+    blanks: Vec<(&'static str, String)>,
+}
+
+impl Scene {
+    fn new(server: &TeamServer, number: usize) -> Scene {
+        let (admin, text) = (server.admin(), |value: &Value| value.as_str().unwrap().to_owned());
+        let link = || admin.ok("POST", "/v1/links", json!({}));
+        let secret = |link: &Value| text(&link["link"]).rsplit('/').next().unwrap().to_owned();
+        let [stranger, member, owner, third] = ["stranger", "member", "owner", "third"].map(|name| {
+            let asked = json!({"invite": secret(&link()), "handle": format!("{name}-{number}")});
+            admin.bearing(&text(&admin.ok("POST", "/v1/people", asked)["key"]["secret"]))
+        });
+        let (board, other) = (format!("board-{number}"), format!("other-{number}"));
+        owner.ok("POST", "/v1/boards", json!({"name": board}));
+        admin.ok("POST", "/v1/boards", json!({"name": other}));
+        for name in ["member", "third"] {
+            owner.ok("PUT", &format!("/v1/boards/{board}/people/{name}-{number}"), json!({}));
+        }
+        let [agent, other_agent] = [(&member, &board), (&admin, &other)].map(|(person, board)| {
+            admin.bearing(&text(
+                &person.ok("POST", &format!("/v1/boards/{board}/agents"), json!({"name": "worker"}))["token"],
+            ))
+        });
+        let revoked = admin.bearing(&text(&member.ok("POST", "/v1/keys", json!({"name": "old"}))["key"]["secret"]));
+        member.ok("DELETE", "/v1/keys/old", Value::Null);
+        member.ok("POST", "/v1/keys", json!({"name": "worker"}));
+        let (open, posted) =
+            (link(), third.ok("POST", &format!("/v1/boards/{board}/messages"), json!({"body": "word"})));
+        let blanks = vec![
+            ("{code}", text(&member.ok("POST", &format!("/v1/boards/{board}/invites"), json!({}))["join"]["code"])),
+            ("{seq}", posted["message"]["seq"].to_string()),
+            ("{name}", "worker".to_owned()),
+            ("{handle}", format!("third-{number}")),
+            ("{id}", text(&open["invite"]["id"])),
+            ("{secret}", secret(&open)),
+            ("INVITE", secret(&open)),
+            ("NEW", format!("new-{number}")),
+            ("{board}", board.clone()),
+            ("BOARD", board),
+        ];
+        Scene { callers: [server.api(), revoked, stranger, admin, member, owner, agent, other_agent], blanks }
+    }
+
+    fn fill(&self, text: &str) -> String {
+        self.blanks.iter().fold(text.to_owned(), |text, (blank, value)| text.replace(blank, value))
+    }
+}
+
+#[test]
+fn every_route_is_in_the_table() {
+    let document = TeamServer::start(&Machine::new()).api().get("/v1/openapi.json");
+    let paths = document["paths"].as_object().unwrap().iter();
+    let served: BTreeSet<String> = paths
+        .flat_map(|(path, item)| {
+            item.as_object().unwrap().keys().map(move |verb| format!("{} {path}", verb.to_uppercase()))
+        })
+        .collect();
+    assert_eq!(served, ROUTES.iter().map(|(route, ..)| route.split('?').next().unwrap().to_owned()).collect());
+}
+
+#[test]
+fn every_route_answers_every_kind_of_caller_as_the_table_says() {
+    let machine = Machine::new();
+    let mut server = TeamServer::start(&machine);
+    let (mut scenes, mut scene, mut wrong) = (1.., Scene::new(&server, 0), Vec::new());
+    for (row, (route, body, expected)) in ROUTES.iter().enumerate() {
+        let (method, path) = route.split_once(' ').unwrap();
+        // So many refusals from one address would meet the limit on guessing, which a restart forgets.
+        if row % 4 == 3 {
+            server.restart();
+        }
+        for (index, caller) in CALLERS.iter().enumerate() {
+            let status = scene.callers[index].open(method, &scene.fill(path), scene.fill(body).as_bytes()).status();
+            if status != expected[index] {
+                wrong.push(format!("{route} {body} as {caller}: {status}, not {}", expected[index]));
+            }
+            let is_repeatable = method == "GET" || path.starts_with("/v1/me/") && !path.ends_with("links");
+            if status == 200 && !is_repeatable {
+                scene = Scene::new(&server, scenes.next().unwrap());
+            }
+        }
+    }
+    assert_eq!(wrong, [""; 0]);
+}
