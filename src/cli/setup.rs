@@ -90,5 +90,6 @@ fn was_approved(context: &Context) -> Result<bool> {
     let sites = folders.map(|folder| Site { env, project: Some(folder), aboard: &aboard, version: None });
     let lacks_rule = sites.map(|site| install::lacks_rule(session.harness, &site)).collect::<Vec<_>>();
     // A harness that takes no rule asks nobody, so there only the first set-up is let through.
-    Ok(!lacks_rule.contains(&Some(false)) && (lacks_rule.contains(&Some(true)) || !seated.hooked))
+    let is_everywhere = |answer| lacks_rule.iter().all(|it| *it == answer);
+    Ok(is_everywhere(Some(true)) || (is_everywhere(None) && !seated.hooked))
 }

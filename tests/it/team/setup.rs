@@ -16,9 +16,9 @@ fn setup_connects_installs_seats_and_says_that_it_adds_the_allow_rule() {
     let session = Session::open(&sam, "first");
 
     // A file that cannot be changed is found before the invite is spent.
-    let settings = sam.write(".claude/settings.json", "{,}");
+    let (settings, hooks) = (sam.write(".claude/settings.json", "{}"), sam.write(".codex/hooks.json", "{,}"));
     assert_eq!(session.command(&["setup", link]).refused(), "settings_invalid");
-    fs::write(&settings, "{}").unwrap();
+    fs::write(hooks, "{}").unwrap();
 
     let output = session.command(&["setup", link, "--handle", "samira"]).run().stdout;
     assert!(output.contains("without asking") && output.contains("You are @claude on general"), "{output}");
