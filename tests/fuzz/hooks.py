@@ -45,8 +45,9 @@ def before_call(context, case, kwargs):
     if case.operation.label not in scenes:
         scenes[case.operation.label] = new_scene()
     bearer, real = scenes[case.operation.label]
-    for name in case.path_parameters or {}:
-        if name in real and random.random() < 0.8:
+    for name, value in (case.path_parameters or {}).items():
+        # It learns the admin's handle from the answers, and would demote or remove them.
+        if name in real and (random.random() < 0.8 or "alex" in str(value).lower()):
             case.path_parameters[name] = real[name]
     for fields in (case.query, case.body):
         if isinstance(fields, dict) and str(fields.get("wait")) in map(str, range(1, 61)):
