@@ -193,3 +193,14 @@ fn a_hook_that_is_given_nonsense_blocks_nothing() {
         assert!(finished.stderr.starts_with("aboard hook: "), "{finished:?}");
     }
 }
+
+#[test]
+fn a_message_retracted_while_it_waits_for_the_turns_end_never_arrives() {
+    let machine = Machine::new();
+    let session = Session::seated(&machine);
+    session.prompt("Work");
+    let (retracted, kept) = (tell(&machine, "marmalade"), tell(&machine, "Carry on"));
+    until("the session to hear that both wait", || session.boundary().contains(&format!("#{kept}")));
+    machine.ok(&["retract", &retracted.to_string(), "--as", "peer"]);
+    assert_eq!(numbers(&session.start_hook("stop", "Stop").wake()), [kept]);
+}

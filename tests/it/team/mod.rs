@@ -7,6 +7,7 @@ mod guessing;
 mod machines;
 mod people;
 mod policy;
+mod retraction;
 mod running;
 pub mod server;
 mod setup;
