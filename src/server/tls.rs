@@ -11,7 +11,8 @@ use tokio_rustls::TlsAcceptor;
 use crate::api::{Code, Error, Result};
 
 const CERTIFICATE_HINT: &str = "Give --tls-cert a PEM file with the server's certificate first, then its issuers'.";
-const KEY_HINT: &str = "Give --tls-key the certificate's own key, as PEM without a passphrase: RSA, ECDSA or Ed25519.";
+const KEY_HINT: &str =
+    "Give --tls-key the certificate's key, as PEM with no passphrase: RSA of 2048 bits or more, ECDSA or Ed25519.";
 
 pub fn acceptor(certificate_file: &Path, key_file: &Path) -> Result<TlsAcceptor> {
     let read = |path| std::fs::read(path).map_err(Error::file(path));

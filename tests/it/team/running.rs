@@ -62,6 +62,15 @@ fn a_peer_that_never_finishes_its_handshake_or_headers_is_dropped_and_a_quiet_st
 }
 
 #[test]
+fn oversized_headers_are_turned_away() {
+    let machine = Machine::new();
+    let server = TeamServer::start(&machine);
+    let status =
+        |bytes: usize| server.api().with("X-Padding", &"a".repeat(bytes)).open("GET", "/healthz", b"").status();
+    assert_eq!([60_000, 66_000].map(status), [200, 431]);
+}
+
+#[test]
 fn the_log_and_the_metrics_name_routes_and_nothing_that_was_said_or_secret() {
     let machine = Machine::new();
     let mut server = TeamServer::start(&machine);
