@@ -4,6 +4,8 @@ ABOARD = "$(PREFIX)/bin/aboard"
 # Each live test runs whole harnesses, which are slow to answer when many share the processor.
 LIVE_THREADS ?= 2
 IGNORED_TESTS = scripts/loopback-only cargo test --locked --offline --test it -- --ignored --test-threads=$(LIVE_THREADS)
+# Every test that reaches a server, a second time.
+ON_POSTGRES = board:: delivery:: storage:: team:: --skip live::
 
 .PHONY: run install test lint soak fuzz-api live test-tools
 
@@ -21,6 +23,8 @@ install:
 
 test: test-tools
 	cargo test --locked
+	scripts/with-postgres cargo test --locked --lib -- --ignored store::
+	scripts/with-postgres cargo test --locked --test it -- --include-ignored $(ON_POSTGRES)
 	$(IGNORED_TESTS) live::
 
 lint: node_modules/.package-lock.json

@@ -27,7 +27,7 @@ pub struct Agent {
     pub midturn_inherited: bool,
 }
 
-#[derive(Default, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewAgent {
     /// Refused if it is taken.
@@ -106,7 +106,7 @@ pub struct Me {
 }
 
 /// Fields that are left out stay as they are.
-#[derive(Default, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MeChange {
     pub midturn: Option<Midturn>,

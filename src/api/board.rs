@@ -42,7 +42,7 @@ pub struct Role {
     pub urgent: bool,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewBoard {
     pub name: Name,
@@ -106,7 +106,7 @@ pub struct Invite {
     pub expires_at: Time,
 }
 
-#[derive(Default, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewInvite {
     pub role: Option<Name>,

@@ -129,7 +129,7 @@ pub struct SeatState {
     pub owed: Vec<Seq>,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TakeSeat {
     /// An opaque name for the session. It is also the holder of that session's claims.

@@ -57,7 +57,7 @@ pub struct Reaction {
     pub by: Vec<Name>,
 }
 
-#[derive(Default, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewMessage {
     pub body: String,
@@ -129,7 +129,7 @@ pub struct History {
     pub threads: Option<bool>,
 }
 
-#[derive(Serialize, Deserialize, IntoParams)]
+#[derive(Clone, Serialize, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
 pub struct Search {
@@ -139,7 +139,7 @@ pub struct Search {
     pub limit: Option<u32>,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewReaction {
     /// An emoji or its short name.

@@ -21,14 +21,14 @@ pub struct People {
     pub people: Vec<Person>,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PersonChange {
     pub role: PersonRole,
 }
 
 /// A person's place on a board.
-#[derive(Default, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Membership {
     /// Whether they own it. Left out, it stays as it is, and is false for a newcomer.
@@ -46,7 +46,7 @@ pub struct InviteLink {
     pub expires_at: Time,
 }
 
-#[derive(Default, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewLink {
     pub board: Option<Name>,
@@ -62,7 +62,7 @@ pub struct OneLink {
     pub link: Option<String>,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Redeem {
     /// The last part of the link.
@@ -74,7 +74,7 @@ pub struct Redeem {
     pub nonce: Option<String>,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Accept {
     /// The last part of the link.

@@ -48,7 +48,7 @@ pub enum Happening {
     Brake(Brake),
 }
 
-#[derive(Default, Serialize, Deserialize, IntoParams)]
+#[derive(Clone, Default, Serialize, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
 pub struct EventPage {

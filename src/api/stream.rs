@@ -7,6 +7,9 @@ use crate::model::Name;
 /// The server sends a comment this often, so that a client can tell a quiet stream from a dead one.
 pub const HEARTBEAT_SECONDS: u64 = 15;
 
+/// A request that names an epoch in this header is refused if the database has another.
+pub const EPOCH_HEADER: &str = "aboard-epoch";
+
 /// One server-sent event. `event` is its SSE name, and `data` its SSE data.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "event", content = "data", rename_all = "snake_case")]

@@ -16,7 +16,8 @@ const PERSON: &str = "agents prune, agents remove, audit verify, board add, boar
                       board charter, board open, board pause, board policy, board private, board remove, \
                       board restore, board resume, connect, delivery, delivery midturn, delivery others, doctor, \
                       down, init, invite, keys, keys create, keys revoke, login, logout, people, people remove, \
-                      people role, say, serve, servers, servers remove, servers use, uninstall";
+                      people role, say, serve, servers, servers remove, servers use, storage backup, storage copy, \
+                      storage restore, uninstall";
 
 fn visit(command: &clap::Command, path: &str, seen: &mut Vec<(String, Access)>) {
     let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();

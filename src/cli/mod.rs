@@ -39,6 +39,7 @@ mod servers;
 mod setup;
 mod skill;
 mod status;
+mod storage;
 mod text_file;
 mod transcript;
 mod uninstall;
@@ -121,6 +122,7 @@ commands! {
     Down(up::Down),
     Daemon(up::Daemon),
     Serve(serve::Args),
+    Storage(storage::Args),
     Init(init::Args),
     Doctor(doctor::Args),
     Uninstall(uninstall::Args),

@@ -34,6 +34,9 @@ pub struct Args {
     /// The folder for its files. It is made if need be
     #[arg(long, value_name = "DIR")]
     data: PathBuf,
+    /// A PostgreSQL database, which replicas may share. Without it: the URL in DIR/database-url, else SQLite in DIR
+    #[arg(long, value_name = "URL")]
+    database: Option<String>,
     /// The first admin's handle. Later starts ignore it
     #[arg(long, value_name = "HANDLE")]
     admin: Option<String>,
@@ -70,6 +73,7 @@ impl Command for Args {
             listen: self.listen,
             public_url: self.public_url.clone(),
             data: context.env.cwd.join(&self.data),
+            database: self.database.clone(),
             admin,
             new_admin_key: self.new_admin_key,
             tls: self.tls_cert.clone().zip(self.tls_key.clone()),

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use ureq::http::{Method, Request, Response};
 
-use crate::api::{Code, Error, Failure, Me, Result};
+use crate::api::{Code, EPOCH_HEADER, Error, Failure, Me, Result};
 use crate::home::credentials::{SeatRef, local};
 use crate::home::running::Part;
 use crate::home::servers::{Origin, TeamServer};
@@ -38,6 +38,7 @@ pub struct Server {
 pub struct Client {
     server: Server,
     bearer: String,
+    epoch: Option<String>,
 }
 
 impl Server {
@@ -87,11 +88,16 @@ impl Server {
     }
 
     pub fn bearing(&self, bearer: String) -> Client {
-        Client { server: self.clone(), bearer }
+        Client { server: self.clone(), bearer, epoch: None }
     }
 }
 
 impl Client {
+    /// The same caller, whose requests are refused once the database has another epoch.
+    pub fn in_epoch(self, epoch: Option<String>) -> Client {
+        Client { epoch, ..self }
+    }
+
     /// The same caller, for whom a stopped server stays stopped.
     pub fn starting_nothing(self) -> Client {
         Client { server: Server { may_start: false, ..self.server }, ..self }
@@ -141,6 +147,7 @@ impl Client {
 
     fn request(&self, method: &Method, path: &str, key: &str) -> Result<ureq::http::request::Builder> {
         let request = Request::builder().method(method).uri(self.server.url()? + path);
+        let request = self.epoch.iter().fold(request, |request, epoch| request.header(EPOCH_HEADER, epoch));
         let request = match &*self.bearer {
             "" => request,
             bearer => request.header("Authorization", format!("Bearer {bearer}")),

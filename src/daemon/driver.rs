@@ -9,11 +9,10 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use super::journal::Journal;
-use super::machine::{Caller, Effect, Errand, Input, Job, Machine};
+use super::machine::{Caller, Effect, Errand, Input, Machine};
 use super::{errands, link};
 use crate::api::Result;
-use crate::control::{Reply, Request, SessionInfo, SessionKey};
-use crate::home::credentials::SeatRef;
+use crate::control::{Reply, Request, SessionInfo};
 use crate::home::process::Process;
 use crate::home::{self, Env, Home};
 use crate::model::{Name, Time};
@@ -29,7 +28,7 @@ struct State {
     machine: Machine,
     journal: Journal,
     callers: HashMap<Caller, UnixStream>,
-    links: BTreeMap<Name, Sender<(SessionKey, SeatRef, Job)>>,
+    links: BTreeMap<Name, Sender<link::Asked>>,
     harnesses: BTreeMap<Name, Sender<(SessionInfo, Errand)>>,
     clock: (Time, Instant),
     sleeps_until: Option<Time>,
@@ -144,7 +143,8 @@ impl Daemon {
             }
             Effect::Ask { session, seat, job } => {
                 let worker = state.links.entry(seat.server.clone()).or_insert_with(|| self.worker(link::worker()));
-                let _ = worker.send((session, seat, job));
+                let epoch = state.machine.epoch_of(&session, &seat);
+                let _ = worker.send((session, seat, epoch, job));
             }
             Effect::Errand { session, errand } => {
                 let worker = state.harnesses.entry(session.key.harness.clone());

@@ -34,19 +34,24 @@ pub fn follow(daemon: &Arc<Daemon>, name: &Name) -> ! {
     }
 }
 
+/// With the epoch that the job's numbers belong to. One that is under way during a restore must fail, or it would
+/// acknowledge a new message by an old number, or be told that its seat is lost.
+pub type Asked = (SessionKey, SeatRef, Option<String>, Job);
+
 /// Does one server's jobs, over one connection.
-pub fn worker() -> impl FnMut(&Daemon, (SessionKey, SeatRef, Job)) -> Option<Input> {
+pub fn worker() -> impl FnMut(&Daemon, Asked) -> Option<Input> {
     let mut kept: Option<Server> = None;
-    move |daemon, (session, seat, job)| {
+    move |daemon, (session, seat, epoch, job)| {
         let server = kept.clone().map_or_else(|| Server::open(&seat.server, &daemon.home, &daemon.env, true), Ok);
         kept = server.clone().ok();
-        let outcome = perform(server, &session, &seat, job);
+        let outcome = perform(server, &session, &seat, epoch, job);
         Some(Input::Answer { session, seat, outcome })
     }
 }
 
-fn perform(server: Result<Server>, session: &SessionKey, seat: &SeatRef, job: Job) -> Outcome {
-    let agent = || server.clone()?.agent(seat);
+fn perform(server: Result<Server>, session: &SessionKey, seat: &SeatRef, epoch: Option<String>, job: Job) -> Outcome {
+    let epoch = epoch.filter(|_| !matches!(job, Job::Take(_)));
+    let agent = || server.clone()?.agent(seat).map(|agent| agent.in_epoch(epoch.clone()));
     match job {
         Job::Take(caller) => Outcome::Taken(
             caller,
@@ -61,7 +66,7 @@ fn perform(server: Result<Server>, session: &SessionKey, seat: &SeatRef, job: Jo
         Job::Release(release) => Outcome::Released(logged(agent().and_then(|agent| agent.release(&release))).map(drop)),
         Job::Report(presence) => {
             let report = PresenceReport { seats: vec![presence] };
-            let noted = server.and_then(|server| server.person()?.report_presence(&report));
+            let noted = server.and_then(|server| server.person()?.in_epoch(epoch).report_presence(&report));
             Outcome::Reported(logged(noted).map(|noted| !noted.lost.is_empty()))
         }
     }

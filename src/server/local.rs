@@ -25,7 +25,7 @@ pub fn run(home: &Home, env: &Env) -> Result<()> {
     };
     let settings = Settings { host: "localhost".into(), url: None, posts_per_minute: posts_per_minute(env)? };
     let hosts = ["127.0.0.1", "localhost", "[::1]"].map(String::from).into();
-    let app = App::open(&home.database(), settings, hosts, Proxies::default())?;
+    let app = App::open(&super::storage::locate(&home.data, None, env)?, settings, hosts, Proxies::default())?;
     ensure_key(&app, home, env)?;
     app.serve(listener, None, || {
         tenure.announce(env, address.to_string())?;

@@ -9,10 +9,10 @@ mod peer;
 mod public_url;
 mod request;
 mod routes;
+pub mod storage;
 pub mod team;
 mod tls;
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -23,7 +23,7 @@ use tokio_rustls::TlsAcceptor;
 use crate::api::{Error, Result};
 use crate::home;
 use crate::service::{self, Settings};
-use crate::store::{self, Store, Tx};
+use crate::store::{self, Location, Store, Tx};
 use guessing::Guesses;
 use hub::Hub;
 use observe::Metrics;
@@ -47,10 +47,10 @@ pub struct App {
 }
 
 impl App {
-    fn open(database: &Path, settings: Settings, hosts: Vec<String>, proxies: Proxies) -> Result<Arc<App>> {
+    fn open(database: &Location, settings: Settings, hosts: Vec<String>, proxies: Proxies) -> Result<Arc<App>> {
         let (hub, changes) = Hub::new();
         let feed = hub.clone();
-        let store = Store::open(database, move |changes| feed.publish(changes))?;
+        let store = Store::open(database, move |news| feed.publish(news))?;
         let (settings, guesses, metrics) = (Arc::new(settings), Guesses::new(), Metrics::new());
         let app = Arc::new(App { store, hub, settings, hosts, proxies, guesses, metrics });
         let weak = Arc::downgrade(&app);
@@ -70,7 +70,10 @@ impl App {
         tokio::task::spawn_blocking(move || app.store.read(work)).await.map_err(Error::internal)?
     }
 
-    async fn write<T: Send + 'static>(&self, work: impl FnOnce(&mut Tx) -> Result<T> + Send + 'static) -> Result<T> {
+    async fn write<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Tx) -> Result<T> + Clone + Send + 'static,
+    ) -> Result<T> {
         let (sender, receiver) = tokio::sync::oneshot::channel();
         self.store.write(work, move |result| drop(sender.send(result)));
         receiver.await.map_err(Error::internal)?

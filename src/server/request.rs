@@ -6,7 +6,7 @@ use std::time::Duration;
 use axum::body::{Body, Bytes};
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use serde::Serialize;
@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 
 use super::App;
 use super::hub::Subscription;
-use crate::api::{Code, Error, Failure, Follow, Result};
+use crate::api::{Code, EPOCH_HEADER, Error, Failure, Follow, Result};
 use crate::home;
 use crate::model::Invalid;
 use crate::service::replay::{self, Ticket};
@@ -45,6 +45,7 @@ impl IntoResponse for Error {
 pub struct Caller {
     pub app: Arc<App>,
     pub bearer: String,
+    epoch: Option<HeaderValue>,
 }
 
 impl FromRequestParts<Arc<App>> for Caller {
@@ -53,7 +54,8 @@ impl FromRequestParts<Arc<App>> for Caller {
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Caller> {
         let message = "This needs the header Authorization: Bearer KEY.";
         let missing = || Error::new(Code::Unauthorized, message, "aboard keys create NAME");
-        Ok(Caller { app: app.clone(), bearer: bearer(&parts.headers).ok_or_else(missing)?.to_owned() })
+        let bearer = bearer(&parts.headers).ok_or_else(missing)?.to_owned();
+        Ok(Caller { app: app.clone(), bearer, epoch: parts.headers.get(EPOCH_HEADER).cloned() })
     }
 }
 
@@ -63,21 +65,28 @@ pub fn bearer(headers: &HeaderMap) -> Option<&str> {
 }
 
 impl Caller {
-    fn authenticated<T, Work>(&self, work: Work) -> impl FnOnce(&mut Tx) -> Result<T> + Send + use<T, Work>
+    fn authenticated<T, Work>(&self, work: Work) -> impl FnOnce(&mut Tx) -> Result<T> + Clone + Send + use<T, Work>
     where
-        Work: FnOnce(&mut Tx, &Call) -> Result<T> + Send,
+        Work: FnOnce(&mut Tx, &Call) -> Result<T> + Clone + Send,
     {
         let (bearer, settings, entropy) = (self.bearer.clone(), self.app.settings.clone(), home::nonce());
+        let epoch = self.epoch.clone();
         move |tx| {
             let now = home::now();
             let call = Call { caller: access::authenticate(tx, &bearer, now)?, now, settings, entropy };
+            if let Some(epoch) = epoch
+                && epoch != crate::store::epoch(tx)?
+            {
+                let message = "The database has been restored, so numbers from before mean other things now.";
+                return Err(Error::new(Code::EpochChanged, message, "Open the stream again, and fetch what you need."));
+            }
             work(tx, &call)
         }
     }
 
     pub async fn read<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&mut Tx, &Call) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&mut Tx, &Call) -> Result<T> + Clone + Send + 'static,
     ) -> Answer<T> {
         self.app.read(self.authenticated(work)).await.map(Json)
     }
@@ -85,7 +94,7 @@ impl Caller {
     /// For a write that is harmless to repeat, and so needs no idempotency key.
     pub async fn write<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&mut Tx, &Call) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&mut Tx, &Call) -> Result<T> + Clone + Send + 'static,
     ) -> Answer<T> {
         self.app.write(self.authenticated(work)).await.map(Json)
     }
@@ -96,7 +105,9 @@ impl Caller {
             board.map(|board| access::enter(tx, call, &board, crate::store::board::Lock::None)).transpose()?;
             Ok(Listener::of(&call.caller))
         });
-        Ok(self.app.hub.subscribe(listener.await?.0, self.bearer.clone(), follow))
+        let subscription = self.app.hub.subscribe(listener.await?.0, self.bearer.clone(), follow);
+        // A revocation between the two would have found no stream to end.
+        self.read(|_, _| Ok(())).await.map(|_| subscription)
     }
 }
 
@@ -161,9 +172,9 @@ fn idempotency_key(headers: &HeaderMap) -> Result<Option<String>> {
         .ok_or_else(|| Error::invalid(format!("An Idempotency-Key is 1 to {MAX_KEY} ASCII characters.")))
 }
 
-impl<B: Send + 'static> Write<B> {
+impl<B: Clone + Send + 'static> Write<B> {
     /// Makes the change once, however often its key is sent, and stores the reply for a retry.
-    pub async fn once<T>(self, act: impl FnOnce(&mut Tx, &Call, B) -> Result<T> + Send + 'static) -> Answer<T>
+    pub async fn once<T>(self, act: impl FnOnce(&mut Tx, &Call, B) -> Result<T> + Clone + Send + 'static) -> Answer<T>
     where
         T: Serialize + DeserializeOwned + Send + 'static,
     {
@@ -173,8 +184,8 @@ impl<B: Send + 'static> Write<B> {
     /// For a reply that holds a message body: what `act` gives is stored, and `show` makes the reply from it.
     pub async fn once_then<S: Serialize + DeserializeOwned, T: Send + 'static>(
         self,
-        act: impl FnOnce(&mut Tx, &Call, B) -> Result<S> + Send + 'static,
-        show: impl FnOnce(&mut Tx, &Call, S) -> Result<T> + Send + 'static,
+        act: impl FnOnce(&mut Tx, &Call, B) -> Result<S> + Clone + Send + 'static,
+        show: impl FnOnce(&mut Tx, &Call, S) -> Result<T> + Clone + Send + 'static,
     ) -> Answer<T> {
         let Write { caller, ticket, body } = self;
         let work = move |tx: &mut Tx, call: &Call| {

@@ -9,7 +9,7 @@ use ipnet::IpNet;
 
 use super::peer::Proxies;
 use super::public_url::PublicUrl;
-use super::{App, local, tls};
+use super::{App, local, storage, tls};
 use crate::api::{Code, Error, Result};
 use crate::home::{self, Env, files};
 use crate::model::Name;
@@ -21,6 +21,8 @@ pub struct Options {
     pub listen: SocketAddr,
     pub public_url: String,
     pub data: PathBuf,
+    /// The URL of a PostgreSQL database.
+    pub database: Option<String>,
     /// Needed only for the first start.
     pub admin: Option<Name>,
     /// Give the admin a key, although this is not the first start.
@@ -39,21 +41,21 @@ pub fn run(options: Options, env: &Env) -> Result<()> {
     }
     let tls = options.tls.map(|(certificate, key)| tls::acceptor(&certificate, &key)).transpose()?;
     let posts_per_minute = local::posts_per_minute(env)?;
+    let database = storage::locate(&options.data, options.database.as_deref(), env)?;
     let listener = listen(options.listen)?;
     let address = listener.local_addr().map_err(Error::internal)?;
     let _tenure = take_folder(&options.data)?;
 
     start_log();
     let settings = Settings { host: url.authority(), url: Some(url.to_string()), posts_per_minute };
-    let app =
-        App::open(&options.data.join("aboard.db"), settings, vec![url.host.clone()], Proxies(options.trusted_proxies))?;
+    let app = App::open(&database, settings, vec![url.host.clone()], Proxies(options.trusted_proxies))?;
     make_admin(&app, options.admin, options.new_admin_key, options.data.join("admin-key"))?;
     let has_tls = tls.is_some();
     if !has_tls && !address.ip().is_loopback() {
         tracing::warn!(%address, "this port has no TLS: let nothing but the proxy reach it");
     }
     app.serve(listener, tls, || {
-        tracing::info!(version = home::VERSION, %address, %url, tls = has_tls, "listening");
+        tracing::info!(version = home::VERSION, %address, %url, %database, tls = has_tls, "listening");
         Ok(())
     })?;
     tracing::info!("stopped");

@@ -13,6 +13,7 @@ use crate::store::{PersonId, Tx, replay};
 
 pub const HONOURED_FOR: Duration = Duration::from_hours(24);
 
+#[derive(Clone)]
 pub struct Ticket {
     pub key: String,
     /// A hash of the route that the key came with, and then one of the body.

@@ -95,6 +95,7 @@ pub fn sweep(tx: &mut Tx, now: Time) -> Result<()> {
     for key in store::key::expired_keys(tx, now)? {
         super::key::end(tx, key, now)?;
     }
+    tx.waive_locks();
     store::link::forget_expired(tx, now - CODES_KEPT)?;
     store::invite::forget_expired(tx, now - CODES_KEPT)?;
     store::replay::forget_some(tx, now - replay::HONOURED_FOR)

@@ -137,12 +137,12 @@ pub fn unread(tx: &mut Tx, member: MemberId, of_each_kind: u32, now: Time) -> Re
 
 /// The unread replies to a message, and any notice about it.
 pub fn unread_about(tx: &mut Tx, member: &Member, seq: Seq) -> Result<Vec<Delivery>> {
-    let replies = "SELECT seq FROM messages WHERE board_id = ?1 AND reply_to = ?2";
-    let sql = format!(
-        "SELECT {COLUMNS} FROM {SOURCE} WHERE d.board_id = ?1 AND d.member_id = ?3 AND d.received_at IS NULL
-         AND d.seq IN ({replies} UNION SELECT ?2) ORDER BY d.seq"
-    );
-    tx.all(&sql, &[&member.board, &seq, &member.id], read)
+    let sql = "SELECT seq FROM messages WHERE board_id = ?1 AND reply_to = ?2 ORDER BY seq";
+    let mut unread = Vec::new();
+    for seq in std::iter::once(seq).chain(tx.all(sql, &[&member.board, &seq], |row| row.next())?) {
+        unread.extend(find(tx, member, seq)?.filter(|delivery| delivery.received_at.is_none()));
+    }
+    Ok(unread)
 }
 
 pub fn lease(tx: &mut Tx, member: &Member, delivery: &Delivery) -> Result<()> {

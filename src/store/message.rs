@@ -146,7 +146,8 @@ pub fn page(tx: &mut Tx, sight: Sight, range: &Range) -> Result<Vec<Stored>> {
 fn part_of_page(tx: &mut Tx, sight: Sight, range: &Range, also: &str) -> Result<Vec<Stored>> {
     let (reader, visible) = (sight.reader(), sight.condition());
     let mut params: Vec<&dyn Param> = vec![&sight.board, &reader, &range.after, &range.before, &range.limit];
-    // The table that the rows are ordered by leads the join, so that its index bounds the work.
+    // The table that the rows are ordered by leads the join, so that its index bounds the work. CROSS JOIN
+    // tells SQLite so, and `+ 0` keeps PostgreSQL from turning the join round.
     let (source, seq) = match &range.addressed_to {
         Some(_) => ("deliveries d CROSS JOIN messages m", "d.seq"),
         None => ("messages m", "m.seq"),
@@ -155,7 +156,7 @@ fn part_of_page(tx: &mut Tx, sight: Sight, range: &Range, also: &str) -> Result<
         "SELECT {COLUMNS} FROM {source} {AUTHOR} WHERE m.board_id = ?1 AND {seq} > ?3 AND {seq} < ?4 AND {visible} {also}"
     );
     let filters = [
-        (&range.addressed_to, "m.seq = d.seq AND d.addressed > 0 AND d.member_id"),
+        (&range.addressed_to, "m.seq = d.seq + 0 AND d.addressed > 0 AND d.member_id"),
         (&range.from, "m.sender_id"),
         (&range.in_thread, "m.thread"),
     ];
@@ -179,8 +180,8 @@ fn part_of_page(tx: &mut Tx, sight: Sight, range: &Range, also: &str) -> Result<
 pub fn search(tx: &mut Tx, sight: Sight, terms: &[String], from: Option<MemberId>, limit: u32) -> Result<Vec<Stored>> {
     let ((id, matches), visible) = (tx.driver.search_syntax(), sight.condition());
     let sql = format!(
-        "SELECT {COLUMNS} FROM search CROSS JOIN messages m {AUTHOR} WHERE {matches} AND m.id = {id} AND {visible}
-         AND m.sender_id = COALESCE(?3, m.sender_id) ORDER BY {id} DESC LIMIT ?4"
+        "SELECT {COLUMNS} FROM search CROSS JOIN messages m {AUTHOR} WHERE {matches} AND m.id = {id} + 0
+         AND {visible} AND m.sender_id = COALESCE(?3, m.sender_id) ORDER BY {id} DESC LIMIT ?4"
     );
     tx.all(&sql, &[&board_terms(sight.board, terms), &sight.reader(), &from, &limit], read)
 }

@@ -3,6 +3,8 @@
 pub mod agent;
 pub mod board;
 pub mod brake;
+#[cfg(test)]
+mod cost_test;
 pub mod founding;
 pub mod inbox;
 pub mod invite;
@@ -11,25 +13,32 @@ pub mod link;
 pub mod message;
 mod migrate;
 pub mod person;
+mod postgres;
 pub mod record;
 pub mod replay;
 pub mod retraction;
 mod sql;
 mod sqlite;
+pub mod transfer;
+mod verify;
 mod wipe;
 
-use std::path::Path;
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::mpsc::{SyncSender, TrySendError};
 
+use serde::{Deserialize, Serialize};
 pub use sql::Tx;
 
-use crate::api::{MemberId, Result};
+pub use self::postgres::Address;
+use crate::api::{Code, Error, MemberId, Result};
 use crate::model::Seq;
 
 pub type BoardId = i64;
 pub type PersonId = i64;
 
 /// What a commit changed, for those who follow the stream. It says only where to look.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Change {
     Recorded {
         board: BoardId,
@@ -47,6 +56,18 @@ pub enum Change {
     Revoked,
 }
 
+#[derive(Serialize, Deserialize)]
+pub enum News {
+    /// Each board's commits are heard of in order, whichever replica made them.
+    Committed(Vec<Change>),
+    /// Anything may have changed unheard.
+    Missed,
+}
+
+type Hear = Box<dyn Fn(News) + Send>;
+
+const QUEUE: usize = 4096;
+
 /// Work for a transaction, and whom to tell how it went.
 trait Job: Send {
     /// False if its changes are to be undone.
@@ -55,18 +76,16 @@ trait Job: Send {
 }
 
 struct Pending<T, Work, Done> {
-    work: Option<Work>,
+    work: Work,
     result: Result<T>,
     done: Done,
 }
 
-impl<T: Send, Work: FnOnce(&mut Tx) -> Result<T> + Send, Done: FnOnce(Result<T>) + Send> Job
+impl<T: Send, Work: FnOnce(&mut Tx) -> Result<T> + Clone + Send, Done: FnOnce(Result<T>) + Send> Job
     for Pending<T, Work, Done>
 {
     fn run(&mut self, tx: &mut Tx) -> bool {
-        if let Some(work) = self.work.take() {
-            self.result = work(tx);
-        }
+        self.result = self.work.clone()(tx);
         self.result.is_ok()
     }
 
@@ -75,36 +94,73 @@ impl<T: Send, Work: FnOnce(&mut Tx) -> Result<T> + Send, Done: FnOnce(Result<T>)
     }
 }
 
-pub struct Store(sqlite::Sqlite);
+fn enqueue(jobs: &SyncSender<Box<dyn Job>>, job: Box<dyn Job>) {
+    if let Err(TrySendError::Full(job) | TrySendError::Disconnected(job)) = jobs.try_send(job) {
+        job.finish(Err(Error::new(Code::Overloaded, "The server has too many writes queued.", "Try again shortly.")));
+    }
+}
+
+pub enum Location {
+    Sqlite(PathBuf),
+    Postgres(Box<Address>),
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Location::Sqlite(path) => path.display().fmt(f),
+            Location::Postgres(address) => address.fmt(f),
+        }
+    }
+}
+
+pub struct Store(Engine);
+
+enum Engine {
+    Sqlite(sqlite::Sqlite),
+    Postgres(postgres::Postgres),
+}
 
 impl Store {
-    /// Opens or makes a database and brings it up to date. `committed` hears of every commit, in order.
-    pub fn open(path: &Path, committed: impl Fn(Vec<Change>) + Send + 'static) -> Result<Store> {
-        sqlite::Sqlite::open(path, Box::new(committed)).map(Store)
+    /// Opens or makes a database and brings it up to date.
+    pub fn open(location: &Location, hear: impl Fn(News) + Send + 'static) -> Result<Store> {
+        Ok(Store(match location {
+            Location::Sqlite(path) => Engine::Sqlite(sqlite::Sqlite::open(path, Box::new(hear))?),
+            Location::Postgres(address) => Engine::Postgres(postgres::Postgres::open(address, Box::new(hear))?),
+        }))
     }
 
-    /// Runs `work` on one consistent view of the database.
+    /// Runs `work` on one consistent view of the database. It blocks, so it is not for a thread of the runtime.
     pub fn read<T>(&self, work: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
-        self.0.read(work)
+        match &self.0 {
+            Engine::Sqlite(sqlite) => sqlite.read(work),
+            Engine::Postgres(postgres) => postgres.read(work),
+        }
     }
 
     /// Runs `work` in a transaction, and calls `done` once that is on disk or undone.
+    ///
+    /// Work that loses a race is undone and run again from a clone, so it must change nothing but the database.
     pub fn write<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&mut Tx) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&mut Tx) -> Result<T> + Clone + Send + 'static,
         done: impl FnOnce(Result<T>) + Send + 'static,
     ) {
-        let result = Err(crate::api::Error::internal("The server failed on this request; its log says why."));
-        self.0.submit(Box::new(Pending { work: Some(work), result, done }));
+        let result = Err(Error::internal("The server failed on this request; its log says why."));
+        let job = Box::new(Pending { work, result, done });
+        match &self.0 {
+            Engine::Sqlite(sqlite) => sqlite.submit(job),
+            Engine::Postgres(postgres) => postgres.submit(job),
+        }
     }
 
     pub fn write_and_wait<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&mut Tx) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&mut Tx) -> Result<T> + Clone + Send + 'static,
     ) -> Result<T> {
         let (sender, receiver) = std::sync::mpsc::channel();
         self.write(work, move |result| drop(sender.send(result)));
-        receiver.recv().map_err(crate::api::Error::internal)?
+        receiver.recv().map_err(Error::internal)?
     }
 }
 

@@ -7,6 +7,8 @@ use crate::model::Time;
 
 /// The fingerprint of the request, and its reply.
 pub fn find(tx: &mut Tx, credential: CredentialId, key: &str, since: Time) -> Result<Option<(String, String)>> {
+    // The same key may be at another replica this very moment.
+    tx.driver.lock_name(&format!("reply {credential} {key}"))?;
     let sql = "SELECT fingerprint, reply FROM replies WHERE credential_id = ?1 AND key = ?2 AND at >= ?3";
     tx.first(sql, &[&credential, &key, &since], |row| Ok((row.next()?, row.next()?)))
 }
@@ -28,7 +30,7 @@ pub fn cut_fingerprint(tx: &mut Tx, person: PersonId, reply: &str, length: u32) 
 
 /// A bounded share at a time, so that the writer is never held up for long.
 pub fn forget_some(tx: &mut Tx, before: Time) -> Result<()> {
-    let sql = "DELETE FROM replies WHERE (credential_id, key) IN (
-                   SELECT credential_id, key FROM replies WHERE at < ?1 ORDER BY at LIMIT 10000)";
+    let sql = "DELETE FROM replies WHERE at <= (
+                   SELECT MAX(at) FROM (SELECT at FROM replies WHERE at < ?1 ORDER BY at LIMIT 10000) oldest)";
     tx.execute(sql, &[&before]).map(drop)
 }

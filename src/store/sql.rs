@@ -27,8 +27,13 @@ pub trait Driver {
     fn query(&mut self, sql: &str, params: Params, each: &mut dyn FnMut(&dyn Columns) -> Result<()>) -> Result<()>;
     /// What follows a SELECT to keep other writers off its rows until the commit.
     fn row_lock(&self) -> &'static str;
+    /// Makes other writers who give the same name wait until the commit.
+    fn lock_name(&mut self, name: &str) -> Result<()>;
+    fn waive_locks(&mut self);
     /// For the table `search`: its column of message ids, and the condition that a row has all the terms in `?1`.
     fn search_syntax(&self) -> (&'static str, &'static str);
+    fn index(&mut self, message: i64, terms: &str) -> Result<()>;
+    fn unindex(&mut self, message: i64, terms: &str) -> Result<()>;
 }
 
 pub struct Tx<'a> {
@@ -50,6 +55,11 @@ impl<'a> Tx<'a> {
         if !self.changes.contains(&change) {
             self.changes.push(change);
         }
+    }
+
+    /// For housekeeping that no other write can conflict with, which otherwise would make all of them wait.
+    pub fn waive_locks(&mut self) {
+        self.driver.waive_locks();
     }
 
     pub(super) fn execute(&mut self, sql: &str, params: Params) -> Result<u64> {

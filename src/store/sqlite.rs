@@ -4,7 +4,7 @@ use std::fs::{File, OpenOptions};
 use std::io::Read;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender, TrySendError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::sync::{Mutex, PoisonError};
 use std::thread::JoinHandle;
 use std::time::Duration;
@@ -14,11 +14,10 @@ use rusqlite::{Connection, ErrorCode, params_from_iter};
 
 use super::sql::{Columns, Driver, Params, Value};
 use super::wipe::Wipe;
-use super::{Change, Job, Tx, migrate};
+use super::{Change, Hear, Job, News, QUEUE, Tx, enqueue, migrate};
 use crate::api::{Code, Error, Result};
 
 const APPLICATION_ID: [u8; 4] = *b"abrd";
-const QUEUE: usize = 4096;
 const BATCH: usize = 256;
 const POLL: Duration = Duration::from_secs(1);
 
@@ -28,7 +27,6 @@ const SEARCH_INDEX: &str = "
     CREATE VIRTUAL TABLE search USING fts5(terms, content = '', detail = none, tokenize = ascii);
     INSERT INTO search (search, rank) VALUES ('secure-delete', 1);";
 
-type Committed = Box<dyn Fn(Vec<Change>) + Send>;
 type Writer = (SyncSender<Box<dyn Job>>, JoinHandle<()>);
 
 pub struct Sqlite {
@@ -38,17 +36,11 @@ pub struct Sqlite {
 }
 
 impl Sqlite {
-    pub fn open(path: &Path, committed: Committed) -> Result<Sqlite> {
-        let is_new = check_is_ours(path)?;
-        let connection = connect(path)?;
-        if is_new {
-            // Before WAL, so that the mark is in the file itself from its first byte.
-            connection.pragma_update(None, "application_id", i32::from_be_bytes(APPLICATION_ID))?;
-        }
-        bring_up_to_date(&connection, path)?;
-        connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864")?;
+    pub fn open(path: &Path, hear: Hear) -> Result<Sqlite> {
+        let mut connection = open_current(path)?;
+        let epoch = super::epoch(&mut Tx::new(&mut connection))?;
         let (jobs, queue) = mpsc::sync_channel(QUEUE);
-        let writer = std::thread::spawn(move || write_batches(connection, &queue, &committed));
+        let writer = std::thread::spawn(move || write_batches(connection, &queue, &hear, epoch));
         Ok(Sqlite { path: path.to_owned(), idle_readers: Mutex::default(), writer: Some((jobs, writer)) })
     }
 
@@ -70,13 +62,8 @@ impl Sqlite {
     }
 
     pub fn submit(&self, job: Box<dyn Job>) {
-        let Some((jobs, _)) = &self.writer else { return };
-        if let Err(TrySendError::Full(job) | TrySendError::Disconnected(job)) = jobs.try_send(job) {
-            job.finish(Err(Error::new(
-                Code::Overloaded,
-                "The server has too many writes queued.",
-                "Try again shortly.",
-            )));
+        if let Some((jobs, _)) = &self.writer {
+            enqueue(jobs, job);
         }
     }
 }
@@ -90,6 +77,28 @@ impl Drop for Sqlite {
             let _ = writer.join();
         }
     }
+}
+
+/// Opens or makes a database for writing, and brings it up to date.
+pub fn open_current(path: &Path) -> Result<Connection> {
+    let is_new = check_is_ours(path)?;
+    let connection = connect(path)?;
+    if is_new {
+        // Before WAL, so that the mark is in the file itself from its first byte.
+        connection.pragma_update(None, "application_id", i32::from_be_bytes(APPLICATION_ID))?;
+    }
+    bring_up_to_date(&connection, path)?;
+    connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864")?;
+    Ok(connection)
+}
+
+/// Writes one moment of a database, which may be in use and of any format, into a new file.
+pub fn snapshot(path: &Path, to: &Path) -> Result<()> {
+    if !path.exists() || check_is_ours(path)? {
+        let hint = "Check the path. For a team server, give its --data folder or its --database.";
+        return Err(Error::new(Code::DatabaseMissing, format!("There is no database at {}.", path.display()), hint));
+    }
+    Ok(connect(path)?.execute("VACUUM INTO ?1", [to.to_string_lossy()]).map(drop)?)
 }
 
 /// Reads the header as plain bytes, since SQLite may write to a file just by opening it. True if there is none yet.
@@ -130,18 +139,25 @@ fn bring_up_to_date(connection: &Connection, path: &Path) -> Result<()> {
     Ok(connection.execute_batch(&format!("BEGIN; {steps} PRAGMA user_version = {}; COMMIT", migrate::VERSION))?)
 }
 
-fn write_batches(mut connection: Connection, queue: &Receiver<Box<dyn Job>>, committed: &Committed) {
+fn write_batches(mut connection: Connection, queue: &Receiver<Box<dyn Job>>, hear: &Hear, mut epoch: String) {
     // The last run may have ended between a retraction and its wiping.
     let mut wipe = Wipe::Overdue;
     loop {
         wipe = wipe.attempt(&connection);
-        let first = match queue.recv_timeout(POLL) {
+        let first = queue.recv_timeout(POLL);
+        // A backup may have been restored under the running server.
+        if let Ok(now) = super::epoch(&mut Tx::new(&mut connection))
+            && std::mem::replace(&mut epoch, now) != epoch
+        {
+            hear(News::Missed);
+        }
+        let first = match first {
             Ok(first) => first,
             Err(RecvTimeoutError::Timeout) => continue,
             Err(RecvTimeoutError::Disconnected) => return,
         };
         let mut batch: Vec<_> = std::iter::once(first).chain(queue.try_iter().take(BATCH - 1)).collect();
-        let outcome = commit(&mut connection, &mut batch, &mut wipe).map(committed);
+        let outcome = commit(&mut connection, &mut batch, &mut wipe).map(|changes| hear(News::Committed(changes)));
         if let Err(error) = &outcome {
             tracing::error!("a commit failed: {error}");
             let _ = run(&mut connection, "ROLLBACK");
@@ -168,14 +184,10 @@ fn commit(connection: &mut Connection, batch: &mut [Box<dyn Job>], wipe: &mut Wi
         run(connection, "RELEASE job")?;
     }
     for (id, terms) in to_index {
-        Driver::execute(connection, "INSERT INTO search (rowid, terms) VALUES (?1, ?2)", &[&id, &terms])?;
+        connection.index(id, &terms)?;
     }
     for (id, terms) in &to_erase {
-        Driver::execute(
-            connection,
-            "INSERT INTO search (search, rowid, terms) VALUES ('delete', ?1, ?2)",
-            &[id, terms],
-        )?;
+        connection.unindex(*id, terms)?;
     }
     run(connection, "COMMIT")?;
     if !to_erase.is_empty() {
@@ -215,8 +227,27 @@ impl Driver for Connection {
         ""
     }
 
+    fn lock_name(&mut self, _: &str) -> Result<()> {
+        Ok(())
+    }
+
+    fn waive_locks(&mut self) {}
+
     fn search_syntax(&self) -> (&'static str, &'static str) {
         ("search.rowid", "search MATCH ?1")
+    }
+
+    fn index(&mut self, message: i64, terms: &str) -> Result<()> {
+        Driver::execute(self, "INSERT INTO search (rowid, terms) VALUES (?1, ?2)", &[&message, &terms]).map(drop)
+    }
+
+    fn unindex(&mut self, message: i64, terms: &str) -> Result<()> {
+        Driver::execute(
+            self,
+            "INSERT INTO search (search, rowid, terms) VALUES ('delete', ?1, ?2)",
+            &[&message, &terms],
+        )
+        .map(drop)
     }
 }
 
@@ -235,6 +266,9 @@ impl From<rusqlite::Error> for Error {
         match cause.sqlite_error_code() {
             Some(ErrorCode::DiskFull) => Error::disk_full("the database's disk is full"),
             Some(ErrorCode::SystemIoFailure) => Error::disk_full("the database's disk is full or failing"),
+            Some(ErrorCode::DatabaseBusy) => {
+                Error::new(Code::Overloaded, "Another program is writing to the database.", "Try again shortly.")
+            }
             _ => Error::internal(format!("The database failed: {cause}.")),
         }
     }

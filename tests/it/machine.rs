@@ -16,6 +16,8 @@ use serde_json::Value;
 use sysinfo::{Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 use tempfile::TempDir;
 
+use crate::postgres::Database;
+
 /// Long enough for a busy machine. Only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -29,6 +31,7 @@ pub struct Machine {
     pub tmp: PathBuf,
     pub aboard_home: PathBuf,
     variables: Mutex<BTreeMap<String, OsString>>,
+    database: Option<Database>,
     _folder: TempDir,
 }
 
@@ -40,6 +43,14 @@ impl Default for Machine {
 
 impl Machine {
     pub fn new() -> Self {
+        let mut machine = Self::on_sqlite();
+        machine.database = Database::if_there_is_postgres();
+        machine.database.iter().for_each(|database| database.assign_to(&machine.aboard_home.join("data")));
+        machine
+    }
+
+    /// Even under `scripts/with-postgres`.
+    pub fn on_sqlite() -> Self {
         Self::named("aboard-")
     }
 
@@ -55,7 +66,17 @@ impl Machine {
         symlink(env!("CARGO_BIN_EXE_aboard"), bin.join("aboard")).unwrap();
 
         let aboard_home = root.join("aboard");
-        let machine = Self { root, home, project, bin, tmp, aboard_home, variables: Mutex::default(), _folder: folder };
+        let machine = Self {
+            root,
+            home,
+            project,
+            bin,
+            tmp,
+            aboard_home,
+            variables: Mutex::default(),
+            database: None,
+            _folder: folder,
+        };
         machine.set("HOME", &machine.home);
         machine.set("ABOARD_HOME", &machine.aboard_home);
         machine.set("TMPDIR", &machine.tmp);

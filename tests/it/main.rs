@@ -4,9 +4,11 @@ pub mod board;
 mod delivery;
 pub mod live;
 pub mod machine;
+pub mod postgres;
 mod real_models;
 mod repository;
 
 mod setup;
 mod soak;
+mod storage;
 pub mod team;

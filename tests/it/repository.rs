@@ -25,7 +25,7 @@ const LAYERS: &[(&str, &[&str])] = &[
 ];
 
 /// The commands that are the server, and so do not go through its API.
-const WAYS_IN: &[&str] = &["cli/serve.rs"];
+const WAYS_IN: &[&str] = &["cli/serve.rs", "cli/storage.rs"];
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))

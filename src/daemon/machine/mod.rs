@@ -22,6 +22,7 @@ use session::{Links, Session};
 
 use crate::api::Update;
 use crate::control::SessionKey;
+use crate::home::credentials::SeatRef;
 use crate::home::process::Process;
 use crate::model::{Name, Time};
 
@@ -66,6 +67,10 @@ impl Machine {
 
     pub fn process_of(&self, key: &SessionKey) -> Option<Process> {
         self.sessions.get(key).filter(|session| session.is_open())?.process
+    }
+
+    pub fn epoch_of(&self, key: &SessionKey, at: &SeatRef) -> Option<String> {
+        self.sessions.get(key)?.seats.iter().find(|seat| seat.at == *at)?.epoch.clone()
     }
 
     pub fn processes(&self) -> Vec<Process> {

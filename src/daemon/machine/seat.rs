@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::io::{Job, Step, backoff};
-use crate::api::{Claim, MemberId, Pending, Result, SeatPresence, SeatState};
+use crate::api::{Claim, Code, MemberId, Pending, Result, SeatPresence, SeatState};
 use crate::control::SessionKey;
 use crate::home::credentials::SeatRef;
 use crate::model::wake::{Midturn, Mode, Presence};
@@ -150,7 +150,9 @@ impl Seat {
 
     pub fn reported(&mut self, outcome: Result<bool>, now: Time) {
         let was_away = self.talk.reported.is_some_and(|(presence, _)| presence == Presence::NoSession);
-        self.is_away = self.noting_failure(outcome, now).is_some() && was_away;
+        // A restore ends every presence.
+        let is_moot = outcome.as_ref().is_err_and(|error| error.code == Code::EpochChanged);
+        self.is_away = (self.noting_failure(outcome, now).is_some() || is_moot) && was_away;
     }
 
     pub fn forget(&mut self, seq: Seq) {

@@ -130,9 +130,9 @@ impl Run<'_, '_> {
     }
 }
 
-fn in_world(kind: Kind, play: impl FnOnce(World) -> Result<(), String> + Send + 'static) -> Result<(), Error> {
+fn in_world(kind: Kind, play: impl FnOnce(World) -> Result<(), String> + Clone + Send + 'static) -> Result<(), Error> {
     let folder = tempfile::tempdir().map_err(Error::internal)?;
-    let store = Store::open(&folder.path().join("aboard.db"), |_| {})?;
+    let store = Store::open(&crate::store::Location::Sqlite(folder.path().join("aboard.db")), |_| {})?;
     store.write_and_wait(move |tx| {
         play(World::new(Server::new(tx, Time(1_800_000_000_000)), kind)).map_err(Error::internal)
     })

@@ -10,7 +10,7 @@ use crate::daemon::machine::Job;
 use crate::model::Seq;
 use crate::model::wake::ReceiptState;
 
-fn scene(kind: Kind, play: impl FnOnce(&mut World) + Send + 'static) {
+fn scene(kind: Kind, play: impl FnOnce(&mut World) + Clone + Send + 'static) {
     let outcome = in_world(kind, |mut world| {
         play(&mut world);
         Ok(())

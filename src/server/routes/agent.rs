@@ -104,9 +104,9 @@ async fn report_presence(Write { caller, body, .. }: Write<PresenceReport>) -> A
     caller.write(move |tx, call| seat::report(tx, call, body)).await
 }
 
-async fn with_token<B: Send + 'static>(
+async fn with_token<B: Clone + Send + 'static>(
     write: Write<B>,
-    act: impl FnOnce(&mut Tx, &Call, &str, B) -> Result<Minted<Joined>> + Send + 'static,
+    act: impl FnOnce(&mut Tx, &Call, &str, B) -> Result<Minted<Joined>> + Clone + Send + 'static,
 ) -> Answer<Joined> {
     let [bearer, for_work] = [(); 2].map(|()| write.caller.bearer.clone());
     let Json(Minted { reply, nonce }) = write.once(move |tx, call, body| act(tx, call, &for_work, body)).await?;

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::{board_with, say};
+use super::{say, sqlite_board_with};
 use crate::machine::Machine;
 
 const ERASE_EVENT: &str = "UPDATE events SET payload = NULL, salt = NULL WHERE seq = 4";
@@ -17,7 +17,7 @@ fn problems(machine: &Machine) -> String {
 
 #[test]
 fn every_kind_of_tampering_is_found() {
-    let machine = board_with(&["ann", "bob"]);
+    let machine = sqlite_board_with(&["ann", "bob"]);
     say(&machine, "ann", &["pay 10 to café \u{1f600}"]);
     say(&machine, "bob", &["--reply", "4", "agreed"]);
     machine.ok(&["react", "5", "tada", "--me"]);

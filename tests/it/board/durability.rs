@@ -100,7 +100,7 @@ fn a_port_that_another_program_has_is_named_and_sent_nothing() {
 
 #[test]
 fn a_database_that_is_not_ours_or_is_newer_is_left_as_it_is() {
-    let machine = board_with(&["ann"]);
+    let machine = super::sqlite_board_with(&["ann"]);
     machine.ok(&["down"]);
     let database = machine.aboard_home.join("data/aboard.db");
     let is_refused_untouched = |code: &str| {
@@ -119,7 +119,7 @@ fn a_database_that_is_not_ours_or_is_newer_is_left_as_it_is() {
 
 #[test]
 fn a_disk_that_takes_no_more_refuses_the_post_and_keeps_the_rest() {
-    let machine = board_with(&["ann"]);
+    let machine = super::sqlite_board_with(&["ann"]);
     machine.ok(&["down"]);
     // The server inherits a limit on the size of its files, which needs no privilege as a small disk would.
     let limited = machine.program("sh").args(["-c", "trap '' XFSZ; ulimit -f 2000; aboard boards"]).run();
@@ -137,7 +137,7 @@ fn a_disk_that_takes_no_more_refuses_the_post_and_keeps_the_rest() {
 
 #[test]
 fn status_starts_nothing_and_down_ends_everything() {
-    let machine = Machine::new();
+    let machine = Machine::on_sqlite();
     let running = |answer: Value| [&answer["server"], &answer["daemon"]].map(|part| part["running"] == true);
     assert_eq!(running(machine.ok(&["status"])), [false, false]);
     assert!(!machine.aboard_home.exists());
@@ -151,7 +151,7 @@ fn status_starts_nothing_and_down_ends_everything() {
 
 #[test]
 fn secrets_are_private_and_lost_ones_are_replaced() {
-    let machine = board_with(&["ann"]);
+    let machine = super::sqlite_board_with(&["ann"]);
     let files = ["config/servers/local/key", "config/servers/local/agents/general/ann", "data/aboard.db"];
     for file in files.map(|file| machine.aboard_home.join(file)) {
         assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600, "{}", file.display());

@@ -59,11 +59,21 @@ impl Api {
     }
 
     pub fn open(&self, method: &str, path: &str, body: &[u8]) -> Response<ureq::Body> {
+        self.try_open(method, path, body).unwrap()
+    }
+
+    fn try_open(&self, method: &str, path: &str, body: &[u8]) -> Result<Response<ureq::Body>, ureq::Error> {
         let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).tls_config(self.tls.clone());
         let http: ureq::Agent = config.timeout_global(Some(2 * PATIENCE)).build().into();
         let request = Request::builder().method(method).uri(format!("{}{path}", self.url));
         let request = self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
-        http.run(request.body(body).unwrap()).unwrap()
+        http.run(request.body(body).unwrap())
+    }
+
+    /// None if no whole answer came.
+    pub fn try_send(&self, method: &str, path: &str, body: &[u8]) -> Option<(u16, Value)> {
+        let response = self.try_open(method, path, body).ok()?;
+        Some((response.status().as_u16(), serde_json::from_reader(response.into_body().into_reader()).ok()?))
     }
 
     pub fn send(&self, method: &str, path: &str, body: &[u8]) -> (u16, Value) {

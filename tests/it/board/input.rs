@@ -133,7 +133,7 @@ fn a_closed_pipe_is_silent_and_leaves_mail_unread() {
 
 #[test]
 fn version_and_completions_need_no_server() {
-    let machine = Machine::new();
+    let machine = Machine::on_sqlite();
     assert_eq!(text(&machine, &["version"]), text(&machine, &["--version"]));
     assert_eq!(machine.ok(&["version"])["version"], env!("CARGO_PKG_VERSION"));
     for shell in ["bash", "zsh", "fish"] {

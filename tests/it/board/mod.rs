@@ -29,6 +29,13 @@ fn board_with(names: &[&str]) -> Machine {
     machine
 }
 
+/// The same, for a test of SQLite's own files.
+fn sqlite_board_with(names: &[&str]) -> Machine {
+    let machine = Machine::on_sqlite();
+    machine.seat(names);
+    machine
+}
+
 /// Posts as an agent, or as the person if `who` is `me`, and gives the message's number.
 #[track_caller]
 pub fn say(machine: &Machine, who: &str, rest: &[&str]) -> String {
@@ -59,7 +66,7 @@ pub fn text(machine: &Machine, args: &[&str]) -> String {
 pub struct Lines(Receiver<String>);
 
 impl Lines {
-    fn of(source: impl Read + Send + 'static) -> Lines {
+    pub fn of(source: impl Read + Send + 'static) -> Lines {
         let (sender, receiver) = mpsc::channel();
         let mut lines = BufReader::new(source).lines().map_while(Result::ok);
         std::thread::spawn(move || lines.try_for_each(|line| sender.send(line)));
@@ -76,6 +83,11 @@ impl Lines {
                 Err(cause) => panic!("no line with {needle:?}: {cause}"),
             }
         }
+    }
+
+    /// The same, or None if the output ends first.
+    pub fn try_find(&self, needle: &str) -> Option<String> {
+        std::iter::from_fn(|| self.0.recv_timeout(PATIENCE).ok()).find(|line| line.contains(needle))
     }
 
     /// All that is left, once the output has ended.

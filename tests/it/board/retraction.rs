@@ -74,7 +74,7 @@ fn a_late_retry_does_not_bring_it_back() {
 
 #[test]
 fn no_byte_of_it_stays_in_the_files_of_a_running_server() {
-    let machine = board_with(&["ann"]);
+    let machine = super::sqlite_board_with(&["ann"]);
     let person = Api::person(&machine);
     let mut posts = Vec::new();
     // Enough, and of enough sizes, for pages to split and overflow and for the index to merge its parts.
@@ -96,7 +96,7 @@ fn no_byte_of_it_stays_in_the_files_of_a_running_server() {
 
 #[test]
 fn a_long_read_only_delays_the_wiping() {
-    let machine = board_with(&["ann"]);
+    let machine = super::sqlite_board_with(&["ann"]);
     let traces = ["marmalade".to_owned()];
     let seq = say(&machine, "ann", &["marmalade"]);
     assert!(on_disk(&machine, &traces).is_some());

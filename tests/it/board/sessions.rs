@@ -169,7 +169,7 @@ fn a_session_that_cannot_be_woken_is_told_so() {
 
 #[test]
 fn a_sandboxed_command_starts_nothing_and_names_the_sandbox() {
-    let machine = Machine::new();
+    let machine = Machine::on_sqlite();
     let session = Session::without_hooks(&machine, "one");
     for line in ["pair", "up", "daemon start", "say hi", "read"] {
         assert_eq!(session.command(line).env("SANDBOX_RUNTIME", "1").refused(), "sandbox_blocked", "{line}");

@@ -154,7 +154,7 @@ fn a_conversation_that_is_cleared_while_the_daemon_is_down_frees_its_seat() {
 
 #[test]
 fn in_a_database_with_a_new_epoch_an_old_number_is_a_new_message() {
-    let machine = Machine::new();
+    let machine = Machine::on_sqlite();
     let session = Session::seated(&machine);
     let (data, backup) = (machine.aboard_home.join("data"), machine.root.join("backup"));
     machine.ok(&["down"]);

@@ -16,7 +16,7 @@ pub fn link(machine: &Machine, tool: &str, name: &str) {
     }
 }
 
-fn folder() -> PathBuf {
+pub fn folder() -> PathBuf {
     match env::var_os("ABOARD_TEST_TOOLS").filter(|folder| !folder.is_empty()) {
         Some(folder) => path::absolute(folder).unwrap(),
         None => env::home_dir().expect("HOME is set").join(".cache/aboard-test-tools"),

@@ -11,6 +11,7 @@ use tempfile::TempDir;
 
 use crate::board::http::Api;
 use crate::machine::{Machine, until};
+use crate::postgres::Database;
 
 pub struct TeamServer {
     /// The public URL, which is also where it listens.
@@ -21,6 +22,7 @@ pub struct TeamServer {
     pub ca_file: Option<PathBuf>,
     command: Command,
     process: Child,
+    _database: Option<Database>,
     folder: TempDir,
 }
 
@@ -67,6 +69,8 @@ impl TeamServer {
         let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
         let url = format!("{}://{address}", if has_tls { "https" } else { "http" });
         let data = folder.path().join("data");
+        let database = (!more_arguments.contains(&"--database")).then(Database::if_there_is_postgres).flatten();
+        database.iter().for_each(|database| database.assign_to(&data));
         let mut command = machine.command(&["serve", "--team", "--admin", "alex", "--public-url", &url]);
         command.arg("--listen").arg(address.to_string()).arg("--data").arg(&data).args(more_arguments);
         // With another home, it is not among the machine's processes, and outlives the machine if need be.
@@ -80,7 +84,7 @@ impl TeamServer {
             folder.path().join("ca.pem")
         });
         let process = command.stderr(File::create(folder.path().join("log")).unwrap()).spawn().unwrap();
-        TeamServer { url, address, data, ca_file, command, process, folder }
+        TeamServer { url, address, data, ca_file, command, process, _database: database, folder }
     }
 
     /// False if the port was taken.

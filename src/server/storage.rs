@@ -1,0 +1,63 @@
+//! Which database a server's folder stands for, and moving its contents whole.
+
+use std::fs::File;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use tempfile::TempDir;
+
+use crate::api::{Code, Error, Result};
+use crate::home::{self, Env, files};
+pub use crate::store::Location;
+pub use crate::store::transfer::Verdict;
+use crate::store::{Address, transfer};
+
+/// In a file, a password stays out of the list of processes.
+const URL_FILE: &str = "database-url";
+
+/// The URL if there is one, else the one that the folder's `database-url` holds, else the folder's SQLite file.
+pub fn locate(data: &Path, url: Option<&str>, env: &Env) -> Result<Location> {
+    let url = url.map_or_else(|| files::read(&data.join(URL_FILE)), |url| Ok(Some(url.to_owned())))?;
+    let Some(url) = url else { return Ok(Location::Sqlite(sqlite_file(data))) };
+    let address = Address::parse(&url, env.var("PGPASSWORD"), env.var("SSL_CERT_FILE").map(Path::new))?;
+    Ok(Location::Postgres(Box::new(address)))
+}
+
+pub fn sqlite_file(data: &Path) -> std::path::PathBuf {
+    data.join("aboard.db")
+}
+
+/// The file appears whole and on disk, or not at all.
+pub fn backup(from: &Location, file: &Path) -> Result<Verdict> {
+    let exists = || Error::new(Code::FileExists, format!("{} is already there.", file.display()), "Name a new file.");
+    if file.symlink_metadata().is_ok() {
+        return Err(exists());
+    }
+    let folder = file.parent().unwrap_or(Path::new("/"));
+    let scratch = scratch_in(folder)?;
+    let draft = tempfile::NamedTempFile::new_in(&scratch).map_err(Error::file(folder))?;
+    let verdict = transfer::backup(from, draft.path())?;
+    draft.as_file().sync_all().map_err(Error::file(file))?;
+    draft.persist_noclobber(file).map_err(|failure| match failure.error.kind() {
+        ErrorKind::AlreadyExists => exists(),
+        _ => Error::file(file)(failure.error),
+    })?;
+    File::open(folder).and_then(|folder| folder.sync_all()).map_err(Error::file(folder))?;
+    Ok(verdict)
+}
+
+pub fn restore(file: &Path, to: &Location, may_replace: bool) -> Result<Verdict> {
+    let scratch = match to {
+        Location::Sqlite(path) => {
+            let folder = path.parent().unwrap_or(Path::new("/"));
+            files::create_folder(folder).and_then(|()| scratch_in(folder))?
+        }
+        Location::Postgres(_) => scratch_in(&std::env::temp_dir())?,
+    };
+    transfer::restore(file, &scratch.path().join("source.db"), to, may_replace, &home::nonce())
+}
+
+fn scratch_in(folder: &Path) -> Result<TempDir> {
+    let private = std::os::unix::fs::PermissionsExt::from_mode(0o700);
+    tempfile::Builder::new().prefix(".aboard-").permissions(private).tempdir_in(folder).map_err(Error::file(folder))
+}

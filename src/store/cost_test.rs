@@ -1,0 +1,230 @@
+//! No request's cost grows with history that it does not return. Cost is what the database itself counts, not time.
+
+use std::sync::Arc;
+
+use rusqlite::StatementStatus;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::sql::{Columns, Driver, Params};
+use super::{Address, Tx, postgres, sqlite};
+use crate::api::Result;
+use crate::model::{Name, Seq, Time};
+use crate::service::{self, Call, Settings, access, inbox, message, post, record, seat};
+
+const KEY: &str = "key";
+
+trait Metered: Driver {
+    fn begin(&mut self);
+    /// The work done since `begin`, which is then undone.
+    fn undo(&mut self) -> i64;
+    /// What the database does by itself, given time.
+    fn rest(&mut self);
+}
+
+/// Counts the steps of SQLite's virtual machine.
+struct Steps(rusqlite::Connection, i64);
+
+impl Steps {
+    fn count(&mut self, sql: &str) {
+        self.1 += i64::from(self.0.prepare_cached(sql).unwrap().reset_status(StatementStatus::VmStep));
+    }
+}
+
+impl Driver for Steps {
+    fn execute(&mut self, sql: &str, params: Params) -> Result<u64> {
+        Driver::execute(&mut self.0, sql, params).inspect(|_| self.count(sql))
+    }
+
+    fn query(&mut self, sql: &str, params: Params, each: &mut dyn FnMut(&dyn Columns) -> Result<()>) -> Result<()> {
+        self.0.query(sql, params, each).inspect(|()| self.count(sql))
+    }
+
+    fn row_lock(&self) -> &'static str {
+        self.0.row_lock()
+    }
+
+    fn lock_name(&mut self, name: &str) -> Result<()> {
+        self.0.lock_name(name)
+    }
+
+    fn waive_locks(&mut self) {}
+
+    fn search_syntax(&self) -> (&'static str, &'static str) {
+        self.0.search_syntax()
+    }
+
+    fn index(&mut self, message: i64, terms: &str) -> Result<()> {
+        self.0.index(message, terms)
+    }
+
+    fn unindex(&mut self, message: i64, terms: &str) -> Result<()> {
+        self.0.unindex(message, terms)
+    }
+}
+
+impl Metered for Steps {
+    fn begin(&mut self) {
+        self.0.execute_batch("BEGIN").unwrap();
+        self.1 = 0;
+    }
+
+    fn undo(&mut self) -> i64 {
+        self.0.execute_batch("ROLLBACK").unwrap();
+        self.1
+    }
+
+    fn rest(&mut self) {}
+}
+
+/// The rows and index entries that scans have read, as PostgreSQL has counted them so far.
+const ROWS_READ: &str = "SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE oid >= 16384";
+
+impl Metered for postgres::Connection {
+    fn begin(&mut self) {
+        self.script(&format!("BEGIN; SELECT set_config('test.before', ({ROWS_READ})::text, true)")).unwrap();
+    }
+
+    fn undo(&mut self) -> i64 {
+        let sql = format!("SELECT ({ROWS_READ}) - current_setting('test.before')::bigint; ROLLBACK");
+        self.script(&sql).unwrap().unwrap().parse().unwrap()
+    }
+
+    fn rest(&mut self) {
+        self.script("VACUUM ANALYZE").unwrap();
+    }
+}
+
+fn of<T: DeserializeOwned>(value: Value) -> T {
+    serde_json::from_value(value).unwrap()
+}
+
+fn general() -> Name {
+    Name::fixed("general")
+}
+
+fn call(tx: &mut Tx, bearer: &str) -> Call {
+    let (now, settings) = (Time(1), Arc::new(Settings { host: "localhost".into(), url: None, posts_per_minute: 0 }));
+    Call { caller: access::authenticate(tx, bearer, now).unwrap(), now, settings, entropy: crate::home::nonce() }
+}
+
+/// Makes a board, and gives the tokens of its agents `ann`, `bob` and `cat`.
+fn found(tx: &mut Tx) -> [String; 3] {
+    service::key::found(tx, &Name::fixed("alex"), &Name::fixed("key"), KEY, Time(1)).unwrap();
+    let person = call(tx, KEY);
+    service::board::create(tx, &person, of(json!({"name": "general"}))).unwrap();
+    ["ann", "bob", "cat"].map(|name| {
+        let person = call(tx, KEY);
+        let minted = service::agent::create(tx, &person, KEY, &general(), of(json!({"name": name}))).unwrap();
+        service::key::secret(service::key::TOKEN_PREFIX, KEY, &minted.nonce)
+    })
+}
+
+fn say(database: &mut dyn Metered, bearer: &str, draft: Value) -> Seq {
+    let mut tx = Tx::new(database);
+    let sender = call(&mut tx, bearer);
+    let ticket = service::replay::Ticket::new(crate::home::nonce(), "post", b"");
+    let act = |tx: &mut Tx| post::post(tx, &sender, &general(), of(draft));
+    let seq = service::replay::once(&mut tx, &sender, Some(&ticket), act).unwrap();
+    for (message, terms) in std::mem::take(&mut tx.to_index) {
+        tx.driver.index(message, &terms).unwrap();
+    }
+    seq
+}
+
+/// Questions to `bob`, which he takes and answers.
+fn chatter(database: &mut dyn Metered, bob: &str, rounds: usize) {
+    for _ in 0..rounds {
+        let seq = say(database, KEY, json!({"body": "common question", "to": ["@bob"], "expects_reply": true}));
+        say(database, bob, json!({"body": "common answer", "reply_to": seq}));
+    }
+    database.rest();
+}
+
+type Request = (String, String, Box<dyn Fn(&mut Tx, &Call) -> Result<()>>);
+
+fn requests([ann, bob, cat]: &[String; 3], old: Seq) -> Vec<Request> {
+    let mut all: Vec<Request> = Vec::new();
+    macro_rules! add {
+        ($bearer:expr, |$tx:ident, $call:ident| $($request:expr),+) => {$(
+            all.push((stringify!($request).into(), $bearer.to_string(), Box::new(move |$tx, $call| $request.map(drop))));
+        )+};
+    }
+    for bearer in [KEY, ann, bob, cat] {
+        let pages = json!([{}, {"after": 0}, {"before": old + 1}, {"around": old}, {"from": "cat"}, {"to_me": true},
+                           {"thread": old}, {"threads": true}]);
+        for mut page in of::<Vec<Value>>(pages) {
+            page["limit"] = 4.into();
+            let name = format!("history {page}");
+            let read =
+                move |tx: &mut Tx, call: &Call| message::history(tx, call, &general(), of(page.clone())).map(drop);
+            all.push((name, bearer.to_owned(), Box::new(read)));
+        }
+    }
+    add!(
+        KEY,
+        |tx, call| service::board::list(tx, call),
+        service::agent::list(tx, call, &general()),
+        message::posted(tx, call, &general(), old),
+        message::search(tx, call, &general(), of(json!({"q": "common", "limit": 4}))),
+        message::search(tx, call, &general(), of(json!({"q": "common rare"}))),
+        message::react(tx, call, &general(), old, of(json!({"emoji": "tada"}))),
+        record::events(tx, call, &general(), of(json!({"after": old, "limit": 4}))),
+        post::post(tx, call, &general(), of(json!({"body": "new"}))),
+        service::agent::remove(tx, call, &general(), &Name::fixed("bob")),
+        seat::sweep(tx, call.now)
+    );
+    add!(
+        bob,
+        |tx, call| seat::state(tx, call),
+        seat::take(tx, call, of(json!({"session": "one"}))),
+        seat::leave(tx, call),
+        inbox::look(tx, call, &of(json!({}))),
+        inbox::look(tx, call, &of(json!({"about": old}))),
+        inbox::claim(tx, call, &of(json!({})), "holder"),
+        inbox::ack(tx, call, of(json!({"seqs": [old]}))),
+        post::post(tx, call, &general(), of(json!({"body": "new", "reply_to": old})))
+    );
+    all
+}
+
+fn assert_costs_stay_level(database: &mut dyn Metered) {
+    let tokens = found(&mut Tx::new(database));
+    let old = say(database, &tokens[2], json!({"body": "common rare"}));
+    let requests = requests(&tokens, old);
+    let [short, long] = [60, 240].map(|rounds| {
+        chatter(database, &tokens[1], rounds);
+        let cost = |(name, bearer, request): &Request| {
+            database.begin();
+            let mut tx = Tx::new(database);
+            let call = call(&mut tx, bearer);
+            request(&mut tx, &call).unwrap_or_else(|error| panic!("{name}: {error}"));
+            database.undo()
+        };
+        requests.iter().map(cost).collect::<Vec<_>>()
+    });
+    assert!(short.iter().all(|cost| *cost > 0), "nothing is counted: {short:?}");
+    // Any scan of the 480 messages that were added, or of one side of them, is far more than this.
+    let grown = requests.iter().zip(short.iter().zip(&long)).filter(|(_, (short, long))| **long > **short + 100);
+    let grown: Vec<_> = grown.map(|((name, ..), costs)| format!("{name}: {costs:?}")).collect();
+    assert!(grown.is_empty(), "{grown:#?}");
+}
+
+#[test]
+fn costs_stay_level_on_sqlite() {
+    let folder = tempfile::tempdir().unwrap();
+    let connection = sqlite::open_current(&folder.path().join("aboard.db")).unwrap();
+    connection.execute_batch("PRAGMA synchronous = OFF").unwrap();
+    assert_costs_stay_level(&mut Steps(connection, 0));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn costs_stay_level_on_postgresql() {
+    let sockets = std::env::var("ABOARD_TEST_POSTGRES").expect("this test runs under scripts/with-postgres");
+    let address = |name| Address::parse(&format!("postgres://aboard@/{name}?host={sockets}"), None, None).unwrap();
+    postgres::Connection::open(&address("postgres")).unwrap().script("CREATE DATABASE costs").unwrap();
+    let mut connection = postgres::Connection::open(&address("costs")).unwrap();
+    postgres::bring_up_to_date(&mut connection).unwrap();
+    assert_costs_stay_level(&mut connection);
+}

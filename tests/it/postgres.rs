@@ -1,0 +1,144 @@
+//! PostgreSQL for the tests. Under `scripts/with-postgres`, every server gets a database there instead of SQLite.
+
+use std::fs::{self, File};
+use std::net::TcpListener;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt, chown};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+
+use postgres::{Client, NoTls};
+use rustix::process::{Pid, Signal, getuid, kill_process};
+use tempfile::TempDir;
+
+use crate::live::tools;
+use crate::machine::{Run, until};
+use crate::team::server::Certificates;
+
+const NOBODY: u32 = 65534;
+
+/// An empty database, which is dropped with this.
+pub struct Database {
+    pub url: String,
+    pub name: String,
+    sockets: String,
+}
+
+impl Database {
+    pub fn create() -> Database {
+        Database::if_there_is_postgres().expect("this test runs under scripts/with-postgres")
+    }
+
+    pub fn if_there_is_postgres() -> Option<Database> {
+        let (sockets, name) = (std::env::var("ABOARD_TEST_POSTGRES").ok()?, format!("test_{}", fastrand::u64(..)));
+        let database = Database { url: format!("postgres://aboard@/{name}?host={sockets}"), name, sockets };
+        database.administer(&format!("CREATE DATABASE {}", database.name)).unwrap();
+        Some(database)
+    }
+
+    fn administer(&self, sql: &str) -> Result<(), postgres::Error> {
+        Client::connect(&format!("postgres://aboard@/postgres?host={}", self.sockets), NoTls)?.batch_execute(sql)
+    }
+
+    pub fn client(&self) -> Client {
+        Client::connect(&self.url, NoTls).unwrap()
+    }
+
+    pub fn socket(&self) -> PathBuf {
+        Path::new(&self.sockets).join(".s.PGSQL.5432")
+    }
+
+    /// Makes it the database of whichever server uses this folder.
+    pub fn assign_to(&self, data: &Path) {
+        fs::DirBuilder::new().recursive(true).mode(0o700).create(data).unwrap();
+        fs::write(data.join("database-url"), &self.url).unwrap();
+    }
+}
+
+impl Drop for Database {
+    fn drop(&mut self) {
+        let _ = self.administer(&format!("DROP DATABASE {} WITH (FORCE)", self.name));
+    }
+}
+
+/// A PostgreSQL that one test has to itself: on loopback, with a password, and with TLS or not at all.
+pub struct Cluster {
+    pub port: u16,
+    pub ca_file: PathBuf,
+    process: Option<Child>,
+    folder: TempDir,
+}
+
+impl Cluster {
+    pub const PASSWORD: &str = "correct-horse";
+
+    pub fn start() -> Cluster {
+        let folder = TempDir::with_prefix_in("aboard-postgres-", "/tmp").unwrap();
+        let Certificates { authority, certificate, key } = Certificates::generate();
+        let rules = "hostssl all all 127.0.0.0/8 scram-sha-256".to_owned();
+        let owner = getuid().is_root().then_some(NOBODY);
+        chown(&folder, owner, None).unwrap();
+        let password = Cluster::PASSWORD.to_owned();
+        for (name, text) in [("ca", authority), ("cert", certificate), ("key", key), ("hba", rules), ("pw", password)] {
+            let path = folder.path().join(name);
+            fs::write(&path, text).unwrap();
+            fs::set_permissions(&path, fs::Permissions::from_mode(0o600)).unwrap();
+            chown(path, owner, None).unwrap();
+        }
+        let mut cluster = Cluster { port: 0, ca_file: folder.path().join("ca"), process: None, folder };
+        let made = cluster.program("initdb").args(["-D", "data", "-U", "aboard", "--pwfile=pw", "--no-sync"]).run();
+        assert_eq!(made.code, Some(0), "{made:#?}");
+        until("a port that stays free", || {
+            cluster.port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+            cluster.comes_up()
+        });
+        cluster
+    }
+
+    /// With no `sslmode`.
+    pub fn url(&self) -> String {
+        format!("postgres://aboard:{}@127.0.0.1:{}/postgres", Cluster::PASSWORD, self.port)
+    }
+
+    fn program(&self, name: &str) -> Command {
+        let initdb = tools::folder().join("bin/initdb").canonicalize().expect("run scripts/install-test-tools");
+        let mut command = Command::new(initdb.with_file_name(name));
+        command.env_clear().env("LANG", "C.UTF-8").current_dir(&self.folder);
+        if getuid().is_root() {
+            command.uid(NOBODY).gid(NOBODY);
+        }
+        command
+    }
+
+    fn comes_up(&mut self) -> bool {
+        let (log, rules) = (self.folder.path().join("log"), self.folder.path().join("hba"));
+        let mut command = self.program("postgres");
+        command.args(["-D", "data", "-h", "127.0.0.1", "-k", "", "-p", &self.port.to_string(), "-l"]);
+        command.args(["--ssl_cert_file=../cert", "--ssl_key_file=../key", &format!("--hba_file={}", rules.display())]);
+        // What a killed process has written reaches the disk without it.
+        command.arg("--fsync=off").stderr(File::create(&log).unwrap());
+        let process = self.process.insert(command.spawn().unwrap());
+        until("PostgreSQL to start", || match process.try_wait().unwrap() {
+            Some(_) => Some(false),
+            None => fs::read_to_string(&log).unwrap().contains("ready to accept connections").then_some(true),
+        })
+    }
+
+    /// Every process ends where it is, and the next start recovers from the log.
+    pub fn crash(&mut self) {
+        if let Some(mut process) = self.process.take() {
+            let _ = kill_process(Pid::from_child(&process), Signal::QUIT);
+            let _ = process.wait();
+        }
+    }
+
+    pub fn start_again(&mut self) {
+        until("PostgreSQL's port to be free again", || self.comes_up());
+    }
+}
+
+impl Drop for Cluster {
+    fn drop(&mut self) {
+        self.crash();
+    }
+}

@@ -1,0 +1,61 @@
+//! Databases under faults, with real processes. The ignored tests need `scripts/with-postgres`.
+
+mod backups;
+mod load;
+mod opening;
+mod proxy;
+mod replicas;
+mod streams;
+
+use serde_json::{Value, json};
+
+use crate::board::Lines;
+use crate::board::http::{Api, MESSAGES};
+use crate::machine::Machine;
+use crate::team::server::TeamServer;
+
+/// One whose servers take posts as fast as they come.
+fn host() -> Machine {
+    let machine = Machine::on_sqlite();
+    machine.set("ABOARD_POSTS_PER_MINUTE", "0");
+    machine
+}
+
+fn replica(machine: &Machine, url: &str) -> TeamServer {
+    TeamServer::start_with(machine, false, &["--database", url])
+}
+
+/// Two replicas, and the admin as a caller of each. There is a board `general`.
+fn replicas(machine: &Machine, urls: [&str; 2]) -> ([TeamServer; 2], [Api; 2]) {
+    let servers = urls.map(|url| replica(machine, url));
+    let admins = [0, 1].map(|index| servers[index].api().bearing(&servers[0].admin_key()));
+    admins[0].ok("POST", "/v1/boards", json!({"name": "general"}));
+    (servers, admins)
+}
+
+fn new_agent(person: &Api, board: &str, name: &str) -> Value {
+    person.ok("POST", &format!("/v1/boards/{board}/agents"), json!({"name": name}))
+}
+
+/// Every message of `general` that comes after a number.
+fn history(api: &Api, after: i64) -> Vec<Value> {
+    let mut all: Vec<Value> = Vec::new();
+    loop {
+        let after = all.last().map_or(after, |last| last["seq"].as_i64().unwrap());
+        let page = api.get(&format!("{MESSAGES}?after={after}&limit=1000"))["messages"].take();
+        match page.as_array().unwrap() {
+            page if page.is_empty() => return all,
+            page => all.extend(page.iter().cloned()),
+        }
+    }
+}
+
+#[track_caller]
+fn next_message(stream: &Lines) -> Value {
+    stream.find("event: message");
+    serde_json::from_str(stream.find("data:").strip_prefix("data:").unwrap()).unwrap()
+}
+
+fn bodies(messages: &[Value]) -> Vec<&str> {
+    messages.iter().map(|message| message["body"].as_str().unwrap()).collect()
+}
