@@ -33,6 +33,10 @@ impl Origin {
         if host.is_empty() || authority.as_str() != port.map_or(host.to_owned(), |port| format!("{host}:{port}")) {
             return Err(bad("A server's URL holds a host and perhaps a port, and no name or password."));
         }
+        // A URL may hold quotes and semicolons, and this one goes into commands that a person is told to run.
+        if !host.chars().all(|c| c.is_ascii_alphanumeric() || "-._:[]".contains(c)) {
+            return Err(bad("That is not the name or the address of a host."));
+        }
         let port = port.filter(|port| *port != if scheme == "http" { 80 } else { 443 });
         let origin = Origin(format!("{scheme}://{host}{}", port.map(|port| format!(":{port}")).unwrap_or_default()));
         if scheme == "http" && !origin.is_loopback() {
@@ -169,7 +173,9 @@ mod tests {
             assert_eq!(Origin::parse(typed).unwrap().to_string(), "https://team.example");
         }
         assert_eq!(Origin::parse("http://[::1]:7401/").unwrap().authority(), "[::1]:7401");
-        for bad in ["", "ftp://team.example", "https://team.example@other.example", "https://team.example:99999"] {
+        for bad in
+            ["", "ftp://team.example", "https://team.example@other.example", "https://team.example:99999", "a';id;'"]
+        {
             assert_eq!(Origin::parse(bad).map_err(|error| error.code), Err(Code::InvalidRequest), "{bad}");
         }
         for far in ["http://team.example", "http://127.0.0.1.example", "http://192.0.2.1:7400"] {
