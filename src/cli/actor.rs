@@ -84,11 +84,17 @@ impl Context {
         };
         let mut seats: Vec<SeatRef> = self.seated()?.seats.iter().filter(|seat| is_meant(seat)).cloned().collect();
         if let Some(name) = named.as_ref().filter(|_| seats.is_empty()) {
-            let servers = self.home.team_servers().into_iter().map(|(server, _)| server).chain([local()]);
-            seats = servers.flat_map(|server| self.home.seats_named(&server, name)).filter(is_meant).collect();
+            seats = self.seats_with_tokens(name)?;
         }
-        let first = seats.first().map(|seat| seat.server.clone());
-        Ok(first.filter(|server| seats.iter().all(|seat| seat.server == *server)))
+        Ok(only_server(&seats))
+    }
+
+    /// On any server, the seats of this name that could be meant and whose tokens are here.
+    fn seats_with_tokens(&self, name: &Name) -> Result<Vec<SeatRef>> {
+        let board = self.named_board()?;
+        let servers = self.home.team_servers().into_iter().map(|(server, _)| server).chain([local()]);
+        let seats = servers.flat_map(|server| self.home.seats_named(&server, name));
+        Ok(seats.filter(|seat| board.as_ref().is_none_or(|it| *it == seat.board)).collect())
     }
 
     /// By `--as`, else `ABOARD_AGENT`, else this session's seat.
@@ -127,9 +133,22 @@ impl Context {
         }
     }
 
-    /// Asks the server where the person's agent of this name is.
+    /// The person's agent of this name: on the selected server, or else on the one other where it has been used.
     pub fn find_seat(&self, name: &Name) -> Result<SeatRef> {
-        let (server, person) = (self.server_name()?, self.person()?);
+        let selected = self.server_name()?;
+        let found = self.find_seat_on(&selected, name);
+        let is_absent =
+            found.as_ref().is_err_and(|error| matches!(error.code, Code::MemberNotFound | Code::BoardNotFound));
+        match only_server(&self.seats_with_tokens(name)?) {
+            Some(other) if is_absent && other != selected && self.globals.server.is_none() => {
+                self.find_seat_on(&other, name)
+            }
+            _ => found,
+        }
+    }
+
+    fn find_seat_on(&self, server: &Name, name: &Name) -> Result<SeatRef> {
+        let person = self.server(server)?.person()?;
         let boards = match self.named_board()? {
             Some(board) => vec![board],
             None => names(person.boards()?.boards),
@@ -199,6 +218,10 @@ impl Context {
         let (client, flags) = (self.server(&server)?.person()?, flags.into_iter().flatten().collect());
         Ok(Actor { client, server, board, seat: None, flags })
     }
+}
+
+fn only_server(seats: &[SeatRef]) -> Option<Name> {
+    seats.first().map(|seat| seat.server.clone()).filter(|server| seats.iter().all(|seat| seat.server == *server))
 }
 
 /// The likeliest to be meant: boards that one is on before those that one is not, and archived ones last.

@@ -99,8 +99,8 @@ impl Command for Args {
     fn run(&self, context: &Context) -> Result<Outcome> {
         let connected = Link::parse(&self.link.join(" "))?.redeem(context, parse::name(&self.handle)?)?;
         context.print(&connected, || {
-            let server =
-                if connected.server.default { String::new() } else { format!(" --server {}", connected.server.name) };
+            // Named even if it is the default, since a session that has a seat stays with that seat's server.
+            let server = format!(" --server {}", connected.server.name);
             let seat = match &connected.board {
                 Some(board) => format!("aboard join --board {board}{server}"),
                 None => format!("aboard pair{server}"),

@@ -86,6 +86,11 @@ impl Context {
         }
     }
 
+    /// The daemon keeps a server's address, authority and stream under its name, which may next mean another server.
+    pub fn drop_daemons_links(&self) -> Result<()> {
+        Part::Daemon.replace(&self.home, &self.env)
+    }
+
     /// Has the daemon forget whichever session holds a seat.
     pub fn unbind(&self, seat: &SeatRef) -> Result<()> {
         self.revive_daemon();

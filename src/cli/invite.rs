@@ -6,7 +6,7 @@ use super::actor::only_board;
 use super::output::{BOLD, table};
 use super::project::Project;
 use super::{Access, Command, Context, Outcome, connect, parse};
-use crate::api::{Code, NewBoard, NewInvite, NewLink, OneLink, Result};
+use crate::api::{Code, Error, NewBoard, NewInvite, NewLink, OneLink, Result};
 use crate::client::Client;
 use crate::home;
 use crate::model::chain::sha256;
@@ -127,16 +127,26 @@ fn board(context: &Context, person: &Client) -> Result<Name> {
     }
     let boards = person.boards()?.boards;
     if boards.is_empty() {
-        let name = Name::fixed("general");
-        return match person.create_board(&NewBoard::called(name.clone())) {
-            Err(error) if error.code != Code::BoardExists => Err(error),
-            _ => Ok(name),
-        };
+        return first_board(person);
     }
     match Project::of(context)?.board(&boards) {
         Some(board) => Ok(board.name.clone()),
         None => only_board(boards),
     }
+}
+
+/// A name that is taken is that of a board which a racing command just made, or of somebody else's private one.
+fn first_board(person: &Client) -> Result<Name> {
+    for name in Name::fixed("general").numbered() {
+        let made = match person.create_board(&NewBoard::called(name.clone())) {
+            Err(error) if error.code == Code::BoardExists => person.board(&name),
+            made => made,
+        };
+        if !made.as_ref().is_err_and(|error| error.code == Code::BoardNotFound) {
+            return made.map(|_| name);
+        }
+    }
+    Err(Error::internal("no free name"))
 }
 
 fn list(context: &Context) -> Result<Outcome> {

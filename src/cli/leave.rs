@@ -24,10 +24,10 @@ impl Command for Args {
         context.unbind(&seat)?;
         let left = actor.client.leave_seat()?;
         let (agent, board) = (&seat.agent, &seat.board);
-        context.print(&left, || {
-            format!(
-                "No session is @{agent} on {board} now. Its messages wait for: aboard resume {agent} --board {board}"
-            )
-        })
+        let mut resume = format!("aboard resume {agent} --board {board}");
+        if !context.home.team_servers().is_empty() {
+            resume += &format!(" --server {}", seat.server);
+        }
+        context.print(&left, || format!("No session is @{agent} on {board} now. Its messages wait for: {resume}"))
     }
 }

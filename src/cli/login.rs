@@ -52,6 +52,18 @@ fn read_key() -> Result<String> {
     })
 }
 
+/// Somebody else's key would overwrite what may be this person's only one, and leave their agents' tokens beside it.
+fn check_same_person(context: &Context, server: &Server, name: &Name, handle: &Name) -> Result<()> {
+    match context.home.key(name)?.map(|key| server.bearing(key).me()) {
+        Some(Ok(old)) if old.handle != *handle => {
+            let message = format!("This machine is @{} on {name}, and that key is @{handle}'s.", old.handle);
+            Err(Error::new(Code::InvalidRequest, message, format!("aboard logout --server {name}")))
+        }
+        Some(Err(error)) if error.code == Code::ServerUnreachable => Err(error),
+        _ => Ok(()),
+    }
+}
+
 impl Command for Login {
     fn starts_nothing(&self) -> bool {
         true
@@ -59,8 +71,8 @@ impl Command for Login {
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         let (team, key) = (TeamServer::at(Origin::parse(&self.url)?, &context.env), read_key()?);
-        let me =
-            Server::at(&Name::fixed("team"), Some(&team), &context.home, &context.env).bearing(key.clone()).me()?;
+        let reached = Server::at(&Name::fixed("team"), Some(&team), &context.home, &context.env);
+        let me = reached.bearing(key.clone()).me()?;
         if me.agent.is_some() {
             return Err(Error::new(
                 Code::Forbidden,
@@ -68,7 +80,12 @@ impl Command for Login {
                 "aboard keys create NAME",
             ));
         }
+        let known = context.home.find_team_server(&team.url.to_string());
+        known.iter().try_for_each(|name| check_same_person(context, &reached, name, &me.handle))?;
         let server = servers::Entry::of(context, &context.home.add_team_server(&team, &key)?)?;
+        if known.is_some() {
+            context.drop_daemons_links()?;
+        }
         let text = format!("You are @{} ({}) on {}. {}", me.handle, me.role, server.url, server.how_to_use());
         context.print(&LoggedIn { server, person: Person { handle: me.handle, role: me.role } }, || text)
     }

@@ -89,7 +89,9 @@ impl Args {
                 None => name,
             },
             None => {
-                let held: Vec<&Board> = context.seated()?.seats.iter().filter_map(|seat| named(&seat.board)).collect();
+                let server = context.server_name()?;
+                let seats = context.seated()?.seats.iter().filter(|seat| seat.server == server);
+                let held: Vec<&Board> = seats.filter_map(|seat| named(&seat.board)).collect();
                 let paired = project.board(&boards);
                 let own = paired.filter(|paired| held.iter().any(|board| board.name == paired.name));
                 let mut known = own.into_iter().chain(held).chain(paired).chain(unused_first(person, &boards)?);

@@ -46,10 +46,10 @@ pub fn reminder(board: &Name, agent: &Name, role: Option<&Name>, flags: &str, ow
     notice(&format!("board=\"{board}\""), &format!("{text} Catch up with: aboard read{flags}. Commands: aboard skill"))
 }
 
-pub fn successor(board: &Name, agent: &Name) -> String {
+pub fn successor(server: &Name, board: &Name, agent: &Name) -> String {
     let text = format!(
         "This conversation has no seat on aboard; the one before it was @{agent} on {board}. \
-         If your user wants you to carry on as that agent, run: aboard resume {agent} --board {board}"
+         If your user wants you to carry on as that agent, run: aboard resume {agent} --board {board} --server {server}"
     );
     notice(&format!("board=\"{board}\""), &text)
 }

@@ -145,6 +145,17 @@ impl Part {
         Ok(self.signal_and_wait(home, Signal::TERM))
     }
 
+    /// Has a new process take over from the running one, if there is one.
+    pub fn replace(self, home: &Home, env: &Env) -> Result<()> {
+        if self.running(home).is_none() {
+            return Ok(());
+        }
+        let turn = self.wait_turn(home)?;
+        self.signal_and_wait(home, Signal::USR1);
+        drop(turn);
+        self.ensure(home, env).map(drop)
+    }
+
     fn wait_turn(self, home: &Home) -> Result<File> {
         let path = self.file(home, "turn");
         let file = files::open_private(&path)?;

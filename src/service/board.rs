@@ -82,6 +82,12 @@ pub fn change(tx: &mut Tx, call: &Call, name: &Name, mut change: BoardChange) ->
         return Err(Error::new(Code::InvalidRequest, message, "aboard board brake --help"));
     }
 
+    // Its last owner may have been removed from the server, and an admin counts as one only while it is open.
+    if change.private == Some(true) && agent::board_owners(tx, place.board.id)?.is_empty() {
+        let hint = format!("First name one: aboard board add HANDLE --owner --board {name}");
+        return Err(Error::new(Code::LastOwner, format!("A private board needs an owner, and {name} has none."), hint));
+    }
+
     let board = &mut place.board;
     let changed = BoardChange {
         title: apply(&mut board.title, change.title),

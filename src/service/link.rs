@@ -125,7 +125,7 @@ pub fn redeem(tx: &mut Tx, settings: Arc<Settings>, now: Time, entropy: String, 
 pub fn accept(tx: &mut Tx, call: &Call, Accept { invite }: Accept) -> Result<Redeemed> {
     person_only(call, "accept an invite")?;
     let (link, person) = (find(tx, &invite)?, &call.caller.person);
-    if link.used_by != Some(person.id) {
+    if !is_in_effect(tx, &link, person)? {
         check_unused(&link, call.now)?;
         // Whoever tries a link that they mean to pass on should not spend it.
         if link.maker != person.id {
@@ -133,6 +133,13 @@ pub fn accept(tx: &mut Tx, call: &Call, Accept { invite }: Accept) -> Result<Red
         }
     }
     Ok(Redeemed { person: super::person::view(person), board: link.board, key: None })
+}
+
+/// Whether this person used the invite, and has not been taken off its board since.
+fn is_in_effect(tx: &mut Tx, link: &Link, person: &Person) -> Result<bool> {
+    let boards = board::of_person(tx, person.id)?;
+    let is_on_board = link.board.as_ref().is_none_or(|name| boards.iter().any(|board| board.name == *name));
+    Ok(link.used_by == Some(person.id) && is_on_board)
 }
 
 fn use_up(tx: &mut Tx, call: &Call, link: &Link, person: &Person) -> Result<()> {
@@ -146,7 +153,7 @@ fn use_up(tx: &mut Tx, call: &Call, link: &Link, person: &Person) -> Result<()> 
         return Err(invalid("was made by somebody who no longer owns its board"));
     }
     if agent::person_on(tx, board.id, person.id)?.is_none() {
-        let mut place = Place { me: Member::visitor(board.id, person), board };
+        let mut place = Place { me: Member::visitor(board.id, person), board }.open()?;
         membership::admit(tx, call, &mut place, person, false)?;
     }
     Ok(())

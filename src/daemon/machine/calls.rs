@@ -98,7 +98,7 @@ impl Machine {
         let latest =
             |session: &&Session| (is_same_process(session), session.closed_at.unwrap_or(session.watch.heard_at));
         let seats = seated.filter(is_near).max_by_key(latest).map(Session::seat_refs).unwrap_or_default();
-        seats.iter().map(|seat| notice::successor(&seat.board, &seat.agent)).collect()
+        seats.iter().map(|seat| notice::successor(&seat.server, &seat.board, &seat.agent)).collect()
     }
 
     fn command_in(&mut self, info: SessionInfo, process: Option<Process>, step: &mut Step) -> Result<&mut Session> {

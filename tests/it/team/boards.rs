@@ -26,6 +26,24 @@ fn a_private_board_does_not_exist_even_for_an_admin() {
 }
 
 #[test]
+fn a_first_join_line_goes_round_somebody_elses_private_general() {
+    let team = Team::new();
+    let kim = team.machine_of("kim");
+    kim.ok(&["connect", team.alex.ok(&["invite", "--person"])["link"].as_str().unwrap()]);
+    assert_eq!(kim.ok(&["invite"])["join"]["board"], "general-2");
+}
+
+#[test]
+fn a_board_with_no_owner_is_not_made_private() {
+    let team = Team::new();
+    team.colleague("sam").ok(&["board", "new", "lounge", "--open"]);
+    team.alex.ok(&["people", "remove", "sam"]);
+    assert_eq!(team.alex.refused(&["board", "private", "--board", "lounge"]), "last_owner");
+    team.alex.ok(&["board", "add", "alex", "--owner", "--board", "lounge"]);
+    assert_eq!(team.alex.ok(&["board", "private", "--board", "lounge"])["board"]["private"], true);
+}
+
+#[test]
 fn anybody_reads_an_open_board_and_is_on_it_once_they_write() {
     let team = Team::new();
     let sam = team.colleague("sam");

@@ -11,6 +11,7 @@ mod retraction;
 mod running;
 pub mod server;
 mod setup;
+mod several_servers;
 mod starting;
 
 use server::TeamServer;

@@ -77,6 +77,32 @@ fn somebody_who_is_on_the_server_takes_an_invite_for_its_board() {
 }
 
 #[test]
+fn an_invite_waits_while_its_board_is_archived_and_does_not_undo_a_removal() {
+    let team = Team::new();
+    let (sam, link) = (team.machine_of("sam"), team.link());
+    team.alex.ok(&["board", "archive"]);
+    assert_eq!(sam.refused(&["connect", &link]), "board_archived");
+    team.alex.ok(&["board", "restore"]);
+    sam.ok(&["connect", &link]);
+
+    team.alex.ok(&["board", "remove", "sam"]);
+    assert_eq!(sam.refused(&["connect", &link]), "invite_invalid");
+}
+
+#[test]
+fn login_does_not_overwrite_a_working_key_with_somebody_elses() {
+    let team = Team::new();
+    let sam = team.colleague("sam");
+    let refusal = sam.command(&["login", &team.server.url, "--json"]).run_with_input(team.server.admin_key()).json();
+    assert!(refusal["error"]["hint"].as_str().unwrap().starts_with("aboard logout"), "{refusal}");
+    login(&sam, &team.server.url, &new_key(&sam, "second"));
+    assert_eq!(sam.ok(&["status"])["teams"][0]["handle"], "sam");
+
+    team.alex.ok(&["people", "remove", "sam"]);
+    login(&sam, &team.server.url, &team.server.admin_key());
+}
+
+#[test]
 fn a_server_keeps_one_admin() {
     let team = Team::new();
     let sam = team.colleague("sam");
