@@ -71,8 +71,7 @@ impl Soak<'_> {
                 let gate = self.wake_and_hold(&first, Step::say("Too late"));
                 let posts_before = self.random.bool();
                 posts_before.then(|| self.post(&second));
-                self.agent.interrupt();
-                gate.wait_abandoned();
+                self.agent.interrupt(&gate);
                 (!posts_before).then(|| self.post(&second));
             }
             13..15 => {

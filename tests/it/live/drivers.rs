@@ -95,9 +95,7 @@ fn esc_abandons_the_request(harness: &Harness, kind: Kind) {
     let gate = Gate::default();
     harness.model.when("Think hard", [Step::say("Too late").behind(&gate)]);
     harness.prompt("Think hard");
-    gate.wait_reached();
-    harness.interrupt();
-    gate.wait_abandoned();
+    harness.interrupt(&gate);
     if kind == Kind::Claude {
         harness.discard_draft("Think hard");
     }

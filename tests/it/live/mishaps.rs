@@ -12,9 +12,7 @@ fn a_wake_that_esc_cut_short_is_not_sent_again(machine: &Machine, kind: Kind) {
     let gate = Gate::default();
     agent.model.when("Think this over", [Step::say("Too late").behind(&gate)]);
     let seq = agent.tell("Think this over");
-    gate.wait_reached();
-    agent.interrupt();
-    gate.wait_abandoned();
+    agent.interrupt(&gate);
     agent.wait_idle();
     assert_eq!(agent.receipt(seq).as_deref(), Some("handed"));
 
@@ -29,9 +27,7 @@ fn a_message_that_rode_with_an_interrupted_prompt_arrives_once(machine: &Machine
     let (seq, gate) = (agent.hear(&["For your information"]), Gate::default());
     agent.model.when("A false start", [Step::say("Too late").behind(&gate)]);
     agent.prompt("A false start");
-    gate.wait_reached();
-    agent.interrupt();
-    gate.wait_abandoned();
+    agent.interrupt(&gate);
 
     agent.assert_wakes_for("After the interruption");
     agent.wait_received(seq);

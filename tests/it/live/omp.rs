@@ -48,7 +48,7 @@ fn no_message_gets_the_system_role_from_a_model_that_takes_it_mid_conversation()
     omp.model.when("Think hard", [Step::say("Too late").behind(&gate)]);
     omp.prompt("Think hard");
     gate.wait_reached();
-    omp.interrupt();
+    omp.interrupt(&gate);
     omp.tell("After Esc");
 
     let request = omp.model.wait_for("After Esc");

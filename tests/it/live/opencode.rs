@@ -64,7 +64,7 @@ fn mail_that_waits_through_esc_starts_a_turn() {
     opencode.prompt("Think hard");
     gate.wait_reached();
     let seq = opencode.tell("Waiting all along");
-    opencode.interrupt();
+    opencode.interrupt(&gate);
     opencode.wait_received(seq);
     opencode.assert_delivered_once("Waiting all along");
 }

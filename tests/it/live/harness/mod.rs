@@ -13,7 +13,7 @@ use std::time::Duration;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use super::model::{Model, Step};
+use super::model::{Gate, Model, Step};
 use super::terminal::Terminal;
 use crate::machine::{Machine, poll, until};
 
@@ -223,9 +223,15 @@ impl<'m> Harness<'m> {
         self.terminal().wait_for(self.driver.compacted());
     }
 
-    /// Interrupts the turn with Esc.
-    pub fn interrupt(&self) {
-        self.driver.interrupt(self.terminal());
+    /// Interrupts with Esc the turn whose request this gate holds.
+    #[track_caller]
+    pub fn interrupt(&self, gate: &Gate) {
+        gate.wait_reached();
+        // A terminal that is behind its harness ignores Esc, and a person would press it again.
+        until(&format!("{} to abandon its request", self.name), || {
+            self.driver.interrupt(self.terminal());
+            poll(Duration::from_secs(5), || gate.is_abandoned())
+        });
     }
 
     #[track_caller]

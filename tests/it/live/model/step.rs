@@ -87,11 +87,9 @@ impl Gate {
         until("a request to reach the gate", || *self.reached.borrow());
     }
 
-    /// Waits until the harness has hung up on the held request, as it does when interrupted.
-    #[track_caller]
-    pub fn wait_abandoned(&self) {
-        self.wait_reached();
-        until("the harness to abandon its request", || self.open.receiver_count() == 0);
+    /// Whether the harness has hung up on the held request, as it does when interrupted.
+    pub fn is_abandoned(&self) -> bool {
+        *self.reached.borrow() && self.open.receiver_count() == 0
     }
 
     async fn pass(&self) {
