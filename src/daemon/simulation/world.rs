@@ -187,6 +187,8 @@ impl<'a, 'tx> World<'a, 'tx> {
     }
 
     pub fn restart_daemon(&mut self) {
+        // A push's key holds the time, and no process starts in the millisecond in which the last one died.
+        self.server.now = self.server.now + Duration::from_millis(1);
         self.machine = Machine::default();
         (self.answer, self.probed, self.is_following, self.is_linked, self.is_doomed) =
             (None, None, false, false, false);
