@@ -3,6 +3,7 @@
 mod routes;
 mod stream;
 mod transport;
+mod work;
 
 use std::io::ErrorKind;
 use std::time::{Duration, Instant};

@@ -3,11 +3,13 @@
 pub mod brake;
 pub mod chain;
 pub mod join;
+pub mod lock;
 pub mod message;
 pub mod name;
 pub mod policy;
 pub mod search;
 pub mod secret;
+pub mod task;
 pub mod template;
 pub mod time;
 pub mod wake;

@@ -1,0 +1,49 @@
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Agent, Brake, Grant, Message, Task};
+use crate::model::{Name, Time};
+
+/// Something that waits for a person.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Need {
+    /// A question to them, with or without options. A reply settles it.
+    Decision {
+        message: Message,
+    },
+    /// A reported task, to accept or reject.
+    Review {
+        task: Task,
+    },
+    /// An agent of theirs is stopped at a permission prompt.
+    Permission {
+        agent: Agent,
+    },
+    /// The loop brake holds an agent of theirs.
+    Brake {
+        brake: Brake,
+    },
+    Stale {
+        task: Task,
+    },
+    /// A grant of theirs waits to be confirmed.
+    Grant {
+        grant: Grant,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct AttentionItem {
+    pub board: Name,
+    /// Since when it has waited. Null if that is not known.
+    pub since: Option<Time>,
+    #[serde(flatten)]
+    pub need: Need,
+}
+
+/// What has waited longest comes first. Each board gives at most 200 of a kind.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Attention {
+    pub items: Vec<AttentionItem>,
+}

@@ -1,0 +1,55 @@
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::model::task::TaskRef;
+use crate::model::{Name, Seq, Time, words};
+
+/// A request with this header comes from a session that does not hold the agent's seat, and so has none of its grants.
+pub const BORROWED_HEADER: &str = "aboard-borrowed";
+
+words! {
+    Scope {
+        /// Assign, edit, free and cancel tasks.
+        Assign = "assign",
+        /// Accept and reject tasks that it did not work on.
+        Accept = "accept",
+        Sessions = "sessions",
+        History = "history",
+        Dispatch = "dispatch",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Grant {
+    /// The number of the event that made it.
+    pub id: Seq,
+    pub board: Name,
+    pub agent: Name,
+    pub scopes: Vec<Scope>,
+    /// If there are none, it is for the whole board.
+    pub tasks: Vec<TaskRef>,
+    pub expires_at: Option<Time>,
+    /// False while it waits for the agent's person, as it does once another session takes the seat.
+    pub confirmed: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewGrant {
+    pub agent: Name,
+    pub scopes: Vec<Scope>,
+    #[serde(default)]
+    pub tasks: Vec<TaskRef>,
+    /// One day by default; at most a year.
+    pub ttl_seconds: Option<u32>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct OneGrant {
+    pub grant: Grant,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Grants {
+    pub grants: Vec<Grant>,
+}

@@ -1,0 +1,204 @@
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{Evidence, HandoffNote, Observation};
+use crate::model::message::Sender;
+use crate::model::task::{Stale, TaskRef, TaskState};
+use crate::model::{Name, Seq, Time};
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Task {
+    #[serde(rename = "ref")]
+    pub task: TaskRef,
+    pub board: Name,
+    pub title: String,
+    pub goal: String,
+    /// What must hold for it to be accepted.
+    pub acceptance: Vec<String>,
+    pub state: TaskState,
+    /// Who has claimed it.
+    pub owner: Option<Name>,
+    /// Who may claim it. If there are none, anybody may.
+    pub assignees: Vec<Name>,
+    pub needs: Vec<TaskRef>,
+    /// Those of `needs` that are not far enough yet.
+    pub blocked_by: Vec<TaskRef>,
+    /// Open, and not blocked.
+    pub ready: bool,
+    pub stale: Option<Stale>,
+    pub evidence: Vec<Evidence>,
+    /// What its owner said with `done`, unless that has been rejected.
+    pub report: Option<String>,
+    /// The version of its latest handoff.
+    pub handoff: Option<u32>,
+    pub creator: Name,
+    /// Who its creator is to the reader.
+    pub sender: Sender,
+    pub created_at: Time,
+    pub updated_at: Time,
+    /// Its newest event in the record.
+    pub seq: Seq,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewTask {
+    pub title: String,
+    #[serde(default)]
+    pub goal: String,
+    #[serde(default)]
+    pub acceptance: Vec<String>,
+    #[serde(default)]
+    pub needs: Vec<TaskRef>,
+    /// An agent needs the scope `assign` on the whole board for this.
+    #[serde(default)]
+    pub assignees: Vec<Name>,
+}
+
+/// Fields that are left out stay as they are. A list replaces the one before.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TaskChange {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub goal: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub acceptance: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub needs: Option<Vec<TaskRef>>,
+}
+
+/// Something that a member does to a task.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "action", rename_all = "snake_case", deny_unknown_fields)]
+pub enum Step {
+    Claim {},
+    /// Replaces the assignees. An owner who is not among them loses the task.
+    Assign {
+        assignees: Vec<Name>,
+    },
+    Note {
+        text: String,
+    },
+    /// Gives it up, so that it is open again.
+    Drop {
+        text: Option<String>,
+    },
+    Cancel {
+        text: Option<String>,
+    },
+    /// Reports it. That is not acceptance.
+    Done {
+        text: String,
+    },
+    Accept {
+        text: Option<String>,
+    },
+    /// Gives it back to its owner.
+    Reject {
+        text: String,
+    },
+    Link {
+        url: String,
+    },
+    Unlink {
+        url: String,
+    },
+}
+
+/// What the record holds of a change to a task, with the state and owner that it left.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TaskEvent {
+    pub task: TaskRef,
+    pub state: TaskState,
+    pub owner: Option<Name>,
+    pub deed: Deed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub enum Deed {
+    New(NewTask),
+    Edit(TaskChange),
+    Observe {
+        url: String,
+        observed: Observation,
+    },
+    Handoff(HandoffNote),
+    Take {
+        version: u32,
+        from: Name,
+    },
+    #[serde(untagged)]
+    Step(Step),
+}
+
+/// One line of a task's history.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct TaskEntry {
+    pub seq: Seq,
+    pub at: Time,
+    pub by: Name,
+    /// A step's action, or `new`, `edit`, `observe`, `handoff` or `take`.
+    pub action: String,
+    /// What was said or changed. It may be empty.
+    pub text: String,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct OneTask {
+    pub task: Task,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct TaskPage {
+    pub task: Task,
+    /// Its newest 50 entries, oldest first.
+    pub log: Vec<TaskEntry>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Tasks {
+    pub tasks: Vec<Task>,
+    /// There is another page.
+    pub more: bool,
+}
+
+/// With no filter: the tasks that are open, active or reported.
+#[derive(Clone, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+pub struct TaskFilter {
+    pub state: Option<TaskState>,
+    /// Only those that are open and not blocked.
+    pub ready: Option<bool>,
+    /// Only those that the caller owns or is assigned.
+    pub mine: Option<bool>,
+    /// Accepted and cancelled ones too.
+    pub all: Option<bool>,
+    /// The highest numbers first.
+    pub newest: Option<bool>,
+    /// The last task of the page before.
+    pub after: Option<TaskRef>,
+    /// 50 by default; at most 1,000.
+    pub limit: Option<u32>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+pub struct LogPage {
+    /// Only entries before this number.
+    pub before: Option<Seq>,
+}
+
+/// A task that an agent is on, without anybody's words.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct HeldTask {
+    #[serde(rename = "ref")]
+    pub task: TaskRef,
+    pub state: TaskState,
+    /// The version of its latest handoff.
+    pub handoff: Option<u32>,
+}

@@ -1,0 +1,86 @@
+//! One method for each route of tasks, evidence, handoffs, grants and locks.
+
+use ureq::http::Method;
+
+use super::Client;
+use crate::api::*;
+use crate::model::task::TaskRef;
+use crate::model::{Name, Seq};
+
+impl Client {
+    pub fn tasks(&self, board: &Name, filter: &TaskFilter) -> Result<Tasks> {
+        self.get(&format!("/v1/boards/{board}/tasks"), filter)
+    }
+
+    pub fn task(&self, board: &Name, task: TaskRef, page: &LogPage) -> Result<TaskPage> {
+        self.get(&format!("/v1/boards/{board}/tasks/{task}"), page)
+    }
+
+    pub fn create_task(&self, board: &Name, task: &NewTask) -> Result<OneTask> {
+        self.write(Method::POST, &format!("/v1/boards/{board}/tasks"), task)
+    }
+
+    pub fn change_task(&self, board: &Name, task: TaskRef, change: &TaskChange) -> Result<OneTask> {
+        self.write(Method::PATCH, &format!("/v1/boards/{board}/tasks/{task}"), change)
+    }
+
+    pub fn step(&self, board: &Name, task: TaskRef, step: &Step) -> Result<OneTask> {
+        self.write(Method::POST, &format!("/v1/boards/{board}/tasks/{task}/steps"), step)
+    }
+
+    pub fn next_task(&self, board: &Name) -> Result<OneTask> {
+        self.write(Method::POST, &format!("/v1/boards/{board}/next-task"), &())
+    }
+
+    pub fn report_evidence(&self, board: &Name, task: TaskRef, report: &EvidenceReport) -> Result<OneTask> {
+        self.write(Method::POST, &format!("/v1/boards/{board}/tasks/{task}/evidence"), report)
+    }
+
+    pub fn open_links(&self, of: &LinksOf) -> Result<OpenLinks> {
+        self.get("/v1/me/evidence", of)
+    }
+
+    pub fn handoff(&self, board: &Name, task: TaskRef, which: &WhichHandoff) -> Result<OneHandoff> {
+        self.get(&format!("/v1/boards/{board}/tasks/{task}/handoff"), which)
+    }
+
+    pub fn write_handoff(&self, board: &Name, task: TaskRef, handoff: &NewHandoff) -> Result<OneHandoff> {
+        self.write(Method::POST, &format!("/v1/boards/{board}/tasks/{task}/handoff"), handoff)
+    }
+
+    pub fn take_handoff(&self, board: &Name, task: TaskRef) -> Result<OneHandoff> {
+        self.write(Method::POST, &format!("/v1/boards/{board}/tasks/{task}/handoff/take"), &())
+    }
+
+    pub fn grants(&self, board: &Name) -> Result<Grants> {
+        self.get(&format!("/v1/boards/{board}/grants"), &())
+    }
+
+    pub fn create_grant(&self, board: &Name, grant: &NewGrant) -> Result<OneGrant> {
+        self.write(Method::POST, &format!("/v1/boards/{board}/grants"), grant)
+    }
+
+    pub fn confirm_grant(&self, board: &Name, id: Seq) -> Result<OneGrant> {
+        self.write(Method::POST, &format!("/v1/boards/{board}/grants/{id}/confirm"), &())
+    }
+
+    pub fn revoke_grant(&self, board: &Name, id: Seq) -> Result<OneGrant> {
+        self.write(Method::DELETE, &format!("/v1/boards/{board}/grants/{id}"), &())
+    }
+
+    pub fn locks(&self, board: &Name) -> Result<Locks> {
+        self.get(&format!("/v1/boards/{board}/locks"), &())
+    }
+
+    pub fn lock(&self, board: &Name, lock: &NewLock) -> Result<OneLock> {
+        self.write(Method::POST, &format!("/v1/boards/{board}/locks"), lock)
+    }
+
+    pub fn unlock(&self, board: &Name, unlock: &Unlock) -> Result<OneLock> {
+        self.write(Method::POST, &format!("/v1/boards/{board}/locks/release"), unlock)
+    }
+
+    pub fn attention(&self) -> Result<Attention> {
+        self.get("/v1/me/attention", &())
+    }
+}

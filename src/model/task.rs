@@ -1,0 +1,142 @@
+//! A task's reference and states, and when one counts as stale.
+
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Time, words};
+
+/// A goal, a note, a report or a handoff.
+pub const MAX_TEXT: usize = 16 * 1024;
+pub const MAX_CRITERION: usize = 1000;
+/// Of criteria, dependencies, assignees or links.
+pub const MAX_LISTED: usize = 50;
+
+pub const DEFAULT_STALE_SECONDS: u32 = 3600;
+/// Long enough for a restart or a resume.
+const GONE_FOR: Duration = Duration::from_mins(10);
+
+/// Names a task on one board: `T-4`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(into = "String", try_from = "String")]
+#[schema(value_type = String, pattern = "^[Tt]-?[0-9]{1,9}$", example = "T-4")]
+pub struct TaskRef(pub u32);
+
+impl FromStr for TaskRef {
+    type Err = &'static str;
+
+    /// A bare number is refused, since that is how messages are named.
+    fn from_str(text: &str) -> Result<TaskRef, Self::Err> {
+        let digits = text.trim().strip_prefix(['T', 't']).map(|rest| rest.strip_prefix('-').unwrap_or(rest));
+        let number = digits.filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()));
+        number.and_then(|digits| digits.parse().ok()).map(TaskRef).ok_or("expected a task's reference, such as T-4")
+    }
+}
+
+impl TryFrom<String> for TaskRef {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<TaskRef, Self::Error> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for TaskRef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("T-{}", self.0))
+    }
+}
+
+impl From<TaskRef> for String {
+    fn from(task: TaskRef) -> String {
+        task.to_string()
+    }
+}
+
+words! {
+    TaskState {
+        Open = "open",
+        Active = "active",
+        /// Its owner says that it is done. Nobody has agreed yet.
+        Reported = "reported",
+        Accepted = "accepted",
+        Cancelled = "cancelled",
+    }
+}
+
+impl TaskState {
+    pub fn is_finished(self) -> bool {
+        matches!(self, TaskState::Accepted | TaskState::Cancelled)
+    }
+}
+
+words! {
+    /// How far a task must be before those that need it are ready.
+    ProceedAt { Accepted = "accepted", Reported = "reported" }
+}
+
+impl ProceedAt {
+    pub fn is_met_by(self, state: TaskState) -> bool {
+        state == TaskState::Accepted || (state == TaskState::Reported && self == ProceedAt::Reported)
+    }
+}
+
+words! {
+    StaleReason {
+        /// Whoever should be on it has no session, or has been removed.
+        Gone = "gone",
+        /// Its owner has written nothing on it or about it.
+        Silent = "silent",
+    }
+}
+
+/// A flag for a person to act on. It changes nothing by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Stale {
+    pub reason: StaleReason,
+    pub since: Time,
+}
+
+impl Stale {
+    /// `heard_at` is the last word from whoever is on the task, and `away_since` when the last of them left.
+    pub fn of(heard_at: Time, away_since: Option<Time>, is_owned: bool, limit: Duration, now: Time) -> Option<Stale> {
+        match away_since.map(|left| left.max(heard_at)) {
+            Some(since) if now.since(since) >= limit.min(GONE_FOR) => Some(Stale { reason: StaleReason::Gone, since }),
+            _ if is_owned && now.since(heard_at) >= limit => {
+                Some(Stale { reason: StaleReason::Silent, since: heard_at })
+            }
+            _ => None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reference_names_one_task_however_it_is_typed_and_a_bare_number_names_none() {
+        for text in ["T-4", "t-4", " T4 ", "T-04"] {
+            assert_eq!(text.parse(), Ok(TaskRef(4)), "{text}");
+        }
+        for text in ["4", "#4", "T-", "T--4", "T-+4", "T-4x", "T-4 T-5", "T-99999999999"] {
+            assert!(text.parse::<TaskRef>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_owner_is_gone_after_ten_minutes_away_and_silent_after_the_limit() {
+        let minute = |count: i64| Time(count * 60_000);
+        let at = |now, away: Option<i64>, is_owned| {
+            Stale::of(minute(0), away.map(minute), is_owned, Duration::from_hours(1), minute(now)).map(|it| it.reason)
+        };
+        assert_eq!([at(14, Some(5), true), at(15, Some(5), true)], [None, Some(StaleReason::Gone)]);
+        assert_eq!(
+            [at(59, None, true), at(60, None, true), at(60, None, false)],
+            [None, Some(StaleReason::Silent), None]
+        );
+    }
+}
