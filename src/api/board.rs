@@ -4,6 +4,7 @@ use utoipa::ToSchema;
 use super::InviteLink;
 use crate::model::brake::BrakeLimits;
 use crate::model::policy::Policy;
+use crate::model::task::ProceedAt;
 use crate::model::template::Template;
 use crate::model::{Name, Seq, Time};
 
@@ -25,6 +26,9 @@ pub struct Board {
     /// Whether the caller is on it.
     pub joined: bool,
     pub brake: BrakeLimits,
+    pub proceed_at: ProceedAt,
+    /// How long a task's owner may be silent on it before it is flagged.
+    pub stale_seconds: u32,
     /// The number of the newest event.
     pub head: Seq,
     pub active_at: Time,
@@ -83,6 +87,11 @@ pub struct BoardChange {
     /// All the roles that may be urgent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub urgent: Option<Vec<Name>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proceed_at: Option<ProceedAt>,
+    /// At least 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stale_seconds: Option<u32>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

@@ -102,6 +102,7 @@ codes! {
     GrantNotFound = 404,
     LockHeld = 409,
     LockNotFound = 404,
+    ForgeNotFound = 404,
     // This machine.
     ServerUnreachable = 503,
     DaemonUnreachable = 503,

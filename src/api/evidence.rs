@@ -120,7 +120,7 @@ pub struct OpenLink {
     pub evidence: Evidence,
 }
 
-/// The links of unfinished tasks: the newest 500 of each board.
+/// The links of the newest 500 unfinished tasks of each board that have any.
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct OpenLinks {
     pub links: Vec<OpenLink>,

@@ -1,8 +1,9 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Agent, Message};
+use super::{Agent, HeldTask, Message};
 use crate::model::message::Sender;
+use crate::model::task::TaskRef;
 use crate::model::wake::{Standing, Weight};
 use crate::model::{Name, Seq};
 
@@ -15,6 +16,8 @@ pub struct Notice {
     /// The message or event that it is about.
     pub seq: Seq,
     pub text: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub task: Option<TaskRef>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -127,6 +130,8 @@ pub struct SeatState {
     pub more: bool,
     /// The newest questions that the agent has received and not answered.
     pub owed: Vec<Seq>,
+    /// Up to 8 of the tasks that it owns or may claim, those in hand first.
+    pub tasks: Vec<HeldTask>,
 }
 
 #[derive(Clone, Serialize, Deserialize, ToSchema)]

@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::model::message::{MemberKind, Sender, Target};
+use crate::model::task::TaskRef;
 use crate::model::wake::{Reason, ReceiptState};
 use crate::model::{Name, Seq, Time};
 
@@ -28,6 +29,30 @@ pub struct Post {
     pub reply_to: Option<Seq>,
     pub urgent: bool,
     pub expects_reply: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub task: Option<TaskRef>,
+    /// What a decision is between. They are numbered from 1.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub options: Vec<String>,
+    /// In a reply, the option that it picks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub option: Option<u32>,
+}
+
+impl Post {
+    /// All of the sender's words: the body, and then any options.
+    pub fn text(&self) -> String {
+        let options = (1..).zip(&self.options).map(|(number, option)| format!("\n{number}. {option}"));
+        std::iter::once(self.body.clone()).chain(options).collect()
+    }
+}
+
+/// The latest reply that picked one of a question's options.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Choice {
+    pub option: u32,
+    pub by: Name,
+    pub seq: Seq,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -42,6 +67,8 @@ pub struct Message {
     /// On the first message of a thread, how many follow it.
     pub replies: i64,
     pub reactions: Vec<Reaction>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub chosen: Option<Choice>,
     /// Its body was removed for good, and is now empty.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub retracted: bool,
@@ -60,6 +87,8 @@ pub struct Reaction {
 #[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewMessage {
+    /// It may be left out beside `option`.
+    #[serde(default)]
     pub body: String,
     /// `all`, `@name` or `role:name`. By default all; for a reply, the author and those who already replied.
     pub to: Option<Vec<String>>,
@@ -71,6 +100,13 @@ pub struct NewMessage {
     /// Post it even if it holds what looks like a credential. Only a person may.
     #[serde(default)]
     pub allow_secret: bool,
+    /// By default that of the message that it replies to.
+    pub task: Option<TaskRef>,
+    /// Up to 9. They make it a question.
+    #[serde(default)]
+    pub options: Vec<String>,
+    /// Picks an option of the message that it replies to. That option's text is put before the body.
+    pub option: Option<u32>,
 }
 
 /// Where a message stands for one recipient.
@@ -127,6 +163,8 @@ pub struct History {
     pub thread: Option<Seq>,
     /// Only messages that start a thread.
     pub threads: Option<bool>,
+    /// Only messages about this task.
+    pub task: Option<TaskRef>,
 }
 
 #[derive(Clone, Serialize, Deserialize, IntoParams)]

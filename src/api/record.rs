@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{AgentChange, BoardChange, Brake, Post};
+use super::{AgentChange, BoardChange, Brake, Grant, Post, ResourceLock, TaskEvent};
 use crate::model::chain::Link;
 use crate::model::template::Template;
 use crate::model::{Name, Seq};
@@ -46,6 +46,13 @@ pub enum Happening {
     Reaction { message: Seq, emoji: String, removed: bool },
     Retraction { message: Seq },
     Brake(Brake),
+    Task(TaskEvent),
+    Granted(Grant),
+    GrantSuspended { id: Seq },
+    GrantConfirmed { id: Seq },
+    GrantRevoked { id: Seq },
+    Locked(ResourceLock),
+    Unlocked(ResourceLock),
 }
 
 #[derive(Clone, Default, Serialize, Deserialize, IntoParams)]

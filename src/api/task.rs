@@ -134,6 +134,12 @@ pub enum Deed {
     Step(Step),
 }
 
+impl Deed {
+    pub fn action(&self) -> String {
+        serde_json::to_value(self).ok().and_then(|deed| deed["action"].as_str().map(String::from)).unwrap_or_default()
+    }
+}
+
 /// One line of a task's history.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct TaskEntry {

@@ -32,7 +32,7 @@ impl Context {
     pub fn reader(&self) -> Result<Actor> {
         match self.selected_seat()? {
             Some(seat) => self.as_agent(seat),
-            None if self.session.is_none() => self.as_person(),
+            None if !self.is_agents() => self.as_person(),
             None => Err(self.no_agent("")),
         }
     }
@@ -52,6 +52,10 @@ impl Context {
 
     fn no_agent(&self, hint_outside: &str) -> Error {
         let (message, hint) = match &self.session {
+            session if self.is_tool() && session.as_ref().is_none_or(|session| session.info.is_none()) => (
+                "The MCP server cannot tell which agent you are.",
+                "Your user should start it with ABOARD_AGENT set to the agent's name.",
+            ),
             None => ("No agent is selected.", hint_outside),
             Some(session) if session.info.is_none() => (
                 "aboard is not set up in this harness, so it cannot tell which agent you are.",
@@ -190,6 +194,7 @@ impl Context {
         if self.session.is_some() && !is_own && client.me()?.agent.is_some_and(is_present) {
             return Err(Error::seat_held(&seat.agent, &seat.board));
         }
+        let client = client.borrowed(self.session.is_some() && !is_own);
         let mut flags =
             if is_own || self.globals.agent.is_none() { String::new() } else { format!(" --as {}", seat.agent) };
         if held.len() > 1 || self.globals.board.is_some() {

@@ -1,12 +1,15 @@
 use std::path::PathBuf;
+use std::time::Duration;
 
 use super::actor::{Actor, only_board};
-use super::{Access, Command, Context, Outcome, text_file};
+use super::{Access, Command, Context, Outcome, parse, text_file};
 use crate::api::{Board, BoardChange, Membership, NewBoard, OneBoard, Result, Role};
 use crate::model::Name;
 use crate::model::brake::BrakeLimits;
 use crate::model::policy::Policy;
+use crate::model::task::ProceedAt;
 use crate::model::template::Template;
+use crate::model::time::brief;
 
 /// Make a board, or change one
 #[derive(clap::Args)]
@@ -115,6 +118,18 @@ enum Action {
         #[arg(long, value_name = "N")]
         total: Option<u32>,
     },
+    /// Show or change when a task unblocks others, and when it counts as stale
+    #[command(
+        after_help = "Examples:\n  aboard board tasks\n  aboard board tasks --proceed reported --stale-after 30m"
+    )]
+    Tasks {
+        /// How far a task must be before those that need it are ready: accepted or reported
+        #[arg(long, value_name = "STATE")]
+        proceed: Option<ProceedAt>,
+        /// How long an owner may write nothing on or about its task
+        #[arg(long, value_name = "TIME", value_parser = parse::duration)]
+        stale_after: Option<Duration>,
+    },
 }
 
 impl Command for Args {
@@ -123,6 +138,7 @@ impl Command for Args {
             Action::Title { text: None }
             | Action::Charter { text: None, body_file: None }
             | Action::Policy { name: None, broadcast: None, urgent: None }
+            | Action::Tasks { proceed: None, stale_after: None }
             | Action::Brake { burst: None, total: None } => Access::Anyone,
             Action::New { open: false, .. } | Action::Title { .. } => Access::Agents,
             _ => Access::Person,
@@ -179,6 +195,9 @@ impl Args {
                 context.revive_daemon();
                 change.paused = Some(false);
             }
+            Action::Tasks { proceed, stale_after } => {
+                (change.proceed_at, change.stale_seconds) = (*proceed, stale_after.map(parse::seconds));
+            }
             Action::New { .. } | Action::Brake { burst: None, total: None } => {}
             Action::Brake { burst, total } => {
                 let now = client.board(&board)?.board.brake;
@@ -220,6 +239,11 @@ impl Args {
                 format!("Paused {name}. Nothing wakes its agents until: aboard board resume --board {name}")
             }
             Action::Resume => format!("{name} wakes its agents again, starting with what was held."),
+            Action::Tasks { .. } => format!(
+                "On {name}, a task is ready once those that it needs are {}, and stale after {} of silence.",
+                board.proceed_at,
+                brief(Duration::from_secs(board.stale_seconds.into()))
+            ),
             Action::Brake { .. } => format!(
                 "On {name}, an agent may wake another in turn {burst} times in ten minutes, and {total} times since an \
                  owner last wrote."

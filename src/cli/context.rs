@@ -14,6 +14,7 @@ use crate::harness::identity::{self, InSession};
 use crate::home::credentials::{SeatRef, local};
 use crate::home::running::Part;
 use crate::home::{Env, Home};
+use crate::mcp;
 use crate::model::Name;
 
 #[derive(clap::Args)]
@@ -44,6 +45,8 @@ pub struct Context {
     pub env: Env,
     pub home: Home,
     pub session: Option<InSession>,
+    /// Set when the command is the call of an MCP tool.
+    tool_reply: Option<mcp::Reply>,
     is_sandboxed: bool,
     may_start: bool,
     seated: OnceCell<Seated>,
@@ -54,17 +57,49 @@ pub struct Context {
 impl Context {
     pub fn new(globals: Globals, starts_nothing: bool) -> Result<Context> {
         let env = Env::capture();
-        let home = Home::locate(&env)?;
         let session = identity::detect(&env);
+        Context::within(env, session, globals, starts_nothing)
+    }
+
+    pub fn for_tool(globals: Globals, session: Option<InSession>, reply: mcp::Reply) -> Result<Context> {
+        Ok(Context { tool_reply: Some(reply), ..Context::within(Env::capture(), session, globals, false)? })
+    }
+
+    fn within(env: Env, session: Option<InSession>, globals: Globals, starts_nothing: bool) -> Result<Context> {
+        let home = Home::locate(&env)?;
         // A process started in a sandbox would be confined by it, and end with it.
         let is_sandboxed = session.as_ref().is_some_and(|session| session.harness.is_sandboxed(&env));
         let may_start = !starts_nothing && !is_sandboxed;
         let (seated, server_name, servers) = Default::default();
-        Ok(Context { globals, env, home, session, is_sandboxed, may_start, seated, server_name, servers })
+        Ok(Context {
+            globals,
+            env,
+            home,
+            session,
+            tool_reply: None,
+            is_sandboxed,
+            may_start,
+            seated,
+            server_name,
+            servers,
+        })
+    }
+
+    pub fn is_tool(&self) -> bool {
+        self.tool_reply.is_some()
+    }
+
+    /// Whether a model runs this command and reads its output.
+    pub fn is_agents(&self) -> bool {
+        self.session.is_some() || self.is_tool()
     }
 
     pub fn print(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<Outcome> {
-        if self.globals.json { output::write_json(&self.json(value)) } else { output::write_text(&text()) }
+        match &self.tool_reply {
+            Some(reply) => reply(&text()).map(|()| Outcome::Done),
+            None if self.globals.json => output::write_json(&self.json(value)),
+            None => output::write_text(&text()),
+        }
     }
 
     /// In a session `<` is written as an escape, which reads back the same and can open or close no tag.
@@ -75,7 +110,7 @@ impl Context {
 
     /// Somebody's text, made safe for whoever reads this command's output.
     pub fn shown(&self, text: &str) -> String {
-        if self.session.is_some() { escape(text) } else { printable(text) }
+        if self.is_agents() { escape(text) } else { printable(text) }
     }
 
     /// An idle session runs no hook, so after `down` or a crash only a command can bring its daemon back.

@@ -34,6 +34,9 @@ pub struct Args {
     /// Let agents run aboard unasked, and outside Codex's sandbox
     #[arg(long)]
     allow_commands: bool,
+    /// Also offer the board as MCP tools
+    #[arg(long)]
+    mcp: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -91,7 +94,8 @@ pub fn plan_for_an_invite(context: &Context) -> Result<Plan> {
         |harness: &dyn Harness| context.session.as_ref().is_some_and(|it| it.harness.name() == harness.name());
     let mut harnesses = install::harnesses();
     harnesses.retain(|harness| is_ours(*harness) || install::is_found(*harness, &context.env));
-    Args { yes: true, scope: Scope::Global, harness: Vec::new(), allow_commands: true }.plan(context, &harnesses)
+    Args { yes: true, scope: Scope::Global, harness: Vec::new(), allow_commands: true, mcp: false }
+        .plan(context, &harnesses)
 }
 
 impl Args {
@@ -123,7 +127,7 @@ impl Args {
             let version = harness.depends_on_version().then(|| Version::of(harness, env)).flatten();
             let site = Site { env, project, aboard: &aboard, version };
             let earlier = plan.changes().len();
-            install::add(&mut plan, Wish { harness, site, allow_commands: self.allow_commands })?;
+            install::add(&mut plan, Wish { harness, site, allow_commands: self.allow_commands, mcp: self.mcp })?;
             if plan.changes().len() > earlier {
                 plan.notes.push(harness.after_init());
             }

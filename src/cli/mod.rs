@@ -4,6 +4,8 @@
 mod access_test;
 mod actor;
 mod agents;
+mod ask;
+mod attention;
 mod audit;
 mod board;
 mod boards;
@@ -13,14 +15,19 @@ mod connect;
 mod context;
 mod delivery;
 mod doctor;
+mod forge;
+mod grant;
+mod handoff;
 mod inbox;
 mod init;
 mod invite;
 mod join;
 mod keys;
 mod leave;
+mod lock;
 mod login;
 mod mail;
+mod mcp;
 mod output;
 mod pair;
 mod parse;
@@ -40,6 +47,7 @@ mod setup;
 mod skill;
 mod status;
 mod storage;
+mod task;
 mod text_file;
 mod transcript;
 mod uninstall;
@@ -105,6 +113,15 @@ commands! {
     React(react::Args),
     Retract(retract::Args),
     Watch(watch::Args),
+    Task(task::Args),
+    Handoff(handoff::Args),
+    Ask(ask::Args),
+    Attention(attention::Args),
+    Lock(lock::Lock),
+    Unlock(lock::Unlock),
+    Locks(lock::Locks),
+    Grant(grant::Args),
+    Forge(forge::Args),
     Agents(agents::Args),
     Boards(boards::Args),
     Board(board::Args),
@@ -126,6 +143,7 @@ commands! {
     Init(init::Args),
     Doctor(doctor::Args),
     Uninstall(uninstall::Args),
+    Mcp(mcp::Args),
     Skill(skill::Args),
     Completions(completions::Args),
     Version(version::Args),
@@ -155,15 +173,16 @@ struct Cli {
 pub fn main(arguments: Vec<OsString>) -> ExitCode {
     let wants_json = arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == "--json");
     match Cli::try_parse_from(parse::with_text_last(arguments)) {
-        Ok(cli) => output::finish(run(cli), wants_json),
+        Ok(Cli { command, globals }) => {
+            let context = Context::new(globals, command.get().starts_nothing());
+            output::finish(context.and_then(|context| run(command.get(), &context)), wants_json)
+        }
         Err(error) => output::not_parsed(&error, wants_json),
     }
 }
 
-fn run(cli: Cli) -> Result<Outcome> {
-    let command = cli.command.get();
-    let context = Context::new(cli.globals, command.starts_nothing())?;
-    if context.session.is_some() && (command.access() == Access::Person || context.globals.me) {
+fn run(command: &dyn Command, context: &Context) -> Result<Outcome> {
+    if context.is_agents() && (command.access() == Access::Person || context.globals.me) {
         let message = "Only a person may do this, and this command runs inside an agent's session.";
         return Err(Error::new(
             Code::HumanCommandInSession,
@@ -179,5 +198,5 @@ fn run(cli: Cli) -> Result<Outcome> {
             "Report to the main conversation, or run: aboard read",
         ));
     }
-    command.run(&context)
+    command.run(context)
 }

@@ -2,12 +2,16 @@
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
 use crate::api::{Code, Error, Failure, Result};
 use crate::envelope::printable;
+use crate::home;
+use crate::model::Time;
+use crate::model::time::brief;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -73,6 +77,10 @@ pub fn not_parsed(error: &clap::Error, json: bool) -> ExitCode {
         let _ = error.print();
         return ExitCode::from(error.exit_code() as u8);
     }
+    finish(Err(usage(error)), json)
+}
+
+pub fn usage(error: &clap::Error) -> Error {
     let rendered = error.render().to_string();
     let complaint =
         rendered.split("\nUsage:").next().unwrap_or_default().split("\nFor more").next().unwrap_or_default();
@@ -81,7 +89,18 @@ pub fn not_parsed(error: &clap::Error, json: bool) -> ExitCode {
     let command: String = (usage.split_whitespace().take_while(|word| word.chars().all(|c| c.is_ascii_lowercase())))
         .flat_map(|word| [" ", word])
         .collect();
-    finish(Err(Error::new(Code::Usage, message, format!("aboard{command} --help"))), json)
+    Error::new(Code::Usage, message, format!("aboard{command} --help"))
+}
+
+/// `3m ago`
+pub fn ago(at: Time) -> String {
+    format!("{} ago", brief(home::now().since(at)))
+}
+
+/// The time until then. A span that has just begun reads as it was given.
+pub fn left(until: Time) -> String {
+    let span = until.since(home::now());
+    brief(span + (span / 50).min(Duration::from_secs(30)))
 }
 
 /// `1 message`, `2 messages`.

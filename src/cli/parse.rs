@@ -8,6 +8,8 @@ use jiff::{Span, SpanRelativeTo};
 use crate::api::Result;
 use crate::model::{Name, Seq};
 
+const TEXT_FLAGS: [&str; 3] = ["--goal", "--accept", "--title"];
+
 /// `9` or `#9`.
 pub fn seq(text: &str) -> Result<Seq, String> {
     let number = text.trim().trim_start_matches('#').parse().ok().filter(|seq| *seq >= 0);
@@ -24,15 +26,36 @@ pub fn duration(text: &str) -> Result<Duration, String> {
         .ok_or_else(|| "expected a time such as 90s, 30m, 2h or 7d".to_owned())
 }
 
-/// Moves text that starts with a dash, as a list does, behind `--`. No flag has a space in its name.
+/// [`duration`] has made sure that it fits.
+pub fn seconds(duration: Duration) -> u32 {
+    duration.as_secs() as u32
+}
+
+/// The items of lists that are separated by commas or spaces.
+pub fn words(lists: &[String]) -> impl Iterator<Item = &str> {
+    lists.iter().flat_map(|list| list.split([',', ' '])).map(str::trim).filter(|word| !word.is_empty())
+}
+
+/// Moves text that starts with a dash, as a list does, behind `--` or onto its flag. No flag has a space in its name.
 pub fn with_text_last(mut arguments: Vec<OsString>) -> Vec<OsString> {
     let is_text = |argument: &OsString| {
         let name = argument.to_str().and_then(|text| text.split('=').next()).unwrap_or_default();
         name.starts_with('-') && name.contains(char::is_whitespace)
     };
-    if let Some(at) = arguments.iter().position(is_text).filter(|_| arguments.iter().all(|argument| argument != "--")) {
+    if let Some(at) =
+        arguments.iter().position(is_text).filter(|at| *at > 0 && arguments.iter().all(|argument| argument != "--"))
+    {
+        let flag = arguments[at - 1].to_str().filter(|flag| TEXT_FLAGS.contains(flag));
+        let joined = flag.map(|flag| OsString::from(format!("{flag}=")));
         let text = arguments.remove(at);
-        arguments.extend(["--".into(), text]);
+        match joined {
+            Some(mut flag) => {
+                flag.push(text);
+                arguments[at - 1] = flag;
+                return with_text_last(arguments);
+            }
+            None => arguments.extend(["--".into(), text]),
+        }
     }
     arguments
 }

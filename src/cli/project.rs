@@ -1,7 +1,7 @@
 //! The project that a command runs in, and the board that was last paired from it.
 
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Context;
 use crate::api::{Board, Error, Result};
@@ -18,14 +18,18 @@ pub struct Project {
 impl Project {
     pub fn of(context: &Context) -> Result<Project> {
         let start = context.seated()?.project.as_ref().unwrap_or(&context.env.cwd);
-        // A home folder under version control does not make one project of everything in it.
-        let home = context.env.user_home().ok();
-        let mut below_home = start.ancestors().take_while(|folder| Some(*folder) != home.as_deref());
-        let folder = below_home.find(|folder| folder.join(".git").exists()).unwrap_or(start);
+        let folder = Project::top(context, start).unwrap_or(start);
         let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
         let key = sha256(folder.as_os_str().as_encoded_bytes());
         let note = context.home.server_folder(&context.server_name()?).join("projects").join(&key[..24]);
         Ok(Project { folder, note })
+    }
+
+    /// The top of the checkout that holds a path. A home under version control does not make one project of it all.
+    pub fn top<'a>(context: &Context, path: &'a Path) -> Option<&'a Path> {
+        let home = context.env.user_home().ok();
+        let mut below_home = path.ancestors().take_while(|folder| Some(*folder) != home.as_deref());
+        below_home.find(|folder| folder.join(".git").exists())
     }
 
     pub fn name(&self) -> Name {

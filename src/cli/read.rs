@@ -4,6 +4,7 @@ use super::{Access, Command, Context, Outcome, parse, receipts, transcript};
 use crate::api::{Code, DEFAULT_PAGE, Error, History, Messages, Result};
 use crate::envelope::{OUTPUT_BYTES, escape};
 use crate::model::Seq;
+use crate::model::task::TaskRef;
 
 /// Read a board's history, or see where a message stands
 ///
@@ -43,6 +44,9 @@ pub struct Args {
     /// Only messages that start a thread
     #[arg(long, group = "page", conflicts_with = "thread")]
     threads: bool,
+    /// Only messages about this task
+    #[arg(long, value_name = "REF", group = "page")]
+    task: Option<TaskRef>,
     /// Where this message stands for each recipient
     #[arg(long, value_name = "N", value_parser = parse::seq, conflicts_with = "message")]
     receipts: Option<Seq>,
@@ -87,6 +91,7 @@ impl Args {
             to_me: self.to_me.then_some(true),
             thread: self.thread,
             threads: self.threads.then_some(true),
+            task: self.task,
         };
         let found = actor.client.history(&actor.board, &history)?;
         context.print(&found, || {
@@ -105,11 +110,11 @@ impl Args {
     /// A harness cuts long output, so an agent is given a long message in parts. The JSON is always whole.
     fn one(&self, context: &Context, actor: &Actor, seq: Seq) -> Result<Outcome> {
         let found = Messages { messages: vec![actor.client.message(&actor.board, seq)?.message] };
-        if context.session.is_none() && self.offset.is_none() {
+        if !context.is_agents() && self.offset.is_none() {
             return context.print(&found, || transcript::render(context, &found.messages));
         }
         let (message, flags) = (&found.messages[0], &actor.flags);
-        let (body, offset) = (escape(&message.post.body), self.offset.unwrap_or(0));
+        let (body, offset) = (escape(&message.post.text()), self.offset.unwrap_or(0));
         if offset > body.len() {
             let complaint = format!("#{seq} has only {} bytes.", body.len());
             return Err(Error::new(Code::InvalidRequest, complaint, format!("aboard read{flags} --message {seq}")));

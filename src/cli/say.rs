@@ -8,6 +8,7 @@ use super::output::{self, BOLD};
 use super::{Access, Command, Context, Outcome, mail, parse, receipts, text_file};
 use crate::api::{Error, Message, NewMessage, Notice, Posted, Result};
 use crate::model::message::check_body;
+use crate::model::task::TaskRef;
 use crate::model::time::brief;
 use crate::model::wake::ReceiptState;
 use crate::model::{Invalid, Seq};
@@ -37,6 +38,12 @@ pub struct Args {
     /// Reply to this message
     #[arg(long, value_name = "N", value_parser = parse::seq)]
     reply: Option<Seq>,
+    /// Choose this option of the question that you reply to
+    #[arg(long, value_name = "K", requires = "reply")]
+    option: Option<u32>,
+    /// The task that it is about. A reply has that of its message
+    #[arg(long, value_name = "REF")]
+    task: Option<TaskRef>,
     /// Ask for an answer. You are told if the agent stops without giving one
     #[arg(long)]
     expect_reply: bool,
@@ -78,25 +85,29 @@ impl Command for Args {
             urgent: self.urgent,
             expects_reply: self.expect_reply || self.wait_reply.is_some(),
             allow_secret: self.allow_secret,
+            task: self.task,
+            options: Vec::new(),
+            option: self.option,
         };
-        let actor = context.speaker()?;
-        context.revive_daemon();
-        let posted = actor.client.post(&actor.board, &draft)?;
-        match self.wait_reply {
-            Some(patience) => wait_for_reply(context, &actor, posted, patience),
-            None => context.print(&posted, || render(&posted, &actor.flags)),
-        }
+        post(context, &context.speaker()?, &draft, self.wait_reply)
+    }
+}
+
+pub fn post(context: &Context, actor: &Actor, draft: &NewMessage, wait_reply: Option<Duration>) -> Result<Outcome> {
+    context.revive_daemon();
+    let posted = actor.client.post(&actor.board, draft)?;
+    match wait_reply {
+        Some(patience) => wait_for_reply(context, actor, posted, patience),
+        None => context.print(&posted, || render(&posted, &actor.flags)),
     }
 }
 
 impl Args {
     fn body(&self, context: &Context) -> Result<String> {
-        let body = match (self.text.as_deref(), &self.body_file) {
-            (_, Some(path)) => text_file::read(context, path)?,
-            (Some("-"), None) => text_file::read(context, "-".as_ref())?,
-            (text, None) => text.unwrap_or_default().to_owned(),
-        };
-        check_body(&body)?;
+        let body = text_file::given(context, &self.text, &self.body_file)?.unwrap_or_default();
+        if self.option.is_none() {
+            check_body(&body)?;
+        }
         Ok(body)
     }
 

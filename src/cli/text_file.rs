@@ -12,6 +12,15 @@ use crate::model::message::MAX_BODY;
 /// The longest message, with a byte-order mark and CRLF line ends.
 const MAX_BYTES: usize = 2 * MAX_BODY + 3;
 
+/// Text that was typed, or else is in a file. A tool's standard input is its protocol, so there `-` is only a dash.
+pub fn given(context: &Context, typed: &Option<String>, file: &Option<PathBuf>) -> Result<Option<String>> {
+    match (typed.as_deref(), file) {
+        (_, Some(path)) => read(context, path).map(Some),
+        (Some("-"), None) if !context.is_tool() => read(context, "-".as_ref()).map(Some),
+        _ => Ok(typed.clone()),
+    }
+}
+
 /// `-` is standard input.
 pub fn read(context: &Context, path: &Path) -> Result<String> {
     let source: Box<dyn Read> = match path == Path::new("-") {

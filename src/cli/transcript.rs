@@ -29,8 +29,10 @@ pub fn heading(message: &Message) -> String {
     let marks = [
         message.retracted.then(|| "retracted".to_owned()),
         post.reply_to.map(|seq| format!("reply to #{seq}")),
+        post.task.map(String::from),
         post.urgent.then(|| format!("{WARN}urgent{WARN:#}")),
         post.expects_reply.then(|| "asks for a reply".to_owned()),
+        message.chosen.as_ref().map(|it| format!("@{} chose {}", it.by, it.option)),
         (replies > 0).then(|| format!("{replies} {}", if replies == 1 { "reply" } else { "replies" })),
         (!message.reactions.is_empty()).then(|| reactions(message)),
     ];
@@ -42,6 +44,6 @@ pub fn heading(message: &Message) -> String {
 
 pub fn render(context: &Context, messages: &[Message]) -> String {
     let body =
-        |message: &Message| if message.retracted { String::new() } else { indented(context, &message.post.body) };
+        |message: &Message| if message.retracted { String::new() } else { indented(context, &message.post.text()) };
     messages.iter().map(|message| heading(message) + &body(message)).collect()
 }

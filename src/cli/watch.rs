@@ -126,6 +126,12 @@ fn describe(event: &Event) -> String {
         }
         Some(Happening::Retraction { message }) => format!("@{actor} retracted #{message}"),
         Some(Happening::Brake(brake)) => format!("the loop brake holds @{}'s messages to @{}", brake.from, brake.to),
+        Some(Happening::Task(change)) => {
+            format!("@{actor}: {} {} ({})", change.deed.action(), change.task, change.state)
+        }
+        Some(Happening::Granted(grant)) => format!("@{actor} granted {}", super::grant::describe(&grant)),
+        Some(Happening::Locked(lock)) => format!("@{actor} locked {}", lock.name),
+        Some(Happening::Unlocked(lock)) => format!("@{actor} unlocked {}", lock.name),
         Some(Happening::BoardChanged(change)) => {
             let verb = match (change.archived, change.paused) {
                 (Some(true), _) => "archived",

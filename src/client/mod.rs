@@ -12,7 +12,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use ureq::http::{Method, Request, Response};
 
-use crate::api::{Code, EPOCH_HEADER, Error, Failure, Me, Result};
+pub use self::transport::connection;
+use crate::api::{BORROWED_HEADER, Code, EPOCH_HEADER, Error, Failure, Me, Result};
 use crate::home::credentials::{SeatRef, local};
 use crate::home::running::Part;
 use crate::home::servers::{Origin, TeamServer};
@@ -40,6 +41,7 @@ pub struct Client {
     server: Server,
     bearer: String,
     epoch: Option<String>,
+    is_borrowed: bool,
 }
 
 impl Server {
@@ -54,7 +56,7 @@ impl Server {
 
     /// Also for a team server that is being added.
     pub fn at(name: &Name, team: Option<&TeamServer>, home: &Home, env: &Env) -> Server {
-        let (origin, http) = (team.map(|team| team.url.clone()), transport::agent(team));
+        let (origin, http) = (team.map(|team| team.url.clone()), connection(team));
         Server { name: name.clone(), home: home.clone(), env: env.clone(), origin, may_start: false, http }
     }
 
@@ -89,7 +91,7 @@ impl Server {
     }
 
     pub fn bearing(&self, bearer: String) -> Client {
-        Client { server: self.clone(), bearer, epoch: None }
+        Client { server: self.clone(), bearer, epoch: None, is_borrowed: false }
     }
 }
 
@@ -97,6 +99,11 @@ impl Client {
     /// The same caller, whose requests are refused once the database has another epoch.
     pub fn in_epoch(self, epoch: Option<String>) -> Client {
         Client { epoch, ..self }
+    }
+
+    /// The same agent, for a session that does not hold its seat.
+    pub fn borrowed(self, is_borrowed: bool) -> Client {
+        Client { is_borrowed, ..self }
     }
 
     /// The same caller, for whom a stopped server stays stopped.
@@ -149,6 +156,7 @@ impl Client {
     fn request(&self, method: &Method, path: &str, key: &str) -> Result<ureq::http::request::Builder> {
         let request = Request::builder().method(method).uri(self.server.url()? + path);
         let request = self.epoch.iter().fold(request, |request, epoch| request.header(EPOCH_HEADER, epoch));
+        let request = if self.is_borrowed { request.header(BORROWED_HEADER, "1") } else { request };
         let request = match &*self.bearer {
             "" => request,
             bearer => request.header("Authorization", format!("Bearer {bearer}")),

@@ -12,7 +12,7 @@ use crate::home::servers::TeamServer;
 const ANSWER_WITHIN: Duration = Duration::from_secs(LONGEST_WAIT_SECONDS as u64 + 15);
 
 /// It follows no redirect, so a credential goes to one server only.
-pub fn agent(team: Option<&TeamServer>) -> ureq::Agent {
+pub fn connection(team: Option<&TeamServer>) -> ureq::Agent {
     let mut config = ureq::Agent::config_builder()
         .http_status_as_error(false)
         .proxy(team.filter(|team| !team.url.is_loopback()).and_then(|_| Proxy::try_from_env()))

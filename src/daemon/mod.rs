@@ -17,6 +17,7 @@ use driver::Daemon;
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::api::{Error, Result};
+use crate::forge::Watch;
 use crate::home::running::{Build, Part, report_start};
 use crate::home::{Env, Home, VERSION};
 
@@ -43,6 +44,8 @@ pub fn run(home: &Home, env: &Env) -> Result<()> {
     spawn(&daemon, move |daemon| socket::serve(daemon, &listener, &build));
     every_round(&daemon, errands::bury_the_dead);
     every_round(&daemon, errands::find_the_resumed);
+    let mut watch = Watch::new(home, env);
+    every_round(&daemon, move |_| watch.round());
     every_round(&daemon, move |daemon| {
         // Nothing can reach it any more, as when its home was deleted.
         if !path.exists() {
@@ -65,7 +68,7 @@ fn spawn(daemon: &Arc<Daemon>, work: impl FnOnce(&Arc<Daemon>) + Send + 'static)
     thread::spawn(move || work(&daemon));
 }
 
-fn every_round(daemon: &Arc<Daemon>, work: impl Fn(&Arc<Daemon>) + Send + 'static) {
+fn every_round(daemon: &Arc<Daemon>, mut work: impl FnMut(&Arc<Daemon>) + Send + 'static) {
     spawn(daemon, move |daemon| {
         loop {
             thread::sleep(ROUNDS_EVERY);

@@ -45,7 +45,7 @@ impl Bundle<'_> {
         // A heap of notices must leave room for the message that a wake is for.
         let notice_room = if self.inbox.messages.is_empty() { room } else { room / 4 };
         for note in &self.inbox.notices {
-            let text = notice::about(&note.board, note.seq, &note.text) + "\n";
+            let text = notice::about(note, &self.reader.flags) + "\n";
             if notices.len() + text.len() <= notice_room {
                 room -= text.len();
                 notices += &text;
@@ -58,7 +58,7 @@ impl Bundle<'_> {
         let mut pieces: Vec<(Seq, bool, String)> = Vec::new();
         for message in queue {
             let digested = self.digested.contains(&message.seq);
-            let mut piece = if digested { gist(message) } else { self.whole(message, &escape(&message.post.body)) };
+            let mut piece = if digested { gist(message) } else { self.whole(message, &escape(&message.post.text())) };
             if piece.len() > room {
                 // Stopping at the first that does not fit keeps the rest in order.
                 if !(self.may_cut && pieces.is_empty() && room > bytes / 2) {
@@ -96,13 +96,14 @@ impl Bundle<'_> {
         let mut text = format!("{}\n{body}\n</aboard-message>\n", self.tag(message));
         if message.post.expects_reply {
             let (flags, seq) = (&self.reader.flags, message.seq);
-            let _ = writeln!(text, "Reply requested. Reply with: aboard say{flags} --reply {seq} '…'");
+            let answer = if message.post.options.is_empty() { "'…'" } else { "--option NUMBER" };
+            let _ = writeln!(text, "Reply requested. Reply with: aboard say{flags} --reply {seq} {answer}");
         }
         text
     }
 
     fn start_of(&self, message: &Message, room: usize) -> String {
-        let body = escape(&message.post.body);
+        let body = escape(&message.post.text());
         let rest = |shown: usize| {
             let (flags, seq) = (&self.reader.flags, message.seq);
             format!("That is its start. Read the rest with: aboard read{flags} --message {seq} --offset {shown}\n")
@@ -126,6 +127,7 @@ impl Bundle<'_> {
             ("urgent", set(post.urgent)),
             ("expects-reply", set(post.expects_reply)),
             ("reply-to", post.reply_to.map(|seq| seq.to_string())),
+            ("task", post.task.map(String::from)),
             ("redelivered", set(message.redelivered)),
             ("age", (age >= Duration::from_mins(1)).then(|| brief(age))),
         ];

@@ -1,6 +1,7 @@
 //! What aboard itself says to an agent. Notices hold names and numbers, never anybody's words.
 
 use super::escape;
+use crate::api::{HeldTask, Notice};
 use crate::model::{Name, Seq};
 
 /// How many messages a notice names before it only counts.
@@ -16,8 +17,14 @@ fn notice(attributes: &str, text: &str) -> String {
     format!("<aboard-notice {attributes}>{text}</aboard-notice>")
 }
 
-pub fn about(board: &Name, seq: Seq, text: &str) -> String {
-    notice(&format!("board=\"{board}\" seq=\"{seq}\""), &escape(text))
+pub fn about(Notice { board, seq, text, task }: &Notice, flags: &str) -> String {
+    let (attributes, text) = (format!("board=\"{board}\" seq=\"{seq}\""), escape(text));
+    match task {
+        Some(task) => {
+            notice(&format!("{attributes} task=\"{task}\""), &format!("{text} See: aboard task show{flags} {task}"))
+        }
+        None => notice(&attributes, &text),
+    }
 }
 
 fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
@@ -37,11 +44,27 @@ pub fn waiting(board: &Name, flags: &str, messages: &[(Seq, Name)]) -> String {
 }
 
 /// Who the agent is, after a compaction or a resume.
-pub fn reminder(board: &Name, agent: &Name, role: Option<&Name>, flags: &str, owed: &[Seq]) -> String {
+pub fn reminder(
+    board: &Name,
+    agent: &Name,
+    role: Option<&Name>,
+    flags: &str,
+    owed: &[Seq],
+    tasks: &[HeldTask],
+) -> String {
     let role = role.map(|role| format!(" as {role}")).unwrap_or_default();
     let mut text = format!("You are @{agent} on the aboard board {board}{role}. Messages arrive by themselves.");
     if !owed.is_empty() {
         text += &format!(" You owe a reply to {}.", numbers(owed));
+    }
+    if !tasks.is_empty() {
+        let held = tasks.iter().map(|HeldTask { task, state, handoff }| {
+            format!("{task} ({state}{})", handoff.map(|version| format!(", handoff {version}")).unwrap_or_default())
+        });
+        text += &format!(" Your tasks: {}.", listed(held));
+    }
+    if let Some(HeldTask { task, .. }) = tasks.iter().find(|task| task.handoff.is_some()) {
+        text += &format!(" Read a handoff with: aboard handoff show{flags} {task}.");
     }
     notice(&format!("board=\"{board}\""), &format!("{text} Catch up with: aboard read{flags}. Commands: aboard skill"))
 }

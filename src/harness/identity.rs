@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use serde_json::{Map, Value};
+
 use super::{ALL, Harness};
 use crate::control::{SessionInfo, SessionKey};
 use crate::home::{Env, process};
@@ -9,6 +11,18 @@ use crate::model::Name;
 
 /// Where a harness gives its commands no id, our hook or extension sets this to `HARNESS:PID:ID`.
 pub const SESSION_VARIABLE: &str = "ABOARD_SESSION";
+
+/// Where a harness tells an MCP server nothing, our hook or plugin adds these to a call's arguments.
+pub const SESSION_ARGUMENT: &str = "aboard_session";
+pub const SUBAGENT_ARGUMENT: &str = "aboard_subagent";
+
+/// What a call of an MCP tool shows of who makes it.
+pub struct ToolCall<'a> {
+    /// The name that the client gave as it connected.
+    pub client: &'a str,
+    pub meta: &'a Map<String, Value>,
+    pub arguments: &'a Map<String, Value>,
+}
 
 /// One harness's signs in a command's environment.
 #[derive(Default)]
@@ -25,7 +39,11 @@ pub struct Sighting {
 impl Sighting {
     /// Reads [`SESSION_VARIABLE`], if it names this harness.
     pub fn marked(env: &Env, harness: &str) -> Option<Sighting> {
-        let (pid, id) = env.var(SESSION_VARIABLE)?.strip_prefix(harness)?.strip_prefix(':')?.split_once(':')?;
+        Sighting::of_mark(env.var(SESSION_VARIABLE)?, harness)
+    }
+
+    pub fn of_mark(mark: &str, harness: &str) -> Option<Sighting> {
+        let (pid, id) = mark.strip_prefix(harness)?.strip_prefix(':')?.split_once(':')?;
         Some(Sighting {
             variable: SESSION_VARIABLE,
             id: Some(id.to_owned()),
@@ -51,13 +69,22 @@ pub fn detect(env: &Env) -> Option<InSession> {
     let mut seen: Vec<_> = ALL.iter().filter_map(|harness| Some((*harness, harness.sighting(env)?))).collect();
     let variables: Vec<&str> = seen.iter().map(|(_, sighting)| sighting.variable).collect();
     let (harness, sighting) = (!seen.is_empty()).then(|| seen.swap_remove(innermost(env, &variables)))?;
+    Some(in_session(harness, sighting))
+}
+
+/// An MCP server outlives a conversation and may serve several, so its environment is only the last resort.
+pub fn of_tool_call(env: &Env, call: &ToolCall) -> Option<InSession> {
+    ALL.iter().find_map(|harness| Some(in_session(*harness, harness.tool_caller(env, call)?))).or_else(|| detect(env))
+}
+
+fn in_session(harness: &'static dyn Harness, sighting: Sighting) -> InSession {
     let info = sighting.id.map(|id| SessionInfo {
         key: SessionKey { harness: Name::fixed(harness.name()), id },
         pid: sighting.pid,
         project: None,
         folder: sighting.folder,
     });
-    Some(InSession { harness, info, subagent: sighting.subagent })
+    InSession { harness, info, subagent: sighting.subagent }
 }
 
 /// A harness started inside another inherits the outer one's variables. Going up from this process, the first

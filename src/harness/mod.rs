@@ -66,6 +66,11 @@ pub trait Harness: setup::Setup + Sync {
     /// The signs, in a command's environment, that this harness runs it.
     fn sighting(&self, env: &Env) -> Option<identity::Sighting>;
 
+    /// The session that calls an MCP tool, if it is one of this harness.
+    fn tool_caller(&self, _env: &Env, _call: &identity::ToolCall) -> Option<identity::Sighting> {
+        None
+    }
+
     /// Whether this command runs in the harness's sandbox, where a daemon must not be started.
     fn is_sandboxed(&self, _env: &Env) -> bool {
         false

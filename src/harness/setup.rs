@@ -21,6 +21,11 @@ pub trait Setup {
     /// All that it needs at a site. The paths do not depend on the version.
     fn pieces(&self, site: &Site) -> Result<Vec<Piece>>;
 
+    /// How it is told of `aboard mcp`.
+    fn mcp(&self, _site: &Site) -> Result<Mcp> {
+        Ok(Mcp::ByHand(format!("{} gets no MCP server: its agents run aboard's commands.", self.title())))
+    }
+
     /// What the person does after `init` has changed something.
     fn after_init(&self) -> String {
         format!("Restart any {} session that is open.", self.title())
@@ -75,6 +80,14 @@ pub struct Aboard {
     pub program: String,
     /// `ABOARD_HOME`, if it is set.
     pub home: Option<String>,
+}
+
+pub enum Mcp {
+    /// A table under `mcp_servers`, in a TOML file that is the user's.
+    Toml(PathBuf),
+    Script(Piece),
+    /// What to tell the person.
+    ByHand(String),
 }
 
 pub struct Piece {

@@ -84,6 +84,15 @@ impl Home {
         self.state.join("journal.jsonl")
     }
 
+    /// The hosts that evidence is fetched from, with their tokens.
+    pub fn forges(&self) -> PathBuf {
+        self.config.join("forges.json")
+    }
+
+    pub fn forge_rests(&self) -> PathBuf {
+        self.state.join("forge-rests.json")
+    }
+
     /// A socket's path holds about 100 bytes, so that of a deep home goes in a private folder under `/tmp`.
     pub fn socket(&self) -> Result<PathBuf> {
         let beside_the_rest = self.state.join("daemon.sock");

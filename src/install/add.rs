@@ -5,7 +5,7 @@ use std::path::Path;
 use super::document::Document;
 use super::hooks::{self, Edits};
 use super::manifest::{Record, Role, Share};
-use super::{Plan, command_line, disk, seal};
+use super::{Plan, command_line, disk, mcp, seal};
 use crate::api::{Code, Result};
 use crate::harness::Harness;
 use crate::harness::setup::{Check, Content, Hook, Level, Piece, Site};
@@ -19,10 +19,13 @@ pub struct Wish<'a> {
     pub site: Site<'a>,
     /// Without it, an allow rule that is there stays, and none is added.
     pub allow_commands: bool,
+    /// Likewise for the MCP server.
+    pub mcp: bool,
 }
 
 pub fn add(plan: &mut Plan, wish: Wish) -> Result<()> {
-    wish.harness.pieces(&wish.site)?.iter().try_for_each(|piece| add_piece(plan, wish, piece))
+    wish.harness.pieces(&wish.site)?.iter().try_for_each(|piece| add_piece(plan, wish, piece))?;
+    mcp::add(plan, wish)
 }
 
 pub(super) fn add_piece(plan: &mut Plan, wish: Wish, piece: &Piece) -> Result<()> {
@@ -30,7 +33,7 @@ pub(super) fn add_piece(plan: &mut Plan, wish: Wish, piece: &Piece) -> Result<()
     match &piece.content {
         Content::Hooks(wanted) => add_hooks(plan, wish, &piece.path, wanted),
         Content::Rule { rule, spellings } => add_rule(plan, wish, &piece.path, rule, spellings),
-        _ => add_own(plan, wish, piece),
+        content => add_own(plan, wish, piece, noun(content)),
     }
 }
 
@@ -44,8 +47,8 @@ pub(super) fn noun(content: &Content) -> &'static str {
     }
 }
 
-fn add_own(plan: &mut Plan, wish: Wish, Piece { path, content }: &Piece) -> Result<()> {
-    let (noun, sealed) = (noun(content), seal::sealed(content));
+pub(super) fn add_own(plan: &mut Plan, wish: Wish, Piece { path, content }: &Piece, noun: &str) -> Result<()> {
+    let sealed = seal::sealed(content);
     match plan.read(wish.harness, path)? {
         None if matches!(content, Content::RuleFile(_)) && !wish.allow_commands => return Ok(()),
         Some(text) if !seal::is_intact(&text) => {

@@ -32,6 +32,11 @@ pub enum Role {
     /// The whole file is ours. This says what it is.
     Own(String),
     Shared(Share),
+    /// Our table in a TOML file, with the line ends that we put before it, and whether we made the file.
+    McpTable {
+        lead: String,
+        made: bool,
+    },
 }
 
 /// Our part in a settings file.
@@ -61,7 +66,7 @@ impl Manifest {
     pub fn share(&self, path: &Path) -> Option<&Share> {
         match &self.files.get(path)?.role {
             Role::Shared(share) => Some(share),
-            Role::Own(_) => None,
+            _ => None,
         }
     }
 }

@@ -10,6 +10,7 @@ mod doctor;
 mod document;
 mod hooks;
 mod manifest;
+mod mcp;
 mod plan;
 mod remove;
 mod seal;

@@ -5,9 +5,9 @@ use std::path::Path;
 use super::add::{ALLOW, describe, find_rule, noun};
 use super::document::Document;
 use super::manifest::{Role, Share};
-use super::{Plan, disk, harnesses, hooks, seal};
+use super::{Plan, disk, harnesses, hooks, mcp, seal};
 use crate::api::Result;
-use crate::harness::setup::{Aboard, Content, Site};
+use crate::harness::setup::{Aboard, Content, Mcp, Site};
 use crate::harness::{self, Harness};
 use crate::home::Env;
 
@@ -19,9 +19,17 @@ pub fn remove(plan: &mut Plan, env: &Env, aboard: &Aboard) -> Result<()> {
             match &record.role {
                 Role::Own(noun) => remove_own(plan, harness, path, noun)?,
                 Role::Shared(share) => remove_shared(plan, harness, aboard, path, Some(share))?,
+                Role::McpTable { lead, made } => mcp::remove_table(plan, harness, path, lead, *made)?,
             }
         }
         let sites = [None, Some(&*env.cwd)].map(|project| Site { env, project, aboard, version: None });
+        for registration in sites.iter().filter_map(|site| harness.mcp(site).ok()) {
+            match registration {
+                Mcp::Toml(path) if !recorded.contains_key(&path) => mcp::name_table(plan, &path),
+                Mcp::Script(piece) if piece.path.exists() => remove_own(plan, harness, &piece.path, mcp::SCRIPT)?,
+                _ => {}
+            }
+        }
         for piece in sites.iter().flat_map(|site| harness.pieces(site).unwrap_or_default()) {
             let removed = match piece.content {
                 Content::Rule { spellings, .. } => {

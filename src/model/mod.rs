@@ -12,6 +12,7 @@ pub mod secret;
 pub mod task;
 pub mod template;
 pub mod time;
+pub mod url;
 pub mod wake;
 mod word;
 

@@ -15,7 +15,6 @@ pub const MAX_CRITERION: usize = 1000;
 /// Of criteria, dependencies, assignees or links.
 pub const MAX_LISTED: usize = 50;
 
-pub const DEFAULT_STALE_SECONDS: u32 = 3600;
 /// Long enough for a restart or a resume.
 const GONE_FOR: Duration = Duration::from_mins(10);
 
@@ -54,6 +53,11 @@ impl From<TaskRef> for String {
     fn from(task: TaskRef) -> String {
         task.to_string()
     }
+}
+
+/// `T-1, T-2`
+pub fn listed(tasks: &[TaskRef]) -> String {
+    tasks.iter().map(TaskRef::to_string).collect::<Vec<_>>().join(", ")
 }
 
 words! {

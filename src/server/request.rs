@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 
 use super::App;
 use super::hub::Subscription;
-use crate::api::{Code, EPOCH_HEADER, Error, Failure, Follow, Result};
+use crate::api::{BORROWED_HEADER, Code, EPOCH_HEADER, Error, Failure, Follow, Result};
 use crate::home;
 use crate::model::Invalid;
 use crate::service::replay::{self, Ticket};
@@ -46,6 +46,7 @@ pub struct Caller {
     pub app: Arc<App>,
     pub bearer: String,
     epoch: Option<HeaderValue>,
+    is_borrowed: bool,
 }
 
 impl FromRequestParts<Arc<App>> for Caller {
@@ -55,7 +56,9 @@ impl FromRequestParts<Arc<App>> for Caller {
         let message = "This needs the header Authorization: Bearer KEY.";
         let missing = || Error::new(Code::Unauthorized, message, "aboard keys create NAME");
         let bearer = bearer(&parts.headers).ok_or_else(missing)?.to_owned();
-        Ok(Caller { app: app.clone(), bearer, epoch: parts.headers.get(EPOCH_HEADER).cloned() })
+        let (epoch, is_borrowed) =
+            (parts.headers.get(EPOCH_HEADER).cloned(), parts.headers.contains_key(BORROWED_HEADER));
+        Ok(Caller { app: app.clone(), bearer, epoch, is_borrowed })
     }
 }
 
@@ -70,10 +73,10 @@ impl Caller {
         Work: FnOnce(&mut Tx, &Call) -> Result<T> + Clone + Send,
     {
         let (bearer, settings, entropy) = (self.bearer.clone(), self.app.settings.clone(), home::nonce());
-        let epoch = self.epoch.clone();
+        let (epoch, is_borrowed) = (self.epoch.clone(), self.is_borrowed);
         move |tx| {
             let now = home::now();
-            let call = Call { caller: access::authenticate(tx, &bearer, now)?, now, settings, entropy };
+            let call = Call { caller: access::authenticate(tx, &bearer, now)?, now, settings, entropy, is_borrowed };
             if let Some(epoch) = epoch
                 && epoch != crate::store::epoch(tx)?
             {

@@ -1,7 +1,7 @@
 use super::access::{self, Place, person_only};
 use super::board::apply;
 use super::key::{Minted, TOKEN_PREFIX, secret};
-use super::{Call, board, brake, invite, record, seat};
+use super::{Call, board, brake, grant, invite, record, seat};
 use crate::api::{Agent, AgentChange, Agents, Code, Error, Happening, Joined, NewAgent, OneAgent, Result};
 use crate::model::chain::sha256;
 use crate::model::{Name, Time};
@@ -56,7 +56,10 @@ pub fn create(tx: &mut Tx, call: &Call, bearer: &str, board: &Name, new: NewAgen
                 ));
             }
         },
-        None => invite::choose_role(tx, &place.board, new.role, new.for_agent)?,
+        None => {
+            let is_first = !agent::on_board(tx, place.board.id)?.iter().any(Member::is_agent);
+            invite::choose_role(tx, &place.board, new.role, !new.for_agent || is_first)?
+        }
     };
     let name = free_name(tx, &place.board, new.name, new.name_stem)?;
     let seat = NewMember {
@@ -69,6 +72,7 @@ pub fn create(tx: &mut Tx, call: &Call, bearer: &str, board: &Name, new: NewAgen
     let member = agent::insert(tx, &seat, call.now)?;
     let owner = member.owner.clone();
     record::append(tx, call, &mut place, &Happening::AgentJoined { name, role, harness: new.harness, owner })?;
+    grant::for_role(tx, call, &mut place, &member, new.code.is_some() || !new.for_agent)?;
     with_token(tx, call, bearer, place.board, &member)
 }
 

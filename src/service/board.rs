@@ -1,5 +1,5 @@
 use super::access::{self, Place, person_only};
-use super::{Call, invite, record, secret};
+use super::{Call, invite, record, secret, task};
 use crate::api::{self, BoardChange, Boards, Code, Error, Happening, NewBoard, OneBoard, Result};
 use crate::model::Name;
 use crate::model::brake::MAX_LIMIT;
@@ -10,6 +10,7 @@ use crate::store::board::{self, Board, Lock};
 use crate::store::{Change, Tx};
 
 pub(super) fn view(tx: &mut Tx, call: &Call, board: Board) -> Result<api::Board> {
+    let (proceed_at, stale_seconds) = (board.proceed_at, board.stale_seconds);
     let Board { id, name, title, charter, archived, paused, private, policy, brake, head, active_at, .. } = board;
     let (roles, owners) = (board::roles(tx, id)?, agent::board_owners(tx, id)?);
     let joined = agent::person_on(tx, id, call.caller.person.id)?.is_some();
@@ -25,6 +26,8 @@ pub(super) fn view(tx: &mut Tx, call: &Call, board: Board) -> Result<api::Board>
         owners,
         joined,
         brake,
+        proceed_at,
+        stale_seconds,
         head,
         active_at,
     })
@@ -81,6 +84,10 @@ pub fn change(tx: &mut Tx, call: &Call, name: &Name, mut change: BoardChange) ->
         let message = format!("The brake's limits are from 1 to {MAX_LIMIT}.");
         return Err(Error::new(Code::InvalidRequest, message, "aboard board brake --help"));
     }
+    if change.stale_seconds == Some(0) {
+        let message = "A task cannot be stale after no time at all.";
+        return Err(Error::new(Code::InvalidRequest, message, "aboard board tasks --stale-after 1h"));
+    }
 
     // Its last owner may have been removed from the server, and an admin counts as one only while it is open.
     if change.private == Some(true) && agent::board_owners(tx, place.board.id)?.is_empty() {
@@ -99,6 +106,8 @@ pub fn change(tx: &mut Tx, call: &Call, name: &Name, mut change: BoardChange) ->
         policy: apply(&mut board.policy, change.policy),
         broadcast: give_right(tx, board, change.broadcast, |role| &mut role.broadcast)?,
         urgent: give_right(tx, board, change.urgent, |role| &mut role.urgent)?,
+        proceed_at: apply(&mut board.proceed_at, change.proceed_at),
+        stale_seconds: apply(&mut board.stale_seconds, change.stale_seconds),
     };
     if changed.paused.is_some() {
         for member in agent::on_board(tx, board.id)? {
@@ -107,7 +116,11 @@ pub fn change(tx: &mut Tx, call: &Call, name: &Name, mut change: BoardChange) ->
     }
     if changed != BoardChange::default() {
         board::update(tx, board)?;
-        record::append(tx, call, &mut place, &Happening::BoardChanged(changed))?;
+        let moves_tasks = changed.proceed_at.is_some();
+        let seq = record::append(tx, call, &mut place, &Happening::BoardChanged(changed))?;
+        if moves_tasks {
+            task::follow_board(tx, &place, seq, call.now)?;
+        }
     }
     Ok(OneBoard { board: view(tx, call, place.board)? })
 }

@@ -10,6 +10,7 @@ use crate::model::wake::{Reason, ReceiptState, Standing, Weight};
 use crate::model::{Seq, Time};
 use crate::store::agent::{self, Member};
 use crate::store::board::{Board, Lock};
+pub(super) use crate::store::inbox::Word;
 use crate::store::inbox::{self, Addressed, Delivery, NewDelivery};
 use crate::store::{Change, Tx};
 
@@ -18,10 +19,9 @@ pub const LEASE: Duration = Duration::from_mins(1);
 pub(super) const MAX_HOLDER: usize = 200;
 
 fn standing(board: &Board, member: &Member, delivery: &Delivery, now: Time) -> Standing {
+    let is_held_back = delivery.origin.as_ref().is_some_and(|from| member.holds_back(from.kind, from.person));
     match Standing::of(member.mode, delivery.weight, delivery.held_until > now, board.paused && member.is_agent()) {
-        Standing::Wakes if delivery.origin.as_ref().is_some_and(|from| member.holds_back(from.kind, from.person)) => {
-            Standing::Quiet
-        }
+        Standing::Wakes if is_held_back || delivery.is_quiet => Standing::Quiet,
         standing => standing,
     }
 }
@@ -85,9 +85,9 @@ fn contents(tx: &mut Tx, place: &Place, deliveries: &[Delivery], found: usize, h
     let remaining = (found - deliveries.len()).min(MAX_PAGE as usize);
     let several_owners = !deliveries.is_empty() && agent::has_several_owners(tx, place.board.id)?;
     let mut inbox = Inbox { remaining, held, several_owners, ..Inbox::default() };
-    for Delivery { seq, notice, redelivered, .. } in deliveries {
+    for Delivery { seq, notice, task, redelivered, .. } in deliveries {
         if let Some(text) = notice {
-            inbox.notices.push(Notice { board: place.board.name.clone(), seq: *seq, text: text.clone() });
+            inbox.notices.push(Notice { board: place.board.name.clone(), seq: *seq, text: text.clone(), task: *task });
         } else {
             let stored = message::find(tx, place, *seq)?;
             inbox.messages.push(Message { redelivered: *redelivered, ..message::view(tx, place, stored)? });
@@ -185,10 +185,14 @@ pub(super) fn note_answer(tx: &mut Tx, member: &Member, seq: Seq, now: Time) -> 
 
 /// Puts a word from aboard, about one number, in a member's inbox. False if there already is one.
 pub(super) fn notify(tx: &mut Tx, member: &Member, seq: Seq, text: &str) -> Result<bool> {
-    let (weight, addressed) = (Weight::Concerns, Addressed::ToAll);
+    tell(tx, member, seq, Weight::Concerns, Word { text, task: None, is_quiet: false })
+}
+
+pub(super) fn tell(tx: &mut Tx, member: &Member, seq: Seq, weight: Weight, word: Word) -> Result<bool> {
+    let addressed = Addressed::ToAll;
     tx.announce(Change::Seat { board: member.board, member: member.id });
     inbox::insert(
         tx,
-        &NewDelivery { seq, member, weight, addressed, is_question: false, held_until: Time(0), notice: Some(text) },
+        &NewDelivery { seq, member, weight, addressed, is_question: false, held_until: Time(0), notice: Some(word) },
     )
 }

@@ -6,9 +6,9 @@ use super::{Call, access};
 use crate::api::{Code, Error, Invite, Invites, NewInvite, OneInvite, Result, Role};
 use crate::model::Name;
 use crate::model::join::{self, DEFAULT_TTL, LONGEST_TTL, Pasted};
+use crate::store::Tx;
 use crate::store::board::{self, Board, Lock};
 use crate::store::invite::{self, JoinCode};
-use crate::store::{Tx, agent};
 
 fn view(call: &Call, code: JoinCode) -> Invite {
     let JoinCode { code, board, role, expires_at } = code;
@@ -25,12 +25,12 @@ pub(super) fn no_role(board: &Board, asked: &str, roles: &[Role]) -> Error {
 }
 
 /// The role that was asked for, or else the one that the board offers to whoever joins.
-pub(super) fn choose_role(tx: &mut Tx, board: &Board, asked: Option<Name>, by_agent: bool) -> Result<Name> {
+pub(super) fn choose_role(tx: &mut Tx, board: &Board, asked: Option<Name>, may_be_reserved: bool) -> Result<Name> {
     let roles = board::roles(tx, board.id)?;
     let Some(role) = roles.iter().rfind(|role| asked.as_ref().is_none_or(|asked| *asked == role.name)) else {
         return Err(no_role(board, asked.as_deref().unwrap_or_default(), &roles));
     };
-    if by_agent && role.reserved && agent::on_board(tx, board.id)?.iter().any(|member| member.is_agent()) {
+    if role.reserved && !may_be_reserved {
         let hint =
             format!("Ask your user for a join line from: aboard invite --board {} --role {}", board.name, role.name);
         return Err(Error::new(
@@ -44,7 +44,7 @@ pub(super) fn choose_role(tx: &mut Tx, board: &Board, asked: Option<Name>, by_ag
 
 pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewInvite) -> Result<OneInvite> {
     let place = access::enter(tx, call, board, Lock::Take)?.open()?;
-    let role = choose_role(tx, &place.board, new.role, new.for_agent || place.me.is_agent())?;
+    let role = choose_role(tx, &place.board, new.role, !new.for_agent && !place.me.is_agent())?;
     let ttl = new.ttl_seconds.map_or(DEFAULT_TTL, |seconds| Duration::from_secs(seconds.into()));
     if ttl.is_zero() || ttl > LONGEST_TTL {
         return Err(Error::new(

@@ -109,7 +109,8 @@ pub fn redeem(tx: &mut Tx, settings: Arc<Settings>, now: Time, entropy: String, 
             let person =
                 made.flatten().ok_or_else(|| Error::new(Code::NameTaken, taken, "Choose another --handle."))?;
             key::insert_key(tx, person.id, &key, &sha256(&secret))?;
-            let call = Call { caller: access::authenticate(tx, &secret, now)?, now, settings, entropy };
+            let call =
+                Call { caller: access::authenticate(tx, &secret, now)?, now, settings, entropy, is_borrowed: false };
             use_up(tx, &call, &link, &person)?;
             person
         }

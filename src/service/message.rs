@@ -1,7 +1,7 @@
 //! Reading messages, and reacting to them.
 
 use super::access::{self, Place};
-use super::{Call, inbox, page_size, record};
+use super::{Call, inbox, page_size, record, task};
 use crate::api::*;
 use crate::model::message::{Sender, check_text, emoji};
 use crate::model::{Name, Seq, search};
@@ -26,6 +26,7 @@ pub(super) fn label(board: &Board, reader: &Member, stored: Stored) -> Message {
         sender,
         replies,
         reactions: Vec::new(),
+        chosen: None,
         retracted,
         redelivered: false,
     }
@@ -35,6 +36,9 @@ pub(super) fn view(tx: &mut Tx, place: &Place, stored: Stored) -> Result<Message
     let mut message = label(&place.board, &place.me, stored);
     if message.replies > 0 && place.sight().only_for.is_some() {
         message.replies = message::count_replies(tx, place.sight(), message.seq)?;
+    }
+    if !message.post.options.is_empty() {
+        message.chosen = message::choice(tx, place.sight(), message.seq)?;
     }
     for (emoji, name) in message::reactions(tx, place.board.id, message.seq)? {
         match message.reactions.iter_mut().find(|reaction| reaction.emoji == emoji) {
@@ -108,6 +112,7 @@ pub fn history(tx: &mut Tx, call: &Call, board: &Name, asked: History) -> Result
         from: author(tx, &place, asked.from.as_ref())?,
         addressed_to: asked.to_me.unwrap_or_default().then_some(place.me.id),
         in_thread,
+        of_task: asked.task.map(|number| task::find(tx, &place, number)).transpose()?.map(|task| task.number),
         with_replies: asked.threads.unwrap_or_default(),
     };
     let mut found = match asked.around {

@@ -2,12 +2,18 @@
 
 pub mod access;
 pub mod agent;
+pub mod attention;
 pub mod board;
 mod brake;
+mod decision;
+pub mod evidence;
+pub mod grant;
+pub mod handoff;
 pub mod inbox;
 pub mod invite;
 pub mod key;
 pub mod link;
+pub mod lock;
 pub mod membership;
 pub mod message;
 pub mod person;
@@ -18,6 +24,7 @@ pub mod retraction;
 pub mod seat;
 mod secret;
 pub mod stream;
+pub mod task;
 
 use std::sync::Arc;
 
@@ -43,6 +50,8 @@ pub struct Call {
     pub settings: Arc<Settings>,
     /// Fresh random text, from which this call derives whatever must be unguessable.
     pub entropy: String,
+    /// A session speaks as an agent whose seat it does not hold.
+    pub is_borrowed: bool,
 }
 
 impl Call {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::access::{self, Place};
-use super::{Call, brake, inbox, message, record, secret};
+use super::{Call, brake, decision, inbox, message, record, secret, task};
 use crate::api::{Author, Code, Error, Happening, MemberId, NewMessage, Post, Result};
 use crate::model::message::{MAX_TARGETS, Target, check_body, mentions};
 use crate::model::policy::Policy;
@@ -15,12 +15,18 @@ use crate::store::inbox::{Addressed, NewDelivery};
 use crate::store::message::Stored;
 use crate::store::{self, Tx};
 
-pub fn post(tx: &mut Tx, call: &Call, board: &Name, draft: NewMessage) -> Result<Seq> {
+pub fn post(tx: &mut Tx, call: &Call, board: &Name, mut draft: NewMessage) -> Result<Seq> {
     let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
+    let parent = draft.reply_to.map(|seq| message::find(tx, &place, seq)).transpose()?;
+    decision::settle(tx, &place, &mut draft, parent.as_ref())?;
     check_body(&draft.body)?;
     secret::check_post(call, &draft)?;
     let members = agent::on_board(tx, place.board.id)?;
-    let parent = draft.reply_to.map(|seq| message::find(tx, &place, seq)).transpose()?;
+    let task = draft.task.or(parent.as_ref().and_then(|parent| parent.post.task));
+    if let Some(number) = task {
+        task::find(tx, &place, number)?;
+        store::task::hear(tx, place.board.id, number, place.me.id, call.now)?;
+    }
     let to = match (Target::parse_all(&draft.to.unwrap_or_default())?, &parent) {
         (to, _) if !to.is_empty() => checked(tx, &place, &members, to)?,
         (_, Some(parent)) => reply_targets(tx, &place, &members, parent)?,
@@ -30,8 +36,9 @@ pub fn post(tx: &mut Tx, call: &Call, board: &Name, draft: NewMessage) -> Result
     count_against_rate(tx, call, &place.me)?;
 
     let Member { name, kind, role, harness, owner, .. } = place.me.clone();
-    let NewMessage { body, reply_to, urgent, expects_reply, .. } = draft;
-    let post = Post { from: Author { name, kind, role, harness, owner }, to, body, reply_to, urgent, expects_reply };
+    let NewMessage { body, reply_to, urgent, expects_reply, options, option, .. } = draft;
+    let from = Author { name, kind, role, harness, owner };
+    let post = Post { from, to, body, reply_to, urgent, expects_reply, task, options, option };
     let seq = record::append(tx, call, &mut place, &Happening::Message(post.clone()))?;
     let thread = parent.as_ref().map(|parent| parent.thread.unwrap_or(parent.seq));
     let (at, sender, senders_person) = (place.board.active_at, place.me.id, place.me.person);

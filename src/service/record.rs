@@ -22,7 +22,8 @@ pub(super) fn append(tx: &mut Tx, call: &Call, place: &mut Place, happening: &Ha
         prev: place.board.head_hash.clone(),
     };
     let event = Event { hash: link.hash(), link, salt: Some(salt), payload: Some(payload), withheld: false };
-    record::append(tx, &mut place.board, &event)?;
+    let task = if let Happening::Task(change) = happening { Some(change.task) } else { None };
+    record::append(tx, &mut place.board, &event, task)?;
     Ok(seq)
 }
 

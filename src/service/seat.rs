@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::access::{self, Place, person_only};
 use super::inbox::{self, LEASE, MAX_HOLDER};
-use super::{Call, replay};
+use super::{Call, grant, replay, task};
 use crate::api::*;
 use crate::model::message::check_text;
 use crate::model::wake::Presence;
@@ -29,20 +29,22 @@ pub fn state(tx: &mut Tx, call: &Call) -> Result<SeatState> {
         pending: unread.iter().map(|delivery| inbox::pending(&board, &me, delivery, call.now)).collect(),
         more,
         owed: store::inbox::owed(tx, me.id, 5)?,
+        tasks: task::held(tx, &me)?,
     })
 }
 
 pub fn take(tx: &mut Tx, call: &Call, take: TakeSeat) -> Result<SeatState> {
-    let Place { board, mut me } = access::enter_as_agent(tx, call, Lock::Take)?;
+    let mut place = access::enter_as_agent(tx, call, Lock::Take)?;
     check_text("session", &take.session, MAX_HOLDER)?;
-    if me.session.as_ref() != Some(&take.session) {
-        if me.presence(call.now) != Presence::NoSession {
-            return Err(Error::seat_held(&me.name, &board.name));
+    if place.me.session.as_ref() != Some(&take.session) {
+        if place.me.presence(call.now) != Presence::NoSession {
+            return Err(Error::seat_held(&place.me.name, &place.board.name));
         }
-        vacate(tx, &mut me, call.now)?;
-        me.session = Some(take.session);
+        grant::suspend(tx, call, &mut place)?;
+        vacate(tx, &mut place.me, call.now)?;
+        place.me.session = Some(take.session);
     }
-    set_presence(tx, &mut me, Presence::Working, call.now)?;
+    set_presence(tx, &mut place.me, Presence::Working, call.now)?;
     state(tx, call)
 }
 

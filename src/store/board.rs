@@ -4,6 +4,7 @@ use crate::api::{Result, Role};
 use crate::model::brake::BrakeLimits;
 use crate::model::chain::GENESIS;
 use crate::model::policy::Policy;
+use crate::model::task::ProceedAt;
 use crate::model::template::Template;
 use crate::model::{Name, Seq, Time};
 
@@ -18,13 +19,16 @@ pub struct Board {
     pub private: bool,
     pub policy: Policy,
     pub brake: BrakeLimits,
+    pub proceed_at: ProceedAt,
+    pub stale_seconds: u32,
     pub head: Seq,
     pub head_hash: String,
     pub active_at: Time,
 }
 
 const SELECT: &str = "SELECT b.id, b.name, b.title, b.charter, b.archived, b.paused, b.private, b.policy,
-                             b.brake_burst, b.brake_total, b.head, b.head_hash, b.active_at FROM boards b";
+                             b.brake_burst, b.brake_total, b.proceed_at, b.stale_seconds, b.head, b.head_hash,
+                             b.active_at FROM boards b";
 
 fn read(row: &mut Row) -> Result<Board> {
     Ok(Board {
@@ -37,6 +41,8 @@ fn read(row: &mut Row) -> Result<Board> {
         private: row.next()?,
         policy: row.next()?,
         brake: BrakeLimits { burst: row.next()?, total: row.next()? },
+        proceed_at: row.next()?,
+        stale_seconds: row.next()?,
         head: row.next()?,
         head_hash: row.next()?,
         active_at: row.next()?,
@@ -98,9 +104,11 @@ pub fn insert(
 
 pub fn update(tx: &mut Tx, board: &Board) -> Result<()> {
     let sql = "UPDATE boards SET title = ?2, charter = ?3, archived = ?4, paused = ?5, private = ?6, policy = ?7,
-                                 brake_burst = ?8, brake_total = ?9 WHERE id = ?1";
-    let Board { id, title, charter, archived, paused, private, policy, brake, .. } = board;
-    tx.execute(sql, &[id, title, charter, archived, paused, private, policy, &brake.burst, &brake.total]).map(drop)
+                                 brake_burst = ?8, brake_total = ?9, proceed_at = ?10, stale_seconds = ?11 WHERE id = ?1";
+    let Board { id, title, charter, archived, paused, private, policy, brake, proceed_at, stale_seconds, .. } = board;
+    let BrakeLimits { burst, total } = brake;
+    tx.execute(sql, &[id, title, charter, archived, paused, private, policy, burst, total, proceed_at, stale_seconds])
+        .map(drop)
 }
 
 pub fn roles(tx: &mut Tx, board: BoardId) -> Result<Vec<Role>> {

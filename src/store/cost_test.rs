@@ -105,7 +105,13 @@ fn general() -> Name {
 
 fn call(tx: &mut Tx, bearer: &str) -> Call {
     let (now, settings) = (Time(1), Arc::new(Settings { host: "localhost".into(), url: None, posts_per_minute: 0 }));
-    Call { caller: access::authenticate(tx, bearer, now).unwrap(), now, settings, entropy: crate::home::nonce() }
+    Call {
+        caller: access::authenticate(tx, bearer, now).unwrap(),
+        now,
+        settings,
+        entropy: crate::home::nonce(),
+        is_borrowed: false,
+    }
 }
 
 /// Makes a board, and gives the tokens of its agents `ann`, `bob` and `cat`.

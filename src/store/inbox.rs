@@ -5,6 +5,7 @@ use super::sql::{Column, Param, Row, Value};
 use super::{BoardId, PersonId, Tx};
 use crate::api::{MemberId, Result};
 use crate::model::message::MemberKind;
+use crate::model::task::TaskRef;
 use crate::model::wake::Weight;
 use crate::model::{Name, Seq, Time};
 
@@ -36,7 +37,16 @@ pub struct NewDelivery<'a> {
     pub addressed: Addressed,
     pub is_question: bool,
     pub held_until: Time,
-    pub notice: Option<&'a str>,
+    pub notice: Option<Word<'a>>,
+}
+
+/// What aboard itself has to say.
+#[derive(Clone, Copy)]
+pub struct Word<'a> {
+    pub text: &'a str,
+    pub task: Option<TaskRef>,
+    /// It wakes nobody, whatever the mode.
+    pub is_quiet: bool,
 }
 
 pub struct Delivery {
@@ -54,6 +64,8 @@ pub struct Delivery {
     pub received_at: Option<Time>,
     pub answered_at: Option<Time>,
     pub notice: Option<String>,
+    pub task: Option<TaskRef>,
+    pub is_quiet: bool,
     /// None for a notice.
     pub origin: Option<Origin>,
 }
@@ -66,8 +78,10 @@ pub struct Origin {
     pub bytes: u32,
 }
 
-const COLUMNS: &str = "d.seq, d.member_id, d.weight, d.addressed, d.owes, d.held_until, d.holder, d.lease_until, d.handed_at,
-                       d.redelivered, d.received_at, d.answered_at, d.notice, s.name, s.kind, s.person_id, m.urgent, m.bytes";
+const COLUMNS: &str =
+    "d.seq, d.member_id, d.weight, d.addressed, d.owes, d.held_until, d.holder, d.lease_until, d.handed_at,
+                       d.redelivered, d.received_at, d.answered_at, d.notice, d.task, d.quiet, s.name, s.kind,
+                       s.person_id, m.urgent, m.bytes";
 const SOURCE: &str =
     "deliveries d LEFT JOIN messages m ON m.board_id = d.board_id AND m.seq = d.seq AND d.notice IS NULL
                       LEFT JOIN members s ON s.id = m.sender_id";
@@ -89,6 +103,8 @@ fn read(row: &mut Row) -> Result<Delivery> {
         received_at: row.next()?,
         answered_at: row.next()?,
         notice: row.next()?,
+        task: row.next()?,
+        is_quiet: row.next()?,
         origin: match row.next()? {
             Some(name) => {
                 Some(Origin { name, kind: row.next()?, person: row.next()?, urgent: row.next()?, bytes: row.next()? })
@@ -100,10 +116,16 @@ fn read(row: &mut Row) -> Result<Delivery> {
 
 /// False if the member's inbox already has that number.
 pub fn insert(tx: &mut Tx, new: &NewDelivery) -> Result<bool> {
-    let sql = "INSERT INTO deliveries (board_id, seq, member_id, weight, addressed, owes, held_until, notice)
-               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO NOTHING";
+    let sql =
+        "INSERT INTO deliveries (board_id, seq, member_id, weight, addressed, owes, held_until, notice, task, quiet)
+               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO NOTHING";
     let NewDelivery { seq, member, weight, addressed, is_question, held_until, notice } = new;
-    Ok(tx.execute(sql, &[&member.board, seq, &member.id, weight, addressed, is_question, held_until, notice])? > 0)
+    let (text, task) = (notice.map(|word| word.text), notice.and_then(|word| word.task));
+    let (board, is_quiet) = (member.board, notice.is_some_and(|word| word.is_quiet));
+    Ok(tx.execute(
+        sql,
+        &[&board, seq, &member.id, weight, addressed, is_question, held_until, &text, &task, &is_quiet],
+    )? > 0)
 }
 
 pub fn find(tx: &mut Tx, member: &Member, seq: Seq) -> Result<Option<Delivery>> {
@@ -185,6 +207,12 @@ pub fn owed(tx: &mut Tx, member: MemberId, limit: u32) -> Result<Vec<Seq>> {
     seqs.extend(tx.all(sql, &[&member, &2i64, &limit], |row| row.next::<Seq>())?);
     seqs.sort_unstable();
     Ok(seqs.split_off(seqs.len().saturating_sub(limit as usize)))
+}
+
+/// The oldest questions to a person that they have not answered, read or not.
+pub fn unanswered(tx: &mut Tx, person: MemberId, limit: u32) -> Result<Vec<Seq>> {
+    let sql = "SELECT seq FROM deliveries WHERE member_id = ?1 AND owes > 0 AND owes = 1 ORDER BY seq LIMIT ?2";
+    tx.all(sql, &[&person, &limit], |row| row.next())
 }
 
 /// Lets through what the brake holds from one member to another.

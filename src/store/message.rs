@@ -1,7 +1,8 @@
-use super::sql::{Param, Row};
+use super::sql::{Param, Row, json};
 use super::{BoardId, PersonId, Tx};
-use crate::api::{Author, Error, MemberId, Post, Result};
+use crate::api::{Author, Choice, Error, MemberId, Post, Result};
 use crate::model::message::Target;
+use crate::model::task::TaskRef;
 use crate::model::{Name, Seq, Time, search};
 
 #[derive(Clone)]
@@ -59,12 +60,13 @@ pub struct Range {
     pub from: Option<MemberId>,
     pub addressed_to: Option<MemberId>,
     pub in_thread: Option<Seq>,
+    pub of_task: Option<TaskRef>,
     pub with_replies: bool,
 }
 
 const COLUMNS: &str =
     "m.seq, m.at, m.sender_id, s.person_id, s.name, s.kind, s.role, s.harness, p.handle, m.targets, m.body,
-                       m.reply_to, m.urgent, m.expects_reply, m.thread, m.replies";
+                       m.reply_to, m.urgent, m.expects_reply, m.task, m.options, m.choice, m.thread, m.replies";
 const AUTHOR: &str = "JOIN members s ON s.id = m.sender_id JOIN people p ON p.id = s.person_id";
 
 fn read(row: &mut Row) -> Result<Stored> {
@@ -86,6 +88,9 @@ fn read(row: &mut Row) -> Result<Stored> {
             reply_to: row.next()?,
             urgent: row.next()?,
             expects_reply: row.next()?,
+            task: row.next()?,
+            options: row.json()?,
+            option: row.next()?,
         },
         thread: row.next()?,
         replies: row.next()?,
@@ -102,15 +107,15 @@ pub fn insert(tx: &mut Tx, board: BoardId, message: &Stored) -> Result<()> {
     let targets = post.to.iter().map(Target::to_string).collect::<Vec<_>>().join(" ");
     let sql =
         "INSERT INTO messages (board_id, seq, at, sender_id, reply_to, thread, urgent, expects_reply, to_all, bytes,
-                                     targets, body)
-               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) RETURNING id";
-    let Post { reply_to, urgent, expects_reply, body, .. } = post;
-    let (to_all, bytes) = (post.to.contains(&Target::All), body.len() as i64);
-    let id = tx.one(
-        sql,
-        &[&board, seq, at, sender, reply_to, thread, urgent, expects_reply, &to_all, &bytes, &targets, body],
-        |row| row.next(),
-    )?;
+                                     targets, body, task, options, choice)
+               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15) RETURNING id";
+    let Post { reply_to, urgent, expects_reply, body, task, option, .. } = post;
+    let (to_all, bytes) = (post.to.contains(&Target::All), post.text().len() as i64);
+    #[rustfmt::skip]
+    let id = tx.one(sql, &[
+        &board, seq, at, sender, reply_to, thread, urgent, expects_reply, &to_all, &bytes, &targets, body, task,
+        &json(&post.options)?, option,
+    ], |row| row.next())?;
     tx.to_index.push((id, board_terms(board, &search::terms(body))));
     if let Some(thread) = thread {
         tx.execute("UPDATE messages SET replies = replies + 1 WHERE board_id = ?1 AND seq = ?2", &[&board, thread])?;
@@ -126,7 +131,9 @@ pub fn find(tx: &mut Tx, sight: Sight, seq: Seq) -> Result<Option<Stored>> {
 
 /// Oldest first, whichever end they were taken from.
 pub fn page(tx: &mut Tx, sight: Sight, range: &Range) -> Result<Vec<Stored>> {
-    let is_narrow = range.addressed_to.or(range.from).or(range.in_thread).is_some() || range.with_replies;
+    let is_narrow = range.addressed_to.or(range.from).or(range.in_thread).is_some()
+        || range.of_task.is_some()
+        || range.with_replies;
     let mut messages = Vec::new();
     if sight.only_for.is_none() || is_narrow {
         messages = part_of_page(tx, sight, range, "")?;
@@ -145,6 +152,7 @@ pub fn page(tx: &mut Tx, sight: Sight, range: &Range) -> Result<Vec<Stored>> {
 
 fn part_of_page(tx: &mut Tx, sight: Sight, range: &Range, also: &str) -> Result<Vec<Stored>> {
     let (reader, visible) = (sight.reader(), sight.condition());
+    let task = range.of_task.map(|task| i64::from(task.0));
     let mut params: Vec<&dyn Param> = vec![&sight.board, &reader, &range.after, &range.before, &range.limit];
     // The table that the rows are ordered by leads the join, so that its index bounds the work. CROSS JOIN
     // tells SQLite so, and `+ 0` keeps PostgreSQL from turning the join round.
@@ -159,6 +167,7 @@ fn part_of_page(tx: &mut Tx, sight: Sight, range: &Range, also: &str) -> Result<
         (&range.addressed_to, "m.seq = d.seq + 0 AND d.addressed > 0 AND d.member_id"),
         (&range.from, "m.sender_id"),
         (&range.in_thread, "m.thread"),
+        (&task, "m.task"),
     ];
     for (value, column) in filters.into_iter().filter(|(value, _)| value.is_some()) {
         params.push(value);
@@ -200,6 +209,30 @@ pub fn repliers(tx: &mut Tx, sight: Sight, seq: Seq) -> Result<Vec<MemberId>> {
         sight.condition()
     );
     tx.all(&sql, &[&sight.board, &sight.reader(), &seq], |row| row.next())
+}
+
+pub fn choice(tx: &mut Tx, sight: Sight, question: Seq) -> Result<Option<Choice>> {
+    let sql = format!(
+        "SELECT m.choice, s.name, m.seq FROM messages m JOIN members s ON s.id = m.sender_id
+         WHERE m.board_id = ?1 AND m.reply_to = ?3 AND m.choice IS NOT NULL AND {} ORDER BY m.seq DESC LIMIT 1",
+        sight.condition()
+    );
+    tx.first(&sql, &[&sight.board, &sight.reader(), &question], |row| {
+        Ok(Choice { option: row.next()?, by: row.next()?, seq: row.next()? })
+    })
+}
+
+/// A task's newest questions that nobody else has replied to, oldest first.
+pub fn open_questions(tx: &mut Tx, sight: Sight, task: TaskRef, limit: u32) -> Result<Vec<Seq>> {
+    let sql = format!(
+        "SELECT m.seq FROM messages m WHERE m.board_id = ?1 AND m.task = ?3 AND m.expects_reply = 1 AND m.bytes > 0
+         AND {} AND NOT EXISTS (
+             SELECT 1 FROM messages r WHERE r.board_id = ?1 AND r.reply_to = m.seq AND r.sender_id <> m.sender_id)
+         ORDER BY m.seq DESC LIMIT ?4",
+        sight.condition()
+    );
+    let newest_first = tx.all(&sql, &[&sight.board, &sight.reader(), &task, &limit], |row| row.next())?;
+    Ok(newest_first.into_iter().rev().collect())
 }
 
 /// False if that changed nothing.

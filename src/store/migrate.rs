@@ -2,7 +2,8 @@
 
 use crate::api::{Code, Error, Result};
 
-const MIGRATIONS: [&str; 1] = [include_str!("migrations/001_boards.sql")];
+const MIGRATIONS: [&str; 1] =
+    [concat!(include_str!("migrations/001_boards.sql"), include_str!("migrations/001_work.sql"))];
 
 pub const VERSION: i64 = MIGRATIONS.len() as i64;
 

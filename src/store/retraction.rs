@@ -8,7 +8,8 @@ use crate::model::{Seq, search};
 /// The salt goes with the payload, or a short body could be guessed from the digest.
 pub fn erase(tx: &mut Tx, board: BoardId, Stored { seq, post, .. }: &Stored) -> Result<()> {
     tx.execute("UPDATE events SET payload = NULL, salt = NULL WHERE board_id = ?1 AND seq = ?2", &[&board, seq])?;
-    let sql = "UPDATE messages SET body = '', bytes = 0 WHERE board_id = ?1 AND seq = ?2 RETURNING id";
+    let sql = "UPDATE messages SET body = '', options = '[]', choice = NULL, bytes = 0
+               WHERE board_id = ?1 AND seq = ?2 RETURNING id";
     let id = tx.one(sql, &[&board, seq], |row| row.next())?;
     tx.to_erase.push((id, board_terms(board, &search::terms(&post.body))));
     Ok(())

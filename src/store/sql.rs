@@ -1,9 +1,13 @@
 //! The thin interface between our SQL and a database.
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use super::Change;
 use crate::api::{Error, Result};
 use crate::model::message::MemberKind;
 use crate::model::policy::{Others, PersonRole, Policy};
+use crate::model::task::{ProceedAt, TaskRef, TaskState};
 use crate::model::wake::{Midturn, Mode, Presence, Weight};
 use crate::model::{Name, Time};
 
@@ -100,6 +104,15 @@ impl Row<'_> {
         T::read(value)
             .ok_or_else(|| Error::internal(format!("column {} is no {}", self.at, std::any::type_name::<T>())))
     }
+
+    pub fn json<T: DeserializeOwned>(&mut self) -> Result<T> {
+        serde_json::from_str(&self.next::<String>()?).map_err(Error::internal)
+    }
+}
+
+/// For a column that [`Row::json`] reads.
+pub fn json(value: &impl Serialize) -> Result<String> {
+    serde_json::to_string(value).map_err(Error::internal)
 }
 
 pub trait Param {
@@ -132,6 +145,7 @@ stored_as! { Int:
     u32 => |own| i64::from(*own), |stored| stored.try_into().ok();
     bool => |own| i64::from(*own), |stored| Some(stored != 0);
     Time => |own| own.0, |stored| Some(Time(stored));
+    TaskRef => |own| i64::from(own.0), |stored| stored.try_into().ok().map(TaskRef);
 }
 
 stored_as! { Text:
@@ -143,7 +157,7 @@ macro_rules! stored_as_word {
     ($($type:ty),+) => { stored_as! { Text: $($type => |own| own.as_str(), |stored| stored.parse().ok();)+ } };
 }
 
-stored_as_word!(MemberKind, Midturn, Mode, Others, PersonRole, Policy, Presence, Weight);
+stored_as_word!(MemberKind, Midturn, Mode, Others, PersonRole, Policy, Presence, ProceedAt, TaskState, Weight);
 
 impl Param for str {
     fn value(&self) -> Value<'_> {

@@ -20,8 +20,10 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("control", &["home"]),
     ("harness", &["control", "envelope"]),
     ("install", &["harness", "client"]),
-    ("daemon", &["harness", "client"]),
-    ("cli", &["install", "daemon"]),
+    ("forge", &["client"]),
+    ("mcp", &["harness"]),
+    ("daemon", &["harness", "forge"]),
+    ("cli", &["install", "daemon", "mcp"]),
 ];
 
 /// The commands that are the server, and so do not go through its API.

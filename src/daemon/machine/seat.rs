@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::io::{Job, Step, backoff};
-use crate::api::{Claim, Code, MemberId, Pending, Result, SeatPresence, SeatState};
+use crate::api::{Claim, Code, HeldTask, MemberId, Pending, Result, SeatPresence, SeatState};
 use crate::control::SessionKey;
 use crate::home::credentials::SeatRef;
 use crate::model::wake::{Midturn, Mode, Presence};
@@ -42,6 +42,7 @@ pub struct Mail {
     pub midturn: Midturn,
     pub pending: BTreeMap<Seq, Pending>,
     pub owed: Vec<Seq>,
+    pub tasks: Vec<HeldTask>,
     head: Seq,
     more: bool,
 }
@@ -129,6 +130,7 @@ impl Seat {
             midturn: state.agent.midturn,
             pending: BTreeMap::new(),
             owed: state.owed,
+            tasks: state.tasks,
             head: state.head,
             more: state.more,
         };

@@ -244,8 +244,8 @@ impl Session {
             return;
         }
         let reminder = |seat: &Seat| {
-            let owed = seat.mail.as_ref().map_or(&[][..], |mail| &mail.owed);
-            notice::reminder(&seat.at.board, &seat.at.agent, Some(&seat.role), &self.flags(&seat.at), owed)
+            let (owed, tasks) = seat.mail.as_ref().map(|mail| (&mail.owed[..], &mail.tasks[..])).unwrap_or_default();
+            notice::reminder(&seat.at.board, &seat.at.agent, Some(&seat.role), &self.flags(&seat.at), owed, tasks)
         };
         step.reply(caller, context(self.seats.iter().map(reminder)));
         self.greeting = None;

@@ -59,7 +59,7 @@ impl<'a, 'tx> Server<'a, 'tx> {
     fn call(&mut self, bearer: &str) -> Call {
         let settings = Arc::new(Settings { host: "localhost".into(), url: None, posts_per_minute: 0 });
         let caller = service::access::authenticate(self.tx, bearer, self.now).unwrap();
-        Call { caller, now: self.now, settings, entropy: String::new() }
+        Call { caller, now: self.now, settings, entropy: String::new(), is_borrowed: false }
     }
 
     pub fn post(&mut self, from_owner: bool, draft: NewMessage) -> Seq {

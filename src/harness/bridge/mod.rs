@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-pub use self::script::script;
+pub use self::script::{defining_aboard, script};
 use super::hook::{Output, Run, Source};
 use crate::api::Result;
 use crate::control::{Park, Reply, SessionInfo, SessionKey, Signal};

@@ -7,12 +7,17 @@ const LINK: &str = include_str!("link.ts");
 /// Drops the export and the import that join the two sources, each of which is one line. OpenCode would run anything
 /// exported as a plugin.
 pub fn script(own: &str, aboard: &Aboard) -> Content {
+    let link = LINK.lines().filter(|line| !line.starts_with("export {"));
+    let own = own.lines().filter(|line| !line.ends_with("/bridge/link.ts\";"));
+    defining_aboard(&link.chain(own).collect::<Vec<_>>().join("\n"), aboard)
+}
+
+/// Fills in how a script is to run this program.
+pub fn defining_aboard(source: &str, aboard: &Aboard) -> Content {
     let aboard = serde_json::to_string(aboard).expect("two strings can be written as JSON");
     let definition = format!("const ABOARD: {{ program: string; home: string | null }} = {aboard};");
-    let link = LINK.lines().filter(|line| !line.starts_with("export {"));
-    let link = link.map(|line| if line.starts_with("declare const ABOARD") { &definition } else { line });
-    let own = own.lines().filter(|line| !line.ends_with("/bridge/link.ts\";"));
-    Content::Script(link.chain(own).collect::<Vec<_>>().join("\n"))
+    let lines = source.lines().map(|line| if line.starts_with("declare const ABOARD") { &definition } else { line });
+    Content::Script(lines.collect::<Vec<_>>().join("\n"))
 }
 
 #[test]

@@ -13,7 +13,7 @@ use crate::api::{Error, Result};
 use crate::control::{Park, Reply, SessionInfo, SessionKey, Signal};
 use crate::envelope;
 use crate::harness::hook::{Output, Run, Source, Specific};
-use crate::harness::identity::SESSION_VARIABLE;
+use crate::harness::identity::{SESSION_VARIABLE, SUBAGENT_ARGUMENT};
 use crate::home::running::Part;
 use crate::home::{Env, files, process};
 use crate::model::Name;
@@ -42,7 +42,7 @@ struct Payload {
 pub fn run(run: &Run) -> Result<Output> {
     let payload: Payload = run.input()?;
     if let Some(agent_id) = &payload.agent_id {
-        return Ok(in_subagent(run.event, agent_id, payload.tool_input, payload.hook_event_name));
+        return Ok(in_subagent(run.event, agent_id, &payload));
     }
     let session = session(run.env, &payload);
     let bell = || bell(run.home, &payload.session_id);
@@ -99,11 +99,16 @@ pub fn run(run: &Run) -> Result<Output> {
     Ok(Specific { hook_event_name: payload.hook_event_name, ..specific }.into())
 }
 
-/// Mail belongs to the main conversation, so all that a subagent's hooks do is mark its commands.
-fn in_subagent(event: &str, agent_id: &str, input: Option<Map<String, Value>>, hook_event_name: String) -> Output {
-    let marked = input.filter(|_| event == "pre-tool").and_then(|mut input| {
-        let command = subagent::mark(input.get("command")?.as_str()?, agent_id)?;
-        input.insert("command".into(), command.into());
+/// Mail belongs to the main conversation, so all that a subagent's hooks do is mark its commands and tool calls.
+fn in_subagent(event: &str, agent_id: &str, payload: &Payload) -> Output {
+    let marked = payload.tool_input.clone().filter(|_| event == "pre-tool").and_then(|mut input| {
+        if payload.tool_name.as_ref().is_some_and(|name| name.starts_with("mcp__aboard__")) {
+            input.insert(SUBAGENT_ARGUMENT.into(), agent_id.into());
+        } else {
+            let command = subagent::mark(input.get("command")?.as_str()?, agent_id)?;
+            input.insert("command".into(), command.into());
+        }
+        let hook_event_name = payload.hook_event_name.clone();
         Some(Specific { hook_event_name, updated_input: Some(input), ..Specific::default() })
     });
     marked.map(Output::from).unwrap_or_default()

@@ -5,16 +5,16 @@ mod setup;
 mod subagent;
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
 use super::hook::{Output, Run};
-use super::identity::{self, Sighting};
+use super::identity::{self, Sighting, ToolCall};
 use super::{Harness, Probe, Status};
 use crate::api::Result;
 use crate::control::SessionInfo;
-use crate::home::{Env, Home, files};
+use crate::home::{Env, Home, files, process};
 use crate::model::chain::sha256;
 
 const NAME: &str = "claude-code";
@@ -33,6 +33,19 @@ fn pid(env: &Env) -> Option<u32> {
 /// A file that the session watches. Writing to it runs our FileChanged hook.
 fn bell(home: &Home, session_id: &str) -> PathBuf {
     home.state.join("bells").join(&sha256(session_id)[..24])
+}
+
+/// What a running Claude Code writes down about itself.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Registered {
+    session_id: String,
+    #[serde(default)]
+    status: String,
+}
+
+fn registered(folder: &Path, pid: u32) -> Option<Registered> {
+    files::read_json(&folder.join(format!("sessions/{pid}.json"))).ok().flatten()
 }
 
 impl Harness for ClaudeCode {
@@ -58,6 +71,13 @@ impl Harness for ClaudeCode {
         Some(Sighting { folder: config_folder(env), ..sighting })
     }
 
+    /// The id in a server's environment is stale after `/clear`, and the one in the registry is not.
+    fn tool_caller(&self, env: &Env, call: &ToolCall) -> Option<Sighting> {
+        let folder = config_folder(env).filter(|_| call.client == NAME)?;
+        let (pid, entry) = process::ancestors().find_map(|it| Some((it.pid, registered(&folder, it.pid)?)))?;
+        Some(Sighting { id: Some(entry.session_id), pid: Some(pid), folder: Some(folder), ..Sighting::default() })
+    }
+
     fn is_sandboxed(&self, env: &Env) -> bool {
         env.var("SANDBOX_RUNTIME").is_some()
     }
@@ -68,15 +88,7 @@ impl Harness for ClaudeCode {
 
     /// Hooks alone cannot say: a blocked prompt is followed by none, and a queued one starts its turn with none.
     fn probe(&self, session: &SessionInfo, _key: Option<&str>) -> Probe {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Registered {
-            session_id: String,
-            status: String,
-        }
-        let entry = session.folder.as_ref().zip(session.pid).and_then(|(folder, pid)| {
-            files::read_json::<Registered>(&folder.join(format!("sessions/{pid}.json"))).ok().flatten()
-        });
+        let entry = session.folder.as_ref().zip(session.pid).and_then(|(folder, pid)| registered(folder, pid));
         let status = match entry.filter(|entry| entry.session_id == session.key.id).as_ref().map(|e| &*e.status) {
             Some("idle") => Status::Idle,
             Some("busy") => Status::Busy,

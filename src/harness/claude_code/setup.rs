@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use serde::Deserialize;
 
 use super::{ClaudeCode, config_folder};
-use crate::api::{Code, Result};
+use crate::api::{Code, Error, Result};
 use crate::harness::executable::Version;
-use crate::harness::setup::{Check, Content, Hook, HookOptions, Level, Piece, Setup, Site};
+use crate::harness::setup::{Check, Content, Hook, HookOptions, Level, Mcp, Piece, Setup, Site};
 use crate::home::{Env, files};
 
 const OLDEST: Version = Version(2, 0, 22);
@@ -57,7 +57,7 @@ fn hooks(version: Version) -> Vec<Hook> {
         (OLDEST..now, plain("UserPromptSubmit", "prompt")),
         (REWAKE..now, parked("UserPromptSubmit", "wait")),
         (OLDEST..AGENT_ID, before_tool("Task", "pre-task")),
-        (AGENT_ID..now, before_tool("Bash", "pre-tool")),
+        (AGENT_ID..now, before_tool("Bash|mcp__aboard__.*", "pre-tool")),
         (OLDEST..TOOL_BATCH, plain("PostToolUse", "tool")),
         (TOOL_FAILURE..TOOL_BATCH, plain("PostToolUseFailure", "tool")),
         (TOOL_BATCH..now, plain("PostToolBatch", "tool")),
@@ -107,6 +107,16 @@ impl Setup for ClaudeCode {
             Piece { path: settings.clone(), content: Content::Hooks(hooks(version)) },
             Piece { path: settings, content: Content::Rule { rule, spellings: &[PREFIX_RULE, WILDCARD_RULE] } },
         ])
+    }
+
+    /// Its servers are in `.claude.json`, which every running session rewrites.
+    fn mcp(&self, site: &Site) -> Result<Mcp> {
+        let home = site.aboard.home.as_ref().map(|home| format!("ABOARD_HOME={home}"));
+        let scope = if site.project.is_some() { "local" } else { "user" };
+        let mut words = vec!["claude", "mcp", "add", "--scope", scope, "aboard"];
+        words.extend(home.iter().flat_map(|home| ["--env", home]).chain(["--", &site.aboard.program, "mcp"]));
+        let line = shlex::try_join(words).map_err(Error::internal)?;
+        Ok(Mcp::ByHand(format!("Give Claude Code the MCP tools with: {line}")))
     }
 
     fn depends_on_version(&self) -> bool {

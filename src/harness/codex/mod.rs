@@ -9,7 +9,7 @@ mod trust;
 use std::path::PathBuf;
 
 use super::hook::{Output, Run};
-use super::identity::Sighting;
+use super::identity::{Sighting, ToolCall};
 use super::{Harness, Probe, Pusher};
 use crate::api::Result;
 use crate::control::SessionInfo;
@@ -42,6 +42,12 @@ impl Harness for Codex {
             folder: codex_home(env),
             subagent: thread != root,
         })
+    }
+
+    fn tool_caller(&self, _env: &Env, call: &ToolCall) -> Option<Sighting> {
+        let thread = call.meta.get("threadId")?.as_str()?;
+        let root = call.meta.get("sessionId").and_then(|id| id.as_str()).unwrap_or(thread);
+        Some(Sighting { id: Some(root.to_owned()), subagent: thread != root, ..Sighting::default() })
     }
 
     /// On Linux no variable tells, but the sandbox has process ids of its own, and is the first of them.

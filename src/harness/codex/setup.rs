@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Codex, codex_home, trust};
 use crate::api::Result;
-use crate::harness::setup::{Check, Content, Hook, HookOptions, Piece, Setup, Site};
+use crate::harness::setup::{Check, Content, Hook, HookOptions, Mcp, Piece, Setup, Site};
 use crate::home::Env;
 
 const RULES: &str = "\
@@ -55,6 +55,10 @@ impl Setup for Codex {
             Piece { path: folder.join("hooks.json"), content: Content::Hooks(hooks()) },
             Piece { path: folder.join("rules/aboard.rules"), content: Content::RuleFile(RULES) },
         ])
+    }
+
+    fn mcp(&self, site: &Site) -> Result<Mcp> {
+        Ok(Mcp::Toml(site.folder(self, ".codex")?.join("config.toml")))
     }
 
     fn after_init(&self) -> String {

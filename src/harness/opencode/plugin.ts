@@ -261,11 +261,15 @@ export function aboard(input: PluginInput): Promise<Hooks> {
       }
       return Promise.resolve();
     },
-    "tool.execute.before": ({ sessionID }) => {
+    "tool.execute.before": async ({ sessionID, tool }, { args }) => {
       // A step's own end is reported only after its tools have run.
       conversations.get(sessionID)?.link.answered();
       conversations.get(sessionID)?.link.step();
-      return Promise.resolve();
+      if (!tool.startsWith("aboard_")) return;
+      // One MCP server serves every session, and OpenCode does not tell it which one calls.
+      const root = await conversations.rootOf(sessionID);
+      const subagent = root === sessionID ? {} : { aboard_subagent: sessionID };
+      Object.assign(args as object, { aboard_session: identity("opencode", root, "").ABOARD_SESSION, ...subagent });
     },
     "tool.execute.after": async ({ sessionID }, output) => conversations.get(sessionID)?.boundary(output),
     "shell.env": async ({ sessionID }, { env }) => {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::OpenCode;
 use crate::api::Result;
 use crate::harness::bridge;
-use crate::harness::setup::{Piece, Setup, Site};
+use crate::harness::setup::{Mcp, Piece, Setup, Site};
 use crate::home::Env;
 
 impl Setup for OpenCode {
@@ -26,5 +26,10 @@ impl Setup for OpenCode {
         let folder = site.folder(self, ".opencode")?;
         let content = bridge::script(include_str!("plugin.ts"), site.aboard);
         Ok(vec![Piece::skill(&folder.join("skills")), Piece { path: folder.join("plugins/aboard.ts"), content }])
+    }
+
+    fn mcp(&self, site: &Site) -> Result<Mcp> {
+        let content = bridge::defining_aboard(include_str!("mcp.ts"), site.aboard);
+        Ok(Mcp::Script(Piece { path: site.folder(self, ".opencode")?.join("plugins/aboard-mcp.ts"), content }))
     }
 }

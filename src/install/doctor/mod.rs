@@ -86,7 +86,7 @@ impl<'a> Doctor<'a> {
         let mut plan = Plan::new(self.home)?;
         let manifest = plan.manifest.clone();
         for installed in self.installed(harness, version, &manifest) {
-            let wish = Wish { harness, site: installed.site(), allow_commands: false };
+            let wish = Wish { harness, site: installed.site(), allow_commands: false, mcp: false };
             installed.repairable().try_for_each(|piece| add_piece(&mut plan, wish, piece))?;
         }
         plan.apply(self.home)?;

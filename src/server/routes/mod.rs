@@ -2,14 +2,17 @@
 
 mod agent;
 mod board;
+mod grant;
 mod inbox;
 mod invite;
 mod key;
 mod link;
+mod lock;
 mod message;
 mod metrics;
 mod person;
 mod stream;
+mod task;
 
 use std::sync::Arc;
 
@@ -45,14 +48,17 @@ fn routes() -> Routes {
     let parts = [
         agent::routes,
         board::routes,
+        grant::routes,
         inbox::routes,
         invite::routes,
         key::routes,
         link::routes,
+        lock::routes,
         message::routes,
         metrics::routes,
         person::routes,
         stream::routes,
+        task::routes,
     ];
     let own = Routes::with_openapi(Document::openapi()).routes(routes!(health)).routes(routes!(describe));
     parts.into_iter().fold(own, |all, part| all.merge(part()))

@@ -27,6 +27,8 @@ CREATE TABLE boards (
     policy TEXT NOT NULL DEFAULT 'starter',
     brake_burst BIGINT NOT NULL,
     brake_total BIGINT NOT NULL,
+    proceed_at TEXT NOT NULL DEFAULT 'accepted',
+    stale_seconds BIGINT NOT NULL DEFAULT 3600,
     head BIGINT NOT NULL DEFAULT 0,
     head_hash TEXT NOT NULL,
     active_at BIGINT NOT NULL,
@@ -117,10 +119,12 @@ CREATE TABLE events (
     digest TEXT NOT NULL,
     prev TEXT NOT NULL,
     hash TEXT NOT NULL,
+    task BIGINT,
     salt TEXT,
     payload TEXT,
     PRIMARY KEY (board_id, seq)
 );
+CREATE INDEX events_by_task ON events (board_id, task, seq) WHERE task IS NOT NULL;
 
 CREATE TABLE messages (
     id {id},
@@ -135,7 +139,10 @@ CREATE TABLE messages (
     expects_reply BIGINT NOT NULL,
     to_all BIGINT NOT NULL,
     bytes BIGINT NOT NULL,
+    task BIGINT,
+    choice BIGINT,
     targets TEXT NOT NULL,
+    options TEXT NOT NULL,
     body TEXT NOT NULL
 );
 CREATE UNIQUE INDEX messages_in_order ON messages (board_id, seq);
@@ -143,6 +150,8 @@ CREATE INDEX messages_by_sender ON messages (sender_id, seq);
 CREATE INDEX messages_to_all ON messages (board_id, seq) WHERE to_all = 1;
 CREATE INDEX messages_by_parent ON messages (board_id, reply_to, seq) WHERE reply_to IS NOT NULL;
 CREATE INDEX messages_by_thread ON messages (board_id, thread, seq) WHERE thread IS NOT NULL;
+CREATE INDEX messages_by_task ON messages (board_id, task, seq) WHERE task IS NOT NULL;
+CREATE INDEX messages_choosing ON messages (board_id, reply_to, seq) WHERE choice IS NOT NULL;
 CREATE INDEX messages_with_replies ON messages (board_id, seq) WHERE replies > 0;
 
 CREATE TABLE reactions (
@@ -171,6 +180,9 @@ CREATE TABLE deliveries (
     received_at BIGINT,
     answered_at BIGINT,
     notice TEXT,
+    task BIGINT,
+    -- A notice that must wake nobody, whatever the mode.
+    quiet BIGINT NOT NULL,
     PRIMARY KEY (board_id, seq, member_id)
 ) {clustered};
 CREATE INDEX deliveries_unread ON deliveries (member_id, weight, seq) WHERE received_at IS NULL;

@@ -1,3 +1,5 @@
+mod tasks;
+
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
@@ -24,7 +26,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Check the hash chain, the messages served against it, and the head seen last time
+    /// Check the hash chain, the messages and tasks served against it, and the head seen last time
     ///
     /// Each check that passes is remembered on this machine, so that a record which is later cut short or rewritten
     /// whole is noticed too. The exit code is 3 when something is wrong.
@@ -121,6 +123,7 @@ impl Audit {
         // Both are read before the events, so that posts made meanwhile cannot look like faults.
         let newest = client.history(board, &History { limit: Some(1), ..History::default() })?.messages.pop();
         let claimed = client.board(board)?.board.head;
+        let mut tasks = tasks::Replay::of(client, board, claimed)?;
         loop {
             let after = self.head.seq;
             let events = client.events(board, &EventPage { after: Some(after), limit: Some(PAGE) })?.events;
@@ -134,8 +137,12 @@ impl Audit {
                 if event.link.kind == "message" && !event.withheld {
                     let message = served.iter().position(|it| it.seq == event.link.seq).map(|at| served.remove(at));
                     self.check_message(event, message);
-                } else if let Some(Happening::Retraction { message }) = event.happening() {
-                    self.gone.remove(&message);
+                    continue;
+                }
+                match event.happening() {
+                    Some(Happening::Retraction { message }) => drop(self.gone.remove(&message)),
+                    Some(Happening::Task(change)) => tasks.apply(event.link.seq, change),
+                    _ => {}
                 }
             }
             for message in served {
@@ -148,6 +155,9 @@ impl Audit {
         }
         for seq in std::mem::take(&mut self.gone) {
             self.require(false, seq, "The message's text is missing, and nobody retracted it.");
+        }
+        for seq in tasks.differences() {
+            self.require(false, seq, "A task is missing, or is not as the record leaves it.");
         }
         let expected = claimed.max(newest.map_or(0, |message| message.seq));
         self.require(self.head.seq >= expected, expected, "The record ends before this number.");

@@ -1,0 +1,107 @@
+use serde::Serialize;
+
+use super::output::{self, BOLD, DIM, ago, count, left};
+use super::task::view;
+use super::{Command, Context, Outcome, grant, transcript};
+use crate::api::{AttentionItem, Brake, Need, Result};
+use crate::home;
+use crate::home::credentials::local;
+use crate::model::Name;
+
+/// List all that needs you, on every board
+///
+/// That is: questions to you, tasks to accept, agents of yours at a permission prompt or held by the loop brake, stale
+/// tasks, and grants to confirm. What has waited longest comes first.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  aboard attention\n  aboard attention --board docs")]
+pub struct Args {}
+
+#[derive(Serialize)]
+struct Item {
+    server: Name,
+    #[serde(flatten)]
+    item: AttentionItem,
+}
+
+#[derive(Serialize)]
+struct Report {
+    items: Vec<Item>,
+    /// The servers that did not answer, whose items are missing.
+    unreachable: Vec<Name>,
+}
+
+impl Command for Args {
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let (first, board) = (context.server_name()?, context.named_board()?);
+        if let Some(board) = &board {
+            context.person()?.board(board)?;
+        }
+        let is_narrow = board.is_some() || context.globals.server.is_some();
+        let used_local = context.home.database().exists().then(local);
+        let others = context.home.team_servers().into_iter().map(|(name, _)| name).chain(used_local);
+        let mut report = Report { items: Vec::new(), unreachable: Vec::new() };
+        let others: Vec<Name> = others.filter(|name| !is_narrow && *name != first).collect();
+        for server in std::iter::once(&first).chain(&others) {
+            match context.server(server).and_then(|it| it.person()?.attention()) {
+                Ok(found) => {
+                    report.items.extend(found.items.into_iter().map(|item| Item { server: server.clone(), item }))
+                }
+                Err(error) if others.is_empty() => return Err(error),
+                Err(error) => {
+                    output::warn(&format!("What waits on {server} is left out. {}", error.message));
+                    report.unreachable.push(server.clone());
+                }
+            }
+        }
+        let now = home::now();
+        report.items.retain(|it| board.as_ref().is_none_or(|board| *board == it.item.board));
+        report.items.sort_by_key(|it| it.item.since.unwrap_or(now));
+        let default = context.home.default_server()?;
+        context.print(&report, || {
+            let each =
+                report.items.iter().map(|it| render(context, &it.item, Some(&it.server).filter(|it| **it != default)));
+            match report.items.len() {
+                0 => "Nothing needs you.".to_owned(),
+                all => format!("{BOLD}{} for you{BOLD:#}\n{}", count(all, "thing"), each.collect::<String>()),
+            }
+        })
+    }
+}
+
+fn render(context: &Context, AttentionItem { board, since, need }: &AttentionItem, server: Option<&Name>) -> String {
+    let flags = format!(" --board {board}{}", server.map(|name| format!(" --server {name}")).unwrap_or_default());
+    let (what, text, command) = match need {
+        Need::Decision { message } => {
+            let (seq, post) = (message.seq, &message.post);
+            let answer = if post.options.is_empty() { "'…'" } else { "--option NUMBER" };
+            (
+                format!("@{} asks (#{seq})", post.from.name),
+                post.text(),
+                format!("say --me{flags} --reply {seq} {answer}"),
+            )
+        }
+        Need::Review { task } => {
+            let text = format!("{}\n{}", task.title, task.report.as_deref().unwrap_or_default());
+            (format!("{} is reported", task.task), text, format!("task accept{flags} {}", task.task))
+        }
+        Need::Stale { task } => {
+            let who = task.owner.as_ref().map_or("Its assignees".to_owned(), |owner| format!("@{owner}"));
+            let text = format!("{}\n{who}: {}", task.title, task.stale.map(view::staleness).unwrap_or_default());
+            (format!("{} is stale", task.task), text, format!("task assign{flags} {} @NAME", task.task))
+        }
+        Need::Permission { agent } => {
+            (format!("@{} waits for a permission", agent.name), "Answer it in that session.".into(), String::new())
+        }
+        Need::Brake { brake: Brake { from, to, until } } => {
+            let text =
+                format!("It holds @{from}'s messages to @{to} for {} more. A word from you lifts it.", left(*until));
+            ("The loop brake is on".to_owned(), text, format!("say --me{flags} --to @{from},@{to} '…'"))
+        }
+        Need::Grant { grant } => {
+            (format!("Grant {} waits", grant.id), grant::describe(grant), format!("grant confirm{flags} {}", grant.id))
+        }
+    };
+    let since = since.map(|at| format!(" · {}", ago(at))).unwrap_or_default();
+    let command = if command.is_empty() { command } else { format!("  {DIM}aboard {command}{DIM:#}\n") };
+    format!("\n{BOLD}{what}{BOLD:#} on {board}{since}\n{}{command}", transcript::indented(context, &text))
+}

@@ -1,0 +1,75 @@
+//! Replays the record's task events, and compares the result with the tasks that are served.
+
+use std::collections::BTreeMap;
+
+use crate::api::{Deed, MAX_PAGE, Result, Step, Task, TaskEvent, TaskFilter};
+use crate::client::Client;
+use crate::model::task::{TaskRef, TaskState};
+use crate::model::{Name, Seq};
+
+/// The part of a task that its events settle.
+#[derive(Default, PartialEq)]
+struct Facts {
+    seq: Seq,
+    state: Option<TaskState>,
+    owner: Option<Name>,
+    title: String,
+    goal: String,
+    acceptance: Vec<String>,
+    needs: Vec<TaskRef>,
+    report: Option<String>,
+}
+
+pub struct Replay {
+    served: BTreeMap<TaskRef, Facts>,
+    replayed: BTreeMap<TaskRef, Facts>,
+    /// The board's head before the tasks were read. What they lack of later events is no fault.
+    head: Seq,
+}
+
+impl Replay {
+    pub fn of(client: &Client, board: &Name, head: Seq) -> Result<Replay> {
+        let mut served = BTreeMap::new();
+        loop {
+            let after = served.keys().next_back().copied();
+            let page = client
+                .tasks(board, &TaskFilter { all: Some(true), after, limit: Some(MAX_PAGE), ..TaskFilter::default() })?;
+            for Task { task, seq, state, owner, title, goal, acceptance, needs, report, .. } in page.tasks {
+                served.insert(task, Facts { seq, state: Some(state), owner, title, goal, acceptance, needs, report });
+            }
+            if !page.more || served.keys().next_back().copied() == after {
+                return Ok(Replay { served, replayed: BTreeMap::new(), head });
+            }
+        }
+    }
+
+    pub fn apply(&mut self, seq: Seq, TaskEvent { task, state, owner, deed }: TaskEvent) {
+        if seq > self.served.get(&task).map_or(0, |served| served.seq).max(self.head) {
+            return;
+        }
+        let facts = self.replayed.entry(task).or_default();
+        (facts.seq, facts.state, facts.owner) = (seq, Some(state), owner);
+        match deed {
+            Deed::New(new) => {
+                (facts.title, facts.goal, facts.acceptance, facts.needs) =
+                    (new.title, new.goal, new.acceptance, new.needs);
+            }
+            Deed::Edit(change) => {
+                change.title.into_iter().for_each(|title| facts.title = title);
+                change.goal.into_iter().for_each(|goal| facts.goal = goal);
+                change.acceptance.into_iter().for_each(|acceptance| facts.acceptance = acceptance);
+                change.needs.into_iter().for_each(|needs| facts.needs = needs);
+            }
+            Deed::Step(Step::Done { text }) => facts.report = Some(text),
+            Deed::Step(Step::Reject { .. }) => facts.report = None,
+            _ => {}
+        }
+    }
+
+    /// For each task that differs, the number of its last event.
+    pub fn differences(&self) -> Vec<Seq> {
+        let changed = self.replayed.iter().filter(|(task, facts)| self.served.get(task) != Some(facts));
+        let invented = self.served.iter().filter(|(task, _)| !self.replayed.contains_key(task));
+        changed.chain(invented).map(|(_, facts)| facts.seq).collect()
+    }
+}

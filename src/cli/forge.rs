@@ -1,0 +1,137 @@
+use std::io::{IsTerminal, Read};
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::output::{self, table};
+use super::{Command, Context, Outcome, parse};
+use crate::api::{Code, Error, Result};
+use crate::forge::{Forge, Kind};
+use crate::home::servers::{Origin, TeamServer};
+
+const LONGEST_TOKEN: u64 = 4096;
+
+/// Say which GitLab and GitHub hosts this machine may fetch evidence from
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  aboard forge add gitlab.example.com shop/payments < token")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Add a host, or more of its projects, with a read-only token on standard input
+    ///
+    /// Whoever can link on one of your boards learns the title and state of what they link in these projects. With
+    /// nothing on standard input the token stays as it was, and with none only what is public can be fetched.
+    #[command(after_help = "Examples:
+  aboard forge add github.com acme/shop < token
+  aboard forge add git.example.com platform --kind gitlab < token")]
+    Add {
+        host: String,
+        /// A project's or a group's path. If the host has none, all of its projects are fetched
+        #[arg(value_name = "PROJECT")]
+        projects: Vec<String>,
+        /// gitlab or github. By default github if the host's name says so
+        #[arg(long)]
+        kind: Option<Kind>,
+        /// How often a running pipeline is looked at; the rest take ten times as long [default: 30s]
+        #[arg(long, value_name = "TIME", value_parser = parse::duration)]
+        every: Option<Duration>,
+    },
+    /// List the hosts
+    #[command(after_help = "Examples:\n  aboard forge list")]
+    List,
+    /// Forget a host and its token
+    #[command(after_help = "Examples:\n  aboard forge remove github.com")]
+    Remove { host: String },
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    url: &'a Origin,
+    kind: Kind,
+    projects: &'a [String],
+    has_token: bool,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    forges: Vec<Entry<'a>>,
+}
+
+impl Command for Args {
+    fn starts_nothing(&self) -> bool {
+        true
+    }
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let mut forges = Forge::all(&context.home)?;
+        match &self.action {
+            Action::Add { host, projects, kind, every } => {
+                let at = TeamServer::at(Origin::parse(host)?, &context.env);
+                let known = forges.iter().position(|forge| forge.at.url == at.url).map(|index| forges.remove(index));
+                let mut forge = known.unwrap_or_else(|| Forge::new(at.clone()));
+                // The address of a project, pasted as the host, must not open all the others.
+                let pasted =
+                    host.trim().rsplit("://").next().and_then(|rest| rest.split_once('/')).map(|(_, path)| path);
+                let pasted = pasted.filter(|path| !path.trim_matches('/').is_empty());
+                pasted.into_iter().chain(parse::words(projects)).try_for_each(|path| forge.allow(path))?;
+                forge.at.ca_file = at.ca_file.or(forge.at.ca_file);
+                forge.kind = kind.unwrap_or(forge.kind);
+                forge.every_seconds = every.map_or(forge.every_seconds, parse::seconds).max(1);
+                forge.token = read_token()?.or(forge.token);
+                forges.push(forge);
+                Forge::save_all(&context.home, &forges)?;
+            }
+            Action::Remove { host } => {
+                let (url, before) = (Origin::parse(host)?, forges.len());
+                forges.retain(|forge| forge.at.url != url);
+                if forges.len() == before {
+                    return Err(Error::new(
+                        Code::ForgeNotFound,
+                        format!("{url} has not been added."),
+                        "aboard forge list",
+                    ));
+                }
+                Forge::save_all(&context.home, &forges)?;
+            }
+            Action::List => {}
+        }
+        let entries = forges.iter().map(|Forge { at, kind, projects, token, .. }| Entry {
+            url: &at.url,
+            kind: *kind,
+            projects,
+            has_token: token.is_some(),
+        });
+        let report = Report { forges: entries.collect() };
+        context.print(&report, || render(&report.forges))
+    }
+}
+
+fn read_token() -> Result<Option<String>> {
+    if std::io::stdin().is_terminal() {
+        output::warn("Paste a read-only token, and press Enter and Ctrl-D. For none, press Ctrl-D.");
+    }
+    let text = std::io::read_to_string(std::io::stdin().take(LONGEST_TOKEN + 1)).ok();
+    let token = text.as_deref().filter(|text| text.len() as u64 <= LONGEST_TOKEN);
+    match token.map(|text| text.trim_start_matches('\u{feff}').trim()) {
+        Some(token) if token.bytes().all(|byte| byte.is_ascii_graphic()) => {
+            Ok(Some(token.to_owned()).filter(|it| !it.is_empty()))
+        }
+        _ => {
+            let message = "Standard input should hold only the token: one word, in UTF-8.";
+            Err(Error::new(Code::InvalidText, message, "aboard forge add HOST < FILE"))
+        }
+    }
+}
+
+fn render(forges: &[Entry]) -> String {
+    let mut rows = vec![["HOST", "KIND", "TOKEN", "PROJECTS"].map(String::from).into()];
+    rows.extend(forges.iter().map(|Entry { url, kind, projects, has_token }| {
+        let projects = if projects.is_empty() { "all".to_owned() } else { projects.join(", ") };
+        vec![url.authority().to_owned(), kind.to_string(), if *has_token { "yes" } else { "no" }.to_owned(), projects]
+    }));
+    if forges.is_empty() { "No forge is added, so links are kept and not fetched.".to_owned() } else { table(&rows) }
+}

@@ -1,0 +1,107 @@
+use std::time::Duration;
+
+use super::actor::Actor;
+use super::output::{BOLD, count, left, table};
+use super::{Command, Context, Outcome, parse};
+use crate::api::{Grant, NewGrant, Result, Scope};
+use crate::model::task::{TaskRef, listed};
+use crate::model::{Name, Seq};
+
+/// Let one of your agents do more than its own work, for a time
+///
+/// The server checks a grant, whatever the client. When another session takes the agent's seat, its grants wait until
+/// you confirm them.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  aboard grant add @claude assign\n  aboard grant list")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Give an agent scopes, on the whole board or on some tasks
+    ///
+    /// With assign it may assign, edit, free and cancel tasks. With accept it may accept and reject those that it did
+    /// not work on. The scopes sessions, history and dispatch are recorded, and no command asks for them yet.
+    #[command(after_help = "Examples:
+  aboard grant add @claude assign accept --for 8h
+  aboard grant add @reviewer accept --task T-4 --task T-5")]
+    Add {
+        agent: String,
+        /// assign, accept, sessions, history or dispatch
+        #[arg(value_name = "SCOPE", required = true, value_delimiter = ',')]
+        scopes: Vec<Scope>,
+        /// Only for this task. May be repeated
+        #[arg(long = "task", value_name = "REF", value_delimiter = ',')]
+        tasks: Vec<TaskRef>,
+        /// How long, up to a year [default: 1d]
+        #[arg(long = "for", value_name = "TIME", value_parser = parse::duration)]
+        lasts: Option<Duration>,
+    },
+    /// List the grants on a board
+    #[command(after_help = "Examples:\n  aboard grant list")]
+    List,
+    /// Let the session that now holds the agent's seat use a grant
+    #[command(after_help = "Examples:\n  aboard grant confirm 12")]
+    Confirm {
+        #[arg(value_parser = parse::seq)]
+        id: Seq,
+    },
+    /// End a grant
+    #[command(after_help = "Examples:\n  aboard grant revoke 12")]
+    Revoke {
+        #[arg(value_parser = parse::seq)]
+        id: Seq,
+    },
+}
+
+impl Command for Args {
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let Actor { client, board, .. } = &context.owner()?;
+        let (result, verb) = match &self.action {
+            Action::Add { agent, scopes, tasks, lasts } => {
+                let (scopes, tasks, ttl_seconds) = (scopes.clone(), tasks.clone(), lasts.map(parse::seconds));
+                (
+                    client.create_grant(board, &NewGrant { agent: Name::parse(agent)?, scopes, tasks, ttl_seconds })?,
+                    "Gave",
+                )
+            }
+            Action::Confirm { id } => (client.confirm_grant(board, *id)?, "Confirmed"),
+            Action::Revoke { id } => (client.revoke_grant(board, *id)?, "Revoked"),
+            Action::List => {
+                let found = client.grants(board)?;
+                return context.print(&found, || list(board, &found.grants));
+            }
+        };
+        let grant = &result.grant;
+        context.print(&result, || {
+            let ends = grant.expires_at.filter(|_| !matches!(self.action, Action::Revoke { .. }));
+            let ends = ends.map(|at| format!(" It ends in {}.", left(at))).unwrap_or_default();
+            format!("{verb} grant {}: {}.{ends}", grant.id, describe(grant))
+        })
+    }
+}
+
+fn scopes(grant: &Grant) -> String {
+    grant.scopes.iter().map(|scope| scope.as_str()).collect::<Vec<_>>().join(", ")
+}
+
+fn reach(grant: &Grant) -> String {
+    if grant.tasks.is_empty() { "the whole board".to_owned() } else { listed(&grant.tasks) }
+}
+
+pub fn describe(grant: &Grant) -> String {
+    format!("{} for @{} on {}", scopes(grant), grant.agent, reach(grant))
+}
+
+fn list(board: &Name, grants: &[Grant]) -> String {
+    let mut rows = vec![["ID", "AGENT", "SCOPES", "ON", "ENDS IN", ""].map(String::from).into()];
+    rows.extend(grants.iter().map(|grant| {
+        let waits = if grant.confirmed { "" } else { "waits to be confirmed" };
+        let ends = grant.expires_at.map_or("never".to_owned(), left);
+        vec![grant.id.to_string(), format!("@{}", grant.agent), scopes(grant), reach(grant), ends, waits.to_owned()]
+    }));
+    let heading = format!("{BOLD}{board}{BOLD:#} · {}\n", count(grants.len(), "grant"));
+    if grants.is_empty() { heading } else { heading + &table(&rows) }
+}

@@ -1,0 +1,110 @@
+use std::path::PathBuf;
+
+use super::actor::Actor;
+use super::output::{BOLD, DIM, ago};
+use super::task::view;
+use super::{Access, Command, Context, Outcome, parse, text_file, transcript};
+use crate::api::{Handoff, NewHandoff, OneHandoff, Result, WhichHandoff};
+use crate::model::task::TaskRef;
+
+/// Write down where a task stands for whoever comes next, or take it over
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  aboard handoff write T-4 'The schema is in. Next: the index in store.rs.' --to @codex
+  aboard handoff take T-4")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Write a new version. The task's state, evidence and open questions are added for you
+    ///
+    /// The task stays yours until somebody takes the handoff.
+    #[command(after_help = "Examples:\n  aboard handoff write T-4 --body-file handoff.md")]
+    Write {
+        #[arg(value_name = "REF")]
+        task: TaskRef,
+        /// What is done, what is next, and what to watch out for
+        text: Option<String>,
+        /// Read it from a file, or with - from standard input
+        #[arg(long, value_name = "PATH", conflicts_with = "text")]
+        body_file: Option<PathBuf>,
+        /// The only one who may take it, and who is woken
+        #[arg(long, value_name = "NAME")]
+        to: Option<String>,
+    },
+    /// Show a handoff, and who took over from whom
+    #[command(after_help = "Examples:\n  aboard handoff show T-4\n  aboard handoff show T-4 --version 1")]
+    Show {
+        #[arg(value_name = "REF")]
+        task: TaskRef,
+        /// An earlier version
+        #[arg(long, value_name = "N")]
+        version: Option<u32>,
+    },
+    /// Become the task's owner, as the successor of whoever wrote its latest handoff
+    #[command(after_help = "Examples:\n  aboard handoff take T-4")]
+    Take {
+        #[arg(value_name = "REF")]
+        task: TaskRef,
+    },
+}
+
+impl Command for Args {
+    fn access(&self) -> Access {
+        if matches!(self.action, Action::Show { .. }) { Access::Anyone } else { Access::Agents }
+    }
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let Actor { client, board, flags, .. } = &context.reader()?;
+        match &self.action {
+            Action::Write { task, text, body_file, to } => {
+                let text = text_file::given(context, text, body_file)?.unwrap_or_default();
+                context.revive_daemon();
+                let written = client.write_handoff(board, *task, &NewHandoff { text, to: parse::name(to)? })?;
+                let note = &written.handoff.note;
+                let taker = note.to.as_ref().map_or("Anybody".to_owned(), |to| format!("@{to}"));
+                context.print(&written, || {
+                    format!(
+                        "Wrote handoff {} of {task}. {taker} can take over with: aboard handoff take {task}",
+                        note.version
+                    )
+                })
+            }
+            Action::Show { task, version } => {
+                let found = client.handoff(board, *task, &WhichHandoff { version: *version })?;
+                context.print(&found, || render(context, &found, flags))
+            }
+            Action::Take { task } => {
+                let taken = client.take_handoff(board, *task)?;
+                context.print(&taken, || format!("{}{task} is yours now.", render(context, &taken, flags)))
+            }
+        }
+    }
+}
+
+fn render(context: &Context, OneHandoff { handoff, chain, task }: &OneHandoff, flags: &str) -> String {
+    let Handoff { at, by, note, .. } = handoff;
+    let to = note.to.as_ref().map(|to| format!(" for @{to}")).unwrap_or_default();
+    let mut text = view::whole(context, task);
+    text += &format!(
+        "{BOLD}Handoff {}{BOLD:#} by @{by}{to} {DIM}{}, while {}{DIM:#}\n",
+        note.version,
+        ago(*at),
+        note.state
+    );
+    text += &transcript::indented(context, &note.text);
+    let then = note.evidence.iter().map(|link| {
+        format!("{}: {}\n", link.url, link.observed.as_ref().map_or("not fetched".into(), |it| it.summary()))
+    });
+    text += &view::section(context, "Evidence then", &then.collect::<String>());
+    let questions = note.questions.iter().map(|seq| format!("aboard read{flags} --thread {seq}\n"));
+    text += &view::section(context, "Open questions then", &questions.collect::<String>());
+    let links = chain.iter().map(|link| {
+        let taker = link.taken_by.as_ref().map(|taker| format!(" → @{taker}")).unwrap_or_default();
+        format!("{}. @{}{taker}, {}\n", link.version, link.by, ago(link.at))
+    });
+    text + &view::section(context, "Chain", &links.collect::<String>())
+}

@@ -1,0 +1,173 @@
+//! Requests to a forge: conditional, one at a time, and never while it has asked for a rest.
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
+
+use hashlink::LruCache;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::de::DeserializeOwned;
+use ureq::http::HeaderMap;
+
+use super::{Fetched, Forge, Kind, Problem, Subject, github, gitlab};
+use crate::client;
+use crate::home::{self, Home, files};
+use crate::model::Time;
+use crate::model::time::brief;
+
+const ANSWER_WITHIN: Duration = Duration::from_secs(15);
+/// What GitHub asks for when a refusal names no time.
+const DEFAULT_REST: Duration = Duration::from_mins(1);
+const LONGEST_REST: Duration = Duration::from_hours(2);
+const ANSWERS_KEPT: usize = 500;
+const LARGEST_KEPT: usize = 256 * 1024;
+const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+
+pub fn segment(text: &str) -> String {
+    utf8_percent_encode(text, SEGMENT).to_string()
+}
+
+#[derive(Clone)]
+struct Answer {
+    tag: Option<String>,
+    body: Vec<u8>,
+    has_next: bool,
+}
+
+pub struct Fetcher {
+    home: Home,
+    connections: HashMap<String, ureq::Agent>,
+    /// An answer that has not changed does not count against GitHub's limit.
+    answers: LruCache<String, Answer>,
+}
+
+/// One forge's API.
+pub struct Api<'a> {
+    fetcher: &'a mut Fetcher,
+    forge: &'a Forge,
+    base: String,
+}
+
+/// Until when each host is left alone. It is a file, so that commands and the daemon all obey it.
+type Rests = BTreeMap<String, Time>;
+
+impl Fetcher {
+    pub fn new(home: &Home) -> Fetcher {
+        Fetcher { home: home.clone(), connections: HashMap::new(), answers: LruCache::new(ANSWERS_KEPT) }
+    }
+
+    pub fn fetch(&mut self, forge: &Forge, subject: &Subject) -> Fetched {
+        Fetched(match forge.kind {
+            Kind::GitLab => {
+                gitlab::observe(&mut Api { fetcher: self, forge, base: gitlab::base(forge, subject) }, subject)
+            }
+            Kind::GitHub => {
+                github::observe(&mut Api { fetcher: self, forge, base: github::base(forge, subject) }, subject)
+            }
+        })
+    }
+
+    fn rests(&self) -> Rests {
+        files::read_json(&self.home.forge_rests()).ok().flatten().unwrap_or_default()
+    }
+
+    /// For how much longer a host has asked to be left alone.
+    pub(super) fn rest_left(&self, forge: &Forge) -> Option<Duration> {
+        self.rests().get(forge.at.url.authority()).map(|until| until.since(home::now())).filter(|left| !left.is_zero())
+    }
+}
+
+fn problem(text: impl Into<String>, is_lasting: bool) -> Problem {
+    Problem { text: text.into(), is_lasting, is_absence: false }
+}
+
+fn limited(rest: Duration) -> Problem {
+    problem(format!("The forge's rate limit was reached. It is asked again in {}.", brief(rest)), false)
+}
+
+/// GitLab's headers are `RateLimit-…` and GitHub's `X-RateLimit-…`. Both give the reset in seconds since the epoch.
+fn rest_asked(status: u16, headers: &HeaderMap, body: &[u8]) -> Option<Duration> {
+    let number = |name: &str| headers.get(name)?.to_str().ok()?.trim().parse::<u32>().ok();
+    let limit = |name: &str| number(&format!("x-ratelimit-{name}")).or_else(|| number(&format!("ratelimit-{name}")));
+    let reset = limit("reset").filter(|_| limit("remaining") == Some(0));
+    let reset = reset.map(|at| Time(i64::from(at) * 1000).since(home::now()) + Duration::from_secs(1));
+    let after = number("retry-after").filter(|_| status >= 400).map(|seconds| Duration::from_secs(seconds.into()));
+    let is_limited = status == 429 || (status == 403 && String::from_utf8_lossy(body).contains("rate limit"));
+    after.or(reset).or(is_limited.then_some(DEFAULT_REST)).map(|rest| rest.min(LONGEST_REST))
+}
+
+impl Api<'_> {
+    pub fn get<T: DeserializeOwned>(&mut self, path: &str) -> Result<T, Problem> {
+        self.page(path).map(|(found, _)| found)
+    }
+
+    /// None if it is not there, as with a branch that was deleted.
+    pub fn find<T: DeserializeOwned>(&mut self, path: &str) -> Result<Option<T>, Problem> {
+        self.get(path).map(Some).or_else(|problem| if problem.is_absence { Ok(None) } else { Err(problem) })
+    }
+
+    /// Also says whether there is a next page.
+    pub fn page<T: DeserializeOwned>(&mut self, path: &str) -> Result<(T, bool), Problem> {
+        let answer = self.answer(format!("{}{path}", self.base))?;
+        let unreadable = |_| problem(format!("The answer is not that of {}'s API.", self.forge.kind), true);
+        Ok((serde_json::from_slice(&answer.body).map_err(unreadable)?, answer.has_next))
+    }
+
+    fn answer(&mut self, url: String) -> Result<Answer, Problem> {
+        if let Some(rest) = self.fetcher.rest_left(self.forge) {
+            return Err(limited(rest));
+        }
+        let kept = self.fetcher.answers.get(&url).cloned();
+        let (status, headers, body) = self.request(&url, kept.as_ref()).map_err(|cause| {
+            let what =
+                if matches!(cause, ureq::Error::Timeout(_)) { "did not answer in time" } else { "cannot be reached" };
+            tracing::warn!("{}: {cause}", self.forge.at.url);
+            problem(format!("The forge {what}."), false)
+        })?;
+        let rest = rest_asked(status, &headers, &body);
+        if let Some(rest) = rest {
+            let mut rests = self.fetcher.rests();
+            rests.insert(self.forge.at.url.authority().to_owned(), home::now() + rest);
+            // Without the note, the next request is refused as this one was.
+            let _ = files::write_json(&self.fetcher.home.forge_rests(), &rests);
+        }
+        let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
+        match (status, kept, rest) {
+            (200, ..) => {
+                let has_next = header("link").is_some_and(|links| links.contains("rel=\"next\""));
+                let answer = Answer { tag: header("etag").map(String::from), body, has_next };
+                if answer.tag.is_some() && answer.body.len() <= LARGEST_KEPT {
+                    self.fetcher.answers.insert(url, answer.clone());
+                }
+                Ok(answer)
+            }
+            (304, Some(kept), _) => Ok(kept),
+            (403 | 429, _, Some(rest)) => Err(limited(rest)),
+            // Following it could carry the token to another host, or into a project that was not added.
+            (300..=399, ..) => Err(problem("It has moved. Link its new address.", true)),
+            (401, ..) => Err(problem("The forge refuses the token. Give another with `aboard forge add`.", true)),
+            (403, ..) => Err(problem("The token may not read this.", true)),
+            (404 | 422, ..) => {
+                Err(Problem { is_absence: true, ..problem("It is not there, or the token cannot see it.", true) })
+            }
+            _ => Err(problem(format!("The forge answered {status}."), status < 500)),
+        }
+    }
+
+    fn request(&mut self, url: &str, kept: Option<&Answer>) -> Result<(u16, HeaderMap, Vec<u8>), ureq::Error> {
+        let at = &self.forge.at;
+        let connection = self.fetcher.connections.entry(format!("{} {:?}", at.url, at.ca_file));
+        let mut request = connection.or_insert_with(|| client::connection(Some(at))).get(url);
+        if self.forge.kind == Kind::GitHub {
+            request =
+                request.header("Accept", "application/vnd.github+json").header("X-GitHub-Api-Version", "2022-11-28");
+        }
+        if let Some(token) = &self.forge.token {
+            request = request.header("Authorization", format!("Bearer {token}"));
+        }
+        if let Some(tag) = kept.and_then(|kept| kept.tag.as_ref()) {
+            request = request.header("If-None-Match", tag);
+        }
+        let (head, mut body) = request.config().timeout_global(Some(ANSWER_WITHIN)).build().call()?.into_parts();
+        Ok((head.status.as_u16(), head.headers, body.read_to_vec()?))
+    }
+}

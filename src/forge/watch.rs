@@ -1,0 +1,92 @@
+//! Keeps the links of unfinished tasks fresh, so that no agent has to poll.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use super::{Fetcher, Forge};
+use crate::api::{ChangeState, Evidence, LinksOf, OpenLink, PipelineState, Result};
+use crate::client::{Client, Server};
+use crate::home::credentials::local;
+use crate::home::running::Part;
+use crate::home::{self, Env, Home};
+use crate::model::Name;
+
+/// How many times longer a link waits when nothing is under way.
+const AT_REST: u32 = 10;
+
+pub struct Watch {
+    home: Home,
+    env: Env,
+    fetcher: Fetcher,
+    /// When each host's links are next looked through.
+    looks: HashMap<String, Instant>,
+    /// Links that failed in a way that asking again soon will not mend.
+    failed: HashMap<String, Instant>,
+}
+
+impl Watch {
+    pub fn new(home: &Home, env: &Env) -> Watch {
+        let (home, env) = (home.clone(), env.clone());
+        Watch { fetcher: Fetcher::new(&home), home, env, looks: HashMap::new(), failed: HashMap::new() }
+    }
+
+    /// Does whatever is due. The forges are read anew, so one that was removed is asked nothing more.
+    pub fn round(&mut self) {
+        self.looks.retain(|_, at| *at > Instant::now());
+        self.failed.retain(|_, until| *until > Instant::now());
+        for forge in Forge::all(&self.home).unwrap_or_default() {
+            let (host, every) = (forge.at.url.authority().to_owned(), Duration::from_secs(forge.every_seconds.into()));
+            if self.looks.contains_key(&host) {
+                continue;
+            }
+            let running_local = Part::Server.running(&self.home).map(|_| local());
+            for server in self.home.team_servers().into_iter().map(|(name, _)| name).chain(running_local) {
+                if let Err(error) = self.look(&server, &forge, every) {
+                    tracing::warn!("the links to {host} on {server} were not refreshed: {error}");
+                }
+            }
+            self.looks.insert(host, Instant::now() + every);
+        }
+    }
+
+    fn look(&mut self, server: &Name, forge: &Forge, every: Duration) -> Result<()> {
+        let person = Server::open(server, &self.home, &self.env, false)?.person()?;
+        let links = person.open_links(&LinksOf { host: forge.at.url.authority().to_owned() })?.links;
+        for link in links.iter().filter(|link| is_due(&link.evidence, every)) {
+            if self.fetcher.rest_left(forge).is_none() && !self.failed.contains_key(&link.evidence.url) {
+                self.refresh(&person, forge, link, every);
+            }
+        }
+        Ok(())
+    }
+
+    fn refresh(
+        &mut self,
+        person: &Client,
+        forge: &Forge,
+        OpenLink { board, task, evidence }: &OpenLink,
+        every: Duration,
+    ) {
+        let Some(subject) = forge.subject(&evidence.url) else { return };
+        let fetched = self.fetcher.fetch(forge, &subject);
+        let is_lasting = fetched.0.as_ref().is_err_and(|problem| problem.is_lasting);
+        let reported = person.report_evidence(board, *task, &fetched.into_report(&evidence.url));
+        if let Err(error) = &reported {
+            tracing::warn!("a link of {task} on {board} was not reported: {error}");
+        }
+        if is_lasting || reported.is_err() {
+            self.failed.insert(evidence.url.clone(), Instant::now() + every * AT_REST);
+        }
+    }
+}
+
+/// It goes by the board's copy, so that colleagues' machines share the work.
+fn is_due(evidence: &Evidence, every: Duration) -> bool {
+    let (Some(observed), Some(at)) = (&evidence.observed, evidence.reported_at) else { return true };
+    let is_under_way = match &observed.pipeline {
+        Some(pipeline) if matches!(pipeline.state, PipelineState::Pending | PipelineState::Running) => true,
+        // An open change may be pushed to at any moment, which starts a pipeline.
+        _ => matches!(observed.state, Some(ChangeState::Open | ChangeState::Draft)),
+    };
+    home::now().since(at) >= if is_under_way { every } else { every * AT_REST }
+}

@@ -1,0 +1,202 @@
+//! The tools. Each is the command of its name, and each argument one of that command's.
+
+use serde_json::{Map, Value, json};
+
+use self::Shape::{Number, Switch, Text, Texts};
+use crate::api::{Code, Error, Result};
+use crate::harness::identity::{SESSION_ARGUMENT, SUBAGENT_ARGUMENT};
+
+pub struct Tool {
+    pub name: &'static str,
+    is_read_only: bool,
+    about: &'static str,
+    arguments: &'static [Argument],
+}
+
+#[derive(Clone, Copy)]
+struct Argument {
+    name: &'static str,
+    shape: Shape,
+    /// Otherwise it is the flag of its name.
+    is_positional: bool,
+    is_required: bool,
+    about: &'static str,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    Text,
+    Texts,
+    Number,
+    Switch,
+}
+
+const fn flag(name: &'static str, shape: Shape, about: &'static str) -> Argument {
+    Argument { name, shape, is_positional: false, is_required: false, about }
+}
+
+const fn optional(name: &'static str, shape: Shape, about: &'static str) -> Argument {
+    Argument { is_positional: true, ..flag(name, shape, about) }
+}
+
+const fn required(name: &'static str, shape: Shape, about: &'static str) -> Argument {
+    Argument { is_required: true, ..optional(name, shape, about) }
+}
+
+const fn reads(name: &'static str, about: &'static str, arguments: &'static [Argument]) -> Tool {
+    Tool { name, is_read_only: true, about, arguments }
+}
+
+const fn writes(name: &'static str, about: &'static str, arguments: &'static [Argument]) -> Tool {
+    Tool { name, is_read_only: false, about, arguments }
+}
+
+const BOARD: Argument = flag("board", Text, "Only if you are on several boards");
+const REF: Argument = required("ref", Text, "The task, such as T-4");
+const LIMIT: Argument = flag("limit", Number, "At most this many");
+const ABOUT_TASK: Argument = flag("task", Text, "The task that it is about, such as T-4");
+
+#[rustfmt::skip]
+pub const ALL: &[Tool] = &[
+    reads("read", "Read the board's messages, oldest first. By default the newest 50.", &[
+        flag("after", Number, "The oldest after this number"),
+        flag("before", Number, "The newest before this number"),
+        flag("thread", Number, "The thread that this message is in"),
+        flag("task", Text, "Only those about this task"),
+        flag("message", Number, "Only this one, however long"),
+        flag("offset", Number, "With message: where its last part ended"),
+        LIMIT,
+    ]),
+    reads("search", "Find the messages that hold every word, newest first.", &[
+        required("words", Text, "What to look for"),
+        flag("from", Text, "Only this member's"),
+        LIMIT,
+    ]),
+    reads("agents", "List who is on the board, with each agent's role and what it is doing.", &[]),
+    writes("inbox", "Take your unread messages now. They also arrive by themselves, so do not poll.", &[LIMIT]),
+    writes("say", "Post a message. One to a name, a reply or a question wakes its reader, so never send thanks.", &[
+        optional("text", Text, "The message. Its readers cannot see your conversation"),
+        flag("to", Texts, "@NAME, role:NAME or all. By default all, or for a reply its author"),
+        flag("reply", Number, "The message that it answers"),
+        flag("option", Number, "With reply: the option that you choose"),
+        flag("expect_reply", Switch, "Ask for an answer"),
+        ABOUT_TASK,
+    ]),
+    writes("ask", "Ask for a decision, by default from your own user. The answer wakes you.", &[
+        required("question", Text, "With what is needed to decide"),
+        optional("options", Texts, "Up to 9 short choices"),
+        flag("to", Text, "Whom to ask"),
+        ABOUT_TASK,
+    ]),
+    reads("task_list", "List the tasks that are not finished, with their state and who has them.", &[
+        flag("ready", Switch, "Only those that can be claimed now"),
+        flag("mine", Switch, "Only those that you own or are assigned"),
+        flag("all", Switch, "Finished ones too"),
+        flag("after", Text, "Start after this task"),
+    ]),
+    reads("task_show", "Show a task: its goal, acceptance criteria, evidence, notes and history.", &[
+        REF,
+        flag("before", Number, "The history before this number"),
+    ]),
+    writes("task_new", "Make a task.", &[
+        required("title", Text, "One line"),
+        flag("goal", Text, "What it is to achieve"),
+        flag("accept", Texts, "What must hold for it to be accepted"),
+        flag("needs", Texts, "Tasks that must come first"),
+    ]),
+    writes("task_assign", "Say who may claim a task, and wake them. It needs the grant `assign`.", &[
+        REF,
+        required("agents", Texts, "They replace those before. An owner who is left out loses the task"),
+    ]),
+    writes("task_claim", "Become a ready task's owner, before you start on it. Of all who try, one wins.", &[REF]),
+    writes("task_note", "Add a note to a task, on progress or a finding. It wakes nobody.", &[
+        REF,
+        required("text", Text, "The note"),
+    ]),
+    writes("task_link", "Add a link to a task as evidence. Its owner is woken when a linked pipeline ends.", &[
+        REF,
+        required("url", Text, "A merge request, pull request, commit, pipeline or any other page"),
+    ]),
+    writes("task_done", "Report your task done. Somebody else then accepts or rejects it.", &[
+        REF,
+        required("text", Text, "What you did, and how each criterion is met"),
+    ]),
+    writes("task_accept", "Accept a reported task that you did not work on. It needs the grant `accept`.", &[REF]),
+    writes("task_reject", "Give a reported task back to its owner. It needs the grant `accept`.", &[
+        REF,
+        required("text", Text, "What falls short"),
+    ]),
+    reads("handoff_show", "Show a task's latest handoff, and who took over from whom.", &[REF]),
+    writes("handoff_write", "Write down where your task stands, for a successor or for yourself after compaction.", &[
+        REF,
+        required("text", Text, "What is done, what is next, and what to watch out for"),
+        flag("to", Text, "The only agent that may take it, which is woken"),
+    ]),
+    writes("handoff_take", "Take a task over through its latest handoff, and become its owner.", &[REF]),
+];
+
+impl Tool {
+    fn arguments(&self) -> impl Iterator<Item = &Argument> {
+        self.arguments.iter().chain([&BOARD])
+    }
+
+    pub fn describe(&self) -> Value {
+        let property = |argument: &Argument| {
+            let mut schema = match argument.shape {
+                Text => json!({"type": "string"}),
+                Texts => json!({"type": "array", "items": {"type": "string"}}),
+                Number => json!({"type": "integer"}),
+                Switch => json!({"type": "boolean"}),
+            };
+            schema["description"] = argument.about.into();
+            (argument.name.to_owned(), schema)
+        };
+        let required: Vec<&str> = self.arguments().filter(|it| it.is_required).map(|it| it.name).collect();
+        let properties: Map<String, Value> = self.arguments().map(property).collect();
+        json!({
+            "name": self.name,
+            "description": self.about,
+            "inputSchema": {"type": "object", "properties": properties, "required": required},
+            "annotations": {"readOnlyHint": self.is_read_only, "destructiveHint": false},
+        })
+    }
+
+    /// A value is joined to its flag or put behind `--`, so that none can be read as a flag itself.
+    pub fn command_line(&self, given: &Map<String, Value>) -> Result<Vec<String>> {
+        let names: Vec<&str> = self.arguments().map(|argument| argument.name).collect();
+        let refusal = |message| Error::new(Code::Usage, message, format!("{} takes: {}.", self.name, names.join(", ")));
+        let is_known = |name: &str| names.contains(&name) || [SESSION_ARGUMENT, SUBAGENT_ARGUMENT].contains(&name);
+        if let Some(unknown) = given.keys().find(|name| !is_known(name)) {
+            return Err(refusal(format!("There is no argument {unknown:?}.")));
+        }
+        let mut flags: Vec<String> = ["aboard"].into_iter().chain(self.name.split('_')).map(String::from).collect();
+        let mut positional = vec!["--".to_owned()];
+        if given.contains_key(SUBAGENT_ARGUMENT) {
+            flags.push("--subagent=tool".to_owned());
+        }
+        for Argument { name, shape, is_positional, is_required, .. } in self.arguments() {
+            let (flag, wrong) =
+                (format!("--{}", name.replace('_', "-")), || refusal(format!("{name} has the wrong type.")));
+            let values = match (given.get(*name).unwrap_or(&Value::Null), shape) {
+                (Value::Null, _) if *is_required => return Err(refusal(format!("{name} is missing."))),
+                (Value::Null, _) => continue,
+                (Value::Bool(is_on), Switch) => {
+                    flags.extend(is_on.then_some(flag));
+                    continue;
+                }
+                (Value::Array(items), Texts) => items.iter().map(word).collect(),
+                (value, Text | Texts | Number) => word(value).map(|word| vec![word]),
+                (_, Switch) => None,
+            };
+            match values.ok_or_else(wrong)? {
+                values if *is_positional => positional.extend(values),
+                values => flags.extend(values.iter().map(|value| format!("{flag}={value}"))),
+            }
+        }
+        Ok([flags, positional].concat())
+    }
+}
+
+fn word(value: &Value) -> Option<String> {
+    value.as_str().map(String::from).or_else(|| value.as_number().map(ToString::to_string))
+}

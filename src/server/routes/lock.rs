@@ -1,0 +1,46 @@
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::api::{Locks, NewLock, OneLock, Unlock};
+use crate::model::Name;
+use crate::server::request::{Answer, Caller, Path, Write};
+use crate::service::lock;
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(list_locks, take_lock)).routes(routes!(release_lock))
+}
+
+/// The locks that hold now
+#[utoipa::path(
+    get,
+    path = "/v1/boards/{board}/locks",
+    params(("board" = Name, Path)),
+    responses((status = OK, body = Locks))
+)]
+async fn list_locks(caller: Caller, Path(board): Path<Name>) -> Answer<Locks> {
+    caller.read(move |tx, call| lock::list(tx, call, &board)).await
+}
+
+/// Take or renew a lock
+#[utoipa::path(
+    post,
+    path = "/v1/boards/{board}/locks",
+    params(("board" = Name, Path)),
+    request_body = NewLock,
+    responses((status = OK, body = OneLock))
+)]
+async fn take_lock(Path(board): Path<Name>, write: Write<NewLock>) -> Answer<OneLock> {
+    write.once(move |tx, call, new| lock::take(tx, call, &board, new)).await
+}
+
+/// Free a lock (its holder, or a person)
+#[utoipa::path(
+    post,
+    path = "/v1/boards/{board}/locks/release",
+    params(("board" = Name, Path)),
+    request_body = Unlock,
+    responses((status = OK, body = OneLock))
+)]
+async fn release_lock(Path(board): Path<Name>, write: Write<Unlock>) -> Answer<OneLock> {
+    write.once(move |tx, call, unlock| lock::release(tx, call, &board, unlock)).await
+}

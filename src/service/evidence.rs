@@ -1,0 +1,126 @@
+//! Links on a task, and the board's copy of what a forge said of them. The server itself fetches nothing.
+
+use super::Call;
+use super::task::revision::{Revision, check_words};
+use crate::api::*;
+use crate::model::Name;
+use crate::model::task::{MAX_LISTED, TaskRef};
+use crate::model::url::WebUrl;
+use crate::store::Tx;
+use crate::store::board::{self, Lock};
+use crate::store::task::{self, Link, Range, Which};
+
+const MAX_URL: usize = 2000;
+const MAX_REPORTED: usize = 300;
+const TASKS_REFRESHED: u32 = 500;
+
+fn normal(url: &str) -> Result<String> {
+    check_words("link", url, MAX_URL)?;
+    let message = "A link is an http or https address, with no space, user name or password in it.";
+    let refusal = || Error::new(Code::InvalidUrl, message, "For a path or other text, use: aboard task note");
+    WebUrl::parse(url).map(|url| url.to_string()).ok_or_else(refusal)
+}
+
+fn position(it: &Revision, url: &str) -> Result<usize> {
+    let missing = || it.refusal(Code::LinkNotFound, format!("{} has no such link.", it.task.number));
+    it.task.links.iter().position(|link| link.evidence.url == url).ok_or_else(missing)
+}
+
+/// False if the task already has it.
+pub(super) fn link(tx: &mut Tx, it: &mut Revision, url: &mut String) -> Result<bool> {
+    *url = normal(url)?;
+    it.require_part_in_it(tx)?;
+    if position(it, url).is_ok() {
+        return Ok(false);
+    }
+    if it.task.links.len() >= MAX_LISTED {
+        let hint = format!("aboard task unlink {} URL", it.task.number);
+        return Err(Error::new(Code::InvalidRequest, format!("A task holds at most {MAX_LISTED} links."), hint));
+    }
+    let evidence = Evidence {
+        url: url.clone(),
+        linked_by: it.place.me.name.clone(),
+        observed: None,
+        reported_at: None,
+        reported_by: None,
+        outdated: false,
+        problem: None,
+    };
+    it.task.links.push(Link { evidence, told: None });
+    Ok(true)
+}
+
+pub(super) fn unlink(tx: &mut Tx, it: &mut Revision, url: &mut String) -> Result<()> {
+    *url = normal(url)?;
+    it.require_part_in_it(tx)?;
+    let at = position(it, url)?;
+    it.task.links.remove(at);
+    Ok(())
+}
+
+/// Only a change is an event. The same again just makes the copy younger.
+pub fn report(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, report: EvidenceReport) -> Result<OneTask> {
+    let mut it = Revision::begin(tx, call, board, number)?;
+    let url = normal(&report.url)?;
+    let at = position(&it, &url)?;
+    let (is_mine, Link { evidence, told }) = (it.is_mine(), &mut it.task.links[at]);
+    let observed = match (report.observed, report.problem) {
+        (Some(observed), None) => checked(observed)?,
+        (None, Some(problem)) => {
+            check_words("problem", &problem, MAX_REPORTED)?;
+            evidence.problem = Some(problem);
+            return it.save_quietly(tx);
+        }
+        _ => return Err(Error::invalid("A report has one of `observed` and `problem`.")),
+    };
+    (evidence.reported_at, evidence.reported_by) = (Some(call.now), Some(it.place.me.name.clone()));
+    (evidence.outdated, evidence.problem) = (observed.is_outdated(), None);
+    if evidence.observed.replace(observed.clone()).as_ref() == Some(&observed) {
+        return it.save_quietly(tx);
+    }
+    // Two machines may each report an end, with an older answer from a third between them.
+    if let Some(ended) = observed.pipeline.as_ref().filter(|pipeline| pipeline.state.has_ended())
+        && told.replace(ended.clone()).as_ref() != Some(ended)
+        && let Some(owner) = it.task.owner.filter(|_| !is_mine && !it.task.state.is_finished())
+    {
+        let text = format!("Link {} of {number}: {}.", at + 1, observed.summary());
+        // A project's pipelines are everybody's work.
+        match observed.is_outdated() || observed.kind == EvidenceKind::Project {
+            true => it.notices.mention(owner, number, text),
+            false => it.notices.wake(owner, number, text),
+        }
+    }
+    it.commit(tx, Deed::Observe { url, observed })
+}
+
+/// A commit is quoted in notices, which must hold nobody's words.
+fn checked(observed: Observation) -> Result<Observation> {
+    let pipeline = observed.pipeline.as_ref();
+    for text in [observed.title.as_ref(), pipeline.map(|pipeline| &pipeline.id)].into_iter().flatten() {
+        check_words("title", text, MAX_REPORTED)?;
+    }
+    let is_hash = |text: &String| (4..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    if !observed.commit.iter().chain(pipeline.map(|pipeline| &pipeline.commit)).all(is_hash) {
+        return Err(Error::invalid("A commit is 4 to 64 hexadecimal digits."));
+    }
+    Ok(observed)
+}
+
+/// What a person's daemon may refresh: the links to one host, on the boards that the person is on.
+pub fn open_links(tx: &mut Tx, call: &Call, of: LinksOf) -> Result<OpenLinks> {
+    let boards = match call.caller.agent {
+        Some(_) => vec![super::access::enter_as_agent(tx, call, Lock::None)?.board],
+        None => board::of_person(tx, call.caller.person.id)?,
+    };
+    let is_there =
+        |link: &Link| WebUrl::parse(&link.evidence.url).is_some_and(|url| url.host.eq_ignore_ascii_case(&of.host));
+    let (range, mut links) =
+        (Range { newest_first: true, ..Range::oldest(Which::Linked, TASKS_REFRESHED) }, Vec::new());
+    for board in boards.into_iter().filter(|board| !board.archived) {
+        for task in task::page(tx, board.id, &range)? {
+            let open = |link: Link| OpenLink { board: board.name.clone(), task: task.number, evidence: link.evidence };
+            links.extend(task.links.into_iter().filter(is_there).map(open));
+        }
+    }
+    Ok(OpenLinks { links })
+}

@@ -1,0 +1,145 @@
+//! What a person lets an agent do beyond its own work. Every use case asks [`covers`], whatever the client.
+
+use std::time::Duration;
+
+use super::access::{self, Place};
+use super::task::draft::distinct;
+use super::{Call, record, task};
+use crate::api::*;
+use crate::model::task::TaskRef;
+use crate::model::{Name, Seq};
+use crate::store::agent::{self, Member};
+use crate::store::board::Lock;
+use crate::store::{Tx, grant};
+
+const DEFAULT_SECONDS: u32 = 24 * 3600;
+const LONGEST_SECONDS: u32 = 366 * DEFAULT_SECONDS;
+const MAX_GRANTS: usize = 1000;
+
+/// The caller's grants for this, confirmed or not. With no task, only one for the whole board counts.
+fn fitting(tx: &mut Tx, call: &Call, place: &Place, scope: Scope, task: Option<TaskRef>) -> Result<Vec<Grant>> {
+    let fits = |grant: &Grant| {
+        grant.scopes.contains(&scope) && (grant.tasks.is_empty() || task.is_some_and(|it| grant.tasks.contains(&it)))
+    };
+    Ok(of_agent(tx, call, place)?.into_iter().filter(fits).collect())
+}
+
+fn of_agent(tx: &mut Tx, call: &Call, place: &Place) -> Result<Vec<Grant>> {
+    let all = grant::on_board(tx, &place.board, call.now)?;
+    Ok(all.into_iter().filter(|(member, _)| *member == place.me.id).map(|(_, grant)| grant).collect())
+}
+
+/// A person on a board needs no grant there.
+pub(super) fn covers(tx: &mut Tx, call: &Call, place: &Place, scope: Scope, task: Option<TaskRef>) -> Result<bool> {
+    Ok(!place.me.is_agent()
+        || (!call.is_borrowed && fitting(tx, call, place, scope, task)?.iter().any(|it| it.confirmed)))
+}
+
+pub(super) fn require(tx: &mut Tx, call: &Call, place: &Place, scope: Scope, task: Option<TaskRef>) -> Result<()> {
+    if covers(tx, call, place, scope, task)? {
+        return Ok(());
+    }
+    let (agent, board) = (&place.me.name, &place.board.name);
+    let (what, only) =
+        task.map_or(("this board".into(), String::new()), |it| (it.to_string(), format!(" --task {it}")));
+    let (message, command) = match fitting(tx, call, place, scope, task)?.pop() {
+        Some(_) if call.is_borrowed => {
+            let message = format!("This session does not hold the seat of @{agent}, so it has none of its grants.");
+            return Err(Error::new(Code::ScopeDenied, message, "Ask your user to do it."));
+        }
+        Some(Grant { id, .. }) => (format!("Your grant of {scope} waits to be confirmed."), format!("confirm {id}")),
+        None => (format!("You have no grant of {scope} for {what}."), format!("add @{agent} {scope}{only}")),
+    };
+    let hint = format!("Your user can do it, or allow it with: aboard grant {command} --board {board}");
+    Err(Error::new(Code::ScopeDenied, message, hint))
+}
+
+pub fn list(tx: &mut Tx, call: &Call, board: &Name) -> Result<Grants> {
+    let place = access::enter(tx, call, board, Lock::None)?;
+    Ok(Grants { grants: grant::on_board(tx, &place.board, call.now)?.into_iter().map(|(_, grant)| grant).collect() })
+}
+
+pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewGrant) -> Result<OneGrant> {
+    let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
+    let agent = place.own_agent(tx, &new.agent)?;
+    let (scopes, tasks) = (distinct("scopes", new.scopes)?, distinct("tasks", new.tasks)?);
+    tasks.iter().try_for_each(|number| task::find(tx, &place, *number).map(drop))?;
+    let seconds = new.ttl_seconds.unwrap_or(DEFAULT_SECONDS);
+    if scopes.is_empty() || !(1..=LONGEST_SECONDS).contains(&seconds) {
+        let message = "A grant has at least one scope, and lasts from 1 second to a year.";
+        return Err(Error::new(Code::InvalidRequest, message, "aboard grant add --help"));
+    }
+    if grant::on_board(tx, &place.board, call.now)?.len() >= MAX_GRANTS {
+        let message = format!("A board holds at most {MAX_GRANTS} grants.");
+        return Err(Error::new(Code::BoardFull, message, format!("aboard grant list --board {board}")));
+    }
+    let expires_at = Some(call.now + Duration::from_secs(seconds.into()));
+    let grant = Grant { tasks, expires_at, ..lasting(&place, &agent, scopes) };
+    give(tx, call, &mut place, &agent, grant)
+}
+
+fn lasting(place: &Place, agent: &Member, scopes: Vec<Scope>) -> Grant {
+    let (id, board, agent) = (place.board.head + 1, place.board.name.clone(), agent.name.clone());
+    Grant { id, board, agent, scopes, tasks: Vec::new(), expires_at: None, confirmed: true }
+}
+
+fn give(tx: &mut Tx, call: &Call, place: &mut Place, agent: &Member, grant: Grant) -> Result<OneGrant> {
+    grant::forget_dead(tx, place.board.id, call.now)?;
+    grant::insert(tx, place.board.id, agent.id, &grant)?;
+    record::append(tx, call, place, &Happening::Granted(grant.clone()))?;
+    Ok(OneGrant { grant })
+}
+
+/// A coordinator may assign. If it took that role for itself, its person has yet to agree.
+pub(super) fn for_role(tx: &mut Tx, call: &Call, place: &mut Place, agent: &Member, is_given: bool) -> Result<()> {
+    if agent.role.as_deref() == Some("coordinator") {
+        let grant = Grant { confirmed: is_given, ..lasting(place, agent, vec![Scope::Assign]) };
+        give(tx, call, place, agent, grant)?;
+    }
+    Ok(())
+}
+
+/// Grants were given to the session that held the seat, so its next holder must ask. That of a role is for the first.
+pub(super) fn suspend(tx: &mut Tx, call: &Call, place: &mut Place) -> Result<()> {
+    let is_first = place.me.generation == 0;
+    for grant in of_agent(tx, call, place)? {
+        if grant.confirmed && !(is_first && grant.expires_at.is_none()) {
+            grant::set_confirmed(tx, place.board.id, grant.id, false)?;
+            record::append(tx, call, place, &Happening::GrantSuspended { id: grant.id })?;
+        }
+    }
+    Ok(())
+}
+
+fn find(tx: &mut Tx, call: &Call, place: &Place, id: Seq) -> Result<(Member, Grant)> {
+    let Some((member, grant)) = grant::on_board(tx, &place.board, call.now)?.into_iter().find(|(_, it)| it.id == id)
+    else {
+        let board = &place.board.name;
+        let message = format!("There is no grant {id} on {board}. It may have expired.");
+        return Err(Error::new(Code::GrantNotFound, message, format!("aboard grant list --board {board}")));
+    };
+    Ok((agent::by_id(tx, member)?, grant))
+}
+
+pub fn confirm(tx: &mut Tx, call: &Call, board: &Name, id: Seq) -> Result<OneGrant> {
+    let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
+    let (agent, grant) = find(tx, call, &place, id)?;
+    place.own_agent(tx, &agent.name)?;
+    if !grant.confirmed {
+        grant::set_confirmed(tx, place.board.id, id, true)?;
+        record::append(tx, call, &mut place, &Happening::GrantConfirmed { id })?;
+    }
+    Ok(OneGrant { grant: Grant { confirmed: true, ..grant } })
+}
+
+/// The agent's person may, and so may an owner of the board.
+pub fn revoke(tx: &mut Tx, call: &Call, board: &Name, id: Seq) -> Result<OneGrant> {
+    let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
+    let (agent, grant) = find(tx, call, &place, id)?;
+    if !place.is_owner(call) {
+        place.own_agent(tx, &agent.name)?;
+    }
+    grant::delete(tx, place.board.id, id)?;
+    record::append(tx, call, &mut place, &Happening::GrantRevoked { id })?;
+    Ok(OneGrant { grant })
+}

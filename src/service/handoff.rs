@@ -1,0 +1,95 @@
+//! Versioned notes on a task, and who took over from whom. A successor is never inferred.
+
+use super::Call;
+use super::access::{self, Place};
+use super::task::revision::{Revision, require_words};
+use super::task::{self, Viewer};
+use crate::api::*;
+use crate::model::Name;
+use crate::model::task::TaskState::{Active, Open};
+use crate::model::task::{MAX_LISTED, TaskRef};
+use crate::store::board::Lock;
+use crate::store::{self, Tx, handoff};
+
+pub fn write(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, new: NewHandoff) -> Result<OneHandoff> {
+    let mut it = Revision::begin(tx, call, board, number)?;
+    require_words("handoff", &new.text)?;
+    if !it.is_mine() && !it.has(tx, Scope::Assign)? {
+        return Err(it.not_yours(tx)?);
+    }
+    it.require_state(&[Open, Active], "handed off")?;
+    if let Some(to) = &new.to {
+        let successor = it.place.member(tx, to)?;
+        it.count_round()?;
+        let text = format!("@{} wrote a handoff on {number} for you. Take it before you start.", it.place.me.name);
+        it.notices.wake(successor.id, number, text);
+    }
+    let version = it.task.handoff.unwrap_or(0) + 1;
+    (it.task.handoff, it.task.offered) = (Some(version), true);
+    let note = HandoffNote {
+        version,
+        text: new.text,
+        to: new.to,
+        state: it.task.state,
+        owner: it.owners_name(tx)?,
+        evidence: it.task.links.iter().map(|link| link.evidence.clone()).collect(),
+        questions: store::message::open_questions(tx, it.place.sight(), number, MAX_LISTED as u32)?,
+    };
+    handoff::insert(tx, &it.task, version, it.place.board.head + 1)?;
+    it.commit(tx, Deed::Handoff(note))?;
+    show(tx, call, board, number, WhichHandoff::default())
+}
+
+/// The latest handoff can be taken once, and only while the task has not moved on without it.
+pub fn take(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef) -> Result<OneHandoff> {
+    let mut it = Revision::begin(tx, call, board, number)?;
+    let (latest, me) = (find(tx, &it.place, &it.task, None)?, it.place.me.name.clone());
+    if it.is_mine() && latest.taken_by.as_ref() == Some(&me) {
+        return show(tx, call, board, number, WhichHandoff::default());
+    }
+    it.require_state(&[Open, Active], "taken over")?;
+    let version = latest.note.version;
+    if !it.task.offered {
+        let why = latest.taken_by.map_or("the task has moved on since".into(), |taker| format!("@{taker} took it"));
+        return Err(it.refusal(Code::TaskTaken, format!("Handoff {version} of {number} is no longer open: {why}.")));
+    }
+    if let Some(to) = latest.note.to.filter(|to| *to != me) {
+        return Err(it.refusal(Code::TaskNotYours, format!("Handoff {version} of {number} is for @{to}.")));
+    }
+    if it.task.state == Open && !it.task.is_ready() {
+        return Err(it.refusal(Code::TaskBlocked, format!("{number} is blocked.")));
+    }
+    if let Some(former) = it.task.owner.filter(|_| !it.is_mine()) {
+        it.task.assignees.retain(|member| *member != former);
+        it.notices.mention(former, number, format!("@{me} took {number} over from you. Stop working on it."));
+    }
+    it.give_to_me();
+    handoff::mark_taken(tx, &it.task, version, &me)?;
+    it.commit(tx, Deed::Take { version, from: latest.note.owner.unwrap_or(latest.by) })?;
+    show(tx, call, board, number, WhichHandoff::default())
+}
+
+pub fn show(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, which: WhichHandoff) -> Result<OneHandoff> {
+    let place = access::enter(tx, call, board, Lock::None)?;
+    let task = task::find(tx, &place, number)?;
+    Ok(OneHandoff {
+        handoff: find(tx, &place, &task, which.version)?,
+        chain: handoff::chain(tx, &task, MAX_LISTED as u32)?,
+        task: Viewer::new(&place, call.now).view(tx, task)?,
+    })
+}
+
+fn find(tx: &mut Tx, place: &Place, task: &store::task::Task, version: Option<u32>) -> Result<Handoff> {
+    let number = task.number;
+    let Some((seq, link)) = handoff::find(tx, task, version.or(task.handoff).unwrap_or(0))? else {
+        let which = version.map(|version| format!(" with the version {version}")).unwrap_or_default();
+        let hint = format!("aboard task show {number} --board {}", place.board.name);
+        return Err(Error::new(Code::HandoffNotFound, format!("{number} has no handoff{which}."), hint));
+    };
+    match store::record::after(tx, &place.board, seq - 1, 1)?.pop().and_then(|event| event.happening()) {
+        Some(Happening::Task(TaskEvent { deed: Deed::Handoff(note), .. })) => {
+            Ok(Handoff { task: number, seq, at: link.at, by: link.by, note, taken_by: link.taken_by })
+        }
+        _ => Err(Error::new(Code::RecordBroken, format!("Event #{seq} holds no handoff."), "aboard audit verify")),
+    }
+}

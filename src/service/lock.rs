@@ -1,0 +1,77 @@
+//! Expiring claims on resources and paths. They are advice: nothing else on a board looks at them.
+
+use std::time::Duration;
+
+use super::task::revision::check_words;
+use super::{Call, access, record};
+use crate::api::{Code, Error, Happening, Locks, NewLock, OneLock, ResourceLock, Result, Unlock};
+use crate::model::lock::{MAX_NAME, is_same, normal, overlap};
+use crate::model::time::brief;
+use crate::model::{Name, Time};
+use crate::store::board::Lock;
+use crate::store::{Tx, lock};
+
+const DEFAULT_SECONDS: u32 = 30 * 60;
+const LONGEST_SECONDS: u32 = 7 * 24 * 3600;
+const MAX_LOCKS: usize = 1000;
+
+fn name(text: &str) -> Result<String> {
+    check_words("lock's name", text, MAX_NAME)?;
+    let message = "A lock is named by one line: a resource, or a path inside the project.";
+    let refusal = || Error::new(Code::InvalidText, message, "aboard lock src/api");
+    normal(text).filter(|name| !name.contains(char::is_control)).ok_or_else(refusal)
+}
+
+fn held(lock: &ResourceLock, hint: &str, now: Time) -> Error {
+    let ResourceLock { name, holder, expires_at } = lock;
+    Error::new(Code::LockHeld, format!("@{holder} holds {name:?} for {} more.", brief(expires_at.since(now))), hint)
+}
+
+pub fn list(tx: &mut Tx, call: &Call, board: &Name) -> Result<Locks> {
+    let place = access::enter(tx, call, board, Lock::None)?;
+    Ok(Locks { locks: lock::on_board(tx, place.board.id, call.now)?.into_iter().map(|(_, lock)| lock).collect() })
+}
+
+pub fn take(tx: &mut Tx, call: &Call, board: &Name, new: NewLock) -> Result<OneLock> {
+    let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
+    let (name, seconds) = (name(&new.name)?, new.ttl_seconds.unwrap_or(DEFAULT_SECONDS));
+    if !(1..=LONGEST_SECONDS).contains(&seconds) {
+        return Err(Error::new(Code::InvalidRequest, "A lock lasts from 1 second to 7 days.", "aboard lock --help"));
+    }
+    let locks = lock::on_board(tx, place.board.id, call.now)?;
+    if let Some((_, other)) = locks.iter().find(|(holder, it)| *holder != place.me.id && overlap(&it.name, &name)) {
+        return Err(held(other, "Add --wait SECS, or ask its holder.", call.now));
+    }
+    let name = match locks.iter().find(|(_, own)| is_same(&own.name, &name)) {
+        Some((_, renewed)) => renewed.name.clone(),
+        None if locks.len() < MAX_LOCKS => name,
+        None => {
+            let message = format!("A board holds at most {MAX_LOCKS} locks.");
+            return Err(Error::new(Code::BoardFull, message, "Lock a folder in place of its files."));
+        }
+    };
+    let lock = ResourceLock {
+        name,
+        holder: place.me.name.clone(),
+        expires_at: call.now + Duration::from_secs(seconds.into()),
+    };
+    lock::save(tx, place.board.id, place.me.id, &lock, call.now)?;
+    record::append(tx, call, &mut place, &Happening::Locked(lock.clone()))?;
+    Ok(OneLock { lock })
+}
+
+/// Its holder may, and so may any person on the board.
+pub fn release(tx: &mut Tx, call: &Call, board: &Name, unlock: Unlock) -> Result<OneLock> {
+    let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
+    let (name, locks) = (name(&unlock.name)?, lock::on_board(tx, place.board.id, call.now)?);
+    let Some((holder, lock)) = locks.into_iter().find(|(_, lock)| is_same(&lock.name, &name)) else {
+        let message = format!("Nobody holds {name:?}. It may have expired.");
+        return Err(Error::new(Code::LockNotFound, message, format!("aboard locks --board {board}")));
+    };
+    if holder != place.me.id && place.me.is_agent() {
+        return Err(held(&lock, "Only its holder or a person can free it.", call.now));
+    }
+    lock::delete(tx, place.board.id, &lock.name)?;
+    record::append(tx, call, &mut place, &Happening::Unlocked(lock.clone()))?;
+    Ok(OneLock { lock })
+}

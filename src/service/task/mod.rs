@@ -1,0 +1,149 @@
+//! Reading tasks. `draft` and `step` change them, each through one `revision`.
+
+pub mod draft;
+mod log;
+mod needs;
+pub(super) mod revision;
+pub mod step;
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::time::Duration;
+
+pub(super) use self::needs::follow_board;
+use super::access::{self, Place};
+use super::{Call, page_size};
+use crate::api::{self, Code, DEFAULT_PAGE, Error, HeldTask, LogPage, MemberId, Result, TaskFilter, TaskPage, Tasks};
+use crate::model::message::Sender;
+use crate::model::task::{Stale, StaleReason, TaskRef, TaskState};
+use crate::model::wake::Presence;
+use crate::model::{Name, Seq, Time};
+use crate::store::agent::{self, Member};
+use crate::store::board::Lock;
+use crate::store::task::{self, Range, Task, Which};
+use crate::store::{Tx, record};
+
+const LOG_PAGE: u32 = 50;
+const HELD_LISTED: u32 = 8;
+
+pub(super) fn missing(board: &Name, task: TaskRef) -> Error {
+    let hint = format!("aboard task list --all --board {board}");
+    Error::new(Code::TaskNotFound, format!("There is no task {task} on {board}."), hint)
+}
+
+pub(super) fn find(tx: &mut Tx, place: &Place, number: TaskRef) -> Result<Task> {
+    task::find(tx, place.board.id, number)?.ok_or_else(|| missing(&place.board.name, number))
+}
+
+/// Shows tasks to one reader, and looks each member up once.
+pub(super) struct Viewer<'a> {
+    place: &'a Place,
+    now: Time,
+    members: HashMap<MemberId, Member>,
+}
+
+impl<'a> Viewer<'a> {
+    pub fn new(place: &'a Place, now: Time) -> Viewer<'a> {
+        Viewer { place, now, members: HashMap::new() }
+    }
+
+    pub fn member(&mut self, tx: &mut Tx, id: MemberId) -> Result<&Member> {
+        Ok(match self.members.entry(id) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(agent::by_id(tx, id)?),
+        })
+    }
+
+    fn name(&mut self, tx: &mut Tx, id: MemberId) -> Result<Name> {
+        Ok(self.member(tx, id)?.name.clone())
+    }
+
+    pub fn view(&mut self, tx: &mut Tx, task: Task) -> Result<api::Task> {
+        let (place, stale) = (self.place, self.stale(tx, &task)?);
+        let creator = self.member(tx, task.creator)?;
+        Ok(api::Task {
+            sender: Sender::of(creator.kind, creator.id == place.me.id, creator.person == place.me.person),
+            creator: creator.name.clone(),
+            owner: task.owner.map(|id| self.name(tx, id)).transpose()?,
+            assignees: task.assignees.iter().map(|id| self.name(tx, *id)).collect::<Result<_>>()?,
+            ready: task.is_ready(),
+            stale,
+            task: task.number,
+            board: place.board.name.clone(),
+            title: task.title,
+            goal: task.goal,
+            acceptance: task.acceptance,
+            state: task.state,
+            needs: task.needs,
+            blocked_by: task.blocked_by,
+            evidence: task.links.into_iter().map(|link| link.evidence).collect(),
+            report: task.report,
+            handoff: task.handoff,
+            created_at: task.created_at,
+            updated_at: task.updated_at,
+            seq: task.seq,
+        })
+    }
+
+    pub fn stale(&mut self, tx: &mut Tx, task: &Task) -> Result<Option<Stale>> {
+        let (now, is_owned) = (self.now, task.state == TaskState::Active);
+        let hands = match task.owner {
+            Some(owner) if is_owned => vec![owner],
+            _ if task.is_ready() && !task.assignees.is_empty() => task.assignees.clone(),
+            _ => return Ok(None),
+        };
+        let (mut away_since, mut all_removed) = (Some(Time(0)), true);
+        for id in hands {
+            let member = self.member(tx, id)?;
+            // A script never has a session, so only its silence tells.
+            let has_sessions = member.is_agent() && (member.generation > 0 || !is_owned);
+            let is_away = member.removed || (has_sessions && member.presence(now) == Presence::NoSession);
+            let left = member.presence_at.max(member.alive_until);
+            away_since = away_since.filter(|_| is_away).map(|since| since.max(left));
+            all_removed &= member.removed;
+        }
+        if all_removed {
+            return Ok(away_since.map(|since| Stale { reason: StaleReason::Gone, since: since.max(task.heard_at) }));
+        }
+        let limit = Duration::from_secs(self.place.board.stale_seconds.into());
+        Ok(Stale::of(task.heard_at, away_since, is_owned, limit, now))
+    }
+}
+
+pub fn show(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, page: LogPage) -> Result<TaskPage> {
+    let place = access::enter(tx, call, board, Lock::None)?;
+    let task = find(tx, &place, number)?;
+    let events = record::of_task(tx, &place.board, number, page.before.unwrap_or(Seq::MAX), LOG_PAGE)?;
+    let log = events.into_iter().rev().filter_map(log::entry).collect();
+    Ok(TaskPage { task: Viewer::new(&place, call.now).view(tx, task)?, log })
+}
+
+pub fn list(tx: &mut Tx, call: &Call, board: &Name, filter: TaskFilter) -> Result<Tasks> {
+    let place = access::enter(tx, call, board, Lock::None)?;
+    let (limit, is_on) = (page_size(filter.limit, DEFAULT_PAGE)?, Option::unwrap_or_default);
+    let which = match filter.state {
+        None | Some(TaskState::Open) if is_on(filter.ready) => Which::Ready,
+        Some(_) if is_on(filter.ready) => return Ok(Tasks { tasks: Vec::new(), more: false }),
+        Some(state) => Which::In(state),
+        None if is_on(filter.all) => Which::All,
+        None => Which::Live,
+    };
+    let of = is_on(filter.mine).then_some(place.me.id);
+    let range = Range { which, of, newest_first: is_on(filter.newest), after: filter.after, limit: limit + 1 };
+    let (found, mut viewer) = (task::page(tx, place.board.id, &range)?, Viewer::new(&place, call.now));
+    let more = found.len() > limit as usize;
+    let tasks = found.into_iter().take(limit as usize).map(|task| viewer.view(tx, task));
+    Ok(Tasks { tasks: tasks.collect::<Result<_>>()?, more })
+}
+
+/// What a member owns, or has been assigned and nobody has claimed.
+pub(super) fn held(tx: &mut Tx, member: &Member) -> Result<Vec<HeldTask>> {
+    let mut held = Vec::new();
+    for which in [Which::In(TaskState::Active), Which::In(TaskState::Open), Which::In(TaskState::Reported)] {
+        let tasks = task::page(tx, member.board, &Range { of: Some(member.id), ..Range::oldest(which, HELD_LISTED) })?;
+        let own = tasks.into_iter().filter(|task| task.owner.is_none_or(|owner| owner == member.id));
+        held.extend(own.map(|task| HeldTask { task: task.number, state: task.state, handoff: task.handoff }));
+    }
+    held.truncate(HELD_LISTED as usize);
+    Ok(held)
+}

@@ -1,0 +1,210 @@
+//! The steps of a task's life, from claim to acceptance.
+
+use super::draft::distinct;
+use super::revision::{Revision, check_words, require_words};
+use crate::api::{Code, Deed, Error, OneTask, Result, Scope, Step};
+use crate::model::Name;
+use crate::model::task::TaskState::{Accepted, Active, Cancelled, Open, Reported};
+use crate::model::task::{MAX_TEXT, TaskRef, listed};
+use crate::service::{Call, access, evidence};
+use crate::store::Tx;
+use crate::store::board::Lock;
+use crate::store::task::{self, Range, Which};
+
+pub fn take(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, mut step: Step) -> Result<OneTask> {
+    let mut revision = Revision::begin(tx, call, board, number)?;
+    match &step {
+        Step::Note { text } => require_words("note", text)?,
+        Step::Done { text } => require_words("report", text)?,
+        Step::Reject { text } => require_words("reason", text)?,
+        Step::Drop { text } | Step::Cancel { text } | Step::Accept { text } => {
+            check_words("note", text.as_deref().unwrap_or_default(), MAX_TEXT)?;
+        }
+        _ => {}
+    }
+    let it = &mut revision;
+    match &mut step {
+        Step::Claim {} if it.is_mine() && it.task.state == Active => return revision.unchanged(tx),
+        Step::Claim {} => claim(tx, it)?,
+        Step::Assign { assignees } => {
+            *assignees = distinct("assignees", std::mem::take(assignees))?;
+            assign(tx, it, assignees)?;
+        }
+        Step::Note { .. } => note(tx, it)?,
+        Step::Drop { .. } => give_up(tx, it)?,
+        Step::Cancel { .. } => cancel(tx, it)?,
+        Step::Done { text } => report(tx, it, text)?,
+        Step::Accept { .. } => accept(tx, it)?,
+        Step::Reject { .. } => reject(tx, it)?,
+        Step::Link { url } => {
+            if !evidence::link(tx, it, url)? {
+                return revision.unchanged(tx);
+            }
+        }
+        Step::Unlink { url } => evidence::unlink(tx, it, url)?,
+    }
+    revision.commit(tx, Deed::Step(step))
+}
+
+/// Claims the first ready task that is assigned to the caller, or else the first that is assigned to nobody.
+pub fn next(tx: &mut Tx, call: &Call, board: &Name) -> Result<OneTask> {
+    let place = access::enter(tx, call, board, Lock::Take)?.open()?;
+    let own = Range { of: Some(place.me.id), ..Range::oldest(Which::Ready, 1) };
+    for range in [own, Range::oldest(Which::ReadyForAnybody, 1)] {
+        if let Some(task) = task::page(tx, place.board.id, &range)?.pop() {
+            let mut revision = Revision::of(call, place, task);
+            claim(tx, &mut revision)?;
+            return revision.commit(tx, Deed::Step(Step::Claim {}));
+        }
+    }
+    let hint = "There is no need to ask again: you are woken when one is assigned to you.";
+    Err(Error::new(Code::NoTaskReady, format!("No task on {board} is ready for you."), hint))
+}
+
+fn claim(tx: &mut Tx, it: &mut Revision) -> Result<()> {
+    let number = it.task.number;
+    if let Some(owner) = it.owners_name(tx)?.filter(|_| !it.task.state.is_finished() && !it.is_mine()) {
+        return Err(Error::new(Code::TaskTaken, format!("@{owner} has claimed {number}."), "aboard task next"));
+    }
+    it.require_state(&[Open], "claimed")?;
+    if !it.task.assignees.is_empty() && !it.task.assignees.contains(&it.place.me.id) {
+        return Err(it.not_yours(tx)?);
+    }
+    if !it.task.is_ready() {
+        return Err(it.refusal(Code::TaskBlocked, format!("{number} waits for {}.", listed(&it.task.blocked_by))));
+    }
+    it.give_to_me();
+    Ok(())
+}
+
+fn assign(tx: &mut Tx, it: &mut Revision, names: &[Name]) -> Result<()> {
+    it.require(tx, Scope::Assign)?;
+    it.require_state(&[Open, Active], "assigned")?;
+    it.count_round()?;
+    set_assignees(tx, it, names)
+}
+
+pub(super) fn set_assignees(tx: &mut Tx, it: &mut Revision, names: &[Name]) -> Result<()> {
+    let assignees = names.iter().map(|name| Ok(it.place.member(tx, name)?.id)).collect::<Result<Vec<_>>>()?;
+    let (number, by) = (it.task.number, it.place.me.name.clone());
+    let earlier = it.task.hands();
+    if let Some(owner) = it.task.owner.filter(|owner| !assignees.contains(owner)) {
+        it.notices.wake(owner, number, format!("@{by} took {number} off you. Stop working on it."));
+        it.free();
+        it.task.offered = false;
+    }
+    for &member in assignees.iter().filter(|member| it.task.owner != Some(**member)) {
+        let assigned = format!("@{by} assigned {number} to you.");
+        match &it.task.blocked_by[..] {
+            _ if it.task.owner.is_some() && earlier.contains(&member) => {}
+            _ if it.task.owner.is_some() => it.notices.wake(member, number, assigned + " Its owner keeps it."),
+            [] => it.notices.wake(member, number, assigned + " Claim it before you start."),
+            blockers => {
+                let text = format!("{assigned} It waits for {}, and you are woken when it is ready.", listed(blockers));
+                it.notices.wake(member, number, text);
+            }
+        }
+    }
+    if it.task.owner.is_none() {
+        it.task.heard_at = it.call.now;
+    }
+    it.task.assigner = (!assignees.is_empty()).then_some(it.place.me.id);
+    it.task.assignees = assignees;
+    Ok(())
+}
+
+fn note(tx: &mut Tx, it: &mut Revision) -> Result<()> {
+    it.require_part_in_it(tx)?;
+    let number = it.task.number;
+    if let Some(owner) = it.task.owner.filter(|_| !it.task.state.is_finished()) {
+        it.notices.mention(owner, number, format!("@{} added a note to {number}.", it.place.me.name));
+    }
+    Ok(())
+}
+
+/// An owner or an assignee steps back. Whoever may assign it can also free it from its owner.
+fn give_up(tx: &mut Tx, it: &mut Revision) -> Result<()> {
+    let (number, me, by) = (it.task.number, it.place.me.id, it.place.me.name.clone());
+    let leaver = match it.task.owner {
+        _ if it.task.hands().contains(&me) => me,
+        Some(owner) if it.has(tx, Scope::Assign)? => owner,
+        _ => return Err(it.not_yours(tx)?),
+    };
+    it.require_state(&[Open, Active], "dropped")?;
+    it.task.rounds += 1;
+    it.task.assignees.retain(|member| *member != leaver);
+    if it.task.owner == Some(leaver) {
+        it.free();
+        for &member in &it.task.assignees {
+            it.notices.wake(member, number, format!("{number} is open again, and assigned to you."));
+        }
+    }
+    it.notices.wake(leaver, number, format!("@{by} took {number} off you. Stop working on it."));
+    if leaver == me && it.task.rounds <= it.place.board.brake.burst {
+        it.wake_overseers(&format!("@{by} dropped {number}."));
+    }
+    Ok(())
+}
+
+/// Its maker may, until another has claimed it.
+fn cancel(tx: &mut Tx, it: &mut Revision) -> Result<()> {
+    if it.task.creator != it.place.me.id || (it.task.owner.is_some() && !it.is_mine()) {
+        it.require(tx, Scope::Assign)?;
+    }
+    it.require_state(&[Open, Active, Reported], "cancelled")?;
+    let number = it.task.number;
+    let text = format!("@{} cancelled {number}.", it.place.me.name);
+    for member in it.task.hands() {
+        match it.task.owner == Some(member) && it.task.state == Active {
+            true => it.notices.wake(member, number, format!("{text} Stop working on it.")),
+            false => it.notices.mention(member, number, text.clone()),
+        }
+    }
+    (it.task.state, it.task.offered) = (Cancelled, false);
+    Ok(())
+}
+
+fn report(tx: &mut Tx, it: &mut Revision, text: &str) -> Result<()> {
+    if !it.is_mine() {
+        return Err(it.not_yours(tx)?);
+    }
+    it.require_state(&[Active], "reported")?;
+    (it.task.state, it.task.report, it.task.offered) = (Reported, Some(text.to_owned()), false);
+    it.wake_overseers(&format!("@{} reports {} done. Nobody has accepted it yet.", it.place.me.name, it.task.number));
+    Ok(())
+}
+
+fn judge(tx: &mut Tx, it: &Revision, verb: &str) -> Result<()> {
+    let (number, me) = (it.task.number, &it.place.me);
+    if me.is_agent() && it.task.workers.contains(&me.id) {
+        let message = format!("You worked on {number}, so it cannot be {verb} by you, whatever you are granted.");
+        return Err(Error::new(Code::ScopeDenied, message, "A person sees it in: aboard attention"));
+    }
+    it.require(tx, Scope::Accept)?;
+    it.require_state(&[Reported], verb)
+}
+
+fn accept(tx: &mut Tx, it: &mut Revision) -> Result<()> {
+    judge(tx, it, "accepted")?;
+    it.task.state = Accepted;
+    let number = it.task.number;
+    for member in [it.task.owner, it.task.assigner, Some(it.task.creator)].into_iter().flatten() {
+        it.notices.mention(member, number, format!("@{} accepted {number}.", it.place.me.name));
+    }
+    Ok(())
+}
+
+fn reject(tx: &mut Tx, it: &mut Revision) -> Result<()> {
+    judge(tx, it, "rejected")?;
+    it.count_round()?;
+    (it.task.state, it.task.report, it.task.heard_at) = (Active, None, it.call.now);
+    let number = it.task.number;
+    if let Some(owner) = it.task.owner {
+        it.notices.wake(
+            owner,
+            number,
+            format!("@{} rejected your report on {number}. It is yours again.", it.place.me.name),
+        );
+    }
+    Ok(())
+}
