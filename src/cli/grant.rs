@@ -28,7 +28,8 @@ enum Action {
   aboard grant add @claude assign accept --for 8h
   aboard grant add @reviewer accept --task T-4 --task T-5")]
     Add {
-        agent: String,
+        #[arg(value_name = "AGENT")]
+        name: String,
         /// assign, accept, sessions, history or dispatch
         #[arg(value_name = "SCOPE", required = true, value_delimiter = ',')]
         scopes: Vec<Scope>,
@@ -60,10 +61,10 @@ impl Command for Args {
     fn run(&self, context: &Context) -> Result<Outcome> {
         let Actor { client, board, .. } = &context.owner()?;
         let (result, verb) = match &self.action {
-            Action::Add { agent, scopes, tasks, lasts } => {
+            Action::Add { name, scopes, tasks, lasts } => {
                 let (scopes, tasks, ttl_seconds) = (scopes.clone(), tasks.clone(), lasts.map(parse::seconds));
                 (
-                    client.create_grant(board, &NewGrant { agent: Name::parse(agent)?, scopes, tasks, ttl_seconds })?,
+                    client.create_grant(board, &NewGrant { agent: Name::parse(name)?, scopes, tasks, ttl_seconds })?,
                     "Gave",
                 )
             }

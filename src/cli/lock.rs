@@ -41,13 +41,13 @@ pub struct Locks {}
 
 /// A path is named from the top of its checkout, so that it means the same in every folder and every worktree.
 ///
-/// A bare name is a path only if something here has it. Otherwise `database` would be another lock in each folder.
+/// A bare word is a path only if something here has it. Otherwise `database` would be another lock in each folder.
 fn shared_name(context: &Context, typed: &str) -> String {
     let (cwd, path) = (&context.env.cwd, Path::new(typed.trim()));
-    let is_here = path.components().next().is_some_and(|first| cwd.join(first).exists());
+    let is_path = typed.contains('.') || path.components().next().is_some_and(|first| cwd.join(first).exists());
     let whole = cwd.join(path);
     let top = Project::top(context, if path.is_absolute() { path } else { cwd }).unwrap_or(cwd);
-    match whole.strip_prefix(top).ok().filter(|_| is_here) {
+    match whole.strip_prefix(top).ok().filter(|_| is_path) {
         Some(inside) => Path::new(".").join(inside).to_string_lossy().into_owned(),
         None => typed.to_owned(),
     }

@@ -9,7 +9,9 @@ use serde_json::{Value, json};
 use super::sql::{Columns, Driver, Params};
 use super::{Address, Tx, postgres, sqlite};
 use crate::api::Result;
+use crate::model::task::TaskRef;
 use crate::model::{Name, Seq, Time};
+use crate::service::task::{self, draft, step};
 use crate::service::{self, Call, Settings, access, inbox, message, post, record, seat};
 
 const KEY: &str = "key";
@@ -147,7 +149,8 @@ fn chatter(database: &mut dyn Metered, bob: &str, rounds: usize) {
     database.rest();
 }
 
-type Request = (String, String, Box<dyn Fn(&mut Tx, &Call) -> Result<()>>);
+type Work = Box<dyn Fn(&mut Tx, &Call) -> Result<()>>;
+type Request = (String, String, Work);
 
 fn requests([ann, bob, cat]: &[String; 3], old: Seq) -> Vec<Request> {
     let mut all: Vec<Request> = Vec::new();
@@ -200,20 +203,83 @@ fn assert_costs_stay_level(database: &mut dyn Metered) {
     let requests = requests(&tokens, old);
     let [short, long] = [60, 240].map(|rounds| {
         chatter(database, &tokens[1], rounds);
-        let cost = |(name, bearer, request): &Request| {
-            database.begin();
-            let mut tx = Tx::new(database);
-            let call = call(&mut tx, bearer);
-            request(&mut tx, &call).unwrap_or_else(|error| panic!("{name}: {error}"));
-            database.undo()
-        };
-        requests.iter().map(cost).collect::<Vec<_>>()
+        costs(database, &requests)
     });
+    assert_level(&requests, [short, long]);
+    assert_task_costs_stay_level(database, &tokens);
+}
+
+fn costs(database: &mut dyn Metered, requests: &[Request]) -> Vec<i64> {
+    let cost = |(name, bearer, request): &Request| {
+        database.begin();
+        let mut tx = Tx::new(database);
+        let call = call(&mut tx, bearer);
+        request(&mut tx, &call).unwrap_or_else(|error| panic!("{name}: {error}"));
+        database.undo()
+    };
+    requests.iter().map(cost).collect()
+}
+
+fn assert_level(requests: &[Request], [short, long]: [Vec<i64>; 2]) {
     assert!(short.iter().all(|cost| *cost > 0), "nothing is counted: {short:?}");
     // Any scan of the 480 messages that were added, or of one side of them, is far more than this.
     let grown = requests.iter().zip(short.iter().zip(&long)).filter(|(_, (short, long))| **long > **short + 100);
     let grown: Vec<_> = grown.map(|((name, ..), costs)| format!("{name}: {costs:?}")).collect();
     assert!(grown.is_empty(), "{grown:#?}");
+}
+
+/// Finished, blocked and claimed tasks and those of `bob`, all before the few that are ready for `cat` or anybody.
+fn backlog(database: &mut dyn Metered, bob: &str, count: u32) {
+    database.begin();
+    let tx = &mut Tx::new(database);
+    let (person, bob) = (call(tx, KEY), call(tx, bob));
+    let new = |tx: &mut Tx, task: Value| draft::create(tx, &person, &general(), of(task)).unwrap().task.task;
+    let take =
+        |tx: &mut Tx, who: &Call, task, step: Value| drop(step::take(tx, who, &general(), task, of(step)).unwrap());
+    for ready in task::list(tx, &person, &general(), of(json!({"ready": true}))).unwrap().tasks {
+        take(tx, &person, ready.task, json!({"action": "cancel"}));
+    }
+    let blocker = new(tx, json!({"title": "Claimed"}));
+    take(tx, &bob, blocker, json!({"action": "claim"}));
+    for _ in 0..count / 2 {
+        new(tx, json!({"title": "Blocked", "needs": [blocker]}));
+        let finished = new(tx, json!({"title": "Finished", "assignees": ["cat"]}));
+        take(tx, &person, finished, json!({"action": "cancel"}));
+    }
+    for assignees in [json!([]), json!([]), json!(["cat"])] {
+        new(tx, json!({"title": "Ready", "assignees": assignees}));
+    }
+    tx.execute("COMMIT", &[]).unwrap();
+    database.rest();
+}
+
+fn assert_task_costs_stay_level(database: &mut dyn Metered, [ann, bob, cat]: &[String; 3]) {
+    let list =
+        |filter: Value| move |tx: &mut Tx, call: &Call| task::list(tx, call, &general(), of(filter.clone())).map(drop);
+    let request = |name: &str, bearer: &str, run: Work| (name.to_owned(), bearer.to_owned(), run);
+    let requests: [Request; 8] = [
+        request("ready", ann, Box::new(list(json!({"ready": true})))),
+        request("mine", cat, Box::new(list(json!({"mine": true})))),
+        request("a page", KEY, Box::new(list(json!({"limit": 4})))),
+        request("next", ann, Box::new(|tx, call| step::next(tx, call, &general()).map(drop))),
+        request(
+            "new",
+            KEY,
+            Box::new(|tx, call| draft::create(tx, call, &general(), of(json!({"title": "x"}))).map(drop)),
+        ),
+        request(
+            "show",
+            KEY,
+            Box::new(|tx, call| task::show(tx, call, &general(), TaskRef(1), of(json!({}))).map(drop)),
+        ),
+        request("seat", bob, Box::new(|tx, call| seat::state(tx, call).map(drop))),
+        request("attention", KEY, Box::new(|tx, call| service::attention::list(tx, call).map(drop))),
+    ];
+    let costs = [200, 10_000].map(|count| {
+        backlog(database, bob, count);
+        costs(database, &requests)
+    });
+    assert_level(&requests, costs);
 }
 
 #[test]

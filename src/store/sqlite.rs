@@ -27,6 +27,15 @@ const SEARCH_INDEX: &str = "
     CREATE VIRTUAL TABLE search USING fts5(terms, content = '', detail = none, tokenize = ascii);
     INSERT INTO search (search, rank) VALUES ('secure-delete', 1);";
 
+/// With no statistics SQLite takes a board for ten rows, and would as soon walk all of them as use a narrower index.
+const ESTIMATES: &str = "
+    ANALYZE sqlite_schema;
+    INSERT INTO sqlite_stat1 VALUES
+        ('messages', 'messages_in_order', '1000000 100000 1'),
+        ('events', 'sqlite_autoindex_events_1', '1000000 100000 1'),
+        ('tasks', 'sqlite_autoindex_tasks_1', '1000000 100000 1');
+    ANALYZE sqlite_schema;";
+
 type Writer = (SyncSender<Box<dyn Job>>, JoinHandle<()>);
 
 pub struct Sqlite {
@@ -129,7 +138,7 @@ fn bring_up_to_date(connection: &Connection, path: &Path) -> Result<()> {
         return Ok(());
     }
     if version == 0 {
-        steps += SEARCH_INDEX;
+        steps += &format!("{SEARCH_INDEX}{ESTIMATES}");
         steps += "INSERT INTO settings VALUES ('epoch', lower(hex(randomblob(16))));";
     } else {
         let backup = path.with_extension(format!("format-{version}.db"));

@@ -12,3 +12,4 @@ mod setup;
 mod soak;
 mod storage;
 pub mod team;
+mod work;

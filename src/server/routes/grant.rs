@@ -39,8 +39,8 @@ async fn create_grant(Path(board): Path<Name>, write: Write<NewGrant>) -> Answer
 /// End a grant (the agent's person, or an owner of the board)
 #[utoipa::path(
     delete,
-    path = "/v1/boards/{board}/grants/{id}",
-    params(("board" = Name, Path), ("id" = i64, Path)),
+    path = "/v1/boards/{board}/grants/{grant}",
+    params(("board" = Name, Path), ("grant" = i64, Path)),
     responses((status = OK, body = OneGrant))
 )]
 async fn revoke_grant(Path((board, id)): Path<(Name, Seq)>, write: Write<NoBody>) -> Answer<OneGrant> {
@@ -50,8 +50,8 @@ async fn revoke_grant(Path((board, id)): Path<(Name, Seq)>, write: Write<NoBody>
 /// Let the session that now holds the agent's seat use a grant (its person)
 #[utoipa::path(
     post,
-    path = "/v1/boards/{board}/grants/{id}/confirm",
-    params(("board" = Name, Path), ("id" = i64, Path)),
+    path = "/v1/boards/{board}/grants/{grant}/confirm",
+    params(("board" = Name, Path), ("grant" = i64, Path)),
     responses((status = OK, body = OneGrant))
 )]
 async fn confirm_grant(Path((board, id)): Path<(Name, Seq)>, write: Write<NoBody>) -> Answer<OneGrant> {

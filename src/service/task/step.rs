@@ -91,7 +91,6 @@ pub(super) fn set_assignees(tx: &mut Tx, it: &mut Revision, names: &[Name]) -> R
     if let Some(owner) = it.task.owner.filter(|owner| !assignees.contains(owner)) {
         it.notices.wake(owner, number, format!("@{by} took {number} off you. Stop working on it."));
         it.free();
-        it.task.offered = false;
     }
     for &member in assignees.iter().filter(|member| it.task.owner != Some(**member)) {
         let assigned = format!("@{by} assigned {number} to you.");
@@ -109,7 +108,7 @@ pub(super) fn set_assignees(tx: &mut Tx, it: &mut Revision, names: &[Name]) -> R
         it.task.heard_at = it.call.now;
     }
     it.task.assigner = (!assignees.is_empty()).then_some(it.place.me.id);
-    it.task.assignees = assignees;
+    (it.task.assignees, it.task.offered) = (assignees, false);
     Ok(())
 }
 

@@ -27,8 +27,8 @@ fn every_kind_of_tampering_is_found() {
     let honest = fs::read(&database).unwrap();
     let forge = |seq: u32| {
         format!(
-            "INSERT INTO messages (board_id, seq, at, sender_id, urgent, expects_reply, to_all, bytes, targets, body)
-             VALUES (1, {seq}, 0, 1, 0, 0, 1, 6, 'all', 'forged')"
+            "INSERT INTO messages (board_id, seq, at, sender_id, urgent, expects_reply, to_all, bytes, targets, body, options)
+             VALUES (1, {seq}, 0, 1, 0, 0, 1, 6, 'all', 'forged', '[]')"
         )
     };
     for (sql, problem) in [

@@ -23,7 +23,7 @@ use serde_json::Value;
 use crate::machine::{Machine, PATIENCE};
 
 /// A machine with these agents on the board `general`.
-fn board_with(names: &[&str]) -> Machine {
+pub fn board_with(names: &[&str]) -> Machine {
     let machine = Machine::new();
     machine.seat(names);
     machine

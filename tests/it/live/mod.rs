@@ -29,6 +29,7 @@ pub(crate) use played_by;
 mod conversation;
 mod drivers;
 mod identity;
+mod mcp;
 mod mid_turn;
 mod mishaps;
 mod omp;

@@ -2,6 +2,7 @@
 
 mod doctor;
 mod init;
+mod mcp;
 mod services;
 mod settings;
 mod uninstall;

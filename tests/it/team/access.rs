@@ -64,6 +64,26 @@ const ROUTES: &[(&str, &str, [u16; 8])] = &[
     ("PUT /v1/me/seat",                                   r#"{"session":"one"}"#,               [401, 401, 403, 403, 403, 403, 200, 200]),
     ("DELETE /v1/me/seat",                                "",                                   [401, 401, 403, 403, 403, 403, 200, 200]),
     ("POST /v1/presence",                                 r#"{"seats":[]}"#,                    [401, 401, 200, 200, 200, 200, 403, 403]),
+    ("GET /v1/boards/{board}/tasks",                      "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("POST /v1/boards/{board}/tasks",                     r#"{"title":"More"}"#,                [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("GET /v1/boards/{board}/tasks/{task}",               "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("PATCH /v1/boards/{board}/tasks/{task}",             r#"{"goal":"Less"}"#,                 [401, 401, 404, 404, 200, 200, 403, 404]),
+    ("POST /v1/boards/{board}/tasks/{task}/steps",        r#"{"action":"note","text":"Hi"}"#,   [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("POST /v1/boards/{board}/tasks/{task}/steps",        r#"{"action":"cancel"}"#,             [401, 401, 404, 404, 200, 200, 403, 404]),
+    ("POST /v1/boards/{board}/next-task",                 "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("POST /v1/boards/{board}/tasks/{task}/evidence",     r#"{"url":"URL","problem":"No"}"#,    [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("GET /v1/boards/{board}/tasks/{task}/handoff",       "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("POST /v1/boards/{board}/tasks/{task}/handoff",      r#"{"text":"Yours"}"#,                [401, 401, 404, 404, 200, 200, 403, 404]),
+    ("POST /v1/boards/{board}/tasks/{task}/handoff/take", "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("GET /v1/boards/{board}/grants",                     "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("POST /v1/boards/{board}/grants",                    r#"{"agent":"worker","scopes":["accept"]}"#, [401, 401, 404, 404, 200, 403, 403, 404]),
+    ("POST /v1/boards/{board}/grants/{grant}/confirm",    "",                                   [401, 401, 404, 404, 200, 403, 403, 404]),
+    ("DELETE /v1/boards/{board}/grants/{grant}",          "",                                   [401, 401, 404, 404, 200, 200, 403, 404]),
+    ("GET /v1/boards/{board}/locks",                      "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("POST /v1/boards/{board}/locks",                     r#"{"name":"free"}"#,                 [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("POST /v1/boards/{board}/locks/release",             r#"{"name":"held"}"#,                 [401, 401, 404, 404, 200, 200, 409, 404]),
+    ("GET /v1/me/evidence?host=example.com",              "",                                   [401, 401, 200, 200, 200, 200, 200, 200]),
+    ("GET /v1/me/attention",                              "",                                   [401, 401, 200, 200, 200, 200, 403, 403]),
 ];
 
 /// A board with all its callers, made anew after each write so that no row of the table depends on another.
@@ -97,7 +117,16 @@ impl Scene {
         member.ok("POST", "/v1/keys", json!({"name": "worker"}));
         let (open, posted) =
             (link(), third.ok("POST", &format!("/v1/boards/{board}/messages"), json!({"body": "word"})));
+        let post = |who: &Api, path: &str, body| who.ok("POST", &format!("/v1/boards/{board}/{path}"), body);
+        post(&third, "tasks", json!({"title": "A task"}));
+        post(&third, "tasks/T-1/steps", json!({"action": "link", "url": "https://example.com/"}));
+        post(&third, "tasks/T-1/handoff", json!({"text": "For anybody"}));
+        post(&third, "locks", json!({"name": "held"}));
+        let granted = post(&member, "grants", json!({"agent": "worker", "scopes": ["history"]}));
         let blanks = vec![
+            ("{task}", "T-1".to_owned()),
+            ("{grant}", granted["grant"]["id"].to_string()),
+            ("URL", "https://example.com/".to_owned()),
             ("{code}", text(&member.ok("POST", &format!("/v1/boards/{board}/invites"), json!({}))["join"]["code"])),
             ("{seq}", posted["message"]["seq"].to_string()),
             ("{name}", "worker".to_owned()),

@@ -63,7 +63,7 @@ impl Team {
     }
 
     /// The API, with a new key of a machine's person.
-    fn api_of(&self, machine: &Machine) -> Api {
+    pub fn api_of(&self, machine: &Machine) -> Api {
         self.server.api().bearing(&new_key(machine, "api"))
     }
 }

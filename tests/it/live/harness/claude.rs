@@ -52,7 +52,7 @@ fn configure(machine: &Machine, model_url: &str) {
         machine.set(name, value);
         env.insert(name.to_owned(), Value::from(value));
     }
-    let allow = ["echo", long_command::PROGRAM].map(|program| format!("Bash({program}:*)"));
+    let allow = ["Bash(echo:*)", &format!("Bash({}:*)", long_command::PROGRAM), "mcp__aboard"];
     machine.write(SETTINGS, format!("{:#}\n", json!({"env": env, "permissions": {"allow": allow}})));
     answer_dialogs(machine);
 }

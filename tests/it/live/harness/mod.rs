@@ -194,8 +194,13 @@ impl<'m> Harness<'m> {
     /// Has the model run a shell command in a turn of its own, and returns what the model was told it printed.
     #[track_caller]
     pub fn run(&self, command: &str) -> String {
+        self.take_step(Step::shell(command))
+    }
+
+    #[track_caller]
+    pub fn take_step(&self, step: Step) -> String {
         let prompt = format!("Do job {}.", self.model.request_count());
-        self.model.when(&prompt, [Step::shell(command)]);
+        self.model.when(&prompt, [step]);
         self.prompt(&prompt);
         let with_output = self.model.wait_after(&self.model.wait_for(&prompt));
         with_output.last_output().expect("the command has an output").to_owned()

@@ -55,6 +55,9 @@ impl Format for Messages {
                 (json!({"type": "text", "text": ""}), json!({"type": "text_delta", "text": text}), "end_turn")
             }
             Action::Shell { command, .. } => use_tool(SHELL_TOOLS, json!({"command": command, "description": "Run"})),
+            Action::Tool { name, arguments } => {
+                use_tool(&[&format!("mcp__aboard__{name}"), &format!("aboard_{name}")], arguments)
+            }
             Action::Subagent { prompt } => use_tool(SUBAGENT_TOOLS, subagent_input(call, &prompt)),
         };
         let message = json!({

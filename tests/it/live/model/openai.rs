@@ -49,6 +49,11 @@ impl Format for Responses {
                 }
                 function_call("exec_command", arguments)
             }
+            Action::Tool { name, arguments } => {
+                let mut item = function_call(&name, arguments);
+                item["namespace"] = json!("mcp__aboard");
+                item
+            }
             Action::Subagent { prompt } => {
                 let mut item = function_call("spawn_agent", json!({"message": prompt}));
                 item["namespace"] = json!("multi_agent_v1");

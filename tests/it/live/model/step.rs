@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use serde_json::Value;
 use tokio::sync::watch;
 
 use crate::machine::until;
@@ -21,6 +22,7 @@ pub(super) enum Action {
     Say(String),
     Shell { command: String, escalated: bool },
     Subagent { prompt: String },
+    Tool { name: String, arguments: Value },
 }
 
 impl Step {
@@ -41,6 +43,11 @@ impl Step {
 
     pub fn subagent(prompt: impl Into<String>) -> Self {
         Self::new(Ok(Action::Subagent { prompt: prompt.into() }))
+    }
+
+    /// Calls one of aboard's MCP tools.
+    pub fn tool(name: &str, arguments: Value) -> Self {
+        Self::new(Ok(Action::Tool { name: name.to_owned(), arguments }))
     }
 
     /// Fails the request with this HTTP status. Harnesses retry some: see `Kind::fatal_status`.

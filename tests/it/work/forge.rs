@@ -1,0 +1,100 @@
+//! Stands in for GitLab and GitHub on loopback: their documented replies, with tags, paging and rate limits.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::{Arc, Mutex};
+
+use axum::extract::Request;
+use axum::http::{Response, header};
+use serde_json::{Value, json};
+use tokio::runtime::Runtime;
+
+pub const TOKEN: &str = "a-read-only-token";
+
+#[derive(Clone)]
+struct Reply {
+    status: u16,
+    headers: Vec<(&'static str, String)>,
+    body: String,
+}
+
+#[derive(Default)]
+struct State {
+    replies: HashMap<String, Reply>,
+    /// Each request's path and query, with the status that it got.
+    log: Vec<(String, u16)>,
+}
+
+pub struct Forge {
+    pub url: String,
+    state: Arc<Mutex<State>>,
+    _server: Runtime,
+}
+
+fn answer(state: &mut State, request: &Request) -> Response<String> {
+    let (asked, header) =
+        (request.uri().to_string(), |name| request.headers().get(name).and_then(|it| it.to_str().ok()));
+    let refusal =
+        |status, message: &str| Reply { status, headers: Vec::new(), body: json!({"message": message}).to_string() };
+    let mut reply = match state.replies.get(&asked) {
+        _ if header(header::AUTHORIZATION) != Some(&format!("Bearer {TOKEN}")) => refusal(401, "401 Unauthorized"),
+        Some(reply) => reply.clone(),
+        None => refusal(404, "404 Not Found"),
+    };
+    let mut hasher = DefaultHasher::new();
+    reply.body.hash(&mut hasher);
+    let tag = format!("W/\"{:x}\"", hasher.finish());
+    if reply.status == 200 && header(header::IF_NONE_MATCH) == Some(&tag) {
+        (reply.status, reply.body) = (304, String::new());
+    }
+    state.log.push((asked, reply.status));
+    let response = Response::builder().status(reply.status).header(header::ETAG, tag);
+    reply
+        .headers
+        .into_iter()
+        .fold(response, |response, (name, value)| response.header(name, value))
+        .body(reply.body)
+        .unwrap()
+}
+
+impl Forge {
+    pub fn start() -> Forge {
+        let server = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
+        let listener = server.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+        let (url, state) = (format!("http://{}", listener.local_addr().unwrap()), Arc::<Mutex<State>>::default());
+        let shared = state.clone();
+        let router =
+            axum::Router::new().fallback(async move |request: Request| answer(&mut shared.lock().unwrap(), &request));
+        server.spawn(async { axum::serve(listener, router).await });
+        Forge { url, state, _server: server }
+    }
+
+    pub fn serve(&self, path: &str, body: Value) {
+        self.reply(path, 200, &[], body);
+    }
+
+    pub fn reply(&self, path: &str, status: u16, headers: &[(&'static str, &str)], body: Value) {
+        let headers = headers.iter().map(|(name, value)| (*name, value.to_string())).collect();
+        self.state.lock().unwrap().replies.insert(path.to_owned(), Reply { status, headers, body: body.to_string() });
+    }
+
+    /// GitHub's lists: 100 to a page, and a `Link` to the next.
+    pub fn serve_pages(&self, path: &str, field: &str, items: &[Value]) {
+        let page = |number: usize| format!("{path}?per_page=100&page={number}");
+        for number in 1..=items.len().div_ceil(100).max(1) {
+            let (part, next) = (&items[(number - 1) * 100..items.len().min(number * 100)], page(number + 1));
+            let link = format!("<{}{next}>; rel=\"next\"", self.url);
+            let headers = if number * 100 < items.len() { vec![("link", &*link)] } else { Vec::new() };
+            self.reply(
+                &page(number),
+                200,
+                &headers,
+                json!({"total_count": items.len(), field: part, "state": "pending"}),
+            );
+        }
+    }
+
+    pub fn log(&self) -> Vec<(String, u16)> {
+        self.state.lock().unwrap().log.clone()
+    }
+}
