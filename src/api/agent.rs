@@ -96,7 +96,7 @@ pub struct Me {
     pub handle: Name,
     /// An agent's token has a member's rights at most.
     pub role: PersonRole,
-    /// The name of the key. Null for an agent's token.
+    /// The name of the key. Null for an agent's token, and for a browser.
     pub key: Option<Name>,
     /// The default for this person's agents.
     pub midturn: Midturn,

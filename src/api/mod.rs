@@ -3,6 +3,8 @@
 mod agent;
 mod attention;
 mod board;
+mod bookmark;
+mod browser;
 mod error;
 mod evidence;
 mod grant;
@@ -19,6 +21,8 @@ mod task;
 pub use agent::*;
 pub use attention::*;
 pub use board::*;
+pub use bookmark::*;
+pub use browser::*;
 pub use error::*;
 pub use evidence::*;
 pub use grant::*;

@@ -23,6 +23,11 @@ pub enum Update {
     /// Any other entry of the record.
     Event(Event),
     Presence(Agent),
+    /// A member has been handed messages, has received them or has given them back: fetch the receipts that you show.
+    Receipts {
+        board: Name,
+        name: Name,
+    },
     /// A message has entered the inbox of the caller, or of an agent of the caller's.
     Mail {
         agent: MemberId,

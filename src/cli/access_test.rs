@@ -11,7 +11,7 @@ const ANYONE: &str = "agents, audit verify, board brake, board charter, board po
                       boards, completions, delivery, delivery midturn, delivery others, doctor, handoff show, \
                       inbox, locks, mcp, read, search, skill, status, task list, task show, version, watch";
 const AGENTS: &str = "ask, board new, board title, daemon start, handoff take, handoff write, inbox, invite, \
-                      invite list, invite revoke, join, leave, lock, pair, react, resume, retract, say, setup, \
+                      invite list, invite revoke, join, leave, lock, open, pair, react, resume, retract, say, setup, \
                       task accept, task assign, task cancel, task claim, task done, task drop, task edit, \
                       task link, task new, task next, task note, task refresh, task reject, task unlink, unlock, \
                       up";

@@ -28,6 +28,7 @@ mod lock;
 mod login;
 mod mail;
 mod mcp;
+mod open;
 mod output;
 mod pair;
 mod parse;
@@ -113,6 +114,7 @@ commands! {
     React(react::Args),
     Retract(retract::Args),
     Watch(watch::Args),
+    Open(open::Args),
     Task(task::Args),
     Handoff(handoff::Args),
     Ask(ask::Args),

@@ -27,6 +27,10 @@ impl Client {
         self.write(Method::DELETE, &format!("/v1/keys/{name}"), &())
     }
 
+    pub fn create_browser_link(&self) -> Result<BrowserLink> {
+        self.write(Method::POST, "/v1/browser/links", &())
+    }
+
     pub fn people(&self) -> Result<People> {
         self.get("/v1/people", &())
     }

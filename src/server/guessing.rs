@@ -23,7 +23,7 @@ const BURST: u32 = 20;
 const FORGIVEN_AFTER: Duration = Duration::from_secs(3);
 /// Entries in each table. The one that has been quiet the longest makes way.
 const REMEMBERED: usize = 50_000;
-/// The route that takes a code with no credential. A header that it ignores must not buy a fresh allowance.
+/// The route that takes an invite with no credential. A header that it ignores must not buy a fresh allowance.
 const ANONYMOUS: &str = "/v1/people";
 
 /// Both tables hold keyed hashes, so an entry has a fixed size and tells nothing of a secret.
@@ -81,7 +81,7 @@ pub async fn limit(State(app): State<Arc<App>>, request: Request, next: Next) ->
         return next.run(request).await;
     };
     let (guesses, route, method) = (&app.guesses, observe::route(&request), request.method().clone());
-    let bearer = request::bearer(request.headers()).map(str::to_owned);
+    let bearer = request::credential(&app, request.headers());
     let codes = (network, &method, &route, bearer.as_ref().filter(|_| route != ANONYMOUS));
     if let Some(wait) = guesses.wait(codes, Instant::now()) {
         return refusal("codes", wait);

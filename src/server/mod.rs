@@ -1,5 +1,7 @@
 //! The HTTP server: routes, authentication and streams.
 
+mod assets;
+mod browser;
 mod guessing;
 mod hub;
 mod listen;

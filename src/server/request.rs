@@ -13,6 +13,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::App;
+use super::browser::Origin;
 use super::hub::Subscription;
 use crate::api::{BORROWED_HEADER, Code, EPOCH_HEADER, Error, Failure, Follow, Result};
 use crate::home;
@@ -44,6 +45,7 @@ impl IntoResponse for Error {
 #[derive(Clone)]
 pub struct Caller {
     pub app: Arc<App>,
+    /// A key, a token, or both halves of a browser's session.
     pub bearer: String,
     epoch: Option<HeaderValue>,
     is_borrowed: bool,
@@ -55,14 +57,21 @@ impl FromRequestParts<Arc<App>> for Caller {
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Caller> {
         let message = "This needs the header Authorization: Bearer KEY.";
         let missing = || Error::new(Code::Unauthorized, message, "aboard keys create NAME");
-        let bearer = bearer(&parts.headers).ok_or_else(missing)?.to_owned();
+        let bearer = credential(app, &parts.headers).ok_or_else(missing)?;
+        if self::bearer(&parts.headers).is_none() {
+            Origin::of(app, &parts.headers).check(&parts.method, &parts.headers)?;
+        }
         let (epoch, is_borrowed) =
             (parts.headers.get(EPOCH_HEADER).cloned(), parts.headers.contains_key(BORROWED_HEADER));
         Ok(Caller { app: app.clone(), bearer, epoch, is_borrowed })
     }
 }
 
-pub fn bearer(headers: &HeaderMap) -> Option<&str> {
+pub fn credential(app: &App, headers: &HeaderMap) -> Option<String> {
+    bearer(headers).map(str::to_owned).or_else(|| Origin::of(app, headers).credential(headers))
+}
+
+fn bearer(headers: &HeaderMap) -> Option<&str> {
     let (scheme, bearer) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then(|| bearer.trim())
 }

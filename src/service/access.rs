@@ -114,6 +114,13 @@ pub fn person_only(call: &Call, what: &str) -> Result<()> {
     }
 }
 
+/// A browser makes no key or token, which could outlive its session, and ends none.
+pub fn key_only(call: &Call, what: &str) -> Result<()> {
+    person_only(call, what)?;
+    let refusal = || Error::new(Code::Forbidden, format!("A browser may not {what}."), "Use a key, in a terminal.");
+    (!call.caller.is_browser()).then_some(()).ok_or_else(refusal)
+}
+
 impl Place {
     pub fn sight(&self) -> Sight {
         sight(&self.board, &self.me)

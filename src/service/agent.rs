@@ -119,6 +119,7 @@ pub fn create_token(tx: &mut Tx, call: &Call, bearer: &str, board: &Name, name: 
 }
 
 fn with_token(tx: &mut Tx, call: &Call, bearer: &str, board: Board, member: &Member) -> Result<Minted<Joined>> {
+    access::key_only(call, "make an agent's token")?;
     if !key::hold(tx, call.caller.id)? {
         return Err(access::unauthorized());
     }

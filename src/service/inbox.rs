@@ -125,7 +125,7 @@ pub fn claim(tx: &mut Tx, call: &Call, claim: &Claim, holder: &str) -> Result<In
         (delivery.holder, delivery.lease_until) = (Some(holder.to_owned()), call.now + LEASE);
         delivery.handed_at = Some(call.now);
         inbox::lease(tx, &place.me, delivery)?;
-        tell_the_session(tx, &place.me, delivery);
+        announce(tx, &place.me, delivery);
     }
     contents(tx, &place, &taken, found, held)
 }
@@ -135,7 +135,7 @@ pub fn ack(tx: &mut Tx, call: &Call, ack: Ack) -> Result<Marked> {
     let unread = unread_among(tx, &place.me, &ack.seqs)?;
     for delivery in &unread {
         inbox::mark_received(tx, &place.me, delivery.seq, call.now)?;
-        tell_the_session(tx, &place.me, delivery);
+        announce(tx, &place.me, delivery);
     }
     Ok(Marked { seqs: unread.iter().map(|delivery| delivery.seq).collect() })
 }
@@ -148,7 +148,7 @@ pub fn release(tx: &mut Tx, call: &Call, release: Release) -> Result<Marked> {
         delivery.lease_until = Time(0);
         delivery.handed_at = delivery.handed_at.filter(|_| delivery.redelivered || !release.unshown);
         inbox::lease(tx, &place.me, delivery)?;
-        tell_the_session(tx, &place.me, delivery);
+        announce(tx, &place.me, delivery);
     }
     Ok(Marked { seqs: held.iter().map(|delivery| delivery.seq).collect() })
 }
@@ -164,8 +164,9 @@ fn unread_among(tx: &mut Tx, member: &Member, seqs: &[Seq]) -> Result<Vec<Delive
     Ok(found)
 }
 
-/// The seat's daemon knows what it did itself, but not what a command did.
-fn tell_the_session(tx: &mut Tx, member: &Member, delivery: &Delivery) {
+fn announce(tx: &mut Tx, member: &Member, delivery: &Delivery) {
+    tx.announce(Change::Receipts { board: member.board, member: member.id });
+    // The seat's daemon knows what it did itself, but not what a command did.
     if delivery.holder.is_none() || delivery.holder != member.session {
         tx.announce(Change::Seat { board: member.board, member: member.id });
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::access::{self, person_only};
+use super::access::{self, key_only, person_only};
 use super::{Call, agent, seat};
 use crate::api::{Code, Error, Key, Keys, Me, MeChange, NewKey, OneKey, Result};
 use crate::model::chain::sha256;
@@ -72,7 +72,7 @@ pub fn list(tx: &mut Tx, call: &Call) -> Result<Keys> {
 }
 
 pub fn create(tx: &mut Tx, call: &Call, bearer: &str, new: NewKey) -> Result<Minted<Key>> {
-    person_only(call, "make a key")?;
+    key_only(call, "make a key")?;
     let NewKey { name, ttl_seconds } = new;
     if ttl_seconds == Some(0) {
         return Err(Error::new(
@@ -105,7 +105,7 @@ pub(super) fn end(tx: &mut Tx, key: CredentialId, now: Time) -> Result<()> {
 }
 
 pub fn revoke(tx: &mut Tx, call: &Call, name: &Name) -> Result<OneKey> {
-    person_only(call, "revoke a key")?;
+    key_only(call, "revoke a key")?;
     let mut keys = key::keys(tx, call.caller.person.id)?;
     let Some(at) = keys.iter().position(|(_, key)| key.name == *name) else {
         let nearest = name.nearest(keys.iter().map(|(_, key)| &key.name)).map(Name::to_string);

@@ -37,7 +37,10 @@ pub trait Listeners {
 pub fn fan_out(tx: &mut Tx, changes: &[Change], listeners: &impl Listeners, now: Time) -> Result<()> {
     let mut boards: HashMap<BoardId, (Board, Vec<Member>)> = HashMap::new();
     for change in changes {
-        let (Change::Recorded { board, .. } | Change::Seat { board, .. } | Change::Presence { board, .. }) = *change
+        let (Change::Recorded { board, .. }
+        | Change::Seat { board, .. }
+        | Change::Presence { board, .. }
+        | Change::Receipts { board, .. }) = *change
         else {
             continue;
         };
@@ -59,6 +62,7 @@ pub fn fan_out(tx: &mut Tx, changes: &[Change], listeners: &impl Listeners, now:
                 let update = Update::Presence(agent::view(board, &store::agent::by_id(tx, member)?, now));
                 scene.followers().for_each(|follower| scene.tell(follower, &update));
             }
+            Change::Receipts { member, .. } => scene.receipts(member),
             Change::Revoked => {}
         }
     }
@@ -98,6 +102,14 @@ impl<L: Listeners> Scene<'_, L> {
         if member.is_agent() {
             self.listeners.tell(Listener::Person(member.person), &self.board.name, update);
         }
+    }
+
+    /// That somebody has mail tells of a message, so it is kept from those who may not read them all.
+    fn receipts(&self, of: MemberId) {
+        let Some(member) = self.members.iter().find(|member| member.id == of) else { return };
+        let update = Update::Receipts { board: self.board.name.clone(), name: member.name.clone() };
+        let readers = self.followers().filter(|follower| access::sight(self.board, follower).only_for.is_none());
+        readers.for_each(|reader| self.tell(reader, &update));
     }
 
     fn recorded(&self, tx: &mut Tx, seq: Seq) -> Result<()> {

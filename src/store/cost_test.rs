@@ -174,6 +174,7 @@ fn requests([ann, bob, cat]: &[String; 3], old: Seq) -> Vec<Request> {
         KEY,
         |tx, call| service::board::list(tx, call),
         service::agent::list(tx, call, &general()),
+        service::bookmark::list(tx, call),
         message::posted(tx, call, &general(), old),
         message::search(tx, call, &general(), of(json!({"q": "common", "limit": 4}))),
         message::search(tx, call, &general(), of(json!({"q": "common rare"}))),

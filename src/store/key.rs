@@ -1,4 +1,4 @@
-//! People's keys and agents' tokens. Only their hashes are stored.
+//! People's keys, agents' tokens and browsers' sessions. Only their hashes are stored.
 
 use super::person::{self, Person};
 use super::{Change, PersonId, Tx};
@@ -16,6 +16,12 @@ pub struct Credential {
     /// Set for a key.
     pub name: Option<Name>,
     pub expires_at: Option<Time>,
+}
+
+impl Credential {
+    pub fn is_browser(&self) -> bool {
+        self.agent.is_none() && self.name.is_none()
+    }
 }
 
 pub fn by_hash(tx: &mut Tx, hash: &str) -> Result<Option<Credential>> {
@@ -48,6 +54,24 @@ pub fn insert_token(tx: &mut Tx, maker: &Credential, agent: MemberId, hash: &str
     tx.execute(sql, &[&hash, &maker.person.id, &agent, &maker.id, &now, &maker.expires_at]).map(drop)
 }
 
+pub fn insert_for_browser(tx: &mut Tx, maker: &Credential, hash: &str, now: Time, expires_at: Time) -> Result<()> {
+    let sql =
+        "INSERT INTO credentials (hash, person_id, parent_id, created_at, expires_at) VALUES (?1, ?2, ?3, ?4, ?5)";
+    tx.execute(sql, &[&hash, &maker.person.id, &maker.id, &now, &expires_at]).map(drop)
+}
+
+/// When the key that made a credential expires.
+pub fn makers_end(tx: &mut Tx, id: CredentialId) -> Result<Option<Time>> {
+    let sql = "SELECT k.expires_at FROM credentials c JOIN credentials k ON k.id = c.parent_id WHERE c.id = ?1";
+    tx.one(sql, &[&id], |row| row.next())
+}
+
+/// Gives a credential another secret. Of several who race, one is told true.
+pub fn exchange(tx: &mut Tx, old_hash: &str, hash: &str, expires_at: Time) -> Result<bool> {
+    let sql = "UPDATE credentials SET hash = ?2, expires_at = ?3 WHERE hash = ?1 AND revoked = 0";
+    Ok(tx.execute(sql, &[&old_hash, &hash, &expires_at])? > 0)
+}
+
 pub fn keys(tx: &mut Tx, person: PersonId) -> Result<Vec<(CredentialId, Key)>> {
     let sql = "SELECT id, name, created_at, expires_at FROM credentials
                WHERE person_id = ?1 AND name IS NOT NULL AND revoked = 0 ORDER BY name";
@@ -62,12 +86,12 @@ pub fn expired_keys(tx: &mut Tx, now: Time) -> Result<Vec<CredentialId>> {
     tx.all(sql, &[&now], |row| row.next())
 }
 
-/// Also revokes the tokens that were made with it, and gives their agents.
+/// Also revokes the tokens and browser sessions that were made with it, and gives the tokens' agents.
 pub fn revoke_key(tx: &mut Tx, key: CredentialId) -> Result<Vec<MemberId>> {
     tx.announce(Change::Revoked);
     tx.execute("UPDATE credentials SET revoked = 1 WHERE id = ?1", &[&key])?;
     let sql = "UPDATE credentials SET revoked = 1 WHERE parent_id = ?1 AND revoked = 0 RETURNING member_id";
-    tx.all(sql, &[&key], |row| row.next())
+    Ok(tx.all(sql, &[&key], |row| row.next::<Option<MemberId>>())?.into_iter().flatten().collect())
 }
 
 pub fn has_token(tx: &mut Tx, agent: MemberId) -> Result<bool> {

@@ -2,6 +2,7 @@
 
 pub mod agent;
 pub mod board;
+pub mod bookmark;
 pub mod brake;
 #[cfg(test)]
 mod cost_test;
@@ -53,6 +54,10 @@ pub enum Change {
         member: MemberId,
     },
     Presence {
+        board: BoardId,
+        member: MemberId,
+    },
+    Receipts {
         board: BoardId,
         member: MemberId,
     },

@@ -2,6 +2,8 @@
 
 mod agent;
 mod board;
+mod bookmark;
+mod browser;
 mod grant;
 mod inbox;
 mod invite;
@@ -30,7 +32,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::request::Answer;
-use super::{App, guessing, observe};
+use super::{App, assets, guessing, observe};
 use crate::api::{Code, Error, Failure, Result};
 use crate::home::VERSION;
 
@@ -48,6 +50,8 @@ fn routes() -> Routes {
     let parts = [
         agent::routes,
         board::routes,
+        bookmark::routes,
+        browser::routes,
         grant::routes,
         inbox::routes,
         invite::routes,
@@ -69,6 +73,7 @@ pub fn router(app: &Arc<App>) -> Router {
     let wrong_method =
         async || Error::new(Code::MethodNotAllowed, "This route takes another method.", "GET /v1/openapi.json");
     Router::from(routes())
+        .merge(assets::routes())
         .fallback(not_found)
         .method_not_allowed_fallback(wrong_method)
         .layer(middleware::from_fn_with_state(app.clone(), guessing::limit))

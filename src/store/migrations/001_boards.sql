@@ -73,7 +73,8 @@ CREATE INDEX members_by_board ON members (board_id);
 CREATE UNIQUE INDEX members_by_person ON members (person_id, board_id) WHERE kind = 'person' AND removed = 0;
 CREATE INDEX members_present ON members (alive_until) WHERE alive_until > 0;
 
--- A person's key, or with member_id an agent's token, which lasts no longer than the key that made it.
+-- With a name, a person's key. With member_id, an agent's token. With neither, a browser's link or session.
+-- Those last no longer than the key that made them.
 CREATE TABLE credentials (
     id {id},
     hash TEXT NOT NULL UNIQUE,
@@ -191,6 +192,13 @@ CREATE INDEX deliveries_leased ON deliveries (member_id) WHERE lease_until > 0;
 CREATE INDEX deliveries_held ON deliveries (member_id, held_until) WHERE held_until > 0;
 -- owes: 1 while a question is open, 2 once the agent has gone idle or away on it.
 CREATE INDEX deliveries_owed ON deliveries (member_id, owes, seq) WHERE owes > 0;
+
+CREATE TABLE bookmarks (
+    person_id BIGINT NOT NULL,
+    board_id BIGINT NOT NULL,
+    seq BIGINT NOT NULL,
+    PRIMARY KEY (person_id, board_id)
+) {clustered};
 
 CREATE TABLE brakes (
     from_id BIGINT NOT NULL,

@@ -2,6 +2,8 @@
 
 mod api;
 mod audit;
+mod bookmarks;
+mod browser;
 mod durability;
 pub mod http;
 mod input;

@@ -1,0 +1,69 @@
+//! Signing a browser in and out.
+//!
+//! A link and a session are each a credential that is made with a key, and ends with it. What is hashed for them holds
+//! a line break, which no header can, so neither works as a bearer token.
+
+use std::time::Duration;
+
+use super::Call;
+use super::access::{self, key_only};
+use super::key::{Minted, secret};
+use crate::api::{Code, Error, Result, SignedOut};
+use crate::model::Time;
+use crate::model::chain::sha256;
+use crate::store::{Tx, key};
+
+const LINK_LASTS: Duration = Duration::from_mins(5);
+pub const SESSION_LASTS: Duration = Duration::from_hours(30 * 24);
+
+/// What a session is authenticated by.
+pub fn credential(cookie: &str, secret: &str) -> String {
+    format!("session\n{cookie}\n{secret}")
+}
+
+pub fn code(bearer: &str, nonce: &str) -> String {
+    secret("", bearer, nonce)
+}
+
+fn link_hash(code: &str) -> String {
+    sha256(format!("link\n{code}"))
+}
+
+fn insert(tx: &mut Tx, call: &Call, hash: &str, lasts: Duration) -> Result<Time> {
+    key_only(call, "sign a browser in")?;
+    if !key::hold(tx, call.caller.id)? {
+        return Err(access::unauthorized());
+    }
+    let expires_at = end(call.now + lasts, call.caller.expires_at);
+    key::insert_for_browser(tx, &call.caller, hash, call.now, expires_at).map(|()| expires_at)
+}
+
+fn end(own: Time, of_key: Option<Time>) -> Time {
+    of_key.map_or(own, |of_key| of_key.min(own))
+}
+
+pub fn create_link(tx: &mut Tx, call: &Call, bearer: &str) -> Result<Minted<Time>> {
+    let nonce = call.random("browser");
+    Ok(Minted { reply: insert(tx, call, &link_hash(&code(bearer, &nonce)), LINK_LASTS)?, nonce })
+}
+
+/// Gives the session's end.
+pub fn sign_in_with_key(tx: &mut Tx, call: &Call, credential: &str) -> Result<Time> {
+    insert(tx, call, &sha256(credential), SESSION_LASTS)
+}
+
+/// The link becomes the session, and so cannot be used again.
+pub fn sign_in_with_link(tx: &mut Tx, code: &str, credential: &str, now: Time) -> Result<Time> {
+    let spent = || Error::new(Code::BrowserLinkInvalid, "That link has been used, or has expired.", "aboard open");
+    let hash = link_hash(code);
+    let link = key::by_hash(tx, &hash)?.filter(|link| link.expires_at.is_some_and(|at| at > now)).ok_or_else(spent)?;
+    let expires_at = end(now + SESSION_LASTS, key::makers_end(tx, link.id)?);
+    key::exchange(tx, &hash, &sha256(credential), expires_at)?.then_some(expires_at).ok_or_else(spent)
+}
+
+pub fn sign_out(tx: &mut Tx, call: &Call) -> Result<SignedOut> {
+    if !call.caller.is_browser() {
+        return Err(Error::new(Code::Forbidden, "Only a browser signs out.", "To end a key: aboard keys revoke NAME"));
+    }
+    key::revoke_key(tx, call.caller.id).map(|_| SignedOut {})
+}
