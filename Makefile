@@ -7,7 +7,7 @@ IGNORED_TESTS = scripts/loopback-only cargo test --locked --offline --test it --
 # Every test that reaches a server, a second time.
 ON_POSTGRES = board:: delivery:: storage:: team:: work:: --skip live::
 
-.PHONY: run install test lint soak fuzz-api live test-tools
+.PHONY: run install test lint soak fuzz-api live test-tools ui
 
 run: install
 	@$(ABOARD) init || echo "Going on without setting up the harnesses. To do that later: aboard init"
@@ -21,21 +21,30 @@ install:
 		echo '  export PATH="$(PREFIX)/bin:$$PATH"';; \
 	esac
 
-test: test-tools
+test: test-tools ui/node_modules/.package-lock.json
 	cargo test --locked
+	cd ui && ../scripts/loopback-only npm test --silent
 	scripts/with-postgres cargo test --locked --lib -- --ignored store::
 	scripts/with-postgres cargo test --locked --test it -- --include-ignored $(ON_POSTGRES)
 	$(IGNORED_TESTS) live::
 
-lint: node_modules/.package-lock.json
+lint: node_modules/.package-lock.json ui/node_modules/.package-lock.json
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- --deny warnings
+	cargo build --locked
+	npm run --silent --prefix ui lint
 	npm run --silent lint
+
+ui: ui/node_modules/.package-lock.json
+	npm run --silent --prefix ui build
 
 # Not `npm ci`, which refuses a lock file that lacks omp's optional native packages for other platforms.
 node_modules/.package-lock.json: package-lock.json
 	npm install --no-save --loglevel=error
 	@touch $@
+
+ui/node_modules/.package-lock.json: ui/package-lock.json
+	npm ci --prefix ui --loglevel=error
 
 # Built first, since crates cannot be fetched from inside the namespace.
 soak: test-tools

@@ -2,8 +2,8 @@ import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
 import typescript from "typescript-eslint";
 
-export default defineConfig(globalIgnores(["target"]), {
-  files: ["src/**/*.ts"],
+export default defineConfig(globalIgnores(["target", "ui/dist", "ui/src/api/schema.d.ts"]), {
+  files: ["src/**/*.ts", "ui/**/*.{js,ts,tsx}"],
   extends: [js.configs.recommended, typescript.configs.strictTypeChecked],
   languageOptions: { parserOptions: { projectService: true } },
   rules: {

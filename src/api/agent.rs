@@ -98,6 +98,8 @@ pub struct Me {
     pub role: PersonRole,
     /// The name of the key. Null for an agent's token, and for a browser.
     pub key: Option<Name>,
+    /// Whether this is a team's server, to which people can be invited.
+    pub team: bool,
     /// The default for this person's agents.
     pub midturn: Midturn,
     pub others: Others,

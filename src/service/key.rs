@@ -50,7 +50,7 @@ pub fn me(tx: &mut Tx, call: &Call) -> Result<Me> {
     let agent = place.map(|place| agent::view(&place.board, &place.me, call.now));
     let person::Person { handle, midturn, others, .. } = call.caller.person.clone();
     let role = if access::is_admin(call) { PersonRole::Admin } else { PersonRole::Member };
-    Ok(Me { handle, role, key: call.caller.name.clone(), midturn, others, agent })
+    Ok(Me { handle, role, key: call.caller.name.clone(), team: call.settings.url.is_some(), midturn, others, agent })
 }
 
 pub fn change_me(tx: &mut Tx, call: &Call, MeChange { midturn, others }: MeChange) -> Result<Me> {

@@ -230,7 +230,7 @@ fn assert_level(requests: &[Request], [short, long]: [Vec<i64>; 2]) {
 }
 
 /// Finished, blocked and claimed tasks and those of `bob`, all before the few that are ready for `cat` or anybody.
-fn backlog(database: &mut dyn Metered, bob: &str, count: u32) {
+fn backlog(database: &mut dyn Metered, bob: &str, count: usize) {
     database.begin();
     let tx = &mut Tx::new(database);
     let (person, bob) = (call(tx, KEY), call(tx, bob));
@@ -242,10 +242,17 @@ fn backlog(database: &mut dyn Metered, bob: &str, count: u32) {
     }
     let blocker = new(tx, json!({"title": "Claimed"}));
     take(tx, &bob, blocker, json!({"action": "claim"}));
-    for _ in 0..count / 2 {
+    for _ in 0..50 {
         new(tx, json!({"title": "Blocked", "needs": [blocker]}));
         let finished = new(tx, json!({"title": "Finished", "assignees": ["cat"]}));
         take(tx, &person, finished, json!({"action": "cancel"}));
+    }
+    // The rest are copies of those hundred, which is far quicker.
+    for table in ["tasks", "task_needs", "task_hands"] {
+        let first = format!("CREATE TEMP TABLE hundred AS SELECT * FROM {table} WHERE number > {}", blocker.0);
+        let again = ["UPDATE hundred SET number = number + 100", &format!("INSERT INTO {table} SELECT * FROM hundred")];
+        let steps = [&[&*first], &again.repeat(count / 100 - 1)[..], &["DROP TABLE hundred"]].concat();
+        steps.into_iter().for_each(|sql| drop(tx.execute(sql, &[]).unwrap()));
     }
     for assignees in [json!([]), json!([]), json!(["cat"])] {
         new(tx, json!({"title": "Ready", "assignees": assignees}));

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::harness::{Harness, Kind};
 use super::model::Step;
 use crate::board::each;
-use crate::machine::{Machine, Run, until};
+use crate::machine::{Machine, Run};
 
 fn init(machine: &Machine) {
     // Otherwise Claude Code offers a tool only once the model has searched for it.
@@ -66,16 +66,8 @@ fn a_tool_acts_as_the_conversation_that_calls_it(machine: &Machine, kind: Kind) 
     agent.join(&machine.seat(&["peer"]));
     assert!(call(&agent, "say", json!({"text": "From the seat"})).contains(&format!("as @{}", agent.name)));
 
-    agent.wait_idle();
-    agent.model.when("Speak for me", [Step::tool("say", json!({"text": "From a subagent"}))]);
-    agent.model.when("Delegate", [Step::subagent("Speak for me")]);
-    agent.prompt("Delegate");
-    assert!(agent.model.wait_for("subagent_without_seat").speaker.subagent.is_some());
-
     // Claude Code keeps its server, whose environment then names the conversation before.
     if kind == Kind::Claude {
-        let requests = agent.model.request_count();
-        until("the subagent's result", || agent.model.latest().number > requests);
         agent.wait_idle();
         agent.prompt("/clear");
         agent.wait_presence("no_session");
@@ -83,4 +75,10 @@ fn a_tool_acts_as_the_conversation_that_calls_it(machine: &Machine, kind: Kind) 
         agent.run("aboard resume claude");
         assert!(call(&agent, "say", json!({"text": "From the heir"})).contains("as @claude"));
     }
+
+    agent.wait_idle();
+    agent.model.when("Speak for me", [Step::tool("say", json!({"text": "From a subagent"}))]);
+    agent.model.when("Delegate", [Step::subagent("Speak for me")]);
+    agent.prompt("Delegate");
+    assert!(agent.model.wait_for("subagent_without_seat").speaker.subagent.is_some());
 }

@@ -1,0 +1,50 @@
+import { signal } from "@preact/signals";
+import createClient from "openapi-fetch";
+import type { paths } from "./schema";
+import type { Code, Failure } from "./types";
+
+/** Where the session's secret is kept. Unlike a cookie, this storage belongs to one port. */
+export const SECRET = "session";
+
+export const isSignedOut = signal(false);
+
+export class Refusal extends Error {
+  constructor(
+    readonly code: Code,
+    message: string,
+    readonly hint: string,
+  ) {
+    super(message);
+  }
+
+  static from(cause: unknown): Refusal {
+    return cause instanceof Refusal ? cause : new Refusal("internal", String(cause), "Reload the page.");
+  }
+}
+
+export const api = createClient<paths>();
+
+api.use({
+  onRequest({ request }) {
+    request.headers.set("Aboard-Browser", localStorage.getItem(SECRET) ?? "");
+  },
+});
+
+/** The answer to a request, or else a thrown `Refusal`. */
+export async function answer<T>(request: Promise<{ data?: T; error?: Partial<Failure> }>): Promise<T> {
+  const { data, error } = await request.catch(() => ({ data: undefined, error: undefined }));
+  if (data !== undefined) return data;
+  // A proxy in front of a stopped server answers in a shape of its own.
+  if (!error?.error) throw new Refusal("server_unreachable", "The server did not answer.", "Try again once it is back.");
+  const { code, message, hint } = error.error;
+  if (code === "unauthorized") isSignedOut.value = true;
+  throw new Refusal(code, message, hint);
+}
+
+/** Names one attempt at a write. Sent again with the same request, it takes effect once. */
+export function once(attempt: string, request: unknown): { "Idempotency-Key": string } {
+  // A request that was edited after a failure is a new one.
+  let hash = 0;
+  for (const character of JSON.stringify(request)) hash = (Math.imul(hash, 31) + (character.codePointAt(0) ?? 0)) | 0;
+  return { "Idempotency-Key": `${attempt}:${hash}` };
+}

@@ -1,0 +1,80 @@
+// Where a message stands for each recipient. It is asked only for messages that are in view.
+import { Check, CheckCheck, Clock } from "lucide-preact";
+import type { VNode } from "preact";
+import { useEffect, useMemo, useRef } from "preact/hooks";
+import { answer, api } from "../api/client";
+import { boardOf } from "../api/stream";
+import type { Message, Reason, Receipt } from "../api/types";
+import { handle } from "../state/account";
+import { timeOf } from "../state/clock";
+import { Live } from "../state/live";
+
+const REASONS: Record<Reason, string> = {
+  busy: "gets it by the end of the turn",
+  quiet: "gets it with the next turn",
+  no_session: "no session is open",
+  mode: "its delivery mode holds it",
+  paused: "the board is paused",
+  permission: "at a permission prompt",
+  limited: "its model calls are failing",
+  braked: "held by the loop brake",
+  removed: "left the board, and never got it",
+};
+const NAMED = 4;
+
+function standing({ state, reason, kind, held_until }: Receipt): string {
+  if (state !== "waiting") return { handed: "handed over, not yet read", received: "received", answered: "answered" }[state];
+  if (kind === "person") return "sees it when they look";
+  return reason ? REASONS[reason] + (held_until ? ` until ${timeOf(held_until)}` : "") : "being woken";
+}
+
+function Group({ text, receipts }: { text: string; receipts: Receipt[] }): VNode {
+  const { state, reason, kind } = receipts[0] ?? {};
+  const Icon = state === "waiting" ? Clock : state === "handed" ? Check : CheckCheck;
+  const isHeld = kind === "agent" && reason && reason !== "busy" && reason !== "quiet";
+  const names = receipts.map(({ name }) => name);
+  return (
+    <span class={isHeld ? "receipt warn" : "receipt"} title={names.join(", ")}>
+      <Icon />
+      <span>
+        {names.slice(0, NAMED).join(", ")}
+        {names.length > NAMED && ` and ${names.length - NAMED} more`}: {text}
+      </span>
+    </span>
+  );
+}
+
+export function Receipts({ message: { board, seq, expects_reply } }: { message: Message }): VNode {
+  const element = useRef<HTMLSpanElement>(null);
+  const live = useMemo(() => {
+    const isSettled = ({ state }: Receipt): boolean => state === "answered" || (state === "received" && !expects_reply);
+    return new Live<Receipt[]>(
+      async () => (await answer(api.GET("/v1/boards/{board}/messages/{seq}/receipts", { params: { path: { board, seq } } }))).recipients,
+      (update, known) => {
+        if (update.event === "message" && update.data.board === board) return update.data.reply_to === seq || update.data.from.kind === "person";
+        return !known?.every(isSettled) && (update.event === "seat" || boardOf(update) === board);
+      },
+    );
+  }, [board, seq]);
+  useEffect(() => {
+    let stop: (() => void) | undefined;
+    const watcher = new IntersectionObserver((entries) => {
+      stop?.();
+      stop = entries.at(-1)?.isIntersecting ? live.start() : undefined;
+    });
+    if (element.current) watcher.observe(element.current);
+    return () => {
+      watcher.disconnect();
+      stop?.();
+    };
+  }, [live]);
+  // That the reader has yet to read what is before their eyes is no news.
+  const others = live.data.value?.filter(({ name }) => name !== handle()) ?? [];
+  return (
+    <span ref={element} class={live.data.value ? "receipts" : "receipts awaited"}>
+      {[...Map.groupBy(others, standing)].map(([text, receipts]) => (
+        <Group key={text} text={text} receipts={receipts} />
+      ))}
+    </span>
+  );
+}

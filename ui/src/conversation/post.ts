@@ -1,0 +1,11 @@
+import { answer, api, once } from "../api/client";
+import type { Message, NewMessage } from "../api/types";
+
+export async function post(board: string, body: NewMessage, attempt: string): Promise<Message> {
+  const params = { path: { board }, header: once(attempt, body) };
+  return (await answer(api.POST("/v1/boards/{board}/messages", { params, body }))).message;
+}
+
+export async function react({ board, seq }: Message, emoji: string, remove: boolean): Promise<void> {
+  await answer(api.POST("/v1/boards/{board}/messages/{seq}/reactions", { params: { path: { board, seq } }, body: { emoji, remove } }));
+}

@@ -1,0 +1,59 @@
+import "./base.css";
+import "./parts/controls.css";
+import { effect } from "@preact/signals";
+import { render } from "preact";
+import { Refusal, SECRET, isSignedOut } from "./api/client";
+import { signInWithLink } from "./api/session";
+import { connection, follow } from "./api/stream";
+import { attention, notifyOfNeeds } from "./attention/attention";
+import { App } from "./shell/App";
+import { SignIn } from "./shell/SignIn";
+import { boards, bookmarks, me } from "./state/account";
+import { theme } from "./state/kept";
+import { here, replace, route } from "./state/route";
+
+effect(() => {
+  document.documentElement.dataset.theme = theme.value;
+});
+
+// Another tab has signed in or out.
+addEventListener("storage", ({ key }) => {
+  if (key === SECRET || key === null) location.reload();
+});
+
+// A link that is pasted into an open tab does not load the page by itself.
+addEventListener("hashchange", () => {
+  if (route.value.query.has("code")) location.reload();
+});
+
+function start(): void {
+  follow();
+  // Once the stream is open, so that nothing can happen unheard after these are fetched.
+  const stopWaiting = connection.subscribe((state) => {
+    if (state === "opening") return;
+    stopWaiting();
+    for (const live of [me, boards, bookmarks, attention]) live.start();
+  });
+  notifyOfNeeds();
+  // The stream says nothing of a board that its listener is taken off, or of a task that time has made stale.
+  const refresh = (): void => [boards, bookmarks, attention].forEach((live) => live.refresh());
+  setInterval(() => {
+    if (connection.value === "live") refresh();
+  }, 60_000);
+  addEventListener("focus", refresh);
+}
+
+let problem: Refusal | undefined;
+const code = route.value.query.get("code");
+if (code !== null) {
+  replace(here({ code: undefined }));
+  await signInWithLink(code).catch((cause: unknown) => (problem = Refusal.from(cause)));
+}
+
+const hadSession = localStorage.getItem(SECRET) !== null;
+if (hadSession) start();
+else isSignedOut.value = true;
+
+effect(() => {
+  render(isSignedOut.value ? <SignIn hadSession={hadSession} linkProblem={problem} /> : <App />, document.body);
+});

@@ -1,0 +1,83 @@
+import "./shell.css";
+import { useSignalEffect } from "@preact/signals";
+import { CircleAlert, CircleCheck, WifiOff } from "lucide-preact";
+import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
+import { connection } from "../api/stream";
+import { attention } from "../attention/attention";
+import { NeedsYou } from "../attention/NeedsYou";
+import { closeDialog, dialog } from "../parts/Dialog";
+import { boards, bookmarks, me } from "../state/account";
+import { announcement, toast } from "../state/action";
+import { href, replace, route } from "../state/route";
+import { BoardScreen } from "./BoardScreen";
+import { Welcome } from "./NewBoard";
+import { NotFound } from "./Screen";
+import { Sidebar } from "./Sidebar";
+
+/** By the first part of the address. A screen is given the rest. */
+const SCREENS = new Map<string, (props: { path: string[] }) => VNode | null>([
+  ["", Start],
+  ["needs-you", NeedsYou],
+  ["boards", BoardScreen],
+]);
+
+/** Goes to what needs the person, or else to the board where something last happened. */
+function Start(): VNode | null {
+  const items = attention.data.value ?? (attention.problem.value && []);
+  const latest = boards.data.value?.filter((board) => !board.archived).toSorted((a, b) => b.active_at.localeCompare(a.active_at));
+  const board = latest?.find(({ joined }) => joined) ?? latest?.[0];
+  useEffect(() => {
+    if (items && board) replace(href(items.length ? ["needs-you"] : ["boards", board.name]));
+  });
+  return board ? null : <Welcome />;
+}
+
+function Notices(): VNode {
+  useSignalEffect(() => {
+    const timer = toast.value && setTimeout(() => (toast.value = undefined), toast.value.isProblem ? 8000 : 2500);
+    return () => clearTimeout(timer);
+  });
+  return (
+    <>
+      <div class="toasts" role="status">
+        {toast.value && (
+          <p class="toast">
+            {toast.value.isProblem ? <CircleAlert class="bad" /> : <CircleCheck class="good" />}
+            {toast.value.text}
+          </p>
+        )}
+      </div>
+      <div class="unseen" aria-live="polite">
+        {announcement}
+      </div>
+    </>
+  );
+}
+
+export function App(): VNode {
+  const [first = "", ...path] = route.value.path;
+  const Shown = SCREENS.get(first) ?? NotFound;
+  const isReady = me.data.value && boards.data.value && bookmarks.data.value;
+  useEffect(closeDialog, [route.value]);
+  return (
+    <div class="app">
+      <button type="button" class="skip button" onClick={() => document.querySelector("main")?.focus()}>
+        Skip to the content
+      </button>
+      {isReady && <Sidebar />}
+      <main tabIndex={-1}>
+        <div role="alert">
+          {connection.value === "lost" && (
+            <p class="banner">
+              <WifiOff /> The server is not answering. Your draft is kept, and this page catches up when it is back.
+            </p>
+          )}
+        </div>
+        {isReady && <Shown path={path} />}
+      </main>
+      {dialog.value}
+      <Notices />
+    </div>
+  );
+}

@@ -1,0 +1,81 @@
+// Data that is fetched, and fetched again whenever the stream says that it may have changed.
+import { batch, signal } from "@preact/signals";
+import { useEffect, useMemo } from "preact/hooks";
+import { Refusal } from "../api/client";
+import { connection, listen } from "../api/stream";
+import type { Update } from "../api/types";
+
+const REST_MS = 200;
+const RETRY_MS = 3000;
+
+/** However often it is called, `work` runs one at a time, with a rest between, and once more after the last call. */
+export function coalesced(work: () => Promise<unknown>): () => void {
+  let calls = 0;
+  const run = async (): Promise<void> => {
+    for (let served = 0; served < calls; ) {
+      served = calls;
+      await work().catch(() => undefined);
+      await new Promise((resume) => setTimeout(resume, REST_MS));
+    }
+    calls = 0;
+  };
+  return () => {
+    if (calls++ === 0) void run();
+  };
+}
+
+/** Whether asking again could help. */
+export function isPassing({ code }: Refusal): boolean {
+  return ["server_unreachable", "database_unreachable", "overloaded"].includes(code);
+}
+
+/** While the stream is lost, its next `hello` does this. */
+export function retryLater(again: () => void): void {
+  if (connection.value === "live") setTimeout(again, RETRY_MS);
+}
+
+export class Live<T> {
+  readonly data = signal<T>();
+  readonly problem = signal<Refusal>();
+  private isStarted = false;
+
+  constructor(
+    private readonly load: () => Promise<T>,
+    private readonly isAffected: (update: Update, data: T | undefined) => boolean,
+  ) {}
+
+  readonly refresh = coalesced(async () => {
+    if (!this.isStarted) return;
+    try {
+      const data = await this.load();
+      batch(() => {
+        this.data.value = data;
+        this.problem.value = undefined;
+      });
+    } catch (cause) {
+      this.problem.value = Refusal.from(cause);
+      if (isPassing(this.problem.value)) retryLater(this.refresh);
+      else this.data.value = undefined;
+    }
+  });
+
+  /** Gives the function that stops it. */
+  start(): () => void {
+    this.isStarted = true;
+    this.refresh();
+    const stop = listen((update) => {
+      if (update.event === "hello" || this.isAffected(update, this.data.peek())) this.refresh();
+    });
+    return () => {
+      this.isStarted = false;
+      stop();
+    };
+  }
+}
+
+/** A `Live` that runs while its component is shown, and is made anew when `inputs` change. */
+export function useLive<T>(make: () => Live<T>, inputs: unknown[]): Live<T> {
+  const live = useMemo(make, inputs);
+  useEffect(() => live.start(), [live]);
+  return live;
+}

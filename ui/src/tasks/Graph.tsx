@@ -1,0 +1,79 @@
+// The tasks' dependencies, from left to right.
+import { Graph as Layout, layout } from "@dagrejs/dagre";
+import { Network } from "lucide-preact";
+import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
+import type { Task } from "../api/types";
+import { Empty } from "../parts/Empty";
+import { Card } from "./Card";
+
+const [WIDTH, HEIGHT, MARGIN] = [220, 84, 24];
+/** Laying out more would hold up the page. */
+const MOST = 150;
+
+interface Point {
+  x: number;
+  y: number;
+}
+
+function arrange(tasks: Task[]): { size: Point; places: Map<string, Point>; edges: { path: string; isMet: boolean }[] } {
+  const graph = new Layout<{ width?: number; height?: number } & object, Partial<Point> & { width: number; height: number }, { points?: Point[] }>();
+  graph.setGraph({ rankdir: "LR", nodesep: 18, ranksep: 56, marginx: MARGIN, marginy: MARGIN } as object);
+  for (const { ref } of tasks) graph.setNode(ref, { width: WIDTH, height: HEIGHT });
+  const pairs = tasks.flatMap((task) => task.needs.filter((needed) => graph.hasNode(needed)).map((needed) => ({ needed, task })));
+  for (const { needed, task } of pairs) graph.setEdge(needed, task.ref, {});
+  layout(graph);
+  const places = new Map(tasks.map(({ ref }) => [ref, { x: graph.node(ref).x ?? 0, y: graph.node(ref).y ?? 0 }]));
+  const edges = pairs.map(({ needed, task }) => {
+    const side = (ref: string, sign: number): Point => ({ x: (places.get(ref)?.x ?? 0) + (sign * WIDTH) / 2, y: places.get(ref)?.y ?? 0 });
+    // Every other point is in a column of cards, which the line must pass between.
+    const between = (graph.edge(needed, task.ref).points ?? []).slice(1, -1).filter((_, index) => index % 2 === 1);
+    const points = [side(needed, 1), ...between.flatMap(({ x, y }) => [{ x: x - WIDTH / 2, y }, { x: x + WIDTH / 2, y }]), side(task.ref, -1)];
+    const curve = (to: Point, index: number): string => {
+      const from = points[index - 1];
+      return from ? `C${(from.x + to.x) / 2} ${from.y} ${(from.x + to.x) / 2 - 8} ${to.y} ${to.x - 1} ${to.y}` : `M${to.x} ${to.y}`;
+    };
+    return { path: points.map(curve).join(""), isMet: !task.blocked_by.includes(needed) };
+  });
+  return { size: { x: graph.graph().width ?? 0, y: graph.graph().height ?? 0 }, places, edges };
+}
+
+export function Graph({ tasks }: { tasks: Task[] }): VNode {
+  const needed = new Set(tasks.flatMap(({ needs }) => needs));
+  const joined = tasks.filter(({ ref, needs }) => needed.has(ref) || needs.length > 0);
+  const shown = joined.slice(0, MOST);
+  const { size, places, edges } = useMemo(() => arrange(shown), [JSON.stringify(shown.map((it) => [it.ref, it.needs, it.blocked_by]))]);
+  if (shown.length === 0) {
+    return (
+      <Empty icon={Network} title="No task needs another">
+        <p>Once one does, the order of the work is drawn here.</p>
+      </Empty>
+    );
+  }
+  return (
+    <div class="scrolls canvas">
+      {joined.length > MOST && <p class="banner">The first {MOST} are drawn.</p>}
+      <div class="graph" style={{ width: `${size.x}px`, height: `${size.y}px` }}>
+        <svg width={size.x} height={size.y} aria-hidden="true">
+          <marker id="arrow" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="6" markerHeight="6" orient="auto">
+            <path d="M1 1 7 4 1 7Z" />
+          </marker>
+          {edges.map(({ path, isMet }) => (
+            <path key={path} class={isMet ? "edge met" : "edge"} d={path} marker-end="url(#arrow)" />
+          ))}
+        </svg>
+        <ul class="nodes" aria-label="Dependencies">
+          {shown.map((task) => {
+            const { x, y } = places.get(task.ref) ?? { x: 0, y: 0 };
+            return (
+              <li key={task.ref} style={{ left: `${x - WIDTH / 2}px`, top: `${y - HEIGHT / 2}px`, width: `${WIDTH}px`, height: `${HEIGHT}px` }}>
+                <Card task={task} isBrief />
+                {task.needs.length > 0 && <span class="unseen">Needs {task.needs.join(", ")}</span>}
+              </li>
+            );
+          })}
+        </ul>
+      </div>
+    </div>
+  );
+}

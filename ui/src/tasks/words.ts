@@ -1,0 +1,24 @@
+import { Ban, Circle, CircleCheck, CircleDashed, CircleDot, CirclePlay, type LucideIcon } from "lucide-preact";
+import type { Task } from "../api/types";
+import { age } from "../state/clock";
+
+export type Standing = Exclude<Task["state"], "open"> | "ready" | "blocked";
+
+export const STANDINGS: Record<Standing, { text: string; Icon: LucideIcon }> = {
+  blocked: { text: "Blocked", Icon: CircleDashed },
+  ready: { text: "Ready", Icon: Circle },
+  active: { text: "Active", Icon: CirclePlay },
+  reported: { text: "To accept", Icon: CircleDot },
+  accepted: { text: "Accepted", Icon: CircleCheck },
+  cancelled: { text: "Cancelled", Icon: Ban },
+};
+
+export function standingOf({ state, ready }: Task): Standing {
+  return state !== "open" ? state : ready ? "ready" : "blocked";
+}
+
+export function staleness({ stale, owner, assignees }: Task): string {
+  if (!stale) return "";
+  const [who, span] = [owner ?? assignees.join(" and "), age(stale.since) || "a moment"];
+  return stale.reason === "gone" ? `No sign of ${who} for ${span}.` : `Nothing from ${who} on it for ${span}.`;
+}

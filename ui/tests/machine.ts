@@ -1,0 +1,113 @@
+// A scratch home with its own server, and a page that fails its test on any error, violation or request elsewhere.
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { type Locator, type Page, test as base, expect } from "@playwright/test";
+import createClient, { type Client } from "openapi-fetch";
+import type { paths } from "../src/api/schema";
+import type { Message, NewMessage, Presence } from "../src/api/types";
+
+const BINARY = resolve("..", process.env.CARGO_TARGET_DIR ?? "target", "debug/aboard");
+
+function given<T>({ data, error }: { data?: T; error?: unknown }): T {
+  if (data === undefined) throw new Error(JSON.stringify(error));
+  return data;
+}
+
+/** A member of one board, through the API. */
+export class Member {
+  constructor(
+    readonly api: Client<paths>,
+    readonly board: string,
+    private readonly person: Client<paths>,
+  ) {}
+
+  async say(body: string, rest: NewMessage = {}): Promise<number> {
+    return given(await this.api.POST("/v1/boards/{board}/messages", { params: { path: { board: this.board } }, body: { body, ...rest } })).message.seq;
+  }
+
+  async heard(): Promise<Message[]> {
+    const { messages, notices } = given(await this.api.POST("/v1/me/inbox/claim", { body: { board: this.board } }));
+    await this.api.POST("/v1/me/inbox/ack", { body: { board: this.board, seqs: [...messages, ...notices].map(({ seq }) => seq) } });
+    return messages;
+  }
+
+  /** As its daemon would report. */
+  async be(presence: Presence): Promise<void> {
+    const { agent, generation } = given(await this.api.PUT("/v1/me/seat", { body: { session: "one" } }));
+    given(await this.person.POST("/v1/presence", { body: { seats: [{ agent: agent.id, generation, presence }] } }));
+  }
+}
+
+export class Machine {
+  readonly home = mkdtempSync(join(tmpdir(), "aboard-"));
+  readonly url = (this.run("up") as { server: { url: string } }).server.url;
+  readonly key = this.newKey("tests");
+  readonly person = this.client(this.key);
+
+  run(...args: string[]): unknown {
+    const env = { HOME: this.home, ABOARD_HOME: this.home, USER: "alex", BROWSER: "/bin/true", ABOARD_POSTS_PER_MINUTE: "0" };
+    return JSON.parse(execFileSync(BINARY, [...args, "--json"], { env, cwd: this.home, encoding: "utf8" }));
+  }
+
+  newKey(name: string): string {
+    return (this.run("keys", "create", name) as { key: { secret: string } }).key.secret;
+  }
+
+  link(): string {
+    return (this.run("open") as { url: string }).url;
+  }
+
+  /** Behind the server's back, which leaves the record broken. */
+  sql(statements: string): void {
+    this.run("down");
+    execFileSync("sqlite3", ["-bail", join(this.home, "data/aboard.db")], { input: statements });
+    this.run("up");
+  }
+
+  async agent(name: string, more: { board?: string; harness?: string; role?: string } = {}): Promise<Member> {
+    const { board = "general", ...body } = more;
+    const { token } = given(await this.person.POST("/v1/boards/{board}/agents", { params: { path: { board } }, body: { name, ...body } }));
+    return new Member(this.client(token), board, this.person);
+  }
+
+  /** Signs the page in by a link, and goes to a screen. */
+  async open(page: Page, screen = "boards/general"): Promise<void> {
+    await page.goto(this.link().replace("#/", `#/${screen.split("?")[0] ?? ""}`));
+    await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
+    await page.goto(`${this.url}/#/${screen}`);
+  }
+
+  private client(bearer: string): Client<paths> {
+    // A connection that is kept would outlive a restart of the server.
+    return createClient<paths>({ baseUrl: this.url, headers: { Authorization: `Bearer ${bearer}`, Connection: "close" } });
+  }
+}
+
+export const test = base.extend<{ machine: Machine; ann: Member }>({
+  machine: async ({ context }, use) => {
+    const [machine, faults] = [new Machine(), [] as string[]];
+    context.on("weberror", (error) => faults.push(String(error.error())));
+    context.on("console", (line) => /Content.Security.Policy|Trusted/.test(line.text()) && faults.push(line.text()));
+    context.on("request", (request) => new URL(request.url()).hostname === "127.0.0.1" || faults.push(request.url()));
+    await use(machine);
+    await context.close();
+    machine.run("down");
+    rmSync(machine.home, { recursive: true });
+    expect(faults).toEqual([]);
+  },
+  /** An agent on the board `general`. */
+  ann: async ({ machine }, use) => {
+    machine.run("board", "new", "general");
+    await use(await machine.agent("ann", { harness: "codex" }));
+  },
+});
+
+export function messages(page: Page): Locator {
+  return page.getByRole("region", { name: "Messages", exact: true }).getByRole("article");
+}
+
+export function bodies(page: Page): Locator {
+  return messages(page).locator(".markdown");
+}

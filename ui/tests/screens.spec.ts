@@ -1,0 +1,38 @@
+import { AxeBuilder } from "@axe-core/playwright";
+import { expect } from "@playwright/test";
+import { test } from "./machine";
+import { THEMES, WIDTHS, screens, setScene } from "./scene";
+
+for (const [width, colorScheme] of [["wide", "light"], ["phone", "dark"]] as const) {
+  test(`every screen passes axe and fits: ${width}, ${colorScheme}`, async ({ machine, page }) => {
+    await page.setViewportSize(WIDTHS[width]);
+    await page.emulateMedia({ colorScheme });
+    const all = screens(machine, await setScene(machine));
+    await machine.open(page, "boards/payments");
+    for (const [name, show] of all) {
+      await show(page);
+      // Without the legacy mode, axe opens a second page for each screen.
+      const { violations } = await new AxeBuilder({ page }).setLegacyMode().options({ preload: false }).analyze();
+      expect.soft(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 150)}`)), name).toEqual([]);
+      const isClipped = (): boolean => [document.documentElement, ...document.querySelectorAll("main, .header, .toolbar")].some((box) => box.scrollWidth > box.clientWidth);
+      expect.soft(await page.evaluate(isClipped), name).toBe(false);
+    }
+  });
+}
+
+for (const [width, viewport] of Object.entries(WIDTHS)) {
+  for (const colorScheme of THEMES) {
+    test.describe(() => {
+      test.use({ viewport, colorScheme, deviceScaleFactor: 1.5 });
+      test(`pictures: ${width}, ${colorScheme}`, { tag: "@pictures" }, async ({ machine, page }) => {
+        const all = screens(machine, await setScene(machine));
+        await machine.open(page, "boards/payments");
+        for (const [name, show] of all) {
+          await show(page);
+          await page.mouse.move(0, 0);
+          await page.screenshot({ path: `pictures/${name}-${width}-${colorScheme}.png` });
+        }
+      });
+    });
+  }
+}
