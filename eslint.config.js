@@ -7,6 +7,8 @@ export default defineConfig(globalIgnores(["target", "ui/dist", "ui/src/api/sche
   extends: [js.configs.recommended, typescript.configs.strictTypeChecked],
   languageOptions: { parserOptions: { projectService: true } },
   rules: {
+    // The compiler does this, and knows each file's globals.
+    "no-undef": "off",
     "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
     "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
     "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],

@@ -8760,7 +8760,7 @@ function Dialog({ title, class: look = "dialog", children }) {
 // src/parts/Avatar.tsx
 var HUES = [25, 60, 100, 150, 190, 230, 270, 305, 345];
 function Avatar({ name, isPerson, size = 32, children }) {
-  let hash = None;
+  let hash = 120;
   for (const letter2 of name) hash = (hash * 33 + letter2.charCodeAt(0)) % 9973;
   const style = { "--size": `${size}px`, "--hue": String(HUES[hash % HUES.length]) };
   const letter = name.charAt(0).toUpperCase() + (size > 20 ? /-(\d)$/.exec(name)?.[1] ?? (isPerson ? "" : name.charAt(1)) : "");

@@ -7,14 +7,13 @@ import openapi, { astToString } from "openapi-typescript";
 
 const binary = resolve("..", process.env.CARGO_TARGET_DIR ?? "target", "debug/aboard");
 const home = mkdtempSync(join(tmpdir(), "aboard-"));
-/** @param {string} command */
-const aboard = (command) =>
-  execFileSync(binary, [command, "--json"], { env: { HOME: home, ABOARD_HOME: home }, encoding: "utf8" });
+const env = { HOME: home, ABOARD_HOME: home };
 
 try {
-  const document = await fetch(`${JSON.parse(aboard("up")).server.url}/v1/openapi.json`);
+  const [url] = /http:[^"]+/.exec(execFileSync(binary, ["up", "--json"], { env, encoding: "utf8" })) ?? [""];
+  const document = await fetch(`${url}/v1/openapi.json`);
   writeFileSync("src/api/schema.d.ts", astToString(await openapi(await document.text(), { defaultNonNullable: false })));
 } finally {
-  aboard("down");
+  execFileSync(binary, ["down"], { env });
   rmSync(home, { recursive: true });
 }

@@ -1,6 +1,6 @@
 // A morning's work on two boards, with something of every kind, and the screens that show it.
 import { type Page, expect } from "@playwright/test";
-import type { Machine } from "./machine";
+import type { Machine, Member } from "./machine";
 
 const [HEAD, EARLIER] = ["9f3c2ab41d07e5b68c0a7d4e1f2b3c4d5e6f7a8b", "41be77c09d1a2b3c4d5e6f708192a3b4c5d6e7f8"];
 const FORGE = "https://gitlab.example.com/shop/payments/-/merge_requests";
@@ -40,7 +40,7 @@ async function tasks(machine: Machine): Promise<void> {
 export async function setScene(machine: Machine): Promise<number> {
   machine.run("board", "new", "payments", "--title", "Retry failed charges without billing twice", "--template", "coordinator");
   for (const name of ["docs", "mobile"]) machine.run("board", "new", name);
-  const seat = (name: string, harness: string, role = "worker") => machine.agent(name, { board: "payments", harness, role });
+  const seat = (name: string, harness: string, role = "worker"): Promise<Member> => machine.agent(name, { board: "payments", harness, role });
   const [claude, codex, omp, opencode] = [await seat("claude", "claude-code", "coordinator"), await seat("codex", "codex"), await seat("omp", "omp"), await seat("opencode", "opencode")];
   const writer = await machine.agent("writer", { board: "docs", harness: "claude-code" });
   await tasks(machine);

@@ -1,4 +1,4 @@
-import { expect } from "@playwright/test";
+import { type Locator, expect } from "@playwright/test";
 import { test } from "./machine";
 
 test("what needs the person is counted, notified and settled in one place", async ({ machine, ann, page, context }) => {
@@ -51,7 +51,7 @@ test("a task is made, moves through the columns, and is rejected and accepted", 
   await page.getByLabel("Accepted when").fill("It migrates\n\nTests pass\n");
   await page.getByLabel("Assign to").selectOption("ann");
   await page.getByRole("button", { name: "Make the task" }).click();
-  const column = (name: string) => page.getByRole("region", { name, exact: true });
+  const column = (name: string): Locator => page.getByRole("region", { name, exact: true });
   await expect(column("Open")).toContainText("Write the schema");
   machine.run("task", "new", "Write the queries", "--needs", "T-1");
   await ann.api.POST("/v1/boards/{board}/next-task", { params: { path: { board: "general" } } });

@@ -22,4 +22,5 @@ export type Task = Schemas["Task"];
 export type TaskEntry = Schemas["TaskEntry"];
 export type TaskFilter = NonNullable<operations["list_tasks"]["parameters"]["query"]>;
 export type TaskList = Schemas["Tasks"];
+export type TaskWithLog = Schemas["TaskPage"];
 export type Update = Schemas["Update"];

@@ -2,7 +2,7 @@ import { ChevronLeft, CircleCheck, CircleDashed, Hourglass, MessagesSquare } fro
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import { answer, api } from "../api/client";
-import type { Task } from "../api/types";
+import type { Task, TaskWithLog } from "../api/types";
 import { Age } from "../parts/Age";
 import { Avatar } from "../parts/Avatar";
 import { Markdown } from "../parts/Markdown";
@@ -74,7 +74,7 @@ function Facts({ place: { board, members }, task }: { place: Place; task: Task }
 
 export function TaskPage({ place, task: ref }: { place: Place; task: string }): VNode {
   const { name: board, archived } = place.board;
-  const load = (before?: number) => answer(api.GET("/v1/boards/{board}/tasks/{task}", { params: { path: { board, task: ref }, query: { before } } }));
+  const load = (before?: number): Promise<TaskWithLog> => answer(api.GET("/v1/boards/{board}/tasks/{task}", { params: { path: { board, task: ref }, query: { before } } }));
   const page = useLive(() => new Live(load, (update) => changesTasks(board, update)), [board, ref]);
   // Evidence grows younger, and a task stale, with no event.
   useEffect(() => now.subscribe(page.refresh), [page]);
