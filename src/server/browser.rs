@@ -13,7 +13,7 @@ use crate::service::browser::{self, SESSION_LASTS};
 /// The one origin that this request's page may have.
 pub struct Origin(String);
 
-fn text<'a>(headers: &'a HeaderMap, name: impl header::AsHeaderName) -> Option<&'a str> {
+fn text(headers: &HeaderMap, name: impl header::AsHeaderName) -> Option<&str> {
     headers.get(name)?.to_str().ok()
 }
 

@@ -252,7 +252,9 @@ fn backlog(database: &mut dyn Metered, bob: &str, count: usize) {
         let first = format!("CREATE TEMP TABLE hundred AS SELECT * FROM {table} WHERE number > {}", blocker.0);
         let again = ["UPDATE hundred SET number = number + 100", &format!("INSERT INTO {table} SELECT * FROM hundred")];
         let steps = [&[&*first], &again.repeat(count / 100 - 1)[..], &["DROP TABLE hundred"]].concat();
-        steps.into_iter().for_each(|sql| drop(tx.execute(sql, &[]).unwrap()));
+        for sql in steps {
+            tx.execute(sql, &[]).unwrap();
+        }
     }
     for assignees in [json!([]), json!([]), json!(["cat"])] {
         new(tx, json!({"title": "Ready", "assignees": assignees}));
