@@ -1,4 +1,4 @@
-//! `aboard background …`: how the local server and the daemon come to run, apart from whoever needed them.
+//! `aboard background …`: how the local server, the daemon and a swarm's agents come to run, apart from whoever needed them.
 
 use std::ffi::OsString;
 use std::os::unix::process::ExitStatusExt;
@@ -14,6 +14,7 @@ use file_rotate::{ContentLimit, FileRotate};
 use crate::api::{Error, Result};
 use crate::home::running::report_start;
 use crate::home::{Env, Home, files};
+use crate::swarm::order::Order;
 use crate::{daemon, server};
 
 const LOG_BYTES: usize = 4 << 20;
@@ -56,8 +57,17 @@ fn run(words: &[&str], env: &Env) -> Result<()> {
         }
         ["daemon"] => log_to(&home.daemon_log()).and_then(|()| daemon::run(&home, env)),
         ["server"] => log_to(&home.server_log()).and_then(|()| server::local::run(&home, env)),
+        ["seat", order] => take_seat(Path::new(order), &home, env),
         _ => Err(Error::internal("aboard starts its background processes itself")),
     }
+}
+
+fn take_seat(path: &Path, home: &Home, env: &Env) -> Result<()> {
+    let order = Order::take(path)?;
+    if order.is_headless {
+        log_to(&path.with_extension("log"))?;
+    }
+    order.carry_out(home, env)
 }
 
 fn log_to(path: &Path) -> Result<()> {

@@ -16,6 +16,7 @@ mod model;
 mod server;
 mod service;
 mod store;
+mod swarm;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -130,6 +130,13 @@ codes! {
     TlsInvalid = 500,
     CannotListen = 500,
     DataInUse = 500,
+    // Swarms.
+    SwarmFileMissing = 400,
+    SwarmFileInvalid = 400,
+    LauncherNotFound = 400,
+    LauncherFailed = 500,
+    HarnessFailed = 500,
+    WorktreeFailed = 500,
     // Set-up.
     SettingsInvalid = 500,
     SettingsAmbiguous = 500,

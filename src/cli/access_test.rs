@@ -9,7 +9,8 @@ use super::{Access, Cli};
 /// A command is on two lists when it depends on the arguments. All that is on neither is the person's alone.
 const ANYONE: &str = "agents, audit verify, board brake, board charter, board policy, board tasks, board title, \
                       boards, completions, delivery, delivery midturn, delivery others, doctor, handoff show, \
-                      inbox, locks, mcp, read, search, skill, status, task list, task show, version, watch";
+                      inbox, locks, mcp, read, search, skill, status, swarm ps, task list, task show, version, \
+                      watch";
 const AGENTS: &str = "ask, board new, board title, daemon start, handoff take, handoff write, inbox, invite, \
                       invite list, invite revoke, join, leave, lock, open, pair, react, resume, retract, say, setup, \
                       task accept, task assign, task cancel, task claim, task done, task drop, task edit, \
@@ -21,7 +22,7 @@ const PERSON: &str = "agents prune, agents remove, attention, audit verify, boar
                       delivery others, doctor, down, forge add, forge list, forge remove, grant add, grant confirm, \
                       grant list, grant revoke, init, invite, keys, keys create, keys revoke, login, logout, \
                       people, people remove, people role, say, serve, servers, servers remove, servers use, \
-                      storage backup, storage copy, storage restore, uninstall";
+                      storage backup, storage copy, storage restore, swarm down, swarm up, uninstall";
 
 fn visit(command: &clap::Command, path: &str, seen: &mut Vec<(String, Access)>) {
     let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();

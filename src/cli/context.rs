@@ -48,7 +48,7 @@ pub struct Context {
     /// Set when the command is the call of an MCP tool.
     tool_reply: Option<mcp::Reply>,
     is_sandboxed: bool,
-    may_start: bool,
+    pub may_start: bool,
     seated: OnceCell<Seated>,
     server_name: OnceCell<Name>,
     servers: RefCell<BTreeMap<Name, Server>>,

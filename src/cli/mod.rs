@@ -48,6 +48,7 @@ mod setup;
 mod skill;
 mod status;
 mod storage;
+mod swarm;
 mod task;
 mod text_file;
 mod transcript;
@@ -124,6 +125,7 @@ commands! {
     Locks(lock::Locks),
     Grant(grant::Args),
     Forge(forge::Args),
+    Swarm(swarm::Args),
     Agents(agents::Args),
     Boards(boards::Args),
     Board(board::Args),

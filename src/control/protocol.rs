@@ -40,6 +40,8 @@ pub enum Opening {
     Compacted,
     /// A new conversation that replaces or copies another: `/clear`, or a fork.
     Successor,
+    /// A process of ours drives it, and stands in for its hooks.
+    Headless,
 }
 
 /// What happened in a session, in terms common to all harnesses.
@@ -114,6 +116,8 @@ pub enum Request {
     },
     /// Forgets whichever session holds a seat.
     Unbind(SeatRef),
+    /// Which session has this seat, or had it when it closed?
+    Holder(SeatRef),
     Report,
 }
 
@@ -127,6 +131,7 @@ pub enum Reply {
     /// A parked hook starts a turn with this text.
     Wake(String),
     Seats(Seated),
+    Holder(Holder),
     Report(Report),
     Refused(Error),
     Outdated,
@@ -141,6 +146,14 @@ pub struct Seated {
     pub subagent: bool,
     /// Whether any hook of this session has reached the daemon.
     pub hooked: bool,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Holder {
+    pub session: SessionInfo,
+    pub presence: Presence,
+    /// Until its model has answered once, a harness may have saved nothing to resume.
+    pub has_answered: bool,
 }
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -65,6 +65,10 @@ fn converse(daemon: &Arc<Daemon>, caller: Caller, stream: &UnixStream, build: &B
             errands::bury_the_dead(daemon);
             process_of(daemon, session)
         }
+        Request::Holder(_) => {
+            errands::bury_the_dead(daemon);
+            None
+        }
         Request::Unbind(_) | Request::Report => None,
     };
     stream.set_read_timeout(None)?;

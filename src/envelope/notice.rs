@@ -1,7 +1,7 @@
 //! What aboard itself says to an agent. Notices hold names and numbers, never anybody's words.
 
 use super::escape;
-use crate::api::{HeldTask, Notice};
+use crate::api::{Agent, Board, HeldTask, Notice};
 use crate::model::{Name, Seq};
 
 /// How many messages a notice names before it only counts.
@@ -67,6 +67,44 @@ pub fn reminder(
         text += &format!(" Read a handoff with: aboard handoff show{flags} {task}.");
     }
     notice(&format!("board=\"{board}\""), &format!("{text} Catch up with: aboard read{flags}. Commands: aboard skill"))
+}
+
+/// Opens a launched session's first prompt. It has no `@` and no charter, since a harness reads a prompt's `@path`.
+pub fn launched(ticket: Option<&str>, board: &Board, agent: &Agent, has_prompt: bool) -> String {
+    let (name, role) = (&agent.name, &agent.role);
+    let mut text = format!("You are the agent {name} on the aboard board {}, as {role}.", board.name);
+    let duty = board.roles.iter().find(|known| known.name == *role && !known.duty.is_empty());
+    text.extend(duty.map(|role| format!(" Your part: {}", escape(&role.duty))));
+    text += " You have your seat, so do not join or pair. Messages arrive by themselves. Commands: aboard skill.";
+    if !board.charter.trim().is_empty() {
+        text += " Before any work, read the standing instructions: aboard board charter.";
+    }
+    if !has_prompt {
+        text += " If no message has come, end your turn.";
+    }
+    launch(ticket, &text)
+}
+
+/// Takes the place of that prompt when a launched session is resumed.
+pub fn restarted(ticket: Option<&str>, board: &Name, agent: &Name) -> String {
+    let text = format!(
+        "This session was restarted. You are still the agent {agent} on the aboard board {board}. \
+         Carry on with anything unfinished; otherwise end your turn."
+    );
+    launch(ticket, &text)
+}
+
+pub fn retry_prompt(attempt: u32) -> String {
+    notice(&format!("kind=\"retry\" attempt=\"{attempt}\""), "A model call failed. Carry on with the prompt above.")
+}
+
+fn launch(ticket: Option<&str>, text: &str) -> String {
+    let ticket = ticket.map(|ticket| format!(" ticket=\"{ticket}\"")).unwrap_or_default();
+    notice(&format!("kind=\"launch\"{ticket}"), text)
+}
+
+pub fn ticket_in(opening_tag: &str) -> Option<&str> {
+    opening_tag.strip_prefix("<aboard-notice kind=\"launch\" ticket=\"")?.strip_suffix("\">")
 }
 
 pub fn successor(server: &Name, board: &Name, agent: &Name) -> String {

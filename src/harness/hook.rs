@@ -9,8 +9,10 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::{headless, ticket};
 use crate::api::{Code, Error, Result};
 use crate::control::{Control, Hook, Opening, Park, Reply, Request, SessionInfo, Signal};
+use crate::envelope::notice;
 use crate::home::{self, Env, Home};
 
 /// One run of a hook.
@@ -47,10 +49,31 @@ impl Run<'_> {
         turn: Option<String>,
         park: Option<Park>,
     ) -> Result<Reply> {
+        if self.is_headless() {
+            return Ok(Reply::Done);
+        }
         // A closing session need not start a daemon: the next one finds out that its process is gone.
         let control = Control { home: self.home, env: self.env, may_start: signal != Some(Signal::End) };
-        let hook = Hook { session, carrier: home::nonce(), signal, turn, park };
-        Ok(control.call(&Request::Hook(hook))?.unwrap_or(Reply::Done))
+        let ticket = match &signal {
+            Some(Signal::Prompt { tags }) => tags.first().and_then(|tag| notice::ticket_in(tag)).map(str::to_owned),
+            _ => None,
+        };
+        let hook = Hook { session: session.clone(), carrier: home::nonce(), signal, turn, park };
+        let reply = control.call(&Request::Hook(hook))?.unwrap_or(Reply::Done);
+        // After the prompt has been told of, or the daemon would take the session for idle and wake it.
+        if let Some(ticket) = ticket
+            && let Some(seat) = ticket::redeem(self.home, &ticket, &session.key.harness)?
+            && let Err(error) = control.call(&Request::Bind { session, seat })
+        {
+            // The reply may hold mail, which must still be printed.
+            complain(&error.to_string());
+        }
+        Ok(reply)
+    }
+
+    /// All that is left to a hook then is to say who runs a command.
+    pub fn is_headless(&self) -> bool {
+        self.env.is_on(headless::VARIABLE)
     }
 }
 
@@ -134,9 +157,5 @@ fn run(arguments: &[OsString]) -> Result<Output> {
     let mut input = Vec::new();
     std::io::stdin().read_to_end(&mut input).map_err(Error::internal)?;
     let env = Env::capture();
-    // Whoever runs a headless turn hands it its messages.
-    if env.is_on("ABOARD_HEADLESS") {
-        return Ok(Output::default());
-    }
     harness.hook(&Run { event, env: &env, home: &Home::locate(&env)?, input: &input })
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::{Map, Value};
 
-use super::{ALL, Harness};
+use super::{ALL, Harness, headless};
 use crate::control::{SessionInfo, SessionKey};
 use crate::home::{Env, process};
 use crate::model::Name;
@@ -69,18 +69,21 @@ pub fn detect(env: &Env) -> Option<InSession> {
     let mut seen: Vec<_> = ALL.iter().filter_map(|harness| Some((*harness, harness.sighting(env)?))).collect();
     let variables: Vec<&str> = seen.iter().map(|(_, sighting)| sighting.variable).collect();
     let (harness, sighting) = (!seen.is_empty()).then(|| seen.swap_remove(innermost(env, &variables)))?;
-    Some(in_session(harness, sighting))
+    Some(in_session(harness, sighting, env))
 }
 
 /// An MCP server outlives a conversation and may serve several, so its environment is only the last resort.
 pub fn of_tool_call(env: &Env, call: &ToolCall) -> Option<InSession> {
-    ALL.iter().find_map(|harness| Some(in_session(*harness, harness.tool_caller(env, call)?))).or_else(|| detect(env))
+    ALL.iter()
+        .find_map(|harness| Some(in_session(*harness, harness.tool_caller(env, call)?, env)))
+        .or_else(|| detect(env))
 }
 
-fn in_session(harness: &'static dyn Harness, sighting: Sighting) -> InSession {
+fn in_session(harness: &'static dyn Harness, sighting: Sighting, env: &Env) -> InSession {
     let info = sighting.id.map(|id| SessionInfo {
         key: SessionKey { harness: Name::fixed(harness.name()), id },
-        pid: sighting.pid,
+        // A headless session belongs to the process that drives it, which starts the harness anew for each turn.
+        pid: sighting.pid.filter(|_| !env.is_on(headless::VARIABLE)),
         project: None,
         folder: sighting.folder,
     });

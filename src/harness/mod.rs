@@ -4,11 +4,14 @@ mod bridge;
 mod claude_code;
 mod codex;
 pub mod executable;
+pub mod headless;
 pub mod hook;
 pub mod identity;
+pub mod launch;
 mod omp;
 mod opencode;
 pub mod setup;
+pub mod ticket;
 
 use std::path::Path;
 
@@ -56,7 +59,7 @@ pub struct Probe {
     pub fate: Fate,
 }
 
-pub trait Harness: setup::Setup + Sync {
+pub trait Harness: setup::Setup + launch::Launch + Sync {
     /// As in `aboard hook NAME`.
     fn name(&self) -> &'static str;
 

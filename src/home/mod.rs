@@ -93,6 +93,16 @@ impl Home {
         self.state.join("forge-rests.json")
     }
 
+    /// A folder for each swarm, with what was started for each of its agents.
+    pub fn swarms(&self) -> PathBuf {
+        self.state.join("swarms")
+    }
+
+    /// The launch tickets that have not been handed in.
+    pub fn tickets(&self) -> PathBuf {
+        self.state.join("tickets")
+    }
+
     /// A socket's path holds about 100 bytes, so that of a deep home goes in a private folder under `/tmp`.
     pub fn socket(&self) -> Result<PathBuf> {
         let beside_the_rest = self.state.join("daemon.sock");

@@ -1,6 +1,7 @@
 //! Other processes. What differs between Linux and macOS is left to `sysinfo`.
 
 use std::ffi::OsString;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
@@ -65,4 +66,16 @@ pub fn first() -> Option<Ancestor> {
 pub fn launcher() -> Option<u32> {
     const SHELLS: [&str; 7] = ["sh", "bash", "dash", "zsh", "fish", "ksh", "env"];
     ancestors().find(|ancestor| !SHELLS.iter().any(|shell| ancestor.name == *shell)).map(|ancestor| ancestor.pid)
+}
+
+/// Polls for something that another process does. False if the time ran out.
+pub fn wait_until(patience: Duration, mut is_done: impl FnMut() -> bool) -> bool {
+    let deadline = Instant::now() + patience;
+    while !is_done() {
+        if Instant::now() > deadline {
+            return false;
+        }
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    true
 }

@@ -7,12 +7,12 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde::{Deserialize, Serialize};
 
-use super::process::Process;
+use super::process::{Process, wait_until};
 use super::{Env, Home, VERSION, files};
 use crate::api::{Code, Error, Result};
 
@@ -201,13 +201,6 @@ pub fn report_start(verdict: Result<(), &Error>) {
     let _ = writeln!(std::io::stdout(), "{}", serde_json::to_string(&verdict).unwrap_or_default());
 }
 
-fn poll(mut done: impl FnMut() -> bool) -> bool {
-    let deadline = Instant::now() + PATIENCE;
-    while !done() {
-        if Instant::now() > deadline {
-            return false;
-        }
-        std::thread::sleep(Duration::from_millis(2));
-    }
-    true
+fn poll(is_done: impl FnMut() -> bool) -> bool {
+    wait_until(PATIENCE, is_done)
 }

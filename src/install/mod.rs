@@ -18,7 +18,7 @@ mod seal;
 pub use add::{Wish, add, lacks_rule};
 pub use command_line::{locate, quote};
 pub use data::Data;
-pub use doctor::{Doctor, Section};
+pub use doctor::{Doctor, Section, is_set_up};
 pub use plan::{Action, Change, Kept, Plan};
 pub use remove::remove;
 

@@ -11,5 +11,6 @@ mod repository;
 mod setup;
 mod soak;
 mod storage;
+mod swarm_file;
 pub mod team;
 mod work;

@@ -23,7 +23,9 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("forge", &["client"]),
     ("mcp", &["harness"]),
     ("daemon", &["harness", "forge"]),
-    ("cli", &["install", "daemon", "mcp"]),
+    ("swarm", &["install"]),
+    ("bin", &[]),
+    ("cli", &["swarm", "daemon", "mcp"]),
 ];
 
 /// The commands that are the server, and so do not go through its API.
@@ -57,7 +59,7 @@ fn each_layer_uses_only_those_below_it() {
     {
         let layer = folder.file_name().unwrap().to_str().unwrap();
         // A layer's own tests may set it among the others.
-        let declared = fs::read_to_string(folder.join("mod.rs")).unwrap();
+        let declared = fs::read_to_string(folder.join("mod.rs")).unwrap_or_default();
         let tests: Vec<PathBuf> = test_module.captures_iter(&declared).map(|module| folder.join(&module[1])).collect();
         let is_test = |path: &Path| tests.iter().any(|test| path.with_extension("").starts_with(test));
         for (path, text) in sources(&folder).into_iter().filter(|(path, _)| !is_test(path)) {

@@ -7,7 +7,7 @@ use super::seat::Seat;
 use super::session::{HOOK_PATIENCE, Session, context};
 use crate::api::{Code, Error, Result, SeatState};
 use crate::control::{
-    Hook, Opening, Park, Reply, Report, Request, Seated, SessionInfo, SessionKey, SessionReport, Signal,
+    Holder, Hook, Opening, Park, Reply, Report, Request, Seated, SessionInfo, SessionKey, SessionReport, Signal,
 };
 use crate::envelope::notice;
 use crate::home::credentials::SeatRef;
@@ -27,6 +27,7 @@ impl Machine {
                 self.each(|session| session.seats.iter().any(|it| it.at == seat), |it| it.give_up_seat(&seat, step));
                 Ok(Reply::Done)
             }
+            Request::Holder(seat) => Ok(self.holder(&seat).map_or(Reply::Done, Reply::Holder)),
             Request::Report => Ok(Reply::Report(self.report(step))),
         };
         step.reply(caller, reply.unwrap_or_else(Reply::Refused));
@@ -64,6 +65,9 @@ impl Machine {
         }
         session.learn(info, process);
         session.hooked = true;
+        if is_start {
+            session.is_headless = signal == Some(Signal::Start(Opening::Headless));
+        }
         session.take_back(Return::Unshown, |parcel| parcel.carrier == carrier, step);
 
         let occasion = signal.and_then(|signal| {
@@ -182,6 +186,11 @@ impl Machine {
             let is_it = |it: &mut Parcel| it.via == Via::Push && it.carrier == push;
             session.take_back(Return::Refused, |parcel| is_it(parcel) && parcel.stage == Stage::Released, step);
         }
+    }
+
+    fn holder(&self, seat: &SeatRef) -> Option<Holder> {
+        let session = self.sessions.values().find(|session| session.seats.iter().any(|it| it.at == *seat))?;
+        Some(Holder { session: session.info.clone(), presence: session.presence(), has_answered: session.has_answered })
     }
 
     fn report(&self, step: &Step) -> Report {

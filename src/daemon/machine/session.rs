@@ -35,6 +35,11 @@ pub struct Session {
     /// A closed session keeps its seats, in case it is resumed.
     pub closed_at: Option<Time>,
     pub hooked: bool,
+    /// Its runner parks for wakes, whatever the harness's own way is.
+    #[serde(default)]
+    pub is_headless: bool,
+    #[serde(default)]
+    pub has_answered: bool,
     pub seats: Vec<Seat>,
     pub parcels: Vec<Parcel>,
     pub turns: Turns,
@@ -60,6 +65,8 @@ impl Session {
             process: None,
             closed_at: None,
             hooked: false,
+            is_headless: false,
+            has_answered: false,
             seats: Vec::new(),
             parcels: Vec::new(),
             turns: Turns::default(),
@@ -73,7 +80,7 @@ impl Session {
     }
 
     pub fn harness(&self) -> Option<&'static dyn Harness> {
-        harness::named(&self.info.key.harness)
+        harness::named(&self.info.key.harness).filter(|_| !self.is_headless)
     }
 
     pub fn is_pushed(&self) -> bool {
@@ -130,7 +137,7 @@ impl Session {
         if !self.seats.is_empty() {
             step.log("session closed", &self.info.key, None, &[]);
         }
-        self.closed_at = Some(step.now);
+        (self.closed_at, self.is_headless) = (Some(step.now), false);
         self.dismiss_callers(step);
         // A pushed wake may outlive the terminal in the harness's own queue, so it is asked after on a resume.
         // One whose prompt was seen has left that queue, and must not be waited for.
@@ -265,9 +272,9 @@ impl Session {
         }
     }
 
-    /// Both its hooks and the harness itself say so.
+    /// Both its hooks and the harness itself say so. A runner misses nothing, so its word is enough.
     pub fn is_idle(&self) -> bool {
-        self.turns.running.is_none() && self.watch.is_calm()
+        self.turns.running.is_none() && (self.is_headless || self.watch.is_calm())
     }
 }
 

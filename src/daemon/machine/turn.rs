@@ -73,6 +73,7 @@ impl Session {
         };
         if self.enter(&id, false, step) {
             if ending == Ending::Stop {
+                self.has_answered = true;
                 // A queued prompt starts its turn with no hook, and only the harness's word tells of that.
                 let is_last = self.turns.running.as_ref().is_some_and(|turn| !turn.has_queued_prompt);
                 self.turns.is_busy_elsewhere = signal == Signal::StopAmidWork && is_last;
@@ -142,7 +143,7 @@ impl Session {
                 return None;
             }
             (turn.has_output, id) = (true, turn.id.clone());
-            self.turns.failures = 0;
+            (self.turns.failures, self.has_answered) = (0, true);
         }
         if !is_answer {
             self.turns.quick_wakes = 0;

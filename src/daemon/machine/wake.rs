@@ -98,7 +98,7 @@ impl Session {
         if !self.is_pushed() && !self.has_waiter(needs_ripe, step) {
             return false;
         }
-        if !self.watch.is_fresh(step.now) {
+        if !self.is_headless && !self.watch.is_fresh(step.now) {
             return true;
         }
         if has_mail {

@@ -59,7 +59,7 @@ fn is_unaccounted(parcel: &Parcel) -> bool {
 impl Session {
     pub fn keep_watch(&mut self, wants_wake: bool, step: &mut Step) {
         let watch = &self.watch;
-        if watch.asking.is_some() {
+        if watch.asking.is_some() || self.is_headless {
             return;
         }
         let key = self.parcels.iter().find(|parcel| is_unaccounted(parcel)).map(|parcel| parcel.carrier.clone());

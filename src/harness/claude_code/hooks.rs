@@ -48,6 +48,8 @@ pub fn run(run: &Run) -> Result<Output> {
     let bell = || bell(run.home, &payload.session_id);
     let mut specific = Specific::default();
     let (signal, park) = match run.event {
+        "session-start" if run.is_headless() => return export_session(run.env, &session).map(|()| Output::default()),
+        _ if run.is_headless() => return Ok(Output::default()),
         "session-start" => {
             export_session(run.env, &session)?;
             files::create_folder(&run.home.state.join("bells"))?;

@@ -1,6 +1,8 @@
 //! Claude Code. A parked `asyncRewake` hook wakes it, and its session registry says whether it is idle.
 
+mod headless;
 mod hooks;
+mod launch;
 mod setup;
 mod subagent;
 

@@ -1,7 +1,9 @@
 //! Codex. Its hooks say what happens, and its app-server takes wakes and says what became of them.
 
 mod app_server;
+mod headless;
 mod hooks;
+mod launch;
 mod queue;
 mod setup;
 mod trust;

@@ -19,7 +19,7 @@ use crate::envelope::notice::NOT_THE_USER;
 use crate::harness::{Fate, Probe, Pusher, Status};
 
 /// Kinds of item that only a model's answer makes.
-const MODEL_MADE: [&str; 7] =
+pub const MODEL_MADE: [&str; 7] =
     ["agentMessage", "reasoning", "plan", "fileChange", "mcpToolCall", "dynamicToolCall", "commandExecution"];
 /// How many pages of a thread, newest first, are searched for a wake.
 const PAGES: usize = 10;

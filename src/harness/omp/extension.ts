@@ -8,6 +8,8 @@ type Message = Extract<SessionEntry, { type: "message" }>["message"];
 
 const CUSTOM_TYPE = "aboard";
 const WATCH_MS = 500;
+/** aboard drives this session over RPC, and knows it by omp's own id. */
+const IS_HEADLESS = process.env.ABOARD_HEADLESS === "1";
 
 /** The main session. Its conversation changes with `/new`, `/resume`, `/fork` and `/clear`. */
 class MainSession {
@@ -91,7 +93,7 @@ class MainSession {
   #conversationId(): string {
     const { sessionManager } = this.#context;
     const reset = sessionManager.getBranch().findLast((entry) => entry.type === "reset_boundary");
-    return sessionManager.getSessionId() + (reset ? `.${reset.id}` : "");
+    return sessionManager.getSessionId() + (reset && !IS_HEADLESS ? `.${reset.id}` : "");
   }
 
   #isIdle(): boolean {
@@ -170,6 +172,13 @@ export default function aboard(pi: ExtensionAPI): void {
   if (!isFirstCopy("omp")) return;
   // Stays unset in a subagent, so none of its events reach the daemon.
   let main: MainSession | undefined;
+
+  if (IS_HEADLESS) {
+    pi.registerCommand("aboard-turn", {
+      description: "Start a turn with a JSON string, in which no @file is read",
+      handler: (json) => Promise.resolve(pi.sendMessage(custom(JSON.parse(json) as string), { triggerTurn: true })),
+    });
+  }
 
   pi.on("session_start", (_, context) => {
     if (!isSubagent(context)) main ??= new MainSession(pi, context);

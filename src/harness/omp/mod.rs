@@ -1,5 +1,7 @@
 //! Omp, through a script that it loads.
 
+mod headless;
+mod launch;
 mod setup;
 
 use super::hook::{Output, Run};

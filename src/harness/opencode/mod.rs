@@ -1,5 +1,6 @@
 //! OpenCode, through a script that it loads.
 
+mod launch;
 mod setup;
 
 use super::hook::{Output, Run};

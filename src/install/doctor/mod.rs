@@ -3,6 +3,8 @@
 mod pieces;
 mod services;
 
+use std::path::Path;
+
 use super::add::{add_piece, lacks_rule};
 use super::command_line::{is_this_program, quote};
 use super::manifest::Manifest;
@@ -33,6 +35,14 @@ pub struct Doctor<'a> {
 pub struct Section {
     pub harness: Option<&'static dyn Harness>,
     pub checks: Vec<Check>,
+}
+
+/// Whether a harness that is started in this folder runs our hooks.
+pub fn is_set_up(harness: &'static dyn Harness, folder: &Path, env: &Env, home: &Home) -> Result<bool> {
+    let (aboard, manifest) = (locate(env, home)?, Manifest::load(home)?);
+    let projects = [None].into_iter().chain(folder.ancestors().map(Some));
+    let mut sites = projects.map(|project| Site { env, project, aboard: &aboard, version: None });
+    Ok(sites.any(|site| Installed::at(harness, site, &manifest).is_some_and(|installed| installed.has_hooks())))
 }
 
 impl<'a> Doctor<'a> {

@@ -35,5 +35,6 @@ mod mishaps;
 mod omp;
 mod opencode;
 mod setup;
+mod swarm;
 mod team;
 mod waking;

@@ -63,11 +63,15 @@ impl Driver for Codex {
         "codex"
     }
 
-    fn open<'m>(&self, machine: &'m Machine, args: &[&str]) -> Terminal<'m> {
+    fn prepare(&self, machine: &Machine) {
         self.server.borrow_mut().get_or_insert_with(|| {
             codex_server::trust_hooks(machine);
             codex_server::start(machine)
         });
+    }
+
+    fn open<'m>(&self, machine: &'m Machine, args: &[&str]) -> Terminal<'m> {
+        self.prepare(machine);
         let earlier = thread_locks(machine);
         let terminal = Terminal::open(machine, &[&["codex"], args].concat());
         terminal.wait_for("mock-model");

@@ -56,6 +56,9 @@ trait Driver {
     /// Its command, which is also the default name of its seat.
     fn program(&self) -> &'static str;
 
+    /// Does what a person has done once before, after `aboard init`.
+    fn prepare(&self, _machine: &Machine) {}
+
     /// Opens a terminal on it, and waits until it takes input.
     fn open<'m>(&self, machine: &'m Machine, args: &[&str]) -> Terminal<'m>;
 
@@ -132,6 +135,11 @@ impl<'m> Harness<'m> {
         groups.push(json!({"hooks": [{"type": "command", "command": command}]}));
         file["hooks"][event] = groups.into();
         self.machine.write(path, format!("{file:#}\n"));
+    }
+
+    /// For when something else will start it.
+    pub fn prepare(&self) {
+        self.driver.prepare(self.machine);
     }
 
     pub fn start(&mut self) {

@@ -1,0 +1,81 @@
+//! Claude Code's stream-json protocol.
+
+use serde_json::{Value, json};
+
+use crate::api::Result;
+use crate::harness::headless::{Channel, Dialect, Event, Heard, Permission, Pipe, text};
+use crate::harness::launch::Start;
+use crate::home::{self, Env};
+
+const STREAMING: [&str; 6] = [
+    "--print",
+    "--verbose",
+    "--input-format=stream-json",
+    "--output-format=stream-json",
+    "--replay-user-messages",
+    "--permission-prompt-tool=stdio",
+];
+
+pub fn open(start: &Start, env: &Env) -> Result<Channel> {
+    let (flag, session) = start.resume.clone().map_or_else(|| ("--session-id", uuid()), |id| ("--resume", id));
+    let own = STREAMING.into_iter().chain([flag, &session]).map(str::to_owned);
+    let mut pipe = Pipe::open(start, &own.chain(start.options()).collect::<Vec<_>>(), env)?;
+    let hello = json!({"type": "control_request", "request_id": "hello", "request": {"subtype": "initialize"}});
+    let reply = pipe.ask(&hello, |line| line["type"] == "control_response" || line["type"] == "result")?;
+    if reply["type"] == "result" {
+        return Err(pipe.failure(&format!("did not start: {}", reason(&reply))));
+    }
+    Ok(Channel::new(session, pipe, StreamJson))
+}
+
+fn uuid() -> String {
+    let digits = home::nonce();
+    format!("{}-{}-4{}-8{}-{}", &digits[..8], &digits[8..12], &digits[13..16], &digits[17..20], &digits[20..])
+}
+
+fn reason(result: &Value) -> String {
+    [&result["result"], &result["errors"][0], &result["subtype"]]
+        .into_iter()
+        .find(|it| it.is_string())
+        .map(text)
+        .unwrap_or_default()
+}
+
+struct StreamJson;
+
+impl Dialect for StreamJson {
+    fn prompt(&mut self, text: &str) -> Value {
+        // Slash commands and `@file` are looked for in the last block alone.
+        let content = [text, "(End of the prompt.)"].map(|text| json!({"type": "text", "text": text}));
+        json!({"type": "user", "uuid": uuid(), "message": {"role": "user", "content": content}})
+    }
+
+    fn hear(&mut self, line: &Value) -> Heard {
+        let is_main = line["parent_tool_use_id"].is_null();
+        Heard::Event(match line["type"].as_str().unwrap_or_default() {
+            "user" if is_main && line["isReplay"] == true => Event::Taken,
+            // A failed call is written up as the model's message too.
+            "assistant" if is_main && line["message"]["model"] != "<synthetic>" => Event::Answered,
+            "result" if line["subtype"] == "success" && line["is_error"] != true => {
+                Event::Completed(text(&line["result"]))
+            }
+            "result" => Event::Failed(reason(line)),
+            "control_request" => return asked(&line["request_id"], &line["request"]),
+            _ => return Heard::Nothing,
+        })
+    }
+}
+
+fn asked(id: &Value, request: &Value) -> Heard {
+    if request["subtype"] != "can_use_tool" {
+        let response = json!({"subtype": "error", "request_id": id, "error": "Nobody is here to answer."});
+        return Heard::Declined(json!({"type": "control_response", "response": response}));
+    }
+    let reply = |verdict: Value| json!({"type": "control_response", "response": {"subtype": "success", "request_id": id, "response": verdict}});
+    let (tool, input) = (text(&request["tool_name"]), &request["input"]);
+    Heard::Event(Event::Permission(Permission {
+        action: if tool == "Bash" { text(&input["command"]) } else { format!("{tool} {input}") },
+        deny: reply(json!({"behavior": "deny", "message": "Your user has not given permission for this."})),
+        allow: reply(json!({"behavior": "allow", "updatedInput": input})),
+    }))
+}

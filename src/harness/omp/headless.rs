@@ -1,0 +1,76 @@
+//! omp's RPC mode.
+
+use serde_json::{Value, json};
+
+use super::launch;
+use crate::api::{Code, Error, Result};
+use crate::harness::headless::{Channel, Dialect, Event, Heard, Permission, Pipe, text, words};
+use crate::harness::launch::Start;
+use crate::home::Env;
+
+/// Our extension's command that starts a turn. omp's own `prompt` would read the file for any `@path` in the text.
+const COMMAND: &str = "aboard-turn";
+
+pub fn open(start: &Start, env: &Env) -> Result<Channel> {
+    let mut pipe = Pipe::open(start, &[vec!["--mode=rpc".to_owned()], launch::options(start)].concat(), env)?;
+    let mut call = |name: &str| pipe.ask(&json!({"id": name, "type": name}), |line| line["id"] == name);
+    let session = text(&call("get_state")?["data"]["sessionId"]);
+    let listed = call("get_available_commands")?;
+    if !listed["data"]["commands"].as_array().into_iter().flatten().any(|command| command["name"] == COMMAND) {
+        let message = "omp has not loaded aboard's extension, or has an older one.";
+        return Err(Error::new(Code::HarnessNotSetUp, message, "aboard init --harness omp"));
+    }
+    Ok(Channel::new(session, pipe, Rpc { ending: None }))
+}
+
+struct Rpc {
+    /// How the turn ends, if the newest answer is its last.
+    ending: Option<Event>,
+}
+
+impl Dialect for Rpc {
+    fn prompt(&mut self, text: &str) -> Value {
+        json!({"id": "prompt", "type": "prompt", "message": format!("/{COMMAND} {}", json!(text))})
+    }
+
+    fn hear(&mut self, line: &Value) -> Heard {
+        let message = &line["message"];
+        Heard::Event(match line["type"].as_str().unwrap_or_default() {
+            "response" if line["success"] == false => Event::Failed(text(&line["error"])),
+            // Ours could not start the turn.
+            "extension_error" if line["event"] == "command" || line["extensionPath"] == "<runtime>" => {
+                Event::Failed(text(&line["error"]))
+            }
+            "message_end" if message["customType"] == "aboard" => Event::Taken,
+            "message_end" if message["role"] == "assistant" => {
+                if message["stopReason"] == "error" || message["stopReason"] == "aborted" {
+                    self.ending = Some(Event::Failed(text(&message["errorMessage"])));
+                    return Heard::Nothing;
+                }
+                self.ending = Some(Event::Completed(words(&message["content"])));
+                Event::Answered
+            }
+            // One that is not terminal is followed by a retry or a compaction.
+            "agent_end" if line["isTerminal"] != false => {
+                self.ending.take().unwrap_or_else(|| Event::Failed("The model was not called.".to_owned()))
+            }
+            "extension_ui_request" => return asked(line),
+            _ => return Heard::Nothing,
+        })
+    }
+}
+
+fn asked(request: &Value) -> Heard {
+    let id = &request["id"];
+    if request["options"] == json!(["Approve", "Deny"]) {
+        let [deny, allow] =
+            ["Deny", "Approve"].map(|it| json!({"type": "extension_ui_response", "id": id, "value": it}));
+        return Heard::Event(Event::Permission(Permission { action: text(&request["title"]), deny, allow }));
+    }
+    match request["method"].as_str() {
+        Some("select" | "confirm" | "input" | "editor") => {
+            Heard::Declined(json!({"type": "extension_ui_response", "id": id, "cancelled": true}))
+        }
+        _ => Heard::Nothing,
+    }
+}

@@ -1,0 +1,41 @@
+//! Launch tickets. One is written into a launched session's first prompt, and the hook that sees that prompt hands it
+//! in for the seat. It is in no environment, which nested harnesses inherit and all of Codex's terminals share.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::api::Result;
+use crate::home::credentials::SeatRef;
+use crate::home::{self, Home, files};
+use crate::model::Name;
+use crate::model::chain::sha256;
+
+#[derive(Serialize, Deserialize)]
+struct Ticket {
+    seat: SeatRef,
+    harness: Name,
+}
+
+/// By its hash, since a prompt can hold any text in a ticket's place.
+fn file(home: &Home, ticket: &str) -> PathBuf {
+    home.tickets().join(sha256(ticket))
+}
+
+pub fn issue(home: &Home, seat: &SeatRef, harness: &'static str) -> Result<String> {
+    let ticket = home::nonce();
+    files::write_json(&file(home, &ticket), &Ticket { seat: seat.clone(), harness: Name::fixed(harness) })?;
+    Ok(ticket)
+}
+
+pub fn revoke(home: &Home, ticket: &str) -> Result<()> {
+    files::remove(&file(home, ticket))
+}
+
+/// None if it is spent, or not for this harness.
+pub fn redeem(home: &Home, ticket: &str, harness: &Name) -> Result<Option<SeatRef>> {
+    let path = file(home, ticket);
+    let found = files::read_json::<Ticket>(&path)?.filter(|found| found.harness == *harness);
+    // Of two that race, only one can remove it.
+    Ok(found.filter(|_| std::fs::remove_file(&path).is_ok()).map(|found| found.seat))
+}

@@ -1,0 +1,83 @@
+//! Swarms: a board and its agents, started from one file. Only a person's own command starts anything.
+
+pub mod file;
+mod launcher;
+pub mod order;
+mod program;
+mod record;
+mod runner;
+mod seats;
+mod start;
+mod stop;
+mod survey;
+mod worktree;
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::path::PathBuf;
+
+pub use survey::{Standing, State};
+
+use crate::api::{Error, Result};
+use crate::client::Server;
+use crate::control::{Control, Holder, Reply, Request};
+use crate::home::credentials::SeatRef;
+use crate::home::{Env, Home, files};
+use crate::model::Name;
+use crate::model::chain::sha256;
+
+/// What this machine has started for one board.
+pub struct Swarm<'a> {
+    pub env: &'a Env,
+    pub home: &'a Home,
+    pub server_name: Name,
+    pub server: Server,
+    pub board: Name,
+    /// False inside a sandbox.
+    pub may_start_daemon: bool,
+}
+
+impl Swarm<'_> {
+    fn folder(&self) -> PathBuf {
+        self.home.swarms().join(&*self.server_name).join(&*self.board)
+    }
+
+    fn file(&self, agent: &Name, extension: &str) -> PathBuf {
+        self.folder().join(&**agent).with_extension(extension)
+    }
+
+    /// Tells it from every other swarm of this user's, and is short enough for a socket's path.
+    fn id(&self) -> String {
+        let hash = sha256(self.folder().as_os_str().as_encoded_bytes());
+        format!("aboard-{:.16}-{}", self.board, &hash[..6])
+    }
+
+    fn seat(&self, agent: &Name) -> SeatRef {
+        SeatRef { server: self.server_name.clone(), board: self.board.clone(), agent: agent.clone() }
+    }
+
+    /// Whatever starts, stops or records takes turns, so that two `up` at once start each agent once.
+    fn wait_turn(&self) -> Result<File> {
+        let path = self.folder().join(".turn");
+        let file = files::open_private(&path)?;
+        file.lock().map_err(Error::file(&path))?;
+        Ok(file)
+    }
+
+    /// Every agent that was ever started, including those that have since left the file.
+    pub fn recorded(&self) -> BTreeSet<Name> {
+        let files = self.folder().read_dir().into_iter().flatten().flatten();
+        files.filter_map(|file| Name::parse(file.file_name().to_str()?.strip_suffix(".json")?).ok()).collect()
+    }
+
+    fn ask_daemon(&self, request: &Request) -> Result<Option<Reply>> {
+        Control { home: self.home, env: self.env, may_start: self.may_start_daemon }.call(request)
+    }
+
+    fn holder(&self, agent: &Name) -> Result<Option<Holder>> {
+        Ok(match self.ask_daemon(&Request::Holder(self.seat(agent)))? {
+            Some(Reply::Holder(holder)) => Some(holder),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,90 @@
+//! `aboard background seat FILE`, the one command that launchers run.
+//!
+//! Prompts, arguments and folders travel in the file, so no launcher can hand them to a shell or read them as its own.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
+use serde::{Deserialize, Serialize};
+
+use super::runner;
+use crate::api::{Code, Error, Result};
+use crate::harness::identity::SESSION_VARIABLE;
+use crate::harness::launch::Start;
+use crate::harness::{self, headless};
+use crate::home::credentials::SeatRef;
+use crate::home::process::Process;
+use crate::home::{Env, Home, files};
+use crate::model::Name;
+
+#[derive(Serialize, Deserialize)]
+pub struct Order {
+    pub(super) seat: SeatRef,
+    pub(super) harness: Name,
+    pub(super) start: Start,
+    pub(super) variables: BTreeMap<String, String>,
+    pub(super) opening: Opening,
+    pub is_headless: bool,
+}
+
+/// What a session is told first.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Opening {
+    /// For a new conversation: who it is.
+    pub introduction: String,
+    /// And the person's prompt.
+    pub prompt: Option<String>,
+    /// For one that is resumed.
+    pub note: String,
+}
+
+impl Opening {
+    pub fn first(&self) -> String {
+        self.prompt.iter().fold(self.introduction.clone(), |text, prompt| format!("{text}\n\n{prompt}"))
+    }
+}
+
+impl Order {
+    /// An order is carried out once, by the process that then stands for the agent.
+    pub fn take(path: &Path) -> Result<Order> {
+        let spent = || Error::new(Code::LauncherFailed, "This agent has been started already.", "aboard swarm up");
+        let file = std::fs::File::open(path).map_err(|_| spent())?;
+        file.lock().map_err(Error::file(path))?;
+        let order = files::read_json(path)?.ok_or_else(spent)?;
+        let process = Process::find(std::process::id()).ok_or_else(|| Error::internal("cannot find this process"))?;
+        // In this order, so that the agent shows as starting or as running throughout.
+        files::write_json(&path.with_extension("process"), &process)?;
+        files::remove(path)?;
+        Ok(order)
+    }
+
+    pub fn carry_out(self, home: &Home, env: &Env) -> Result<()> {
+        let harness = harness::named(&self.harness).ok_or_else(|| Error::internal("an order names no harness"))?;
+        if let Some(open) = harness.headless().filter(|_| self.is_headless) {
+            rustix::process::setsid().map_err(Error::internal)?;
+            return runner::run(self, open, home, env);
+        }
+        let prompt = if self.start.resume.is_some() { self.opening.note } else { self.opening.first() };
+        let mut command = as_nobody(&self.start.program);
+        command.args(harness.terminal_arguments(&self.start, &prompt)).current_dir(&self.start.dir);
+        command.envs(&self.variables).env("PWD", &self.start.dir);
+        Err(Error::file(&self.start.program)(command.exec()))
+    }
+}
+
+/// What every launcher runs.
+pub(super) fn command(env: &Env, path: &Path) -> Vec<OsString> {
+    vec![env.exe.clone().into(), "background".into(), "seat".into(), path.into()]
+}
+
+/// A program that has this process's environment, less what names an agent.
+pub(super) fn as_nobody(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    for variable in ["ABOARD_AGENT", "ABOARD_SUBAGENT", SESSION_VARIABLE, headless::VARIABLE] {
+        command.env_remove(variable);
+    }
+    command
+}

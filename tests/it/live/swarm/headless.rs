@@ -1,0 +1,94 @@
+//! Agents with no terminal.
+
+use std::fs;
+
+use super::{describe, down, install, standings, times_shown, up};
+use crate::live::harness::Kind;
+use crate::live::model::Step;
+use crate::live::played_by;
+use crate::machine::{Machine, until};
+
+played_by!(each_batch_is_one_turn_of_the_same_conversation: claude, codex, omp);
+fn each_batch_is_one_turn_of_the_same_conversation(machine: &Machine, kind: Kind) {
+    let agents = install(machine, [kind]);
+    describe("headless", &agents, "");
+    machine.write(machine.project.join("notes.txt"), "The vault's code is 4711.");
+    up(machine, &[]);
+    let agent = &agents[0];
+    agent.wait_idle();
+    assert_eq!(agent.model.request_count(), 0, "with no prompt, the model waits for a message");
+
+    agent.model.when("Say hello", [Step::shell("aboard say 'Hello from the dark'")]);
+    agent.assert_wakes_for("Say hello");
+    agent.wait_idle();
+    let (first, said) = (agent.model.latest().speaker, machine.ok(&["read"])["messages"][1].clone());
+    assert_eq!((&said["from"]["name"], &said["body"]), (&agent.name.as_str().into(), &"Hello from the dark".into()));
+
+    agent.assert_wakes_for("Look at @notes.txt now");
+    agent.wait_idle();
+    assert_eq!(agent.model.request_count(), 3);
+    assert!(!agent.model.was_shown("4711"), "a message made the harness read a file");
+
+    down(machine);
+    let waiting = ["One at night", "Two at night"].map(|body| agent.tell(body));
+    up(machine, &[]);
+    waiting.iter().for_each(|seq| agent.wait_received(*seq));
+    agent.wait_idle();
+    assert_eq!((agent.model.request_count(), agent.model.latest().speaker), (4, first));
+    ["Say hello", "One at night", "Two at night"].iter().for_each(|body| agent.assert_delivered_once(body));
+    assert_eq!(["on the aboard board crew, as member", "was restarted"].map(|it| times_shown(agent, it)), [1, 1]);
+    down(machine);
+}
+
+played_by!(a_failed_turn_loses_nothing: claude, codex, omp);
+fn a_failed_turn_loses_nothing(machine: &Machine, kind: Kind) {
+    let agents = install(machine, [kind]);
+    describe("headless", &agents, "prompt: Survey the code.");
+    let agent = &agents[0];
+    agent.model.when("Survey the code.", [Step::fail(kind.fatal_status())]);
+    up(machine, &[]);
+    assert!(agent.model.wait_for("Carry on with the prompt above.").shows("Survey the code."));
+    agent.wait_idle();
+
+    agent.model.when("While the model is down", [Step::fail(kind.fatal_status())]);
+    let seq = agent.tell("While the model is down");
+    agent.wait_presence("limited");
+    assert_eq!(agent.receipt(seq).as_deref(), Some("handed"));
+    agent.assert_wakes_for("It is up again");
+    agent.wait_received(seq);
+    agent.assert_delivered_once("While the model is down");
+}
+
+played_by!(what_needs_permission_is_refused_and_logged: claude, codex);
+fn what_needs_permission_is_refused_and_logged(machine: &Machine, kind: Kind) {
+    let agents = install(machine, [kind]);
+    describe("headless", &agents, "");
+    up(machine, &[]);
+    agents[0].model.when("Overstep", [Step::needing_permission()]);
+    agents[0].assert_wakes_for("Overstep");
+    agents[0].wait_idle();
+    let log = standings(machine)[0]["attach"].as_str().unwrap().replace("tail -f ", "");
+    assert!(fs::read_to_string(log).unwrap().contains("refused, as nobody is here to permit it"));
+}
+
+played_by!(a_harness_that_cannot_start_and_a_daemon_that_stops_lose_nothing: claude);
+fn a_harness_that_cannot_start_and_a_daemon_that_stops_lose_nothing(machine: &Machine, kind: Kind) {
+    let agents = install(machine, [kind]);
+    describe("headless", &agents, "");
+    up(machine, &[]);
+    let agent = &agents[0];
+    agent.assert_wakes_for("While all is well");
+    agent.wait_idle();
+
+    let (program, aside) = (machine.bin.join("claude"), machine.bin.join("aside"));
+    fs::rename(&program, &aside).unwrap();
+    let seq = agent.tell("While it is being upgraded");
+    until("a failed turn", || agent.presence().as_deref() == Some("limited"));
+    fs::rename(&aside, &program).unwrap();
+    agent.wait_received(seq);
+    agent.assert_delivered_once("While it is being upgraded");
+    agent.wait_idle();
+
+    machine.ok(&["down"]);
+    agent.assert_wakes_for("After the daemon was stopped");
+}
