@@ -31,6 +31,11 @@ pub trait Launch {
     /// The arguments that open it in a terminal and submit this prompt.
     fn terminal_arguments(&self, start: &Start, prompt: &str) -> Vec<String>;
 
+    /// Where no argument can carry the prompt.
+    fn terminal_variable(&self, _start: &Start, _prompt: &str) -> Option<(&'static str, String)> {
+        None
+    }
+
     /// What it may ask before its first prompt: words on the screen, and what the question is about.
     fn dialogs(&self) -> &'static [(&'static str, &'static str)] {
         &[]

@@ -34,6 +34,7 @@ const ESTIMATES: &str = "
         ('messages', 'messages_in_order', '1000000 100000 1'),
         ('events', 'sqlite_autoindex_events_1', '1000000 100000 1'),
         ('task_needs', 'task_needs', '1000000 100000 10 1'),
+        ('tasks', 'tasks_by_state', '1000000 100000 20000 1'),
         ('tasks', 'sqlite_autoindex_tasks_1', '1000000 100000 1');
     ANALYZE sqlite_schema;";
 

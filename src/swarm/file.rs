@@ -74,7 +74,7 @@ impl Plan {
     /// `launcher` stands in for every launcher in the file.
     pub fn read(path: &Path, text: &str, launcher: Option<&Name>, env: &Env) -> Result<Plan> {
         let reader = Reader { path, env };
-        let written: Written = serde_saphyr::from_str(text).map_err(|error| reader.unreadable(&error))?;
+        let written: Written = serde_saphyr::from_str(text).map_err(|error| reader.unreadable(&error, text))?;
         if !(1..=MAX_AGENTS).contains(&written.agents.value.len()) {
             return Err(fault(
                 path,
@@ -141,7 +141,7 @@ impl Reader<'_> {
     }
 
     fn one<T>(&self, text: &Text, read: impl Fn(&str) -> Result<T, String>) -> Result<T> {
-        let refusal = |problem| fault(self.path, text.referenced.line(), &format!("{:?}: {problem}", start(text)));
+        let refusal = |problem: String| fault(self.path, text.referenced.line(), &about(&text.value, &problem));
         read(&text.value).map_err(refusal)
     }
 
@@ -149,10 +149,18 @@ impl Reader<'_> {
         text.as_ref().map(|text| self.one(text, read)).transpose()
     }
 
-    fn unreadable(&self, error: &serde_saphyr::Error) -> Error {
+    fn unreadable(&self, error: &serde_saphyr::Error, text: &str) -> Error {
         let said = error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter);
         let problem = said.rsplit_once(" at line ").map_or(&*said, |(problem, _)| problem);
-        fault(self.path, error.location().map_or(1, |at| at.line().max(1)), problem)
+        let problem = problem.replace("sequence start", "a list, as in [a, b]").replace("mapping start", "keys");
+        let line = error.location().map_or(1, |at| at.line().max(1));
+        // The parser blames the line before the one that is indented with a tab.
+        let mut from_there = (1..).zip(text.lines()).skip(line as usize - 1);
+        let tabbed = from_there.find(|(_, text)| text.trim_start_matches(' ').starts_with('\t'));
+        if let Some((line, _)) = tabbed.filter(|_| problem.contains("tab")) {
+            return fault(self.path, line, "it is indented with a tab, and YAML takes only spaces");
+        }
+        fault(self.path, line, &about(text.lines().nth(line as usize - 1).unwrap_or_default(), &problem))
     }
 }
 
@@ -160,8 +168,8 @@ fn fault(path: &Path, line: u64, problem: &str) -> Error {
     Error::new(Code::SwarmFileInvalid, format!("{}, line {line}: {problem}.", path.display()), HINT)
 }
 
-fn start(text: &Text) -> String {
-    text.value.chars().take(40).collect()
+fn about(written: &str, problem: &str) -> String {
+    format!("in {:?}, {problem}", written.trim().chars().take(60).collect::<String>())
 }
 
 fn name(text: &str) -> Result<Name, String> {

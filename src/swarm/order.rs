@@ -70,7 +70,7 @@ impl Order {
         let prompt = if self.start.resume.is_some() { self.opening.note } else { self.opening.first() };
         let mut command = as_nobody(&self.start.program);
         command.args(harness.terminal_arguments(&self.start, &prompt)).current_dir(&self.start.dir);
-        command.envs(&self.variables).env("PWD", &self.start.dir);
+        command.envs(&self.variables).envs(harness.terminal_variable(&self.start, &prompt)).env("PWD", &self.start.dir);
         Err(Error::file(&self.start.program)(command.exec()))
     }
 }

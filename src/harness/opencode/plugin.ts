@@ -57,6 +57,14 @@ class Conversation {
     parts.push({ id, sessionID, messageID, type: "text", text: context, synthetic: true });
   }
 
+  /** Submits the note with which `aboard swarm up` has resumed this session, if it has. */
+  async takeUpNote(): Promise<void> {
+    const [resumed, lead] = [process.env.ABOARD_RESUMED, `${this.link.id} `];
+    // The plugin is loaded anew when OpenCode's settings change.
+    delete process.env.ABOARD_RESUMED;
+    if (resumed?.startsWith(lead)) await this.#send(resumed.slice(lead.length), "note");
+  }
+
   async boundary(output: { output: string }): Promise<void> {
     const context = await this.link.boundary();
     if (context) await this.#send(context, "aside").catch(() => (output.output += `\n\n${context}`));
@@ -96,7 +104,7 @@ class Conversation {
     this.#ending = "interrupt";
   }
 
-  async #send(text: string, origin: "wake" | "aside"): Promise<void> {
+  async #send(text: string, origin: "wake" | "aside" | "note"): Promise<void> {
     const { session } = this.#client;
     const path = { id: this.link.id };
     if (!this.settings) {
@@ -239,7 +247,7 @@ export function aboard(input: PluginInput): Promise<Hooks> {
 
   // Not awaited: OpenCode answers no request until its plugins have loaded.
   resumedSession(input.client, launch)
-    .then(async (id) => id !== undefined && conversations.open(await conversations.rootOf(id)))
+    .then(async (id) => id !== undefined && conversations.open(await conversations.rootOf(id)).takeUpNote())
     .catch(() => undefined);
 
   return Promise.resolve({

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use regex_lite::Regex;
 use serde_json::{Value, json};
 
 use super::http::{Api, MESSAGES};
@@ -31,7 +32,7 @@ fn a_bad_request_is_refused_in_our_shape_and_stores_nothing() {
     let deep = format!(r#"{{"body":"x","to":{}"#, "[".repeat(5000));
     for (body, refusal) in [
         (r#"{"body": "#, "400 invalid_request"),
-        ("", "400 invalid_request"),
+        ("", "400 message_empty"),
         (&deep, "400 invalid_request"),
         (r#"{"body": 7}"#, "400 invalid_request"),
         (r#"{"body": "\ud800"}"#, "400 invalid_request"),
@@ -178,13 +179,13 @@ fn the_openapi_document_is_whole_and_the_manual_lists_its_routes() {
         assert!(document.pointer(reference).is_some(), "{reference} is not defined");
     }
     assert_eq!(document["components"]["schemas"]["Midturn"]["enum"], json!(["owner-only", "my-agents"]));
-    let mut routes = BTreeSet::new();
+    let (mut routes, parameter) = (BTreeSet::new(), Regex::new(r"\{\w+\}").unwrap());
     for (path, item) in document["paths"].as_object().unwrap() {
         for (method, operation) in item.as_object().unwrap() {
             let method = method.to_uppercase();
             assert!(operation["summary"].is_string() && operation["responses"]["default"].is_object(), "{path}");
             if operation["security"].is_null() {
-                let filled = path.replace("{seq}", "1").replace(['{', '}'], "");
+                let filled = parameter.replace_all(path, "1").replace("tasks/1", "tasks/T-1");
                 assert_eq!(anonymous.refused(&method, &filled, ""), "401 unauthorized", "{method} {path}");
             }
             routes.insert(format!("{method} {path}"));

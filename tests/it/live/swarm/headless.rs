@@ -5,7 +5,6 @@ use std::fs;
 use super::{describe, down, install, standings, times_shown, up};
 use crate::live::harness::Kind;
 use crate::live::model::Step;
-use crate::live::played_by;
 use crate::machine::{Machine, until};
 
 played_by!(each_batch_is_one_turn_of_the_same_conversation: claude, codex, omp);

@@ -4,7 +4,6 @@ use std::os::unix::fs::symlink;
 
 use super::{describe, down, herdr, install, standings, up};
 use crate::live::harness::Kind;
-use crate::live::played_by;
 use crate::machine::Machine;
 
 played_by!(a_launcher_that_misbehaves_is_named_and_its_agent_can_start_later: claude);

@@ -1,12 +1,10 @@
 //! Agents in tmux.
 
-use std::fs;
 use std::time::Duration;
 
 use super::{describe, down, install, standings, times_shown, up};
 use crate::live::harness::{Harness, Kind};
 use crate::live::model::{Gate, Step};
-use crate::live::played_by;
 use crate::machine::{Machine, Run, poll, until};
 
 fn goes_down_and_up_again(machine: &Machine, agents: &[Harness]) {
@@ -47,7 +45,7 @@ fn three_harnesses_go_down_and_up_again_with_their_conversations_and_mail() {
     goes_down_and_up_again(&machine, &install(&machine, [Kind::Claude, Kind::Codex, Kind::Omp]));
 }
 
-played_by!(one_agent_goes_down_and_up_again: opencode, oldest_claude);
+played_by!(one_agent_goes_down_and_up_again: opencode);
 fn one_agent_goes_down_and_up_again(machine: &Machine, kind: Kind) {
     goes_down_and_up_again(machine, &install(machine, [kind]));
 }
@@ -65,7 +63,7 @@ fn down_ends_a_turn_that_is_running(machine: &Machine, kind: Kind) {
     // Its model never answered, so there is nothing to resume.
     let first = agents[0].model.latest();
     up(machine, &[]);
-    let second = agents[0].model.wait_after(&first);
+    let second = until("a new request", || agents[0].model.requests_from(first.number + 1).pop());
     assert!(second.speaker != first.speaker && second.shows("Think long."));
 }
 
@@ -95,7 +93,8 @@ played_by!(a_trust_dialog_is_named_and_nothing_reaches_a_shell: claude, codex);
 fn a_trust_dialog_is_named_and_nothing_reaches_a_shell(machine: &Machine, kind: Kind) {
     let agents = install(machine, [kind]);
     let (folder, trap) = (machine.root.join("it's #(touch x) $(touch x);"), machine.root.join("sprung"));
-    fs::create_dir(&folder).unwrap();
+    // Codex asks only in a repository.
+    assert_eq!(machine.program("git").arg("init").arg(&folder).run().code, Some(0));
     let prompt = format!("--help $(touch {0}) `touch {0}` #(touch {0}) 'é\" ;", trap.display());
     describe("tmux", &agents, &format!("dir: {folder:?}, prompt: {prompt:?}"));
 

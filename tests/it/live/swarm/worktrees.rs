@@ -6,7 +6,6 @@ use std::path::Path;
 use super::{describe, down, install, up};
 use crate::live::harness::Kind;
 use crate::live::model::Step;
-use crate::live::played_by;
 use crate::machine::{Machine, Run, until};
 
 #[track_caller]
