@@ -176,7 +176,10 @@ export default function aboard(pi: ExtensionAPI): void {
   if (IS_HEADLESS) {
     pi.registerCommand("aboard-turn", {
       description: "Start a turn with a JSON string, in which no @file is read",
-      handler: (json) => Promise.resolve(pi.sendMessage(custom(JSON.parse(json) as string), { triggerTurn: true })),
+      handler: (json) => {
+        pi.sendMessage(custom(JSON.parse(json) as string), { triggerTurn: true });
+        return Promise.resolve();
+      },
     });
   }
 
