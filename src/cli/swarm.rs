@@ -92,7 +92,8 @@ impl Command for Args {
             }
         };
         agents.retain(|it| listed.contains(&it.name) || matches!(it.state, State::Running | State::Exited));
-        let is_late = |it: &Standing| matches!(self.action, Action::Up { wait, .. } if !wait.is_zero() && !it.seated);
+        let has_waited = matches!(self.action, Action::Up { wait, .. } if !wait.is_zero());
+        let is_late = |it: &Standing| has_waited && (!it.seated || it.state == State::Exited);
         context.print(&Report { board: &swarm.board, agents: &agents }, || {
             agents.iter().filter(|it| is_late(it)).map(advice).fold(table(context, &agents), |text, line| text + &line)
         })?;

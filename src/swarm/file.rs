@@ -74,6 +74,9 @@ impl Plan {
     /// `launcher` stands in for every launcher in the file.
     pub fn read(path: &Path, text: &str, launcher: Option<&Name>, env: &Env) -> Result<Plan> {
         let reader = Reader { path, env };
+        if text.trim().is_empty() {
+            return Err(fault(path, 1, "it is empty, and a swarm needs `board` and `agents`"));
+        }
         let written: Written = serde_saphyr::from_str(text).map_err(|error| reader.unreadable(&error, text))?;
         if !(1..=MAX_AGENTS).contains(&written.agents.value.len()) {
             return Err(fault(

@@ -40,7 +40,7 @@ fn a_fault_is_named_with_its_line_and_nothing_is_made() {
         (after_agent("  - name: b"), 5, "harness"),
         (after_agent("  - {name: b, harness: opencode, launcher: headless}"), 5, "headless"),
         ("board: crew\nagents: []".into(), 2, "1 to 100"),
-        (String::new(), 1, "board"),
+        (String::new(), 1, "empty"),
     ] {
         let error = with_file(&machine, &text, "up")["error"].clone();
         let message = error["message"].as_str().unwrap_or_default();
