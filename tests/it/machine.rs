@@ -183,12 +183,15 @@ impl Drop for Machine {
     fn drop(&mut self) {
         let _ = finish(&mut self.command(&["down"]), b"");
         // A killed harness orphans its hooks, and a failed test may leave anything.
+        let mut clear_looks = 0;
         poll(PATIENCE, || {
             let left = self.processes();
             for pid in &left {
                 let _ = kill_process(*pid, Signal::KILL);
             }
-            left.is_empty()
+            // One look can miss a process that is just then detaching itself.
+            clear_looks = if left.is_empty() { clear_looks + 1 } else { 0 };
+            clear_looks == 2
         });
     }
 }
