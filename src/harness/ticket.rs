@@ -1,5 +1,5 @@
 //! Launch tickets. One is written into a launched session's first prompt, and the hook that sees that prompt hands it
-//! in for the seat. It is in no environment, which nested harnesses inherit and all of Codex's terminals share.
+//! in for the seat. A variable would not do for Codex, whose terminals all share one environment.
 
 use std::path::PathBuf;
 
