@@ -79,9 +79,7 @@ impl Herdr {
     fn command(&self) -> Command {
         let mut command = Command::new("herdr");
         // Run from one of herdr's own panes, it would otherwise refuse to nest, or talk to that pane's session.
-        for (name, _) in std::env::vars_os().filter(|(name, _)| name == "HERDR_ENV" || name == "HERDR_SOCKET_PATH") {
-            command.env_remove(name);
-        }
+        command.env_remove("HERDR_ENV").env_remove("HERDR_SOCKET_PATH");
         command.args(["--session", &self.session]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         command
     }

@@ -178,14 +178,9 @@ impl Context {
         })
     }
 
-    pub fn renew_token(&self, seat: &SeatRef) -> Result<()> {
-        let joined = self.server(&seat.server)?.person()?.create_token(&seat.board, &seat.agent)?;
-        self.home.save_token(seat, &joined.token)
-    }
-
     fn as_agent(&self, seat: SeatRef) -> Result<Actor> {
         if self.home.token(&seat)?.is_none() {
-            self.renew_token(&seat)?;
+            self.server(&seat.server)?.renew_token(&seat)?;
         }
         let client = self.server(&seat.server)?.agent(&seat)?;
         let held = &self.seated()?.seats;

@@ -9,6 +9,7 @@ use crate::api::{Agent, Brake, History, OneAgent, Result};
 use crate::home;
 use crate::home::credentials::SeatRef;
 use crate::model::Name;
+use crate::model::name::mentioned;
 use crate::model::time::brief;
 use crate::model::wake::Presence;
 
@@ -74,7 +75,7 @@ fn list(context: &Context) -> Result<Outcome> {
     let actor = context.reader()?;
     let found = actor.client.agents(&actor.board)?;
     context.print(&found, || {
-        let people = found.people.iter().map(|person| format!("@{person}")).collect::<Vec<_>>().join(", ");
+        let people = mentioned(&found.people);
         let mut text = format!("{BOLD}{}{BOLD:#} · {} · {people}\n", actor.board, count(found.agents.len(), "agent"));
         let mut rows = vec![["AGENT", "ROLE", "HARNESS", "OWNER", "DELIVERY", "PRESENCE"].map(String::from).into()];
         rows.extend(found.agents.iter().map(|agent| {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::Context;
-use crate::api::{Board, Error, Result};
+use crate::api::{Board, Result};
 use crate::home::files;
 use crate::model::Name;
 use crate::model::chain::sha256;
@@ -45,10 +45,7 @@ impl Project {
 
     /// Commands that pair at the same moment take turns, so that the second finds the board that the first made.
     pub fn wait_turn(&self) -> Result<File> {
-        let path = self.note.with_file_name("turn");
-        let file = files::open_private(&path)?;
-        file.lock().map_err(Error::file(&path))?;
-        Ok(file)
+        files::lock(&self.note.with_file_name("turn"))
     }
 
     pub fn remember(&self, board: &Name) -> Result<()> {

@@ -30,7 +30,7 @@ impl Command for Args {
             return Err(Error::new(Code::InvalidRequest, message, format!("aboard leave --board {}", other.board)));
         }
         match context.server(&seat.server)?.agent(&seat).and_then(|agent| agent.me()) {
-            Err(error) if error.code == Code::Unauthorized => context.renew_token(&seat)?,
+            Err(error) if error.code == Code::Unauthorized => context.server(&seat.server)?.renew_token(&seat)?,
             checked => drop(checked?),
         }
         let hooked = seat::bind(context, &seat)?;

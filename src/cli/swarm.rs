@@ -68,12 +68,11 @@ impl Command for Args {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let (plan, server_name) = (self.plan(context)?, context.server_name()?);
+        let plan = self.plan(context)?;
         let swarm = Swarm {
             env: &context.env,
             home: &context.home,
-            server: context.server(&server_name)?,
-            server_name,
+            server: context.server(&context.server_name()?)?,
             board: parse::name(&context.globals.board)?.unwrap_or_else(|| plan.board.clone()),
             may_start_daemon: context.may_start,
         };

@@ -90,6 +90,11 @@ impl Server {
         Ok(self.bearing(self.home.token(seat)?.ok_or_else(missing)?))
     }
 
+    /// Has the person's key make the agent a new token, and keeps it on this machine.
+    pub fn renew_token(&self, seat: &SeatRef) -> Result<()> {
+        self.home.save_token(seat, &self.person()?.create_token(&seat.board, &seat.agent)?.token)
+    }
+
     pub fn bearing(&self, bearer: String) -> Client {
         Client { server: self.clone(), bearer, epoch: None, is_borrowed: false }
     }

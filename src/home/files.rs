@@ -25,6 +25,13 @@ pub fn open_private(path: &Path) -> Result<File> {
     OpenOptions::new().create(true).append(true).mode(0o600).open(path).map_err(Error::file(path))
 }
 
+/// Waits until nobody else holds this file's lock, and holds it until the result is dropped.
+pub fn lock(path: &Path) -> Result<File> {
+    let file = open_private(path)?;
+    file.lock().map_err(Error::file(path))?;
+    Ok(file)
+}
+
 /// Replaces a file with one of mode 0600, which is on disk when this returns.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let folder = folder_of(path);

@@ -157,10 +157,7 @@ impl Part {
     }
 
     fn wait_turn(self, home: &Home) -> Result<File> {
-        let path = self.file(home, "turn");
-        let file = files::open_private(&path)?;
-        file.lock().map_err(Error::file(&path))?;
-        Ok(file)
+        files::lock(&self.file(home, "turn"))
     }
 
     /// TERM tells the process to stop, and USR1 to make way for a newer one.

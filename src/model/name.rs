@@ -21,6 +21,11 @@ pub fn is_name_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '-' || c == '_'
 }
 
+/// `@ann, @bob`
+pub fn mentioned(names: &[Name]) -> String {
+    names.iter().map(|name| format!("@{name}")).collect::<Vec<_>>().join(", ")
+}
+
 impl Name {
     /// Reads a name as people type it: in any letter case, with or without `@`.
     pub fn parse(text: &str) -> Result<Name, Invalid> {

@@ -18,7 +18,7 @@ use std::path::PathBuf;
 
 pub use survey::{Standing, State};
 
-use crate::api::{Error, Result};
+use crate::api::Result;
 use crate::client::Server;
 use crate::control::{Control, Holder, Reply, Request};
 use crate::home::credentials::SeatRef;
@@ -30,7 +30,6 @@ use crate::model::chain::sha256;
 pub struct Swarm<'a> {
     pub env: &'a Env,
     pub home: &'a Home,
-    pub server_name: Name,
     pub server: Server,
     pub board: Name,
     /// False inside a sandbox.
@@ -39,7 +38,7 @@ pub struct Swarm<'a> {
 
 impl Swarm<'_> {
     fn folder(&self) -> PathBuf {
-        self.home.swarms().join(&*self.server_name).join(&*self.board)
+        self.home.swarms().join(&*self.server.name).join(&*self.board)
     }
 
     fn file(&self, agent: &Name, extension: &str) -> PathBuf {
@@ -53,15 +52,12 @@ impl Swarm<'_> {
     }
 
     fn seat(&self, agent: &Name) -> SeatRef {
-        SeatRef { server: self.server_name.clone(), board: self.board.clone(), agent: agent.clone() }
+        SeatRef { server: self.server.name.clone(), board: self.board.clone(), agent: agent.clone() }
     }
 
     /// Whatever starts, stops or records takes turns, so that two `up` at once start each agent once.
     fn wait_turn(&self) -> Result<File> {
-        let path = self.folder().join(".turn");
-        let file = files::open_private(&path)?;
-        file.lock().map_err(Error::file(&path))?;
-        Ok(file)
+        files::lock(&self.folder().join(".turn"))
     }
 
     /// Every agent that was ever started, including those that have since left the file.

@@ -63,7 +63,7 @@ impl Runner<'_> {
         if !self.is_saved && self.order.opening.prompt.is_some() {
             self.work_on_the_prompt()?;
         }
-        while self.is_saved || self.channel.is_some() {
+        while self.has_conversation() {
             self.channel.take_if(|_| self.is_saved);
             let Some((text, carrier)) = self.wait_for_wake()? else { break };
             self.turn(&text, carrier)?;
@@ -71,10 +71,14 @@ impl Runner<'_> {
         Ok(())
     }
 
+    fn has_conversation(&self) -> bool {
+        self.is_saved || self.channel.is_some()
+    }
+
     fn work_on_the_prompt(&mut self) -> Result<()> {
         for attempt in 0..PROMPT_ATTEMPTS {
             let again = self.preface.is_none().then(|| notice::retry_prompt(attempt));
-            if self.turn(&again.unwrap_or_default(), home::nonce())? || !(self.is_saved || self.channel.is_some()) {
+            if self.turn(&again.unwrap_or_default(), home::nonce())? || !self.has_conversation() {
                 break;
             }
             std::thread::sleep(FIRST_PAUSE * 2u32.pow(attempt));

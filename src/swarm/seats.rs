@@ -96,6 +96,6 @@ impl Swarm<'_> {
         if self.server.agent(&seat).and_then(|client| client.me()).is_ok() {
             return Ok(());
         }
-        self.home.save_token(&seat, &self.server.person()?.create_token(&self.board, agent)?.token)
+        self.server.renew_token(&seat)
     }
 }

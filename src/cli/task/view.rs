@@ -5,11 +5,8 @@ use crate::cli::output::{BOLD, DIM, WARN, ago, count, table};
 use crate::cli::{Context, transcript};
 use crate::envelope::OUTPUT_BYTES;
 use crate::model::Name;
+use crate::model::name::mentioned;
 use crate::model::task::{Stale, StaleReason, TaskState, listed};
-
-fn mentions(names: &[Name]) -> String {
-    names.iter().map(|name| format!("@{name}")).collect::<Vec<_>>().join(", ")
-}
 
 fn standing(task: &Task) -> String {
     match task.state {
@@ -20,7 +17,7 @@ fn standing(task: &Task) -> String {
 }
 
 fn hands(task: &Task) -> Option<String> {
-    let assigned = (!task.assignees.is_empty()).then(|| format!("for {}", mentions(&task.assignees)));
+    let assigned = (!task.assignees.is_empty()).then(|| format!("for {}", mentioned(&task.assignees)));
     task.owner.as_ref().map(|owner| format!("@{owner}")).or(assigned)
 }
 
@@ -47,7 +44,7 @@ pub fn whole(context: &Context, task: &Task) -> String {
     let criteria: String = task.acceptance.iter().map(|criterion| format!("- {criterion}\n")).collect();
     let facts = [
         Some(format!("by @{} ({}) {}", task.creator, task.sender, ago(task.created_at))),
-        (!task.assignees.is_empty()).then(|| format!("assigned to {}", mentions(&task.assignees))),
+        (!task.assignees.is_empty()).then(|| format!("assigned to {}", mentioned(&task.assignees))),
         (!task.needs.is_empty()).then(|| format!("needs {}", listed(&task.needs))),
         task.handoff.map(|version| format!("handoff {version}")),
     ];

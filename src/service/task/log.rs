@@ -1,13 +1,13 @@
 //! A task's events as lines of its history.
 
 use crate::api::{Deed, Event, Happening, Step, TaskChange, TaskEntry};
-use crate::model::Name;
+use crate::model::name::mentioned;
 
 pub(super) fn entry(event: Event) -> Option<TaskEntry> {
     let Happening::Task(change) = event.happening()? else { return None };
     let action = change.deed.action();
     let text = match change.deed {
-        Deed::New(task) => names(&task.assignees),
+        Deed::New(task) => mentioned(&task.assignees),
         Deed::Edit(TaskChange { title, goal, acceptance, needs }) => {
             let fields = [
                 title.map(|_| "title"),
@@ -23,14 +23,10 @@ pub(super) fn entry(event: Event) -> Option<TaskEntry> {
         }
         Deed::Take { version, from } => format!("version {version}, from @{from}"),
         Deed::Step(Step::Claim {}) => String::new(),
-        Deed::Step(Step::Assign { assignees }) => names(&assignees),
+        Deed::Step(Step::Assign { assignees }) => mentioned(&assignees),
         Deed::Step(Step::Note { text } | Step::Done { text } | Step::Reject { text }) => text,
         Deed::Step(Step::Drop { text } | Step::Cancel { text } | Step::Accept { text }) => text.unwrap_or_default(),
         Deed::Step(Step::Link { url } | Step::Unlink { url }) => url,
     };
     Some(TaskEntry { seq: event.link.seq, at: event.link.at, by: event.link.actor, action, text })
-}
-
-fn names(names: &[Name]) -> String {
-    names.iter().map(|name| format!("@{name}")).collect::<Vec<_>>().join(", ")
 }
