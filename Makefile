@@ -5,7 +5,7 @@ ABOARD = "$(PREFIX)/bin/aboard"
 LIVE_THREADS ?= 2
 IGNORED_TESTS = scripts/loopback-only cargo test --locked --offline --test it -- --ignored --test-threads=$(LIVE_THREADS)
 # Every test that reaches a server, a second time.
-ON_POSTGRES = board:: delivery:: storage:: team:: work:: --skip live::
+ON_POSTGRES = board:: delivery:: devices:: storage:: team:: work:: --skip live::
 
 .PHONY: run install test lint soak fuzz-api live test-tools ui
 

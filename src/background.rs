@@ -1,4 +1,5 @@
-//! `aboard background …`: how the local server, the daemon and a swarm's agents come to run, apart from whoever needed them.
+//! `aboard background …`: how the local server, the daemon and the processes behind agents come to run, apart from
+//! whoever needed them.
 
 use std::ffi::OsString;
 use std::os::unix::process::ExitStatusExt;
@@ -11,11 +12,14 @@ use file_rotate::compression::Compression;
 use file_rotate::suffix::AppendCount;
 use file_rotate::{ContentLimit, FileRotate};
 
-use crate::api::{Error, Result};
+use crate::api::{Code, Error, Result};
+use crate::device::journal::Journal;
+use crate::harness::identity;
 use crate::home::running::report_start;
 use crate::home::{Env, Home, files};
+use crate::model::Name;
 use crate::swarm::order::Order;
-use crate::{daemon, server};
+use crate::{daemon, device, server};
 
 const LOG_BYTES: usize = 4 << 20;
 const OLD_LOGS: usize = 2;
@@ -58,11 +62,22 @@ fn run(words: &[&str], env: &Env) -> Result<()> {
         ["daemon"] => log_to(&home.daemon_log()).and_then(|()| daemon::run(&home, env)),
         ["server"] => log_to(&home.server_log()).and_then(|()| server::local::run(&home, env)),
         ["seat", order] => take_seat(Path::new(order), &home, env),
+        ["dispatch", server, mark] if identity::detect(env).is_none() => {
+            let server = Name::parse(server)?;
+            log_to(&Journal::of(&home, &server).slot(mark).file("log"))?;
+            device::runner::run(server, mark, &home, env)
+        }
         _ => Err(Error::internal("aboard starts its background processes itself")),
     }
 }
 
 fn take_seat(path: &Path, home: &Home, env: &Env) -> Result<()> {
+    // An order names a program, so an agent must not get one of its own writing carried out.
+    let is_ours =
+        home.swarms().canonicalize().is_ok_and(|ours| path.canonicalize().is_ok_and(|it| it.starts_with(ours)));
+    if !is_ours && identity::detect(env).is_some() {
+        return Err(Error::new(Code::HumanCommandInSession, "Only a person starts agents.", "Ask your user to do it."));
+    }
     let order = Order::take(path)?;
     if order.is_headless {
         log_to(&path.with_extension("log"))?;

@@ -6,6 +6,7 @@ mod cli;
 mod client;
 mod control;
 mod daemon;
+mod device;
 mod envelope;
 mod forge;
 mod harness;

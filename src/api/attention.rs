@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Agent, Brake, Grant, Message, Task};
+use super::{Agent, Brake, Dispatch, Grant, Message, Task};
 use crate::model::{Name, Time};
 
 /// Something that waits for a person.
@@ -30,6 +30,10 @@ pub enum Need {
     /// A grant of theirs waits to be confirmed.
     Grant {
         grant: Grant,
+    },
+    /// One on a device of theirs waits at a permission prompt, is uncertain, or has ended badly.
+    Dispatch {
+        dispatch: Box<Dispatch>,
     },
 }
 

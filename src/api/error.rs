@@ -105,6 +105,18 @@ codes! {
     LockHeld = 409,
     LockNotFound = 404,
     ForgeNotFound = 404,
+    // Devices.
+    DeviceNotFound = 404,
+    DeviceNotEnrolled = 400,
+    SessionNotFound = 404,
+    HistoryNotFound = 404,
+    HistoryFull = 409,
+    DispatchNotFound = 404,
+    DispatchWrongState = 409,
+    AllowanceSpent = 429,
+    ChildLimit = 409,
+    NotOnDevice = 403,
+    ProjectNotAllowed = 403,
     // This machine.
     ServerUnreachable = 503,
     DaemonUnreachable = 503,

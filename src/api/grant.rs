@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::model::session::SessionRef;
 use crate::model::task::TaskRef;
 use crate::model::{Name, Seq, Time, words};
 
@@ -13,8 +14,11 @@ words! {
         Assign = "assign",
         /// Accept and reject tasks that it did not work on.
         Accept = "accept",
+        /// See its person's devices and sessions.
         Sessions = "sessions",
+        /// Capture and read those sessions' history.
         History = "history",
+        /// Start and message sessions on those devices, and approve tasks for their rules.
         Dispatch = "dispatch",
     }
 }
@@ -26,8 +30,11 @@ pub struct Grant {
     pub board: Name,
     pub agent: Name,
     pub scopes: Vec<Scope>,
-    /// If there are none, it is for the whole board.
+    /// With no tasks and no sessions, it is for the whole board.
     pub tasks: Vec<TaskRef>,
+    #[serde(default)]
+    #[schema(required = true)]
+    pub sessions: Vec<SessionRef>,
     pub expires_at: Option<Time>,
     /// False while it waits for the agent's person, as it does once another session takes the seat.
     pub confirmed: bool,
@@ -40,6 +47,8 @@ pub struct NewGrant {
     pub scopes: Vec<Scope>,
     #[serde(default)]
     pub tasks: Vec<TaskRef>,
+    #[serde(default)]
+    pub sessions: Vec<SessionRef>,
     /// One day by default; at most a year.
     pub ttl_seconds: Option<u32>,
 }

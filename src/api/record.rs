@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{AgentChange, BoardChange, Brake, Grant, Post, ResourceLock, TaskEvent};
+use super::{AgentChange, BoardChange, Brake, DispatchEvent, Grant, Post, ResourceLock, TaskEvent};
 use crate::model::chain::Link;
 use crate::model::template::Template;
 use crate::model::{Name, Seq};
@@ -53,6 +53,9 @@ pub enum Happening {
     GrantRevoked { id: Seq },
     Locked(ResourceLock),
     Unlocked(ResourceLock),
+    Dispatch(DispatchEvent),
+    RuleSet { device: Name, harness: Name },
+    RuleEnded { device: Name },
 }
 
 #[derive(Clone, Default, Serialize, Deserialize, IntoParams)]

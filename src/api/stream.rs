@@ -37,6 +37,8 @@ pub enum Update {
     Seat {
         agent: MemberId,
     },
+    /// Something about a device of the caller's, its sessions or its dispatches has changed.
+    Devices {},
 }
 
 #[derive(Clone, Default, Serialize, Deserialize, IntoParams)]

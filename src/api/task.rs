@@ -2,7 +2,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{Evidence, HandoffNote, Observation};
+use crate::model::dispatch::DispatchRef;
 use crate::model::message::Sender;
+use crate::model::session::SessionRef;
 use crate::model::task::{Stale, TaskRef, TaskState};
 use crate::model::{Name, Seq, Time};
 
@@ -20,6 +22,10 @@ pub struct Task {
     pub owner: Option<Name>,
     /// Who may claim it. If there are none, anybody may.
     pub assignees: Vec<Name>,
+    /// The sessions that are assigned to it.
+    pub sessions: Vec<SessionRef>,
+    /// The people whose rules may hand it to a device.
+    pub approved_for: Vec<Name>,
     pub needs: Vec<TaskRef>,
     /// Those of `needs` that are not far enough yet.
     pub blocked_by: Vec<TaskRef>,
@@ -105,6 +111,15 @@ pub enum Step {
     Unlink {
         url: String,
     },
+    /// Assigns a session of the caller's to it, which everybody on the board can then see.
+    Attach {
+        session: SessionRef,
+    },
+    Detach {
+        session: SessionRef,
+    },
+    /// Lets a rule of the caller's person hand it to a device, once.
+    Approve {},
 }
 
 /// What the record holds of a change to a task, with the state and owner that it left.
@@ -130,6 +145,15 @@ pub enum Deed {
         version: u32,
         from: Name,
     },
+    /// It is assigned to the agent that was made for a dispatch.
+    Dispatch {
+        dispatch: DispatchRef,
+        agent: Name,
+    },
+    /// That dispatch has ended with no session, so it is not any more.
+    Recall {
+        dispatch: DispatchRef,
+    },
     #[serde(untagged)]
     Step(Step),
 }
@@ -146,7 +170,7 @@ pub struct TaskEntry {
     pub seq: Seq,
     pub at: Time,
     pub by: Name,
-    /// A step's action, or `new`, `edit`, `observe`, `handoff` or `take`.
+    /// A step's action, or `new`, `edit`, `observe`, `handoff`, `take`, `dispatch` or `recall`.
     pub action: String,
     /// What was said or changed. It may be empty.
     pub text: String,

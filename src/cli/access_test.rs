@@ -8,21 +8,25 @@ use super::{Access, Cli};
 
 /// A command is on two lists when it depends on the arguments. All that is on neither is the person's alone.
 const ANYONE: &str = "agents, audit verify, board brake, board charter, board policy, board tasks, board title, \
-                      boards, completions, delivery, delivery midturn, delivery others, doctor, handoff show, \
-                      inbox, locks, mcp, read, search, skill, status, swarm ps, task list, task show, version, \
-                      watch";
-const AGENTS: &str = "ask, board new, board title, daemon start, handoff take, handoff write, inbox, invite, \
-                      invite list, invite revoke, join, leave, lock, open, pair, react, resume, retract, say, setup, \
-                      task accept, task assign, task cancel, task claim, task done, task drop, task edit, \
-                      task link, task new, task next, task note, task refresh, task reject, task unlink, unlock, \
-                      up";
-const PERSON: &str = "agents prune, agents remove, attention, audit verify, board add, board archive, board brake, \
-                      board charter, board open, board pause, board policy, board private, board remove, \
-                      board restore, board resume, board tasks, connect, delivery, delivery midturn, \
-                      delivery others, doctor, down, forge add, forge list, forge remove, grant add, grant confirm, \
-                      grant list, grant revoke, init, invite, keys, keys create, keys revoke, login, logout, \
-                      people, people remove, people role, say, serve, servers, servers remove, servers use, \
-                      storage backup, storage copy, storage restore, swarm down, swarm up, uninstall";
+                      boards, completions, delivery, delivery midturn, delivery others, devices, dispatch list, \
+                      dispatch show, doctor, handoff show, history show, inbox, locks, mcp, read, search, \
+                      sessions, skill, status, swarm ps, task list, task show, version, watch";
+const AGENTS: &str = "ask, board new, board title, daemon start, dispatch cancel, dispatch message, dispatch new, \
+                      dispatch reconcile, handoff take, handoff write, history capture, inbox, invite, \
+                      invite list, invite revoke, join, leave, lock, open, pair, react, resume, retract, say, \
+                      setup, task accept, task approve, task assign, task cancel, task claim, task done, \
+                      task drop, task edit, task link, task new, task next, task note, task refresh, task reject, \
+                      task unlink, unlock, up";
+const PERSON: &str = "agents prune, agents remove, attention, audit verify, auto limit, auto off, auto on, \
+                      board add, board archive, board brake, board charter, board open, board pause, board policy, \
+                      board private, board remove, board restore, board resume, board tasks, connect, delivery, \
+                      delivery midturn, delivery others, device allow, device disallow, device enroll, \
+                      device history, device revoke, device service, device show, dispatch approve, dispatch deny, \
+                      dispatch open, doctor, down, forge add, forge list, forge remove, grant add, grant confirm, \
+                      grant list, grant revoke, history delete, init, invite, keys, keys create, keys revoke, \
+                      login, logout, people, people remove, people role, say, serve, servers, servers remove, \
+                      servers use, sessions add, sessions project, storage backup, storage copy, storage restore, \
+                      swarm down, swarm up, uninstall";
 
 fn visit(command: &clap::Command, path: &str, seen: &mut Vec<(String, Access)>) {
     let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();

@@ -37,6 +37,16 @@ impl Context {
         }
     }
 
+    /// As [`Context::reader`], for what is about devices and needs no board. This machine may be the device.
+    pub fn device_client(&self) -> Result<Client> {
+        self.revive_daemon();
+        match self.selected_seat()? {
+            Some(seat) => self.as_agent(seat).map(|actor| actor.client),
+            None if !self.is_agents() => self.person(),
+            None => Err(self.no_agent("")),
+        }
+    }
+
     /// The person, on the selected agent's board if there is one.
     pub fn owner(&self) -> Result<Actor> {
         match self.selected_seat()? {

@@ -2,7 +2,7 @@ use serde::Serialize;
 
 use super::output::{self, BOLD, DIM, ago, count, left};
 use super::task::view;
-use super::{Command, Context, Outcome, grant, transcript};
+use super::{Command, Context, Outcome, dispatch, grant, transcript};
 use crate::api::{AttentionItem, Brake, Need, Result};
 use crate::home;
 use crate::home::credentials::local;
@@ -11,7 +11,7 @@ use crate::model::Name;
 /// List all that needs you, on every board
 ///
 /// That is: questions to you, tasks to accept, agents of yours at a permission prompt or held by the loop brake, stale
-/// tasks, and grants to confirm. What has waited longest comes first.
+/// tasks, grants to confirm, and dispatches that wait or have gone wrong. What has waited longest comes first.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  aboard attention\n  aboard attention --board docs")]
 pub struct Args {}
@@ -99,6 +99,16 @@ fn render(context: &Context, AttentionItem { board, since, need }: &AttentionIte
         }
         Need::Grant { grant } => {
             (format!("Grant {} waits", grant.id), grant::describe(grant), format!("grant confirm{flags} {}", grant.id))
+        }
+        Need::Dispatch { dispatch: it } => {
+            let (state, text) = match &it.permission {
+                Some(prompt) if prompt.remote => ("asks to run this".to_owned(), &prompt.action),
+                Some(prompt) => {
+                    (format!("asks to run this, and takes an answer only on {}", it.device), &prompt.action)
+                }
+                None => (format!("is {}", it.state), it.problem.as_ref().unwrap_or(&it.prompt)),
+            };
+            (format!("{} ({}) {state},", it.id, it.harness), text.clone(), dispatch::view::next_step(it, &flags))
         }
     };
     let since = since.map(|at| format!(" · {}", ago(at))).unwrap_or_default();

@@ -9,6 +9,7 @@ use super::output::{self, Outcome};
 use crate::api::{Code, Error, Result};
 use crate::client::{Client, Server};
 use crate::control::{Control, Reply, Request, Seated};
+use crate::device::enrolment::Enrolment;
 use crate::envelope::{escape, printable};
 use crate::harness::identity::{self, InSession};
 use crate::home::credentials::{SeatRef, local};
@@ -113,10 +114,16 @@ impl Context {
         if self.is_agents() { escape(text) } else { printable(text) }
     }
 
-    /// An idle session runs no hook, so after `down` or a crash only a command can bring its daemon back.
+    /// The same, for what must not run on to a second line.
+    pub fn shown_in_line(&self, text: &str) -> String {
+        self.shown(text).replace('\n', "\\n")
+    }
+
+    /// An idle session or a device runs no hook, so after `down` or a crash only a command can bring its daemon back.
     pub fn revive_daemon(&self) {
         let has_sessions = self.home.journal().metadata().is_ok_and(|journal| journal.len() > 0);
-        if has_sessions && let Err(error) = self.start(Part::Daemon) {
+        let is_needed = has_sessions || !Enrolment::servers(&self.home).is_empty();
+        if is_needed && let Err(error) = self.start(Part::Daemon) {
             output::warn(&format!("No session on this machine can be woken. {}", error.message));
         }
     }

@@ -4,6 +4,7 @@ use super::actor::Actor;
 use super::output::{BOLD, count, left, table};
 use super::{Command, Context, Outcome, parse};
 use crate::api::{Grant, NewGrant, Result, Scope};
+use crate::model::session::SessionRef;
 use crate::model::task::{TaskRef, listed};
 use crate::model::{Name, Seq};
 
@@ -20,13 +21,15 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Give an agent scopes, on the whole board or on some tasks
+    /// Give an agent scopes, on the whole board or on some tasks or sessions
     ///
     /// With assign it may assign, edit, free and cancel tasks. With accept it may accept and reject those that it did
-    /// not work on. The scopes sessions, history and dispatch are recorded, and no command asks for them yet.
+    /// not work on. With sessions it may list your devices and sessions, with history capture and read their
+    /// transcripts, and with dispatch start and message sessions on your devices.
     #[command(after_help = "Examples:
   aboard grant add @claude assign accept --for 8h
-  aboard grant add @reviewer accept --task T-4 --task T-5")]
+  aboard grant add @reviewer accept --task T-4 --task T-5
+  aboard grant add @claude sessions history --session S-3")]
     Add {
         #[arg(value_name = "AGENT")]
         name: String,
@@ -36,6 +39,9 @@ enum Action {
         /// Only for this task. May be repeated
         #[arg(long = "task", value_name = "REF", value_delimiter = ',')]
         tasks: Vec<TaskRef>,
+        /// Only for this session. May be repeated
+        #[arg(long = "session", value_name = "ID", value_delimiter = ',')]
+        sessions: Vec<SessionRef>,
         /// How long, up to a year [default: 1d]
         #[arg(long = "for", value_name = "TIME", value_parser = parse::duration)]
         lasts: Option<Duration>,
@@ -61,10 +67,13 @@ impl Command for Args {
     fn run(&self, context: &Context) -> Result<Outcome> {
         let Actor { client, board, .. } = &context.owner()?;
         let (result, verb) = match &self.action {
-            Action::Add { name, scopes, tasks, lasts } => {
+            Action::Add { name, scopes, tasks, sessions, lasts } => {
                 let (scopes, tasks, ttl_seconds) = (scopes.clone(), tasks.clone(), lasts.map(parse::seconds));
                 (
-                    client.create_grant(board, &NewGrant { agent: Name::parse(name)?, scopes, tasks, ttl_seconds })?,
+                    client.create_grant(
+                        board,
+                        &NewGrant { agent: Name::parse(name)?, scopes, tasks, sessions: sessions.clone(), ttl_seconds },
+                    )?,
                     "Gave",
                 )
             }
@@ -89,7 +98,8 @@ fn scopes(grant: &Grant) -> String {
 }
 
 fn reach(grant: &Grant) -> String {
-    if grant.tasks.is_empty() { "the whole board".to_owned() } else { listed(&grant.tasks) }
+    let named = grant.tasks.iter().map(TaskRef::to_string).chain(grant.sessions.iter().map(SessionRef::to_string));
+    Some(listed(&named.collect::<Vec<_>>())).filter(|named| !named.is_empty()).unwrap_or("the whole board".to_owned())
 }
 
 pub fn describe(grant: &Grant) -> String {

@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
 use super::actor::Actor;
+use super::dispatch::{self, Place};
 use super::output::{BOLD, DIM, ago};
 use super::task::view;
 use super::{Access, Command, Context, Outcome, parse, text_file, transcript};
-use crate::api::{Handoff, NewHandoff, OneHandoff, Result, WhichHandoff};
+use crate::api::{Handoff, NewDispatch, NewHandoff, OneHandoff, Result, WhichHandoff};
 use crate::model::task::TaskRef;
 
 /// Write down where a task stands for whoever comes next, or take it over
@@ -21,8 +22,10 @@ pub struct Args {
 enum Action {
     /// Write a new version. The task's state, evidence and open questions are added for you
     ///
-    /// The task stays yours until somebody takes the handoff.
-    #[command(after_help = "Examples:\n  aboard handoff write T-4 --body-file handoff.md")]
+    /// The task stays yours until somebody takes the handoff. With --device, a successor is dispatched to take it.
+    #[command(after_help = "Examples:
+  aboard handoff write T-4 --body-file handoff.md
+  aboard handoff write T-4 'Next: the index.' --device desktop --harness codex --project pay")]
     Write {
         #[arg(value_name = "REF")]
         task: TaskRef,
@@ -34,6 +37,15 @@ enum Action {
         /// The only one who may take it, and who is woken
         #[arg(long, value_name = "NAME")]
         to: Option<String>,
+        /// Start the successor on this device of yours. An agent needs the grant dispatch for this
+        #[arg(long, value_name = "NAME", conflicts_with = "to", requires_all = ["harness", "project"])]
+        device: Option<String>,
+        /// In this harness
+        #[arg(long, value_name = "NAME", requires = "device")]
+        harness: Option<String>,
+        /// In this folder
+        #[arg(long, value_name = "DIR", requires = "device")]
+        project: Option<String>,
     },
     /// Show a handoff, and who took over from whom
     #[command(after_help = "Examples:\n  aboard handoff show T-4\n  aboard handoff show T-4 --version 1")]
@@ -60,9 +72,15 @@ impl Command for Args {
     fn run(&self, context: &Context) -> Result<Outcome> {
         let Actor { client, board, flags, .. } = &context.reader()?;
         match &self.action {
-            Action::Write { task, text, body_file, to } => {
+            Action::Write { task, text, body_file, to, device, harness, project } => {
                 let text = text_file::given(context, text, body_file)?.unwrap_or_default();
                 context.revive_daemon();
+                if let (Some(device), Some(harness), Some(project)) = (device.clone(), harness.clone(), project.clone())
+                {
+                    let new = Place { device, harness, project }.request(context)?;
+                    let new = NewDispatch { task: Some(*task), handoff: true, prompt: text, ..new };
+                    return dispatch::print(context, &client.create_dispatch(board, &new)?);
+                }
                 let written = client.write_handoff(board, *task, &NewHandoff { text, to: parse::name(to)? })?;
                 let note = &written.handoff.note;
                 let taker = note.to.as_ref().map_or("Anybody".to_owned(), |to| format!("@{to}"));

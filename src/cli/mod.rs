@@ -7,6 +7,7 @@ mod agents;
 mod ask;
 mod attention;
 mod audit;
+mod auto;
 mod board;
 mod boards;
 mod changes;
@@ -14,10 +15,14 @@ mod completions;
 mod connect;
 mod context;
 mod delivery;
+mod device;
+mod devices;
+mod dispatch;
 mod doctor;
 mod forge;
 mod grant;
 mod handoff;
+mod history;
 mod inbox;
 mod init;
 mod invite;
@@ -44,6 +49,7 @@ mod search;
 mod seat;
 mod serve;
 mod servers;
+mod sessions;
 mod setup;
 mod skill;
 mod status;
@@ -55,6 +61,7 @@ mod transcript;
 mod uninstall;
 mod up;
 mod version;
+mod waiting;
 mod watch;
 
 use std::ffi::OsString;
@@ -126,6 +133,12 @@ commands! {
     Grant(grant::Args),
     Forge(forge::Args),
     Swarm(swarm::Args),
+    Device(device::Args),
+    Devices(devices::Args),
+    Sessions(sessions::Args),
+    History(history::Args),
+    Dispatch(dispatch::Args),
+    Auto(auto::Args),
     Agents(agents::Args),
     Boards(boards::Args),
     Board(board::Args),

@@ -6,9 +6,8 @@ use serde::Serialize;
 use super::output::BOLD;
 use super::{Access, Command, Context, Outcome};
 use crate::api::Result;
-use crate::home::Env;
 
-const SYSTEMS_OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+pub const SYSTEMS_OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
 
 /// Open the board view in your browser
 ///
@@ -38,7 +37,7 @@ impl Command for Args {
         let address = format!("{}/#/{screen}", server.url()?);
         // After the `#`, so that it reaches no log of a server or a proxy.
         let link = format!("{address}?code={}", person.create_browser_link()?.code);
-        let opened = launch(&context.env, &link);
+        let opened = launch(context.env.var("BROWSER").unwrap_or(SYSTEMS_OPENER), &link);
         let text = match (context.session.is_some(), opened) {
             (true, true) => "Opened the board view in your user's browser.".to_owned(),
             (true, false) => "No browser could be started. Ask your user to run: aboard open".to_owned(),
@@ -52,8 +51,8 @@ impl Command for Args {
 }
 
 /// By custom `$BROWSER` lists commands between colons, and `%s` in one stands for the link.
-fn launch(env: &Env, link: &str) -> bool {
-    env.var("BROWSER").unwrap_or(SYSTEMS_OPENER).split(':').any(|command| {
+pub fn launch(openers: &str, link: &str) -> bool {
+    openers.split(':').any(|command| {
         let is_path = std::path::Path::new(command).is_file();
         let mut words = if is_path { vec![command.to_owned()] } else { shlex::split(command).unwrap_or_default() };
         if words.is_empty() {

@@ -103,6 +103,10 @@ pub fn left(until: Time) -> String {
     brief(span + (span / 50).min(Duration::from_secs(30)))
 }
 
+pub fn dollars(micros: i64) -> String {
+    format!("${:.2}", micros as f64 / 1e6)
+}
+
 /// `1 message`, `2 messages`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

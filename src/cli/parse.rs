@@ -1,11 +1,14 @@
 //! Argument values, read as people type them.
 
 use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 use jiff::{Span, SpanRelativeTo};
 
-use crate::api::Result;
+use super::Context;
+use crate::api::{Code, Error, Result};
+use crate::harness::{self, Harness};
 use crate::model::{Name, Seq};
 
 const TEXT_FLAGS: [&str; 3] = ["--goal", "--accept", "--title"];
@@ -63,4 +66,27 @@ pub fn with_text_last(mut arguments: Vec<OsString>) -> Vec<OsString> {
 /// Not one of clap's parsers, so that a bad name has the same code on the command line as anywhere else.
 pub fn name(text: &Option<String>) -> Result<Option<Name>> {
     Ok(text.as_deref().map(Name::parse).transpose()?)
+}
+
+pub fn harness(text: &str) -> Result<&'static dyn Harness> {
+    let names = || harness::ALL.iter().map(|it| it.name()).collect::<Vec<_>>().join(", ");
+    let unknown =
+        || Error::new(Code::Usage, format!("There is no harness {text:?}."), format!("Choose from: {}.", names()));
+    harness::typed(text).ok_or_else(unknown)
+}
+
+pub fn harness_name(text: &str) -> Result<Name> {
+    harness(text).map(|harness| Name::fixed(harness.name()))
+}
+
+/// A project is a device's to resolve, unless it is named from the current folder.
+pub fn project(context: &Context, text: &str) -> String {
+    let path = Path::new(text.trim());
+    match path.components().next() {
+        Some(Component::CurDir | Component::ParentDir) => {
+            let whole = context.env.cwd.join(path);
+            whole.canonicalize().unwrap_or(whole).to_string_lossy().into_owned()
+        }
+        _ => path.components().collect::<PathBuf>().to_string_lossy().into_owned(),
+    }
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{Command, Context, Outcome, changes};
 use crate::api::Result;
 use crate::home::running::Part;
-use crate::install::{self, Change, Data, Kept, Plan};
+use crate::install::{self, Change, Data, Kept, Plan, Service};
 
 /// Take aboard out of every harness, and stop it
 ///
@@ -66,6 +66,7 @@ impl Command for Args {
         if report.applied {
             // The hooks go first, since each would start the daemon again.
             plan.apply(home)?;
+            Service::of(env, home).iter().try_for_each(Service::remove)?;
             PARTS.iter().try_for_each(|part| part.stop(home).map(drop))?;
             if self.data {
                 Data::find(home).delete()?;
@@ -78,12 +79,13 @@ impl Command for Args {
 impl Args {
     fn report(&self, Context { env, home, .. }: &Context, plan: &Plan, program: PathBuf) -> Report {
         let data = self.data.then(|| Data::find(home));
+        let service = Service::of(env, home).map(|service| service.removals()).unwrap_or_default();
         let mut files = vec![program, env.exe.clone()];
         files.dedup();
         let files: Vec<_> = files.iter().map(|file| install::quote(&file.to_string_lossy())).collect();
         Report {
             applied: false,
-            changes: plan.changes().into_iter().chain(data.iter().flat_map(Data::changes)).collect(),
+            changes: plan.changes().into_iter().chain(service).chain(data.iter().flat_map(Data::changes)).collect(),
             kept: plan.kept.iter().cloned().chain(data.iter().flat_map(Data::kept)).collect(),
             notes: plan.notes.clone(),
             running: PARTS.into_iter().filter(|part| part.running(home).is_some()).map(Part::name).collect(),

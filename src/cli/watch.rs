@@ -130,6 +130,7 @@ fn describe(event: &Event) -> String {
             format!("@{actor}: {} {} ({})", change.deed.action(), change.task, change.state)
         }
         Some(Happening::Granted(grant)) => format!("@{actor} granted {}", super::grant::describe(&grant)),
+        Some(Happening::Dispatch(it)) => format!("{} to {} on {}: {}", it.dispatch, it.harness, it.device, it.what),
         Some(Happening::Locked(lock)) => format!("@{actor} locked {}", lock.name),
         Some(Happening::Unlocked(lock)) => format!("@{actor} unlocked {}", lock.name),
         Some(Happening::BoardChanged(change)) => {

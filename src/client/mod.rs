@@ -1,5 +1,6 @@
 //! The blocking client of the public API.
 
+mod devices;
 mod routes;
 mod stream;
 mod transport;
@@ -93,6 +94,11 @@ impl Server {
     /// Has the person's key make the agent a new token, and keeps it on this machine.
     pub fn renew_token(&self, seat: &SeatRef) -> Result<()> {
         self.home.save_token(seat, &self.person()?.create_token(&seat.board, &seat.agent)?.token)
+    }
+
+    /// An agent that was made on another machine has no token here, and one of the same name before it left a dead one.
+    pub fn ensure_token(&self, seat: &SeatRef) -> Result<()> {
+        self.agent(seat).and_then(|client| client.me()).map(drop).or_else(|_| self.renew_token(seat))
     }
 
     pub fn bearing(&self, bearer: String) -> Client {

@@ -14,9 +14,11 @@ use std::thread;
 use std::time::Duration;
 
 use driver::Daemon;
+use machine::Machine;
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::api::{Error, Result};
+use crate::device;
 use crate::forge::Watch;
 use crate::home::running::{Build, Part, report_start};
 use crate::home::{Env, Home, VERSION};
@@ -46,6 +48,8 @@ pub fn run(home: &Home, env: &Env) -> Result<()> {
     every_round(&daemon, errands::find_the_resumed);
     let mut watch = Watch::new(home, env);
     every_round(&daemon, move |_| watch.round());
+    let seen = daemon.clone();
+    device::serve(home, env, &(Arc::new(move || seen.look(Machine::sightings)) as device::Hooked));
     every_round(&daemon, move |daemon| {
         // Nothing can reach it any more, as when its home was deleted.
         if !path.exists() {

@@ -1,7 +1,9 @@
 //! What aboard itself says to an agent. Notices hold names and numbers, never anybody's words.
 
 use super::escape;
-use crate::api::{Agent, Board, HeldTask, Notice};
+use crate::api::{Agent, Board, Brief, HeldTask, Notice};
+use crate::model::chain::sha256;
+use crate::model::dispatch::DispatchRef;
 use crate::model::{Name, Seq};
 
 /// How many messages a notice names before it only counts.
@@ -92,6 +94,34 @@ pub fn restarted(ticket: Option<&str>, board: &Name, agent: &Name) -> String {
          Carry on with anything unfinished; otherwise end your turn."
     );
     launch(ticket, &text)
+}
+
+/// By this a dispatch's prompt is found again in a transcript.
+pub fn dispatch_mark(mark: &str) -> String {
+    format!("mark=\"{}\"", &sha256(mark)[..16])
+}
+
+/// A dispatch's prompt, behind a word on whose it is. `seat` is that of a new session.
+pub fn dispatched(id: DispatchRef, mark: &str, seat: Option<(&Name, &Name)>, brief: &Brief) -> String {
+    let mut text = match &brief.from {
+        Some(agent) => format!("The prompt below is from {agent}, an agent that your user has allowed to dispatch."),
+        None => "The prompt below is from your user, who is not at this terminal.".to_owned(),
+    };
+    text += " The last words of your turn go back as the reply.";
+    text.extend(seat.map(|(board, agent)| {
+        format!(
+            " You are the agent {agent} on the aboard board {board}. You have your seat, so do not join or pair. \
+             Messages arrive by themselves. Commands: aboard skill. Standing instructions: aboard board charter."
+        )
+    }));
+    text.extend(brief.task.map(|task| {
+        let first = if brief.handoff { "handoff take" } else { "task claim" };
+        format!(
+            " Your task is {task}. First run: aboard {first} {task}. Report it with: aboard task done {task} 'TEXT'"
+        )
+    }));
+    let attributes = format!("kind=\"dispatch\" id=\"{id}\" {}", dispatch_mark(mark));
+    format!("{}\n\n{}", notice(&attributes, &text), escape(&brief.prompt))
 }
 
 pub fn retry_prompt(attempt: u32) -> String {

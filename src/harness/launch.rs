@@ -31,6 +31,16 @@ pub trait Launch {
     /// The arguments that open it in a terminal and submit this prompt.
     fn terminal_arguments(&self, start: &Start, prompt: &str) -> Vec<String>;
 
+    /// The arguments that open a session in a terminal, with no prompt.
+    fn resume_arguments(&self, id: &str) -> Vec<String> {
+        vec![format!("--resume={id}")]
+    }
+
+    /// The link that asks its desktop app to show a session.
+    fn desktop_link(&self, _id: &str) -> Option<String> {
+        None
+    }
+
     /// Where no argument can carry the prompt.
     fn terminal_variable(&self, _start: &Start, _prompt: &str) -> Option<(&'static str, String)> {
         None

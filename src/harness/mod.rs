@@ -1,5 +1,6 @@
 //! All that is particular to one harness is in its folder. The rest of the program sees only [`Harness`].
 
+pub mod archive;
 mod bridge;
 mod claude_code;
 mod codex;
@@ -27,6 +28,12 @@ pub const ALL: &[&dyn Harness] = &[&codex::Codex, &omp::Omp, &opencode::OpenCode
 
 pub fn named(name: &str) -> Option<&'static dyn Harness> {
     ALL.iter().copied().find(|harness| harness.name() == name)
+}
+
+/// By its name, its command or its title, in any letter case.
+pub fn typed(text: &str) -> Option<&'static dyn Harness> {
+    let is_it = |word: &&str| word.eq_ignore_ascii_case(text.trim());
+    ALL.iter().copied().find(|it| [it.name(), it.program(), it.title()].iter().any(is_it))
 }
 
 /// What a harness says that a session is doing.
@@ -80,6 +87,11 @@ pub trait Harness: setup::Setup + launch::Launch + Sync {
     }
 
     fn hook(&self, run: &hook::Run) -> Result<hook::Output>;
+
+    /// Its own record of its sessions. Without one, a device neither lists nor starts them.
+    fn archive(&self) -> Option<&'static dyn archive::Archive> {
+        None
+    }
 
     /// The channel through which the daemon wakes a session. Without one, a parked hook does.
     fn pusher(&self) -> Option<&dyn Pusher> {

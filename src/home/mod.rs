@@ -5,6 +5,7 @@ pub mod credentials;
 mod env;
 pub mod files;
 pub mod process;
+pub mod program;
 pub mod running;
 pub mod servers;
 
@@ -13,7 +14,7 @@ use std::path::PathBuf;
 pub use env::Env;
 
 use crate::api::{Code, Error, Result};
-use crate::model::Time;
+use crate::model::{Name, Time};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -96,6 +97,15 @@ impl Home {
     /// A folder for each swarm, with what was started for each of its agents.
     pub fn swarms(&self) -> PathBuf {
         self.state.join("swarms")
+    }
+
+    pub fn devices(&self) -> PathBuf {
+        self.state.join("devices")
+    }
+
+    /// What this machine has been asked to do as a device of one server.
+    pub fn device_state(&self, server: &Name) -> PathBuf {
+        self.devices().join(&**server)
     }
 
     /// The launch tickets that have not been handed in.

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::manifest::Manifest;
-use super::{Action, Change, Kept};
+use super::{Change, Kept};
 use crate::api::{Error, Result};
 use crate::home::credentials::local;
 use crate::home::running::Part;
@@ -24,7 +24,7 @@ impl Data {
             vec![home.database(), home.server_log(), home.daemon_log(), home.journal(), Manifest::path(home)];
         names.extend([home.state.join("daemon.sock"), home.state.join("bells"), server.clone(), home.kept_address()]);
         names.extend(home.team_servers().iter().map(|(name, _)| home.server_folder(name)));
-        names.extend([home.swarms(), home.tickets()]);
+        names.extend([home.swarms(), home.tickets(), home.devices()]);
         names.extend([home.default_server_file(), home.connecting_file(), home.forges(), home.forge_rests()]);
         names.extend(
             [Part::Server, Part::Daemon].iter().flat_map(|part| ["lock", "turn"].map(|end| part.file(home, end))),
@@ -43,14 +43,7 @@ impl Data {
     }
 
     pub fn changes(&self) -> impl Iterator<Item = Change> {
-        let change = |path: &PathBuf| Change {
-            path: path.clone(),
-            action: Action::Delete,
-            harness: None,
-            target: None,
-            details: Vec::new(),
-        };
-        self.ours.iter().map(change)
+        self.ours.iter().map(|path| Change::deletion(path))
     }
 
     pub fn kept(&self) -> impl Iterator<Item = Kept> {

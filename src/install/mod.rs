@@ -14,6 +14,7 @@ mod mcp;
 mod plan;
 mod remove;
 mod seal;
+mod service;
 
 pub use add::{Wish, add, lacks_rule};
 pub use command_line::{locate, quote};
@@ -21,6 +22,7 @@ pub use data::Data;
 pub use doctor::{Doctor, Section, is_set_up};
 pub use plan::{Action, Change, Kept, Plan};
 pub use remove::remove;
+pub use service::Service;
 
 use crate::harness::executable::on_path;
 use crate::harness::{self, Harness};

@@ -159,3 +159,10 @@ impl Plan {
         if is_adding { Ok(()) } else { manifest.save(home) }
     }
 }
+
+impl Change {
+    /// Of a file that is aboard's own, and no harness's.
+    pub(super) fn deletion(path: &Path) -> Change {
+        Change { path: path.to_owned(), action: Action::Delete, harness: None, target: None, details: Vec::new() }
+    }
+}

@@ -43,6 +43,10 @@ const fn required(name: &'static str, shape: Shape, about: &'static str) -> Argu
     Argument { is_required: true, ..optional(name, shape, about) }
 }
 
+const fn needed(argument: Argument) -> Argument {
+    Argument { is_required: true, ..argument }
+}
+
 const fn reads(name: &'static str, about: &'static str, arguments: &'static [Argument]) -> Tool {
     Tool { name, is_read_only: true, about, arguments }
 }
@@ -55,6 +59,13 @@ const BOARD: Argument = flag("board", Text, "Only if you are on several boards")
 const REF: Argument = required("ref", Text, "The task, such as T-4");
 const LIMIT: Argument = flag("limit", Number, "At most this many");
 const ABOUT_TASK: Argument = flag("task", Text, "The task that it is about, such as T-4");
+const DEVICE: Argument = flag("device", Text, "One of your user's devices");
+const HARNESS: Argument = flag("harness", Text, "claude-code, codex or omp");
+const PROJECT: Argument = flag("project", Text, "A folder that the device allows");
+const SESSION: Argument = required("session", Text, "The session, such as S-3");
+const DISPATCH: Argument = required("id", Text, "The dispatch, such as D-1");
+const PROMPT: Argument = required("prompt", Text, "What it is told. It cannot see your conversation");
+const KEY: Argument = flag("key", Text, "Given again, it gives the same dispatch and starts nothing more");
 
 #[rustfmt::skip]
 pub const ALL: &[Tool] = &[
@@ -131,8 +142,41 @@ pub const ALL: &[Tool] = &[
         REF,
         required("text", Text, "What is done, what is next, and what to watch out for"),
         flag("to", Text, "The only agent that may take it, which is woken"),
+        flag("device", Text, "With harness and project: start the successor there. It needs the grant `dispatch`"),
+        HARNESS,
+        PROJECT,
     ]),
     writes("handoff_take", "Take a task over through its latest handoff, and become its owner.", &[REF]),
+    reads("devices", "List your user's devices, and what each lets be started. It needs a grant.", &[]),
+    reads("sessions", "List the harnesses' sessions on those devices. It needs the grant `sessions`.", &[
+        DEVICE,
+        HARNESS,
+        flag("after", Text, "Start after this session"),
+        LIMIT,
+    ]),
+    writes("history_capture", "Have a session's transcript uploaded. It needs the grant `history`.", &[SESSION]),
+    reads("history_show", "Read a session's captured transcript. It needs the grant `history`.", &[
+        SESSION,
+        flag("generation", Number, "An earlier capture"),
+        flag("after", Number, "Skip this many entries"),
+    ]),
+    writes("dispatch_new", "Start a session on a device. Its end wakes you. It needs the grant `dispatch`.", &[
+        needed(DEVICE),
+        needed(HARNESS),
+        needed(PROJECT),
+        flag("task", Text, "The task that it is to claim, such as T-4"),
+        KEY,
+        PROMPT,
+    ]),
+    writes("dispatch_message", "Give a session a prompt. Its reply wakes you. It needs the grant `dispatch`.", &[
+        SESSION,
+        KEY,
+        PROMPT,
+    ]),
+    reads("dispatch_show", "Show a dispatch of yours, with its receipts and reply.", &[DISPATCH]),
+    reads("dispatch_list", "List your dispatches, newest first.", &[LIMIT]),
+    writes("dispatch_cancel", "Stop a dispatch of yours.", &[DISPATCH]),
+    writes("dispatch_reconcile", "Have an uncertain dispatch looked up again. It starts nothing.", &[DISPATCH]),
 ];
 
 impl Tool {

@@ -2,13 +2,16 @@
 
 pub mod brake;
 pub mod chain;
+pub mod dispatch;
 pub mod join;
 pub mod lock;
 pub mod message;
 pub mod name;
 pub mod policy;
+mod reference;
 pub mod search;
 pub mod secret;
+pub mod session;
 pub mod task;
 pub mod template;
 pub mod time;

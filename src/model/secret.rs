@@ -19,6 +19,7 @@ const URL_SAFE: fn(&u8) -> bool = |byte| BASE62(byte) || b"-_".contains(byte);
 const FORMATS: &[Format] = &[
     Format("an aboard key", &["aboard_key_"], 48, HEX),
     Format("an aboard agent's token", &["aboard_agent_"], 48, HEX),
+    Format("an aboard device's credential", &["aboard_device_"], 48, HEX),
     Format("an aboard invite", &["aboard_invite_"], 48, HEX),
     Format("an Anthropic key", &["sk-ant-"], 80, URL_SAFE),
     Format("an OpenAI key", &["sk-proj-", "sk-svcacct-", "sk-admin-"], 48, URL_SAFE),
@@ -38,24 +39,48 @@ const FORMATS: &[Format] = &[
     Format("an age private key", &["AGE-SECRET-KEY-1"], 58, BASE32),
 ];
 
+pub const MASK: &str = "[masked]";
+
 /// How much is read after a prefix, so that a text made of prefixes costs little more than any other.
 const LONGEST: usize = 128;
 
 pub fn find(text: &str) -> Option<Found> {
-    let tokens = FORMATS.iter().filter_map(|format| Some((format.first_in(text)?, format.0)));
-    let (at, kind) = tokens.chain(private_key(text).map(|at| (at, "a private key"))).min()?;
+    let tokens = FORMATS.iter().flat_map(|format| format.places(text).map(|(at, _)| (at, format.0)));
+    let (at, kind) = tokens.chain(private_keys(text).map(|at| (at, "a private key"))).min()?;
     Some(Found { kind, line: text[..at].matches('\n').count() + 1 })
 }
 
+/// A private key is masked as far as its closing line, or else to the end.
+pub fn mask(text: &str) -> String {
+    let tokens =
+        FORMATS.iter().flat_map(|format| format.places(text).map(|(at, prefix)| (at, Some((prefix, format.3)))));
+    let mut places: Vec<_> = tokens.chain(private_keys(text).map(|at| (at, None))).collect();
+    places.sort_by_key(|(at, _)| *at);
+    let (mut masked, mut done) = (String::new(), 0);
+    for (at, token) in places {
+        if at >= done {
+            let rest = &text[at..];
+            let length = match token {
+                Some((prefix, alphabet)) => prefix.len() + rest[prefix.len()..].bytes().take_while(alphabet).count(),
+                None => rest.find("-----END ").unwrap_or(rest.len()),
+            };
+            masked.extend([&text[done..at], MASK]);
+            done = at + length;
+        }
+    }
+    masked + &text[done..]
+}
+
 impl Format {
-    fn first_in(&self, text: &str) -> Option<usize> {
+    /// Where each token of this format starts, and with which prefix.
+    fn places<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
         let (Format(_, prefixes, shortest, alphabet), bytes) = (self, text.as_bytes());
-        let is_token = |(at, prefix): &(usize, &str)| {
+        let is_token = move |(at, prefix): &(usize, &str)| {
             let rest = &bytes[at + prefix.len()..];
             let length = || rest.iter().take(LONGEST).take_while(|byte| alphabet(byte)).count();
             starts_a_word(&bytes[..*at]) && length() >= *shortest && !is_placeholder(&rest[..length()])
         };
-        prefixes.iter().filter_map(|prefix| text.match_indices(*prefix).find(is_token)).map(|(at, _)| at).min()
+        prefixes.iter().flat_map(|prefix| text.match_indices(*prefix)).filter(is_token)
     }
 }
 
@@ -72,14 +97,14 @@ fn is_placeholder(token: &[u8]) -> bool {
 }
 
 /// PEM, OpenSSH or PGP armour with a line of the key after it. Code that only names the first line passes.
-fn private_key(text: &str) -> Option<usize> {
+fn private_keys(text: &str) -> impl Iterator<Item = usize> {
     let is_key = |(at, _): &(usize, &str)| {
         let block = &text[*at..text.floor_char_boundary(at + 4 * LONGEST)];
         let Some((label, rest)) = block["-----BEGIN ".len()..].split_once("-----") else { return false };
         let mut runs = rest.split("-----").next().unwrap_or_default().as_bytes().split(|byte| !BASE64(byte));
         label.contains("PRIVATE KEY") && runs.any(|run| run.len() >= 60 && !is_placeholder(run))
     };
-    text.match_indices("-----BEGIN ").find(is_key).map(|(at, _)| at)
+    text.match_indices("-----BEGIN ").filter(is_key).map(|(at, _)| at)
 }
 
 #[cfg(test)]
@@ -102,6 +127,10 @@ mod tests {
                 for (before, after) in [("", ""), ("KEY=\"", "\";"), ("é", "é"), (r"a\n", r"\n"), ("?t%3D", "&a")] {
                     let text = format!("one\r\n\n{before}{prefix}{}{after}", filler(*shortest));
                     assert_eq!(find(&text), Some(Found { kind, line: 3 }), "{text}");
+                    assert_eq!(
+                        mask(&format!("{text} ").repeat(2)),
+                        format!("one\r\n\n{before}{MASK}{after} ").repeat(2)
+                    );
                 }
                 assert_eq!(find(&format!("{prefix}{}…", filler(shortest - 1))), None, "{prefix}");
             }
@@ -118,6 +147,7 @@ mod tests {
             ("PGP PRIVATE KEY BLOCK", format!("\r\n\r\n{line}\r\n")),
         ] {
             assert_eq!(find(&armour(label, &inside)), Some(Found { kind: "a private key", line: 1 }), "{label}");
+            assert_eq!(mask(&armour(label, &inside)), format!("{MASK}-----END {label}-----"));
         }
     }
 

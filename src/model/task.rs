@@ -1,12 +1,11 @@
 //! A task's reference and states, and when one counts as stale.
 
-use std::fmt;
-use std::str::FromStr;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::reference::reference;
 use super::{Time, words};
 
 /// A goal, a note, a report or a handoff.
@@ -18,46 +17,14 @@ pub const MAX_LISTED: usize = 50;
 /// Long enough for a restart or a resume.
 const GONE_FOR: Duration = Duration::from_mins(10);
 
-/// Names a task on one board: `T-4`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
-#[serde(into = "String", try_from = "String")]
-#[schema(value_type = String, pattern = "^[Tt]-?[0-9]{1,9}$", example = "T-4")]
-pub struct TaskRef(pub u32);
-
-impl FromStr for TaskRef {
-    type Err = &'static str;
-
-    /// A bare number is refused, since that is how messages are named.
-    fn from_str(text: &str) -> Result<TaskRef, Self::Err> {
-        let digits = text.trim().strip_prefix(['T', 't']).map(|rest| rest.strip_prefix('-').unwrap_or(rest));
-        let number = digits.filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()));
-        number.and_then(|digits| digits.parse().ok()).map(TaskRef).ok_or("expected a task's reference, such as T-4")
-    }
-}
-
-impl TryFrom<String> for TaskRef {
-    type Error = &'static str;
-
-    fn try_from(text: String) -> Result<TaskRef, Self::Error> {
-        text.parse()
-    }
-}
-
-impl fmt::Display for TaskRef {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("T-{}", self.0))
-    }
-}
-
-impl From<TaskRef> for String {
-    fn from(task: TaskRef) -> String {
-        task.to_string()
-    }
+reference! {
+    /// Names a task on one board: `T-4`.
+    TaskRef = 'T', "task", "^[Tt]-?[0-9]{1,9}$", "T-4"
 }
 
 /// `T-1, T-2`
-pub fn listed(tasks: &[TaskRef]) -> String {
-    tasks.iter().map(TaskRef::to_string).collect::<Vec<_>>().join(", ")
+pub fn listed(references: &[impl ToString]) -> String {
+    references.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
 }
 
 words! {

@@ -81,7 +81,7 @@ pub async fn limit(State(app): State<Arc<App>>, request: Request, next: Next) ->
         return next.run(request).await;
     };
     let (guesses, route, method) = (&app.guesses, observe::route(&request), request.method().clone());
-    let bearer = request::credential(&app, request.headers());
+    let bearer = request::credential(&app, request.uri(), request.headers());
     let codes = (network, &method, &route, bearer.as_ref().filter(|_| route != ANONYMOUS));
     if let Some(wait) = guesses.wait(codes, Instant::now()) {
         return refusal("codes", wait);

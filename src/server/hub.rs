@@ -96,14 +96,14 @@ impl Listeners for Hub {
         self.table().get(&listener).is_some_and(|all| all.iter().any(|one| one.follow.mail_only != Some(true)))
     }
 
-    fn tell(&self, listener: Listener, board: &Name, update: &Update) {
+    fn tell(&self, listener: Listener, board: Option<&Name>, update: &Update) {
         let mut table = self.table();
         let Some(subscribers) = table.get_mut(&listener) else { return };
         let is_mail = matches!(update, Update::Mail { .. } | Update::Seat { .. });
         let frame = frame(update);
         subscribers.retain(|Subscriber { follow, frames, .. }| {
-            let is_wanted =
-                (is_mail || follow.mail_only != Some(true)) && follow.board.as_ref().is_none_or(|only| only == board);
+            let is_wanted = (is_mail || follow.mail_only != Some(true))
+                && follow.board.as_ref().is_none_or(|only| Some(only) == board);
             !is_wanted || frames.try_send(frame.clone()).is_ok()
         });
     }

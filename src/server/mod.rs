@@ -120,7 +120,10 @@ impl App {
     async fn sweep(&self) {
         loop {
             tokio::time::sleep(SWEEP_EVERY).await;
-            if let Err(error) = self.write(|tx| service::seat::sweep(tx, home::now())).await {
+            let (settings, entropy) = (self.settings.clone(), home::nonce());
+            let expired =
+                self.write(move |tx| service::dispatch::step::sweep(tx, &settings, &entropy, home::now())).await;
+            if let Err(error) = expired.and(self.write(|tx| service::seat::sweep(tx, home::now())).await) {
                 tracing::warn!("the sweep failed: {error}");
             }
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use axum::body::{Body, Bytes};
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use serde::Serialize;
@@ -15,12 +15,12 @@ use serde::de::DeserializeOwned;
 use super::App;
 use super::browser::Origin;
 use super::hub::Subscription;
-use crate::api::{BORROWED_HEADER, Code, EPOCH_HEADER, Error, Failure, Follow, Result};
+use crate::api::{BORROWED_HEADER, Code, DEVICE_ROUTES, EPOCH_HEADER, Error, Failure, Follow, Result};
 use crate::home;
 use crate::model::Invalid;
 use crate::service::replay::{self, Ticket};
 use crate::service::stream::Listener;
-use crate::service::{Call, access};
+use crate::service::{Call, access, device};
 use crate::store::Tx;
 
 /// Enough for the longest message with every character escaped.
@@ -45,7 +45,7 @@ impl IntoResponse for Error {
 #[derive(Clone)]
 pub struct Caller {
     pub app: Arc<App>,
-    /// A key, a token, or both halves of a browser's session.
+    /// A key, a token, a device's credential, or both halves of a browser's session.
     pub bearer: String,
     epoch: Option<HeaderValue>,
     is_borrowed: bool,
@@ -57,7 +57,7 @@ impl FromRequestParts<Arc<App>> for Caller {
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Caller> {
         let message = "This needs the header Authorization: Bearer KEY.";
         let missing = || Error::new(Code::Unauthorized, message, "aboard keys create NAME");
-        let bearer = credential(app, &parts.headers).ok_or_else(missing)?;
+        let bearer = credential(app, &parts.uri, &parts.headers).ok_or_else(missing)?;
         if self::bearer(&parts.headers).is_none() {
             Origin::of(app, &parts.headers).check(&parts.method, &parts.headers)?;
         }
@@ -67,7 +67,10 @@ impl FromRequestParts<Arc<App>> for Caller {
     }
 }
 
-pub fn credential(app: &App, headers: &HeaderMap) -> Option<String> {
+pub fn credential(app: &App, uri: &Uri, headers: &HeaderMap) -> Option<String> {
+    if uri.path().starts_with(DEVICE_ROUTES) {
+        return bearer(headers).map(device::credential);
+    }
     bearer(headers).map(str::to_owned).or_else(|| Origin::of(app, headers).credential(headers))
 }
 

@@ -2,12 +2,12 @@ use super::access::{self, Place, person_only};
 use super::board::apply;
 use super::key::{Minted, TOKEN_PREFIX, secret};
 use super::{Call, board, brake, grant, invite, record, seat};
-use crate::api::{Agent, AgentChange, Agents, Code, Error, Happening, Joined, NewAgent, OneAgent, Result};
+use crate::api::{Agent, AgentChange, Agents, Code, Error, Happening, Joined, MemberId, NewAgent, OneAgent, Result};
 use crate::model::chain::sha256;
 use crate::model::{Name, Time};
 use crate::store::agent::{self, Member, NewMember};
 use crate::store::board::{Board, Lock};
-use crate::store::{Change, Tx, key, person};
+use crate::store::{Change, Tx, device, key, person};
 
 /// A post to all writes a row for each.
 const MAX_MEMBERS: usize = 1000;
@@ -62,18 +62,30 @@ pub fn create(tx: &mut Tx, call: &Call, bearer: &str, board: &Name, new: NewAgen
         }
     };
     let name = free_name(tx, &place.board, new.name, new.name_stem)?;
-    let seat = NewMember {
-        board: place.board.id,
-        person: place.me.person,
-        name: &name,
-        role: Some(&role),
-        harness: new.harness.as_ref(),
-    };
-    let member = agent::insert(tx, &seat, call.now)?;
-    let owner = member.owner.clone();
-    record::append(tx, call, &mut place, &Happening::AgentJoined { name, role, harness: new.harness, owner })?;
+    let member = add(tx, call, &mut place, name, role, new.harness)?;
     grant::for_role(tx, call, &mut place, &member, new.code.is_some() || !new.for_agent)?;
     with_token(tx, call, bearer, place.board, &member)
+}
+
+fn add(tx: &mut Tx, call: &Call, place: &mut Place, name: Name, role: Name, harness: Option<Name>) -> Result<Member> {
+    let (board, person) = (place.board.id, place.me.person);
+    let seat = NewMember { board, person, name: &name, role: Some(&role), harness: harness.as_ref() };
+    let member = agent::insert(tx, &seat, call.now)?;
+    let owner = member.owner.clone();
+    record::append(tx, call, place, &Happening::AgentJoined { name, role, harness, owner }).map(|_| member)
+}
+
+/// It gets the board's ordinary role and no token: its device's owner makes that.
+pub(super) fn seat_for_dispatch(
+    tx: &mut Tx,
+    call: &Call,
+    place: &mut Place,
+    harness: &Name,
+    device: &Name,
+) -> Result<(MemberId, Name)> {
+    let role = invite::choose_role(tx, &place.board, None, false)?;
+    let name = free_name(tx, &place.board, None, Name::slug(&format!("{harness}-{device}")))?;
+    add(tx, call, place, name, role, Some(harness.clone())).map(|member| (member.id, member.name))
 }
 
 pub(super) fn check_room(board: &Board, members: &[Member]) -> Result<()> {
@@ -160,6 +172,7 @@ pub(super) fn dismiss(tx: &mut Tx, call: &Call, place: &mut Place, mut member: M
     member.removed = true;
     agent::update_settings(tx, &member)?;
     key::revoke_tokens(tx, member.id)?;
+    device::nudge(tx, member.board)?;
     record::append(tx, call, place, &Happening::AgentRemoved { name: member.name.clone() })?;
     Ok(member)
 }

@@ -2,8 +2,8 @@
 
 use super::access::{self, Place, person_only};
 use super::task::Viewer;
-use super::{Call, agent, brake, message};
-use crate::api::{Attention, AttentionItem, Need, Result};
+use super::{Call, agent, brake, dispatch, message};
+use crate::api::{Agent, Attention, AttentionItem, Need, Result};
 use crate::model::Time;
 use crate::model::task::TaskState;
 use crate::model::wake::Presence;
@@ -31,6 +31,14 @@ pub fn list(tx: &mut Tx, call: &Call) -> Result<Attention> {
         {
             items.push(AttentionItem { board: board.name.clone(), since, need });
         }
+    }
+    for flagged in store::dispatch::page(tx, store::dispatch::Which::Flagged(call.caller.person.id), None, OF_A_KIND)? {
+        let dispatch = Box::new(dispatch::view(tx, call.now, flagged)?);
+        // Its agent shows as waiting too, and this item is the one that can be answered.
+        let is_same = |it: &Agent| it.board == dispatch.board && Some(&it.name) == dispatch.agent.as_ref();
+        items.retain(|item| !matches!(&item.need, Need::Permission { agent } if is_same(agent)));
+        let (board, since) = (dispatch.board.clone(), Some(dispatch.state_at));
+        items.push(AttentionItem { board, since, need: Need::Dispatch { dispatch } });
     }
     items.sort_by_key(|item| item.since.unwrap_or(call.now));
     Ok(Attention { items })

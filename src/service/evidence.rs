@@ -90,7 +90,7 @@ pub fn report(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, report: E
             false => it.notices.wake(owner, number, text),
         }
     }
-    it.commit(tx, Deed::Observe { url, observed })
+    it.automatic().commit(tx, Deed::Observe { url, observed })
 }
 
 /// A commit is quoted in notices, which must hold nobody's words.

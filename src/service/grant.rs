@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use super::access::{self, Place};
 use super::task::draft::distinct;
-use super::{Call, record, task};
+use super::{Call, record, session, task};
 use crate::api::*;
+use crate::model::session::SessionRef;
 use crate::model::task::TaskRef;
 use crate::model::{Name, Seq};
 use crate::store::agent::{self, Member};
@@ -16,12 +17,28 @@ const DEFAULT_SECONDS: u32 = 24 * 3600;
 const LONGEST_SECONDS: u32 = 366 * DEFAULT_SECONDS;
 const MAX_GRANTS: usize = 1000;
 
-/// The caller's grants for this, confirmed or not. With no task, only one for the whole board counts.
-fn fitting(tx: &mut Tx, call: &Call, place: &Place, scope: Scope, task: Option<TaskRef>) -> Result<Vec<Grant>> {
-    let fits = |grant: &Grant| {
-        grant.scopes.contains(&scope) && (grant.tasks.is_empty() || task.is_some_and(|it| grant.tasks.contains(&it)))
+/// What a scope is needed for. With no task and no session, only a grant for the whole board counts.
+#[derive(Clone)]
+pub(super) struct About {
+    /// A grant for any of them will do.
+    pub tasks: Vec<TaskRef>,
+    pub session: Option<SessionRef>,
+}
+
+impl From<Option<TaskRef>> for About {
+    fn from(task: Option<TaskRef>) -> About {
+        About { tasks: task.into_iter().collect(), session: None }
+    }
+}
+
+/// The caller's grants for this, confirmed or not.
+fn fitting(tx: &mut Tx, call: &Call, place: &Place, scope: Scope, about: &About) -> Result<Vec<Grant>> {
+    let reaches = |Grant { tasks, sessions, .. }: &Grant| {
+        (tasks.is_empty() && sessions.is_empty())
+            || about.tasks.iter().any(|task| tasks.contains(task))
+            || about.session.is_some_and(|session| sessions.contains(&session))
     };
-    Ok(of_agent(tx, call, place)?.into_iter().filter(fits).collect())
+    Ok(of_agent(tx, call, place)?.into_iter().filter(|it| it.scopes.contains(&scope) && reaches(it)).collect())
 }
 
 fn of_agent(tx: &mut Tx, call: &Call, place: &Place) -> Result<Vec<Grant>> {
@@ -30,19 +47,33 @@ fn of_agent(tx: &mut Tx, call: &Call, place: &Place) -> Result<Vec<Grant>> {
 }
 
 /// A person on a board needs no grant there.
-pub(super) fn covers(tx: &mut Tx, call: &Call, place: &Place, scope: Scope, task: Option<TaskRef>) -> Result<bool> {
+pub(super) fn covers(tx: &mut Tx, call: &Call, place: &Place, scope: Scope, about: impl Into<About>) -> Result<bool> {
     Ok(!place.me.is_agent()
-        || (!call.is_borrowed && fitting(tx, call, place, scope, task)?.iter().any(|it| it.confirmed)))
+        || (!call.is_borrowed && fitting(tx, call, place, scope, &about.into())?.iter().any(|it| it.confirmed)))
 }
 
-pub(super) fn require(tx: &mut Tx, call: &Call, place: &Place, scope: Scope, task: Option<TaskRef>) -> Result<()> {
-    if covers(tx, call, place, scope, task)? {
+/// An agent's grants of any of these scopes, whatever they are for. With none, it is refused.
+pub(super) fn any_of(tx: &mut Tx, call: &Call, place: &Place, scopes: &[Scope]) -> Result<Vec<Grant>> {
+    let mut held = of_agent(tx, call, place)?;
+    held.retain(|it| it.confirmed && !call.is_borrowed && it.scopes.iter().any(|scope| scopes.contains(scope)));
+    if held.is_empty() {
+        require(tx, call, place, scopes[0], None)?;
+    }
+    Ok(held)
+}
+
+pub(super) fn require(tx: &mut Tx, call: &Call, place: &Place, scope: Scope, about: impl Into<About>) -> Result<()> {
+    let about = about.into();
+    if covers(tx, call, place, scope, about.clone())? {
         return Ok(());
     }
     let (agent, board) = (&place.me.name, &place.board.name);
-    let (what, only) =
-        task.map_or(("this board".into(), String::new()), |it| (it.to_string(), format!(" --task {it}")));
-    let (message, command) = match fitting(tx, call, place, scope, task)?.pop() {
+    let (what, only) = match (about.session, about.tasks.first()) {
+        (Some(session), _) => (session.to_string(), format!(" --session {session}")),
+        (None, Some(task)) => (task.to_string(), format!(" --task {task}")),
+        (None, None) => ("this board".into(), String::new()),
+    };
+    let (message, command) = match fitting(tx, call, place, scope, &about)?.pop() {
         Some(_) if call.is_borrowed => {
             let message = format!("This session does not hold the seat of @{agent}, so it has none of its grants.");
             return Err(Error::new(Code::ScopeDenied, message, "Ask your user to do it."));
@@ -64,6 +95,8 @@ pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewGrant) -> Result<O
     let agent = place.own_agent(tx, &new.agent)?;
     let (scopes, tasks) = (distinct("scopes", new.scopes)?, distinct("tasks", new.tasks)?);
     tasks.iter().try_for_each(|number| task::find(tx, &place, *number).map(drop))?;
+    let sessions = distinct("sessions", new.sessions)?;
+    sessions.iter().try_for_each(|id| session::of_callers_person(tx, call, *id).map(drop))?;
     let seconds = new.ttl_seconds.unwrap_or(DEFAULT_SECONDS);
     if scopes.is_empty() || !(1..=LONGEST_SECONDS).contains(&seconds) {
         let message = "A grant has at least one scope, and lasts from 1 second to a year.";
@@ -74,13 +107,13 @@ pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewGrant) -> Result<O
         return Err(Error::new(Code::BoardFull, message, format!("aboard grant list --board {board}")));
     }
     let expires_at = Some(call.now + Duration::from_secs(seconds.into()));
-    let grant = Grant { tasks, expires_at, ..lasting(&place, &agent, scopes) };
+    let grant = Grant { tasks, sessions, expires_at, ..lasting(&place, &agent, scopes) };
     give(tx, call, &mut place, &agent, grant)
 }
 
 fn lasting(place: &Place, agent: &Member, scopes: Vec<Scope>) -> Grant {
     let (id, board, agent) = (place.board.head + 1, place.board.name.clone(), agent.name.clone());
-    Grant { id, board, agent, scopes, tasks: Vec::new(), expires_at: None, confirmed: true }
+    Grant { id, board, agent, scopes, tasks: Vec::new(), sessions: Vec::new(), expires_at: None, confirmed: true }
 }
 
 fn give(tx: &mut Tx, call: &Call, place: &mut Place, agent: &Member, grant: Grant) -> Result<OneGrant> {

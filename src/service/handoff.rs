@@ -12,7 +12,31 @@ use crate::store::board::Lock;
 use crate::store::{self, Tx, handoff};
 
 pub fn write(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, new: NewHandoff) -> Result<OneHandoff> {
-    let mut it = Revision::begin(tx, call, board, number)?;
+    let it = Revision::begin(tx, call, board, number)?;
+    add_version(tx, it, new, true)?;
+    show(tx, call, board, number, WhichHandoff::default())
+}
+
+/// The successor is not woken, since its first prompt tells it.
+pub(super) fn write_for_dispatch(
+    tx: &mut Tx,
+    call: &Call,
+    board: &Name,
+    task: TaskRef,
+    text: &str,
+    to: &Name,
+) -> Result<()> {
+    let it = Revision::begin(tx, call, board, task)?;
+    add_version(tx, it, NewHandoff { text: text.to_owned(), to: Some(to.clone()) }, false)
+}
+
+/// The only one who may take a task's open handoff, if it has one that names anybody.
+pub(super) fn named_successor(tx: &mut Tx, place: &Place, task: &store::task::Task) -> Result<Option<Name>> {
+    if task.offered { Ok(find(tx, place, task, None)?.note.to) } else { Ok(None) }
+}
+
+fn add_version(tx: &mut Tx, mut it: Revision, new: NewHandoff, wakes: bool) -> Result<()> {
+    let number = it.task.number;
     require_words("handoff", &new.text)?;
     if !it.is_mine() && !it.has(tx, Scope::Assign)? {
         return Err(it.not_yours(tx)?);
@@ -22,7 +46,9 @@ pub fn write(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, new: NewHa
         let successor = it.place.member(tx, to)?;
         it.count_round()?;
         let text = format!("@{} wrote a handoff on {number} for you. Take it before you start.", it.place.me.name);
-        it.notices.wake(successor.id, number, text);
+        if wakes {
+            it.notices.wake(successor.id, number, text);
+        }
     }
     let version = it.task.handoff.unwrap_or(0) + 1;
     (it.task.handoff, it.task.offered) = (Some(version), true);
@@ -36,8 +62,7 @@ pub fn write(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, new: NewHa
         questions: store::message::open_questions(tx, it.place.sight(), number, MAX_LISTED as u32)?,
     };
     handoff::insert(tx, &it.task, version, it.place.board.head + 1)?;
-    it.commit(tx, Deed::Handoff(note))?;
-    show(tx, call, board, number, WhichHandoff::default())
+    it.commit(tx, Deed::Handoff(note)).map(drop)
 }
 
 /// The latest handoff can be taken once, and only while the task has not moved on without it.

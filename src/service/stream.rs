@@ -8,6 +8,7 @@ use crate::api::{MemberId, Result, Update};
 use crate::model::{Name, Seq, Time};
 use crate::store::agent::Member;
 use crate::store::board::{self, Board, Lock};
+use crate::store::device::DeviceId;
 use crate::store::key::Credential;
 use crate::store::message::{Sight, Stored};
 use crate::store::{self, BoardId, Change, PersonId, Tx};
@@ -16,6 +17,7 @@ use crate::store::{self, BoardId, Change, PersonId, Tx};
 pub enum Listener {
     Person(PersonId),
     Agent(MemberId),
+    Device(DeviceId),
 }
 
 impl Listener {
@@ -31,12 +33,16 @@ impl Listener {
 pub trait Listeners {
     /// Whether it follows more than its mail.
     fn follows_all(&self, listener: Listener) -> bool;
-    fn tell(&self, listener: Listener, board: &Name, update: &Update);
+    fn tell(&self, listener: Listener, board: Option<&Name>, update: &Update);
 }
 
 pub fn fan_out(tx: &mut Tx, changes: &[Change], listeners: &impl Listeners, now: Time) -> Result<()> {
     let mut boards: HashMap<BoardId, (Board, Vec<Member>)> = HashMap::new();
     for change in changes {
+        if let Change::Device { person, device } = *change {
+            listeners.tell(Listener::Person(person), None, &Update::Devices {});
+            listeners.tell(Listener::Device(device), None, &Update::Devices {});
+        }
         let (Change::Recorded { board, .. }
         | Change::Seat { board, .. }
         | Change::Presence { board, .. }
@@ -63,7 +69,7 @@ pub fn fan_out(tx: &mut Tx, changes: &[Change], listeners: &impl Listeners, now:
                 scene.followers().for_each(|follower| scene.tell(follower, &update));
             }
             Change::Receipts { member, .. } => scene.receipts(member),
-            Change::Revoked => {}
+            Change::Device { .. } | Change::Revoked => {}
         }
     }
     Ok(())
@@ -93,14 +99,14 @@ impl<L: Listeners> Scene<'_, L> {
     }
 
     fn tell(&self, member: &Member, update: &Update) {
-        self.listeners.tell(Listener::being(member), &self.board.name, update);
+        self.listeners.tell(Listener::being(member), Some(&self.board.name), update);
     }
 
     /// An agent's daemon listens as its person.
     fn tell_seat(&self, member: &Member, update: &Update) {
         self.tell(member, update);
         if member.is_agent() {
-            self.listeners.tell(Listener::Person(member.person), &self.board.name, update);
+            self.listeners.tell(Listener::Person(member.person), Some(&self.board.name), update);
         }
     }
 

@@ -6,21 +6,22 @@ use crate::model::{Seq, Time};
 
 /// Those that have not expired, oldest first, each with its agent.
 pub fn on_board(tx: &mut Tx, board: &Board, now: Time) -> Result<Vec<(MemberId, Grant)>> {
-    let sql = "SELECT g.member_id, g.seq, m.name, g.scopes, g.tasks, g.expires_at, g.confirmed
+    let sql = "SELECT g.member_id, g.seq, m.name, g.scopes, g.tasks, g.sessions, g.expires_at, g.confirmed
                FROM grants g JOIN members m ON m.id = g.member_id
                WHERE g.board_id = ?1 AND m.removed = 0 AND (g.expires_at IS NULL OR g.expires_at > ?2) ORDER BY g.seq";
     tx.all(sql, &[&board.id, &now], |row| {
         let (member, id, agent, scopes, tasks) = (row.next()?, row.next()?, row.next()?, row.json()?, row.json()?);
-        let (board, expires_at, confirmed) = (board.name.clone(), row.next()?, row.next()?);
-        Ok((member, Grant { id, board, agent, scopes, tasks, expires_at, confirmed }))
+        let (board, sessions, expires_at, confirmed) = (board.name.clone(), row.json()?, row.next()?, row.next()?);
+        Ok((member, Grant { id, board, agent, scopes, tasks, sessions, expires_at, confirmed }))
     })
 }
 
 pub fn insert(tx: &mut Tx, board: BoardId, member: MemberId, grant: &Grant) -> Result<()> {
-    let sql = "INSERT INTO grants (board_id, seq, member_id, scopes, tasks, expires_at, confirmed)
-               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)";
-    let Grant { id, scopes, tasks, expires_at, confirmed, .. } = grant;
-    tx.execute(sql, &[&board, id, &member, &json(scopes)?, &json(tasks)?, expires_at, confirmed]).map(drop)
+    let sql = "INSERT INTO grants (board_id, seq, member_id, scopes, tasks, sessions, expires_at, confirmed)
+               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)";
+    let Grant { id, scopes, tasks, sessions, expires_at, confirmed, .. } = grant;
+    tx.execute(sql, &[&board, id, &member, &json(scopes)?, &json(tasks)?, &json(sessions)?, expires_at, confirmed])
+        .map(drop)
 }
 
 pub fn set_confirmed(tx: &mut Tx, board: BoardId, id: Seq, confirmed: bool) -> Result<()> {

@@ -1,4 +1,4 @@
-//! People's keys, agents' tokens and browsers' sessions. Only their hashes are stored.
+//! The credentials of people, agents, devices and browsers. Only their hashes are stored.
 
 use super::person::{self, Person};
 use super::{Change, PersonId, Tx};
@@ -54,10 +54,11 @@ pub fn insert_token(tx: &mut Tx, maker: &Credential, agent: MemberId, hash: &str
     tx.execute(sql, &[&hash, &maker.person.id, &agent, &maker.id, &now, &maker.expires_at]).map(drop)
 }
 
-pub fn insert_for_browser(tx: &mut Tx, maker: &Credential, hash: &str, now: Time, expires_at: Time) -> Result<()> {
-    let sql =
-        "INSERT INTO credentials (hash, person_id, parent_id, created_at, expires_at) VALUES (?1, ?2, ?3, ?4, ?5)";
-    tx.execute(sql, &[&hash, &maker.person.id, &maker.id, &now, &expires_at]).map(drop)
+/// For a browser or a device.
+pub fn insert_child(tx: &mut Tx, maker: &Credential, hash: &str, now: Time, end: Option<Time>) -> Result<CredentialId> {
+    let sql = "INSERT INTO credentials (hash, person_id, parent_id, created_at, expires_at)
+               VALUES (?1, ?2, ?3, ?4, ?5) RETURNING id";
+    tx.one(sql, &[&hash, &maker.person.id, &maker.id, &now, &end], |row| row.next())
 }
 
 /// When the key that made a credential expires.
@@ -86,7 +87,7 @@ pub fn expired_keys(tx: &mut Tx, now: Time) -> Result<Vec<CredentialId>> {
     tx.all(sql, &[&now], |row| row.next())
 }
 
-/// Also revokes the tokens and browser sessions that were made with it, and gives the tokens' agents.
+/// Also revokes the credentials that were made with it, and gives the tokens' agents.
 pub fn revoke_key(tx: &mut Tx, key: CredentialId) -> Result<Vec<MemberId>> {
     tx.announce(Change::Revoked);
     tx.execute("UPDATE credentials SET revoked = 1 WHERE id = ?1", &[&key])?;

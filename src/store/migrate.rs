@@ -2,8 +2,11 @@
 
 use crate::api::{Code, Error, Result};
 
-const MIGRATIONS: [&str; 1] =
-    [concat!(include_str!("migrations/001_boards.sql"), include_str!("migrations/001_work.sql"))];
+const MIGRATIONS: [&str; 1] = [concat!(
+    include_str!("migrations/001_boards.sql"),
+    include_str!("migrations/001_work.sql"),
+    include_str!("migrations/001_devices.sql")
+)];
 
 pub const VERSION: i64 = MIGRATIONS.len() as i64;
 

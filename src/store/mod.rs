@@ -6,9 +6,12 @@ pub mod bookmark;
 pub mod brake;
 #[cfg(test)]
 mod cost_test;
+pub mod device;
+pub mod dispatch;
 pub mod founding;
 pub mod grant;
 pub mod handoff;
+pub mod history;
 pub mod inbox;
 pub mod invite;
 pub mod key;
@@ -21,6 +24,7 @@ mod postgres;
 pub mod record;
 pub mod replay;
 pub mod retraction;
+pub mod session;
 mod sql;
 mod sqlite;
 pub mod task;
@@ -60,6 +64,10 @@ pub enum Change {
     Receipts {
         board: BoardId,
         member: MemberId,
+    },
+    Device {
+        person: PersonId,
+        device: device::DeviceId,
     },
     /// Some credential no longer works.
     Revoked,

@@ -35,6 +35,11 @@ pub fn by_handle(tx: &mut Tx, handle: &Name) -> Result<Option<Person>> {
     tx.first(&format!("SELECT {COLUMNS} FROM people p WHERE p.handle = ?1 AND p.removed = 0"), &[handle], read)
 }
 
+/// Even one who has been removed.
+pub fn by_id(tx: &mut Tx, id: PersonId) -> Result<Person> {
+    tx.one(&format!("SELECT {COLUMNS} FROM people p WHERE p.id = ?1"), &[&id], read)
+}
+
 /// In the order they came.
 pub fn all(tx: &mut Tx) -> Result<Vec<Person>> {
     tx.all(&format!("SELECT {COLUMNS} FROM people p WHERE p.removed = 0 ORDER BY p.id"), &[], read)

@@ -11,6 +11,7 @@ pub fn erase(tx: &mut Tx, board: BoardId, Stored { seq, post, .. }: &Stored) -> 
     let sql = "UPDATE messages SET body = '', options = '[]', choice = NULL, bytes = 0
                WHERE board_id = ?1 AND seq = ?2 RETURNING id";
     let id = tx.one(sql, &[&board, seq], |row| row.next())?;
+    tx.must_wipe = true;
     tx.to_erase.push((id, board_terms(board, &search::terms(&post.body))));
     Ok(())
 }

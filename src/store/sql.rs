@@ -5,8 +5,10 @@ use serde::de::DeserializeOwned;
 
 use super::Change;
 use crate::api::{Error, Result};
+use crate::model::dispatch::DispatchRef;
 use crate::model::message::MemberKind;
 use crate::model::policy::{Others, PersonRole, Policy};
+use crate::model::session::{SessionRef, SessionState, StateSource};
 use crate::model::task::{ProceedAt, TaskRef, TaskState};
 use crate::model::wake::{Midturn, Mode, Presence, Weight};
 use crate::model::{Name, Time};
@@ -47,11 +49,13 @@ pub struct Tx<'a> {
     pub(super) to_index: Vec<(i64, String)>,
     /// The same, for retracted messages. They follow `to_index`, which may hold the very same ones.
     pub(super) to_erase: Vec<(i64, String)>,
+    /// Something was deleted that must leave the database's files too.
+    pub(super) must_wipe: bool,
 }
 
 impl<'a> Tx<'a> {
     pub(super) fn new(driver: &'a mut dyn Driver) -> Tx<'a> {
-        Tx { driver, changes: Vec::new(), to_index: Vec::new(), to_erase: Vec::new() }
+        Tx { driver, changes: Vec::new(), to_index: Vec::new(), to_erase: Vec::new(), must_wipe: false }
     }
 
     /// Tells the stream of a change, if and when this commits.
@@ -64,6 +68,12 @@ impl<'a> Tx<'a> {
     /// For housekeeping that no other write can conflict with, which otherwise would make all of them wait.
     pub fn waive_locks(&mut self) {
         self.driver.waive_locks();
+    }
+
+    /// Keeps other writers off a row until the commit.
+    pub(super) fn lock_row(&mut self, table: &'static str, id: i64) -> Result<()> {
+        let sql = format!("SELECT id FROM {table} WHERE id = ?1 {}", self.driver.row_lock());
+        self.one(&sql, &[&id], |row| row.next::<i64>()).map(drop)
     }
 
     pub(super) fn execute(&mut self, sql: &str, params: Params) -> Result<u64> {
@@ -146,6 +156,8 @@ stored_as! { Int:
     bool => |own| i64::from(*own), |stored| Some(stored != 0);
     Time => |own| own.0, |stored| Some(Time(stored));
     TaskRef => |own| i64::from(own.0), |stored| stored.try_into().ok().map(TaskRef);
+    SessionRef => |own| i64::from(own.0), |stored| stored.try_into().ok().map(SessionRef);
+    DispatchRef => |own| i64::from(own.0), |stored| stored.try_into().ok().map(DispatchRef);
 }
 
 stored_as! { Text:
@@ -158,6 +170,7 @@ macro_rules! stored_as_word {
 }
 
 stored_as_word!(MemberKind, Midturn, Mode, Others, PersonRole, Policy, Presence, ProceedAt, TaskState, Weight);
+stored_as_word!(SessionState, StateSource);
 
 impl Param for str {
     fn value(&self) -> Value<'_> {

@@ -179,6 +179,7 @@ fn write_batches(mut connection: Connection, queue: &Receiver<Box<dyn Job>>, hea
 
 fn commit(connection: &mut Connection, batch: &mut [Box<dyn Job>], wipe: &mut Wipe) -> Result<Vec<Change>> {
     let (mut changes, mut to_index, mut to_erase) = (Vec::new(), Vec::new(), Vec::new());
+    let mut must_wipe = false;
     run(connection, "BEGIN IMMEDIATE")?;
     for job in batch {
         run(connection, "SAVEPOINT job")?;
@@ -187,6 +188,7 @@ fn commit(connection: &mut Connection, batch: &mut [Box<dyn Job>], wipe: &mut Wi
             changes.append(&mut tx.changes);
             to_index.append(&mut tx.to_index);
             to_erase.append(&mut tx.to_erase);
+            must_wipe |= tx.must_wipe;
         } else if connection.is_autocommit() {
             return Err(Error::disk_full("the database could not be written"));
         } else {
@@ -201,7 +203,7 @@ fn commit(connection: &mut Connection, batch: &mut [Box<dyn Job>], wipe: &mut Wi
         connection.unindex(*id, terms)?;
     }
     run(connection, "COMMIT")?;
-    if !to_erase.is_empty() {
+    if must_wipe {
         *wipe = Wipe::Due.attempt(connection);
     }
     Ok(changes)

@@ -1,10 +1,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::sql::{Params, Row, json};
-use super::{BoardId, Tx};
+use super::{BoardId, PersonId, Tx};
 use crate::api::{Evidence, MemberId, Pipeline, Result};
+use crate::model::session::SessionRef;
 use crate::model::task::{TaskRef, TaskState};
-use crate::model::{Seq, Time};
+use crate::model::{Name, Seq, Time};
 
 #[derive(Clone)]
 pub struct Task {
@@ -35,6 +36,9 @@ pub struct Task {
     /// All who have ever owned it.
     pub workers: Vec<MemberId>,
     pub links: Vec<Link>,
+    pub sessions: Vec<SessionRef>,
+    /// The people whose rules may hand it to a device, each with their handle.
+    pub approvals: Vec<(PersonId, Name)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -87,7 +91,7 @@ impl Range {
 
 const COLUMNS: &str = "t.board_id, t.number, t.creator_id, t.created_at, t.state, t.owner_id, t.assigner_id,
                        t.updated_at, t.heard_at, t.seq, t.rounds, t.handoff, t.offered, t.title, t.goal, t.report,
-                       t.acceptance, t.needs, t.blocked_by, t.assignees, t.workers, t.links";
+                       t.acceptance, t.needs, t.blocked_by, t.assignees, t.workers, t.links, t.sessions, t.approvals";
 
 fn read(row: &mut Row) -> Result<Task> {
     Ok(Task {
@@ -113,6 +117,8 @@ fn read(row: &mut Row) -> Result<Task> {
         assignees: row.json()?,
         workers: row.json()?,
         links: row.json()?,
+        sessions: row.json()?,
+        approvals: row.json()?,
     })
 }
 
@@ -172,9 +178,9 @@ pub fn outline(tx: &mut Tx, board: BoardId, number: TaskRef) -> Result<Option<(T
 pub fn save(tx: &mut Tx, task: &Task, before: Option<&Task>) -> Result<()> {
     const CHANGING: &str = "state, owner_id, assigner_id, updated_at, heard_at, seq, rounds, handoff, offered, title, \
                             goal, report, acceptance, needs, blocked_by, assignees, workers, links, live, ready, \
-                            assigned, linked";
-    const VALUES: &str =
-        "?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25, ?26";
+                            assigned, linked, sessions, approvals";
+    const VALUES: &str = "?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, \
+                          ?24, ?25, ?26, ?27, ?28";
     let sql = format!(
         "INSERT INTO tasks (board_id, number, creator_id, created_at, {CHANGING}) VALUES (?1, ?2, ?3, ?4, {VALUES})
          ON CONFLICT (board_id, number) DO UPDATE SET ({CHANGING}) = ({VALUES})"
@@ -186,9 +192,16 @@ pub fn save(tx: &mut Tx, task: &Task, before: Option<&Task>) -> Result<()> {
         &task.heard_at, &task.seq, &task.rounds, &task.handoff, &task.offered, &task.title, &task.goal, &task.report,
         &json(&task.acceptance)?, &json(&task.needs)?, &json(&task.blocked_by)?, &json(&task.assignees)?,
         &json(&task.workers)?, &json(&task.links)?, &live, &task.is_ready(), &!task.assignees.is_empty(),
-        &(live && !task.links.is_empty()),
+        &(live && !task.links.is_empty()), &json(&task.sessions)?, &json(&task.approvals)?,
     ])?;
 
+    if before.is_some_and(|before| before.sessions != task.sessions) {
+        tx.execute("DELETE FROM task_sessions WHERE board_id = ?1 AND number = ?2", &[board, number])?;
+        for session in &task.sessions {
+            let sql = "INSERT INTO task_sessions (board_id, number, session_id) VALUES (?1, ?2, ?3)";
+            tx.execute(sql, &[board, number, session])?;
+        }
+    }
     let has_ended = before.is_some_and(|before| before.state != task.state) && !live;
     if has_ended || before.is_none_or(|before| before.hands() != task.hands()) {
         tx.execute("DELETE FROM task_hands WHERE board_id = ?1 AND number = ?2", &[board, number])?;

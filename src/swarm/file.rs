@@ -184,12 +184,8 @@ fn prose(what: &'static str, text: &str, limit: usize) -> Result<String, String>
     Ok(text.trim().to_owned())
 }
 
-/// By its name, its command or its title.
 fn harness(text: &str) -> Result<&'static dyn Harness, String> {
-    let is_it = |it: &&dyn Harness| {
-        [it.name(), it.program(), it.title()].iter().any(|word| word.eq_ignore_ascii_case(text.trim()))
-    };
-    harness::ALL.iter().copied().find(is_it).ok_or_else(|| {
+    harness::typed(text).ok_or_else(|| {
         format!(
             "expected one of: {}",
             crate::install::harnesses().iter().map(|it| it.name()).collect::<Vec<_>>().join(", ")

@@ -3,7 +3,6 @@
 pub mod file;
 mod launcher;
 pub mod order;
-mod program;
 mod record;
 mod runner;
 mod seats;

@@ -1,179 +1,66 @@
-//! The process behind a headless agent. It stands in for the hooks, and runs one turn for each batch of messages.
-//!
-//! Receipts, retries and back-off are the daemon's, as for any session.
+//! The process behind a swarm's headless agent. It runs one turn for each batch of messages.
 
 use std::time::Duration;
 
 use super::order::Order;
-use crate::api::{Error, Result};
-use crate::control::{Control, Hook, Opening, Park, Reply, Request, SessionInfo, SessionKey, Signal};
-use crate::envelope::{self, notice};
-use crate::harness::headless::{Channel, Event, Open};
-use crate::home::{self, Env, Home};
+use crate::api::Result;
+use crate::envelope::notice;
+use crate::harness::headless::{Driven, Minder, Open, Permission, Wake};
+use crate::home::{Env, Home};
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_mins(10);
 /// The daemon retries a turn for messages, but knows nothing of the person's prompt.
 const PROMPT_ATTEMPTS: u32 = 5;
 
+struct Nobody;
+
+impl Minder for Nobody {
+    fn permits(&mut self, permission: &Permission) -> Result<bool> {
+        tracing::warn!("refused, as nobody is here to permit it: {:?}", permission.action);
+        Ok(false)
+    }
+}
+
 pub fn run(order: Order, open: Open, home: &Home, env: &Env) -> Result<()> {
     let mut pause = FIRST_PAUSE;
     loop {
-        // No model is called yet, so what fails here is the set-up, and a person must see to that.
-        let channel = open(&order.start, env)?;
-        let key = SessionKey { harness: order.harness.clone(), id: channel.session.clone() };
-        let session =
-            SessionInfo { key, pid: Some(std::process::id()), project: Some(order.start.dir.clone()), folder: None };
-        let is_saved = order.start.resume.is_some();
-        let preface = Some(if is_saved { order.opening.note.clone() } else { order.opening.first() });
-        let mut runner = Runner { order: &order, open, home, env, session, channel: Some(channel), is_saved, preface };
-        runner.serve()?;
+        // What fails here is the set-up, and a person must see to that.
+        let mut session = Driven::open(&order.harness, open, order.start.clone(), home, env)?;
+        serve(&order, &mut session)?;
         if !home.state.exists() {
             return Ok(());
         }
         tracing::warn!("the harness ended before it had saved a conversation; starting a new one in {pause:?}");
-        runner.tell(Signal::End, None)?;
+        session.line.end()?;
         std::thread::sleep(pause);
         pause = (pause * 2).min(LONGEST_PAUSE);
     }
 }
 
-struct Runner<'a> {
-    order: &'a Order,
-    open: Open,
-    home: &'a Home,
-    env: &'a Env,
-    session: SessionInfo,
-    /// The harness runs only during a turn, and until it has saved something to resume.
-    channel: Option<Channel>,
-    is_saved: bool,
-    /// Goes ahead of the next prompt.
-    preface: Option<String>,
+/// Returns when the conversation is lost.
+fn serve(order: &Order, session: &mut Driven) -> Result<()> {
+    let opening = if session.is_saved { order.opening.note.clone() } else { order.opening.first() };
+    session.preface = Some(session.line.begin()?.iter().fold(opening, |text, reminder| format!("{text}\n{reminder}")));
+    session.line.sit(&order.seat)?;
+    tracing::info!("seated session={}", session.line.session.key);
+    if !session.is_saved && order.opening.prompt.is_some() {
+        work_on_the_prompt(session);
+    }
+    while session.has_conversation() {
+        session.rest();
+        let Some(wake) = session.line.wait_for_wake()? else { break };
+        let _ = session.turn(wake, &mut Nobody);
+    }
+    Ok(())
 }
 
-impl Runner<'_> {
-    /// Returns when the conversation is lost.
-    fn serve(&mut self) -> Result<()> {
-        let reminder = self.tell(Signal::Start(Opening::Headless), None)?;
-        if let (Some(preface), Some(Reply::Context(reminder))) = (&mut self.preface, reminder) {
-            *preface = format!("{preface}\n{reminder}");
+fn work_on_the_prompt(session: &mut Driven) {
+    for attempt in 0..PROMPT_ATTEMPTS {
+        let again = session.preface.is_none().then(|| notice::retry_prompt(attempt));
+        if session.turn(Wake::of(again.unwrap_or_default()), &mut Nobody).is_ok() || !session.has_conversation() {
+            break;
         }
-        self.control(true).call(&Request::Bind { session: self.session.clone(), seat: self.order.seat.clone() })?;
-        tracing::info!("seated session={}", self.session.key);
-        if !self.is_saved && self.order.opening.prompt.is_some() {
-            self.work_on_the_prompt()?;
-        }
-        while self.has_conversation() {
-            self.channel.take_if(|_| self.is_saved);
-            let Some((text, carrier)) = self.wait_for_wake()? else { break };
-            self.turn(&text, carrier)?;
-        }
-        Ok(())
-    }
-
-    fn has_conversation(&self) -> bool {
-        self.is_saved || self.channel.is_some()
-    }
-
-    fn work_on_the_prompt(&mut self) -> Result<()> {
-        for attempt in 0..PROMPT_ATTEMPTS {
-            let again = self.preface.is_none().then(|| notice::retry_prompt(attempt));
-            if self.turn(&again.unwrap_or_default(), home::nonce())? || !self.has_conversation() {
-                break;
-            }
-            std::thread::sleep(FIRST_PAUSE * 2u32.pow(attempt));
-        }
-        Ok(())
-    }
-
-    /// The text, and the call that took it. None once aboard's data has been deleted.
-    fn wait_for_wake(&self) -> Result<Option<(String, String)>> {
-        let carrier = home::nonce();
-        let park = Hook { park: Some(Park::Plain), ..self.hook(carrier.clone()) };
-        while self.home.state.exists() {
-            // It starts no daemon, or `aboard down` would be undone at once.
-            match self.control(false).call(&Request::Hook(park.clone()))? {
-                Some(Reply::Wake(text)) => return Ok(Some((text, carrier))),
-                _ => std::thread::sleep(Duration::from_millis(250)),
-            }
-        }
-        Ok(None)
-    }
-
-    /// False if it failed.
-    fn turn(&mut self, wake: &str, carrier: String) -> Result<bool> {
-        let turn = home::nonce();
-        // At once, since a harness may be slower to start than the daemon is to give a wake up.
-        self.tell(Signal::Working, Some(&turn))?;
-        let (outcome, carrier) = match self.send(wake) {
-            Ok(channel) => (self.follow(channel, wake, &turn), home::nonce()),
-            // A second call under the same name tells the daemon that the text reached nobody.
-            Err(error) => (Err(error), carrier),
-        };
-        match &outcome {
-            Ok(words) => tracing::info!("turn completed: {:?}", words.chars().take(400).collect::<String>()),
-            Err(error) => tracing::warn!("turn failed: {}", error.message),
-        }
-        let signal = if outcome.is_ok() { Signal::Stop } else { Signal::Failed };
-        self.control(true).call(&Request::Hook(Hook {
-            signal: Some(signal),
-            turn: Some(turn),
-            ..self.hook(carrier)
-        }))?;
-        Ok(outcome.is_ok())
-    }
-
-    fn send(&mut self, wake: &str) -> Result<Channel> {
-        let mut channel = match self.channel.take() {
-            Some(channel) => channel,
-            None => {
-                let mut start = self.order.start.clone();
-                start.resume = Some(self.session.key.id.clone());
-                (self.open)(&start, self.env)?
-            }
-        };
-        let wake = (!wake.is_empty()).then(|| format!("{}\n{wake}", notice::NOT_THE_USER));
-        channel.send(&self.preface.iter().cloned().chain(wake).collect::<Vec<_>>().join("\n\n"))?;
-        Ok(channel)
-    }
-
-    /// Returns the model's last words, and keeps the channel unless the harness has ended.
-    fn follow(&mut self, mut channel: Channel, wake: &str, turn: &str) -> Result<String> {
-        let outcome = loop {
-            let signal = match channel.next(LONGEST_PAUSE)? {
-                None => continue,
-                Some(Event::Taken) => {
-                    self.preface = None;
-                    Signal::Prompt { tags: envelope::opening_tags(wake) }
-                }
-                Some(Event::Answered) => {
-                    self.is_saved = true;
-                    Signal::Answered
-                }
-                Some(Event::Permission(permission)) => {
-                    tracing::warn!("refused, as nobody is here to permit it: {:?}", permission.action);
-                    channel.answer(&permission, false)?;
-                    continue;
-                }
-                Some(Event::Completed(words)) => break Ok(words),
-                Some(Event::Failed(why)) => break Err(Error::internal(why)),
-            };
-            self.tell(signal, Some(turn))?;
-        };
-        self.channel = Some(channel);
-        outcome
-    }
-
-    fn tell(&self, signal: Signal, turn: Option<&str>) -> Result<Option<Reply>> {
-        let hook = Hook { signal: Some(signal), turn: turn.map(str::to_owned), ..self.hook(home::nonce()) };
-        self.control(true).call(&Request::Hook(hook))
-    }
-
-    fn hook(&self, carrier: String) -> Hook {
-        Hook { session: self.session.clone(), carrier, signal: None, turn: None, park: None }
-    }
-
-    fn control(&self, may_start: bool) -> Control<'_> {
-        Control { home: self.home, env: self.env, may_start }
+        std::thread::sleep(FIRST_PAUSE * 2u32.pow(attempt));
     }
 }

@@ -89,13 +89,4 @@ impl Swarm<'_> {
         let hint = format!("Choose another name, or: aboard agents remove {name} --board {board}");
         Err(plan.blame(member, Code::NameTaken, &format!("@{name} is already on {board}, and {problem}"), hint))
     }
-
-    /// An agent that was made on another machine has no token here.
-    pub(super) fn ensure_token(&self, agent: &Name) -> Result<()> {
-        let seat = self.seat(agent);
-        if self.server.agent(&seat).and_then(|client| client.me()).is_ok() {
-            return Ok(());
-        }
-        self.server.renew_token(&seat)
-    }
 }

@@ -74,7 +74,7 @@ impl Swarm<'_> {
         let earlier = self.halt(name)?.filter(|it| !is_fresh && &*it.harness == harness.name() && it.dir == *dir);
         let conversation = earlier.and_then(|record| record.conversation);
         let conversation = conversation.filter(|it| it.has_answered && harness.can_resume(&it.id, self.env));
-        self.ensure_token(name)?;
+        self.server.ensure_token(&self.seat(name))?;
         if let Some(worktree) = &ready.worktree {
             worktree.make()?;
             files::create_folder(dir)?;

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::program;
 use crate::api::{Code, Error, Result};
 use crate::home::files;
+use crate::home::program;
 use crate::model::Name;
 
 /// Inside the repository, since harnesses trust what is under a folder that they trust.

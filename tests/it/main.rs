@@ -2,6 +2,7 @@
 
 pub mod board;
 mod delivery;
+pub mod devices;
 pub mod live;
 pub mod machine;
 pub mod postgres;
@@ -10,7 +11,7 @@ mod repository;
 
 mod setup;
 mod soak;
-mod storage;
+pub mod storage;
 mod swarm_file;
 pub mod team;
 mod work;

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::actor::Actor;
 use super::{Access, Command, Context, Outcome, parse, text_file};
 use crate::api::{Code, Error, LogPage, NewTask, OneTask, Result, Step, TaskChange, TaskFilter};
+use crate::model::session::SessionRef;
 use crate::model::task::{TaskRef, TaskState};
 use crate::model::{Name, Seq};
 
@@ -123,18 +124,32 @@ enum Action {
     Next,
     /// Say who may claim a task, and wake them. An owner who is left out loses it
     ///
-    /// An agent needs the grant assign for this.
-    #[command(after_help = "Examples:\n  aboard task assign T-4 @codex @claude\n  aboard task assign T-4 --nobody")]
+    /// A session that is assigned to it can be seen by everybody on the board. An agent needs the grant assign for this.
+    #[command(after_help = "Examples:
+  aboard task assign T-4 @codex @claude
+  aboard task assign T-4 --nobody
+  aboard task assign T-4 --session S-3")]
     Assign {
         #[command(flatten)]
         which: Which,
         /// They replace those before
-        #[arg(value_name = "NAME", required_unless_present = "nobody")]
+        #[arg(value_name = "NAME", required_unless_present_any = ["nobody", "sessions", "without_sessions"])]
         names: Vec<String>,
         /// Leave it to whoever claims it
         #[arg(long, conflicts_with = "names")]
         nobody: bool,
+        /// Add a session of yours to it. May be repeated
+        #[arg(long = "session", value_name = "ID", value_delimiter = ',')]
+        sessions: Vec<SessionRef>,
+        /// Take a session off it. May be repeated
+        #[arg(long = "without-session", value_name = "ID", value_delimiter = ',')]
+        without_sessions: Vec<SessionRef>,
     },
+    /// Let your `aboard auto` rules hand an open task to a device, once
+    ///
+    /// An agent needs the grant dispatch for this.
+    #[command(after_help = "Examples:\n  aboard task approve T-4")]
+    Approve(Which),
     /// Add a note to a task. It wakes nobody
     #[command(after_help = "Examples:\n  aboard task note T-4 'The schema is in; the index is next.'")]
     Note(Said),
@@ -225,7 +240,14 @@ impl Args {
             }
             Action::Claim(which) => step(which, Step::Claim {}),
             Action::Next => client.next_task(board),
-            Action::Assign { which, names: given, .. } => step(which, Step::Assign { assignees: names(given)? }),
+            Action::Assign { which, names: given, nobody, sessions, without_sessions } => {
+                let assign = (*nobody || !given.is_empty()).then_some(Step::Assign { assignees: names(given)? });
+                let attach = sessions.iter().map(|&session| Step::Attach { session });
+                let detach = without_sessions.iter().map(|&session| Step::Detach { session });
+                let last = attach.chain(detach).chain(assign).try_fold(None, |_, next| step(which, next).map(Some))?;
+                last.ok_or_else(|| Error::internal("that changes nothing"))
+            }
+            Action::Approve(which) => step(which, Step::Approve {}),
             Action::Note(said) => step(&said.which, Step::Note { text: text(said)?.unwrap_or_default() }),
             Action::Drop(said) => step(&said.which, Step::Drop { text: text(said)? }),
             Action::Cancel(said) => step(&said.which, Step::Cancel { text: text(said)? }),
@@ -255,6 +277,7 @@ impl Args {
             Action::Done(_) => {
                 heading + "It is reported, and waits to be accepted. Its owner is woken if it is rejected."
             }
+            Action::Approve(_) => view::whole(context, task) + "It is approved as it stands.",
             Action::Note(_) => heading + "The note is added.",
             Action::Link { .. } | Action::Unlink { .. } | Action::Refresh(_) => {
                 heading + &view::evidence(context, &task.evidence)

@@ -46,6 +46,7 @@ pub fn whole(context: &Context, task: &Task) -> String {
         Some(format!("by @{} ({}) {}", task.creator, task.sender, ago(task.created_at))),
         (!task.assignees.is_empty()).then(|| format!("assigned to {}", mentioned(&task.assignees))),
         (!task.needs.is_empty()).then(|| format!("needs {}", listed(&task.needs))),
+        (!task.sessions.is_empty()).then(|| format!("sessions {}", listed(&task.sessions))),
         task.handoff.map(|version| format!("handoff {version}")),
     ];
     [

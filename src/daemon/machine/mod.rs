@@ -22,6 +22,7 @@ use session::{Links, Session};
 
 use crate::api::Update;
 use crate::control::SessionKey;
+use crate::harness::archive::Sighted;
 use crate::home::credentials::SeatRef;
 use crate::home::process::Process;
 use crate::model::{Name, Time};
@@ -75,6 +76,12 @@ impl Machine {
 
     pub fn processes(&self) -> Vec<Process> {
         self.sessions.values().filter(|session| session.is_open()).filter_map(|session| session.process).collect()
+    }
+
+    /// The open sessions whose harness's process is known, so that their end cannot be missed.
+    pub fn sightings(&self) -> Vec<(SessionKey, Sighted)> {
+        let open = self.sessions.values().filter(|it| it.is_open() && it.hooked && it.process.is_some());
+        open.map(|session| (session.info.key.clone(), session.sighted())).collect()
     }
 
     pub fn haunts(&self) -> BTreeSet<Haunt> {

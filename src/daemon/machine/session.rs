@@ -15,9 +15,11 @@ use super::watch::Watch;
 use crate::api::Code;
 use crate::control::{Reply, SessionInfo};
 use crate::envelope::notice;
+use crate::harness::archive::Sighted;
 use crate::harness::{self, Harness};
 use crate::home::credentials::SeatRef;
 use crate::home::process::Process;
+use crate::model::session::{SessionState, StateSource};
 use crate::model::wake::Presence;
 use crate::model::{Name, Time};
 
@@ -270,6 +272,16 @@ impl Session {
         } else {
             Presence::Idle
         }
+    }
+
+    pub fn sighted(&self) -> Sighted {
+        let state = match self.turns.running {
+            _ if self.watch.is_waiting() => SessionState::Waiting,
+            Some(_) => SessionState::Working,
+            None => SessionState::Idle,
+        };
+        let source = if self.is_headless { StateSource::Runner } else { StateSource::Hooks };
+        Sighted { state, source, attended: !self.is_headless }
     }
 
     /// Both its hooks and the harness itself say so. A runner misses nothing, so its word is enough.

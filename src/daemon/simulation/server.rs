@@ -31,7 +31,7 @@ impl Listeners for Heard {
         false
     }
 
-    fn tell(&self, listener: Listener, _: &Name, update: &Update) {
+    fn tell(&self, listener: Listener, _: Option<&Name>, update: &Update) {
         if matches!(listener, Listener::Person(_)) {
             self.0.borrow_mut().push(update.clone());
         }

@@ -25,7 +25,7 @@ pub fn open(start: &Start, env: &Env) -> Result<Channel> {
     if reply["type"] == "result" {
         return Err(pipe.failure(&format!("did not start: {}", reason(&reply))));
     }
-    Ok(Channel::new(session, pipe, StreamJson))
+    Ok(Channel::new(session, pipe, StreamJson { cost: None }))
 }
 
 fn uuid() -> String {
@@ -41,7 +41,9 @@ fn reason(result: &Value) -> String {
         .unwrap_or_default()
 }
 
-struct StreamJson;
+struct StreamJson {
+    cost: Option<f64>,
+}
 
 impl Dialect for StreamJson {
     fn prompt(&mut self, text: &str) -> Value {
@@ -50,7 +52,12 @@ impl Dialect for StreamJson {
         json!({"type": "user", "uuid": uuid(), "message": {"role": "user", "content": content}})
     }
 
+    fn cost(&self) -> Option<f64> {
+        self.cost
+    }
+
     fn hear(&mut self, line: &Value) -> Heard {
+        self.cost = line["total_cost_usd"].as_f64().or(self.cost);
         let is_main = line["parent_tool_use_id"].is_null();
         Heard::Event(match line["type"].as_str().unwrap_or_default() {
             "user" if is_main && line["isReplay"] == true => Event::Taken,

@@ -10,6 +10,11 @@ impl Launch for ClaudeCode {
         resume.chain(start.options()).chain(["--".into(), prompt.into()]).collect()
     }
 
+    /// The app imports a copy of a session that it has no record of.
+    fn desktop_link(&self, id: &str) -> Option<String> {
+        Some(format!("claude://resume?session={id}"))
+    }
+
     fn dialogs(&self) -> &'static [(&'static str, &'static str)] {
         &[
             ("Yes, I trust this folder", "whether you trust this folder"),

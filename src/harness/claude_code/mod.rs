@@ -1,5 +1,6 @@
 //! Claude Code. A parked `asyncRewake` hook wakes it, and its session registry says whether it is idle.
 
+mod archive;
 mod headless;
 mod hooks;
 mod launch;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::archive::Archive;
 use super::hook::{Output, Run};
 use super::identity::{self, Sighting, ToolCall};
 use super::{Harness, Probe, Status};
@@ -44,6 +46,9 @@ struct Registered {
     session_id: String,
     #[serde(default)]
     status: String,
+    #[serde(default)]
+    entrypoint: String,
+    messaging_socket_path: Option<PathBuf>,
 }
 
 fn registered(folder: &Path, pid: u32) -> Option<Registered> {
@@ -82,6 +87,10 @@ impl Harness for ClaudeCode {
 
     fn is_sandboxed(&self, env: &Env) -> bool {
         env.var("SANDBOX_RUNTIME").is_some()
+    }
+
+    fn archive(&self) -> Option<&'static dyn Archive> {
+        Some(&ClaudeCode)
     }
 
     fn hook(&self, run: &Run) -> Result<Output> {

@@ -13,6 +13,14 @@ impl Launch for Codex {
         resume.chain(start.options()).chain(["--".into()]).chain(start.resume.clone()).chain([prompt.into()]).collect()
     }
 
+    fn resume_arguments(&self, id: &str) -> Vec<String> {
+        ["resume", "--", id].map(String::from).into()
+    }
+
+    fn desktop_link(&self, id: &str) -> Option<String> {
+        Some(format!("codex://threads/{id}"))
+    }
+
     fn dialogs(&self) -> &'static [(&'static str, &'static str)] {
         &[
             ("Trust this folder?", "whether you trust this folder"),

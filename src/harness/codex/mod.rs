@@ -1,6 +1,7 @@
 //! Codex. Its hooks say what happens, and its app-server takes wakes and says what became of them.
 
 mod app_server;
+mod archive;
 mod headless;
 mod hooks;
 mod launch;
@@ -10,6 +11,7 @@ mod trust;
 
 use std::path::PathBuf;
 
+use super::archive::Archive;
 use super::hook::{Output, Run};
 use super::identity::{Sighting, ToolCall};
 use super::{Harness, Probe, Pusher};
@@ -57,6 +59,10 @@ impl Harness for Codex {
         let is_sandbox =
             |first: process::Ancestor| first.name == "bwrap" || first.name.to_string_lossy().starts_with("codex-linux");
         env.var("CODEX_SANDBOX").is_some() || process::first().is_some_and(is_sandbox)
+    }
+
+    fn archive(&self) -> Option<&'static dyn Archive> {
+        Some(&Codex)
     }
 
     fn hook(&self, run: &Run) -> Result<Output> {

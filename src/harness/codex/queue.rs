@@ -47,31 +47,44 @@ fn connect(session: &SessionInfo) -> Result<AppServer, Fault> {
 
 impl Pusher for Queue {
     fn push(&self, session: &SessionInfo, key: &str, text: &str) -> Result<()> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Added {
-            queued_submission: Submission,
-        }
-        let (thread, text) = (&session.key.id, format!("{NOT_THE_USER}\n{text}"));
-        let pushed = connect(session).and_then(|mut server| {
-            let item =
-                json!({"threadId": thread, "clientUserMessageId": key, "input": [{"type": "text", "text": text}]});
-            let added: Added = server.call("thread/queue/add", item)?;
-            start(&mut server, thread, &added.queued_submission);
-            Ok(())
-        });
-        match pushed {
-            Ok(()) => Ok(()),
-            Err(Fault::Absent) => push_by_command(session, &text),
-            Err(Fault::Refused(why)) => Err(refused(why)),
-            Err(Fault::Broken(why)) => Err(Error::internal(why)),
-        }
+        add(session, key, &format!("{NOT_THE_USER}\n{text}"))
     }
 
     fn open_sessions(&self, folder: &Path) -> Vec<String> {
-        let listed = AppServer::connect(folder).and_then(|mut server| server.call("thread/loaded/list", json!({})));
-        listed.map(|page: Page<String>| page.data).unwrap_or_default()
+        AppServer::connect(folder).map(|mut server| loaded(&mut server)).unwrap_or_default()
     }
+}
+
+pub fn add(session: &SessionInfo, key: &str, text: &str) -> Result<()> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Added {
+        queued_submission: Submission,
+    }
+    let thread = &session.key.id;
+    let pushed = connect(session).and_then(|mut server| {
+        let item = json!({"threadId": thread, "clientUserMessageId": key, "input": [{"type": "text", "text": text}]});
+        let added: Added = server.call("thread/queue/add", item)?;
+        start(&mut server, thread, &added.queued_submission);
+        Ok(())
+    });
+    match pushed {
+        Ok(()) => Ok(()),
+        Err(Fault::Absent) => push_by_command(session, text),
+        Err(Fault::Refused(why)) => Err(refused(why)),
+        Err(Fault::Broken(why)) => Err(Error::internal(why)),
+    }
+}
+
+/// Of every thread that the app-server has loaded.
+pub fn statuses(folder: &Path) -> Vec<(String, Status)> {
+    let Ok(mut server) = AppServer::connect(folder) else { return Vec::new() };
+    let threads = loaded(&mut server).into_iter();
+    threads.filter_map(|id| status(&mut server, &id).ok().flatten().map(|status| (id, status))).collect()
+}
+
+fn loaded(server: &mut AppServer) -> Vec<String> {
+    server.call("thread/loaded/list", json!({})).map(|page: Page<String>| page.data).unwrap_or_default()
 }
 
 fn refused(why: String) -> Error {

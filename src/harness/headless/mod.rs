@@ -1,15 +1,18 @@
 //! Driving a harness with no terminal, over its own protocol. Each harness's folder has its [`Dialect`].
 
+mod driven;
 mod pipe;
 
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
+pub use self::driven::{Driven, Minder, Wake};
 pub(super) use self::pipe::Pipe;
 use super::launch::Start;
 use crate::api::Result;
 use crate::home::Env;
+use crate::home::process::Process;
 
 /// Set for a harness that is driven this way. Whoever drives it hands it its messages, so our hooks tell nothing.
 pub const VARIABLE: &str = "ABOARD_HEADLESS";
@@ -51,6 +54,10 @@ pub(super) trait Dialect {
     fn prompt(&mut self, text: &str) -> Value;
 
     fn hear(&mut self, line: &Value) -> Heard;
+
+    fn cost(&self) -> Option<f64> {
+        None
+    }
 }
 
 /// One session of a running harness. Dropping it ends the harness, and any turn with it.
@@ -82,6 +89,20 @@ impl Channel {
             }
         }
         Ok(None)
+    }
+
+    /// A harness that only loses its input goes on with its turn.
+    fn cut_off(mut self) {
+        self.pipe.terminate();
+    }
+
+    pub fn process(&self) -> Option<Process> {
+        self.pipe.process()
+    }
+
+    /// What this run of the harness has cost so far, in US dollars, if it says.
+    pub fn cost(&self) -> Option<f64> {
+        self.dialect.cost()
     }
 
     pub fn answer(&mut self, permission: &Permission, is_allowed: bool) -> Result<()> {

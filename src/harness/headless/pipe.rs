@@ -46,6 +46,16 @@ impl Pipe {
         Ok(Pipe { program, child, lines, stderr })
     }
 
+    pub fn terminate(&mut self) {
+        if matches!(self.child.try_wait(), Ok(None)) {
+            let _ = kill_process(Pid::from_child(&self.child), Signal::TERM);
+        }
+    }
+
+    pub fn process(&self) -> Option<process::Process> {
+        process::Process::find(self.child.id())
+    }
+
     pub fn send(&mut self, line: &Value) -> Result<()> {
         let written = self.child.stdin.as_mut().map(|input| input.write_all(format!("{line}\n").as_bytes()));
         written.and_then(Result::ok).ok_or_else(|| self.ended())

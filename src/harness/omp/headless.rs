@@ -20,17 +20,22 @@ pub fn open(start: &Start, env: &Env) -> Result<Channel> {
         let message = "omp has not loaded aboard's extension, or has an older one.";
         return Err(Error::new(Code::HarnessNotSetUp, message, "aboard init --harness omp"));
     }
-    Ok(Channel::new(session, pipe, Rpc { ending: None }))
+    Ok(Channel::new(session, pipe, Rpc { ending: None, cost: None }))
 }
 
 struct Rpc {
     /// How the turn ends, if the newest answer is its last.
     ending: Option<Event>,
+    cost: Option<f64>,
 }
 
 impl Dialect for Rpc {
     fn prompt(&mut self, text: &str) -> Value {
         json!({"id": "prompt", "type": "prompt", "message": format!("/{COMMAND} {}", json!(text))})
+    }
+
+    fn cost(&self) -> Option<f64> {
+        self.cost
     }
 
     fn hear(&mut self, line: &Value) -> Heard {
@@ -43,6 +48,8 @@ impl Dialect for Rpc {
             }
             "message_end" if message["customType"] == "aboard" => Event::Taken,
             "message_end" if message["role"] == "assistant" => {
+                self.cost =
+                    [self.cost, message["usage"]["cost"]["total"].as_f64()].into_iter().flatten().reduce(|a, b| a + b);
                 if message["stopReason"] == "error" || message["stopReason"] == "aborted" {
                     self.ending = Some(Event::Failed(text(&message["errorMessage"])));
                     return Heard::Nothing;

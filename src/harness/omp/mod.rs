@@ -1,9 +1,11 @@
 //! Omp, through a script that it loads.
 
+mod archive;
 mod headless;
 mod launch;
 mod setup;
 
+use super::archive::Archive;
 use super::hook::{Output, Run};
 use super::identity::Sighting;
 use super::{Harness, bridge};
@@ -23,6 +25,10 @@ impl Harness for Omp {
 
     fn sighting(&self, env: &Env) -> Option<Sighting> {
         Sighting::marked(env, self.name()).or_else(|| Sighting::bare(env, "OMPCODE"))
+    }
+
+    fn archive(&self) -> Option<&'static dyn Archive> {
+        Some(&Omp)
     }
 
     fn hook(&self, run: &Run) -> Result<Output> {

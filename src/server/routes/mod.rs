@@ -4,6 +4,8 @@ mod agent;
 mod board;
 mod bookmark;
 mod browser;
+mod device;
+mod dispatch;
 mod grant;
 mod inbox;
 mod invite;
@@ -13,6 +15,8 @@ mod lock;
 mod message;
 mod metrics;
 mod person;
+mod reporting;
+mod session;
 mod stream;
 mod task;
 
@@ -52,6 +56,8 @@ fn routes() -> Routes {
         board::routes,
         bookmark::routes,
         browser::routes,
+        device::routes,
+        dispatch::routes,
         grant::routes,
         inbox::routes,
         invite::routes,
@@ -61,6 +67,8 @@ fn routes() -> Routes {
         message::routes,
         metrics::routes,
         person::routes,
+        reporting::routes,
+        session::routes,
         stream::routes,
         task::routes,
     ];

@@ -48,8 +48,11 @@ pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewTask) -> Result<On
         assignees: Vec::new(),
         workers: Vec::new(),
         links: Vec::new(),
+        sessions: Vec::new(),
+        approvals: Vec::new(),
     };
     let mut revision = Revision::of_new(call, place, task);
+    revision.task.approvals = revision.approver(tx)?.into_iter().collect();
     step::set_assignees(tx, &mut revision, &new.assignees)?;
     revision.commit(tx, Deed::New(new))
 }
@@ -62,6 +65,7 @@ pub fn edit(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, change: Tas
     }
     revision.require_state(&[TaskState::Open, TaskState::Active], "edited")?;
     check_words("goal", change.goal.as_deref().unwrap_or_default(), MAX_TEXT)?;
+    let approver = revision.approver(tx)?;
     let Revision { task, place, notices, .. } = &mut revision;
     let changed = TaskChange {
         title: apply(&mut task.title, change.title.as_deref().map(title).transpose()?),
@@ -72,6 +76,7 @@ pub fn edit(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, change: Tas
     if changed == TaskChange::default() {
         return revision.unchanged(tx);
     }
+    task.approvals.retain(|(person, _)| approver.as_ref().is_some_and(|(editor, _)| editor == person));
     if changed.needs.is_some() {
         task.blocked_by = needs::blockers(tx, &place.board, &task.needs)?;
         needs::refuse_cycle(tx, &place.board, number, &task.needs)?;

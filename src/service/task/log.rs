@@ -22,7 +22,10 @@ pub(super) fn entry(event: Event) -> Option<TaskEntry> {
             format!("version {}{}", note.version, note.to.map(|to| format!(", for @{to}")).unwrap_or_default())
         }
         Deed::Take { version, from } => format!("version {version}, from @{from}"),
-        Deed::Step(Step::Claim {}) => String::new(),
+        Deed::Dispatch { dispatch, agent } => format!("{dispatch}, to @{agent}"),
+        Deed::Recall { dispatch } => format!("{dispatch} started no session"),
+        Deed::Step(Step::Attach { session } | Step::Detach { session }) => session.to_string(),
+        Deed::Step(Step::Claim {} | Step::Approve {}) => String::new(),
         Deed::Step(Step::Assign { assignees }) => mentioned(&assignees),
         Deed::Step(Step::Note { text } | Step::Done { text } | Step::Reject { text }) => text,
         Deed::Step(Step::Drop { text } | Step::Cancel { text } | Step::Accept { text }) => text.unwrap_or_default(),

@@ -74,6 +74,8 @@ impl<'a> Viewer<'a> {
             goal: task.goal,
             acceptance: task.acceptance,
             state: task.state,
+            sessions: task.sessions,
+            approved_for: task.approvals.into_iter().map(|(_, handle)| handle).collect(),
             needs: task.needs,
             blocked_by: task.blocked_by,
             evidence: task.links.into_iter().map(|link| link.evidence).collect(),

@@ -13,7 +13,7 @@ use crate::service::inbox::{self, Word};
 use crate::service::{Call, brake, grant, record, secret};
 use crate::store::board::Lock;
 use crate::store::task::{self, Task};
-use crate::store::{Change, Tx, agent};
+use crate::store::{Change, PersonId, Tx, agent, device, dispatch};
 
 /// How many things one notice names before it only counts.
 const NAMED: usize = 6;
@@ -80,6 +80,7 @@ pub struct Revision<'a> {
     /// None for a new task.
     before: Option<Task>,
     pub notices: Notices,
+    is_deliberate: bool,
 }
 
 pub fn check_words(what: &'static str, text: &str, limit: usize) -> Result<()> {
@@ -106,7 +107,19 @@ impl<'a> Revision<'a> {
     }
 
     pub fn of_new(call: &'a Call, place: Place, task: Task) -> Revision<'a> {
-        Revision { call, place, task, before: None, notices: Notices::default() }
+        Revision { call, place, task, before: None, notices: Notices::default(), is_deliberate: true }
+    }
+
+    /// For what a daemon or a device reports in its person's name, which is no sign of that person.
+    pub fn automatic(self) -> Revision<'a> {
+        Revision { is_deliberate: false, ..self }
+    }
+
+    /// The caller's person, if the caller may have their rules hand the task to a device.
+    pub fn approver(&self, tx: &mut Tx) -> Result<Option<(PersonId, Name)>> {
+        let me = &self.place.me;
+        let may = self.has(tx, Scope::Dispatch)? && dispatch::find(tx, dispatch::Which::ThatMade(me.id))?.is_none();
+        Ok(may.then(|| (me.person, me.owner.clone())))
     }
 
     pub fn refusal(&self, code: Code, message: String) -> Error {
@@ -201,8 +214,7 @@ impl<'a> Revision<'a> {
     }
 
     pub fn commit(mut self, tx: &mut Tx, deed: Deed) -> Result<OneTask> {
-        // A daemon reports evidence with its person's key, which is no sign of that person.
-        let (is_deliberate, now) = (!matches!(deed, Deed::Observe { .. }), self.call.now);
+        let (is_deliberate, now) = (self.is_deliberate, self.call.now);
         if is_deliberate && self.is_mine() {
             self.task.heard_at = now;
         }
@@ -230,6 +242,7 @@ impl<'a> Revision<'a> {
         for member in hands {
             tx.announce(Change::Seat { board: board.id, member });
         }
+        device::nudge(tx, board.id)?;
         let actor = is_deliberate.then_some(&self.place.me);
         std::mem::take(&mut self.notices).send(tx, actor, seq)?;
         self.unchanged(tx)

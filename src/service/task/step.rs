@@ -4,9 +4,10 @@ use super::draft::distinct;
 use super::revision::{Revision, check_words, require_words};
 use crate::api::{Code, Deed, Error, OneTask, Result, Scope, Step};
 use crate::model::Name;
+use crate::model::session::SessionRef;
 use crate::model::task::TaskState::{Accepted, Active, Cancelled, Open, Reported};
 use crate::model::task::{MAX_TEXT, TaskRef, listed};
-use crate::service::{Call, access, evidence};
+use crate::service::{Call, access, evidence, session};
 use crate::store::Tx;
 use crate::store::board::Lock;
 use crate::store::task::{self, Range, Which};
@@ -42,6 +43,14 @@ pub fn take(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, mut step: S
             }
         }
         Step::Unlink { url } => evidence::unlink(tx, it, url)?,
+        Step::Attach { session } if it.task.sessions.contains(session) => return revision.unchanged(tx),
+        Step::Attach { session } => attach(tx, it, *session)?,
+        Step::Detach { session } if !it.task.sessions.contains(session) => return revision.unchanged(tx),
+        Step::Detach { session } => {
+            it.require(tx, Scope::Assign)?;
+            it.task.sessions.retain(|other| other != session);
+        }
+        Step::Approve {} => approve(tx, it)?,
     }
     revision.commit(tx, Deed::Step(step))
 }
@@ -109,6 +118,23 @@ pub(super) fn set_assignees(tx: &mut Tx, it: &mut Revision, names: &[Name]) -> R
     }
     it.task.assigner = (!assignees.is_empty()).then_some(it.place.me.id);
     (it.task.assignees, it.task.offered) = (assignees, false);
+    Ok(())
+}
+
+fn attach(tx: &mut Tx, it: &mut Revision, id: SessionRef) -> Result<()> {
+    it.require(tx, Scope::Assign)?;
+    session::usable(tx, it.call, Scope::Sessions, id)?;
+    it.task.sessions = distinct("sessions", [&it.task.sessions[..], &[id]].concat())?;
+    Ok(())
+}
+
+fn approve(tx: &mut Tx, it: &mut Revision) -> Result<()> {
+    it.require(tx, Scope::Dispatch)?;
+    it.require_state(&[Open], "approved")?;
+    let refusal = || it.refusal(Code::ChildLimit, "A dispatched agent approves no task for another.".to_owned());
+    let approver = it.approver(tx)?.ok_or_else(refusal)?;
+    it.task.approvals.retain(|(person, _)| *person != approver.0);
+    it.task.approvals.push(approver);
     Ok(())
 }
 

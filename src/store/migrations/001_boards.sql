@@ -71,10 +71,11 @@ CREATE TABLE members (
 CREATE UNIQUE INDEX members_by_name ON members (board_id, name) WHERE removed = 0;
 CREATE INDEX members_by_board ON members (board_id);
 CREATE UNIQUE INDEX members_by_person ON members (person_id, board_id) WHERE kind = 'person' AND removed = 0;
+CREATE INDEX members_by_session ON members (session) WHERE session IS NOT NULL;
 CREATE INDEX members_present ON members (alive_until) WHERE alive_until > 0;
 
--- With a name, a person's key. With member_id, an agent's token. With neither, a browser's link or session.
--- Those last no longer than the key that made them.
+-- With a name, a person's key. With member_id, an agent's token. With neither, a device's credential, or a
+-- browser's link or session. Those last no longer than the key that made them.
 CREATE TABLE credentials (
     id {id},
     hash TEXT NOT NULL UNIQUE,

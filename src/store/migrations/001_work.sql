@@ -17,13 +17,15 @@ CREATE TABLE tasks (
     title TEXT NOT NULL,
     goal TEXT NOT NULL,
     report TEXT,
-    -- These six are JSON arrays.
+    -- These eight are JSON arrays.
     acceptance TEXT NOT NULL,
     needs TEXT NOT NULL,
     blocked_by TEXT NOT NULL,
     assignees TEXT NOT NULL,
     workers TEXT NOT NULL,
     links TEXT NOT NULL,
+    sessions TEXT NOT NULL,
+    approvals TEXT NOT NULL,
     live BIGINT NOT NULL,
     ready BIGINT NOT NULL,
     assigned BIGINT NOT NULL,
@@ -73,6 +75,7 @@ CREATE TABLE grants (
     member_id BIGINT NOT NULL REFERENCES members (id),
     scopes TEXT NOT NULL,
     tasks TEXT NOT NULL,
+    sessions TEXT NOT NULL,
     expires_at BIGINT,
     confirmed BIGINT NOT NULL,
     PRIMARY KEY (board_id, seq)

@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 
 use super::{Launcher, PATIENCE, Started, Status, failed};
 use crate::api::{Error, Result};
+use crate::home::program;
 use crate::model::Name;
-use crate::swarm::{order, program};
+use crate::swarm::order;
 
 const PROTOCOL: u32 = 1;
 

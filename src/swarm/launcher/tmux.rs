@@ -7,8 +7,9 @@ use std::time::Duration;
 use super::{Launcher, PATIENCE, Started, Status, failed};
 use crate::api::Result;
 use crate::home::process::{Process, wait_until};
+use crate::home::program;
 use crate::model::Name;
-use crate::swarm::{order, program};
+use crate::swarm::order;
 
 const SESSION: &str = "swarm";
 /// A pane's id alone is used again by the next server.

@@ -7,7 +7,7 @@ use super::model::Step;
 use crate::board::each;
 use crate::machine::{Machine, Run};
 
-fn init(machine: &Machine) {
+pub fn init(machine: &Machine) {
     // Otherwise Claude Code offers a tool only once the model has searched for it.
     machine.set("ENABLE_TOOL_SEARCH", "false");
     let notes = machine.ok(&["init", "--yes", "--allow-commands", "--mcp"])["notes"].take();
@@ -20,7 +20,7 @@ fn init(machine: &Machine) {
 
 /// Has the model call a tool in a turn of its own, and returns what it was told.
 #[track_caller]
-fn call(agent: &Harness, tool: &str, arguments: Value) -> String {
+pub fn call(agent: &Harness, tool: &str, arguments: Value) -> String {
     agent.take_step(Step::tool(tool, arguments))
 }
 

@@ -27,6 +27,7 @@ macro_rules! played_by {
 pub(crate) use played_by;
 
 mod conversation;
+mod dispatch;
 mod drivers;
 mod identity;
 mod mcp;

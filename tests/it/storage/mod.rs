@@ -7,6 +7,8 @@ mod proxy;
 mod replicas;
 mod streams;
 
+use std::sync::Barrier;
+
 use serde_json::{Value, json};
 
 use crate::board::Lines;
@@ -14,8 +16,16 @@ use crate::board::http::{Api, MESSAGES};
 use crate::machine::Machine;
 use crate::team::server::TeamServer;
 
+pub fn at_once<T: Send>(count: usize, act: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    let (start, act) = (&Barrier::new(count), &act);
+    std::thread::scope(|scope| {
+        let racers: Vec<_> = (0..count).map(|index| scope.spawn(move || (start.wait(), act(index)).1)).collect();
+        racers.into_iter().map(|racer| racer.join().unwrap()).collect()
+    })
+}
+
 /// One whose servers take posts as fast as they come.
-fn host() -> Machine {
+pub fn host() -> Machine {
     let machine = Machine::on_sqlite();
     machine.set("ABOARD_POSTS_PER_MINUTE", "0");
     machine
@@ -26,14 +36,14 @@ fn replica(machine: &Machine, url: &str) -> TeamServer {
 }
 
 /// Two replicas, and the admin as a caller of each. There is a board `general`.
-fn replicas(machine: &Machine, urls: [&str; 2]) -> ([TeamServer; 2], [Api; 2]) {
+pub fn replicas(machine: &Machine, urls: [&str; 2]) -> ([TeamServer; 2], [Api; 2]) {
     let servers = urls.map(|url| replica(machine, url));
     let admins = [0, 1].map(|index| servers[index].api().bearing(&servers[0].admin_key()));
     admins[0].ok("POST", "/v1/boards", json!({"name": "general"}));
     (servers, admins)
 }
 
-fn new_agent(person: &Api, board: &str, name: &str) -> Value {
+pub fn new_agent(person: &Api, board: &str, name: &str) -> Value {
     person.ok("POST", &format!("/v1/boards/{board}/agents"), json!({"name": name}))
 }
 

@@ -1,23 +1,13 @@
 //! Nothing acknowledged is lost or doubled when replicas race or die, or PostgreSQL does.
 
-use std::sync::Barrier;
-
 use serde_json::{Value, json};
 
 use super::load::Load;
 use super::proxy::{Fault, Proxy};
-use super::{bodies, history, host, new_agent, next_message, replicas};
+use super::{at_once, bodies, history, host, new_agent, next_message, replicas};
 use crate::board::http::MESSAGES;
 use crate::machine::{Machine, until};
 use crate::postgres::{Cluster, Database};
-
-fn at_once<T: Send>(count: usize, act: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    let (start, act) = (&Barrier::new(count), &act);
-    std::thread::scope(|scope| {
-        let racers: Vec<_> = (0..count).map(|index| scope.spawn(move || (start.wait(), act(index)).1)).collect();
-        racers.into_iter().map(|racer| racer.join().unwrap()).collect()
-    })
-}
 
 #[track_caller]
 fn assert_chains_hold(machine: &Machine, url: &str) {

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::server::TeamServer;
 use crate::board::http::Api;
+use crate::devices::played::{Played, facts, progress};
 use crate::machine::Machine;
 
 const CALLERS: [&str; 8] = ["nobody", "revoked", "stranger", "admin", "member", "owner", "agent", "other agent"];
@@ -89,6 +90,27 @@ const ROUTES: &[(&str, &str, [u16; 8])] = &[
     ("POST /v1/boards/{board}/locks/release",             r#"{"name":"held"}"#,                 [401, 401, 404, 404, 200, 200, 409, 404]),
     ("GET /v1/me/evidence?host=example.com",              "",                                   [401, 401, 200, 200, 200, 200, 200, 200]),
     ("GET /v1/me/attention",                              "",                                   [401, 401, 200, 200, 200, 200, 403, 403]),
+    ("GET /v1/devices",                                   "",                                   [401, 401, 200, 200, 200, 200, 403, 403]),
+    ("POST /v1/devices",                                  r#"{"name":"NEW"}"#,                  [401, 401, 200, 200, 200, 200, 403, 403]),
+    ("PATCH /v1/devices/{device}",                        r#"{"starts":5}"#,                    [401, 401, 404, 404, 200, 404, 403, 403]),
+    ("DELETE /v1/devices/{device}",                       "",                                   [401, 401, 404, 404, 200, 404, 403, 403]),
+    ("PUT /v1/boards/{board}/rules/{device}",             r#"{"harness":"codex","project":"p"}"#, [401, 401, 404, 404, 200, 404, 403, 403]),
+    ("DELETE /v1/boards/{board}/rules/{device}",          "",                                   [401, 401, 404, 404, 200, 404, 403, 403]),
+    ("POST /v1/device/report",                            "",                                   [401, 401, 401, 401, 401, 401, 401, 401]),
+    ("POST /v1/device/work",                              "",                                   [401, 401, 401, 401, 401, 401, 401, 401]),
+    ("PUT /v1/device/dispatches/{dispatch}/{mark}",       "PROGRESS",                           [401, 401, 401, 401, 401, 401, 401, 401]),
+    ("PUT /v1/device/captures/{mark}",                    "",                                   [401, 401, 401, 401, 401, 401, 401, 401]),
+    ("GET /v1/sessions",                                  "",                                   [401, 401, 200, 200, 200, 200, 403, 403]),
+    ("POST /v1/sessions",                                 r#"{"harness":"x","native_id":"x","project":"p"}"#, [401, 401, 200, 200, 200, 200, 403, 403]),
+    ("GET /v1/sessions/{session}",                        "",                                   [401, 401, 404, 404, 200, 404, 403, 403]),
+    ("PATCH /v1/sessions/{session}",                      r#"{"project":"p"}"#,                 [401, 401, 404, 404, 200, 404, 403, 403]),
+    ("GET /v1/sessions/{session}/history",                "",                                   [401, 401, 404, 404, 200, 404, 200, 403]),
+    ("POST /v1/sessions/{session}/history",               "",                                   [401, 401, 404, 404, 200, 404, 200, 403]),
+    ("DELETE /v1/sessions/{session}/history",             "",                                   [401, 401, 404, 404, 200, 404, 403, 403]),
+    ("POST /v1/boards/{board}/dispatches",                r#"{"session":"{session}","prompt":"Go"}"#, [401, 401, 404, 404, 200, 404, 403, 404]),
+    ("GET /v1/dispatches",                                "",                                   [401, 401, 200, 200, 200, 200, 200, 200]),
+    ("GET /v1/dispatches/{dispatch}",                     "",                                   [401, 401, 404, 404, 200, 404, 404, 404]),
+    ("POST /v1/dispatches/{dispatch}/steps",              r#"{"action":"cancel"}"#,             [401, 401, 404, 404, 200, 404, 404, 404]),
 ];
 
 /// A board with all its callers, made anew after each write so that no row of the table depends on another.
@@ -128,7 +150,15 @@ impl Scene {
         post(&third, "tasks/T-1/handoff", json!({"text": "For anybody"}));
         post(&third, "locks", json!({"name": "held"}));
         let granted = post(&member, "grants", json!({"agent": "worker", "scopes": ["history"]}));
+        Played::enrol(&member, "box").list(&[facts("one")]);
+        let session = member.get("/v1/sessions")["sessions"][0]["id"].take();
+        let dispatched = post(&member, "dispatches", json!({"session": session, "prompt": "Go"}));
         let blanks = vec![
+            ("{device}", "box".to_owned()),
+            ("{session}", text(&session)),
+            ("{dispatch}", text(&dispatched["dispatch"]["id"])),
+            ("{mark}", "any".to_owned()),
+            ("PROGRESS", progress(1, "claimed", Value::Null).to_string()),
             ("{task}", "T-1".to_owned()),
             ("{grant}", granted["grant"]["id"].to_string()),
             ("URL", "https://example.com/".to_owned()),

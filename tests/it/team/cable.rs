@@ -1,26 +1,44 @@
-//! The link between one machine and a server, which a test can cut and restore.
+//! The link between one machine and a server, which a test can listen to, cut and restore.
 
+use std::io::{Read, Write};
 use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 use std::thread;
+
+use crate::machine::until;
 
 pub struct Cable {
     pub url: String,
     /// The open connections. None while it is cut.
     live: Arc<Mutex<Option<Vec<TcpStream>>>>,
+    tap: Arc<Mutex<Tap>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Way {
+    Request,
+    Reply,
+}
+
+#[derive(Default)]
+struct Tap {
+    sent: String,
+    loses: Option<(Way, String)>,
+    lost: usize,
 }
 
 impl Cable {
     pub fn to(server: SocketAddr) -> Cable {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let cable = Cable { url: format!("http://{}", listener.local_addr().unwrap()), live: Arc::default() };
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        let cable = Cable { url, live: Arc::default(), tap: Arc::default() };
         cable.restore();
-        let live = Arc::downgrade(&cable.live);
+        let (live, tap) = (Arc::downgrade(&cable.live), cable.tap.clone());
         thread::spawn(move || {
             for (near, live) in listener.incoming().flatten().map_while(|near| Some((near, live.upgrade()?))) {
                 if let (Some(live), Ok(far)) = (live.lock().unwrap().as_mut(), TcpStream::connect(server)) {
-                    carry(&near, &far);
-                    carry(&far, &near);
+                    carry(&near, &far, Way::Request, tap.clone());
+                    carry(&far, &near, Way::Reply, tap.clone());
                     live.extend([near, far]);
                 }
             }
@@ -35,15 +53,44 @@ impl Cable {
     }
 
     pub fn restore(&self) {
-        *self.live.lock().unwrap() = Some(Vec::new());
+        self.live.lock().unwrap().get_or_insert_default();
+        self.tap.lock().unwrap().loses = None;
+    }
+
+    /// Until it is restored, whatever holds this text is lost, with its connection.
+    pub fn lose(&self, way: Way, text: &str) {
+        let mut tap = self.tap.lock().unwrap();
+        (tap.loses, tap.lost) = (Some((way, text.to_owned())), 0);
+    }
+
+    #[track_caller]
+    pub fn wait_lost(&self) {
+        until("the cable to lose something", || self.tap.lock().unwrap().lost > 0);
+    }
+
+    /// All that has reached the server since this was last asked.
+    pub fn take_sent(&self) -> String {
+        std::mem::take(&mut self.tap.lock().unwrap().sent)
     }
 }
 
-fn carry(from: &TcpStream, to: &TcpStream) {
+fn carry(from: &TcpStream, to: &TcpStream, way: Way, tap: Arc<Mutex<Tap>>) {
     let (mut from, mut to) = (from.try_clone().unwrap(), to.try_clone().unwrap());
     to.set_nodelay(true).unwrap();
     thread::spawn(move || {
-        let _ = std::io::copy(&mut from, &mut to);
+        let mut buffer = vec![0; 1 << 20];
+        while let Ok(length @ 1..) = from.read(&mut buffer) {
+            let (text, mut tap) = (String::from_utf8_lossy(&buffer[..length]), tap.lock().unwrap());
+            if tap.loses.as_ref().is_some_and(|(which, lost)| *which == way && text.contains(lost)) {
+                tap.lost += 1;
+                return [from, to].iter().for_each(|end| drop(end.shutdown(Shutdown::Both)));
+            }
+            tap.sent.extend((way == Way::Request).then_some(text));
+            drop(tap);
+            if to.write_all(&buffer[..length]).is_err() {
+                break;
+            }
+        }
         let _ = to.shutdown(Shutdown::Write);
     });
 }

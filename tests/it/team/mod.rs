@@ -2,7 +2,7 @@
 
 mod access;
 mod boards;
-mod cable;
+pub mod cable;
 mod guessing;
 mod machines;
 mod people;
@@ -14,6 +14,7 @@ mod setup;
 mod several_servers;
 mod starting;
 
+use cable::Cable;
 use server::TeamServer;
 
 use crate::board::http::Api;
@@ -62,6 +63,19 @@ impl Team {
         machine
     }
 
+    /// Makes a machine another of the admin's.
+    pub fn log_in(&self, machine: &Machine, url: &str) {
+        self.trust(machine);
+        login(machine, url, &new_key(&self.alex, "second-machine"));
+    }
+
+    /// A second machine of the admin's, which reaches the server through a cable.
+    pub fn behind_a_cable(&self) -> (Machine, Cable) {
+        let (machine, cable) = (Machine::new(), Cable::to(self.server.address));
+        self.log_in(&machine, &cable.url);
+        (machine, cable)
+    }
+
     /// The API, with a new key of a machine's person.
     pub fn api_of(&self, machine: &Machine) -> Api {
         self.server.api().bearing(&new_key(machine, "api"))
@@ -81,7 +95,7 @@ fn login(machine: &Machine, url: &str, key: &str) {
 }
 
 #[track_caller]
-fn new_key(machine: &Machine, name: &str) -> String {
+pub fn new_key(machine: &Machine, name: &str) -> String {
     machine.ok(&["keys", "create", name])["key"]["secret"].as_str().unwrap().to_owned()
 }
 

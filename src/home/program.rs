@@ -1,11 +1,11 @@
-//! Running tmux, git or a launcher to its end.
+//! Running a program such as git or tmux to its end.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::process::Command;
 use std::time::Duration;
 
-use crate::home::process::wait_until;
+use super::process::wait_until;
 
 const MOST_BYTES: u64 = 1 << 20;
 

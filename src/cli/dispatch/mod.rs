@@ -1,0 +1,230 @@
+mod answer;
+mod open;
+pub mod view;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::{Access, Command, Context, Outcome, parse, text_file, waiting};
+use crate::api::{DispatchFilter, DispatchStep, NewDispatch, OneDispatch, Result};
+use crate::client::Client;
+use crate::device::journal::{Entry, Journal, Slot};
+use crate::model::Name;
+use crate::model::dispatch::{DispatchRef, DispatchState};
+use crate::model::session::SessionRef;
+use crate::model::task::TaskRef;
+
+/// How long `cancel` and `reconcile` wait for the device.
+const DEVICE_ACTS_WITHIN: Duration = Duration::from_secs(15);
+
+/// Start or message a session on one of your devices, and get a receipt for each step
+///
+/// The device must have had `aboard device allow`. An agent needs the grant dispatch, and has the device's allowance.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  aboard dispatch new --device laptop --harness codex --project pay --task T-4 'Start with the schema.'
+  aboard dispatch show D-1")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+/// Where a session is to be started.
+#[derive(clap::Args)]
+pub struct Place {
+    /// One of your devices
+    #[arg(long, value_name = "NAME")]
+    pub device: String,
+    /// claude-code, codex or omp
+    #[arg(long, value_name = "NAME")]
+    pub harness: String,
+    /// A folder that the device allows, or the last part of its path
+    #[arg(long, value_name = "DIR")]
+    pub project: String,
+}
+
+#[derive(clap::Args)]
+struct Prompt {
+    /// What the session is told
+    #[arg(allow_hyphen_values = true, required_unless_present = "body_file")]
+    prompt: Option<String>,
+    /// Read it from a file, or with - from standard input
+    #[arg(long, value_name = "PATH", conflicts_with = "prompt")]
+    body_file: Option<PathBuf>,
+    /// Given again, it gives the same dispatch and starts nothing more
+    #[arg(long)]
+    key: Option<String>,
+    /// How long an offline device has to claim it, up to a week [default: 1h]
+    #[arg(long, value_name = "TIME", value_parser = parse::duration)]
+    ttl: Option<Duration>,
+    #[command(flatten)]
+    wait: Wait,
+}
+
+#[derive(clap::Args)]
+struct Wait {
+    /// Wait this long for a reply or a permission prompt. It exits 3 if the dispatch ends any other way
+    #[arg(long, value_name = "SECS", value_parser = parse::duration)]
+    wait: Option<Duration>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Start a new session, seated on this board
+    #[command(after_help = "Examples:
+  aboard dispatch new --device laptop --harness claude-code --project pay --wait 60 'Which tests fail?'
+  aboard dispatch new --device laptop --harness codex --project pay --task T-4 --key t4 'Start with the schema.'")]
+    New {
+        #[command(flatten)]
+        place: Place,
+        /// The task that it is to claim, or whose open handoff it is to take
+        #[arg(long, value_name = "REF")]
+        task: Option<TaskRef>,
+        #[command(flatten)]
+        prompt: Prompt,
+    },
+    /// Give a session a prompt: over its live channel if it is open, or else by resuming it
+    #[command(after_help = "Examples:\n  aboard dispatch message S-3 --wait 60 'And the index?'")]
+    Message {
+        session: SessionRef,
+        #[command(flatten)]
+        prompt: Prompt,
+    },
+    /// Show one, with its receipts and reply
+    #[command(after_help = "Examples:\n  aboard dispatch show D-1 --wait 60")]
+    Show {
+        id: DispatchRef,
+        #[command(flatten)]
+        wait: Wait,
+    },
+    /// List them, newest first
+    #[command(after_help = "Examples:\n  aboard dispatch list\n  aboard dispatch list --task T-4")]
+    List {
+        /// Only this task's
+        #[arg(long, value_name = "REF")]
+        task: Option<TaskRef>,
+        /// Start after this one
+        #[arg(long, value_name = "ID")]
+        after: Option<DispatchRef>,
+        /// How many, up to 1000 [default: 50]
+        #[arg(long, value_name = "N")]
+        limit: Option<u32>,
+    },
+    /// Stop one, or take one that has ended badly off your attention list
+    #[command(after_help = "Examples:\n  aboard dispatch cancel D-1")]
+    Cancel {
+        id: DispatchRef,
+    },
+    /// Have the device look an uncertain one up in the harness's files again. It starts nothing
+    #[command(after_help = "Examples:\n  aboard dispatch reconcile D-1")]
+    Reconcile {
+        id: DispatchRef,
+    },
+    Open(open::Open),
+    /// Allow, this once, what its permission prompt asks for
+    #[command(after_help = "Examples:\n  aboard dispatch approve D-1 --prompt 2")]
+    Approve(answer::Answer),
+    /// Refuse what its permission prompt asks for. Its turn goes on
+    #[command(after_help = "Examples:\n  aboard dispatch deny D-1")]
+    Deny(answer::Answer),
+}
+
+impl Command for Args {
+    fn access(&self) -> Access {
+        match self.action {
+            Action::Show { .. } | Action::List { .. } => Access::Anyone,
+            Action::Open(_) | Action::Approve(_) | Action::Deny(_) => Access::Person,
+            _ => Access::Agents,
+        }
+    }
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let client = &context.device_client()?;
+        match &self.action {
+            Action::New { place, task, prompt } => {
+                let new = NewDispatch { task: *task, ..place.request(context)? };
+                prompt.send(context, &context.reader()?.board, new)
+            }
+            Action::Message { session, prompt } => {
+                // On the board where it is seated, so that it keeps its seat.
+                let is_open =
+                    !context.is_agents() && context.globals.board.is_none() && context.selected_seat()?.is_none();
+                let seated_on = is_open.then(|| client.session(*session)).transpose()?.and_then(|it| it.session.board);
+                let board = seated_on.map_or_else(|| context.reader().map(|actor| actor.board), Ok)?;
+                prompt.send(context, &board, NewDispatch { session: Some(*session), ..NewDispatch::default() })
+            }
+            Action::Show { id, wait } => wait.show(context, client, client.dispatch(*id)?),
+            Action::List { task, after, limit } => {
+                let board = if task.is_some() { Some(context.reader()?.board) } else { context.named_board()? };
+                let found = client.dispatches(&DispatchFilter { board, task: *task, after: *after, limit: *limit })?;
+                context.print(&found, || view::list(context, &found))
+            }
+            Action::Cancel { id } => ask_device(context, client, *id, &DispatchStep::Cancel {}),
+            Action::Reconcile { id } => ask_device(context, client, *id, &DispatchStep::Reconcile {}),
+            Action::Open(args) => args.run(context),
+            Action::Approve(args) => args.run(context, true),
+            Action::Deny(args) => args.run(context, false),
+        }
+    }
+}
+
+fn ask_device(context: &Context, client: &Client, id: DispatchRef, step: &DispatchStep) -> Result<Outcome> {
+    let is_awaited = |it: &OneDispatch| it.dispatch.pending && it.dispatch.fresh;
+    let latest =
+        waiting::poll(client.step_dispatch(id, step)?, DEVICE_ACTS_WITHIN, is_awaited, |_| client.dispatch(id))?;
+    print(context, &latest)
+}
+
+pub fn print(context: &Context, one: &OneDispatch) -> Result<Outcome> {
+    context.print(one, || view::whole(context, &one.dispatch))
+}
+
+impl Place {
+    pub fn read(&self, context: &Context) -> Result<(Name, Name, String)> {
+        Ok((Name::parse(&self.device)?, parse::harness_name(&self.harness)?, parse::project(context, &self.project)))
+    }
+
+    pub fn request(&self, context: &Context) -> Result<NewDispatch> {
+        let (device, harness, project) = self.read(context)?;
+        Ok(NewDispatch {
+            device: Some(device),
+            harness: Some(harness),
+            project: Some(project),
+            ..NewDispatch::default()
+        })
+    }
+}
+
+impl Prompt {
+    fn send(&self, context: &Context, board: &Name, new: NewDispatch) -> Result<Outcome> {
+        let (client, prompt) = (context.device_client()?, text_file::given(context, &self.prompt, &self.body_file)?);
+        let (prompt, key, ttl_seconds) = (prompt.unwrap_or_default(), self.key.clone(), self.ttl.map(parse::seconds));
+        let made = client.create_dispatch(board, &NewDispatch { prompt, key, ttl_seconds, ..new })?;
+        self.wait.show(context, &client, made)
+    }
+}
+
+impl Wait {
+    fn show(&self, context: &Context, client: &Client, first: OneDispatch) -> Result<Outcome> {
+        let goes_on = |it: &OneDispatch| it.dispatch.state.is_under_way() || it.dispatch.answer.is_some();
+        let mut latest =
+            waiting::poll(first, self.wait.unwrap_or_default(), goes_on, |it| client.dispatch(it.dispatch.id))?;
+        let state = latest.dispatch.state;
+        if let Some(prompt) =
+            latest.dispatch.permission.as_mut().filter(|prompt| !prompt.remote && !context.is_agents())
+        {
+            let here = journalled(context, latest.dispatch.id)?.map(|(_, entry)| entry);
+            let is_same = |it: &Entry| it.progress.permission.as_ref() == Some(prompt);
+            prompt.action = here.filter(is_same).and_then(|entry| entry.action).unwrap_or(prompt.action.clone());
+        }
+        print(context, &latest)?;
+        let is_bad = !state.is_under_way() && !matches!(state, DispatchState::Replied | DispatchState::Waiting);
+        Ok(if is_bad && self.wait.is_some() { Outcome::CheckFailed } else { Outcome::Done })
+    }
+}
+
+/// This machine's own record of a dispatch, if it is the device that has it.
+fn journalled(context: &Context, id: DispatchRef) -> Result<Option<(Slot, Entry)>> {
+    let journal = Journal::of(&context.home, &context.server_name()?);
+    Ok(journal.entries().into_iter().find(|entry| entry.id == id).map(|entry| (journal.slot(&entry.mark), entry)))
+}

@@ -1,0 +1,112 @@
+//! Opening a dispatched session where a person can see it. That is no proof that it opened, so this records nothing.
+
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::{journalled, print};
+use crate::api::{Code, Dispatch, DispatchStep, Error, Result};
+use crate::cli::{Context, Outcome, open};
+use crate::device::enrolment::Enrolment;
+use crate::device::journal::{Entry, Journal, Stop};
+use crate::harness;
+use crate::home::process::wait_until;
+use crate::model::dispatch::DispatchRef;
+
+const LEAVES_WITHIN: Duration = Duration::from_secs(10);
+
+/// On its device, resume its session in this terminal
+///
+/// Its runner leaves first, and the session keeps its seat. The receipt `opened` is recorded when the harness reports
+/// the session open, or when you confirm it.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  aboard dispatch open D-1
+  aboard dispatch open D-1 --desktop
+  aboard dispatch open D-1 --confirm")]
+pub struct Open {
+    id: DispatchRef,
+    /// Follow the desktop app's link instead
+    #[arg(long)]
+    desktop: bool,
+    /// Open nothing, and record that you have seen it open. From any machine
+    #[arg(long, conflicts_with = "desktop")]
+    confirm: bool,
+}
+
+#[derive(Serialize)]
+struct Opening {
+    dispatch: Dispatch,
+    /// With `--json` it is not run.
+    command: Vec<String>,
+    link: Option<String>,
+}
+
+impl Open {
+    pub fn run(&self, context: &Context) -> Result<Outcome> {
+        let (client, id) = (context.person()?, self.id);
+        if self.confirm {
+            return print(context, &client.step_dispatch(id, &DispatchStep::Opened {})?);
+        }
+        let dispatch = client.dispatch(id)?.dispatch;
+        let wrong = |so: &str, hint| Error::new(Code::DispatchWrongState, format!("{id} {so}."), hint);
+        let native_id = dispatch.native_id.clone().filter(|_| dispatch.receipts.created.is_some());
+        let native_id =
+            native_id.ok_or_else(|| wrong("has no session to open", format!("aboard dispatch show {id}")))?;
+        let here = journalled(context, id)?.filter(|(_, entry)| entry.progress.native_id.as_ref() == Some(&native_id));
+        let elsewhere = format!("The session of {id} is on {}.", dispatch.device);
+        let (_, entry) = here.ok_or_else(|| Error::new(Code::NotOnDevice, elsewhere, "Run this there."))?;
+        let harness = harness::named(&entry.harness).ok_or_else(|| Error::internal("a dispatch names no harness"))?;
+        let link = harness.desktop_link(&native_id);
+        if self.desktop && link.is_none() {
+            return Err(Error::new(
+                Code::Usage,
+                format!("{} has no desktop link.", harness.title()),
+                "Leave out --desktop.",
+            ));
+        }
+        if !is_freed(context, &entry)? {
+            return Err(wrong(
+                "is in the middle of a turn",
+                format!("Wait for its end, or: aboard dispatch cancel {id}"),
+            ));
+        }
+        let enrolment = Enrolment::load(&context.home, &context.server_name()?)?;
+        let allowed =
+            enrolment.as_ref().and_then(|it| it.allowed(&entry.harness, &entry.project.to_string_lossy()).ok());
+        let program = allowed.map_or(harness.program().into(), |it| it.program.to_string_lossy().into_owned());
+        let opening =
+            Opening { dispatch, command: [vec![program], harness.resume_arguments(&native_id)].concat(), link };
+        if let Some(link) = opening.link.as_ref().filter(|_| self.desktop) {
+            let lead = if open::launch(open::SYSTEMS_OPENER, link) {
+                "Asked the system to open"
+            } else {
+                "Nothing here opens"
+            };
+            let text = format!("{lead} {link}\nIf you see the session: aboard dispatch open {id} --confirm");
+            return context.print(&opening, || text);
+        }
+        if context.globals.json {
+            return context.print(&opening, String::new);
+        }
+        let mut command = Command::new(&opening.command[0]);
+        command.args(&opening.command[1..]).current_dir(&entry.project).env("PWD", &entry.project);
+        Err(Error::file(opening.command[0].as_ref())(command.exec()))
+    }
+}
+
+/// Two runs of one session would write two histories into its transcript.
+fn is_freed(context: &Context, entry: &Entry) -> Result<bool> {
+    let (journal, id) = (Journal::of(&context.home, &context.server_name()?), entry.progress.native_id.as_deref());
+    let holders = journal.holders(id.unwrap_or_default())?;
+    if holders
+        .iter()
+        .any(|holder| holder.process.is_some_and(|process| process.is_alive()) && holder.progress.replied.is_none())
+    {
+        return Ok(false);
+    }
+    holders.iter().try_for_each(|holder| journal.slot(&holder.mark).ask_to(Stop::Retire))?;
+    Ok(wait_until(LEAVES_WITHIN, || holders.iter().all(|holder| journal.is_running(holder).is_ok_and(|it| !it))))
+}

@@ -1,0 +1,56 @@
+//! A request that a device start or message a session, and its states.
+
+use super::reference::reference;
+use super::words;
+
+/// Of a prompt, and of as much of a reply as is kept.
+pub const MAX_PROMPT: usize = 32 * 1024;
+/// Of what a permission prompt asks for. A longer one is cut, and can be answered only on its device.
+pub const MAX_ACTION: usize = 32 * 1024;
+
+reference! {
+    /// Names a dispatch on one server: `D-7`.
+    DispatchRef = 'D', "dispatch", "^[Dd]-?[0-9]{1,9}$", "D-7"
+}
+
+words! {
+    DispatchState {
+        /// The server has it, and the device has yet to.
+        Accepted = "accepted",
+        Claimed = "claimed",
+        Running = "running",
+        /// On a permission prompt.
+        Waiting = "waiting",
+        Replied = "replied",
+        Failed = "failed",
+        /// By the device. Nothing was started.
+        Refused = "refused",
+        /// It may or may not have run. `problem` says what to check.
+        Uncertain = "uncertain",
+        Cancelled = "cancelled",
+        /// Its device did not claim it in time. Nothing was started.
+        Expired = "expired",
+    }
+}
+
+impl DispatchState {
+    /// Whether it moves on with nobody's help.
+    pub fn is_under_way(self) -> bool {
+        matches!(self, DispatchState::Accepted | DispatchState::Claimed | DispatchState::Running)
+    }
+
+    pub fn is_settled(self) -> bool {
+        !self.is_under_way() && !matches!(self, DispatchState::Waiting | DispatchState::Uncertain)
+    }
+}
+
+words! {
+    /// How a prompt reached its session.
+    Route {
+        Created = "created",
+        /// The session was closed, and a new run of the harness carried it on.
+        Resumed = "resumed",
+        /// The session was open, and took it over its live channel.
+        Attached = "attached",
+    }
+}

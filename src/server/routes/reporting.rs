@@ -1,0 +1,75 @@
+//! The routes that a device calls with its own credential. Each is harmless to repeat, so none needs a key.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout_at};
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::api::*;
+use crate::model::dispatch::DispatchRef;
+use crate::server::request::{Answer, Path, Write};
+use crate::service::dispatch::progress;
+use crate::service::{discovery, history};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(report_sessions))
+        .routes(routes!(fetch_work))
+        .routes(routes!(report_progress))
+        .routes(routes!(upload_history))
+}
+
+/// Report what has changed, or only that the device is there (a device)
+#[utoipa::path(
+    post,
+    path = "/v1/device/report",
+    request_body = DeviceReport,
+    responses((status = OK, body = ReportNoted))
+)]
+async fn report_sessions(Write { caller, body, .. }: Write<DeviceReport>) -> Answer<ReportNoted> {
+    caller.write(move |tx, call| discovery::report(tx, call, body)).await
+}
+
+/// Apply the device's rules, and give its open dispatches and captures (a device)
+#[utoipa::path(post, path = "/v1/device/work", request_body = WorkWanted, responses((status = OK, body = Work)))]
+async fn fetch_work(Write { caller, body, .. }: Write<WorkWanted>) -> Answer<Work> {
+    let deadline = Instant::now() + Duration::from_secs(body.wait.unwrap_or(0).min(LONGEST_WAIT_SECONDS).into());
+    // Before the first look, so that nothing can change unnoticed between the two.
+    let listener = caller.read(progress::listener).await?.0;
+    let mut changes = caller.app.hub.subscribe(listener, caller.bearer.clone(), Follow::default());
+    loop {
+        let work = caller.write(progress::work).await?;
+        if body.unless.as_ref() != Some(&work.version) {
+            return Ok(work);
+        }
+        match timeout_at(deadline, changes.frames.recv()).await {
+            Ok(Some(_)) => while changes.frames.try_recv().is_ok() {},
+            _ => return Ok(work),
+        }
+    }
+}
+
+/// Claim a dispatch, or say how it stands (its device)
+#[utoipa::path(
+    put,
+    path = "/v1/device/dispatches/{dispatch}/{mark}",
+    params(("dispatch" = DispatchRef, Path), ("mark" = String, Path)),
+    request_body = Progress,
+    responses((status = OK, body = Order))
+)]
+async fn report_progress(Path((id, mark)): Path<(DispatchRef, String)>, write: Write<Progress>) -> Answer<Order> {
+    write.caller.write(move |tx, call| progress::report(tx, call, &mark, id, write.body)).await
+}
+
+/// Send a part of a generation of history (its device)
+#[utoipa::path(
+    put,
+    path = "/v1/device/captures/{mark}",
+    params(("mark" = String, Path)),
+    request_body = Upload,
+    responses((status = OK, body = Uploaded))
+)]
+async fn upload_history(Path(mark): Path<String>, Write { caller, body, .. }: Write<Upload>) -> Answer<Uploaded> {
+    caller.write(move |tx, call| history::upload(tx, call, &mark, body)).await
+}

@@ -1,0 +1,87 @@
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::api::*;
+use crate::model::session::SessionRef;
+use crate::server::request::{Answer, Caller, NoBody, Path, Query, Write};
+use crate::service::{history, session};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_sessions, add_session))
+        .routes(routes!(show_session, change_session))
+        .routes(routes!(show_history, capture_history, delete_history))
+}
+
+/// Your sessions, and those assigned to tasks on your boards (a person, or an agent with the grant `sessions`)
+#[utoipa::path(get, path = "/v1/sessions", params(SessionFilter), responses((status = OK, body = Sessions)))]
+async fn list_sessions(caller: Caller, Query(filter): Query<SessionFilter>) -> Answer<Sessions> {
+    caller.read(move |tx, call| session::list(tx, call, filter)).await
+}
+
+/// Add a session by hand, with no device (a person)
+#[utoipa::path(post, path = "/v1/sessions", request_body = NewSession, responses((status = OK, body = OneSession)))]
+async fn add_session(write: Write<NewSession>) -> Answer<OneSession> {
+    write.once(session::add).await
+}
+
+/// One session
+#[utoipa::path(
+    get,
+    path = "/v1/sessions/{session}",
+    params(("session" = SessionRef, Path)),
+    responses((status = OK, body = OneSession))
+)]
+async fn show_session(caller: Caller, Path(id): Path<SessionRef>) -> Answer<OneSession> {
+    caller.read(move |tx, call| session::show(tx, call, id)).await
+}
+
+/// Name a session's project (its owner)
+#[utoipa::path(
+    patch,
+    path = "/v1/sessions/{session}",
+    params(("session" = SessionRef, Path)),
+    request_body = SessionChange,
+    responses((status = OK, body = OneSession))
+)]
+async fn change_session(Path(id): Path<SessionRef>, write: Write<SessionChange>) -> Answer<OneSession> {
+    write.once(move |tx, call, change| session::change(tx, call, id, change)).await
+}
+
+/// A page of its captured history (its owner, or their agent with the grant `history`)
+#[utoipa::path(
+    get,
+    path = "/v1/sessions/{session}/history",
+    params(("session" = SessionRef, Path), HistoryRange),
+    responses((status = OK, body = HistoryPage))
+)]
+async fn show_history(caller: Caller, Path(id): Path<SessionRef>, range: Query<HistoryRange>) -> Answer<HistoryPage> {
+    let Query(range) = range;
+    caller.read(move |tx, call| history::show(tx, call, id, range)).await
+}
+
+/// Ask its device for a new generation (likewise)
+#[utoipa::path(
+    post,
+    path = "/v1/sessions/{session}/history",
+    params(("session" = SessionRef, Path)),
+    responses((status = OK, body = OneGeneration))
+)]
+async fn capture_history(Path(id): Path<SessionRef>, write: Write<NoBody>) -> Answer<OneGeneration> {
+    write.once(move |tx, call, _| history::capture(tx, call, id)).await
+}
+
+/// Delete generations for good (its owner)
+#[utoipa::path(
+    delete,
+    path = "/v1/sessions/{session}/history",
+    params(("session" = SessionRef, Path), WhichGeneration),
+    responses((status = OK, body = Generations))
+)]
+async fn delete_history(
+    Path(id): Path<SessionRef>,
+    Query(which): Query<WhichGeneration>,
+    write: Write<NoBody>,
+) -> Answer<Generations> {
+    write.once(move |tx, call, _| history::delete(tx, call, id, which)).await
+}

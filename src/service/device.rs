@@ -1,0 +1,130 @@
+//! A person's devices: enrolling and revoking them, and what agents and rules may ask of each.
+
+use std::time::Duration;
+
+use super::access::{self, key_only, person_only};
+use super::key::{Minted, secret};
+use super::{Call, dispatch, grant, history};
+use crate::api::*;
+use crate::model::chain::sha256;
+use crate::model::{Name, Time};
+use crate::store::board::Lock;
+use crate::store::device::{self, Device as Stored};
+use crate::store::{self, Tx, key};
+
+pub const DEVICE_PREFIX: &str = "aboard_device_";
+
+const MAX_DEVICES: usize = 100;
+const FIRST_ALLOWANCE: Allowance = Allowance { starts: 10, cost_micros: None, children: 1 };
+const MOST_STARTS: u32 = 1000;
+const MOST_CHILDREN: u32 = 50;
+
+/// What a device is authenticated by. It holds a line break, which no header can, so it works on no other route.
+pub fn credential(bearer: &str) -> String {
+    format!("device\n{bearer}")
+}
+
+/// The device that makes this call.
+pub(super) fn calling(tx: &mut Tx, call: &Call, lock: Lock) -> Result<Stored> {
+    let found = device::by_credential(tx, call.caller.id)?.ok_or_else(access::unauthorized)?;
+    device::by_id(tx, found.id, lock)
+}
+
+fn own(tx: &mut Tx, call: &Call) -> Result<Vec<Stored>> {
+    Ok(device::of_person(tx, call.caller.person.id)?.into_iter().filter(|device| !device.revoked).collect())
+}
+
+/// Another person's device does not exist, as far as the caller can tell.
+pub(super) fn named(tx: &mut Tx, call: &Call, name: &Name, lock: Lock) -> Result<Stored> {
+    let all = own(tx, call)?;
+    let Some(found) = all.iter().find(|device| device.name == *name) else {
+        let nearest = name.nearest(all.iter().map(|device| &device.name)).map(Name::to_string);
+        let message = format!("@{} has no device called {name}.", call.caller.person.handle);
+        return Err(Error::missing(Code::DeviceNotFound, message, nearest, "aboard devices"));
+    };
+    device::by_id(tx, found.id, lock)
+}
+
+pub(super) fn spent(tx: &mut Tx, device: &Stored, now: Time) -> Result<Spent> {
+    store::dispatch::spent(tx, device.id, now - Duration::from_hours(24))
+}
+
+pub(super) fn view(tx: &mut Tx, call: &Call, device: Stored) -> Result<Device> {
+    let visible: Vec<Name> = access::boards(tx, call)?.into_iter().map(|board| board.name).collect();
+    Ok(Device {
+        fresh: device.is_fresh(call.now),
+        spent: spent(tx, &device, call.now)?,
+        rules: device::rules(tx, device.id)?.into_iter().filter(|rule| visible.contains(&rule.board)).collect(),
+        name: device.name,
+        enrolled_at: device.enrolled_at,
+        last_report_at: device.reported_at,
+        offer: device.offer,
+        allowance: device.allowance,
+    })
+}
+
+pub fn list(tx: &mut Tx, call: &Call) -> Result<Devices> {
+    if call.caller.agent.is_some() {
+        let place = access::enter_as_agent(tx, call, Lock::None)?;
+        grant::any_of(tx, call, &place, &[Scope::Sessions, Scope::Dispatch])?;
+    }
+    Ok(Devices { devices: own(tx, call)?.into_iter().map(|device| view(tx, call, device)).collect::<Result<_>>()? })
+}
+
+pub fn enrol(tx: &mut Tx, call: &Call, bearer: &str, NewDevice { name }: NewDevice) -> Result<Minted<Device>> {
+    key_only(call, "enrol a device")?;
+    if !key::hold(tx, call.caller.id)? {
+        return Err(access::unauthorized());
+    }
+    let all = own(tx, call)?;
+    if all.iter().any(|device| device.name == name) {
+        let hint = format!("Choose another --name, or first: aboard device revoke {name}");
+        return Err(Error::new(Code::NameTaken, format!("You already have a device called {name}."), hint));
+    }
+    if all.len() >= MAX_DEVICES {
+        let message = format!("A person has at most {MAX_DEVICES} devices.");
+        return Err(Error::new(Code::InvalidRequest, message, "aboard device revoke NAME"));
+    }
+    let nonce = call.random("device");
+    let hash = sha256(credential(&secret(DEVICE_PREFIX, bearer, &nonce)));
+    let device = device::enrol(tx, &call.caller, &name, &hash, FIRST_ALLOWANCE, call.now)?;
+    // One that ended with its key has not been cleared up.
+    clear_up(tx, call, &device)?;
+    Ok(Minted { reply: view(tx, call, device)?, nonce })
+}
+
+pub fn revoke(tx: &mut Tx, call: &Call, name: &Name) -> Result<OneDevice> {
+    person_only(call, "revoke a device")?;
+    let device = named(tx, call, name, Lock::None)?;
+    key::revoke_key(tx, device.credential)?;
+    clear_up(tx, call, &device)?;
+    Ok(OneDevice { device: view(tx, call, Stored { revoked: true, ..device })? })
+}
+
+fn clear_up(tx: &mut Tx, call: &Call, device: &Stored) -> Result<()> {
+    tx.announce(device.change());
+    device::delete_rules(tx, device.id, None)?;
+    store::session::mark_gone(tx, device.id, "revoked", call.now)?;
+    history::give_up(tx, device)?;
+    dispatch::step::abandon(tx, call, device)
+}
+
+pub fn change(tx: &mut Tx, call: &Call, name: &Name, change: AllowanceChange) -> Result<OneDevice> {
+    person_only(call, "change a device's allowance")?;
+    let mut device = named(tx, call, name, Lock::Take)?;
+    set_allowance(tx, &mut device, change)?;
+    Ok(OneDevice { device: view(tx, call, device)? })
+}
+
+pub(super) fn set_allowance(tx: &mut Tx, device: &mut Stored, change: AllowanceChange) -> Result<()> {
+    let Allowance { starts, cost_micros, children } = device.allowance;
+    let (starts, children) = (change.starts.unwrap_or(starts), change.children.unwrap_or(children));
+    if starts > MOST_STARTS || !(1..=MOST_CHILDREN).contains(&children) {
+        let message = format!("An allowance is up to {MOST_STARTS} starts a day, and 1 to {MOST_CHILDREN} children.");
+        return Err(Error::new(Code::InvalidRequest, message, "aboard auto limit --help"));
+    }
+    let cost_micros = change.cost_micros.or(cost_micros).filter(|micros| *micros > 0);
+    device.allowance = Allowance { starts, cost_micros, children };
+    tx.announce(device.change());
+    device::save(tx, device)
+}

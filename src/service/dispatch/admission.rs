@@ -1,0 +1,255 @@
+//! The one check that every dispatch passes, whoever asks. It holds the locks of the board and of the device, so
+//! requests that race are counted one after the other.
+
+use std::time::Duration;
+
+use super::amendment::Amendment;
+use crate::api::*;
+use crate::model::chain::sha256;
+use crate::model::dispatch::{DispatchRef, DispatchState, MAX_PROMPT};
+use crate::model::message::check_text;
+use crate::model::session::MAX_FACT;
+use crate::model::task::TaskState::{Active, Open};
+use crate::model::task::{TaskRef, listed};
+use crate::model::{Invalid, Name};
+use crate::service::access::{self, Place};
+use crate::service::task::revision::{Revision, check_words};
+use crate::service::{Call, agent, device, grant, handoff, session, task};
+use crate::store::board::Lock;
+use crate::store::device::Device as StoredDevice;
+use crate::store::dispatch::{self, Course, Dispatch as Stored, Request, Which};
+use crate::store::session::Session as StoredSession;
+use crate::store::{self, Tx};
+
+const DEFAULT_SECONDS: u32 = 3600;
+const LONGEST_SECONDS: u32 = 7 * 24 * 3600;
+const MAX_KEY: usize = 200;
+/// Open at once on one device, whoever asks.
+const MAX_OPEN: usize = 100;
+
+/// Where a prompt is to go.
+struct Target {
+    device: StoredDevice,
+    harness: Name,
+    project: String,
+    /// The one to message.
+    session: Option<StoredSession>,
+}
+
+pub(in crate::service) fn project(text: &str) -> Result<&str> {
+    check_text("project", text, MAX_FACT)?;
+    let empty = || Error::new(Code::InvalidRequest, "The project is empty.", "`aboard devices` lists the projects.");
+    Some(text.trim()).filter(|project| !project.is_empty()).ok_or_else(empty)
+}
+
+pub fn admit(tx: &mut Tx, call: &Call, board: &Name, mut new: NewDispatch, by_rule: bool) -> Result<DispatchRef> {
+    let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
+    let (key, seconds) = (new.key.take(), new.ttl_seconds.take().unwrap_or(DEFAULT_SECONDS));
+    check_request(&new, key.as_deref(), seconds)?;
+    let fingerprint = sha256(serde_json::to_vec(&new).map_err(Error::internal)?);
+    if let Some(earlier) = key.as_deref().map(|key| repeated(tx, &place, key, &fingerprint)).transpose()?.flatten() {
+        return Ok(earlier);
+    }
+    let target = authorise(tx, call, &place, &new)?;
+    let seat = target.session.as_ref().map(|it| session::seat_on(tx, &place.board, it)).transpose()?.flatten();
+    let parent = seat.as_ref().map(|(agent, _)| dispatch::find(tx, Which::ThatMade(*agent))).transpose()?.flatten();
+    let task = new.task.map(|number| task::find(tx, &place, number)).transpose()?;
+    let is_handed_off = new.handoff || task.as_ref().is_some_and(|task| task.offered);
+    // A successor takes its predecessor's place, and a message adds no child to the one that it is for.
+    let replaced = task.as_ref().filter(|_| is_handed_off).and_then(|task| task.owner).or(seat.as_ref().map(|it| it.0));
+    check_limits(tx, call, &place, &target.device, Claimant { by_rule, task: new.task, replaced })?;
+    if let Some(task) = &task {
+        check_task(tx, &place, task, new.handoff)?;
+    }
+
+    let agent = match target.session {
+        Some(_) => seat,
+        None => Some(agent::seat_for_dispatch(tx, call, &mut place, &target.harness, &target.device.name)?),
+    };
+    let from = place.me.is_agent().then(|| place.me.name.clone());
+    let asker = format!("{}@{}", if by_rule { "a rule of " } else { "" }, place.me.name);
+    let accepted = Proof { at: call.now, evidence: format!("the server recorded and authorised it for {asker}") };
+    let mut stored = Stored {
+        id: DispatchRef(0),
+        board: place.board.id,
+        device: target.device.id,
+        person: target.device.person,
+        asker: place.me.id,
+        task: new.task.or(parent.and_then(|parent| parent.task)),
+        expires_at: call.now + Duration::from_secs(seconds.into()),
+        session: target.session.as_ref().map(|it| it.id),
+        request: Request {
+            mark: call.random(format_args!("dispatch {} {}", place.board.id, place.board.head))[..32].to_owned(),
+            fingerprint,
+            by: place.me.name.clone(),
+            by_rule,
+            agent,
+            harness: target.harness,
+            project: target.project,
+            native_id: target.session.map(|it| it.native_id),
+            brief: Brief { prompt: new.prompt, from, task: new.task, handoff: is_handed_off },
+        },
+        course: Course {
+            progress: Progress::new(String::new(), 0, DispatchState::Accepted),
+            state_at: call.now,
+            receipts: DispatchReceipts { accepted: Some(accepted), ..DispatchReceipts::default() },
+            cancel: false,
+            looks: 0,
+            answer: None,
+        },
+    };
+    dispatch::insert(tx, &mut stored, key.as_deref(), call.now)?;
+    let mut amendment = Amendment::of(call, place, target.device, stored.clone());
+    amendment.record(tx, DispatchState::Accepted.as_str())?;
+    amendment.commit(tx)?;
+    tie(tx, call, board, &stored, new.handoff).map(|()| stored.id)
+}
+
+fn check_request(new: &NewDispatch, key: Option<&str>, seconds: u32) -> Result<()> {
+    if new.prompt.trim().is_empty() {
+        return Err(Error { hint: "aboard dispatch new --help".into(), ..Invalid::Empty("prompt").into() });
+    }
+    check_words("prompt", &new.prompt, MAX_PROMPT)?;
+    check_text("key", key.unwrap_or_default(), MAX_KEY)?;
+    let problem = match () {
+        _ if key.is_some_and(|key| key.trim().is_empty()) => "The key is empty.",
+        _ if !(1..=LONGEST_SECONDS).contains(&seconds) => "A device has from 1 second to a week to claim a dispatch.",
+        _ if new.handoff && new.task.is_none() => "A handoff needs a task.",
+        _ => return Ok(()),
+    };
+    Err(Error::new(Code::InvalidRequest, problem, "aboard dispatch new --help"))
+}
+
+fn repeated(tx: &mut Tx, place: &Place, key: &str, fingerprint: &str) -> Result<Option<DispatchRef>> {
+    match dispatch::find(tx, Which::Keyed(place.me.id, key))? {
+        Some(earlier) if earlier.request.fingerprint != fingerprint => {
+            let message = format!("That key made {}, which asked for something else.", earlier.id);
+            Err(Error::new(Code::IdempotencyKeyReused, message, "Use a new key for each new dispatch."))
+        }
+        earlier => Ok(earlier.map(|it| it.id)),
+    }
+}
+
+fn authorise(tx: &mut Tx, call: &Call, place: &Place, new: &NewDispatch) -> Result<Target> {
+    match (new.session, &new.device, &new.harness, &new.project) {
+        (None, Some(name), Some(harness), Some(folder)) => {
+            grant::require(tx, call, place, Scope::Dispatch, new.task)?;
+            let device = device::named(tx, call, name, Lock::Take)?;
+            Ok(Target { device, harness: harness.clone(), project: project(folder)?.to_owned(), session: None })
+        }
+        (Some(id), None, None, None) if new.task.is_none() => {
+            let session = session::usable(tx, call, Scope::Dispatch, id)?;
+            let device = session.device.map(|id| store::device::by_id(tx, id, Lock::Take)).transpose()?;
+            let message = format!("{id} is on no enrolled device, so nothing can reach it.");
+            let unreachable = || Error::new(Code::DeviceNotFound, message, "aboard devices");
+            let device = device.filter(|device| !device.revoked).ok_or_else(unreachable)?;
+            Ok(Target {
+                device,
+                harness: session.harness.clone(),
+                project: session.folder.clone(),
+                session: Some(session),
+            })
+        }
+        _ => Err(Error::invalid("A dispatch names either a device, a harness and a project, or a session alone.")),
+    }
+}
+
+struct Claimant {
+    by_rule: bool,
+    task: Option<TaskRef>,
+    /// An agent that does not count against the limits.
+    replaced: Option<MemberId>,
+}
+
+fn check_limits(tx: &mut Tx, call: &Call, place: &Place, device: &StoredDevice, claimant: Claimant) -> Result<()> {
+    let (name, Allowance { starts, cost_micros, children }) = (&device.name, device.allowance);
+    let raise = |flag: &str| format!("Its owner can raise that with: aboard auto limit --device {name} --{flag}");
+    let is_automatic = claimant.by_rule || place.me.is_agent();
+    if is_automatic && place.board.paused {
+        let message = format!("{} is paused, so only a person may dispatch.", place.board.name);
+        return Err(Error::new(Code::PolicyDenied, message, "Your user can run: aboard board resume"));
+    }
+    if let Some(parent) = dispatch::find(tx, Which::ThatMade(place.me.id))? {
+        let message = format!("You were started by {}, and a dispatched agent starts no other.", parent.id);
+        return Err(Error::new(Code::ChildLimit, message, "Ask whoever dispatched you, or write a handoff."));
+    }
+    let spent = device::spent(tx, device, call.now)?;
+    if is_automatic && spent.starts >= starts {
+        let message = format!("Agents and rules have used all {starts} of {name}'s starts for these 24 hours.");
+        return Err(Error::new(Code::AllowanceSpent, message, raise("allowance N/day")));
+    }
+    if is_automatic && cost_micros.is_some_and(|limit| spent.cost_micros >= limit.into()) {
+        let message = format!("Agents and rules have used up what {name}'s sessions may cost in these 24 hours.");
+        return Err(Error::new(Code::AllowanceSpent, message, raise("cost DOLLARS")));
+    }
+    let live = live_on_board(tx, call, place, claimant.replaced)?;
+    let those =
+        |is_it: &dyn Fn(&Stored) -> bool| live.iter().filter(|it| is_it(it)).map(|it| it.id).collect::<Vec<_>>();
+    let of_task = those(&|it| claimant.task.is_some() && it.task == claimant.task);
+    let own = those(&|it| match claimant.by_rule {
+        true => it.request.by_rule && it.device == device.id,
+        false => is_automatic && it.asker == place.me.id,
+    });
+    for (whose, found) in [("The task has", of_task), ("You have", own)] {
+        if found.len() >= children as usize {
+            let message = format!("{whose} as many live children as {name} allows: {}.", listed(&found));
+            return Err(Error::new(Code::ChildLimit, message, format!("Wait, or cancel one. {}", raise("children N"))));
+        }
+    }
+    if dispatch::all(tx, Which::OpenOnDevice(device.id))?.len() >= MAX_OPEN {
+        let message = format!("{name} has {MAX_OPEN} open dispatches already.");
+        return Err(Error::new(Code::ChildLimit, message, "aboard dispatch list"));
+    }
+    Ok(())
+}
+
+/// A child is live until its outcome is known, and after that for as long as it sits on an unreported task.
+fn live_on_board(tx: &mut Tx, call: &Call, place: &Place, replaced: Option<MemberId>) -> Result<Vec<Stored>> {
+    let mut live = Vec::new();
+    for it in dispatch::all(tx, Which::OpenOnBoard(place.board.id))? {
+        let agent = it.request.agent.as_ref().map(|(id, _)| *id);
+        let task = it.task.map(|number| task::find(tx, place, number)).transpose()?;
+        let is_on_task = |(task, agent): (store::task::Task, _)| {
+            matches!(task.state, Open | Active) && task.hands().contains(&agent)
+        };
+        let is_live = !it.state().is_settled() || task.zip(agent).is_some_and(is_on_task);
+        if is_live && !super::has_lapsed(&it, call.now) && (agent.is_none() || agent != replaced) {
+            live.push(it);
+        }
+    }
+    Ok(live)
+}
+
+/// The new agent must be able to claim the task or to take it over.
+fn check_task(tx: &mut Tx, place: &Place, task: &store::task::Task, writes_handoff: bool) -> Result<()> {
+    let number = task.number;
+    let successor = if writes_handoff { None } else { handoff::named_successor(tx, place, task)? };
+    let (code, message) = match (task.state, successor) {
+        (Open, _) if !task.is_ready() => {
+            (Code::TaskBlocked, format!("{number} waits for {}.", listed(&task.blocked_by)))
+        }
+        (Open | Active, Some(to)) => (Code::TaskNotYours, format!("{number} has been handed off to @{to}.")),
+        (Active, _) if !task.offered && !writes_handoff => {
+            (Code::TaskTaken, format!("{number} has an owner. It must be handed off or dropped first."))
+        }
+        (Open | Active, _) => return Ok(()),
+        (state, _) => (Code::TaskWrongState, format!("{number} is {state}, so it cannot be dispatched.")),
+    };
+    Err(Error::new(code, message, format!("aboard task show {number} --board {}", place.board.name)))
+}
+
+/// Keeps the task for the new agent. It is not woken, since its first prompt tells it.
+fn tie(tx: &mut Tx, call: &Call, board: &Name, stored: &Stored, writes_handoff: bool) -> Result<()> {
+    let (Some(number), Some((id, agent))) = (stored.request.brief.task, stored.request.agent.clone()) else {
+        return Ok(());
+    };
+    if writes_handoff {
+        handoff::write_for_dispatch(tx, call, board, number, &stored.request.brief.prompt, &agent)?;
+    }
+    let mut it = Revision::begin(tx, call, board, number)?;
+    it.task.assignees.push(id);
+    (it.task.assigner, it.task.heard_at) = (Some(it.place.me.id), call.now);
+    // An approval is good for one start, so no rule replaces a child that died.
+    it.task.approvals.clear();
+    it.commit(tx, Deed::Dispatch { dispatch: stored.id, agent }).map(drop)
+}

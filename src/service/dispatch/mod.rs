@@ -1,0 +1,86 @@
+//! Reading dispatches. `admission` makes one, and `step` and `progress` change it, each through one `amendment`.
+
+pub mod admission;
+mod amendment;
+pub mod progress;
+pub mod step;
+
+use super::access;
+use super::{Call, page_size};
+use crate::api::{self, Code, DEFAULT_PAGE, DispatchFilter, Dispatches, Error, OneDispatch, Result};
+use crate::model::Time;
+use crate::model::dispatch::{DispatchRef, DispatchState};
+use crate::store::board::{self, Lock};
+use crate::store::dispatch::{self, Dispatch, Which};
+use crate::store::{Tx, device};
+
+/// For the device's owner, and for the agent that asked for it.
+fn is_callers(call: &Call, dispatch: &Dispatch) -> bool {
+    dispatch.person == call.caller.person.id && call.caller.agent.is_none_or(|agent| agent == dispatch.asker)
+}
+
+fn find(tx: &mut Tx, call: &Call, id: DispatchRef) -> Result<Dispatch> {
+    let missing = || Error::new(Code::DispatchNotFound, format!("You have no dispatch {id}."), "aboard dispatch list");
+    dispatch::find(tx, Which::One(id))?.filter(|found| is_callers(call, found)).ok_or_else(missing)
+}
+
+/// The sweep records that a little later.
+fn has_lapsed(dispatch: &Dispatch, now: Time) -> bool {
+    dispatch.state() == DispatchState::Accepted && dispatch.expires_at <= now
+}
+
+pub(super) fn view(tx: &mut Tx, now: Time, it: Dispatch) -> Result<api::Dispatch> {
+    let (device, has_lapsed) = (device::by_id(tx, it.device, Lock::None)?, has_lapsed(&it, now));
+    let (request, course, progress) = (it.request, &it.course, it.course.progress.clone());
+    Ok(api::Dispatch {
+        id: it.id,
+        board: board::by_id(tx, it.board, Lock::None)?.name,
+        fresh: device.is_fresh(now),
+        device: device.name,
+        harness: request.harness,
+        pending: progress.is_open() && (course.cancel || course.looks > progress.looks),
+        project: progress.project.unwrap_or(request.project),
+        by: request.by,
+        by_rule: request.by_rule,
+        agent: request.agent.map(|(_, name)| name),
+        task: it.task,
+        prompt: request.brief.prompt,
+        state: if has_lapsed { DispatchState::Expired } else { progress.state },
+        state_at: if has_lapsed { it.expires_at } else { course.state_at },
+        expires_at: it.expires_at,
+        session: it.session,
+        native_id: progress.native_id.or(request.native_id),
+        route: progress.route,
+        reply: progress.reply,
+        problem: progress.problem,
+        permission: progress.permission,
+        answer: course.answer.map(|answer| answer.allow),
+        seated: progress.seated,
+        cost_micros: progress.cost_micros,
+        receipts: it.course.receipts,
+    })
+}
+
+pub fn show(tx: &mut Tx, call: &Call, id: DispatchRef) -> Result<OneDispatch> {
+    let found = find(tx, call, id)?;
+    Ok(OneDispatch { dispatch: view(tx, call.now, found)? })
+}
+
+pub fn list(tx: &mut Tx, call: &Call, filter: DispatchFilter) -> Result<Dispatches> {
+    let (limit, person) = (page_size(filter.limit, DEFAULT_PAGE)?, call.caller.person.id);
+    let needs_board = filter.board.is_some() || filter.task.is_some();
+    let place = needs_board.then(|| access::enter_own(tx, call, filter.board.as_ref(), Lock::None)).transpose()?;
+    let which = match (place.map(|place| place.board.id), filter.task, call.caller.agent) {
+        (Some(board), Some(task), _) => Which::OfTask(board, task),
+        (_, _, Some(agent)) => Which::OfAsker(agent),
+        (Some(board), ..) => Which::OfPersonOn(person, board),
+        _ => Which::OfPerson(person),
+    };
+    // A task's may be several people's.
+    let reach = if filter.task.is_some() { u32::MAX } else { limit + 1 };
+    let mut found = dispatch::page(tx, which, filter.after, reach)?;
+    found.retain(|it| is_callers(call, it));
+    let more = found.len() > limit as usize;
+    let dispatches = found.into_iter().take(limit as usize).map(|it| view(tx, call.now, it));
+    Ok(Dispatches { dispatches: dispatches.collect::<Result<_>>()?, more })
+}
