@@ -247,7 +247,7 @@ impl Minder for Runner<'_> {
     }
 
     fn pulse(&mut self, channel: &Channel) -> Result<()> {
-        let cost = channel.cost().map(|dollars| self.earlier_cost.saturating_add((dollars * 1e6).ceil() as u32));
+        let cost = channel.cost().map(|dollars| self.earlier_cost.saturating_add((dollars * 1e6).round() as u32));
         self.change(|it| it.progress.cost_micros = cost.or(it.progress.cost_micros))?;
         self.go_on()
     }

@@ -3,6 +3,7 @@
 import itertools
 import os
 import random
+import re
 from ipaddress import IPv4Address
 
 import requests
@@ -24,8 +25,8 @@ def new_invite(board):
     return call(os.environ["ADMIN_KEY"], "/v1/links", board=board)["link"].rsplit("/")[-1]
 
 
-def new_scene():
-    """A board with an agent, a colleague and a message: the credential to use, and values for the paths."""
+def new_scene(path):
+    """A board with an agent, a colleague, a message and a device: the credential to use, and values for the paths."""
     admin, name = os.environ["ADMIN_KEY"], f"{os.environ['CALLER']}-{next(numbers)}"
     board = f"/v1/boards/{name}"
     call(admin, "/v1/boards", name=name)
@@ -34,7 +35,7 @@ def new_scene():
     bearer = admin if os.environ["CALLER"] == "admin" else token
     call(admin, "/v1/people", invite=new_invite(name), handle=f"person-{name}")
     call(admin, f"{board}/messages", body="for the agent")
-    return bearer, {
+    real = {
         "board": name,
         "name": name,
         "handle": f"person-{name}",
@@ -42,13 +43,32 @@ def new_scene():
         "code": call(admin, f"{board}/invites")["join"]["code"],
         "id": call(admin, "/v1/links")["invite"]["id"],
     }
+    # A person has at most 100 devices.
+    if not re.search("device|session|dispatch", path):
+        return bearer, real
+    device = call(admin, "/v1/devices", name=name)["secret"]
+    facts = {"harness": "codex", "native_id": name, "folder": "/work", "active_at": "2026-01-02T03:04:05Z"}
+    call(device, "/v1/device/report", sessions=[{**facts, "state": "unknown", "attended": False, "gone": False}])
+    session = call(admin, "/v1/sessions", harness="codex", native_id=name, project="work")["session"]["id"]
+    call(admin, f"{board}/grants", agent=name, scopes=["sessions", "history", "dispatch"])
+    call(bearer, f"{board}/dispatches", session=session, prompt="hello")
+    call(admin, f"/v1/sessions/{session}/history")
+    work = call(device, "/v1/device/work")
+    is_devices = path.startswith("/v1/device/")
+    return device if is_devices else bearer, {
+        "device": name,
+        "session": session,
+        "dispatch": work["orders"][0]["id"],
+        "mark": work["captures" if "captures" in path else "orders"][0]["mark"],
+        **real,
+    }
 
 
 @schemathesis.hook
 def before_call(context, case, kwargs):
     # Each operation has its own, so that one that archives or removes does not spoil the rest.
     if case.operation.label not in scenes:
-        scenes[case.operation.label] = new_scene()
+        scenes[case.operation.label] = new_scene(case.operation.path)
     bearer, real = scenes[case.operation.label]
     for name, value in (case.path_parameters or {}).items():
         # It learns the admin's handle from the answers, and would demote or remove them.

@@ -2548,8 +2548,26 @@ var __iconData32 = {
 __iconData32.node;
 var KeyRound = createLucideIcon(__iconData32);
 
-// node_modules/lucide-preact/dist/esm/icons/link.mjs
+// node_modules/lucide-preact/dist/esm/icons/laptop.mjs
 var __iconData33 = {
+  name: "laptop",
+  size: 24,
+  node: [
+    [
+      "path",
+      {
+        d: "M18 5a2 2 0 0 1 2 2v8.526a2 2 0 0 0 .212.897l1.068 2.127a1 1 0 0 1-.9 1.45H3.62a1 1 0 0 1-.9-1.45l1.068-2.127A2 2 0 0 0 4 15.526V7a2 2 0 0 1 2-2z",
+        key: "1pdavp"
+      }
+    ],
+    ["path", { d: "M20.054 15.987H3.946", key: "14rxg9" }]
+  ]
+};
+__iconData33.node;
+var Laptop = createLucideIcon(__iconData33);
+
+// node_modules/lucide-preact/dist/esm/icons/link.mjs
+var __iconData34 = {
   name: "link",
   size: 24,
   node: [
@@ -2557,11 +2575,11 @@ var __iconData33 = {
     ["path", { d: "M14 11a5 5 0 0 0-7.54-.54l-3 3a5 5 0 0 0 7.07 7.07l1.71-1.71", key: "19qd67" }]
   ]
 };
-__iconData33.node;
-var Link = createLucideIcon(__iconData33);
+__iconData34.node;
+var Link = createLucideIcon(__iconData34);
 
 // node_modules/lucide-preact/dist/esm/icons/list-checks.mjs
-var __iconData34 = {
+var __iconData35 = {
   name: "list-checks",
   size: 24,
   node: [
@@ -2572,21 +2590,21 @@ var __iconData34 = {
     ["path", { d: "m3 7 2 2 4-4", key: "1obspn" }]
   ]
 };
-__iconData34.node;
-var ListChecks = createLucideIcon(__iconData34);
+__iconData35.node;
+var ListChecks = createLucideIcon(__iconData35);
 
 // node_modules/lucide-preact/dist/esm/icons/loader-circle.mjs
-var __iconData35 = {
+var __iconData36 = {
   name: "loader-circle",
   size: 24,
   node: [["path", { d: "M21 12a9 9 0 1 1-6.219-8.56", key: "13zald" }]],
   aliases: ["loader-2"]
 };
-__iconData35.node;
-var LoaderCircle = createLucideIcon(__iconData35);
+__iconData36.node;
+var LoaderCircle = createLucideIcon(__iconData36);
 
 // node_modules/lucide-preact/dist/esm/icons/log-out.mjs
-var __iconData36 = {
+var __iconData37 = {
   name: "log-out",
   size: 24,
   node: [
@@ -2595,11 +2613,11 @@ var __iconData36 = {
     ["path", { d: "M9 21H5a2 2 0 0 1-2-2V5a2 2 0 0 1 2-2h4", key: "1uf3rs" }]
   ]
 };
-__iconData36.node;
-var LogOut = createLucideIcon(__iconData36);
+__iconData37.node;
+var LogOut = createLucideIcon(__iconData37);
 
 // node_modules/lucide-preact/dist/esm/icons/menu.mjs
-var __iconData37 = {
+var __iconData38 = {
   name: "menu",
   size: 24,
   node: [
@@ -2608,11 +2626,11 @@ var __iconData37 = {
     ["path", { d: "M4 19h16", key: "1djgab" }]
   ]
 };
-__iconData37.node;
-var Menu = createLucideIcon(__iconData37);
+__iconData38.node;
+var Menu = createLucideIcon(__iconData38);
 
 // node_modules/lucide-preact/dist/esm/icons/message-circle-question-mark.mjs
-var __iconData38 = {
+var __iconData39 = {
   name: "message-circle-question-mark",
   size: 24,
   node: [
@@ -2628,11 +2646,11 @@ var __iconData38 = {
   ],
   aliases: ["message-circle-question"]
 };
-__iconData38.node;
-var MessageCircleQuestionMark = createLucideIcon(__iconData38);
+__iconData39.node;
+var MessageCircleQuestionMark = createLucideIcon(__iconData39);
 
 // node_modules/lucide-preact/dist/esm/icons/message-square.mjs
-var __iconData39 = {
+var __iconData40 = {
   name: "message-square",
   size: 24,
   node: [
@@ -2645,11 +2663,11 @@ var __iconData39 = {
     ]
   ]
 };
-__iconData39.node;
-var MessageSquare = createLucideIcon(__iconData39);
+__iconData40.node;
+var MessageSquare = createLucideIcon(__iconData40);
 
 // node_modules/lucide-preact/dist/esm/icons/messages-square.mjs
-var __iconData40 = {
+var __iconData41 = {
   name: "messages-square",
   size: 24,
   node: [
@@ -2669,20 +2687,20 @@ var __iconData40 = {
     ]
   ]
 };
-__iconData40.node;
-var MessagesSquare = createLucideIcon(__iconData40);
+__iconData41.node;
+var MessagesSquare = createLucideIcon(__iconData41);
 
 // node_modules/lucide-preact/dist/esm/icons/minus.mjs
-var __iconData41 = {
+var __iconData42 = {
   name: "minus",
   size: 24,
   node: [["path", { d: "M5 12h14", key: "1ays0h" }]]
 };
-__iconData41.node;
-var Minus = createLucideIcon(__iconData41);
+__iconData42.node;
+var Minus = createLucideIcon(__iconData42);
 
 // node_modules/lucide-preact/dist/esm/icons/network.mjs
-var __iconData42 = {
+var __iconData43 = {
   name: "network",
   size: 24,
   node: [
@@ -2693,11 +2711,11 @@ var __iconData42 = {
     ["path", { d: "M12 12V8", key: "2874zd" }]
   ]
 };
-__iconData42.node;
-var Network = createLucideIcon(__iconData42);
+__iconData43.node;
+var Network = createLucideIcon(__iconData43);
 
 // node_modules/lucide-preact/dist/esm/icons/pause.mjs
-var __iconData43 = {
+var __iconData44 = {
   name: "pause",
   size: 24,
   node: [
@@ -2705,11 +2723,11 @@ var __iconData43 = {
     ["rect", { x: "5", y: "3", width: "5", height: "18", rx: "1", key: "1wsw3u" }]
   ]
 };
-__iconData43.node;
-var Pause = createLucideIcon(__iconData43);
+__iconData44.node;
+var Pause = createLucideIcon(__iconData44);
 
 // node_modules/lucide-preact/dist/esm/icons/play.mjs
-var __iconData44 = {
+var __iconData45 = {
   name: "play",
   size: 24,
   node: [
@@ -2722,11 +2740,11 @@ var __iconData44 = {
     ]
   ]
 };
-__iconData44.node;
-var Play = createLucideIcon(__iconData44);
+__iconData45.node;
+var Play = createLucideIcon(__iconData45);
 
 // node_modules/lucide-preact/dist/esm/icons/plus.mjs
-var __iconData45 = {
+var __iconData46 = {
   name: "plus",
   size: 24,
   node: [
@@ -2734,11 +2752,11 @@ var __iconData45 = {
     ["path", { d: "M12 5v14", key: "s699le" }]
   ]
 };
-__iconData45.node;
-var Plus = createLucideIcon(__iconData45);
+__iconData46.node;
+var Plus = createLucideIcon(__iconData46);
 
 // node_modules/lucide-preact/dist/esm/icons/repeat.mjs
-var __iconData46 = {
+var __iconData47 = {
   name: "repeat",
   size: 24,
   node: [
@@ -2748,11 +2766,11 @@ var __iconData46 = {
     ["path", { d: "M21 13v1a4 4 0 0 1-4 4H3", key: "1rx37r" }]
   ]
 };
-__iconData46.node;
-var Repeat = createLucideIcon(__iconData46);
+__iconData47.node;
+var Repeat = createLucideIcon(__iconData47);
 
 // node_modules/lucide-preact/dist/esm/icons/reply.mjs
-var __iconData47 = {
+var __iconData48 = {
   name: "reply",
   size: 24,
   node: [
@@ -2760,11 +2778,11 @@ var __iconData47 = {
     ["path", { d: "m9 17-5-5 5-5", key: "nvlc11" }]
   ]
 };
-__iconData47.node;
-var Reply = createLucideIcon(__iconData47);
+__iconData48.node;
+var Reply = createLucideIcon(__iconData48);
 
 // node_modules/lucide-preact/dist/esm/icons/sailboat.mjs
-var __iconData48 = {
+var __iconData49 = {
   name: "sailboat",
   size: 24,
   node: [
@@ -2782,11 +2800,11 @@ var __iconData48 = {
     ]
   ]
 };
-__iconData48.node;
-var Sailboat = createLucideIcon(__iconData48);
+__iconData49.node;
+var Sailboat = createLucideIcon(__iconData49);
 
 // node_modules/lucide-preact/dist/esm/icons/search-x.mjs
-var __iconData49 = {
+var __iconData50 = {
   name: "search-x",
   size: 24,
   node: [
@@ -2796,11 +2814,11 @@ var __iconData49 = {
     ["path", { d: "m21 21-4.3-4.3", key: "1qie3q" }]
   ]
 };
-__iconData49.node;
-var SearchX = createLucideIcon(__iconData49);
+__iconData50.node;
+var SearchX = createLucideIcon(__iconData50);
 
 // node_modules/lucide-preact/dist/esm/icons/search.mjs
-var __iconData50 = {
+var __iconData51 = {
   name: "search",
   size: 24,
   node: [
@@ -2808,11 +2826,11 @@ var __iconData50 = {
     ["circle", { cx: "11", cy: "11", r: "8", key: "4ej97u" }]
   ]
 };
-__iconData50.node;
-var Search = createLucideIcon(__iconData50);
+__iconData51.node;
+var Search = createLucideIcon(__iconData51);
 
 // node_modules/lucide-preact/dist/esm/icons/send-horizontal.mjs
-var __iconData51 = {
+var __iconData52 = {
   name: "send-horizontal",
   size: 24,
   node: [
@@ -2827,11 +2845,11 @@ var __iconData51 = {
   ],
   aliases: ["send-horizonal"]
 };
-__iconData51.node;
-var SendHorizontal = createLucideIcon(__iconData51);
+__iconData52.node;
+var SendHorizontal = createLucideIcon(__iconData52);
 
 // node_modules/lucide-preact/dist/esm/icons/shield-exclamation-point.mjs
-var __iconData52 = {
+var __iconData53 = {
   name: "shield-exclamation-point",
   size: 24,
   node: [
@@ -2847,11 +2865,11 @@ var __iconData52 = {
   ],
   aliases: ["shield-alert"]
 };
-__iconData52.node;
-var ShieldExclamationPoint = createLucideIcon(__iconData52);
+__iconData53.node;
+var ShieldExclamationPoint = createLucideIcon(__iconData53);
 
 // node_modules/lucide-preact/dist/esm/icons/user-plus.mjs
-var __iconData53 = {
+var __iconData54 = {
   name: "user-plus",
   size: 24,
   node: [
@@ -2861,11 +2879,11 @@ var __iconData53 = {
     ["line", { x1: "22", x2: "16", y1: "11", y2: "11", key: "1shjgl" }]
   ]
 };
-__iconData53.node;
-var UserPlus = createLucideIcon(__iconData53);
+__iconData54.node;
+var UserPlus = createLucideIcon(__iconData54);
 
 // node_modules/lucide-preact/dist/esm/icons/users.mjs
-var __iconData54 = {
+var __iconData55 = {
   name: "users",
   size: 24,
   node: [
@@ -2875,11 +2893,11 @@ var __iconData54 = {
     ["circle", { cx: "9", cy: "7", r: "4", key: "nufk8" }]
   ]
 };
-__iconData54.node;
-var Users = createLucideIcon(__iconData54);
+__iconData55.node;
+var Users = createLucideIcon(__iconData55);
 
 // node_modules/lucide-preact/dist/esm/icons/wifi-off.mjs
-var __iconData55 = {
+var __iconData56 = {
   name: "wifi-off",
   size: 24,
   node: [
@@ -2892,11 +2910,11 @@ var __iconData55 = {
     ["path", { d: "m2 2 20 20", key: "1ooewy" }]
   ]
 };
-__iconData55.node;
-var WifiOff = createLucideIcon(__iconData55);
+__iconData56.node;
+var WifiOff = createLucideIcon(__iconData56);
 
 // node_modules/lucide-preact/dist/esm/icons/workflow.mjs
-var __iconData56 = {
+var __iconData57 = {
   name: "workflow",
   size: 24,
   node: [
@@ -2905,11 +2923,11 @@ var __iconData56 = {
     ["rect", { width: "8", height: "8", x: "13", y: "13", rx: "2", key: "1cgmvn" }]
   ]
 };
-__iconData56.node;
-var Workflow = createLucideIcon(__iconData56);
+__iconData57.node;
+var Workflow = createLucideIcon(__iconData57);
 
 // node_modules/lucide-preact/dist/esm/icons/x.mjs
-var __iconData57 = {
+var __iconData58 = {
   name: "x",
   size: 24,
   node: [
@@ -2917,11 +2935,11 @@ var __iconData57 = {
     ["path", { d: "m6 6 12 12", key: "d8bk6v" }]
   ]
 };
-__iconData57.node;
-var X = createLucideIcon(__iconData57);
+__iconData58.node;
+var X = createLucideIcon(__iconData58);
 
 // node_modules/lucide-preact/dist/esm/icons/zap.mjs
-var __iconData58 = {
+var __iconData59 = {
   name: "zap",
   size: 24,
   node: [
@@ -2934,8 +2952,8 @@ var __iconData58 = {
     ]
   ]
 };
-__iconData58.node;
-var Zap = createLucideIcon(__iconData58);
+__iconData59.node;
+var Zap = createLucideIcon(__iconData59);
 
 // node_modules/mdurl/index.mjs
 var mdurl_exports = {};
@@ -8530,6 +8548,7 @@ var attention = new Live(
   (update, known = []) => {
     if (update.event === "message") return update.data.expects_reply || known.length > 0;
     if (update.event === "presence") return update.data.presence === "waiting" || known.length > 0;
+    if (update.event === "devices") return known.some(({ kind }) => kind === "dispatch");
     return update.event === "event" && update.data.kind !== "reaction";
   }
 );
@@ -8547,6 +8566,8 @@ function keyOf(item) {
         return `${item.brake.from} ${item.brake.to}`;
       case "grant":
         return item.grant.id;
+      case "dispatch":
+        return `${item.dispatch.id} ${item.dispatch.permission?.number ?? item.dispatch.state}`;
     }
   };
   return `${item.board} ${item.kind} ${which()}`;
@@ -8565,6 +8586,10 @@ function headline(item) {
       return `${item.brake.from} and ${item.brake.to} keep waking each other`;
     case "grant":
       return `A grant for ${item.grant.agent} waits for you`;
+    case "dispatch": {
+      const { id, agent, device, permission, state } = item.dispatch;
+      return permission ? `${agent ?? id} on ${device} asks to run this` : `${id} on ${device} ${state === "failed" || state === "expired" ? "has" : "is"} ${state}`;
+    }
   }
 }
 var isPermitted = y3("Notification" in window && Notification.permission === "granted");
@@ -8673,57 +8698,46 @@ function dayOf(at2) {
   return day.toDateString() === today.toDateString() ? "Yesterday" : DAY.format(day);
 }
 
+// src/devices/data.ts
+function useDeviceData(load, inputs) {
+  const live = useLive(() => new Live(load, ({ event }) => event === "devices"), inputs);
+  y2(() => now.subscribe(live.refresh), [live]);
+  return live;
+}
+function useDevices() {
+  return useDeviceData(async () => (await answer(api.GET("/v1/devices"))).devices, []);
+}
+function loadSession(session) {
+  return answer(api.GET("/v1/sessions/{session}", { params: { path: { session } } })).then((found) => found.session);
+}
+function takeDispatchStep({ id }, body) {
+  return answer(api.POST("/v1/dispatches/{dispatch}/steps", { params: { path: { dispatch: id } }, body }));
+}
+function lastPart(path) {
+  return path.split("/").findLast(Boolean) ?? path;
+}
+function dollars(micros) {
+  return `$${(micros / 1e6).toFixed(2)}`;
+}
+
 // src/parts/Age.tsx
 function Age({ at: at2 }) {
   const span = age(at2);
   return /* @__PURE__ */ a4("time", { dateTime: at2, title: momentOf(at2), children: span ? `${span} ago` : "just now" });
 }
 
-// src/parts/Empty.tsx
-function Empty({ icon: Icon2, title, children }) {
-  return /* @__PURE__ */ a4("div", { class: "empty", children: [
-    /* @__PURE__ */ a4(Icon2, {}),
-    /* @__PURE__ */ a4("h2", { children: title }),
+// src/parts/Part.tsx
+function Part({ title, level = 3, children }) {
+  return /* @__PURE__ */ a4("section", { class: "stack part", children: [
+    k(`h${level}`, null, title),
     children
   ] });
 }
 
-// src/parts/TextForm.tsx
-function isSendKey(event) {
-  return event.key === "Enter" && !event.shiftKey && !event.isComposing && !matchMedia("(pointer: coarse)").matches;
-}
-function TextForm({ place, label, verb, takesFocus, send }) {
-  const [draft, action, field] = [useDraft(place), useAction(), _2(null)];
-  const { text: text2, attempt: attempt2 } = draft.value;
-  d2(() => {
-    if (takesFocus) field.current?.focus();
-  }, [takesFocus]);
-  const submit = (event) => {
-    event.preventDefault();
-    if (text2.trim()) action.run(() => send(text2, attempt2).then(() => draft.set()));
-  };
-  return /* @__PURE__ */ a4("form", { class: "stack", onSubmit: submit, children: [
-    /* @__PURE__ */ a4("div", { class: "row", children: [
-      /* @__PURE__ */ a4(
-        "textarea",
-        {
-          ref: field,
-          class: "field",
-          rows: 1,
-          "aria-label": label,
-          placeholder: label,
-          value: text2,
-          readOnly: action.isBusy,
-          onInput: ({ currentTarget }) => draft.set({ attempt: attempt2, text: currentTarget.value }),
-          onKeyDown: (event) => {
-            if (isSendKey(event)) submit(event);
-          }
-        }
-      ),
-      /* @__PURE__ */ a4("button", { class: "button", disabled: !text2.trim(), children: verb })
-    ] }),
-    /* @__PURE__ */ a4(Problem, { of: action.problem })
-  ] });
+// src/parts/harness.ts
+var TITLES = { "claude-code": "Claude Code", codex: "Codex", opencode: "OpenCode" };
+function harnessTitle(name) {
+  return TITLES[name] ?? name;
 }
 
 // src/parts/Dialog.tsx
@@ -8757,6 +8771,15 @@ function Dialog({ title, class: look = "dialog", children }) {
   );
 }
 
+// src/parts/Empty.tsx
+function Empty({ icon: Icon2, title, children }) {
+  return /* @__PURE__ */ a4("div", { class: "empty", children: [
+    /* @__PURE__ */ a4(Icon2, {}),
+    /* @__PURE__ */ a4("h2", { children: title }),
+    children
+  ] });
+}
+
 // src/parts/Avatar.tsx
 var HUES = [25, 60, 100, 150, 190, 230, 270, 305, 345];
 function Avatar({ name, isPerson, size = 32, children }) {
@@ -8769,10 +8792,10 @@ function Avatar({ name, isPerson, size = 32, children }) {
 
 // src/parts/Menu.tsx
 function Menu2({ label, face, class: look = "button quiet icon", children }) {
-  const [id, isOpen] = [j2(), useSignal(false)];
+  const [id, isOpen2] = [j2(), useSignal(false)];
   return /* @__PURE__ */ a4($, { children: [
     /* @__PURE__ */ a4("button", { type: "button", class: look, popovertarget: id, "aria-label": label, title: label, children: face }),
-    /* @__PURE__ */ a4("div", { id, class: "menu", popover: "auto", onBeforeToggle: ({ newState }) => isOpen.value = newState === "open", children: isOpen.value && children(() => document.getElementById(id)?.hidePopover()) })
+    /* @__PURE__ */ a4("div", { id, class: "menu", popover: "auto", onBeforeToggle: ({ newState }) => isOpen2.value = newState === "open", children: isOpen2.value && children(() => document.getElementById(id)?.hidePopover()) })
   ] });
 }
 
@@ -8886,6 +8909,7 @@ function Sidebar() {
     ] }),
     /* @__PURE__ */ a4("div", { class: "scrolls", children: [
       /* @__PURE__ */ a4(Entry, { path: ["needs-you"], icon: Inbox, label: "Needs you", children: needs > 0 && /* @__PURE__ */ a4("span", { class: "count loud", children: needs }) }),
+      /* @__PURE__ */ a4(Entry, { path: ["devices"], icon: Laptop, label: "Devices" }),
       /* @__PURE__ */ a4("div", { class: "group", children: [
         /* @__PURE__ */ a4("span", { class: "grow", children: "Boards" }),
         /* @__PURE__ */ a4("button", { type: "button", class: "button quiet icon", "aria-label": "New board", title: "New board", onClick: () => dialog.value = /* @__PURE__ */ a4(NewBoard, {}), children: /* @__PURE__ */ a4(Plus, {}) })
@@ -8925,6 +8949,183 @@ function NotFound() {
       /* @__PURE__ */ a4("p", { children: "It may be mistyped, or on a private board that you are not on." }),
       /* @__PURE__ */ a4("a", { class: "button", href: "#/", children: "Go to the start" })
     ] })
+  ] });
+}
+
+// src/devices/Dispatch.tsx
+var TONES = { running: "accent", claimed: "accent", waiting: "warn", uncertain: "warn", replied: "good", failed: "bad", refused: "bad" };
+var RECEIPTS = [["accepted", "Accepted"], ["created", "In a session"], ["replied", "Replied"], ["opened", "Opened"]];
+function isOpen({ state, seated }) {
+  return seated || ["accepted", "claimed", "running", "waiting", "uncertain"].includes(state);
+}
+function State({ dispatch }) {
+  const isStale = isOpen(dispatch) && !dispatch.fresh;
+  return /* @__PURE__ */ a4("span", { class: `tag state ${isStale ? "warn" : TONES[dispatch.state] ?? ""}`, children: isStale ? `${dispatch.state}, stale` : dispatch.state });
+}
+function StepButton({ dispatch, step, look = "", children }) {
+  return /* @__PURE__ */ a4("button", { type: "button", class: `button ${look}`, onClick: () => void attempt(() => takeDispatchStep(dispatch, step)), children });
+}
+function visible(text2) {
+  return text2.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16) ?? ""}}`);
+}
+function Trouble({ dispatch }) {
+  const { id, device, permission, problem: problem2, state } = dispatch;
+  if (permission) {
+    const { number, action, remote } = permission;
+    return /* @__PURE__ */ a4($, { children: [
+      /* @__PURE__ */ a4("pre", { class: "verbatim", children: visible(action) }),
+      typeof dispatch.answer === "boolean" && /* @__PURE__ */ a4("p", { class: "muted", children: [
+        "Your answer is on its way to ",
+        device,
+        "."
+      ] }),
+      typeof dispatch.answer !== "boolean" && remote && /* @__PURE__ */ a4("div", { class: "row", children: [
+        /* @__PURE__ */ a4(StepButton, { dispatch, step: { action: "answer", number, allow: true }, look: "primary", children: "Allow once" }),
+        /* @__PURE__ */ a4(StepButton, { dispatch, step: { action: "answer", number, allow: false }, children: "Deny" })
+      ] }, number),
+      !remote && /* @__PURE__ */ a4("p", { class: "muted", children: [
+        "Answer it on ",
+        device,
+        ", with ",
+        /* @__PURE__ */ a4("code", { children: [
+          "aboard dispatch approve ",
+          id
+        ] }),
+        " or ",
+        /* @__PURE__ */ a4("code", { children: "deny" }),
+        "."
+      ] })
+    ] });
+  }
+  if (!problem2) return null;
+  return /* @__PURE__ */ a4($, { children: [
+    /* @__PURE__ */ a4("p", { class: "muted typed", children: problem2 }),
+    state === "uncertain" && /* @__PURE__ */ a4("div", { class: "row", children: [
+      /* @__PURE__ */ a4(StepButton, { dispatch, step: { action: "reconcile" }, children: "Look it up again" }),
+      /* @__PURE__ */ a4(StepButton, { dispatch, step: { action: "cancel" }, children: "Give it up" })
+    ] })
+  ] });
+}
+function DispatchRows({ of }) {
+  return /* @__PURE__ */ a4("ul", { class: "rows", children: of.map((dispatch) => /* @__PURE__ */ a4("li", { children: /* @__PURE__ */ a4("a", { href: href(["devices", dispatch.id]), children: [
+    /* @__PURE__ */ a4("span", { class: "muted", children: dispatch.id }),
+    /* @__PURE__ */ a4("span", { class: "clipped", children: dispatch.prompt.slice(0, 200) }),
+    /* @__PURE__ */ a4(State, { dispatch }),
+    /* @__PURE__ */ a4("span", { class: "muted small", children: [
+      harnessTitle(dispatch.harness),
+      " in ",
+      lastPart(dispatch.project),
+      " on ",
+      dispatch.device,
+      " \xB7 ",
+      dispatch.state,
+      " ",
+      /* @__PURE__ */ a4(Age, { at: dispatch.state_at })
+    ] })
+  ] }) }, dispatch.id)) });
+}
+function Timeline({ dispatch }) {
+  return /* @__PURE__ */ a4("ol", { class: "timeline", children: RECEIPTS.map(([name, title]) => {
+    const proof = dispatch.receipts[name];
+    return /* @__PURE__ */ a4("li", { children: [
+      proof ? /* @__PURE__ */ a4(CircleCheck, { class: "good" }) : /* @__PURE__ */ a4(CircleDashed, { class: "muted" }),
+      /* @__PURE__ */ a4("p", { children: [
+        /* @__PURE__ */ a4("b", { children: title }),
+        " ",
+        /* @__PURE__ */ a4("span", { class: "muted small", children: proof && momentOf(proof.at) })
+      ] }),
+      /* @__PURE__ */ a4("p", { class: "muted", children: proof?.evidence ?? "No evidence" })
+    ] }, name);
+  }) });
+}
+function Facts({ dispatch }) {
+  const { board, task, session, agent, cost_micros } = dispatch;
+  return /* @__PURE__ */ a4("dl", { class: "pairs", children: [
+    /* @__PURE__ */ a4("dt", { children: "State" }),
+    /* @__PURE__ */ a4("dd", { children: [
+      /* @__PURE__ */ a4(State, { dispatch }),
+      " ",
+      /* @__PURE__ */ a4(Age, { at: dispatch.state_at }),
+      dispatch.pending && /* @__PURE__ */ a4("span", { class: "muted", children: [
+        dispatch.device,
+        " has yet to act on what you asked"
+      ] })
+    ] }),
+    /* @__PURE__ */ a4("dt", { children: "Where" }),
+    /* @__PURE__ */ a4("dd", { children: [
+      harnessTitle(dispatch.harness),
+      " on ",
+      dispatch.device,
+      " ",
+      /* @__PURE__ */ a4("code", { children: dispatch.project })
+    ] }),
+    /* @__PURE__ */ a4("dt", { children: "For" }),
+    /* @__PURE__ */ a4("dd", { children: [
+      dispatch.by_rule && "a rule of ",
+      dispatch.by,
+      agent && `, as ${agent}`,
+      typeof cost_micros === "number" && `, at ${dollars(cost_micros)}`,
+      task && /* @__PURE__ */ a4("a", { class: "tag", href: taskHref(board, task), children: task }),
+      session && /* @__PURE__ */ a4("a", { class: "tag", href: href(["devices", session]), children: session })
+    ] })
+  ] });
+}
+function DispatchPage({ id }) {
+  const live = useDeviceData(() => answer(api.GET("/v1/dispatches/{dispatch}", { params: { path: { dispatch: id } } })), [id]);
+  const dispatch = live.data.value?.dispatch;
+  return /* @__PURE__ */ a4($, { children: [
+    /* @__PURE__ */ a4(Header, { title: `Dispatch ${id}`, children: [
+      /* @__PURE__ */ a4("span", { class: "grow" }),
+      dispatch && isOpen(dispatch) && dispatch.state !== "uncertain" && /* @__PURE__ */ a4(StepButton, { dispatch, step: { action: "cancel" }, children: "Stop it" })
+    ] }),
+    /* @__PURE__ */ a4("div", { class: "scrolls", tabIndex: 0, children: [
+      !dispatch && /* @__PURE__ */ a4(Problem, { of: live.problem.value }),
+      dispatch && /* @__PURE__ */ a4("div", { class: "stack sheet", children: [
+        /* @__PURE__ */ a4(Facts, { dispatch }),
+        (dispatch.permission ?? dispatch.problem) && /* @__PURE__ */ a4(Part, { level: 2, title: dispatch.permission ? "It asks to run this" : "What happened", children: /* @__PURE__ */ a4(Trouble, { dispatch }) }),
+        /* @__PURE__ */ a4(Part, { level: 2, title: "Receipts", children: /* @__PURE__ */ a4(Timeline, { dispatch }) }),
+        /* @__PURE__ */ a4(Part, { level: 2, title: "Prompt", children: /* @__PURE__ */ a4("p", { class: "typed", children: dispatch.prompt }) }),
+        dispatch.reply && /* @__PURE__ */ a4(Part, { level: 2, title: "Reply", children: /* @__PURE__ */ a4("div", { class: "panel", children: /* @__PURE__ */ a4(Markdown, { text: dispatch.reply, board: dispatch.board }) }) })
+      ] })
+    ] })
+  ] });
+}
+
+// src/parts/TextForm.tsx
+function isSendKey(event) {
+  return event.key === "Enter" && !event.shiftKey && !event.isComposing && !matchMedia("(pointer: coarse)").matches;
+}
+function TextForm({ place, label, verb, takesFocus, send }) {
+  const [draft, action, field] = [useDraft(place), useAction(), _2(null)];
+  const { text: text2, attempt: attempt2 } = draft.value;
+  d2(() => {
+    if (takesFocus) field.current?.focus();
+  }, [takesFocus]);
+  const submit = (event) => {
+    event.preventDefault();
+    if (text2.trim()) action.run(() => send(text2, attempt2).then(() => draft.set()));
+  };
+  return /* @__PURE__ */ a4("form", { class: "stack", onSubmit: submit, children: [
+    /* @__PURE__ */ a4("div", { class: "row", children: [
+      /* @__PURE__ */ a4(
+        "textarea",
+        {
+          ref: field,
+          class: "field",
+          rows: 1,
+          "aria-label": label,
+          placeholder: label,
+          value: text2,
+          readOnly: action.isBusy,
+          onInput: ({ currentTarget }) => draft.set({ attempt: attempt2, text: currentTarget.value }),
+          onKeyDown: (event) => {
+            if (isSendKey(event)) submit(event);
+          }
+        }
+      ),
+      /* @__PURE__ */ a4("button", { class: "button", disabled: !text2.trim(), children: verb })
+    ] }),
+    /* @__PURE__ */ a4(Problem, { of: action.problem })
   ] });
 }
 
@@ -9029,7 +9230,8 @@ var LOOKS = {
   permission: [ShieldExclamationPoint, "warn"],
   brake: [Repeat, "bad"],
   stale: [Hourglass, "warn"],
-  grant: [KeyRound, "accent"]
+  grant: [KeyRound, "accent"],
+  dispatch: [Laptop, "warn"]
 };
 function Body({ item }) {
   const { board } = item;
@@ -9072,8 +9274,13 @@ function Body({ item }) {
         /* @__PURE__ */ a4(TextForm, { place: `brake:${board}:${from}:${to}`, label: "Tell them how to go on", verb: "Send", send: write })
       ] });
     }
+    case "dispatch":
+      return /* @__PURE__ */ a4($, { children: [
+        /* @__PURE__ */ a4(Trouble, { dispatch: item.dispatch }),
+        !["waiting", "uncertain"].includes(item.dispatch.state) && /* @__PURE__ */ a4("div", { class: "row", children: /* @__PURE__ */ a4("button", { type: "button", class: "button", onClick: () => void attempt(() => takeDispatchStep(item.dispatch, { action: "cancel" })), children: "Dismiss" }) })
+      ] });
     case "grant": {
-      const { id, agent, scopes, tasks } = item.grant;
+      const { id, agent, scopes, tasks, sessions } = item.grant;
       const params = { path: { board, grant: id } };
       const confirm = () => answer(api.POST("/v1/boards/{board}/grants/{grant}/confirm", { params }));
       const revoke = () => answer(api.DELETE("/v1/boards/{board}/grants/{grant}", { params }));
@@ -9084,7 +9291,7 @@ function Body({ item }) {
           " would have \u201C",
           scopes.join(", "),
           "\u201D on ",
-          tasks.join(", ") || "the whole board",
+          [...tasks, ...sessions].join(", ") || "the whole board",
           "."
         ] }),
         /* @__PURE__ */ a4("div", { class: "row", children: [
@@ -9097,6 +9304,7 @@ function Body({ item }) {
 }
 function placeOf(item) {
   if (item.kind === "decision") return messageHref(item.board, item.message.seq);
+  if (item.kind === "dispatch") return href(["devices", item.dispatch.id]);
   return "task" in item ? taskHref(item.board, item.task.ref) : href(["boards", item.board]);
 }
 function Need({ item }) {
@@ -9136,6 +9344,259 @@ function Select({ label, value, options, onPick, title }) {
   return /* @__PURE__ */ a4("span", { class: "select", title, children: [
     /* @__PURE__ */ a4("select", { "aria-label": label, value, onChange: ({ currentTarget }) => onPick(currentTarget.value), children: options.map(([option, text2]) => /* @__PURE__ */ a4("option", { value: option, children: text2 }, option)) }),
     /* @__PURE__ */ a4(ChevronDown, {})
+  ] });
+}
+
+// src/devices/Reader.tsx
+var PAGE = 100;
+var VOICES = { user: "Prompt", assistant: "Model", tool_call: "Tool call", tool_result: "Result" };
+function Entry2({ entry: { role, subagent, text: text2 }, board }) {
+  const label = `${VOICES[role]}${subagent ? ` \xB7 subagent ${subagent}` : ""}`;
+  if (role === "tool_call" || role === "tool_result") {
+    return /* @__PURE__ */ a4("details", { children: [
+      /* @__PURE__ */ a4("summary", { class: "clipped muted small", children: [
+        /* @__PURE__ */ a4("b", { children: label }),
+        " ",
+        /* @__PURE__ */ a4("code", { children: text2.slice(0, 200) })
+      ] }),
+      /* @__PURE__ */ a4("pre", { class: "verbatim", children: text2 })
+    ] });
+  }
+  return /* @__PURE__ */ a4($, { children: [
+    /* @__PURE__ */ a4("b", { class: "muted small", children: label }),
+    role === "assistant" ? /* @__PURE__ */ a4(Markdown, { text: text2, board }) : /* @__PURE__ */ a4("p", { class: "typed", children: text2 })
+  ] });
+}
+function Coverage({ of: { coverage, provenance, stored_at, entries } }) {
+  return /* @__PURE__ */ a4("div", { class: "stack panel coverage", children: [
+    /* @__PURE__ */ a4("p", { class: "row wrap", children: [
+      /* @__PURE__ */ a4("span", { class: `tag state ${coverage === "complete" ? "good" : "warn"}`, children: coverage }),
+      /* @__PURE__ */ a4("span", { children: [
+        entries,
+        " entries, captured ",
+        stored_at && /* @__PURE__ */ a4(Age, { at: stored_at }),
+        ", with ",
+        provenance?.masked,
+        " masked"
+      ] })
+    ] }),
+    provenance?.gaps.map(({ why }) => /* @__PURE__ */ a4("p", { class: "warn", children: why }, why)),
+    /* @__PURE__ */ a4("p", { class: "muted small", children: [
+      "From ",
+      provenance?.source_bytes.toLocaleString(),
+      " bytes of ",
+      /* @__PURE__ */ a4("code", { children: provenance?.source }),
+      ", SHA-256 ",
+      /* @__PURE__ */ a4("code", { children: provenance?.source_digest })
+    ] })
+  ] });
+}
+function Reader({ session: { id, board, device } }) {
+  const [place, path] = [useSignal({ after: 0 }), { session: id }];
+  const live = useDeviceData(() => answer(api.GET("/v1/sessions/{session}/history", { params: { path, query: { ...place.value, limit: PAGE } } })), [place.value]);
+  const page = live.data.value;
+  if (!page) return /* @__PURE__ */ a4(Problem, { of: live.problem.value });
+  const { generation, generations, entries, after } = page;
+  const [stored, latest] = [generations.filter(({ state }) => state === "stored"), generations.at(-1)];
+  const change = (work) => void attempt(() => work.then(() => place.value = { after: 0 }));
+  const erase = () => {
+    closeDialog();
+    change(answer(api.DELETE("/v1/sessions/{session}/history", { params: { path } })));
+  };
+  const confirm = /* @__PURE__ */ a4(Dialog, { title: `Delete the history of ${id}?`, children: [
+    /* @__PURE__ */ a4("p", { children: "Every generation goes from the server for good. The transcript on its device stays." }),
+    /* @__PURE__ */ a4("div", { class: "actions", children: /* @__PURE__ */ a4("button", { type: "button", class: "button danger", onClick: erase, children: "Delete it" }) })
+  ] });
+  const turn = (by) => void (place.value = { generation: generation?.number, after: after + by });
+  return /* @__PURE__ */ a4($, { children: [
+    /* @__PURE__ */ a4("div", { class: "row wrap", children: [
+      /* @__PURE__ */ a4("button", { type: "button", class: "button", disabled: !device || latest?.state === "pending", onClick: () => change(answer(api.POST("/v1/sessions/{session}/history", { params: { path } }))), children: "Capture it now" }),
+      generation && stored.length > 1 && /* @__PURE__ */ a4(Select, { label: "Generation", value: String(generation.number), options: stored.map(({ number }) => [String(number), `Generation ${number}`]), onPick: (number) => place.value = { generation: Number(number), after: 0 } }),
+      stored.length > 0 && /* @__PURE__ */ a4("button", { type: "button", class: "button quiet", onClick: () => dialog.value = confirm, children: "Delete\u2026" })
+    ] }),
+    /* @__PURE__ */ a4("div", { role: "status", children: [
+      latest?.state === "pending" && /* @__PURE__ */ a4("p", { class: "muted", children: [
+        "Waiting for ",
+        device,
+        " to send it."
+      ] }),
+      latest?.state === "refused" && /* @__PURE__ */ a4("p", { class: "problem", children: latest.problem }),
+      !latest && /* @__PURE__ */ a4("p", { class: "muted", children: "Nothing of its conversation is on the server." })
+    ] }),
+    generation && /* @__PURE__ */ a4(Coverage, { of: generation }),
+    /* @__PURE__ */ a4("ol", { class: "stack entries-read", start: after + 1, children: entries.map((entry, index) => /* @__PURE__ */ a4("li", { children: /* @__PURE__ */ a4(Entry2, { entry, board: board ?? "" }) }, after + index)) }),
+    generation && generation.entries > PAGE && /* @__PURE__ */ a4("div", { class: "row", children: [
+      /* @__PURE__ */ a4("button", { type: "button", class: "button", disabled: after === 0, onClick: () => turn(-PAGE), children: "Earlier" }),
+      /* @__PURE__ */ a4("button", { type: "button", class: "button", disabled: after + PAGE >= generation.entries, onClick: () => turn(PAGE), children: "Later" }),
+      /* @__PURE__ */ a4("span", { class: "muted small", children: [
+        after + 1,
+        " to ",
+        after + entries.length,
+        " of ",
+        generation.entries
+      ] })
+    ] })
+  ] });
+}
+
+// src/devices/Sessions.tsx
+var TONES2 = { working: "accent", idle: "good", waiting: "warn", closed: "", unknown: "" };
+var SOURCES = {
+  registry: "Claude Code\u2019s registry",
+  app_server: "Codex\u2019s app-server",
+  hooks: "its hooks",
+  runner: "its runner"
+};
+function SessionState({ session: { state, gone, fresh, device } }) {
+  if (gone) return /* @__PURE__ */ a4("span", { class: "tag", children: "Gone" });
+  return device && !fresh ? /* @__PURE__ */ a4("span", { class: "tag warn", children: "Stale" }) : /* @__PURE__ */ a4("span", { class: `tag state ${TONES2[state]}`, children: state });
+}
+function StateBasis({ session: { state, state_source, state_at, fresh, last_report_at } }) {
+  if (!last_report_at) return /* @__PURE__ */ a4("span", { children: "Added by hand" });
+  if (!fresh) {
+    return /* @__PURE__ */ a4("span", { children: [
+      "Was ",
+      state,
+      " at the last report, ",
+      /* @__PURE__ */ a4(Age, { at: last_report_at })
+    ] });
+  }
+  return state_source ? /* @__PURE__ */ a4("span", { children: [
+    "From ",
+    SOURCES[state_source],
+    ", ",
+    /* @__PURE__ */ a4(Age, { at: state_at })
+  ] }) : /* @__PURE__ */ a4("span", { children: "Its harness does not say" });
+}
+function SessionRows({ of }) {
+  return /* @__PURE__ */ a4("ul", { class: "rows", children: of.map((session) => /* @__PURE__ */ a4("li", { children: /* @__PURE__ */ a4("a", { href: href(["devices", session.id]), children: [
+    /* @__PURE__ */ a4("span", { class: "muted", children: session.id }),
+    /* @__PURE__ */ a4("span", { class: "clipped", children: [
+      /* @__PURE__ */ a4("b", { children: session.agent ?? harnessTitle(session.harness) }),
+      " on ",
+      session.person === handle() ? "" : `${session.person}\u2019s `,
+      session.device ?? (session.host || "no device"),
+      /* @__PURE__ */ a4("span", { class: "muted", children: [session.branch, ...session.tasks.map(({ ref }) => ref)].map((fact) => fact && ` \xB7 ${fact}`) })
+    ] }),
+    /* @__PURE__ */ a4(SessionState, { session }),
+    /* @__PURE__ */ a4("span", { class: "muted small", children: [
+      "Active ",
+      /* @__PURE__ */ a4(Age, { at: session.active_at }),
+      " \xB7 ",
+      /* @__PURE__ */ a4(StateBasis, { session })
+    ] })
+  ] }) }, session.id)) });
+}
+
+// src/devices/SessionPage.tsx
+function SessionPage({ id }) {
+  const live = useDeviceData(() => loadSession(id), [id]);
+  const session = live.data.value;
+  return /* @__PURE__ */ a4($, { children: [
+    /* @__PURE__ */ a4(Header, { title: `Session ${id}` }),
+    /* @__PURE__ */ a4("div", { class: "scrolls", children: [
+      !session && /* @__PURE__ */ a4(Problem, { of: live.problem.value }),
+      session && /* @__PURE__ */ a4("div", { class: "stack sheet", children: [
+        /* @__PURE__ */ a4("dl", { class: "pairs", children: [
+          /* @__PURE__ */ a4("dt", { children: "State" }),
+          /* @__PURE__ */ a4("dd", { children: [
+            /* @__PURE__ */ a4(SessionState, { session }),
+            " ",
+            /* @__PURE__ */ a4(StateBasis, { session })
+          ] }),
+          /* @__PURE__ */ a4("dt", { children: "Active" }),
+          /* @__PURE__ */ a4("dd", { children: /* @__PURE__ */ a4(Age, { at: session.active_at }) }),
+          /* @__PURE__ */ a4("dt", { children: "Where" }),
+          /* @__PURE__ */ a4("dd", { children: [
+            harnessTitle(session.harness),
+            " on ",
+            session.person,
+            "\u2019s ",
+            session.device ?? session.host,
+            " ",
+            session.folder && /* @__PURE__ */ a4("code", { children: session.folder })
+          ] }),
+          /* @__PURE__ */ a4("dt", { children: "Its own id" }),
+          /* @__PURE__ */ a4("dd", { children: /* @__PURE__ */ a4("code", { children: session.native_id }) }),
+          session.tasks.length > 0 && /* @__PURE__ */ a4("dt", { children: "Tasks" }),
+          session.tasks.length > 0 && /* @__PURE__ */ a4("dd", { children: session.tasks.map(({ board, ref }) => /* @__PURE__ */ a4("a", { class: "tag", href: taskHref(board, ref), children: [
+            "#",
+            board,
+            " ",
+            ref
+          ] }, board + ref)) })
+        ] }),
+        session.person === handle() && /* @__PURE__ */ a4(Part, { level: 2, title: "History", children: /* @__PURE__ */ a4(Reader, { session }) })
+      ] })
+    ] })
+  ] });
+}
+
+// src/devices/Devices.tsx
+var PAGE2 = 100;
+var MOST = 1e3;
+function DeviceCard({ device: { name, fresh, last_report_at, offer, allowance, spent, rules } }) {
+  return /* @__PURE__ */ a4("li", { class: "card", children: [
+    /* @__PURE__ */ a4("div", { class: "row", children: [
+      /* @__PURE__ */ a4(Laptop, { class: "muted" }),
+      /* @__PURE__ */ a4("b", { class: "grow clipped", children: name }),
+      /* @__PURE__ */ a4("span", { class: `tag ${fresh ? "good" : "warn"}`, children: fresh ? "Reporting" : "Stale" })
+    ] }),
+    /* @__PURE__ */ a4("p", { class: "muted small", children: [
+      last_report_at ? ["Last report ", /* @__PURE__ */ a4(Age, { at: last_report_at })] : "It has never reported",
+      " \xB7 history ",
+      offer.history ? "on" : "off"
+    ] }),
+    /* @__PURE__ */ a4("ul", { class: "small permits", children: [
+      offer.projects.map(({ harness, project }) => /* @__PURE__ */ a4("li", { title: project, children: [
+        "Starts ",
+        harnessTitle(harness),
+        " in ",
+        lastPart(project)
+      ] }, harness + project)),
+      offer.projects.length === 0 && /* @__PURE__ */ a4("li", { children: "Starts nothing" }),
+      rules.map(({ board }) => /* @__PURE__ */ a4("li", { children: [
+        "Takes approved tasks of #",
+        board
+      ] }, board))
+    ] }),
+    /* @__PURE__ */ a4("p", { class: "muted small", children: [
+      "Agents and rules: ",
+      spent.starts,
+      " of ",
+      allowance.starts,
+      " starts",
+      allowance.cost_micros ? `, ${dollars(spent.cost_micros)} of ${dollars(allowance.cost_micros)}` : "",
+      " in 24 hours"
+    ] })
+  ] });
+}
+function Overview() {
+  const [devices, limit] = [useDevices(), useSignal(PAGE2)];
+  const sessions = useDeviceData(() => answer(api.GET("/v1/sessions", { params: { query: { limit: limit.value } } })), [limit.value]).data.value;
+  const dispatches = useDeviceData(() => answer(api.GET("/v1/dispatches", { params: { query: { limit: 10 } } })), []).data.value?.dispatches ?? [];
+  const [all, listed] = [devices.data.value, sessions?.sessions ?? []];
+  if (!all) return /* @__PURE__ */ a4(Problem, { of: devices.problem.value });
+  if (all.length + listed.length + dispatches.length === 0) {
+    return /* @__PURE__ */ a4(Empty, { icon: Laptop, title: "No device is enrolled", children: [
+      /* @__PURE__ */ a4("p", { children: "Run this on a machine, to see its Claude Code, Codex and omp sessions here. Nothing is read before you do." }),
+      /* @__PURE__ */ a4(Copyable, { text: "aboard device enroll --root ~/code", what: "command" })
+    ] });
+  }
+  return /* @__PURE__ */ a4("div", { class: "scrolls", children: /* @__PURE__ */ a4("div", { class: "stack sheet", children: [
+    /* @__PURE__ */ a4("ul", { class: "devices", children: all.map((device) => /* @__PURE__ */ a4(DeviceCard, { device }, device.name)) }),
+    dispatches.length > 0 && /* @__PURE__ */ a4(Part, { level: 2, title: "Latest dispatches", children: /* @__PURE__ */ a4(DispatchRows, { of: dispatches }) }),
+    [...new Set(listed.map(({ project }) => project))].map((project) => /* @__PURE__ */ a4(Part, { level: 2, title: project, children: /* @__PURE__ */ a4(SessionRows, { of: listed.filter((session) => session.project === project) }) }, project)),
+    sessions?.more && limit.value < MOST && /* @__PURE__ */ a4("button", { type: "button", class: "button", onClick: () => limit.value = Math.min(limit.value * 3, MOST), children: "Older sessions" })
+  ] }) });
+}
+function Devices({ path: [id] }) {
+  if (id?.startsWith("S-")) return /* @__PURE__ */ a4(SessionPage, { id }, id);
+  if (id?.startsWith("D-")) return /* @__PURE__ */ a4(DispatchPage, { id }, id);
+  if (id) return /* @__PURE__ */ a4(NotFound, {});
+  return /* @__PURE__ */ a4($, { children: [
+    /* @__PURE__ */ a4(Header, { title: "Devices", children: /* @__PURE__ */ a4("p", { class: "grow clipped muted", children: "Sessions by project, the most recently active first" }) }),
+    /* @__PURE__ */ a4(Overview, {})
   ] });
 }
 
@@ -9216,14 +9677,13 @@ var MODES = {
   humans: "Wakes for people only",
   off: "Never wakes"
 };
-var HARNESSES = { "claude-code": "Claude Code", codex: "Codex", opencode: "OpenCode" };
 function AgentCard({ place: { board, members }, agent, tasks }) {
   const { name, harness, role, owner, presence, presence_at, mode } = agent;
   const setMode = (picked) => {
     const request = api.PATCH("/v1/boards/{board}/agents/{name}", { params: { path: { board: board.name, name } }, body: { mode: picked } });
     void attempt(() => answer(request).finally(members.refresh));
   };
-  const facts = [harness && (HARNESSES[harness] ?? harness), board.roles.length > 1 && role, owner === handle() ? "yours" : `${owner}\u2019s`];
+  const facts = [harness && harnessTitle(harness), board.roles.length > 1 && role, owner === handle() ? "yours" : `${owner}\u2019s`];
   return /* @__PURE__ */ a4("li", { class: "member", "data-presence": presence, children: [
     /* @__PURE__ */ a4(Avatar, { name, children: /* @__PURE__ */ a4("span", { class: "light" }) }),
     /* @__PURE__ */ a4("div", { class: "row", children: [
@@ -9387,8 +9847,8 @@ function Composer({ place: { board, members }, replyTo, task, onSent }) {
 }
 
 // src/conversation/feed.ts
-var PAGE = 50;
-var MOST = 200;
+var PAGE3 = 50;
+var MOST2 = 200;
 var Feed = class {
   constructor(board, filter, target) {
     this.board = board;
@@ -9424,7 +9884,7 @@ var Feed = class {
       if (!hasOlder) return;
       const page = await this.fetch({ before: messages[0]?.seq });
       const all = [...page, ...messages];
-      this.stretch.value = { messages: all.slice(0, MOST), hasOlder: page.length === PAGE, hasNewer: hasNewer || all.length > MOST };
+      this.stretch.value = { messages: all.slice(0, MOST2), hasOlder: page.length === PAGE3, hasNewer: hasNewer || all.length > MOST2 };
     });
   }
   newer() {
@@ -9455,7 +9915,7 @@ var Feed = class {
       const known = this.stretch.peek();
       if (!known) return this.open();
       await this.renew(known);
-      const mayGrow = () => this.isFollowing || (this.stretch.peek()?.messages.length ?? 0) + PAGE <= MOST;
+      const mayGrow = () => this.isFollowing || (this.stretch.peek()?.messages.length ?? 0) + PAGE3 <= MOST2;
       if (known.hasNewer) return;
       if (!mayGrow()) this.stretch.value = { ...this.stretch.peek() ?? known, hasNewer: true };
       else await this.extend();
@@ -9467,14 +9927,14 @@ var Feed = class {
     this.target = this.isFollowing ? void 0 : around;
     const messages = await this.fetch({ around: this.target });
     const before = messages.filter(({ seq }) => seq < (this.target ?? Infinity)).length;
-    const isFull = messages.length === PAGE;
-    this.stretch.value = this.target ? { messages, hasOlder: before === PAGE / 2, hasNewer: isFull } : { messages, hasOlder: isFull, hasNewer: false };
+    const isFull = messages.length === PAGE3;
+    this.stretch.value = this.target ? { messages, hasOlder: before === PAGE3 / 2, hasNewer: isFull } : { messages, hasOlder: isFull, hasNewer: false };
   }
   async extend() {
     const { messages = [], hasOlder = false } = this.stretch.peek() ?? {};
     const page = await this.fetch({ after: messages.at(-1)?.seq ?? 0 });
     const all = [...messages, ...page];
-    this.stretch.value = { messages: all.slice(-MOST), hasOlder: hasOlder || all.length > MOST, hasNewer: page.length === PAGE };
+    this.stretch.value = { messages: all.slice(-MOST2), hasOlder: hasOlder || all.length > MOST2, hasNewer: page.length === PAGE3 };
   }
   async renew(known) {
     const [changed, isAll] = [this.changed, this.isAllInDoubt];
@@ -9482,7 +9942,7 @@ var Feed = class {
     const doubted = known.messages.filter(({ seq }) => isAll || this.filter.threads || changed.has(seq));
     const [first, last] = [doubted[0]?.seq, doubted.at(-1)?.seq];
     if (first === void 0 || last === void 0) return;
-    const fresh = await this.fetch({ after: first - 1, before: last + 1, limit: 2 * MOST }).catch((cause) => {
+    const fresh = await this.fetch({ after: first - 1, before: last + 1, limit: 2 * MOST2 }).catch((cause) => {
       this.isAllInDoubt = true;
       throw cause;
     });
@@ -9490,7 +9950,7 @@ var Feed = class {
     this.stretch.value = { ...known, messages: [...kept2, ...fresh].sort((a5, b3) => a5.seq - b3.seq) };
   }
   async fetch(range) {
-    const params = { path: { board: this.board }, query: { limit: PAGE, ...this.filter, ...range } };
+    const params = { path: { board: this.board }, query: { limit: PAGE3, ...this.filter, ...range } };
     return (await answer(api.GET("/v1/boards/{board}/messages", { params }))).messages;
   }
   inTurn(work) {
@@ -9715,7 +10175,7 @@ function moveFocus(event) {
   event.preventDefault();
   (at2 < 0 ? rows.at(-1) : rows[at2 + step])?.focus();
 }
-function Timeline({ feed, label, target, readUpTo, isThread, whenEmpty }) {
+function Timeline2({ feed, label, target, readUpTo, isThread, whenEmpty }) {
   const list2 = _2(null);
   const isAtEnd = useScrolling(list2, feed, target);
   const { messages = [], hasOlder, hasNewer } = feed.stretch.value ?? {};
@@ -9838,7 +10298,7 @@ function Main({ place, target }) {
   const isFiltered = Object.values(filter).some(Boolean);
   const whenEmpty = isFiltered ? /* @__PURE__ */ a4(Empty, { icon: SearchX, title: "No message fits this filter" }) : members.data.value?.agents.length === 0 && !board.archived ? /* @__PURE__ */ a4(FirstAgent, { board }) : /* @__PURE__ */ a4(Empty, { icon: MessagesSquare, title: "Nothing has been said yet", children: /* @__PURE__ */ a4("p", { children: "What you write here arrives inside your agents\u2019 sessions." }) });
   return /* @__PURE__ */ a4($, { children: [
-    /* @__PURE__ */ a4(Timeline, { feed, label: "Messages", target, readUpTo: isFiltered ? void 0 : lastLook, whenEmpty }),
+    /* @__PURE__ */ a4(Timeline2, { feed, label: "Messages", target, readUpTo: isFiltered ? void 0 : lastLook, whenEmpty }),
     !board.archived && /* @__PURE__ */ a4(Composer, { place, task: filter.task, onSent: () => void (feed.isFollowing || feed.newest()) })
   ] });
 }
@@ -9856,7 +10316,7 @@ function Thread({ place, seq }) {
       /* @__PURE__ */ a4("h2", { class: "grow", children: "Thread" }),
       /* @__PURE__ */ a4("button", { type: "button", class: "button quiet icon", "aria-label": "Close the thread", onClick: close, children: /* @__PURE__ */ a4(X, {}) })
     ] }),
-    /* @__PURE__ */ a4(Timeline, { feed, label: "The thread\u2019s messages", isThread: true }),
+    /* @__PURE__ */ a4(Timeline2, { feed, label: "The thread\u2019s messages", isThread: true }),
     !place.board.archived && /* @__PURE__ */ a4(Composer, { place, replyTo: seq, onSent: () => void (feed.isFollowing || feed.newest()) })
   ] });
 }
@@ -9888,6 +10348,60 @@ function usePlace(board) {
     }
   );
   return { board, members: useLive(members, [board.name]) };
+}
+
+// src/devices/Work.tsx
+function StartWork({ task: { board, ref, state }, devices }) {
+  const [action, attempt2] = [useAction(), A2(() => crypto.randomUUID(), [])];
+  const places = devices.flatMap(({ name, fresh, offer }) => offer.projects.map(({ harness, project }) => ({ device: name, harness, project, fresh })));
+  const handoff = state === "active";
+  const submit = (event) => {
+    event.preventDefault();
+    const form = new FormData(event.currentTarget);
+    const { device, harness, project } = places[Number(form.get("place"))] ?? {};
+    const body = { device, harness, project, task: ref, handoff, prompt: form.get("prompt") };
+    action.run(async () => {
+      const { dispatch } = await answer(api.POST("/v1/boards/{board}/dispatches", { params: { path: { board }, header: once(attempt2, body) }, body }));
+      go(href(["devices", dispatch.id]));
+    });
+  };
+  return /* @__PURE__ */ a4(Dialog, { title: handoff ? `Hand ${ref} to a new session` : `Start work on ${ref}`, children: /* @__PURE__ */ a4("form", { class: "stack", onSubmit: submit, children: [
+    /* @__PURE__ */ a4("label", { class: "labelled", children: [
+      "Where",
+      /* @__PURE__ */ a4("select", { class: "field", name: "place", children: places.map(({ device, harness, project, fresh }, index) => /* @__PURE__ */ a4("option", { value: index, children: [
+        harnessTitle(harness),
+        " in ",
+        lastPart(project),
+        " on ",
+        device,
+        fresh ? "" : " (not reporting)"
+      ] }, index)) })
+    ] }),
+    /* @__PURE__ */ a4("label", { class: "labelled", children: [
+      handoff ? "Where it stands" : "Prompt",
+      /* @__PURE__ */ a4("textarea", { class: "field", name: "prompt", required: true, defaultValue: handoff ? "" : `Work on ${ref}.` })
+    ] }),
+    /* @__PURE__ */ a4(Problem, { of: action.problem }),
+    /* @__PURE__ */ a4("div", { class: "actions", children: /* @__PURE__ */ a4("button", { class: "button primary", children: "Start it" }) })
+  ] }) });
+}
+function StartButton({ task }) {
+  const devices = useDevices().data.value?.filter(({ offer }) => offer.projects.length > 0) ?? [];
+  if (devices.length === 0 || !(task.ready || task.state === "active")) return null;
+  return /* @__PURE__ */ a4("button", { type: "button", class: "button quiet", onClick: () => dialog.value = /* @__PURE__ */ a4(StartWork, { task, devices }), children: [
+    /* @__PURE__ */ a4(Play, {}),
+    " ",
+    task.ready ? "Start on a device" : "Hand to a device"
+  ] });
+}
+function Work({ task: { board, ref, sessions: ids } }) {
+  const dispatches = useDeviceData(() => answer(api.GET("/v1/dispatches", { params: { query: { board, task: ref } } })), [board, ref]).data.value?.dispatches ?? [];
+  const sessions = useDeviceData(() => Promise.all(ids.map(loadSession)), [ids.join()]).data.value ?? [];
+  if (dispatches.length + sessions.length === 0) return null;
+  return /* @__PURE__ */ a4(Part, { title: "On devices", children: [
+    dispatches.length > 0 && /* @__PURE__ */ a4(DispatchRows, { of: dispatches }),
+    sessions.length > 0 && /* @__PURE__ */ a4(SessionRows, { of: sessions })
+  ] });
 }
 
 // src/tasks/Card.tsx
@@ -9939,7 +10453,12 @@ var DEEDS = {
   unlink: "unlinked",
   observe: "saw",
   handoff: "wrote a handoff",
-  take: "took it over"
+  take: "took it over",
+  dispatch: "dispatched it",
+  recall: "had it back",
+  attach: "assigned a session",
+  detach: "took off a session",
+  approve: "approved it for a device"
 };
 var SPOKEN = ["note", "drop", "cancel", "done", "accept", "reject"];
 function History({ board, newest, loadBefore }) {
@@ -9997,14 +10516,8 @@ function Handoffs({ task: { board, ref } }) {
 }
 
 // src/tasks/TaskPage.tsx
-function Part({ title, children }) {
-  return /* @__PURE__ */ a4("section", { class: "stack part", children: [
-    /* @__PURE__ */ a4("h3", { children: title }),
-    children
-  ] });
-}
-function Facts({ place: { board, members }, task }) {
-  const isOpen = !board.archived && (task.state === "open" || task.state === "active");
+function Facts2({ place: { board, members }, task }) {
+  const isOpen2 = !board.archived && (task.state === "open" || task.state === "active");
   const assigned = task.assignees.join(", ");
   const choices = /* @__PURE__ */ new Set([assigned, "", ...members.data.value?.agents.map(({ name }) => name) ?? []]);
   const assign = (name) => void attempt(() => takeStep(task, { action: "assign", assignees: name ? [name] : [] }));
@@ -10019,7 +10532,7 @@ function Facts({ place: { board, members }, task }) {
       /* @__PURE__ */ a4("dt", { children: "Owner" }),
       /* @__PURE__ */ a4("dd", { children: task.owner ? [/* @__PURE__ */ a4(Avatar, { name: task.owner, size: 18 }), task.owner] : /* @__PURE__ */ a4("span", { class: "muted", children: "Nobody yet" }) }),
       /* @__PURE__ */ a4("dt", { children: "Assigned" }),
-      /* @__PURE__ */ a4("dd", { children: isOpen ? /* @__PURE__ */ a4(Select, { label: "Assigned to", value: assigned, options: [...choices].map((name) => [name, name || "Anybody"]), onPick: assign }) : assigned || "Anybody" }),
+      /* @__PURE__ */ a4("dd", { children: isOpen2 ? /* @__PURE__ */ a4(Select, { label: "Assigned to", value: assigned, options: [...choices].map((name) => [name, name || "Anybody"]), onPick: assign }) : assigned || "Anybody" }),
       task.needs.length > 0 && /* @__PURE__ */ a4("dt", { children: "Needs" }),
       task.needs.length > 0 && /* @__PURE__ */ a4("dd", { children: task.needs.map((needed) => /* @__PURE__ */ a4("a", { class: task.blocked_by.includes(needed) ? "tag" : "tag good", href: taskHref(board.name, needed), children: [
         needed,
@@ -10033,11 +10546,12 @@ function Facts({ place: { board, members }, task }) {
         /* @__PURE__ */ a4(Age, { at: task.created_at })
       ] }) })
     ] }),
+    isOpen2 && /* @__PURE__ */ a4(StartButton, { task }),
     /* @__PURE__ */ a4("a", { class: "button quiet", href: href(["boards", board.name], { task: task.ref }), children: [
       /* @__PURE__ */ a4(MessagesSquare, {}),
       " Messages about it"
     ] }),
-    (isOpen || task.state === "reported" && !board.archived) && /* @__PURE__ */ a4(CancelButton, { task })
+    (isOpen2 || task.state === "reported" && !board.archived) && /* @__PURE__ */ a4(CancelButton, { task })
   ] });
 }
 function TaskPage({ place, task: ref }) {
@@ -10060,7 +10574,7 @@ function TaskPage({ place, task: ref }) {
           " ",
           task.title
         ] }),
-        /* @__PURE__ */ a4(Facts, { place, task }),
+        /* @__PURE__ */ a4(Facts2, { place, task }),
         /* @__PURE__ */ a4("div", { class: "stack story", children: [
           task.stale && /* @__PURE__ */ a4("p", { class: "banner", children: [
             /* @__PURE__ */ a4(Hourglass, {}),
@@ -10079,6 +10593,7 @@ function TaskPage({ place, task: ref }) {
             /* @__PURE__ */ a4(Markdown, { text: task.report, board }),
             task.state === "reported" && !archived && /* @__PURE__ */ a4(Verdict, { task })
           ] }) }),
+          /* @__PURE__ */ a4(Work, { task }),
           task.handoff && /* @__PURE__ */ a4(Part, { title: "Handoffs", children: /* @__PURE__ */ a4(Handoffs, { task }) }),
           /* @__PURE__ */ a4(Part, { title: "History", children: [
             /* @__PURE__ */ a4(History, { board, newest: log, loadBefore: async (seq) => (await load(seq)).log }),
@@ -12025,7 +12540,7 @@ function xe(e4) {
 
 // src/tasks/Graph.tsx
 var [WIDTH, HEIGHT, MARGIN] = [220, 84, 24];
-var MOST2 = 150;
+var MOST3 = 150;
 function arrange(tasks) {
   const graph = new C4();
   graph.setGraph({ rankdir: "LR", nodesep: 18, ranksep: 56, marginx: MARGIN, marginy: MARGIN });
@@ -12049,15 +12564,15 @@ function arrange(tasks) {
 function Graph({ tasks }) {
   const needed = new Set(tasks.flatMap(({ needs }) => needs));
   const joined = tasks.filter(({ ref, needs }) => needed.has(ref) || needs.length > 0);
-  const shown = joined.slice(0, MOST2);
+  const shown = joined.slice(0, MOST3);
   const { size, places, edges } = A2(() => arrange(shown), [JSON.stringify(shown.map((it2) => [it2.ref, it2.needs, it2.blocked_by]))]);
   if (shown.length === 0) {
     return /* @__PURE__ */ a4(Empty, { icon: Network, title: "No task needs another", children: /* @__PURE__ */ a4("p", { children: "Once one does, the order of the work is drawn here." }) });
   }
   return /* @__PURE__ */ a4("div", { class: "scrolls canvas", children: [
-    joined.length > MOST2 && /* @__PURE__ */ a4("p", { class: "banner", children: [
+    joined.length > MOST3 && /* @__PURE__ */ a4("p", { class: "banner", children: [
       "The first ",
-      MOST2,
+      MOST3,
       " are drawn."
     ] }),
     /* @__PURE__ */ a4("div", { class: "graph", style: { width: `${size.x}px`, height: `${size.y}px` }, children: [
@@ -12229,6 +12744,7 @@ function BoardScreen({ path: [name, ...rest] }) {
 var SCREENS = /* @__PURE__ */ new Map([
   ["", Start],
   ["needs-you", NeedsYou],
+  ["devices", Devices],
   ["boards", BoardScreen]
 ]);
 function Start() {

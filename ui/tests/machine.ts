@@ -1,6 +1,6 @@
 // A scratch home with its own server, and a page that fails its test on any error, violation or request elsewhere.
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { type Locator, type Page, test as base, expect } from "@playwright/test";
@@ -10,7 +10,7 @@ import type { Message, NewMessage, Presence } from "../src/api/types";
 
 const BINARY = resolve("..", process.env.CARGO_TARGET_DIR ?? "target", "debug/aboard");
 
-function given<T>({ data, error }: { data?: T; error?: unknown }): T {
+export function given<T>({ data, error }: { data?: T; error?: unknown }): T {
   if (data === undefined) throw new Error(JSON.stringify(error));
   return data;
 }
@@ -72,6 +72,14 @@ export class Machine {
     return new Member(this.client(token), board, this.person);
   }
 
+  /** As Claude Code writes one. A text is a prompt. */
+  transcript(sessionId: string, records: (string | object)[]): void {
+    const folder = join(this.home, ".claude/projects", this.home.replace(/[^a-z0-9]/gi, "-"));
+    const line = (record: string | object): string => JSON.stringify({ sessionId, cwd: this.home, ...(typeof record === "string" ? { type: "user", message: { content: record } } : record) });
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, `${sessionId}.jsonl`), records.map(line).join("\n"));
+  }
+
   /** Signs the page in by a link, and goes to a screen. */
   async open(page: Page, screen = "boards/general"): Promise<void> {
     await page.goto(this.link().replace("#/", `#/${screen.split("?")[0] ?? ""}`));
@@ -79,7 +87,7 @@ export class Machine {
     await page.goto(`${this.url}/#/${screen}`);
   }
 
-  private client(bearer: string): Client<paths> {
+  client(bearer: string): Client<paths> {
     // A connection that is kept would outlive a restart of the server.
     return createClient<paths>({ baseUrl: this.url, headers: { Authorization: `Bearer ${bearer}`, Connection: "close" } });
   }

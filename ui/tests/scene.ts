@@ -1,5 +1,6 @@
 // A morning's work on two boards, with something of every kind, and the screens that show it.
 import { type Page, expect } from "@playwright/test";
+import { Device } from "./device";
 import type { Machine, Member } from "./machine";
 
 const [HEAD, EARLIER] = ["9f3c2ab41d07e5b68c0a7d4e1f2b3c4d5e6f7a8b", "41be77c09d1a2b3c4d5e6f708192a3b4c5d6e7f8"];
@@ -36,6 +37,24 @@ async function tasks(machine: Machine): Promise<void> {
   await observe("T-4", 213, "Alert on retry queue depth", "failed", EARLIER);
 }
 
+async function devices(machine: Machine): Promise<void> {
+  const [box, remote] = [await Device.enrol(machine, "build-box", "/code/payments"), "gitlab.example.com/shop/payments"];
+  await box.list("a", { remote, harness: "claude-code", branch: "retry-worker", state: "working", state_source: "registry" });
+  await box.list("b", { remote, branch: "main", active_at: new Date(Date.now() - 3 * 3600_000).toISOString() });
+  machine.run("dispatch", "new", "--board", "payments", "--device", "build-box", "--harness", "codex", "--project", "payments", "--task", "T-7", "Write it for somebody on their first day in support.");
+  await box.report("waiting", { permission: { number: 1, action: "npm install --save-dev markdownlint-cli", remote: true } });
+  await box.list("019a2b1f", { remote, branch: "main", state: "waiting", state_source: "runner" });
+
+  const said = (block: object, stop_reason = "tool_use"): object => ({ type: "assistant", message: { content: [block], stop_reason } });
+  const result = { type: "user", toolUseResult: { agentId: "a41" }, message: { content: [{ type: "tool_result", content: "retry.rs:40: let key = Uuid::new_v4();" }] } };
+  machine.transcript("c", ["Where is the key made?", said({ type: "tool_use", name: "Bash", input: { command: "grep -rn new_v4" } }), result, said({ type: "text", text: "In `retry.rs`, inside the loop." }, "end_turn")]);
+  machine.run("device", "enroll", "--name", "laptop", "--root", machine.home);
+  machine.run("device", "history", "on");
+  await expect.poll(() => machine.run("sessions", "--device", "laptop")).toMatchObject({ sessions: [{ id: "S-4" }] });
+  machine.run("sessions", "project", "S-4", remote);
+  machine.run("history", "capture", "S-4");
+}
+
 /** Gives the number of a message that starts a thread. */
 export async function setScene(machine: Machine): Promise<number> {
   machine.run("board", "new", "payments", "--title", "Retry failed charges without billing twice", "--template", "coordinator");
@@ -44,6 +63,7 @@ export async function setScene(machine: Machine): Promise<number> {
   const [claude, codex, omp, opencode] = [await seat("claude", "claude-code", "coordinator"), await seat("codex", "codex"), await seat("omp", "omp"), await seat("opencode", "opencode")];
   const writer = await machine.agent("writer", { board: "docs", harness: "claude-code" });
   await tasks(machine);
+  await devices(machine);
 
   machine.run("say", "--me", "--board", "payments", "Retries ship this week. Leave the `ledger` table alone.");
   const thread = await claude.say("@codex does the key survive a retry? `charge()` builds the request inside the loop.", { to: ["@codex"], expects_reply: true, task: "T-2" });
@@ -82,6 +102,10 @@ export function screens(machine: Machine, thread: number): Screen[] {
     at("graph", "boards/payments/tasks?view=graph", "Load-test"),
     at("task", "boards/payments/tasks/T-2", "codex took over"),
     at("new-task", "boards/payments/tasks", "Accepted when", "New task"),
+    at("start-work", "boards/payments/tasks/T-3", "Where it stands", "Hand to a device"),
+    at("devices", "devices", "retry-worker"),
+    at("dispatch", "devices/D-1", "markdownlint"),
+    at("history", "devices/S-4", "inside the loop"),
     at("empty", "boards/mobile", "Join Aboard board mobile"),
     at("invite", "boards/payments", "Join Aboard board payments", "Invite"),
     [

@@ -25,7 +25,9 @@ pub fn open(start: &Start, env: &Env) -> Result<Channel> {
     if reply["type"] == "result" {
         return Err(pipe.failure(&format!("did not start: {}", reason(&reply))));
     }
-    Ok(Channel::new(session, pipe, StreamJson { cost: None }))
+    // A resumed session's cost counts on from where it was. An old version may not answer, so this is not waited for.
+    pipe.send(&json!({"type": "control_request", "request_id": "cost", "request": {"subtype": "get_session_cost"}}))?;
+    Ok(Channel::new(session, pipe, StreamJson { cost: None, earlier_cost: 0.0 }))
 }
 
 fn uuid() -> String {
@@ -43,6 +45,7 @@ fn reason(result: &Value) -> String {
 
 struct StreamJson {
     cost: Option<f64>,
+    earlier_cost: f64,
 }
 
 impl Dialect for StreamJson {
@@ -53,13 +56,20 @@ impl Dialect for StreamJson {
     }
 
     fn cost(&self) -> Option<f64> {
-        self.cost
+        self.cost.map(|total| (total - self.earlier_cost).max(0.0))
     }
 
     fn hear(&mut self, line: &Value) -> Heard {
         self.cost = line["total_cost_usd"].as_f64().or(self.cost);
         let is_main = line["parent_tool_use_id"].is_null();
         Heard::Event(match line["type"].as_str().unwrap_or_default() {
+            "control_response" if line["response"]["request_id"] == "cost" => {
+                let report = text(&line["response"]["response"]["text"]);
+                let amount = report.split_once('$').and_then(|(_, rest)| rest.split_whitespace().next()?.parse().ok());
+                self.earlier_cost = amount.unwrap_or(0.0);
+                return Heard::Nothing;
+            }
+            "system" if line["subtype"] == "init" => Event::Begun,
             "user" if is_main && line["isReplay"] == true => Event::Taken,
             // A failed call is written up as the model's message too.
             "assistant" if is_main && line["message"]["model"] != "<synthetic>" => Event::Answered,

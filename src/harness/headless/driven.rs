@@ -182,6 +182,7 @@ impl Driven {
             let event = channel.next(PULSE)?;
             let signal = match event {
                 None => None,
+                Some(Event::Begun) => minder.taken().map(|()| None)?,
                 Some(Event::Taken) => {
                     self.preface = None;
                     minder.taken()?;

@@ -22,6 +22,8 @@ pub type Open = fn(&Start, &Env) -> Result<Channel>;
 
 /// What happens in a turn of the main conversation.
 pub enum Event {
+    /// The turn has begun, in a harness that says `Taken` only once its model answers.
+    Begun,
     /// The prompt is in the conversation.
     Taken,
     /// The model answered a request.

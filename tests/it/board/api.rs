@@ -185,7 +185,8 @@ fn the_openapi_document_is_whole_and_the_manual_lists_its_routes() {
             let method = method.to_uppercase();
             assert!(operation["summary"].is_string() && operation["responses"]["default"].is_object(), "{path}");
             if operation["security"].is_null() {
-                let filled = parameter.replace_all(path, "1").replace("tasks/1", "tasks/T-1");
+                let named = path.replace("{task}", "T-1").replace("{session}", "S-1").replace("{dispatch}", "D-1");
+                let filled = parameter.replace_all(&named, "1");
                 assert_eq!(anonymous.refused(&method, &filled, ""), "401 unauthorized", "{method} {path}");
             }
             routes.insert(format!("{method} {path}"));

@@ -61,7 +61,9 @@ fn the_handshake_falls_back_and_bad_lines_end_nothing() {
 
     let tools = replies[6]["result"]["tools"].as_array().unwrap();
     let read_only: Value = tools.iter().filter(|tool| tool["annotations"]["readOnlyHint"] == true).cloned().collect();
-    assert_eq!(each(&read_only, "name"), ["read", "search", "agents", "task_list", "task_show", "handoff_show"]);
+    let expected =
+        "read search agents task_list task_show handoff_show devices sessions history_show dispatch_show dispatch_list";
+    assert_eq!(each(&read_only, "name").join(" "), expected);
     assert_eq!(machine.ok(&["status"])["server"]["running"], false);
 }
 
@@ -76,11 +78,18 @@ fn every_argument_of_every_tool_is_one_that_its_command_takes_and_only_reading_i
             "integer" => json!(1),
             "boolean" => json!(true),
             "array" => json!(["T-1"]),
-            _ => json!(if name == "board" { "general" } else { "T-1" }),
+            _ => json!(match name {
+                "board" => "general",
+                "harness" => "codex",
+                "id" => "D-1",
+                _ if name == "session" || tool["name"] == "sessions" => "S-1",
+                _ => "T-1",
+            }),
         };
         for name in schema["properties"].as_object().unwrap().keys() {
-            let needs =
-                [("option", "reply"), ("offset", "message")].into_iter().filter(|it| it.0 == name).map(|it| it.1);
+            let together = [&["option", "reply"][..], &["offset", "message"], &["device", "harness", "project"]];
+            let needs = together.into_iter().filter(|group| group.contains(&&**name)).flatten().copied();
+            let needs = needs.filter(|name| schema["properties"][name].is_object());
             let required = schema["required"].as_array().unwrap().iter().map(|name| name.as_str().unwrap());
             let mut arguments: Value =
                 required.chain(needs).chain([&**name]).map(|name| (name, sample(name))).collect();

@@ -1,10 +1,12 @@
 import "./attention.css";
-import { Bell, CheckCheck, ClipboardCheck, Hourglass, KeyRound, type LucideIcon, MessageCircleQuestion, Repeat, ShieldAlert } from "lucide-preact";
+import { Bell, CheckCheck, ClipboardCheck, Hourglass, KeyRound, Laptop, type LucideIcon, MessageCircleQuestion, Repeat, ShieldAlert } from "lucide-preact";
 import type { VNode } from "preact";
 import { answer, api } from "../api/client";
 import type { AttentionItem } from "../api/types";
 import { Options } from "../conversation/Options";
 import { post } from "../conversation/post";
+import { takeDispatchStep } from "../devices/data";
+import { Trouble } from "../devices/Dispatch";
 import { Age } from "../parts/Age";
 import { Empty } from "../parts/Empty";
 import { Markdown } from "../parts/Markdown";
@@ -26,6 +28,7 @@ const LOOKS: Record<AttentionItem["kind"], [LucideIcon, string]> = {
   brake: [Repeat, "bad"],
   stale: [Hourglass, "warn"],
   grant: [KeyRound, "accent"],
+  dispatch: [Laptop, "warn"],
 };
 
 function Body({ item }: { item: AttentionItem }): VNode {
@@ -77,15 +80,28 @@ function Body({ item }: { item: AttentionItem }): VNode {
         </>
       );
     }
+    case "dispatch":
+      return (
+        <>
+          <Trouble dispatch={item.dispatch} />
+          {!["waiting", "uncertain"].includes(item.dispatch.state) && (
+            <div class="row">
+              <button type="button" class="button" onClick={() => void attempt(() => takeDispatchStep(item.dispatch, { action: "cancel" }))}>
+                Dismiss
+              </button>
+            </div>
+          )}
+        </>
+      );
     case "grant": {
-      const { id, agent, scopes, tasks } = item.grant;
+      const { id, agent, scopes, tasks, sessions } = item.grant;
       const params = { path: { board, grant: id } };
       const confirm = (): Promise<unknown> => answer(api.POST("/v1/boards/{board}/grants/{grant}/confirm", { params }));
       const revoke = (): Promise<unknown> => answer(api.DELETE("/v1/boards/{board}/grants/{grant}", { params }));
       return (
         <>
           <p class="muted">
-            The session that is now {agent} would have “{scopes.join(", ")}” on {tasks.join(", ") || "the whole board"}.
+            The session that is now {agent} would have “{scopes.join(", ")}” on {[...tasks, ...sessions].join(", ") || "the whole board"}.
           </p>
           <div class="row">
             <button type="button" class="button primary" onClick={() => void attempt(confirm, "Confirmed")}>
@@ -103,6 +119,7 @@ function Body({ item }: { item: AttentionItem }): VNode {
 
 function placeOf(item: AttentionItem): string {
   if (item.kind === "decision") return messageHref(item.board, item.message.seq);
+  if (item.kind === "dispatch") return href(["devices", item.dispatch.id]);
   return "task" in item ? taskHref(item.board, item.task.ref) : href(["boards", item.board]);
 }
 

@@ -13,6 +13,7 @@ export const attention = new Live<AttentionItem[]>(
   (update, known = []) => {
     if (update.event === "message") return update.data.expects_reply || known.length > 0;
     if (update.event === "presence") return update.data.presence === "waiting" || known.length > 0;
+    if (update.event === "devices") return known.some(({ kind }) => kind === "dispatch");
     return update.event === "event" && update.data.kind !== "reaction";
   },
 );
@@ -32,6 +33,8 @@ export function keyOf(item: AttentionItem): string {
         return `${item.brake.from} ${item.brake.to}`;
       case "grant":
         return item.grant.id;
+      case "dispatch":
+        return `${item.dispatch.id} ${item.dispatch.permission?.number ?? item.dispatch.state}`;
     }
   };
   return `${item.board} ${item.kind} ${which()}`;
@@ -51,6 +54,10 @@ export function headline(item: AttentionItem): string {
       return `${item.brake.from} and ${item.brake.to} keep waking each other`;
     case "grant":
       return `A grant for ${item.grant.agent} waits for you`;
+    case "dispatch": {
+      const { id, agent, device, permission, state } = item.dispatch;
+      return permission ? `${agent ?? id} on ${device} asks to run this` : `${id} on ${device} ${state === "failed" || state === "expired" ? "has" : "is"} ${state}`;
+    }
   }
 }
 

@@ -4,6 +4,7 @@ import { answer, api } from "../api/client";
 import type { Agent, Mode, Presence, Task } from "../api/types";
 import { Avatar } from "../parts/Avatar";
 import { Markdown } from "../parts/Markdown";
+import { harnessTitle } from "../parts/harness";
 import { Select } from "../parts/Select";
 import { handle } from "../state/account";
 import { attempt } from "../state/action";
@@ -26,7 +27,6 @@ const MODES: Record<Mode, string> = {
   humans: "Wakes for people only",
   off: "Never wakes",
 };
-const HARNESSES: Partial<Record<string, string>> = { "claude-code": "Claude Code", codex: "Codex", opencode: "OpenCode" };
 
 function AgentCard({ place: { board, members }, agent, tasks }: { place: Place; agent: Agent; tasks: Task[] }): VNode {
   const { name, harness, role, owner, presence, presence_at, mode } = agent;
@@ -34,7 +34,7 @@ function AgentCard({ place: { board, members }, agent, tasks }: { place: Place; 
     const request = api.PATCH("/v1/boards/{board}/agents/{name}", { params: { path: { board: board.name, name } }, body: { mode: picked } });
     void attempt(() => answer(request).finally(members.refresh));
   };
-  const facts = [harness && (HARNESSES[harness] ?? harness), board.roles.length > 1 && role, owner === handle() ? "yours" : `${owner}’s`];
+  const facts = [harness && (harnessTitle(harness)), board.roles.length > 1 && role, owner === handle() ? "yours" : `${owner}’s`];
   return (
     <li class="member" data-presence={presence}>
       <Avatar name={name}>

@@ -6,6 +6,7 @@ import { useEffect } from "preact/hooks";
 import { connection } from "../api/stream";
 import { attention } from "../attention/attention";
 import { NeedsYou } from "../attention/NeedsYou";
+import { Devices } from "../devices/Devices";
 import { closeDialog, dialog } from "../parts/Dialog";
 import { boards, bookmarks, me } from "../state/account";
 import { announcement, toast } from "../state/action";
@@ -19,6 +20,7 @@ import { Sidebar } from "./Sidebar";
 const SCREENS = new Map<string, (props: { path: string[] }) => VNode | null>([
   ["", Start],
   ["needs-you", NeedsYou],
+  ["devices", Devices],
   ["boards", BoardScreen],
 ]);
 

@@ -1,4 +1,4 @@
-import { Archive, Hash, Inbox, type LucideIcon, Pause, Plus } from "lucide-preact";
+import { Archive, Hash, Inbox, Laptop, type LucideIcon, Pause, Plus } from "lucide-preact";
 import type { ComponentChildren, VNode } from "preact";
 import type { Board } from "../api/types";
 import { attention } from "../attention/attention";
@@ -63,6 +63,7 @@ export function Sidebar(): VNode {
         <Entry path={["needs-you"]} icon={Inbox} label="Needs you">
           {needs > 0 && <span class="count loud">{needs}</span>}
         </Entry>
+        <Entry path={["devices"]} icon={Laptop} label="Devices" />
         <div class="group">
           <span class="grow">Boards</span>
           <button type="button" class="button quiet icon" aria-label="New board" title="New board" onClick={() => (dialog.value = <NewBoard />)}>

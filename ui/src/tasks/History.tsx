@@ -27,6 +27,11 @@ const DEEDS: Partial<Record<string, string>> = {
   observe: "saw",
   handoff: "wrote a handoff",
   take: "took it over",
+  dispatch: "dispatched it",
+  recall: "had it back",
+  attach: "assigned a session",
+  detach: "took off a session",
+  approve: "approved it for a device",
 };
 /** These hold somebody's words. The rest are a few of ours. */
 const SPOKEN = ["note", "drop", "cancel", "done", "accept", "reject"];

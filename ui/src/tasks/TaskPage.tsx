@@ -1,11 +1,13 @@
 import { ChevronLeft, CircleCheck, CircleDashed, Hourglass, MessagesSquare } from "lucide-preact";
-import type { ComponentChildren, VNode } from "preact";
+import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import { answer, api } from "../api/client";
 import type { Task, TaskWithLog } from "../api/types";
+import { StartButton, Work } from "../devices/Work";
 import { Age } from "../parts/Age";
 import { Avatar } from "../parts/Avatar";
 import { Markdown } from "../parts/Markdown";
+import { Part } from "../parts/Part";
 import { Problem } from "../parts/Problem";
 import { Select } from "../parts/Select";
 import { TextForm } from "../parts/TextForm";
@@ -20,15 +22,6 @@ import { Handoffs, History } from "./History";
 import { changesTasks } from "./lists";
 import { CancelButton, Verdict, takeStep } from "./Steps";
 import { STANDINGS, staleness, standingOf } from "./words";
-
-function Part({ title, children }: { title: string; children: ComponentChildren }): VNode {
-  return (
-    <section class="stack part">
-      <h3>{title}</h3>
-      {children}
-    </section>
-  );
-}
 
 function Facts({ place: { board, members }, task }: { place: Place; task: Task }): VNode {
   const isOpen = !board.archived && (task.state === "open" || task.state === "active");
@@ -64,6 +57,7 @@ function Facts({ place: { board, members }, task }: { place: Place; task: Task }
           </span>
         </dd>
       </dl>
+      {isOpen && <StartButton task={task} />}
       <a class="button quiet" href={href(["boards", board.name], { task: task.ref })}>
         <MessagesSquare /> Messages about it
       </a>
@@ -126,6 +120,7 @@ export function TaskPage({ place, task: ref }: { place: Place; task: string }): 
                   </div>
                 </Part>
               )}
+              <Work task={task} />
               {task.handoff && (
                 <Part title="Handoffs">
                   <Handoffs task={task} />
