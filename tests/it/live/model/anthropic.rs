@@ -66,7 +66,7 @@ impl Format for Messages {
             "role": "assistant",
             "model": call.body["model"],
             "content": [],
-            "usage": {"input_tokens": 1, "output_tokens": 1},
+            "usage": {"input_tokens": 1000, "output_tokens": 1},
         });
         vec![
             json!({"type": "message_start", "message": message}),
