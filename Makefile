@@ -6,8 +6,10 @@ LIVE_THREADS ?= 2
 IGNORED_TESTS = scripts/loopback-only cargo test --locked --offline --test it -- --ignored --test-threads=$(LIVE_THREADS)
 # Every test that reaches a server, a second time.
 ON_POSTGRES = board:: delivery:: devices:: storage:: team:: work:: --skip live::
+SECTIONS ?= commands wakes idle history posts scale postgres churn
+BENCH = scripts/loopback-only cargo bench --quiet --locked --offline --bench speed --
 
-.PHONY: run install test lint soak fuzz-api live test-tools ui
+.PHONY: run install test lint soak bench fuzz-api live test-tools ui
 
 run: install
 	@$(ABOARD) init || echo "Going on without setting up the harnesses. To do that later: aboard init"
@@ -51,6 +53,11 @@ soak: test-tools
 	cargo test --locked --test it --no-run
 	PROPTEST_CASES=2000 cargo test --locked --lib simulation
 	$(IGNORED_TESTS) --nocapture soak::
+
+bench: test-tools
+	scripts/install-hcom
+	cargo bench --locked --bench speed --no-run
+	$(foreach section,$(SECTIONS),$(if $(filter postgres,$(section)),scripts/with-postgres --durable) $(BENCH) $(section) &&) true
 
 fuzz-api:
 	cargo build --locked

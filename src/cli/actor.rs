@@ -189,10 +189,11 @@ impl Context {
     }
 
     fn as_agent(&self, seat: SeatRef) -> Result<Actor> {
-        if self.home.token(&seat)?.is_none() {
-            self.server(&seat.server)?.renew_token(&seat)?;
-        }
-        let client = self.server(&seat.server)?.agent(&seat)?;
+        let server = self.server(&seat.server)?;
+        let client = match self.home.token(&seat)? {
+            Some(token) => server.bearing(token),
+            None => server.renew_token(&seat).and_then(|()| server.agent(&seat))?,
+        };
         let held = &self.seated()?.seats;
         let is_own = held.contains(&seat);
         let is_present = |agent: Agent| agent.presence != Presence::NoSession;

@@ -67,7 +67,7 @@ mod watch;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{Args, FromArgMatches, Parser, Subcommand};
 
 use crate::api::{Code, Error, Result};
 use context::{Context, Globals};
@@ -104,6 +104,13 @@ macro_rules! commands {
         impl Commands {
             fn get(&self) -> &dyn Command {
                 match self { $(Commands::$variant(args) => args),+ }
+            }
+
+            fn parser_of(name: &str) -> Option<clap::Command> {
+                $(if stringify!($variant).to_ascii_lowercase() == name {
+                    return Some(<$args>::augment_args(clap::Command::new(name.to_owned())));
+                })+
+                None
             }
         }
     };
@@ -189,13 +196,21 @@ struct Cli {
 
 pub fn main(arguments: Vec<OsString>) -> ExitCode {
     let wants_json = arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == "--json");
-    match Cli::try_parse_from(parse::with_text_last(arguments)) {
+    let arguments = parse::with_text_last(arguments);
+    match parse_one_command(&arguments).map_or_else(|| Cli::try_parse_from(&arguments), Ok) {
         Ok(Cli { command, globals }) => {
             let context = Context::new(globals, command.get().starts_nothing());
             output::finish(context.and_then(|context| run(command.get(), &context)), wants_json)
         }
         Err(error) => output::not_parsed(&error, wants_json),
     }
+}
+
+/// Building every command's parser takes longer than a post. Help and complaints are left to the whole one.
+fn parse_one_command(arguments: &[OsString]) -> Option<Cli> {
+    let named = Commands::parser_of(arguments.get(1)?.to_str()?)?;
+    let parser = Globals::augment_args(clap::Command::new("aboard")).subcommand(named);
+    Cli::from_arg_matches_mut(&mut parser.try_get_matches_from(arguments).ok()?).ok()
 }
 
 fn run(command: &dyn Command, context: &Context) -> Result<Outcome> {

@@ -10,6 +10,8 @@ use crate::api::LONGEST_WAIT_SECONDS;
 use crate::home::servers::TeamServer;
 
 const ANSWER_WITHIN: Duration = Duration::from_secs(LONGEST_WAIT_SECONDS as u64 + 15);
+/// Every page of a buffer is zeroed before the first request, however small that is.
+const BUFFER_BYTES: usize = 16 * 1024;
 
 /// It follows no redirect, so a credential goes to one server only.
 pub fn connection(team: Option<&TeamServer>) -> ureq::Agent {
@@ -17,6 +19,8 @@ pub fn connection(team: Option<&TeamServer>) -> ureq::Agent {
         .http_status_as_error(false)
         .proxy(team.filter(|team| !team.url.is_loopback()).and_then(|_| Proxy::try_from_env()))
         .max_redirects(0)
+        .input_buffer_size(BUFFER_BYTES)
+        .output_buffer_size(BUFFER_BYTES)
         .user_agent(concat!("aboard/", env!("CARGO_PKG_VERSION")))
         .timeout_connect(Some(Duration::from_secs(5)))
         .timeout_per_write(Some(ANSWER_WITHIN))

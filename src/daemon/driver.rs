@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::io::Write;
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
-use std::sync::mpsc::{Sender, channel};
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
@@ -142,13 +142,13 @@ impl Daemon {
                 std::thread::spawn(move || link::follow(&daemon, &server));
             }
             Effect::Ask { session, seat, job } => {
-                let worker = state.links.entry(seat.server.clone()).or_insert_with(|| self.worker(link::worker()));
+                let worker = state.links.entry(seat.server.clone()).or_insert_with(|| self.worker(link::work));
                 let epoch = state.machine.epoch_of(&session, &seat);
                 let _ = worker.send((session, seat, epoch, job));
             }
             Effect::Errand { session, errand } => {
                 let worker = state.harnesses.entry(session.key.harness.clone());
-                let _ = worker.or_insert_with(|| self.worker(errands::run)).send((session, errand));
+                let _ = worker.or_insert_with(|| self.worker(errands::work)).send((session, errand));
             }
             Effect::Log { what, session, board, seqs } => {
                 let board = board.map(|board| format!(" board={board}")).unwrap_or_default();
@@ -159,14 +159,9 @@ impl Daemon {
         None
     }
 
-    fn worker<T: Send + 'static>(
-        self: &Arc<Self>,
-        mut work: impl FnMut(&Daemon, T) -> Option<Input> + Send + 'static,
-    ) -> Sender<T> {
+    fn worker<T: Send + 'static>(self: &Arc<Self>, work: fn(&Arc<Daemon>, &Receiver<T>)) -> Sender<T> {
         let ((sender, tasks), daemon) = (channel(), self.clone());
-        std::thread::spawn(move || {
-            tasks.into_iter().filter_map(|task| work(&daemon, task)).for_each(|input| daemon.feed(input));
-        });
+        std::thread::spawn(move || work(&daemon, &tasks));
         sender
     }
 }

@@ -1,6 +1,7 @@
 //! The daemon's dealings with the harnesses and their processes.
 
 use std::sync::Arc;
+use std::sync::mpsc::Receiver;
 
 use super::driver::Daemon;
 use super::machine::{Errand, Input, Machine};
@@ -8,7 +9,12 @@ use crate::api::Code;
 use crate::control::SessionInfo;
 use crate::harness;
 
-pub fn run(daemon: &Daemon, (session, errand): (SessionInfo, Errand)) -> Option<Input> {
+/// Does one harness's errands.
+pub fn work(daemon: &Arc<Daemon>, errands: &Receiver<(SessionInfo, Errand)>) {
+    errands.iter().filter_map(|errand| run(daemon, errand)).for_each(|input| daemon.feed(input));
+}
+
+fn run(daemon: &Daemon, (session, errand): (SessionInfo, Errand)) -> Option<Input> {
     let harness = harness::named(&session.key.harness)?;
     match errand {
         Errand::Probe { ticket, key } => {

@@ -1,12 +1,14 @@
 //! The daemon's dealings with one server: its stream, and its requests.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use super::driver::Daemon;
 use super::machine::{Input, Job, Outcome};
-use crate::api::{Ack, Follow, PresenceReport, Result, TakeSeat};
-use crate::client::Server;
+use crate::api::{Ack, Follow, MAX_PAGE, PresenceReport, Result, SeatPresence, TakeSeat};
+use crate::client::{Client, Server};
 use crate::control::SessionKey;
 use crate::home::credentials::SeatRef;
 use crate::model::Name;
@@ -39,36 +41,64 @@ pub fn follow(daemon: &Arc<Daemon>, name: &Name) -> ! {
 pub type Asked = (SessionKey, SeatRef, Option<String>, Job);
 
 /// Does one server's jobs, over one connection.
-pub fn worker() -> impl FnMut(&Daemon, Asked) -> Option<Input> {
-    let mut kept: Option<Server> = None;
-    move |daemon, (session, seat, epoch, job)| {
+pub fn work(daemon: &Arc<Daemon>, jobs: &Receiver<Asked>) {
+    let (mut kept, mut queue) = (None::<Server>, VecDeque::new());
+    while let Some((session, seat, epoch, job)) = queue.pop_front().or_else(|| jobs.recv().ok()) {
         let server = kept.clone().map_or_else(|| Server::open(&seat.server, &daemon.home, &daemon.env, true), Ok);
         kept = server.clone().ok();
-        let outcome = perform(server, &session, &seat, epoch, job);
-        Some(Input::Answer { session, seat, outcome })
+        let epoch = epoch.filter(|_| !matches!(job, Job::Take(_)));
+        let agent = || server.clone()?.agent(&seat).map(|agent| agent.in_epoch(epoch.clone()));
+        let outcome = match job {
+            Job::Take(caller) => Outcome::Taken(
+                caller,
+                agent().and_then(|agent| agent.take_seat(&TakeSeat { session: session.to_string() })),
+            ),
+            Job::Fetch => Outcome::Fetched(logged(agent().and_then(|agent| agent.seat()))),
+            Job::Claim(ticket, claim) => {
+                Outcome::Claimed(ticket, logged(agent().and_then(|agent| agent.claim(&claim))))
+            }
+            Job::Ack(seqs) => {
+                let ack = Ack { board: None, seqs };
+                Outcome::Acked(logged(agent().and_then(|agent| agent.ack(&ack))).map(|_| ack.seqs))
+            }
+            Job::Release(release) => {
+                Outcome::Released(logged(agent().and_then(|agent| agent.release(&release))).map(drop))
+            }
+            Job::Report(presence) => {
+                // Under the lock, so that the step that asked for this has asked for all.
+                daemon.look(|_| queue.extend(jobs.try_iter()));
+                let reports = with_those_next(&mut queue, (session, seat, presence), epoch.as_ref());
+                report(daemon, server.and_then(|server| Ok(server.person()?.in_epoch(epoch))), reports);
+                continue;
+            }
+        };
+        daemon.feed(Input::Answer { session, seat, outcome });
     }
 }
 
-fn perform(server: Result<Server>, session: &SessionKey, seat: &SeatRef, epoch: Option<String>, job: Job) -> Outcome {
-    let epoch = epoch.filter(|_| !matches!(job, Job::Take(_)));
-    let agent = || server.clone()?.agent(seat).map(|agent| agent.in_epoch(epoch.clone()));
-    match job {
-        Job::Take(caller) => Outcome::Taken(
-            caller,
-            agent().and_then(|agent| agent.take_seat(&TakeSeat { session: session.to_string() })),
-        ),
-        Job::Fetch => Outcome::Fetched(logged(agent().and_then(|agent| agent.seat()))),
-        Job::Claim(ticket, claim) => Outcome::Claimed(ticket, logged(agent().and_then(|agent| agent.claim(&claim)))),
-        Job::Ack(seqs) => {
-            let ack = Ack { board: None, seqs };
-            Outcome::Acked(logged(agent().and_then(|agent| agent.ack(&ack))).map(|_| ack.seqs))
-        }
-        Job::Release(release) => Outcome::Released(logged(agent().and_then(|agent| agent.release(&release))).map(drop)),
-        Job::Report(presence) => {
-            let report = PresenceReport { seats: vec![presence] };
-            let noted = server.and_then(|server| server.person()?.in_epoch(epoch).report_presence(&report));
-            Outcome::Reported(logged(noted).map(|noted| !noted.lost.is_empty()))
-        }
+type Report = (SessionKey, SeatRef, SeatPresence);
+
+/// All seats' heartbeats fall together, and so take one request and one sync. An answer names a lost seat by its
+/// agent, so each agent is in a request once.
+fn with_those_next(queue: &mut VecDeque<Asked>, first: Report, epoch: Option<&String>) -> Vec<Report> {
+    let mut reports = vec![first];
+    while let Some((session, seat, its_epoch, Job::Report(presence))) = queue.front()
+        && its_epoch.as_ref() == epoch
+        && reports.len() < MAX_PAGE as usize
+        && reports.iter().all(|(.., earlier)| earlier.agent != presence.agent)
+    {
+        reports.push((session.clone(), seat.clone(), presence.clone()));
+        queue.pop_front();
+    }
+    reports
+}
+
+fn report(daemon: &Arc<Daemon>, person: Result<Client>, reports: Vec<Report>) {
+    let seats = reports.iter().map(|(.., presence)| presence.clone()).collect();
+    let noted = logged(person.and_then(|person| person.report_presence(&PresenceReport { seats })));
+    for (session, seat, presence) in reports {
+        let is_lost = noted.as_ref().map(|noted| noted.lost.contains(&presence.agent)).map_err(Clone::clone);
+        daemon.feed(Input::Answer { session, seat, outcome: Outcome::Reported(is_lost) });
     }
 }
 

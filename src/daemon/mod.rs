@@ -43,14 +43,15 @@ pub fn run(home: &Home, env: &Env) -> Result<()> {
 
     errands::bury_the_dead(&daemon);
     spawn(&daemon, |daemon| daemon.keep_time());
-    spawn(&daemon, move |daemon| socket::serve(daemon, &listener, &build));
-    every_round(&daemon, errands::bury_the_dead);
+    socket::serve(&daemon, listener, build);
+    // These two wait for other programs, so neither shares its thread.
     every_round(&daemon, errands::find_the_resumed);
     let mut watch = Watch::new(home, env);
     every_round(&daemon, move |_| watch.round());
     let seen = daemon.clone();
     device::serve(home, env, &(Arc::new(move || seen.look(Machine::sightings)) as device::Hooked));
     every_round(&daemon, move |daemon| {
+        errands::bury_the_dead(daemon);
         // Nothing can reach it any more, as when its home was deleted.
         if !path.exists() {
             daemon.exit(true);

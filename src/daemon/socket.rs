@@ -1,10 +1,12 @@
-//! The daemon's side of its socket: a thread for each call.
+//! The daemon's side of its socket: a thread for each open call.
 
 use std::io::{BufRead, BufReader, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
@@ -18,6 +20,7 @@ use crate::home::files;
 use crate::home::process::Process;
 use crate::home::running::Build;
 
+const MOST_SPARE: usize = 3;
 const LONGEST_CALL: u64 = 1 << 20;
 const READ_WITHIN: Duration = Duration::from_secs(10);
 /// Replies are written while the machine stands still, and a socket's buffer holds the longest.
@@ -31,18 +34,49 @@ pub fn listen(path: &Path) -> Result<UnixListener> {
     Ok(listener)
 }
 
-pub fn serve(daemon: &Arc<Daemon>, listener: &UnixListener, build: &Build) {
-    std::thread::scope(|threads| {
-        for (caller, stream) in (0..).zip(listener.incoming()) {
-            match stream {
-                Ok(stream) => drop(threads.spawn(move || converse(daemon, caller, &stream, build))),
+pub fn serve(daemon: &Arc<Daemon>, listener: UnixListener, build: Build) {
+    let (callers, spare) = (AtomicU64::new(0), AtomicUsize::new(0));
+    Arc::new(Desk { daemon: daemon.clone(), listener, build, callers, spare }).add_thread();
+}
+
+struct Desk {
+    daemon: Arc<Daemon>,
+    listener: UnixListener,
+    build: Build,
+    callers: AtomicU64,
+    /// The threads that wait for a call.
+    spare: AtomicUsize,
+}
+
+impl Desk {
+    fn add_thread(self: &Arc<Self>) {
+        self.spare.fetch_add(1, SeqCst);
+        let desk = self.clone();
+        std::thread::spawn(move || desk.attend());
+    }
+
+    /// The thread that takes a call answers it, so that the usual hook waits for none to start.
+    fn attend(self: &Arc<Self>) {
+        loop {
+            let stream = match self.listener.accept() {
+                Ok((stream, _)) => stream,
                 Err(cause) => {
                     tracing::warn!("cannot take a call: {cause}");
                     std::thread::sleep(Duration::from_millis(100));
+                    continue;
                 }
+            };
+            let caller = self.callers.fetch_add(1, SeqCst);
+            // This call may be a hook that parks for days.
+            if self.spare.fetch_sub(1, SeqCst) == 1 {
+                self.add_thread();
+            }
+            let _ = converse(&self.daemon, caller, &stream, &self.build);
+            if self.spare.fetch_update(SeqCst, SeqCst, |spare| (spare < MOST_SPARE).then_some(spare + 1)).is_err() {
+                return;
             }
         }
-    });
+    }
 }
 
 fn converse(daemon: &Arc<Daemon>, caller: Caller, stream: &UnixStream, build: &Build) -> std::io::Result<()> {

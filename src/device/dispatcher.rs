@@ -12,7 +12,7 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use super::enrolment::{Allowed, Enrolment};
 use super::journal::{Entry, Journal, Slot, Stop};
-use super::{Device, lookup};
+use super::{Device, lookup, told};
 use crate::api::{Code, Error, Order, Progress, Result, Work};
 use crate::control::SessionKey;
 use crate::harness;
@@ -65,10 +65,6 @@ fn refusal(message: String, hint: &str) -> Error {
     Error::new(Code::ProjectNotAllowed, message, hint)
 }
 
-fn told(error: &Error) -> Option<String> {
-    Some(format!("{} {}", error.message, error.hint))
-}
-
 impl Dispatcher<'_> {
     /// Stops whatever the server no longer wants, and forgets what is old.
     fn clear_up(&self, orders: &[Order]) {
@@ -89,7 +85,7 @@ impl Dispatcher<'_> {
             Ok(Some(entry)) => entry,
             Ok(None) if order.state == DispatchState::Accepted => match self.admit(order) {
                 Ok(entry) => slot.write(&entry).map(|()| entry)?,
-                Err(error) => return self.report_unjournalled(order, DispatchState::Refused, told(&error)),
+                Err(error) => return self.report_unjournalled(order, DispatchState::Refused, Some(told(&error))),
             },
             _ => return self.report_lost(order),
         };
@@ -239,7 +235,9 @@ impl Dispatcher<'_> {
             }
             Ok(Some(route)) => route,
             Ok(None) => return Ok(()),
-            Err(error) => return slot.change(&mut entry, |it| it.progress.end(DispatchState::Refused, told(&error))),
+            Err(error) => {
+                return slot.change(&mut entry, |it| it.progress.end(DispatchState::Refused, Some(told(&error))));
+            }
         };
         slot.change(&mut entry, |it| (it.launches, it.progress.route) = (it.launches + 1, Some(route)))?;
         let (Device { env, home, server, .. }, mut runner) = (self.device, Command::new(&self.device.env.exe));

@@ -47,6 +47,11 @@ impl Device {
     }
 }
 
+/// A failure, as a receipt gives it.
+fn told(error: &Error) -> String {
+    format!("{} {}", error.message, error.hint).trim_end().to_owned()
+}
+
 /// Starts the threads of each enrolment. A change of credential replaces the daemon.
 pub fn serve(home: &Home, env: &Env, hooked: &Hooked) {
     for server in Enrolment::servers(home) {

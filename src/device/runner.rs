@@ -8,6 +8,7 @@ use super::enrolment::Enrolment;
 use super::journal::{Entry, Journal, Slot, Stop};
 use super::lookup::{self, Trace};
 use super::mask::Mask;
+use super::told;
 use crate::api::{Code, Error, PermissionPrompt, Result};
 use crate::client::Server;
 use crate::envelope::notice;
@@ -83,7 +84,6 @@ impl Runner<'_> {
 
     fn finish(&mut self, outcome: Result<()>) -> Result<()> {
         let (stopped, error) = (self.go_on().err(), outcome.err());
-        let told = |error: &Error| format!("{} {}", error.message, error.hint).trim_end().to_owned();
         let problem = stopped.as_ref().or(error.as_ref()).map(|error| self.mask.within(&told(error), 2 * MAX_FACT).0);
         let progress = &self.entry.progress;
         let state = match () {

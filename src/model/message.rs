@@ -132,10 +132,16 @@ pub fn mentions(body: &str) -> impl Iterator<Item = Name> {
 
 /// One spelling for each emoji, whether it was typed as itself or by its short name (`+1`, `:eyes:`).
 pub fn emoji(text: &str) -> Result<&'static str, Invalid> {
+    const TABLE: &str = include_str!(concat!(env!("OUT_DIR"), "/emoji.txt"));
+    // Keyboards differ in whether they add the selector that asks for colour.
+    fn shape(emoji: &str) -> impl Iterator<Item = char> {
+        emoji.chars().filter(|c| *c != '\u{fe0f}')
+    }
     let text = text.trim();
-    emojis::get(text)
-        .or_else(|| emojis::get_by_shortcode(&text.trim_matches(':').to_lowercase()))
-        .map(|emoji| emoji.as_str())
+    let name = text.trim_matches(':').to_lowercase();
+    (TABLE.lines().filter_map(|line| line.split_once(' ')))
+        .find(|(emoji, names)| shape(emoji).eq(shape(text)) || names.split_whitespace().any(|known| known == name))
+        .map(|(emoji, _)| emoji)
         .ok_or_else(|| Invalid::Emoji(text.chars().take(40).collect()))
 }
 
@@ -152,7 +158,9 @@ mod tests {
     #[test]
     fn an_emoji_has_one_spelling() {
         assert_eq!(emoji(":+1:"), Ok("👍"));
-        assert_eq!(emoji("❤"), emoji("❤️"));
+        assert_eq!((emoji("❤"), emoji("❤️")), (Ok("❤️"), Ok("❤️")));
+        assert_eq!((emoji("👍🏽"), emoji(" ThumbsUp ")), (Ok("👍🏽"), Ok("👍")));
+        assert!(emoji("").is_err() && emoji("::").is_err() && emoji("\u{fe0f}").is_err());
         assert!(emoji("thanks a lot").is_err());
     }
 }

@@ -26,6 +26,12 @@ struct Subscriber {
     frames: tokio::sync::mpsc::Sender<Bytes>,
 }
 
+impl Subscriber {
+    fn follows_all(&self) -> bool {
+        self.follow.mail_only != Some(true)
+    }
+}
+
 type Table = Mutex<HashMap<Listener, Vec<Subscriber>>>;
 
 #[derive(Clone)]
@@ -93,7 +99,11 @@ impl Hub {
 
 impl Listeners for Hub {
     fn follows_all(&self, listener: Listener) -> bool {
-        self.table().get(&listener).is_some_and(|all| all.iter().any(|one| one.follow.mail_only != Some(true)))
+        self.table().get(&listener).is_some_and(|all| all.iter().any(Subscriber::follows_all))
+    }
+
+    fn anybody_follows_all(&self) -> bool {
+        self.table().values().flatten().any(Subscriber::follows_all)
     }
 
     fn tell(&self, listener: Listener, board: Option<&Name>, update: &Update) {
@@ -101,10 +111,10 @@ impl Listeners for Hub {
         let Some(subscribers) = table.get_mut(&listener) else { return };
         let is_mail = matches!(update, Update::Mail { .. } | Update::Seat { .. });
         let frame = frame(update);
-        subscribers.retain(|Subscriber { follow, frames, .. }| {
-            let is_wanted = (is_mail || follow.mail_only != Some(true))
-                && follow.board.as_ref().is_none_or(|only| Some(only) == board);
-            !is_wanted || frames.try_send(frame.clone()).is_ok()
+        subscribers.retain(|one| {
+            let is_wanted =
+                (is_mail || one.follows_all()) && one.follow.board.as_ref().is_none_or(|only| Some(only) == board);
+            !is_wanted || one.frames.try_send(frame.clone()).is_ok()
         });
     }
 }

@@ -19,6 +19,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hyper_util::server::graceful::GracefulShutdown;
+use tokio::runtime::Builder;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_rustls::TlsAcceptor;
 
@@ -93,8 +94,10 @@ impl App {
         ready: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
         raise_open_files_limit();
-        let workers = std::thread::available_parallelism().map_or(2, usize::from).min(4);
-        let mut runtime = tokio::runtime::Builder::new_multi_thread();
+        // Half the cores are left to the database. With one thread, a request is spared the hops between them.
+        let workers = (std::thread::available_parallelism().map_or(1, usize::from) / 2).clamp(1, 4);
+        let mut runtime =
+            if self.is_team() && workers > 1 { Builder::new_multi_thread() } else { Builder::new_current_thread() };
         let runtime = runtime.worker_threads(workers).max_blocking_threads(READERS).enable_all().build();
         runtime.map_err(Error::internal)?.block_on(async {
             let listen = |kind| signal(kind).map_err(Error::internal);

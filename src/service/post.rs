@@ -1,5 +1,6 @@
 //! Posting a message, and working out whom it reaches.
 
+use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
 use super::access::{self, Place};
@@ -15,19 +16,23 @@ use crate::store::inbox::{Addressed, NewDelivery};
 use crate::store::message::Stored;
 use crate::store::{self, Tx};
 
+const FEW_NAMES: usize = 4;
+
 pub fn post(tx: &mut Tx, call: &Call, board: &Name, mut draft: NewMessage) -> Result<Seq> {
     let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
     let parent = draft.reply_to.map(|seq| message::find(tx, &place, seq)).transpose()?;
     decision::settle(tx, &place, &mut draft, parent.as_ref())?;
     check_body(&draft.body)?;
     secret::check_post(call, &draft)?;
-    let members = agent::on_board(tx, place.board.id)?;
     let task = draft.task.or(parent.as_ref().and_then(|parent| parent.post.task));
     if let Some(number) = task {
         task::find(tx, &place, number)?;
         store::task::hear(tx, place.board.id, number, place.me.id, call.now)?;
     }
-    let to = match (Target::parse_all(&draft.to.unwrap_or_default())?, &parent) {
+    let to = Target::parse_all(&draft.to.unwrap_or_default())?;
+    let named = if parent.is_none() { only_named(tx, &place, &to, &draft.body)? } else { None };
+    let members = named.map_or_else(|| agent::on_board(tx, place.board.id), Ok)?;
+    let to = match (to, &parent) {
         (to, _) if !to.is_empty() => checked(tx, &place, &members, to)?,
         (_, Some(parent)) => reply_targets(tx, &place, &members, parent)?,
         (_, None) => vec![Target::All],
@@ -51,6 +56,20 @@ pub fn post(tx: &mut Tx, call: &Call, board: &Name, mut draft: NewMessage) -> Re
         inbox::note_answer(tx, &place.me, parent.seq, call.now)?;
     }
     Ok(seq)
+}
+
+/// The members that a message names, if they are all that it can reach. That spares reading a large board's list.
+fn only_named(tx: &mut Tx, place: &Place, to: &[Target], body: &str) -> Result<Option<Vec<Member>>> {
+    if !(1..=FEW_NAMES).contains(&to.len()) || mentions(body).next().is_some() {
+        return Ok(None);
+    }
+    let mut named = BTreeMap::new();
+    for target in to {
+        let Target::Member(name) = target else { return Ok(None) };
+        let Some(member) = agent::by_name(tx, place.board.id, name)? else { return Ok(None) };
+        named.insert(member.id, member);
+    }
+    Ok(Some(named.into_values().collect()))
 }
 
 fn checked(tx: &mut Tx, place: &Place, members: &[Member], to: Vec<Target>) -> Result<Vec<Target>> {
@@ -126,7 +145,7 @@ fn count_against_rate(tx: &mut Tx, call: &Call, sender: &Member) -> Result<()> {
 
 /// A message to all enters every agent's inbox, but a person's only if it singles them out.
 fn audience<'a>(members: &'a [Member], message: &Stored, answers: Option<MemberId>) -> Vec<(&'a Member, Addressed)> {
-    let mentioned: std::collections::HashSet<Name> = mentions(&message.post.body).collect();
+    let mentioned: HashSet<Name> = mentions(&message.post.body).collect();
     let addressed = |member: &Member| {
         let by_target = message.post.to.iter().filter_map(|target| match target {
             Target::Member(name) => (*name == member.name).then_some(Addressed::ByName),

@@ -33,6 +33,7 @@ impl Listener {
 pub trait Listeners {
     /// Whether it follows more than its mail.
     fn follows_all(&self, listener: Listener) -> bool;
+    fn anybody_follows_all(&self) -> bool;
     fn tell(&self, listener: Listener, board: Option<&Name>, update: &Update);
 }
 
@@ -54,7 +55,8 @@ pub fn fan_out(tx: &mut Tx, changes: &[Change], listeners: &impl Listeners, now:
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
                 let board = board::by_id(tx, board, Lock::None)?;
-                let members = readers(tx, &board)?;
+                // Daemons follow only their mail, and so need no list.
+                let members = if listeners.anybody_follows_all() { readers(tx, &board)? } else { Vec::new() };
                 new.insert((board, members))
             }
         };
@@ -122,9 +124,11 @@ impl<L: Listeners> Scene<'_, L> {
         let deliveries = store::inbox::of_event(tx, self.board.id, seq)?;
         for delivery in deliveries.iter().filter(|delivery| delivery.received_at.is_none() && delivery.notice.is_none())
         {
-            if let Some(member) = self.members.iter().find(|member| member.id == delivery.member) {
-                let pending = inbox::pending(self.board, member, delivery, self.now);
-                self.tell_seat(member, &Update::Mail { agent: member.id, pending });
+            let listed = self.members.iter().find(|member| member.id == delivery.member).cloned();
+            let member = listed.map_or_else(|| store::agent::by_id(tx, delivery.member), Ok)?;
+            if !member.removed {
+                let pending = inbox::pending(self.board, &member, delivery, self.now);
+                self.tell_seat(&member, &Update::Mail { agent: member.id, pending });
             }
         }
         if self.followers().next().is_none() {

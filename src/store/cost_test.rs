@@ -15,6 +15,8 @@ use crate::service::task::{self, draft, step};
 use crate::service::{self, Call, Settings, access, inbox, message, post, record, seat};
 
 const KEY: &str = "key";
+/// What a plan may scan: the full-text index, and rows that the statement itself has made.
+const NO_TABLES: [&str; 4] = ["VIRTUAL TABLE", "CONSTANT ROW", "SCAN oldest", "SCAN later"];
 
 trait Metered: Driver {
     fn begin(&mut self);
@@ -24,11 +26,18 @@ trait Metered: Driver {
     fn rest(&mut self);
 }
 
-/// Counts the steps of SQLite's virtual machine.
-struct Steps(rusqlite::Connection, i64);
+/// Counts the steps of SQLite's virtual machine, and lists the statements that took them.
+struct Steps(rusqlite::Connection, i64, Vec<String>);
 
 impl Steps {
+    fn open(folder: &tempfile::TempDir) -> Steps {
+        let connection = sqlite::open_current(&folder.path().join("aboard.db")).unwrap();
+        connection.execute_batch("PRAGMA synchronous = OFF").unwrap();
+        Steps(connection, 0, Vec::new())
+    }
+
     fn count(&mut self, sql: &str) {
+        self.2.push(sql.to_owned());
         self.1 += i64::from(self.0.prepare_cached(sql).unwrap().reset_status(StatementStatus::VmStep));
     }
 }
@@ -295,9 +304,54 @@ fn assert_task_costs_stay_level(database: &mut dyn Metered, [ann, bob, cat]: &[S
 #[test]
 fn costs_stay_level_on_sqlite() {
     let folder = tempfile::tempdir().unwrap();
-    let connection = sqlite::open_current(&folder.path().join("aboard.db")).unwrap();
-    connection.execute_batch("PRAGMA synchronous = OFF").unwrap();
-    assert_costs_stay_level(&mut Steps(connection, 0));
+    assert_costs_stay_level(&mut Steps::open(&folder));
+}
+
+#[test]
+fn a_post_takes_a_fixed_number_of_statements_and_no_more_work_on_a_large_board() {
+    let folder = tempfile::tempdir().unwrap();
+    let database = &mut Steps::open(&folder);
+    let [ann, ..] = found(&mut Tx::new(database));
+    let cost = |database: &mut Steps| {
+        (database.1, database.2) = (0, Vec::new());
+        let seq = say(database, &ann, json!({"body": "new", "to": ["@bob"]}));
+        let tx = &mut Tx::new(database);
+        let sender = Call { caller: access::authenticate(tx, &ann, Time(1)).unwrap(), ..call(tx, KEY) };
+        message::posted(tx, &sender, &general(), seq).unwrap();
+        // Less the two that made `sender` again.
+        (database.2.len() - 2, database.1)
+    };
+    cost(database);
+    let small = cost(database);
+    assert_eq!(small.0, 17, "{:#?}", database.2);
+    for _ in 0..100 {
+        let tx = &mut Tx::new(database);
+        let person = call(tx, KEY);
+        service::agent::create(tx, &person, KEY, &general(), of(json!({}))).unwrap();
+    }
+    assert_eq!(cost(database), small);
+}
+
+#[test]
+fn no_everyday_statement_scans_a_table() {
+    let folder = tempfile::tempdir().unwrap();
+    let database = &mut Steps::open(&folder);
+    let tokens = found(&mut Tx::new(database));
+    let old = say(database, &tokens[2], json!({"body": "common rare"}));
+    database.2.clear();
+    chatter(database, &tokens[1], 1);
+    costs(database, &requests(&tokens, old));
+    let (mut steps, mut scans) = (0, Vec::new());
+    for sql in database.2.iter().collect::<std::collections::BTreeSet<_>>() {
+        let mut plan = database.0.prepare(&format!("EXPLAIN QUERY PLAN {sql}")).unwrap();
+        for step in plan.raw_query().mapped(|row| row.get::<_, String>("detail")).map(Result::unwrap) {
+            steps += 1;
+            if step.starts_with("SCAN") && !NO_TABLES.iter().any(|it| step.contains(it)) {
+                scans.push(format!("{step}: {sql}"));
+            }
+        }
+    }
+    assert!(steps > 50 && scans.is_empty(), "of {steps} steps: {scans:#?}");
 }
 
 #[test]

@@ -117,6 +117,7 @@ pub struct Step {
     pub effects: Vec<Effect>,
     pub(super) alarm: Option<Time>,
     pub(super) tickets: Ticket,
+    pub(super) first_beat: Time,
 }
 
 impl Step {
@@ -126,6 +127,12 @@ impl Step {
             self.alarm = Some(self.alarm.map_or(at, |alarm| alarm.min(at)));
         }
         at <= self.now
+    }
+
+    /// What recurs does so on a beat that all sessions share, so that the daemon wakes once for all of them.
+    pub fn next_beat(&self, after: Time, every: Duration) -> Time {
+        let every = every.as_millis() as i64;
+        Time(after.0 + every - (after.0 - self.first_beat.0).rem_euclid(every))
     }
 
     pub fn ticket(&mut self) -> Ticket {

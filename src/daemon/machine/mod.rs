@@ -40,6 +40,8 @@ pub struct Machine {
     /// The sessions that this step has changed.
     touched: BTreeSet<SessionKey>,
     tickets: Ticket,
+    /// Each daemon has its own, so that a team's machines do not all report at once.
+    first_beat: Option<Time>,
 }
 
 impl Machine {
@@ -90,7 +92,8 @@ impl Machine {
     }
 
     fn stepping(&mut self, now: Time, act: impl FnOnce(&mut Machine, &mut Step)) -> Vec<Effect> {
-        let mut step = Step { now, effects: Vec::new(), alarm: None, tickets: self.tickets };
+        let first_beat = *self.first_beat.get_or_insert(now);
+        let mut step = Step { now, effects: Vec::new(), alarm: None, tickets: self.tickets, first_beat };
         act(self, &mut step);
         let mut effects = Vec::new();
         for key in std::mem::take(&mut self.touched) {

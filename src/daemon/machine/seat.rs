@@ -194,7 +194,7 @@ impl Seat {
         }
         let is_open = presence != Presence::NoSession;
         let is_told = match self.talk.reported {
-            Some((told, at)) => told == presence && !(is_open && step.is_due(at + HEARTBEAT)),
+            Some((told, at)) => told == presence && !(is_open && step.is_due(step.next_beat(at, HEARTBEAT))),
             None => self.is_away && !is_open,
         };
         if !is_told && (is_linked || !is_open) {

@@ -73,8 +73,10 @@ impl Session {
         } else if !watch.is_calm() {
             // A harness calls itself busy until its last hook has ended.
             watch.answered_at + (quiet / 4).clamp(Duration::from_millis(10), AT_LEISURE)
+        } else if key.is_some() {
+            watch.answered_at + SILENT_END / 2
         } else {
-            watch.answered_at + if key.is_some() { SILENT_END / 2 } else { AT_LEISURE }
+            step.next_beat(watch.answered_at, AT_LEISURE)
         };
         if step.is_due(due) {
             let ticket = step.ticket();

@@ -31,6 +31,10 @@ impl Listeners for Heard {
         false
     }
 
+    fn anybody_follows_all(&self) -> bool {
+        false
+    }
+
     fn tell(&self, listener: Listener, _: Option<&Name>, update: &Update) {
         if matches!(listener, Listener::Person(_)) {
             self.0.borrow_mut().push(update.clone());

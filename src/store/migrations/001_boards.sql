@@ -34,6 +34,7 @@ CREATE TABLE boards (
     active_at BIGINT NOT NULL,
     charter TEXT NOT NULL
 );
+CREATE INDEX boards_open ON boards (private) WHERE private = 0;
 
 CREATE TABLE roles (
     board_id BIGINT NOT NULL REFERENCES boards (id),
@@ -102,6 +103,7 @@ CREATE TABLE join_codes (
     expires_at BIGINT NOT NULL,
     PRIMARY KEY (person_id, code)
 ) {clustered};
+CREATE INDEX join_codes_by_age ON join_codes (expires_at);
 
 -- An invite for a person. It works once.
 CREATE TABLE links (
@@ -111,6 +113,7 @@ CREATE TABLE links (
     expires_at BIGINT NOT NULL,
     used_by BIGINT REFERENCES people (id)
 );
+CREATE INDEX links_by_age ON links (expires_at);
 
 CREATE TABLE events (
     board_id BIGINT NOT NULL,

@@ -7,6 +7,7 @@ mod browser;
 mod durability;
 pub mod http;
 mod input;
+mod lines;
 mod mail;
 mod reading;
 mod receipts;
@@ -16,13 +17,12 @@ mod secrets;
 mod sessions;
 mod settings;
 
-use std::io::{BufRead, BufReader, Read};
 use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, Receiver};
 
 use serde_json::Value;
 
-use crate::machine::{Machine, PATIENCE};
+pub use self::lines::Lines;
+use crate::machine::Machine;
 
 /// A machine with these agents on the board `general`.
 pub fn board_with(names: &[&str]) -> Machine {
@@ -62,45 +62,6 @@ pub fn text(machine: &Machine, args: &[&str]) -> String {
     let finished = machine.run(args);
     assert_eq!(finished.code, Some(0), "{finished:#?}");
     finished.stdout
-}
-
-/// Lines of output, as they come.
-pub struct Lines(Receiver<String>);
-
-impl Lines {
-    pub fn of(source: impl Read + Send + 'static) -> Lines {
-        let (sender, receiver) = mpsc::channel();
-        let mut lines = BufReader::new(source).lines().map_while(Result::ok);
-        std::thread::spawn(move || lines.try_for_each(|line| sender.send(line)));
-        Lines(receiver)
-    }
-
-    /// The next line that holds `needle`.
-    #[track_caller]
-    pub fn find(&self, needle: &str) -> String {
-        loop {
-            match self.0.recv_timeout(PATIENCE) {
-                Ok(line) if line.contains(needle) => return line,
-                Ok(_) => {}
-                Err(cause) => panic!("no line with {needle:?}: {cause}"),
-            }
-        }
-    }
-
-    /// The same, or None if the output ends first.
-    pub fn try_find(&self, needle: &str) -> Option<String> {
-        std::iter::from_fn(|| self.0.recv_timeout(PATIENCE).ok()).find(|line| line.contains(needle))
-    }
-
-    /// All that is left, once the output has ended.
-    #[track_caller]
-    pub fn rest(&self) -> Vec<String> {
-        let next = || match self.0.recv_timeout(PATIENCE) {
-            Err(mpsc::RecvTimeoutError::Timeout) => panic!("the output did not end"),
-            line => line.ok(),
-        };
-        std::iter::from_fn(next).collect()
-    }
 }
 
 /// A command that runs beside the test.

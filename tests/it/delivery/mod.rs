@@ -1,5 +1,6 @@
 //! The daemon and the hooks, as real processes. The test plays the harness, so that it can pick the moment of a fault.
 
+mod cost;
 mod faults;
 mod form;
 pub mod session;

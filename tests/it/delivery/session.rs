@@ -46,7 +46,7 @@ impl<'m> Session<'m> {
         command
     }
 
-    fn payload(&self, name: &str, prompt: &str) -> String {
+    pub fn payload(&self, name: &str, prompt: &str) -> String {
         let turn = format!("turn-{}", self.turn.get());
         json!({"session_id": self.id, "hook_event_name": name, "prompt_id": turn, "prompt": prompt}).to_string()
     }

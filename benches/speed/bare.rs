@@ -1,0 +1,77 @@
+//! The quickest wake that each harness allows, with no aboard on the machine.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::os::unix::net::UnixStream;
+
+use serde_json::{Value, json};
+
+use crate::live::harness::{Harness, Kind};
+use crate::machine::{Machine, Run};
+
+type Wake = Box<dyn FnMut(&str)>;
+
+const OMP: &str = r#"
+import { createServer } from "node:net";
+export default function (pi) {
+  const wake = (text) => pi.sendMessage({ customType: "bare", content: `${text}`, display: true }, { triggerTurn: true });
+  pi.on("session_start", () => { createServer((peer) => peer.on("data", wake)).listen(`${process.env.HOME}/wake`); });
+}"#;
+
+const OPENCODE: &str = r#"
+import { createServer } from "node:net";
+export const Bare = async ({ client }) => {
+  let id;
+  const wake = (text) => client.session.promptAsync({ path: { id }, body: { parts: [{ type: "text", text: `${text}` }] } });
+  createServer((peer) => peer.on("data", wake)).listen(`${process.env.HOME}/wake`);
+  return { "chat.message": async (input) => { id ??= input.sessionID; } };
+};"#;
+
+pub fn start(machine: &Machine, kind: Kind) -> (Harness<'_>, Wake) {
+    let (mut harness, path) = (Harness::install(machine, kind), machine.home.join("wake"));
+    match kind {
+        Kind::Claude | Kind::OldestClaude => park_on_a_pipe(machine),
+        Kind::Omp => _ = machine.write(".omp/agent/extensions/bare.ts", OMP),
+        Kind::OpenCode => _ = machine.write(".config/opencode/plugins/bare.ts", OPENCODE),
+        Kind::Codex => {}
+    }
+    harness.start();
+    harness.run("echo ready");
+    let writing = |mut to: Box<dyn Write>| -> Wake {
+        Box::new(move |text| to.write_all(format!("{text}\n").as_bytes()).unwrap())
+    };
+    let wake = match kind {
+        Kind::Codex => queue(machine, harness.model.latest().speaker.session),
+        Kind::Omp | Kind::OpenCode => writing(Box::new(UnixStream::connect(path).unwrap())),
+        _ => writing(Box::new(File::options().read(true).write(true).open(path).unwrap())),
+    };
+    (harness, wake)
+}
+
+fn park_on_a_pipe(machine: &Machine) {
+    assert_eq!(machine.program("mkfifo").arg(machine.home.join("wake")).run().code, Some(0));
+    let path = machine.home.join(".claude/settings.json");
+    let mut settings: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    let command = r#"read -r line < "$HOME/wake"; echo "$line" >&2; exit 2"#;
+    settings["hooks"] = json!({"Stop": [{"hooks": [{"type": "command", "command": command, "asyncRewake": true}]}]});
+    machine.write(path, settings.to_string());
+}
+
+/// Straight to the app-server, over a connection that is already open.
+fn queue(machine: &Machine, thread: String) -> Wake {
+    let path = machine.home.join(".codex/app-server-control/app-server-control.sock").canonicalize().unwrap();
+    let (mut socket, _) = tungstenite::client("ws://localhost/", UnixStream::connect(path).unwrap()).unwrap();
+    let mut call = move |method: &str, params: Value| {
+        let id = fastrand::u32(..);
+        socket.send(json!({"id": id, "method": method, "params": params}).to_string().into()).unwrap();
+        let replies = std::iter::repeat_with(|| serde_json::from_slice::<Value>(&socket.read().unwrap().into_data()));
+        replies.flatten().find(|reply| reply["id"] == id).unwrap()["result"].take()
+    };
+    let client = json!({"name": "bare", "version": "0"});
+    call("initialize", json!({"clientInfo": client, "capabilities": {"experimentalApi": true}}));
+    Box::new(move |text| {
+        let input = json!([{"type": "text", "text": text}]);
+        let added = call("thread/queue/add", json!({"threadId": thread, "clientUserMessageId": text, "input": input}));
+        call("thread/queue/start", json!({"threadId": thread, "queuedSubmissionId": added["queuedSubmission"]["id"]}));
+    })
+}

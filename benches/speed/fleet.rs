@@ -1,0 +1,191 @@
+//! A team server with boards, seats and open streams, and the check that each stream heard every post once, in order.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::caller::Caller;
+use crate::figures::ms_since;
+use crate::machine::{Machine, until};
+use crate::postgres::Database;
+use crate::pretend;
+use crate::team::server::TeamServer;
+
+const SEATS_ON_A_BOARD: usize = 25;
+/// They share a heartbeat, and there is one stream for as many.
+const SEATS_ON_A_MACHINE: usize = 10;
+const HEARTBEAT: Duration = Duration::from_secs(20);
+/// A run at a set rate has this many requests under way at most.
+const PACERS: usize = 32;
+
+pub struct Fleet {
+    pub servers: Vec<TeamServer>,
+    boards: Vec<Board>,
+    admin: String,
+    began: Instant,
+    next_heartbeat: AtomicUsize,
+    _storage: (Machine, Option<Database>),
+}
+
+pub struct Board {
+    pub path: String,
+    /// The first are listened to, the first is written to, and the last writes.
+    pub seats: Vec<Seat>,
+    posted: Mutex<Vec<u64>>,
+    /// By each stream: a post's number, and how many milliseconds it took.
+    heard: Vec<Arc<Mutex<Vec<(u64, f64)>>>>,
+}
+
+pub struct Seat {
+    pub token: String,
+    heartbeat: Value,
+}
+
+#[derive(Deserialize)]
+struct Heard {
+    seq: u64,
+    body: String,
+}
+
+impl Fleet {
+    pub fn on_sqlite(seats: usize) -> Fleet {
+        let machine = pretend::machine();
+        Fleet::of(vec![TeamServer::start(&machine)], (machine, None), seats)
+    }
+
+    pub fn on_postgres(seats: usize, replicas: usize) -> Fleet {
+        let (machine, database) = (pretend::machine(), Database::create());
+        let start = |_| TeamServer::start_with(&machine, false, &["--database", &database.url]);
+        Fleet::of((0..replicas).map(start).collect(), (machine, Some(database)), seats)
+    }
+
+    fn of(servers: Vec<TeamServer>, storage: (Machine, Option<Database>), seats: usize) -> Fleet {
+        let (admin, began) = (servers[0].admin_key(), Instant::now());
+        let next_heartbeat = AtomicUsize::new(0);
+        let mut fleet = Fleet { servers, boards: Vec::new(), admin, began, next_heartbeat, _storage: storage };
+        let boards = Mutex::new(Vec::new());
+        fleet.in_parallel(16, |worker, caller| {
+            for number in (worker..seats / SEATS_ON_A_BOARD).step_by(16) {
+                let board = fleet.found(caller, number);
+                boards.lock().unwrap().push(board);
+            }
+        });
+        fleet.boards = boards.into_inner().unwrap();
+        for number in 0..seats / SEATS_ON_A_MACHINE {
+            fleet.listen(number);
+        }
+        fleet
+    }
+
+    fn found(&self, caller: &Caller, number: usize) -> Board {
+        caller.call(&self.admin, "POST", "/v1/boards", json!({"name": format!("b{number}")}));
+        let path = format!("/v1/boards/b{number}");
+        let seat = |place| {
+            let made =
+                caller.call(&self.admin, "POST", &format!("{path}/agents"), json!({"name": format!("a{place}")}));
+            let token = made["token"].as_str().unwrap().to_owned();
+            let state = caller.call(&token, "PUT", "/v1/me/seat", json!({"session": format!("{number}-{place}")}));
+            let heartbeat =
+                json!({"agent": state["agent"]["id"], "generation": state["generation"], "presence": "working"});
+            Seat { token, heartbeat }
+        };
+        Board { seats: (0..SEATS_ON_A_BOARD).map(seat).collect(), path, posted: Mutex::default(), heard: Vec::new() }
+    }
+
+    /// Its thread ends with the server.
+    fn listen(&mut self, number: usize) {
+        let (count, began, heard) = (self.boards.len(), self.began, Arc::<Mutex<Vec<_>>>::default());
+        let caller = self.caller(number / count);
+        let board = &mut self.boards[number % count];
+        let mut lines = caller.stream(&board.seats[board.heard.len()].token);
+        board.heard.push(heard.clone());
+        thread::spawn(move || {
+            while let Some(line) = lines.by_ref().skip_while(|line| line != "event: message").nth(1) {
+                let Heard { seq, body } = serde_json::from_str(&line["data: ".len()..]).unwrap();
+                let due: f64 = body.split(' ').next().unwrap().parse().unwrap();
+                heard.lock().unwrap().push((seq, ms_since(began) - due));
+            }
+        });
+    }
+
+    pub fn caller(&self, number: usize) -> Caller {
+        Caller::new(&self.servers[number % self.servers.len()].url)
+    }
+
+    pub fn any_board(&self) -> &Board {
+        &self.boards[fastrand::usize(..self.boards.len())]
+    }
+
+    fn in_parallel(&self, workers: usize, work: impl Fn(usize, &Caller) + Sync) {
+        thread::scope(|threads| {
+            for worker in 0..workers {
+                let work = &work;
+                threads.spawn(move || work(worker, &self.caller(worker)));
+            }
+        });
+    }
+
+    /// A post is timed from when it was due, so that a server that stalls is charged for those that wait.
+    fn post(&self, caller: &Caller, due: Instant) {
+        let (board, due) = (self.any_board(), (due - self.began).as_secs_f64() * 1000.0);
+        let message =
+            json!({"body": format!("{due:.3} {}", "the build is green on main again ".repeat(6)), "to": ["@a0"]});
+        let sender = &board.seats[SEATS_ON_A_BOARD - 1].token;
+        let posted = caller.call(sender, "POST", &format!("{}/messages", board.path), message);
+        board.posted.lock().unwrap().push(posted["message"]["seq"].as_u64().unwrap());
+    }
+
+    /// Posts a second, counted until the last has reached its streams.
+    pub fn flood(&self, writers: usize, span: Duration) -> f64 {
+        let began = Instant::now();
+        self.in_parallel(writers, |_, caller| {
+            while began.elapsed() < span {
+                self.post(caller, Instant::now());
+            }
+        });
+        let posts: usize = self.boards.iter().map(|board| board.posted.lock().unwrap().len()).sum();
+        self.settle();
+        posts as f64 / began.elapsed().as_secs_f64()
+    }
+
+    /// Posts at a set rate while the seats report. Gives the milliseconds from each post to each of its streams.
+    pub fn pace(&self, per_second: u32, span: Duration) -> Vec<f64> {
+        let began = Instant::now();
+        let seats: Vec<&Value> =
+            self.boards.iter().flat_map(|board| &board.seats).map(|seat| &seat.heartbeat).collect();
+        let machines: Vec<_> = seats.chunks(SEATS_ON_A_MACHINE).collect();
+        let on_time = |gap: Duration, first: usize, step: usize| {
+            let times = (first as u32..).step_by(step).map(move |number| began + gap * number);
+            let times =
+                times.take_while(move |due| (*due).max(Instant::now()) < began + span * 2 && *due < began + span);
+            times.inspect(|due| thread::sleep(due.saturating_duration_since(Instant::now())))
+        };
+        self.in_parallel(PACERS + 4, |worker, caller| match worker.checked_sub(PACERS) {
+            None => on_time(Duration::from_secs(1) / per_second, worker, PACERS).for_each(|due| self.post(caller, due)),
+            Some(reporter) => on_time(HEARTBEAT / machines.len() as u32, reporter, 4).for_each(|_| {
+                let seats = machines[self.next_heartbeat.fetch_add(1, Ordering::Relaxed) % machines.len()];
+                caller.call(&self.admin, "POST", "/v1/presence", json!({"seats": seats}));
+            }),
+        });
+        self.settle()
+    }
+
+    fn settle(&self) -> Vec<f64> {
+        let mut delays = Vec::new();
+        for board in &self.boards {
+            let mut posted = std::mem::take(&mut *board.posted.lock().unwrap());
+            posted.sort_unstable();
+            for heard in &board.heard {
+                until("a stream to hear every post", || heard.lock().unwrap().len() >= posted.len());
+                let (numbers, took): (Vec<u64>, Vec<f64>) = heard.lock().unwrap().drain(..).unzip();
+                assert!(numbers == posted, "a stream of {} lost, doubled or reordered a post", board.path);
+                delays.extend(took);
+            }
+        }
+        delays
+    }
+}

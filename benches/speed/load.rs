@@ -1,0 +1,82 @@
+//! A team server under load.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use crate::figures::{compare, medians, quantile, resident_mib};
+use crate::fleet::Fleet;
+
+const FEW_SEATS: usize = 500;
+const MANY_SEATS: usize = 10_000;
+const WRITERS: usize = 64;
+const RATE: u32 = 500;
+const ROUND: Duration = Duration::from_secs(3);
+const MINUTE: Duration = Duration::from_mins(1);
+
+pub fn posts() {
+    flood("SQLite", &Fleet::on_sqlite(FEW_SEATS));
+}
+
+pub fn on_postgres() {
+    for replicas in [1, 2] {
+        let (what, fleet) = (format!("PostgreSQL, {replicas} of 2 replicas"), Fleet::on_postgres(FEW_SEATS, replicas));
+        flood(&what, &fleet);
+        let delays = fleet.pace(RATE / 5, ROUND * 3);
+        let [p50, p99] = [0.5, 0.99].map(|share| quantile(delays.clone(), share));
+        println!("{what}, {} posts a second: p50 {p50:.1} ms, p99 {p99:.1} ms", RATE / 5);
+    }
+}
+
+fn flood(what: &str, fleet: &Fleet) {
+    let rates = medians(5, [&mut || fleet.flood(WRITERS, ROUND), &mut bare_commits]);
+    compare(&format!("{what}, {WRITERS} writers, against bare commits"), "a second", rates);
+}
+
+/// One row each, synced as the server syncs and on the same disk.
+fn bare_commits() -> f64 {
+    let folder = tempfile::tempdir().unwrap();
+    let database = rusqlite::Connection::open(folder.path().join("bare.db")).unwrap();
+    database.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE rows (body)").unwrap();
+    let (mut insert, began) = (database.prepare("INSERT INTO rows VALUES (?1)").unwrap(), Instant::now());
+    let commits = (0..).take_while(|_| began.elapsed() < ROUND / 2).map(|_| insert.execute(["x".repeat(200)]).unwrap());
+    commits.sum::<usize>() as f64 / began.elapsed().as_secs_f64()
+}
+
+pub fn scale() {
+    let fleets = [Fleet::on_sqlite(MANY_SEATS), Fleet::on_sqlite(FEW_SEATS)];
+    let p99 = |fleet: &Fleet| quantile(fleet.pace(RATE, ROUND), 0.99);
+    let what = format!("p99 from post to stream, {MANY_SEATS} seats against {FEW_SEATS}");
+    compare(&what, "ms", medians(7, [&mut || p99(&fleets[0]), &mut || p99(&fleets[1])]));
+    compare("the server's memory", "MiB", fleets.each_ref().map(|fleet| resident_mib(fleet.servers[0].pid())));
+}
+
+/// While the posts go on, streams open and close, a seat changes hands, and inboxes are emptied.
+pub fn churn() {
+    let fleet = Fleet::on_sqlite(MANY_SEATS);
+    let server = &fleet.servers[0];
+    for minute in 1..=10 {
+        let arrivals = thread::scope(|threads| {
+            threads.spawn(|| stir(&fleet));
+            fleet.pace(RATE, MINUTE).len()
+        });
+        let log = server.data.join("aboard.db-wal").metadata().unwrap().len() as f64 / f64::from(1 << 20);
+        println!("minute {minute}: {:.1} MiB, log {log:.1} MiB, {arrivals} arrivals", resident_mib(server.pid()));
+    }
+}
+
+fn stir(fleet: &Fleet) {
+    let (caller, began) = (fleet.caller(0), Instant::now());
+    while began.elapsed() < MINUTE {
+        let seats = &fleet.any_board().seats;
+        let (reader, mover) = (&seats[0].token, &seats[seats.len() / 2].token);
+        let _open = fleet.caller(0).stream(mover);
+        caller.call(mover, "DELETE", "/v1/me/seat", json!({}));
+        caller.call(mover, "PUT", "/v1/me/seat", json!({"session": fastrand::u64(..).to_string()}));
+        let claimed = caller.call(reader, "POST", "/v1/me/inbox/claim", json!({"holder": "bench", "limit": 100}));
+        let seqs: Vec<_> = claimed["messages"].as_array().unwrap().iter().map(|message| &message["seq"]).collect();
+        caller.call(reader, "POST", "/v1/me/inbox/ack", json!({"seqs": seqs}));
+        thread::sleep(Duration::from_millis(50));
+    }
+}

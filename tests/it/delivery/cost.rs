@@ -1,0 +1,51 @@
+//! What a session pays for being on a board, in counts and never in time.
+
+use std::fs;
+
+use super::session::{Session, say};
+use crate::live::tools;
+use crate::machine::{Machine, Run};
+
+#[test]
+fn a_message_costs_under_350_bytes_of_context_and_a_turn_without_one_none() {
+    let machine = Machine::new();
+    let session = Session::seated(&machine);
+    session.prompt("Carry on.");
+    let mut waiter = session.stop();
+    let mut question = 0;
+    for flags in [&["--me"][..], &["--as", "peer"], &["--as", "peer", "--expect-reply"]] {
+        question = say(&machine, &[flags, &["--to", "@claude", "?"]].concat());
+        let text;
+        (text, waiter) = session.woken(waiter);
+        println!("{flags:?}: {} bytes", text.len() - 1);
+        assert!(text.len() - 1 < 350, "{text}");
+    }
+    session.wait_presence("idle");
+    say(&machine, &["--as", "claude", "--to", "@peer", "--reply", &question.to_string(), "Yes."]);
+    let added = [session.prompt("Go on."), session.hook("pre-tool", "PreToolUse", ""), session.boundary()];
+    assert_eq!(added, ["", "", ""]);
+}
+
+#[test]
+#[ignore = "needs strace: run make test"]
+fn an_idle_hook_makes_one_call_to_the_daemon_and_opens_no_file() {
+    let machine = Machine::new();
+    tools::link(&machine, "strace", "strace");
+    let session = Session::seated(&machine);
+    session.prompt("Carry on.");
+    let (hook, log) = (session.command(&["hook", "claude-code", "tool"]), machine.tmp.join("calls"));
+    let mut traced = machine.program("strace");
+    traced.args(["-f", "-qq", "-o"]).arg(&log).arg(hook.get_program()).args(hook.get_args());
+    traced.envs(hook.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    let finished = traced.run_with_input(session.payload("PostToolBatch", ""));
+    assert_eq!((finished.code, &*finished.stdout, &*finished.stderr), (Some(0), "", ""));
+
+    // What comes before it reads its input is the loader's and the runtime's.
+    let log = fs::read_to_string(log).unwrap();
+    let own = log.lines().skip_while(|line| !line.contains("read(0,"));
+    let calls: Vec<&str> = own.filter_map(|line| line.split_once('(')?.0.split_whitespace().last()).collect();
+    let count = |start: &str| calls.iter().filter(|call| call.starts_with(start)).count();
+    assert_eq!([count("connect"), count("open"), count("clone"), count("fsync")], [1, 0, 0, 0], "{calls:?}");
+    assert!(calls.len() <= 25, "{calls:?}");
+    println!("{} calls", calls.len());
+}
