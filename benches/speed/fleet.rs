@@ -36,9 +36,12 @@ pub struct Board {
     /// The first are listened to, the first is written to, and the last writes.
     pub seats: Vec<Seat>,
     posted: Mutex<Vec<u64>>,
-    /// By each stream: a post's number, and how many milliseconds it took.
-    heard: Vec<Arc<Mutex<Vec<(u64, f64)>>>>,
+    /// By each stream.
+    heard: Vec<Arc<Mutex<Vec<Arrival>>>>,
 }
+
+/// A post's number, and how many milliseconds it took.
+type Arrival = (u64, f64);
 
 pub struct Seat {
     pub token: String,

@@ -21,7 +21,7 @@ pub fn posts() {
 
 pub fn on_postgres() {
     for replicas in [1, 2] {
-        let (what, fleet) = (format!("PostgreSQL, {replicas} of 2 replicas"), Fleet::on_postgres(FEW_SEATS, replicas));
+        let (what, fleet) = (format!("PostgreSQL, replicas: {replicas}"), Fleet::on_postgres(FEW_SEATS, replicas));
         flood(&what, &fleet);
         let delays = fleet.pace(RATE / 5, ROUND * 3);
         let [p50, p99] = [0.5, 0.99].map(|share| quantile(delays.clone(), share));
