@@ -5,33 +5,44 @@ ABOARD = "$(PREFIX)/bin/aboard"
 LIVE_THREADS ?= 2
 IGNORED_TESTS = scripts/loopback-only cargo test --locked --offline --test it -- --ignored --test-threads=$(LIVE_THREADS)
 # Every test that reaches a server, a second time.
-ON_POSTGRES = board:: delivery:: devices:: storage:: team:: work:: --skip live::
+ON_POSTGRES = board:: delivery:: devices:: promises::formats::what storage:: team:: work:: --skip live::
 SECTIONS ?= commands wakes idle history posts scale postgres churn
 BENCH = scripts/loopback-only cargo bench --quiet --locked --offline --bench speed --
 
-.PHONY: run install test lint soak bench fuzz-api live test-tools ui
+.PHONY: run install dist test test-git lint soak bench fuzz-api live test-tools ui
 
 run: install
-	@$(ABOARD) init || echo "Going on without setting up the harnesses. To do that later: aboard init"
+	@$(ABOARD) init --allow-commands || echo "Going on without setting up the harnesses. To do that later: aboard init --allow-commands"
 	@$(ABOARD) up
 	@$(ABOARD) invite
 
 install:
 	cargo install --locked --force --path . --root "$(PREFIX)"
+	@scripts/write-manual "$(PREFIX)"
 	@case ":$$PATH:" in *":$(PREFIX)/bin:"*) ;; *) \
 		echo "Warning: agents will not find aboard until $(PREFIX)/bin is on PATH. Add to your shell's profile:"; \
 		echo '  export PATH="$(PREFIX)/bin:$$PATH"';; \
 	esac
+
+dist:
+	cargo build --locked --release
+	scripts/dist target/release target/dist
 
 test: test-tools ui/node_modules/.package-lock.json
 	cargo test --locked
 	cd ui && ../scripts/loopback-only npm test --silent
 	scripts/with-postgres cargo test --locked --lib -- --ignored store::
 	scripts/with-postgres cargo test --locked --test it -- --include-ignored $(ON_POSTGRES)
+	$(IGNORED_TESTS) manual:: release:: --skip a_git_url
 	$(IGNORED_TESTS) live::
 
-lint: node_modules/.package-lock.json ui/node_modules/.package-lock.json
+# Not in `test`, because it installs the last commit and not what is being worked on.
+test-git:
+	cargo test --locked --test it -- --ignored a_git_url
+
+lint: test-tools node_modules/.package-lock.json ui/node_modules/.package-lock.json
 	cargo fmt --check
+	shellcheck .ci/run install.sh scripts/*
 	cargo clippy --locked --all-targets -- --deny warnings
 	cargo build --locked
 	npm run --silent --prefix ui lint

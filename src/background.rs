@@ -1,5 +1,5 @@
-//! `aboard background …`: how the local server, the daemon and the processes behind agents come to run, apart from
-//! whoever needed them.
+//! `aboard background …`: how the local server, the daemon, the update check and the processes behind agents come to
+//! run, apart from whoever needed them.
 
 use std::ffi::OsString;
 use std::os::unix::process::ExitStatusExt;
@@ -19,7 +19,7 @@ use crate::home::running::report_start;
 use crate::home::{Env, Home, files};
 use crate::model::Name;
 use crate::swarm::order::Order;
-use crate::{daemon, device, server};
+use crate::{daemon, device, release, server};
 
 const LOG_BYTES: usize = 4 << 20;
 const OLD_LOGS: usize = 2;
@@ -61,6 +61,7 @@ fn run(words: &[&str], env: &Env) -> Result<()> {
         }
         ["daemon"] => log_to(&home.daemon_log()).and_then(|()| daemon::run(&home, env)),
         ["server"] => log_to(&home.server_log()).and_then(|()| server::local::run(&home, env)),
+        ["update-check"] if identity::detect(env).is_none() => release::check::run(&home, env),
         ["seat", order] => take_seat(Path::new(order), &home, env),
         ["dispatch", server, mark] if identity::detect(env).is_none() => {
             let server = Name::parse(server)?;

@@ -14,6 +14,7 @@ mod home;
 mod install;
 mod mcp;
 mod model;
+mod release;
 mod server;
 mod service;
 mod store;

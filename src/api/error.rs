@@ -142,6 +142,10 @@ codes! {
     TlsInvalid = 500,
     CannotListen = 500,
     DataInUse = 500,
+    // Upgrading.
+    NoReleaseSource = 500,
+    ReleaseUnreachable = 503,
+    ReleaseInvalid = 500,
     // Swarms.
     SwarmFileMissing = 400,
     SwarmFileInvalid = 400,

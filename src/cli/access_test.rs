@@ -24,9 +24,9 @@ const PERSON: &str = "agents prune, agents remove, attention, audit verify, auto
                       device history, device revoke, device service, device show, dispatch approve, dispatch deny, \
                       dispatch open, doctor, down, forge add, forge list, forge remove, grant add, grant confirm, \
                       grant list, grant revoke, history delete, init, invite, keys, keys create, keys revoke, \
-                      login, logout, people, people remove, people role, say, serve, servers, servers remove, \
+                      login, logout, man, people, people remove, people role, say, serve, servers, servers remove, \
                       servers use, sessions add, sessions project, storage backup, storage copy, storage restore, \
-                      swarm down, swarm up, uninstall";
+                      swarm down, swarm up, uninstall, upgrade";
 
 fn visit(command: &clap::Command, path: &str, seen: &mut Vec<(String, Access)>) {
     let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();

@@ -32,6 +32,7 @@ mod leave;
 mod lock;
 mod login;
 mod mail;
+mod man;
 mod mcp;
 mod open;
 mod output;
@@ -60,6 +61,7 @@ mod text_file;
 mod transcript;
 mod uninstall;
 mod up;
+mod upgrade;
 mod version;
 mod waiting;
 mod watch;
@@ -166,10 +168,12 @@ commands! {
     Storage(storage::Args),
     Init(init::Args),
     Doctor(doctor::Args),
+    Upgrade(upgrade::Args),
     Uninstall(uninstall::Args),
     Mcp(mcp::Args),
     Skill(skill::Args),
     Completions(completions::Args),
+    Man(man::Args),
     Version(version::Args),
 }
 
@@ -200,7 +204,8 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
     match parse_one_command(&arguments).map_or_else(|| Cli::try_parse_from(&arguments), Ok) {
         Ok(Cli { command, globals }) => {
             let context = Context::new(globals, command.get().starts_nothing());
-            output::finish(context.and_then(|context| run(command.get(), &context)), wants_json)
+            let run = |context| run(command.get(), &context).inspect(|_| upgrade::mention_news(&context));
+            output::finish(context.and_then(run), wants_json)
         }
         Err(error) => output::not_parsed(&error, wants_json),
     }

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -6,6 +6,7 @@ use super::{Command, Context, Outcome, changes};
 use crate::api::Result;
 use crate::home::running::Part;
 use crate::install::{self, Change, Data, Kept, Plan, Service};
+use crate::release::Installed;
 
 /// Take aboard out of every harness, and stop it
 ///
@@ -80,16 +81,13 @@ impl Args {
     fn report(&self, Context { env, home, .. }: &Context, plan: &Plan, program: PathBuf) -> Report {
         let data = self.data.then(|| Data::find(home));
         let service = Service::of(env, home).map(|service| service.removals()).unwrap_or_default();
-        let mut files = vec![program, env.exe.clone()];
-        files.dedup();
-        let files: Vec<_> = files.iter().map(|file| install::quote(&file.to_string_lossy())).collect();
         Report {
             applied: false,
             changes: plan.changes().into_iter().chain(service).chain(data.iter().flat_map(Data::changes)).collect(),
             kept: plan.kept.iter().cloned().chain(data.iter().flat_map(Data::kept)).collect(),
             notes: plan.notes.clone(),
             running: PARTS.into_iter().filter(|part| part.running(home).is_some()).map(Part::name).collect(),
-            remove_program: format!("rm {}", files.join(" ")),
+            remove_program: removal(program, &Installed::of(env)),
         }
     }
 
@@ -121,4 +119,13 @@ impl Args {
             report.remove_program
         )
     }
+}
+
+/// `as_run` may be a link to the program.
+fn removal(as_run: PathBuf, installed: &Installed) -> String {
+    let quote = |path: &Path| install::quote(&path.to_string_lossy());
+    let mut files = [vec![as_run, installed.program.clone()], installed.companions()].concat();
+    files.dedup();
+    let pages = installed.man_pages().map(|folder| format!("{0}/aboard.1 {0}/aboard-*.1", quote(&folder)));
+    format!("rm {}", files.iter().map(|file| quote(file)).chain(pages).collect::<Vec<_>>().join(" "))
 }

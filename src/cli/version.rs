@@ -1,6 +1,7 @@
 use super::{Access, Command, Context, Outcome};
 use crate::api::Result;
 use crate::home::VERSION;
+use crate::release;
 
 /// Print aboard's version
 #[derive(clap::Args)]
@@ -13,6 +14,7 @@ impl Command for Args {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        context.print(&serde_json::json!({ "version": VERSION }), || format!("aboard {VERSION}"))
+        let version = serde_json::json!({ "version": VERSION, "platform": release::platform() });
+        context.print(&version, || format!("aboard {VERSION}"))
     }
 }

@@ -94,6 +94,11 @@ impl Home {
         self.state.join("forge-rests.json")
     }
 
+    /// The files of the daily look for a newer release.
+    pub fn update_check(&self, extension: &str) -> PathBuf {
+        self.state.join("update-check").with_extension(extension)
+    }
+
     /// A folder for each swarm, with what was started for each of its agents.
     pub fn swarms(&self) -> PathBuf {
         self.state.join("swarms")

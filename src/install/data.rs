@@ -25,6 +25,7 @@ impl Data {
         names.extend([home.state.join("daemon.sock"), home.state.join("bells"), server.clone(), home.kept_address()]);
         names.extend(home.team_servers().iter().map(|(name, _)| home.server_folder(name)));
         names.extend([home.swarms(), home.tickets(), home.devices()]);
+        names.extend(["json", "turn", "found"].map(|end| home.update_check(end)));
         names.extend([home.default_server_file(), home.connecting_file(), home.forges(), home.forge_rests()]);
         names.extend(
             [Part::Server, Part::Daemon].iter().flat_map(|part| ["lock", "turn"].map(|end| part.file(home, end))),

@@ -5,13 +5,15 @@ mod delivery;
 pub mod devices;
 pub mod live;
 pub mod machine;
+mod manual;
 pub mod postgres;
+mod promises;
 mod real_models;
+mod release;
 mod repository;
-
 mod setup;
 mod soak;
 pub mod storage;
 mod swarm_file;
 pub mod team;
-mod work;
+pub mod work;

@@ -25,14 +25,15 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("device", &["harness", "client"]),
     ("daemon", &["device", "forge"]),
     ("swarm", &["install"]),
+    ("release", &["harness", "client"]),
     ("bin", &[]),
-    ("cli", &["swarm", "daemon", "mcp"]),
+    ("cli", &["swarm", "daemon", "mcp", "release"]),
 ];
 
 /// The commands that are the server, and so do not go through its API.
 const WAYS_IN: &[&str] = &["cli/serve.rs", "cli/storage.rs"];
 
-fn root() -> &'static Path {
+pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 

@@ -8,7 +8,7 @@ mod privacy;
 mod reports;
 mod rules;
 mod starting;
-mod transcripts;
+pub mod transcripts;
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;

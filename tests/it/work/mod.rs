@@ -3,7 +3,7 @@
 mod attention;
 mod claims;
 mod evidence;
-mod forge;
+pub mod forge;
 mod grants;
 mod handoffs;
 mod locks;

@@ -1,0 +1,77 @@
+use std::io::{IsTerminal, Write};
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::output::DIM;
+use super::{Command, Context, Outcome};
+use crate::api::Result;
+use crate::home::VERSION;
+use crate::release::{self, Installed, Source};
+
+/// Replace this program with the latest release
+///
+/// The archive must match its checksum, and its aboard must run here, or nothing is changed. A running server and
+/// daemon make way for the new ones by themselves, and no message is lost.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  aboard upgrade\n  aboard upgrade --check")]
+pub struct Args {
+    /// Only say whether there is a newer release
+    #[arg(long)]
+    check: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    current: &'static str,
+    latest: Option<String>,
+    newer: bool,
+    upgraded: bool,
+    path: PathBuf,
+}
+
+impl Command for Args {
+    fn starts_nothing(&self) -> bool {
+        true
+    }
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let (source, installed) = (Source::open(&context.env)?, Installed::of(&context.env));
+        let latest = source.latest()?;
+        let newer = latest.as_ref().filter(|release| release::is_newer(release.version));
+        let text = match newer {
+            None if latest.is_none() => format!("No release has been published. This is aboard {VERSION}."),
+            None => format!("aboard {VERSION} is up to date."),
+            Some(release) if self.check => news(release.version),
+            Some(release) => {
+                installed.replace(&source.download(release)?, release.version)?;
+                let next = "To bring the skill and the hooks up to date: aboard doctor --fix";
+                format!("Upgraded {} from {VERSION} to {}.\n{next}", installed.program.display(), release.version)
+            }
+        };
+        let report = Report {
+            current: VERSION,
+            latest: latest.as_ref().map(|release| release.version.to_string()),
+            newer: newer.is_some(),
+            upgraded: newer.is_some() && !self.check,
+            path: installed.program,
+        };
+        context.print(&report, || text)
+    }
+}
+
+fn news(version: impl std::fmt::Display) -> String {
+    format!("aboard {version} is out, and this is {VERSION}. To install it: aboard upgrade")
+}
+
+/// After a command's own output, and only where a person reads that.
+pub fn mention_news(context: &Context) {
+    let is_person = !context.is_agents() && !context.globals.json && context.may_start;
+    if is_person
+        && std::io::stdout().is_terminal()
+        && std::io::stderr().is_terminal()
+        && let Some(version) = release::check::after_command(&context.home, &context.env)
+    {
+        let _ = writeln!(anstream::stderr(), "{DIM}{}{DIM:#}", news(version));
+    }
+}

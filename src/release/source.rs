@@ -1,0 +1,119 @@
+//! GitHub's releases API, at the address that this program was built with.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::{platform, unsound};
+use crate::api::{Code, Error, Result};
+use crate::client;
+use crate::harness::executable::Version;
+use crate::home::Env;
+use crate::home::servers::{Origin, TeamServer};
+use crate::model::chain::sha256;
+
+/// Such as `https://api.github.com/repos/OWNER/REPO`. No variable overrides it later, so nobody can be talked into
+/// installing another's program.
+const REPOSITORY: Option<&str> = option_env!("ABOARD_RELEASES_URL");
+const SUMS: &str = "SHA256SUMS";
+const REDIRECTS: u32 = 5;
+
+#[derive(Clone, Copy)]
+struct Limit {
+    bytes: u64,
+    time: Duration,
+}
+
+const TEXT: Limit = Limit { bytes: 1 << 20, time: Duration::from_secs(15) };
+const ARCHIVE: Limit = Limit { bytes: 200 << 20, time: Duration::from_mins(10) };
+
+pub struct Source {
+    repository: &'static str,
+    origin: Origin,
+    http: ureq::Agent,
+}
+
+pub struct Release {
+    pub version: Version,
+    assets: Vec<Asset>,
+}
+
+#[derive(Deserialize)]
+struct Published {
+    tag_name: String,
+    assets: Vec<Asset>,
+}
+
+#[derive(Deserialize)]
+struct Asset {
+    name: String,
+    browser_download_url: String,
+}
+
+impl Source {
+    pub fn repository() -> Option<&'static str> {
+        REPOSITORY.map(|url| url.trim().trim_end_matches('/')).filter(|url| !url.is_empty())
+    }
+
+    pub fn open(env: &Env) -> Result<Source> {
+        let repository = Source::repository().ok_or_else(|| {
+            let message = "This aboard was built with no address for releases, so it asked nobody.";
+            Error::new(Code::NoReleaseSource, message, "Install the newer one as you did this one: make install")
+        })?;
+        let at = TeamServer::at(Origin::parse(repository)?, env);
+        Ok(Source { repository, http: client::connection(Some(&at)), origin: at.url })
+    }
+
+    /// GitHub leaves drafts and pre-releases out. None if there is no other.
+    pub fn latest(&self) -> Result<Option<Release>> {
+        let Some(body) = self.get(&format!("{}/releases/latest", self.repository), TEXT)? else { return Ok(None) };
+        let Published { tag_name, assets } =
+            serde_json::from_slice(&body).map_err(|_| unsound("The answer is not that of GitHub's releases API"))?;
+        let version =
+            Version::parse(&tag_name).ok_or_else(|| unsound(format!("The tag {tag_name:?} is no version")))?;
+        Ok(Some(Release { version, assets }))
+    }
+
+    /// This platform's archive, once it matches its checksum.
+    pub fn download(&self, release: &Release) -> Result<Vec<u8>> {
+        let name = format!("aboard-{}.tar.gz", platform());
+        let fetch = |name: &str, limit| {
+            let asset = release.assets.iter().find(|asset| asset.name == name);
+            let bytes = asset.map(|asset| self.get(&asset.browser_download_url, limit)).transpose()?.flatten();
+            bytes.ok_or_else(|| unsound(format!("Release {} has no {name}", release.version)))
+        };
+        let (sums, archive) = (fetch(SUMS, TEXT)?, fetch(&name, ARCHIVE)?);
+        let digest = sha256(&archive);
+        // `sha256sum` puts a star before the name of a file that it read as binary.
+        let vouches = |line: &str| {
+            line.split_once(' ').is_some_and(|(sum, file)| {
+                sum.eq_ignore_ascii_case(&digest) && file.trim().trim_start_matches('*') == name
+            })
+        };
+        if !String::from_utf8_lossy(&sums).trim_start_matches('\u{feff}').lines().any(vouches) {
+            return Err(unsound(format!("{name} does not match its checksum in {SUMS}")));
+        }
+        Ok(archive)
+    }
+
+    /// It carries no credential, so it may follow GitHub to the host that serves the files.
+    fn get(&self, url: &str, limit: Limit) -> Result<Option<Vec<u8>>> {
+        let failed = |why: String| {
+            let message = format!("Could not fetch {url}: {why}. Nothing was changed.");
+            Error::new(Code::ReleaseUnreachable, message, "Try again later: aboard upgrade")
+        };
+        let request = self.http.get(url).header("X-GitHub-Api-Version", "2022-11-28").config();
+        let request = request.https_only(self.origin.is_https()).max_redirects(REDIRECTS);
+        let response = request.timeout_global(Some(limit.time)).build().call();
+        let mut response = response.map_err(|cause| failed(cause.to_string()))?;
+        match response.status().as_u16() {
+            200 => {
+                let body = response.body_mut().with_config().limit(limit.bytes).read_to_vec();
+                body.map(Some).map_err(|cause| failed(cause.to_string()))
+            }
+            404 => Ok(None),
+            403 | 429 => Err(failed("it was refused, as when the rate limit has been reached".into())),
+            status => Err(failed(format!("the answer was {status}"))),
+        }
+    }
+}
