@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use rustix::fs::{FlockOperation, flock};
 use rustix::process::{Pid, Signal, kill_process};
 use serde::{Deserialize, Serialize};
 
@@ -126,19 +127,22 @@ impl Part {
         if let Some(running) = current() {
             return Ok(running);
         }
-        let _turn = self.wait_turn(home)?;
+        let turn = self.wait_turn(home)?;
         if let Some(running) = current() {
             return Ok(running);
         }
         self.signal_and_wait(home, Signal::USR1);
-        self.spawn(home, env)?;
+        let started = self.spawn(home, env, &turn);
+        let _ = turn.unlock();
+        started?;
         poll(|| self.running(home).is_some());
         self.running(home).ok_or_else(|| self.did_not_start("it ended at once"))
     }
 
     /// Returns when the process has ended. False if there was none.
     pub fn stop(self, home: &Home) -> Result<bool> {
-        if self.running(home).is_none() {
+        // One may be starting, which only its turn shows.
+        if self.running(home).is_none() && !self.file(home, "turn").exists() {
             return Ok(false);
         }
         let _turn = self.wait_turn(home)?;
@@ -174,12 +178,13 @@ impl Part {
         true
     }
 
-    fn spawn(self, home: &Home, env: &Env) -> Result<()> {
+    /// The new process shares `turn` until it has started, so that `stop` waits for it even if this one is killed.
+    fn spawn(self, home: &Home, env: &Env, turn: &File) -> Result<()> {
         let mut command = Command::new(&env.exe);
         command.args(["background", "detach", self.name()]).current_dir("/").env_clear();
         command.envs(env.variables().filter(|(name, _)| INHERITED.iter().any(|kept| name == kept)));
         command.envs(home.root.iter().map(|root| ("ABOARD_HOME", root)));
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+        command.stdin(turn.try_clone().map_err(Error::internal)?).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.spawn().map_err(Error::file(&env.exe))?;
         let mut verdict = String::new();
         let _ = child.stdout.take().map(|pipe| BufReader::new(pipe).read_line(&mut verdict));
@@ -193,8 +198,9 @@ impl Part {
     }
 }
 
-/// Tells whoever started this background process how its start went.
+/// Tells whoever started this background process how its start went, and gives up the turn that it was lent.
 pub fn report_start(verdict: Result<(), &Error>) {
+    let _ = flock(std::io::stdin(), FlockOperation::Unlock);
     let _ = writeln!(std::io::stdout(), "{}", serde_json::to_string(&verdict).unwrap_or_default());
 }
 

@@ -24,6 +24,7 @@ const FILE_CHANGED: Version = Version(2, 1, 83);
 const TOOL_BATCH: Version = Version(2, 1, 118);
 const REWAKE_LABELS: Version = Version(2, 1, 118);
 const INTERRUPT: Version = Version(2, 1, 358);
+const ARGS: Version = Version(2, 1, 358);
 
 const PREFIX_RULE: &str = "Bash(aboard:*)";
 const WILDCARD_RULE: &str = "Bash(aboard *)";
@@ -37,6 +38,8 @@ fn hooks(version: Version) -> Vec<Hook> {
         event,
         matcher: None,
         action,
+        // The request of every wake waits for these.
+        is_direct: event == "UserPromptSubmit" && version >= ARGS,
         options: HookOptions { timeout: 30, ..HookOptions::default() },
     };
     let parked = |event, action| Hook {

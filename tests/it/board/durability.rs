@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::os::unix::fs::PermissionsExt;
+use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
@@ -146,6 +147,17 @@ fn status_starts_nothing_and_down_ends_everything() {
     assert_eq!(machine.ok(&["up"]), up);
     assert_eq!(running(up), [true, true]);
     assert_eq!(running(machine.ok(&["down"])), [false, false]);
+    until("every process to end", || machine.processes().is_empty());
+}
+
+#[test]
+fn down_ends_a_server_that_was_still_starting_when_its_starter_died() {
+    let machine = Machine::on_sqlite();
+    let mut starter = machine.command(&["boards"]).stdout(Stdio::null()).spawn().unwrap();
+    until("the server to begin", || machine.aboard_home.join("data/server.log").exists());
+    starter.kill().unwrap();
+    starter.wait().unwrap();
+    machine.ok(&["down"]);
     until("every process to end", || machine.processes().is_empty());
 }
 

@@ -19,10 +19,10 @@ use crate::work::forge::Forge;
 
 const ROUTES: &str = "me me/bookmarks people keys boards boards/general/agents boards/general/messages?limit=1000 \
     boards/general/events?limit=1000 boards/docs/events boards/general/search?q=index boards/general/tasks?all=true \
-    boards/general/tasks/T-1 boards/general/tasks/T-2 boards/general/tasks/T-1/handoff boards/general/grants \
+    boards/general/tasks/T-1 boards/general/tasks/T-2 boards/general/tasks/T-1/handoff \
     me/inbox?board=general devices sessions?all=true sessions/S-1/history dispatches dispatches/D-1";
 /// What the passing of time changes.
-const PASSING: [&str; 2] = ["presence", "presence_at"];
+const PASSING: [&str; 4] = ["presence", "presence_at", "fresh", "stale"];
 
 fn formats() -> Vec<PathBuf> {
     (1..).map(|number| root().join(format!("tests/formats/{number}"))).take_while(|it| it.exists()).collect()

@@ -85,13 +85,11 @@ impl Tour {
         tour.work();
         tour.delegate();
         tour.admit();
+        let thanks = "say --as ann --to bob 'Thanks.'\n say --as bob --to ann --wait-reply 0 'No, thank you.'";
+        tour.run(&[thanks; 4].join("\n"));
+        tour.run(&format!("agents\n say --me --to ann 'Enough.'\n {thanks}"));
         tour.run(
-            "say --as ann --to bob 'Thanks.'
-             say --as bob --to ann --wait-reply 0 'Thank you.'
-             say --as ann --to bob 'No, thank you.'
-             say --as bob --to ann 'You are welcome.'
-             agents
-             audit verify
+            "audit verify
              pair writer-reviewer --server local --name writer --title 'At home'
              say --server local --as writer --to alex 'A café’s worth of text 👀'
              audit verify --server local",
