@@ -2,15 +2,20 @@ import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
 import typescript from "typescript-eslint";
 
-export default defineConfig(globalIgnores(["target", "ui/dist", "ui/src/api/schema.d.ts"]), {
-  files: ["src/**/*.ts", "examples/*.js", "ui/**/*.{js,ts,tsx}"],
-  extends: [js.configs.recommended, typescript.configs.strictTypeChecked],
-  languageOptions: { parserOptions: { projectService: true } },
-  rules: {
-    // The compiler does this, and knows each file's globals.
-    "no-undef": "off",
-    "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
-    "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
-    "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
+export default defineConfig(
+  globalIgnores(["target", "ui/dist", "ui/src/api/schema.d.ts"]),
+  {
+    files: ["src/**/*.ts", "examples/*.js", "ui/**/*.{js,ts,tsx}"],
+    extends: [js.configs.recommended, typescript.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      // The compiler does this, and knows each file's globals.
+      "no-undef": "off",
+      "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+      "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
+      "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
+    },
   },
-});
+  // The rule cannot read JSDoc, which is where these files have their types.
+  { files: ["examples/*.js"], rules: { "@typescript-eslint/explicit-function-return-type": "off" } },
+);

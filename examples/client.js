@@ -24,7 +24,11 @@ async function post(secret, path, body, key = randomUUID()) {
     const answer = await fetch(`${url}/v1${path}`, { method: "POST", headers, body: JSON.stringify(body) })
       .then(async (response) => ({ status: response.status, json: await response.text() }))
       .catch(() => undefined);
-    if (answer?.status === 200) return /** @type {unknown} */ (JSON.parse(answer.json));
+    if (answer?.status === 200) {
+      /** @type {unknown} */
+      const result = JSON.parse(answer.json);
+      return result;
+    }
     if (answer && answer.status < 500 && answer.status !== 429) throw new Error(answer.json);
     console.error(`${url} gave ${answer?.json ?? "no answer"}. Trying again.`);
     await pause(1000);
