@@ -5,11 +5,14 @@ ABOARD = "$(PREFIX)/bin/aboard"
 LIVE_THREADS ?= 2
 IGNORED_TESTS = scripts/loopback-only cargo test --locked --offline --test it -- --ignored --test-threads=$(LIVE_THREADS)
 # Every test that reaches a server, a second time.
-ON_POSTGRES = board:: delivery:: devices:: promises::formats::what storage:: team:: work:: --skip live::
+ON_POSTGRES = board:: delivery:: devices:: promises::formats::what storage:: team:: work:: --skip live:: --skip with_5000
+# The live tests that would take CI past half an hour. OpenCode needs ten seconds of the processor for each start.
+LONG = ::opencode live::drivers:: a_long_turn_and_a_burst twenty_quick_wakes_in_a_row_all_arrive::omp
+OPENCODE_IN_CI = live::opencode:: a_message_wakes_an_idle_session::opencode
 SECTIONS ?= commands wakes idle history posts scale postgres churn
 BENCH = scripts/loopback-only cargo bench --quiet --locked --offline --bench speed --
 
-.PHONY: run install dist test test-git lint soak bench fuzz-api live test-tools ui
+.PHONY: run install dist test test-long test-git build-tests lint soak bench fuzz-api live test-tools ui
 
 run: install
 	@$(ABOARD) init --allow-commands || echo "Going on without setting up the harnesses. To do that later: aboard init --allow-commands"
@@ -33,8 +36,16 @@ test: test-tools ui/node_modules/.package-lock.json
 	cd ui && ../scripts/loopback-only npm test --silent
 	scripts/with-postgres cargo test --locked --lib -- --ignored store::
 	scripts/with-postgres cargo test --locked --test it -- --include-ignored $(ON_POSTGRES)
+	$(IGNORED_TESTS) live:: $(addprefix --skip ,$(LONG))
+	$(IGNORED_TESTS) $(OPENCODE_IN_CI)
 	$(IGNORED_TESTS) manual:: release:: --skip a_git_url
-	$(IGNORED_TESTS) live::
+
+test-long: test-tools build-tests
+	$(IGNORED_TESTS) $(LONG) $(addprefix --skip ,soak:: $(OPENCODE_IN_CI))
+
+# Crates cannot be fetched from inside the namespace.
+build-tests:
+	cargo test --locked --no-run
 
 # Not in `test`, because it installs the last commit and not what is being worked on.
 test-git:
@@ -59,9 +70,7 @@ node_modules/.package-lock.json: package-lock.json
 ui/node_modules/.package-lock.json: ui/package-lock.json
 	npm ci --prefix ui --loglevel=error
 
-# Built first, since crates cannot be fetched from inside the namespace.
-soak: test-tools
-	cargo test --locked --test it --no-run
+soak: test-long
 	PROPTEST_CASES=2000 cargo test --locked --lib simulation
 	$(IGNORED_TESTS) --nocapture soak::
 
