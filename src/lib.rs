@@ -29,7 +29,6 @@ pub fn main() -> ExitCode {
     match arguments.get(1).and_then(|first| first.to_str()) {
         // Before any parser, whose exit code for a bad argument a harness would read as "block".
         Some("hook") => harness::hook::main(&arguments[2..]),
-        None if arguments.len() == 1 && harness::hook::has_lost_its_arguments() => harness::hook::main(&[]),
         Some("background") => background::main(&arguments[2..]),
         _ => cli::main(arguments),
     }

@@ -90,6 +90,8 @@ pub enum Park {
     Plain,
     /// The daemon rang for it.
     Rung,
+    /// Beside a plain one, for when that has started a turn that no hook ends.
+    Spare,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

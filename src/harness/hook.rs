@@ -2,7 +2,7 @@
 //! runtime, and whatever goes wrong it exits 0: a harness reads other codes as "block".
 
 use std::ffi::OsString;
-use std::io::{IsTerminal, Read, Write};
+use std::io::{Read, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -14,9 +14,6 @@ use crate::api::{Code, Error, Result};
 use crate::control::{Control, Hook, Opening, Park, Reply, Request, SessionInfo, Signal};
 use crate::envelope::notice;
 use crate::home::{self, Env, Home};
-
-/// Stands for `ABOARD_HOME` where no shell is there to set it.
-pub const HOME_FLAG: &str = "--home";
 
 /// One run of a hook.
 pub struct Run<'a> {
@@ -127,11 +124,6 @@ fn usage(message: String) -> Error {
     Error::new(Code::Usage, message, "aboard init --yes")
 }
 
-/// Whether an `aboard` with no arguments is a hook whose `args` an older Claude Code has dropped.
-pub fn has_lost_its_arguments() -> bool {
-    Env::capture().var("CLAUDE_PROJECT_DIR").is_some() && !std::io::stdin().is_terminal()
-}
-
 /// `arguments` are those after `hook`.
 pub fn main(arguments: &[OsString]) -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
@@ -158,15 +150,12 @@ fn complain(what: &str) {
 
 fn run(arguments: &[OsString]) -> Result<Output> {
     let words: Vec<&str> = arguments.iter().filter_map(|argument| argument.to_str()).collect();
-    let (harness, event, home) = match words[..] {
-        [harness, event] => (harness, event, None),
-        [harness, event, HOME_FLAG, root] => (harness, event, Some(Home::under(root.into()))),
-        _ => return Err(usage("a harness runs this as: aboard hook HARNESS EVENT".into())),
+    let [harness, event] = words[..] else {
+        return Err(usage("a harness runs this as: aboard hook HARNESS EVENT".into()));
     };
     let harness = super::named(harness).ok_or_else(|| usage(format!("there is no harness {harness:?}")))?;
     let mut input = Vec::new();
     std::io::stdin().read_to_end(&mut input).map_err(Error::internal)?;
     let env = Env::capture();
-    let home = home.map_or_else(|| Home::locate(&env), Ok)?;
-    harness.hook(&Run { event, env: &env, home: &home, input: &input })
+    harness.hook(&Run { event, env: &env, home: &Home::locate(&env)?, input: &input })
 }

@@ -119,8 +119,6 @@ pub struct Hook {
     pub matcher: Option<&'static str>,
     /// As in `aboard hook HARNESS ACTION`.
     pub action: &'static str,
-    /// Written as a program and its `args`, which spares the start of a shell.
-    pub is_direct: bool,
     pub options: HookOptions,
 }
 

@@ -49,7 +49,12 @@ pub struct Home {
 impl Home {
     pub fn locate(env: &Env) -> Result<Home> {
         if let Some(root) = env.var("ABOARD_HOME").map(|root| env.cwd.join(root)) {
-            return Ok(Home::under(root));
+            return Ok(Home {
+                config: root.join("config"),
+                data: root.join("data"),
+                state: root.join("state"),
+                root: Some(root),
+            });
         }
         let xdg = |variable, default| -> Result<PathBuf> {
             let base =
@@ -62,10 +67,6 @@ impl Home {
             state: xdg("XDG_STATE_HOME", ".local/state")?,
             root: None,
         })
-    }
-
-    pub fn under(root: PathBuf) -> Home {
-        Home { config: root.join("config"), data: root.join("data"), state: root.join("state"), root: Some(root) }
     }
 
     pub fn database(&self) -> PathBuf {

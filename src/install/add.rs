@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use super::command_line::Line;
 use super::document::Document;
 use super::hooks::{self, Edits};
 use super::manifest::{Record, Role, Share};
-use super::{Plan, disk, mcp, seal};
+use super::{Plan, command_line, disk, mcp, seal};
 use crate::api::{Code, Result};
 use crate::harness::Harness;
 use crate::harness::setup::{Check, Content, Hook, Level, Piece, Site};
@@ -68,7 +67,7 @@ fn add_hooks(plan: &mut Plan, wish: Wish, path: &Path, wanted: &[Hook]) -> Resul
         let edits = hooks::reconcile(document, name, aboard, wanted)?;
         let mut details = describe(&edits);
         if !edits.added.is_empty() || !edits.updated.is_empty() {
-            details.push(format!("each runs: {}", Line::for_shell(aboard, name, "…").command));
+            details.push(format!("each runs: {}", command_line::write(aboard, name, "…")));
         }
         Ok((details, edits))
     })?;

@@ -1,12 +1,9 @@
-//! The line by which a harness runs one of our hooks: writing it, and knowing it again.
+//! The shell line by which a harness runs one of our hooks: writing it, and knowing it again.
 
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
-
 use crate::api::{Code, Error, Result};
 use crate::harness::executable::on_path;
-use crate::harness::hook::HOME_FLAG;
 use crate::harness::setup::Aboard;
 use crate::home::{Env, Home};
 
@@ -35,42 +32,20 @@ pub fn quote(word: &str) -> String {
     shlex::try_quote(word).expect("a path holds no NUL").into_owned()
 }
 
-/// With `args`, the command is a program that the harness starts itself. Without, it goes to a shell.
-#[derive(Serialize)]
-pub struct Line {
-    pub command: String,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub args: Vec<String>,
+pub fn write(aboard: &Aboard, harness: &str, action: &str) -> String {
+    let home = aboard.home.as_ref().map(|home| format!("{HOME_PREFIX}{} ", quote(home))).unwrap_or_default();
+    format!("{home}{} hook {harness} {action}", quote(&aboard.program))
 }
 
-impl Line {
-    pub fn for_shell(aboard: &Aboard, harness: &str, action: &str) -> Line {
-        let home = aboard.home.as_ref().map(|home| format!("{HOME_PREFIX}{} ", quote(home))).unwrap_or_default();
-        Line { command: format!("{home}{} hook {harness} {action}", quote(&aboard.program)), args: Vec::new() }
-    }
-
-    pub fn direct(aboard: &Aboard, harness: &str, action: &str) -> Line {
-        let home = aboard.home.iter().flat_map(|home| [HOME_FLAG, home]);
-        let args = ["hook", harness, action].into_iter().chain(home).map(str::to_owned).collect();
-        Line { command: aboard.program.clone(), args }
-    }
-
-    /// The aboard that it runs, if it is one of ours from any path or version. One that the person has built into a
-    /// longer command is theirs.
-    pub fn recognise(self, harness: &str, current: &Aboard) -> Option<Aboard> {
-        let words =
-            if self.args.is_empty() { shlex::split(&self.command)? } else { [vec![self.command], self.args].concat() };
-        let (home, program, named, action) = match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-            [program, "hook", named, action] => (None, program, named, action),
-            [set, program, "hook", named, action] => (Some(set.strip_prefix(HOME_PREFIX)?), program, named, action),
-            [program, "hook", named, action, HOME_FLAG, home] => (Some(home), program, named, action),
-            _ => return None,
-        };
-        let file = Path::new(program).file_name()?;
-        let is_aboard =
-            file.to_string_lossy().starts_with("aboard") || Path::new(&current.program).file_name() == Some(file);
-        let is_action = action.chars().all(|c| c.is_ascii_lowercase() || c == '-');
-        (is_aboard && named == harness && is_action)
-            .then(|| Aboard { program: program.to_owned(), home: home.map(str::to_owned) })
-    }
+/// The aboard that a line runs, if the line is one of ours from any path or version. One that the person has built
+/// into a longer command is theirs.
+pub fn recognise(line: &str, harness: &str, current: &Aboard) -> Option<Aboard> {
+    let mut words = shlex::split(line)?;
+    let home = words.first()?.strip_prefix(HOME_PREFIX).map(str::to_owned);
+    let [program, hook, named, action] = words.split_off(usize::from(home.is_some())).try_into().ok()?;
+    let file = Path::new(&program).file_name()?;
+    let is_aboard =
+        file.to_string_lossy().starts_with("aboard") || Path::new(&current.program).file_name() == Some(file);
+    let is_action = action.chars().all(|c| c.is_ascii_lowercase() || c == '-');
+    (is_aboard && hook == "hook" && named == harness && is_action).then_some(Aboard { program, home })
 }

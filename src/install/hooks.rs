@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::command_line::Line;
+use super::command_line;
 use super::document::Document;
 use crate::api::{Error, Result};
 use crate::harness::setup::{Aboard, Hook, HookOptions};
@@ -20,8 +20,7 @@ struct Group<'a> {
 #[derive(Serialize)]
 struct Handler<'a> {
     r#type: &'static str,
-    #[serde(flatten)]
-    line: Line,
+    command: String,
     #[serde(flatten)]
     options: &'a HookOptions,
 }
@@ -71,10 +70,8 @@ pub fn entries(document: &Document, harness: &str, aboard: &Aboard) -> Result<Ve
             let list = [HOOKS, &event, &group, HOOKS];
             let handlers = if is_list(&list)? { document.indices(&list)? } else { Vec::new() };
             for handler in &handlers {
-                let field = |name| [&list[..], &[handler, name]].concat();
-                let args = document.get(&field("args"))?.unwrap_or_default();
-                let line = document.get(&field("command"))?.map(|command| Line { command, args });
-                if let Some(runs) = line.and_then(|line| line.recognise(harness, aboard)) {
+                let line = document.get::<String>(&[&list[..], &[handler, "command"]].concat())?;
+                if let Some(runs) = line.and_then(|line| command_line::recognise(&line, harness, aboard)) {
                     let (event, group, handler) = (event.clone(), group.clone(), handler.clone());
                     entries.push(Entry { event, runs, group, handler, is_alone: handlers.len() == 1 });
                 }
@@ -90,9 +87,9 @@ pub fn reconcile(document: &mut Document, harness: &str, aboard: &Aboard, wanted
     let mut spare = entries(document, harness, aboard)?;
     let mut edits = Edits::default();
     for hook in wanted {
-        let line = if hook.is_direct { Line::direct } else { Line::for_shell }(aboard, harness, hook.action);
+        let command = command_line::write(aboard, harness, hook.action);
         let group =
-            Group { matcher: hook.matcher, hooks: [Handler { r#type: "command", line, options: &hook.options }] };
+            Group { matcher: hook.matcher, hooks: [Handler { r#type: "command", command, options: &hook.options }] };
         let fits = |entry: &Entry| {
             let matcher = document.get::<String>(&[HOOKS, &entry.event, &entry.group, "matcher"]).ok().flatten();
             entry.event == hook.event && (entry.is_alone || matcher.as_deref() == hook.matcher)

@@ -78,7 +78,7 @@ impl Machine {
             session.signal(signal, turn, step)
         });
         if let Some(park) = park {
-            session.park(caller, carrier, park, step);
+            session.waking.park(caller, carrier, park, step);
         } else if session.seats.is_empty() {
             step.reply(caller, context(inheritance.unwrap_or_default()));
         } else if is_start && session.greeting.is_none() {

@@ -188,7 +188,7 @@ impl Machine {
         session.advance(&self.links, step);
 
         let is_seated = !session.seats.is_empty();
-        let is_idle_for_good = || session.waking.waiter.is_none();
+        let is_idle_for_good = || !session.waking.is_parked();
         let is_done = !is_seated
             && (!session.is_open() || (is_idle_for_good() && step.is_due(session.watch.heard_at + FORGOTTEN_AFTER)));
         session.alarm = step.alarm;

@@ -152,7 +152,7 @@ impl Session {
     }
 
     pub fn dismiss_callers(&mut self, step: &mut Step) {
-        self.retire_waiter(step);
+        self.waking.retire(step);
         self.abandon_gather(step);
         if let Some((caller, _)) = self.greeting.take() {
             step.reply(caller, Reply::Done);
@@ -160,7 +160,7 @@ impl Session {
     }
 
     pub fn hang_up(&mut self, caller: Caller, step: &mut Step) {
-        self.waking.waiter.take_if(|waiter| waiter.caller == caller);
+        self.waking.hang_up(caller);
         self.greeting.take_if(|(greeted, _)| *greeted == caller);
         if self.gather.as_ref().is_some_and(|gather| gather.caller() == Some(caller)) {
             self.abandon_gather(step);

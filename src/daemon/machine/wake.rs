@@ -24,39 +24,57 @@ const RETRIES: u32 = 8;
 
 #[derive(Default)]
 pub struct Waking {
-    pub waiter: Option<Waiter>,
+    waiter: Option<Waiter>,
+    spare: Option<Waiter>,
     rings: u32,
     rung_at: Time,
     wanted_since: Option<Time>,
 }
 
-pub struct Waiter {
-    pub caller: Caller,
+struct Waiter {
+    caller: Caller,
     carrier: String,
     /// From when its release is no quick wake.
     ripe_at: Time,
 }
 
-impl Session {
-    /// Keeps the newest hook and retires the one before.
+impl Waking {
+    /// Keeps the newest hook of its kind and retires the one before.
     pub fn park(&mut self, caller: Caller, carrier: String, park: Park, step: &mut Step) {
-        self.retire_waiter(step);
         let ripe_at = if park == Park::Rung { step.now } else { step.now + AGED };
-        self.waking.waiter = Some(Waiter { caller, carrier, ripe_at });
+        let place = if park == Park::Spare { &mut self.spare } else { &mut self.waiter };
+        if let Some(older) = place.replace(Waiter { caller, carrier, ripe_at }) {
+            step.reply(older.caller, Reply::Done);
+        }
     }
 
-    pub fn retire_waiter(&mut self, step: &mut Step) {
-        if let Some(waiter) = self.waking.waiter.take() {
+    pub fn is_parked(&self) -> bool {
+        self.waiter.is_some() || self.spare.is_some()
+    }
+
+    pub fn retire(&mut self, step: &mut Step) {
+        while let Some(waiter) = self.take() {
             step.reply(waiter.caller, Reply::Done);
         }
     }
 
+    pub fn hang_up(&mut self, caller: Caller) {
+        self.waiter.take_if(|waiter| waiter.caller == caller);
+        self.spare.take_if(|spare| spare.caller == caller);
+    }
+
+    fn take(&mut self) -> Option<Waiter> {
+        self.waiter.take().or_else(|| self.spare.take())
+    }
+}
+
+impl Session {
     fn cap(&self) -> Option<u32> {
         self.harness().and_then(|harness| harness.quick_wake_cap())
     }
 
     pub fn can_wake(&self) -> bool {
-        self.is_idle() && (self.is_pushed() || self.waking.waiter.is_some())
+        self.is_idle() && (self.is_pushed() || self.waking.is_parked())
     }
 
     /// The unread messages that call for a wake, each with the time from which it may go.
@@ -131,7 +149,10 @@ impl Session {
     /// Rings for one if there is none.
     fn has_waiter(&mut self, needs_ripe: bool, step: &mut Step) -> bool {
         let waking = &mut self.waking;
-        if waking.waiter.as_ref().is_some_and(|waiter| !needs_ripe || step.is_due(waiter.ripe_at)) {
+        // A harness that is holding a wake back starts no turn for a hook that was parked before it.
+        let is_ripe = |waiter: &Waiter| step.is_due(waiter.ripe_at);
+        let has_one = if needs_ripe { waking.waiter.as_ref().is_some_and(is_ripe) } else { waking.is_parked() };
+        if has_one {
             return true;
         }
         let pause = backoff(Duration::from_secs(2), waking.rings, Duration::from_secs(30));
@@ -176,8 +197,8 @@ impl Session {
             step.log("bundle handed", &self.info.key, Some(&at.board), seqs);
         }
         let tags = opening_tags(&text).into_iter().take(1).collect();
-        let is_pushed = self.is_pushed();
-        let (via, carrier, caller) = match self.waking.waiter.take_if(|_| !is_pushed) {
+        let waiter = if self.is_pushed() { None } else { self.waking.take() };
+        let (via, carrier, caller) = match waiter {
             Some(Waiter { caller, carrier, ripe_at }) => {
                 self.turns.quick_wakes += u32::from(step.now < ripe_at);
                 step.reply(caller, Reply::Wake(text));

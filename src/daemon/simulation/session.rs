@@ -158,7 +158,9 @@ impl Conversation {
 
     fn prompt(&mut self, text: &str) {
         self.hook(Some(Signal::Prompt { tags: opening_tags(text) }), None);
-        self.park(Park::Plain);
+        if self.kind != Kind::Claude {
+            self.park(Park::Plain);
+        }
     }
 
     fn answer(&mut self) {
@@ -172,6 +174,9 @@ impl Conversation {
 
     fn end(&mut self, signal: Signal) {
         let parks = self.kind == Kind::Claude && !matches!(signal, Signal::Interrupted { .. });
+        if parks && signal == Signal::Stop {
+            self.park(Park::Spare);
+        }
         self.hook(Some(signal), parks.then_some(Park::Plain));
         self.turn = None;
         if self.kind == Kind::Omp {

@@ -75,6 +75,7 @@ pub fn run(run: &Run) -> Result<Output> {
         "failure" => (Some(Signal::Failed), Some(Park::Plain)),
         "wait" if payload.hook_event_name == "SessionStart" => (None, Some(Park::Opening)),
         "wait" => (None, Some(Park::Plain)),
+        "spare" => (None, Some(Park::Spare)),
         "ring" if payload.file_path == Some(bell()) => (None, Some(Park::Rung)),
         "ring" => return Ok(Output::default()),
         "end" => {

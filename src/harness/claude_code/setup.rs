@@ -24,7 +24,9 @@ const FILE_CHANGED: Version = Version(2, 1, 83);
 const TOOL_BATCH: Version = Version(2, 1, 118);
 const REWAKE_LABELS: Version = Version(2, 1, 118);
 const INTERRUPT: Version = Version(2, 1, 358);
-const ARGS: Version = Version(2, 1, 358);
+/// A hook must outlast a wake that ends in Esc. One started with each prompt holds up the wake's request, so from the
+/// version on which the ring is proved, a spare is parked at the stop before.
+const SPARE: Version = Version(2, 1, 358);
 
 const PREFIX_RULE: &str = "Bash(aboard:*)";
 const WILDCARD_RULE: &str = "Bash(aboard *)";
@@ -38,8 +40,6 @@ fn hooks(version: Version) -> Vec<Hook> {
         event,
         matcher: None,
         action,
-        // The request of every wake waits for these.
-        is_direct: event == "UserPromptSubmit" && version >= ARGS,
         options: HookOptions { timeout: 30, ..HookOptions::default() },
     };
     let parked = |event, action| Hook {
@@ -58,7 +58,7 @@ fn hooks(version: Version) -> Vec<Hook> {
         (OLDEST..now, plain("SessionStart", "session-start")),
         (REWAKE..now, parked("SessionStart", "wait")),
         (OLDEST..now, plain("UserPromptSubmit", "prompt")),
-        (REWAKE..now, parked("UserPromptSubmit", "wait")),
+        (REWAKE..SPARE, parked("UserPromptSubmit", "wait")),
         (OLDEST..AGENT_ID, before_tool("Task", "pre-task")),
         (AGENT_ID..now, before_tool("Bash|mcp__aboard__.*", "pre-tool")),
         (OLDEST..TOOL_BATCH, plain("PostToolUse", "tool")),
@@ -66,6 +66,7 @@ fn hooks(version: Version) -> Vec<Hook> {
         (TOOL_BATCH..now, plain("PostToolBatch", "tool")),
         (PERMISSION_REQUEST..now, plain("PermissionRequest", "permission")),
         (OLDEST..REWAKE, plain("Stop", "turn-end")),
+        (SPARE..now, parked("Stop", "spare")),
         (REWAKE..now, parked("Stop", "stop")),
         (STOP_FAILURE..now, parked("StopFailure", "failure")),
         (INTERRUPT..now, plain("Interrupt", "interrupt")),

@@ -18,7 +18,6 @@ fn hooks() -> Vec<Hook> {
         event,
         matcher: None,
         action,
-        is_direct: false,
         options: HookOptions { timeout, additional_context_limit, ..HookOptions::default() },
     };
     // Codex warns of a limit on an event that adds no context, and of more than 3 seconds for the last two.

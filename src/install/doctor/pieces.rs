@@ -168,8 +168,9 @@ impl<'a> Installed<'a> {
         // Without an event that every version gets, delivery breaks. The lack of another may be a matter of age.
         let is_missing = |event: &&str| oldest.contains(event) && !entries.iter().any(|entry| entry.event == *event);
         let missing: Vec<_> = newest.iter().copied().filter(|event| !wanted.is_empty() && is_missing(event)).collect();
-        let too_new: Vec<_> =
-            newest.iter().copied().filter(|event| edits.removed.iter().any(|it| it == event)).collect();
+        let is_unwanted = |event: &&str| !wanted.iter().any(|hook| hook.event == *event);
+        let is_there = |event: &&str| edits.removed.iter().any(|it| it == event);
+        let too_new: Vec<_> = newest.iter().copied().filter(is_unwanted).filter(is_there).collect();
         Ok(
             if let Some(version) =
                 self.site.version.filter(|_| !too_new.is_empty() && self.harness.depends_on_version())

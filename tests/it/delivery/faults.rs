@@ -185,6 +185,21 @@ fn only_the_newest_hook_stays_parked() {
 }
 
 #[test]
+fn a_spare_hook_takes_the_wake_after_one_that_ended_in_esc() {
+    let machine = Machine::new();
+    let session = Session::seated(&machine);
+    session.prompt("Work");
+    let (spare, waiter) = (session.start_hook("spare", "Stop"), session.stop());
+    let first = tell(&machine, "The first");
+    let wake = waiter.wake();
+    assert_eq!(numbers(&wake), [first]);
+    session.prompt(&wake);
+    session.hook("interrupt", "Interrupt", "");
+    let second = tell(&machine, "The second");
+    assert_eq!(numbers(&spare.wake()), [second]);
+}
+
+#[test]
 fn a_hook_that_is_given_nonsense_blocks_nothing() {
     let machine = Machine::new();
     for (args, input) in [(&["claude-code", "tool"][..], "{"), (&["claude-code", "x"], "{}"), (&["--help"], "")] {

@@ -2,6 +2,9 @@
 
 use std::fs;
 
+use serde_json::Value;
+
+use super::agent;
 use super::harness::{Harness, Kind};
 use super::model::{Gate, Step};
 use crate::machine::{Machine, until};
@@ -19,6 +22,28 @@ fn a_wake_that_esc_cut_short_is_not_sent_again(machine: &Machine, kind: Kind) {
     agent.assert_wakes_for("After the interruption");
     agent.assert_delivered_once("Think this over");
     agent.wait_received(seq);
+}
+
+#[test]
+#[ignore = "needs the real harnesses: run make test"]
+fn a_claude_that_watches_no_file_still_wakes_after_esc() {
+    let machine = Machine::new();
+    let mut claude = Harness::install(&machine, Kind::Claude);
+    agent::init(&machine);
+    let path = machine.home.join(".claude/settings.json");
+    let mut settings: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    settings["hooks"].as_object_mut().unwrap().remove("FileChanged").unwrap();
+    fs::write(path, settings.to_string()).unwrap();
+    claude.start();
+    claude.join(&machine.seat(&["peer"]));
+
+    for round in 1..=2 {
+        let (gate, body) = (Gate::default(), format!("Think over number {round}"));
+        claude.model.when(&body, [Step::say("Too late").behind(&gate)]);
+        claude.tell(&body);
+        claude.interrupt(&gate);
+        claude.assert_wakes_for(&format!("After interruption {round}"));
+    }
 }
 
 played_by!(a_message_that_rode_with_an_interrupted_prompt_arrives_once: claude, codex, omp, opencode);

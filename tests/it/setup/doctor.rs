@@ -65,7 +65,7 @@ fn fix_installs_nothing_that_the_person_did_not_choose() {
 fn a_lost_hook_and_skill_are_put_back() {
     let machine = set_up();
     let sound = read_json(&machine, SETTINGS);
-    rewrite(&machine, SETTINGS, |settings| drop(settings["hooks"]["Stop"].as_array_mut().unwrap().pop()));
+    rewrite(&machine, SETTINGS, |settings| settings["hooks"]["Stop"].as_array_mut().unwrap().truncate(1));
     fs::remove_file(machine.home.join(SKILL)).unwrap();
 
     let faults = ["warning claude-code skill: skill_missing", "error claude-code hooks: hooks_missing"];
@@ -75,6 +75,17 @@ fn a_lost_hook_and_skill_are_put_back() {
     Diagnosis::after_fix(&machine).assert_sound();
     assert_eq!(read_json(&machine, SETTINGS), sound);
     assert!(machine.home.join(SKILL).is_file());
+}
+
+#[test]
+fn a_hook_that_a_newer_claude_no_longer_needs_is_not_called_too_new() {
+    let machine = set_up();
+    install_claude(&machine, "2.1.118");
+    Diagnosis::after_fix(&machine);
+
+    install_claude(&machine, NEWEST_CLAUDE);
+    assert_eq!(Diagnosis::of(&machine).faults(), ["warning claude-code hooks: hooks_outdated"]);
+    Diagnosis::after_fix(&machine).assert_sound();
 }
 
 #[test]

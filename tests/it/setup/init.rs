@@ -70,25 +70,6 @@ fn the_persons_hooks_keep_their_places() {
 }
 
 #[test]
-fn a_prompt_hook_needs_no_shell_and_blocks_nothing_after_a_downgrade() {
-    let machine = with_claude();
-    machine.ok(&INIT);
-    let hook = read_json(&machine, SETTINGS)["hooks"]["UserPromptSubmit"][0]["hooks"][0].take();
-    assert_eq!(hook["args"], json!(["hook", "claude-code", "prompt", "--home", machine.aboard_home]));
-
-    let mut old = machine.program(hook["command"].as_str().unwrap());
-    let finished = old.env("CLAUDE_PROJECT_DIR", &machine.project).run_with_input("{}");
-    assert_eq!((finished.code, &*finished.stdout), (Some(0), ""));
-    assert!(finished.stderr.starts_with("aboard hook: "), "{finished:#?}");
-
-    install_claude(&machine, "2.1.118");
-    machine.ok(&INIT);
-    let lines = commands(&read_json(&machine, SETTINGS), "UserPromptSubmit");
-    assert!(lines.len() == 2 && lines[0].ends_with("aboard hook claude-code prompt"), "{lines:?}");
-    assert!(!read(&machine, SETTINGS).contains("\"args\""));
-}
-
-#[test]
 fn commands_are_allowed_only_when_asked_for() {
     let machine = with_claude_and_codex();
 
