@@ -7,7 +7,8 @@ IGNORED_TESTS = scripts/loopback-only cargo test --locked --offline --test it --
 # Every test that reaches a server, a second time.
 ON_POSTGRES = board:: delivery:: devices:: promises::formats::what storage:: team:: work:: --skip live:: --skip with_5000
 # The live tests that would take CI past half an hour. OpenCode needs ten seconds of the processor for each start.
-LONG = ::opencode live::drivers:: a_long_turn_and_a_burst twenty_quick_wakes_in_a_row_all_arrive::omp
+LONG = ::opencode live::drivers:: a_long_turn_and_a_burst twenty_quick_wakes_in_a_row_all_arrive::omp \
+	is_restarted::omp whose_queue_esc_has_paused
 OPENCODE_IN_CI = live::opencode:: a_message_wakes_an_idle_session::opencode
 SECTIONS ?= commands wakes idle history posts scale postgres churn
 BENCH = scripts/loopback-only cargo bench --quiet --locked --offline --bench speed --
@@ -71,7 +72,8 @@ ui/node_modules/.package-lock.json: ui/package-lock.json
 	npm ci --prefix ui --loglevel=error
 
 soak: test-long
-	PROPTEST_CASES=2000 cargo test --locked --lib simulation
+	seed=$${SIMULATION_SEED:-$$(date +%s)} && echo "SIMULATION_SEED=$$seed" && \
+		SIMULATION_SEED=$$seed PROPTEST_CASES=$${PROPTEST_CASES:-2000} cargo test --locked --lib simulation
 	$(IGNORED_TESTS) --nocapture soak::
 
 bench: test-tools

@@ -183,6 +183,9 @@ codes! {
     DaemonStopped = 500,
     DaemonOutdated = 500,
     DeliveryStuck = 500,
+    ModelFails = 500,
+    TurnSilent = 500,
+    QuietBacklog = 500,
     CheckSkipped = 500,
 }
 

@@ -24,8 +24,11 @@ pub struct Notice {
 pub struct Inbox {
     pub messages: Vec<Message>,
     pub notices: Vec<Notice>,
-    /// How many more could be taken now, counted up to 1,000.
+    /// How many more could be taken now.
     pub remaining: usize,
+    /// How many of `remaining` ask nothing of this member, and so can be skipped.
+    #[serde(default)]
+    pub remaining_quiet: usize,
     /// How many the loop brake or a pause holds back.
     pub held: usize,
     /// Whether several people have agents on the board.
@@ -93,6 +96,26 @@ pub struct Release {
     pub unshown: bool,
 }
 
+/// Makes received messages unread again, because whoever took them threw them away. They come back as `redelivered`.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Restore {
+    pub board: Option<Name>,
+    pub seqs: Vec<Seq>,
+}
+
+/// Drops the unread messages and notices that ask nothing of this member. They stay in the board's history.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SkipQuiet {
+    pub board: Option<Name>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Skipped {
+    pub skipped: u64,
+}
+
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Marked {
     /// The numbers that this request changed.
@@ -128,6 +151,12 @@ pub struct SeatState {
     pub pending: Vec<Pending>,
     /// More is unread than `pending` lists.
     pub more: bool,
+    /// Of a long backlog that asks nothing of the agent, `pending` lists the newest. This counts the rest.
+    #[serde(default)]
+    pub unlisted_quiet: usize,
+    /// Whether the board is paused.
+    #[serde(default)]
+    pub paused: bool,
     /// The newest questions that the agent has received and not answered.
     pub owed: Vec<Seq>,
     /// Up to 8 of the tasks that it owns or may claim, those in hand first.

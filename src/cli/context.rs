@@ -97,9 +97,16 @@ impl Context {
 
     pub fn print(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<Outcome> {
         match &self.tool_reply {
-            Some(reply) => reply(&text()).map(|()| Outcome::Done),
+            Some(reply) => reply.write(&text()).map(|()| Outcome::Done),
             None if self.globals.json => output::write_json(&self.json(value)),
             None => output::write_text(&text()),
+        }
+    }
+
+    /// An MCP client may cancel a call, and then throws its result away. `undo` takes back what rests on its being read.
+    pub fn if_output_is_discarded(&self, undo: impl FnOnce() + 'static) {
+        if let Some(reply) = &self.tool_reply {
+            reply.if_cancelled(Box::new(undo));
         }
     }
 

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use super::Context;
 use super::actor::Actor;
 use super::output::{self, Outcome};
-use crate::api::{Ack, Claim, Inbox, LONGEST_WAIT_SECONDS, Release, Result};
-use crate::envelope::{Bundle, OUTPUT_BYTES, Reader};
+use crate::api::{Ack, Claim, Inbox, LONGEST_WAIT_SECONDS, Release, Restore, Result};
+use crate::envelope::{Bundle, OUTPUT_BYTES, Piece};
 use crate::home;
 use crate::model::Seq;
 
@@ -54,16 +54,31 @@ pub fn fit(context: &Context, actor: &Actor, inbox: &Inbox) -> (Inbox, String) {
         });
         (fitting.map(|(seq, _)| seq).collect(), String::new())
     } else {
-        let reader = Reader { flags: actor.flags.clone() };
-        let bundle = Bundle { inbox, reader: &reader, pressing: &[], digested: &[], may_cut: true, now: home::now() };
-        let packed = bundle.pack(room);
-        (packed.shown, packed.text)
+        let bundle =
+            Bundle { board: &actor.board, flags: &actor.flags, several_owners: inbox.several_owners, now: home::now() };
+        let pieces = oldest_that_fit(&bundle, inbox, room - bundle.wrapping_bytes());
+        (pieces.iter().map(|piece| piece.seq).collect::<Vec<Seq>>(), bundle.wrap(&pieces, 0))
     };
     let mut part = inbox.clone();
     part.messages.retain(|message| shown.contains(&message.seq));
     part.notices.retain(|notice| shown.contains(&notice.seq));
     part.remaining += inbox.seqs().len() - shown.len();
     (part, text)
+}
+
+/// The first always comes, if only as its start. Stopping at the first that does not fit keeps the rest in order.
+fn oldest_that_fit(bundle: &Bundle, inbox: &Inbox, mut room: usize) -> Vec<Piece> {
+    let mut pieces: Vec<Piece> = inbox.notices.iter().map(|notice| bundle.notice(notice)).collect();
+    pieces.extend(inbox.messages.iter().map(|message| bundle.whole(message)));
+    pieces.sort_by_key(|piece| piece.seq);
+    if let Some((piece, message)) = pieces.first().zip(inbox.messages.first())
+        && piece.seq == message.seq
+        && piece.bytes() > room
+    {
+        return vec![bundle.start_of(message, room)];
+    }
+    let fits = |piece: &Piece| room.checked_sub(piece.bytes()).inspect(|left| room = *left).is_some();
+    pieces.into_iter().take_while(fits).collect()
 }
 
 impl Claimed<'_> {
@@ -75,12 +90,23 @@ impl Claimed<'_> {
         let printed = print(part, text);
         if printed.is_err() {
             self.release(shown, false);
-        } else if !shown.is_empty()
-            && let Err(error) = self.actor.client.ack(&Ack { board: Some(self.actor.board.clone()), seqs: shown })
-        {
-            output::warn(&format!("This could not be marked received, so it will come again. {}", error.message));
+        } else if !shown.is_empty() {
+            self.acknowledge(context, shown);
         }
         printed
+    }
+
+    fn acknowledge(&self, context: &Context, seqs: Vec<Seq>) {
+        let client = self.actor.client.clone();
+        let board = Some(self.actor.board.clone());
+        if let Err(error) = client.ack(&Ack { board: board.clone(), seqs: seqs.clone() }) {
+            output::warn(&format!("This could not be marked received, so it will come again. {}", error.message));
+        }
+        context.if_output_is_discarded(move || {
+            if let Err(error) = client.restore(&Restore { board, seqs }) {
+                output::warn(&format!("A cancelled call's mail stays marked as received. {}", error.message));
+            }
+        });
     }
 
     /// A failure costs only time, since the lease ends by itself.

@@ -167,6 +167,14 @@ impl Client {
         self.write(Method::POST, "/v1/me/inbox/release", release)
     }
 
+    pub fn restore(&self, restore: &Restore) -> Result<Marked> {
+        self.write(Method::POST, "/v1/me/inbox/restore", restore)
+    }
+
+    pub fn skip_quiet(&self, skip: &SkipQuiet) -> Result<Skipped> {
+        self.write(Method::POST, "/v1/me/inbox/skip", skip)
+    }
+
     pub fn seat(&self) -> Result<SeatState> {
         self.get("/v1/me/seat", &())
     }

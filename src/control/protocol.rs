@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::api::Error;
 use crate::home::credentials::SeatRef;
 use crate::model::wake::Presence;
-use crate::model::{Name, Seq};
+use crate::model::{Name, Seq, Time};
 
 /// One conversation of one harness.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -88,21 +88,35 @@ pub enum Park {
     /// Beside the session's start, and so perhaps ahead of its `Start`.
     Opening,
     Plain,
-    /// The daemon rang for it.
-    Rung,
+    /// The daemon asked the harness to run it.
+    #[serde(rename = "rung")]
+    Requested,
     /// Beside a plain one, for when that has started a turn that no hook ends.
     Spare,
+    /// It holds up the turn's end, and its answer can make the turn go on. It must be let go at once.
+    TurnEnd,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Hook {
     pub session: SessionInfo,
     /// Names this run of the hook. If it calls twice, the first reply never reached it.
-    pub carrier: String,
+    #[serde(rename = "carrier")]
+    pub run_id: String,
     pub signal: Option<Signal>,
     /// The harness's id for the turn.
     pub turn: Option<String>,
     pub park: Option<Park>,
+    /// With [`Signal::Failed`]: when the usage limit that failed the call ends, if the harness said.
+    #[serde(default)]
+    pub resets_at: Option<Time>,
+}
+
+impl Hook {
+    /// A new run of a hook that has nothing to tell yet.
+    pub fn of(session: SessionInfo) -> Hook {
+        Hook { session, run_id: crate::home::nonce(), signal: None, turn: None, park: None, resets_at: None }
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -118,6 +132,8 @@ pub enum Request {
     },
     /// Forgets whichever session holds a seat.
     Unbind(SeatRef),
+    /// The session that had this seat is being resumed with a prompt, which no wake may overtake.
+    ExpectPrompt(SeatRef),
     /// Which session has this seat, or had it when it closed?
     Holder(SeatRef),
     Report,
@@ -137,6 +153,14 @@ pub enum Reply {
     Report(Report),
     Refused(Error),
     Outdated,
+}
+
+impl Reply {
+    /// The reply that adds these texts to a turn, if there are any.
+    pub fn context(texts: impl IntoIterator<Item = String>) -> Reply {
+        let text = texts.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n");
+        if text.is_empty() { Reply::Done } else { Reply::Context(text) }
+    }
 }
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -174,4 +198,55 @@ pub struct SessionReport {
     pub hooked: bool,
     /// Messages that should have woken this idle session a while ago, and have not.
     pub stuck: Vec<Seq>,
+    #[serde(default)]
+    pub troubles: Vec<Trouble>,
+}
+
+/// Something that keeps a session from getting its mail or from going on, for `doctor` to explain.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Trouble {
+    /// Why the messages in [`SessionReport::stuck`] have woken nothing.
+    NotWoken(Obstacle),
+    /// The seat's server refuses the daemon's requests, or does not answer them.
+    MailUnreadable {
+        seat: SeatRef,
+        error: Error,
+    },
+    ModelFails {
+        since: Time,
+        restart: RestartPlan,
+    },
+    /// Mail waits for the end of a turn of which no hook has told since this time.
+    SilentTurn {
+        since: Time,
+    },
+    /// This many quiet messages were passed over by a digest, and are still unread.
+    Backlog {
+        seat: SeatRef,
+        count: usize,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Obstacle {
+    /// No hook is waiting for a wake.
+    NoHookParked,
+    /// The harness is handed wakes, and starts no turn for them.
+    NoTurnStarted,
+    /// The server does not give the daemon the messages.
+    ClaimFails,
+}
+
+/// What the daemon will do about a turn whose model call failed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RestartPlan {
+    At(Time),
+    /// A pause or the delivery mode holds wakes.
+    Held,
+    GivenUp,
+    /// The person typed that turn's prompt, and it had nothing to do with a board.
+    NotOurs,
 }

@@ -9,7 +9,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use super::journal::Journal;
-use super::machine::{Caller, Effect, Errand, Input, Machine};
+use super::machine::{CallId, Effect, HarnessRequest, Input, Machine};
 use super::{errands, link};
 use crate::api::Result;
 use crate::control::{Reply, Request, SessionInfo};
@@ -27,9 +27,9 @@ pub struct Daemon {
 struct State {
     machine: Machine,
     journal: Journal,
-    callers: HashMap<Caller, UnixStream>,
+    callers: HashMap<CallId, UnixStream>,
     links: BTreeMap<Name, Sender<link::Asked>>,
-    harnesses: BTreeMap<Name, Sender<(SessionInfo, Errand)>>,
+    harnesses: BTreeMap<Name, Sender<(SessionInfo, HarnessRequest)>>,
     clock: (Time, Instant),
     sleeps_until: Option<Time>,
 }
@@ -77,13 +77,13 @@ impl Daemon {
     }
 
     /// The reply is written to `stream` whenever the machine has it.
-    pub fn call(self: &Arc<Self>, caller: Caller, stream: UnixStream, request: Request, process: Option<Process>) {
+    pub fn call(self: &Arc<Self>, caller: CallId, stream: UnixStream, request: Request, process: Option<Process>) {
         let mut state = self.lock();
         state.callers.insert(caller, stream);
-        self.run(&mut state, Input::Call { caller, request, process });
+        self.run(&mut state, Input::Call { call: caller, request, process });
     }
 
-    pub fn hang_up(self: &Arc<Self>, caller: Caller) {
+    pub fn hang_up(self: &Arc<Self>, caller: CallId) {
         let mut state = self.lock();
         if state.callers.remove(&caller).is_some() {
             self.run(&mut state, Input::Hangup(caller));
@@ -134,21 +134,21 @@ impl Daemon {
                     tracing::error!("the journal is behind: {error}");
                 }
             }
-            Effect::Reply { caller, reply } => {
+            Effect::Reply { call: caller, reply } => {
                 return answer(&state.callers.remove(&caller)?, &reply).err().map(|_| Input::Hangup(caller));
             }
             Effect::Follow(server) => {
                 let daemon = self.clone();
                 std::thread::spawn(move || link::follow(&daemon, &server));
             }
-            Effect::Ask { session, seat, job } => {
+            Effect::AskServer { session, seat, request } => {
                 let worker = state.links.entry(seat.server.clone()).or_insert_with(|| self.worker(link::work));
                 let epoch = state.machine.epoch_of(&session, &seat);
-                let _ = worker.send((session, seat, epoch, job));
+                let _ = worker.send((session, seat, epoch, request));
             }
-            Effect::Errand { session, errand } => {
+            Effect::AskHarness { session, request } => {
                 let worker = state.harnesses.entry(session.key.harness.clone());
-                let _ = worker.or_insert_with(|| self.worker(errands::work)).send((session, errand));
+                let _ = worker.or_insert_with(|| self.worker(errands::work)).send((session, request));
             }
             Effect::Log { what, session, board, seqs } => {
                 let board = board.map(|board| format!(" board={board}")).unwrap_or_default();

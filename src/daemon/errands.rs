@@ -1,34 +1,50 @@
 //! The daemon's dealings with the harnesses and their processes.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
+use std::time::Duration;
 
 use super::driver::Daemon;
-use super::machine::{Errand, Input, Machine};
+use super::machine::{HarnessFolder, HarnessRequest, Input, Machine};
 use crate::api::Code;
 use crate::control::SessionInfo;
 use crate::harness;
+use crate::home;
+use crate::model::Time;
 
-/// Does one harness's errands.
-pub fn work(daemon: &Arc<Daemon>, errands: &Receiver<(SessionInfo, Errand)>) {
-    errands.iter().filter_map(|errand| run(daemon, errand)).for_each(|input| daemon.feed(input));
+/// The longest that a resumed session can go unnoticed, where the harness's folder gives no sign of it.
+const LONGEST_SEARCH_INTERVAL: Duration = Duration::from_mins(1);
+
+/// Makes the requests for one harness, in order.
+pub fn work(daemon: &Arc<Daemon>, requests: &Receiver<(SessionInfo, HarnessRequest)>) {
+    for (session, request) in requests {
+        if let Some(answer) = ask(daemon, session, request) {
+            daemon.feed(answer);
+        }
+    }
 }
 
-fn run(daemon: &Daemon, (session, errand): (SessionInfo, Errand)) -> Option<Input> {
+fn ask(daemon: &Daemon, session: SessionInfo, request: HarnessRequest) -> Option<Input> {
     let harness = harness::named(&session.key.harness)?;
-    match errand {
-        Errand::Probe { ticket, key } => {
-            let probe = harness.probe(&session, key.as_deref());
-            Some(Input::Probed { session: session.key, ticket, probe })
+    match request {
+        HarnessRequest::Probe(id, probe) => {
+            let answer = harness.probe(&session, &probe);
+            Some(Input::Probed { session: session.key, id, answer })
         }
-        Errand::Push { key, text } => {
+        HarnessRequest::Push { key, text } => {
             let error = harness.pusher()?.push(&session, &key, &text).err()?;
             tracing::warn!("push failed session={}: {error}", session.key);
             // After any other error the wake may have gone through, and a probe finds out.
             (error.code == Code::WakeRefused).then_some(Input::PushRefused { session: session.key, key })
         }
-        Errand::Ring => {
-            harness.ring(&session, &daemon.home);
+        HarnessRequest::Withdraw => {
+            let error = harness.pusher()?.withdraw(&session).err()?;
+            tracing::warn!("a wake could not be withdrawn session={}: {error}", session.key);
+            None
+        }
+        HarnessRequest::RunHook => {
+            harness.request_hook(&session, &daemon.home);
             None
         }
     }
@@ -42,10 +58,26 @@ pub fn bury_the_dead(daemon: &Arc<Daemon>) {
 }
 
 /// Reopens the sessions that were resumed with no hook to say so.
-pub fn find_the_resumed(daemon: &Arc<Daemon>) {
-    for (name, folder) in daemon.look(Machine::haunts) {
-        if let Some(pusher) = harness::named(&name).and_then(|harness| harness.pusher()) {
-            daemon.feed(Input::Listed { harness: name, ids: pusher.open_sessions(&folder) });
+#[derive(Default)]
+pub struct ResumeSearch {
+    last_asked_at: BTreeMap<HarnessFolder, Time>,
+}
+
+impl ResumeSearch {
+    /// The longer a session has been closed, the less often its harness is asked about it.
+    pub fn round(&mut self, daemon: &Arc<Daemon>) {
+        let folders = daemon.look(Machine::folders_to_search);
+        self.last_asked_at.retain(|folder, _| folders.contains_key(folder));
+        for (folder, closed_at) in folders {
+            let Some(pusher) = harness::named(&folder.harness).and_then(|harness| harness.pusher()) else { continue };
+            let now = home::now();
+            let interval = (now.since(closed_at) / 2).min(LONGEST_SEARCH_INTERVAL);
+            let is_due = self.last_asked_at.get(&folder).is_none_or(|at| now >= *at + interval || now < *at);
+            if is_due || pusher.has_just_opened_a_session(&folder.path) {
+                let ids = pusher.open_sessions(&folder.path);
+                daemon.feed(Input::Listed { harness: folder.harness.clone(), ids });
+                self.last_asked_at.insert(folder, now);
+            }
         }
     }
 }

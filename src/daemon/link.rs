@@ -6,7 +6,7 @@ use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use super::driver::Daemon;
-use super::machine::{Input, Job, Outcome};
+use super::machine::{Input, ServerAnswer, ServerRequest};
 use crate::api::{Ack, Follow, MAX_PAGE, PresenceReport, Result, SeatPresence, TakeSeat};
 use crate::client::{Client, Server};
 use crate::control::SessionKey;
@@ -30,7 +30,7 @@ pub fn follow(daemon: &Arc<Daemon>, name: &Name) -> ! {
             Err(error) if last_error.replace(error.code) != Some(error.code) => tracing::warn!("{name}: {error}"),
             Err(_) => {}
         }
-        daemon.feed(Input::LinkLost(name.clone()));
+        daemon.feed(Input::StreamLost(name.clone()));
         pause = if began.elapsed() > LONGEST_PAUSE { FIRST_PAUSE } else { (pause * 2).min(LONGEST_PAUSE) };
         std::thread::sleep(pause);
     }
@@ -38,7 +38,7 @@ pub fn follow(daemon: &Arc<Daemon>, name: &Name) -> ! {
 
 /// With the epoch that the job's numbers belong to. One that is under way during a restore must fail, or it would
 /// acknowledge a new message by an old number, or be told that its seat is lost.
-pub type Asked = (SessionKey, SeatRef, Option<String>, Job);
+pub type Asked = (SessionKey, SeatRef, Option<String>, ServerRequest);
 
 /// Does one server's jobs, over one connection.
 pub fn work(daemon: &Arc<Daemon>, jobs: &Receiver<Asked>) {
@@ -46,25 +46,25 @@ pub fn work(daemon: &Arc<Daemon>, jobs: &Receiver<Asked>) {
     while let Some((session, seat, epoch, job)) = queue.pop_front().or_else(|| jobs.recv().ok()) {
         let server = kept.clone().map_or_else(|| Server::open(&seat.server, &daemon.home, &daemon.env, true), Ok);
         kept = server.clone().ok();
-        let epoch = epoch.filter(|_| !matches!(job, Job::Take(_)));
+        let epoch = epoch.filter(|_| !matches!(job, ServerRequest::Take(_)));
         let agent = || server.clone()?.agent(&seat).map(|agent| agent.in_epoch(epoch.clone()));
-        let outcome = match job {
-            Job::Take(caller) => Outcome::Taken(
+        let answer = match job {
+            ServerRequest::Take(caller) => ServerAnswer::Taken(
                 caller,
                 agent().and_then(|agent| agent.take_seat(&TakeSeat { session: session.to_string() })),
             ),
-            Job::Fetch => Outcome::Fetched(logged(agent().and_then(|agent| agent.seat()))),
-            Job::Claim(ticket, claim) => {
-                Outcome::Claimed(ticket, logged(agent().and_then(|agent| agent.claim(&claim))))
+            ServerRequest::Fetch(id) => ServerAnswer::Fetched(id, logged(agent().and_then(|agent| agent.seat()))),
+            ServerRequest::Claim(id, claim) => {
+                ServerAnswer::Claimed(id, logged(agent().and_then(|agent| agent.claim(&claim))))
             }
-            Job::Ack(seqs) => {
+            ServerRequest::Ack(seqs) => {
                 let ack = Ack { board: None, seqs };
-                Outcome::Acked(logged(agent().and_then(|agent| agent.ack(&ack))).map(|_| ack.seqs))
+                ServerAnswer::Acked(logged(agent().and_then(|agent| agent.ack(&ack))).map(|_| ack.seqs))
             }
-            Job::Release(release) => {
-                Outcome::Released(logged(agent().and_then(|agent| agent.release(&release))).map(drop))
+            ServerRequest::Release(release) => {
+                ServerAnswer::Released(logged(agent().and_then(|agent| agent.release(&release))).map(drop))
             }
-            Job::Report(presence) => {
+            ServerRequest::Report(presence) => {
                 // Under the lock, so that the step that asked for this has asked for all.
                 daemon.look(|_| queue.extend(jobs.try_iter()));
                 let reports = with_those_next(&mut queue, (session, seat, presence), epoch.as_ref());
@@ -72,7 +72,7 @@ pub fn work(daemon: &Arc<Daemon>, jobs: &Receiver<Asked>) {
                 continue;
             }
         };
-        daemon.feed(Input::Answer { session, seat, outcome });
+        daemon.feed(Input::Answer { session, seat, answer });
     }
 }
 
@@ -82,7 +82,7 @@ type Report = (SessionKey, SeatRef, SeatPresence);
 /// agent, so each agent is in a request once.
 fn with_those_next(queue: &mut VecDeque<Asked>, first: Report, epoch: Option<&String>) -> Vec<Report> {
     let mut reports = vec![first];
-    while let Some((session, seat, its_epoch, Job::Report(presence))) = queue.front()
+    while let Some((session, seat, its_epoch, ServerRequest::Report(presence))) = queue.front()
         && its_epoch.as_ref() == epoch
         && reports.len() < MAX_PAGE as usize
         && reports.iter().all(|(.., earlier)| earlier.agent != presence.agent)
@@ -98,7 +98,7 @@ fn report(daemon: &Arc<Daemon>, person: Result<Client>, reports: Vec<Report>) {
     let noted = logged(person.and_then(|person| person.report_presence(&PresenceReport { seats })));
     for (session, seat, presence) in reports {
         let is_lost = noted.as_ref().map(|noted| noted.lost.contains(&presence.agent)).map_err(Clone::clone);
-        daemon.feed(Input::Answer { session, seat, outcome: Outcome::Reported(is_lost) });
+        daemon.feed(Input::Answer { session, seat, answer: ServerAnswer::Reported(is_lost) });
     }
 }
 

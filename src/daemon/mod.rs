@@ -45,7 +45,8 @@ pub fn run(home: &Home, env: &Env) -> Result<()> {
     spawn(&daemon, |daemon| daemon.keep_time());
     socket::serve(&daemon, listener, build);
     // These two wait for other programs, so neither shares its thread.
-    every_round(&daemon, errands::find_the_resumed);
+    let mut resume_search = errands::ResumeSearch::default();
+    every_round(&daemon, move |daemon| resume_search.round(daemon));
     let mut watch = Watch::new(home, env);
     every_round(&daemon, move |_| watch.round());
     let seen = daemon.clone();

@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 
 use super::driver::{Daemon, answer};
 use super::errands;
-use super::machine::Caller;
+use super::machine::CallId;
 use crate::api::{Code, Error, Result};
 use crate::control::{Reply, Request, SessionInfo};
 use crate::home::files;
@@ -66,7 +66,7 @@ impl Desk {
                     continue;
                 }
             };
-            let caller = self.callers.fetch_add(1, SeqCst);
+            let caller = CallId(self.callers.fetch_add(1, SeqCst));
             // This call may be a hook that parks for days.
             if self.spare.fetch_sub(1, SeqCst) == 1 {
                 self.add_thread();
@@ -79,7 +79,7 @@ impl Desk {
     }
 }
 
-fn converse(daemon: &Arc<Daemon>, caller: Caller, stream: &UnixStream, build: &Build) -> std::io::Result<()> {
+fn converse(daemon: &Arc<Daemon>, caller: CallId, stream: &UnixStream, build: &Build) -> std::io::Result<()> {
     stream.set_read_timeout(Some(READ_WITHIN))?;
     stream.set_write_timeout(Some(WRITE_WITHIN))?;
     let mut lines = BufReader::new(stream.take(LONGEST_CALL));
@@ -103,7 +103,7 @@ fn converse(daemon: &Arc<Daemon>, caller: Caller, stream: &UnixStream, build: &B
             errands::bury_the_dead(daemon);
             None
         }
-        Request::Unbind(_) | Request::Report => None,
+        Request::Unbind(_) | Request::ExpectPrompt(_) | Request::Report => None,
     };
     stream.set_read_timeout(None)?;
     daemon.call(caller, stream.try_clone()?, request, process);

@@ -1,115 +1,119 @@
-//! One board's messages, packed to a size.
+//! One board's messages and notices as an agent reads them. Whoever packs them decides which go in.
 
 use std::fmt::Write;
 use std::time::Duration;
 
 use super::{cut, escape, notice};
-use crate::api::{Inbox, Message};
+use crate::api::{Message, Notice};
 use crate::model::time::brief;
-use crate::model::{Seq, Time};
+use crate::model::{Name, Seq, Time};
 
-const GIST_BYTES: usize = 100;
-/// Room for the outer tags and the digest's.
-const WRAPPING_BYTES: usize = 400;
+/// How much of a body a digest's line shows.
+pub const GIST_BYTES: usize = 100;
+/// The most that [`Bundle::wrap`] adds round its pieces, not counting `flags`.
+const WRAPPING_BYTES: usize = 560;
+/// How often it repeats `flags`.
+const WRAPPING_HINTS: usize = 3;
 
-/// What the hints in a bundle depend on.
-#[derive(Clone, Default)]
-pub struct Reader {
-    /// What a command needs in order to mean this seat, such as ` --board docs`.
-    pub flags: String,
-}
-
+/// Writes the text for one seat.
 pub struct Bundle<'a> {
-    pub inbox: &'a Inbox,
-    pub reader: &'a Reader,
-    /// These go first when not all fit.
-    pub pressing: &'a [Seq],
-    /// These get one line each.
-    pub digested: &'a [Seq],
-    /// Whether a message that could never fit comes as its start. If not, it is left out.
-    pub may_cut: bool,
+    pub board: &'a Name,
+    /// What a command needs in order to mean this seat, such as ` --board docs`.
+    pub flags: &'a str,
+    pub several_owners: bool,
     pub now: Time,
 }
 
-#[derive(Default)]
-pub struct Packed {
-    pub text: String,
-    pub shown: Vec<Seq>,
+/// The text of one message or notice.
+pub struct Piece {
+    pub seq: Seq,
+    kind: PieceKind,
+    text: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum PieceKind {
+    Message,
+    DigestLine,
+    Notice,
+}
+
+impl Piece {
+    pub fn bytes(&self) -> usize {
+        self.text.len()
+    }
 }
 
 impl Bundle<'_> {
-    pub fn pack(&self, bytes: usize) -> Packed {
-        let mut room = bytes.saturating_sub(WRAPPING_BYTES);
-        let mut packed = Packed::default();
-        let mut notices = String::new();
-        // A heap of notices must leave room for the message that a wake is for.
-        let notice_room = if self.inbox.messages.is_empty() { room } else { room / 4 };
-        for note in &self.inbox.notices {
-            let text = notice::about(note, &self.reader.flags) + "\n";
-            if notices.len() + text.len() <= notice_room {
-                room -= text.len();
-                notices += &text;
-                packed.shown.push(note.seq);
-            }
-        }
-
-        let mut queue: Vec<&Message> = self.inbox.messages.iter().collect();
-        queue.sort_by_key(|message| (!self.pressing.contains(&message.seq), message.seq));
-        let mut pieces: Vec<(Seq, bool, String)> = Vec::new();
-        for message in queue {
-            let digested = self.digested.contains(&message.seq);
-            let mut piece = if digested { gist(message) } else { self.whole(message, &escape(&message.post.text())) };
-            if piece.len() > room {
-                // Stopping at the first that does not fit keeps the rest in order.
-                if !(self.may_cut && pieces.is_empty() && room > bytes / 2) {
-                    break;
-                }
-                piece = self.start_of(message, room);
-            }
-            room -= piece.len();
-            pieces.push((message.seq, digested, piece));
-        }
-        pieces.sort();
-        packed.shown.extend(pieces.iter().map(|(seq, ..)| seq));
-        packed.text = self.wrap(&pieces) + &notices;
-        packed.text.truncate(packed.text.trim_end().len());
-        packed
+    /// The room to leave for what [`Bundle::wrap`] adds.
+    pub fn wrapping_bytes(&self) -> usize {
+        WRAPPING_BYTES + WRAPPING_HINTS * self.flags.len()
     }
 
-    fn wrap(&self, pieces: &[(Seq, bool, String)]) -> String {
-        let Some(Message { board, .. }) = self.inbox.messages.first().filter(|_| !pieces.is_empty()) else {
-            return String::new();
+    pub fn whole(&self, message: &Message) -> Piece {
+        let text = self.tagged(message, &escape(&message.post.text()));
+        Piece { seq: message.seq, kind: PieceKind::Message, text }
+    }
+
+    /// As much of the message as fits, with the command that reads the rest.
+    pub fn start_of(&self, message: &Message, room: usize) -> Piece {
+        Piece { seq: message.seq, kind: PieceKind::Message, text: self.tagged_start(message, room) }
+    }
+
+    pub fn digest_line(&self, message: &Message) -> Piece {
+        Piece { seq: message.seq, kind: PieceKind::DigestLine, text: gist(message) }
+    }
+
+    pub fn notice(&self, notice: &Notice) -> Piece {
+        Piece { seq: notice.seq, kind: PieceKind::Notice, text: notice::about(notice, self.flags) + "\n" }
+    }
+
+    /// Puts the pieces in order, inside their tags. `passed_over` counts the quiet messages that a digest leaves out.
+    pub fn wrap(&self, pieces: &[Piece], passed_over: usize) -> String {
+        let of_kind = |kind: PieceKind| {
+            let mut found: Vec<&Piece> = pieces.iter().filter(|piece| piece.kind == kind).collect();
+            found.sort_by_key(|piece| piece.seq);
+            found
         };
-        let (lines, wholes): (Vec<_>, Vec<_>) = pieces.iter().partition(|(_, digested, _)| *digested);
-        let mut text = format!("<aboard-messages board=\"{board}\" count=\"{}\">\n", pieces.len());
-        if let Some((first, ..)) = lines.first() {
-            let _ = writeln!(text, "<aboard-digest count=\"{}\">", lines.len());
-            text.extend(lines.iter().map(|(.., line)| line.as_str()));
-            let flags = &self.reader.flags;
-            let _ = writeln!(text, "</aboard-digest>\nRead these whole with: aboard read{flags} --after {}", first - 1);
+        let joined = |pieces: &[&Piece]| pieces.iter().map(|piece| piece.text.as_str()).collect::<String>();
+        let Bundle { board, flags, .. } = self;
+        let lines = of_kind(PieceKind::DigestLine);
+        let messages = of_kind(PieceKind::Message);
+
+        let mut text = String::new();
+        if !lines.is_empty() || !messages.is_empty() {
+            let _ = writeln!(text, "<aboard-messages board=\"{board}\" count=\"{}\">", lines.len() + messages.len());
+            if let Some(first) = lines.first() {
+                let _ = writeln!(text, "<aboard-digest count=\"{}\">\n{}</aboard-digest>", lines.len(), joined(&lines));
+                let _ = writeln!(text, "Read these whole with: aboard read{flags} --after {}", first.seq - 1);
+            }
+            let _ = writeln!(text, "{}</aboard-messages>", joined(&messages));
         }
-        text.extend(wholes.iter().map(|(.., whole)| whole.as_str()));
-        text + "</aboard-messages>\n"
+        text += &joined(&of_kind(PieceKind::Notice));
+        if passed_over > 0 {
+            text += &notice::passed_over(board, flags, passed_over);
+        }
+        text.trim_end().to_owned()
     }
 
-    fn whole(&self, message: &Message, body: &str) -> String {
+    fn tagged(&self, message: &Message, body: &str) -> String {
         let mut text = format!("{}\n{body}\n</aboard-message>\n", self.tag(message));
         if message.post.expects_reply {
-            let (flags, seq) = (&self.reader.flags, message.seq);
+            let (flags, seq) = (self.flags, message.seq);
             let answer = if message.post.options.is_empty() { "'…'" } else { "--option NUMBER" };
             let _ = writeln!(text, "Reply requested. Reply with: aboard say{flags} --reply {seq} {answer}");
         }
         text
     }
 
-    fn start_of(&self, message: &Message, room: usize) -> String {
+    fn tagged_start(&self, message: &Message, room: usize) -> String {
         let body = escape(&message.post.text());
         let rest = |shown: usize| {
-            let (flags, seq) = (&self.reader.flags, message.seq);
+            let (flags, seq) = (self.flags, message.seq);
             format!("That is its start. Read the rest with: aboard read{flags} --message {seq} --offset {shown}\n")
         };
-        let start = cut(&body, room.saturating_sub(self.whole(message, "").len() + rest(body.len()).len()));
-        self.whole(message, start) + &rest(start.len())
+        let start = cut(&body, room.saturating_sub(self.tagged(message, "").len() + rest(body.len()).len()));
+        self.tagged(message, start) + &rest(start.len())
     }
 
     fn tag(&self, message: &Message) -> String {
@@ -119,7 +123,7 @@ impl Bundle<'_> {
         let attributes = [
             ("board", Some(message.board.to_string())),
             ("from", Some(format!("@{}", from.name))),
-            ("owner", (self.inbox.several_owners && from.role.is_some()).then(|| format!("@{}", from.owner))),
+            ("owner", (self.several_owners && from.role.is_some()).then(|| format!("@{}", from.owner))),
             ("role", from.role.as_ref().map(ToString::to_string)),
             ("harness", from.harness.as_ref().map(ToString::to_string)),
             ("sender", Some(message.sender.to_string())),

@@ -4,7 +4,7 @@ mod bundle;
 mod escape;
 pub mod notice;
 
-pub use bundle::{Bundle, Reader};
+pub use bundle::{Bundle, GIST_BYTES, Piece};
 pub use escape::{escape, printable};
 
 /// What a hook may add to a turn. Harnesses cut at about 10,000.
@@ -12,10 +12,6 @@ pub const CONTEXT_BYTES: usize = 9_000;
 pub const WAKE_BYTES: usize = 28_000;
 /// What `inbox` prints at once. Harnesses cut long command output.
 pub const OUTPUT_BYTES: usize = 24_000;
-
-/// Past either of these, the messages that do not concern an agent come as a digest.
-pub const DIGEST_AFTER_COUNT: usize = 10;
-pub const DIGEST_AFTER_BYTES: usize = 8 * 1024;
 
 /// The opening tags of our messages and notices in a text. They say which ones it holds, and hold none of their words.
 pub fn opening_tags(text: &str) -> Vec<String> {

@@ -45,6 +45,15 @@ pub fn waiting(board: &Name, flags: &str, messages: &[(Seq, Name)]) -> String {
     notice(&format!("board=\"{board}\""), &text)
 }
 
+/// Follows a digest that shows only the newest of a backlog.
+pub fn passed_over(board: &Name, flags: &str, count: usize) -> String {
+    let text = format!(
+        "{count} more quiet messages are unread, and will not come by themselves. \
+         To read them: aboard inbox{flags}. To drop them: aboard inbox{flags} --skip-quiet"
+    );
+    notice(&format!("board=\"{board}\" kind=\"backlog\""), &text)
+}
+
 /// Who the agent is, after a compaction or a resume.
 pub fn reminder(
     board: &Name,
@@ -133,6 +142,10 @@ fn launch(ticket: Option<&str>, text: &str) -> String {
     notice(&format!("kind=\"launch\"{ticket}"), text)
 }
 
+pub fn is_launch(opening_tag: &str) -> bool {
+    opening_tag.starts_with("<aboard-notice kind=\"launch\"")
+}
+
 pub fn ticket_in(opening_tag: &str) -> Option<&str> {
     opening_tag.strip_prefix("<aboard-notice kind=\"launch\" ticket=\"")?.strip_suffix("\">")
 }
@@ -151,9 +164,12 @@ pub fn open_elsewhere() -> String {
     notice("kind=\"seat\"", text)
 }
 
-/// Starts a turn for messages that are in the conversation already, but whose model call failed.
-pub fn retry(attempt: u32, seqs: &[Seq]) -> String {
-    let text = format!("A model call failed before you handled {}, above. Carry on with that now.", numbers(seqs));
+/// Restarts a turn whose model call failed. `unanswered` are the messages in it that the model has yet to see.
+pub fn restart(attempt: u32, unanswered: &[Seq]) -> String {
+    let text = match unanswered {
+        [] => "A model call failed before you had finished. Carry on where you left off.".to_owned(),
+        seqs => format!("A model call failed before you handled {}, above. Carry on with that now.", numbers(seqs)),
+    };
     notice(&format!("kind=\"retry\" attempt=\"{attempt}\""), &text)
 }
 

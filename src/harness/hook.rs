@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{headless, ticket};
 use crate::api::{Code, Error, Result};
-use crate::control::{Control, Hook, Opening, Park, Reply, Request, SessionInfo, Signal};
+use crate::control::{Control, Hook, Opening, Reply, Request, Signal};
 use crate::envelope::notice;
-use crate::home::{self, Env, Home};
+use crate::home::{Env, Home};
 
 /// One run of a hook.
 pub struct Run<'a> {
@@ -42,23 +42,17 @@ impl Run<'_> {
     }
 
     /// Tells the daemon what happened. With `park`, returns only when it has a wake or retires this hook.
-    pub fn tell(
-        &self,
-        session: SessionInfo,
-        signal: Option<Signal>,
-        turn: Option<String>,
-        park: Option<Park>,
-    ) -> Result<Reply> {
+    pub fn tell(&self, hook: Hook) -> Result<Reply> {
         if self.is_headless() {
             return Ok(Reply::Done);
         }
         // A closing session need not start a daemon: the next one finds out that its process is gone.
-        let control = Control { home: self.home, env: self.env, may_start: signal != Some(Signal::End) };
-        let ticket = match &signal {
+        let control = Control { home: self.home, env: self.env, may_start: hook.signal != Some(Signal::End) };
+        let ticket = match &hook.signal {
             Some(Signal::Prompt { tags }) => tags.first().and_then(|tag| notice::ticket_in(tag)).map(str::to_owned),
             _ => None,
         };
-        let hook = Hook { session: session.clone(), carrier: home::nonce(), signal, turn, park };
+        let session = hook.session.clone();
         let reply = control.call(&Request::Hook(hook))?.unwrap_or(Reply::Done);
         // After the prompt has been told of, or the daemon would take the session for idle and wake it.
         if let Some(ticket) = ticket

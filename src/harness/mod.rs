@@ -11,6 +11,7 @@ pub mod identity;
 pub mod launch;
 mod omp;
 mod opencode;
+mod reset_time;
 pub mod setup;
 pub mod ticket;
 
@@ -51,7 +52,7 @@ pub enum Status {
 
 /// What a harness says became of a wake that was pushed to it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Fate {
+pub enum PushStatus {
     Queued,
     InConversation,
     Answered,
@@ -60,10 +61,30 @@ pub enum Fate {
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// What the daemon asks a harness about one of its sessions.
+#[derive(Clone, Debug)]
 pub struct Probe {
+    /// The key of a pushed wake to look for.
+    pub push_key: Option<String>,
+    /// The harness has known of the session before, so if it does not now, the session is gone.
+    pub was_known: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ProbeAnswer {
     pub status: Status,
-    pub fate: Fate,
+    pub push: PushStatus,
+}
+
+/// How the daemon starts a turn in a harness's idle terminal.
+#[derive(Clone, Copy, PartialEq)]
+pub enum WakeMethod {
+    /// A script of ours keeps a hook waiting, and starts a turn with what that prints.
+    ParkedHook,
+    /// Claude Code's `asyncRewake`: the harness itself starts the turn when a waiting hook exits.
+    RewakeHook,
+    /// Through [`Harness::pusher`].
+    Push,
 }
 
 pub trait Harness: setup::Setup + launch::Launch + Sync {
@@ -93,29 +114,34 @@ pub trait Harness: setup::Setup + launch::Launch + Sync {
         None
     }
 
-    /// The channel through which the daemon wakes a session. Without one, a parked hook does.
+    fn wake_method(&self) -> WakeMethod {
+        WakeMethod::ParkedHook
+    }
+
+    /// The channel for [`WakeMethod::Push`].
     fn pusher(&self) -> Option<&dyn Pusher> {
         None
     }
 
-    /// Asks the harness itself about a session, and about the wake that was pushed to it under `key`.
-    fn probe(&self, _session: &SessionInfo, _key: Option<&str>) -> Probe {
-        Probe::default()
-    }
-
-    /// How many quick wakes in a row, with no tool call between, it starts a turn for.
-    fn quick_wake_cap(&self) -> Option<u32> {
-        None
+    /// Asks the harness itself about a session. Where it cannot tell, the answer is `Unknown` and never `Gone`.
+    fn probe(&self, _session: &SessionInfo, _probe: &Probe) -> ProbeAnswer {
+        ProbeAnswer::default()
     }
 
     /// Makes an idle session run a hook that parks, if the harness has a way.
-    fn ring(&self, _session: &SessionInfo, _home: &Home) {}
+    fn request_hook(&self, _session: &SessionInfo, _home: &Home) {}
 }
 
 pub trait Pusher: Sync {
     /// Has the session start a turn with this text. An error leaves open whether it will.
     fn push(&self, session: &SessionInfo, key: &str, text: &str) -> Result<()>;
 
+    /// Removes any wake of ours that is still queued for the session, so that it cannot arrive beside its replacement.
+    fn withdraw(&self, session: &SessionInfo) -> Result<()>;
+
     /// The ids of the sessions that are open now. One may have been resumed with no hook to say so.
     fn open_sessions(&self, folder: &Path) -> Vec<String>;
+
+    /// A cheap look, for when [`Pusher::open_sessions`] is worth asking out of turn. It may miss a session.
+    fn has_just_opened_a_session(&self, folder: &Path) -> bool;
 }

@@ -84,7 +84,10 @@ pub const ALL: &[Tool] = &[
         LIMIT,
     ]),
     reads("agents", "List who is on the board, with each agent's role and what it is doing.", &[]),
-    writes("inbox", "Take your unread messages now. They also arrive by themselves, so do not poll.", &[LIMIT]),
+    writes("inbox", "Take your unread messages now. They also arrive by themselves, so do not poll.", &[
+        LIMIT,
+        flag("skip_quiet", Switch, "First drop the unread messages that ask nothing of you"),
+    ]),
     writes("say", "Post a message. One to a name, a reply or a question wakes its reader, so never send thanks.", &[
         optional("text", Text, "The message. Its readers cannot see your conversation"),
         flag("to", Texts, "@NAME, role:NAME or all. By default all, or for a reply its author"),

@@ -1,5 +1,6 @@
 //! The rules of a board. Nothing here does I/O or reads a clock.
 
+pub mod backoff;
 pub mod brake;
 pub mod chain;
 pub mod dispatch;

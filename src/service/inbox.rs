@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::access::{self, Place};
-use super::{Call, message, page_size};
+use super::{Call, message, page_size, unread};
 use crate::api::*;
 use crate::model::message::{Sender, check_text};
 use crate::model::wake::{Reason, ReceiptState, Standing, Weight};
@@ -11,14 +11,14 @@ use crate::model::{Seq, Time};
 use crate::store::agent::{self, Member};
 use crate::store::board::{Board, Lock};
 pub(super) use crate::store::inbox::Word;
-use crate::store::inbox::{self, Addressed, Delivery, NewDelivery};
+use crate::store::inbox::{self, Addressed, Delivery, NewDelivery, Pick};
 use crate::store::{Change, Tx};
 
 /// A session's leases last longer, because its heartbeat renews them.
 pub const LEASE: Duration = Duration::from_mins(1);
 pub(super) const MAX_HOLDER: usize = 200;
 
-fn standing(board: &Board, member: &Member, delivery: &Delivery, now: Time) -> Standing {
+pub(super) fn standing(board: &Board, member: &Member, delivery: &Delivery, now: Time) -> Standing {
     let is_held_back = delivery.origin.as_ref().is_some_and(|from| member.holds_back(from.kind, from.person));
     match Standing::of(member.mode, delivery.weight, delivery.held_until > now, board.paused && member.is_agent()) {
         Standing::Wakes if is_held_back || delivery.is_quiet => Standing::Quiet,
@@ -64,27 +64,62 @@ pub(super) fn pending(board: &Board, member: &Member, delivery: &Delivery, now: 
     }
 }
 
-/// What could be taken now, and how many more are held back.
-fn takeable(
-    tx: &mut Tx,
-    place: &Place,
-    about: Option<Seq>,
-    holder: Option<&str>,
-    now: Time,
-) -> Result<(Vec<Delivery>, usize)> {
-    let mut unread = match about {
-        Some(seq) => inbox::unread_about(tx, &place.me, seq)?,
-        None => inbox::unread(tx, place.me.id, MAX_PAGE, now)?.0,
-    };
-    unread.retain(|delivery| !is_taken(delivery, holder, now));
-    let (held, free): (Vec<_>, Vec<_>) = unread.into_iter().partition(|delivery| is_held(place, delivery, now));
-    Ok((free, held.len()))
+/// What could be taken now, and how much more there is.
+#[derive(Default)]
+struct Takeable {
+    /// Oldest first.
+    deliveries: Vec<Delivery>,
+    /// The count of the others that could be taken, and of the ambient among those.
+    remaining: usize,
+    remaining_quiet: usize,
+    held: usize,
 }
 
-fn contents(tx: &mut Tx, place: &Place, deliveries: &[Delivery], found: usize, held: usize) -> Result<Inbox> {
-    let remaining = (found - deliveries.len()).min(MAX_PAGE as usize);
+impl Takeable {
+    fn find(tx: &mut Tx, place: &Place, about: Option<Seq>, holder: Option<&str>, now: Time) -> Result<Takeable> {
+        let mut takeable = Takeable::default();
+        let mut unread = match about {
+            Some(seq) => inbox::unread_about(tx, &place.me, seq)?,
+            None => takeable.list_and_count_the_rest(tx, place, now)?,
+        };
+        unread.retain(|delivery| !is_taken(delivery, holder, now));
+        takeable.held += unread.extract_if(.., |delivery| is_held(place, delivery, now)).count();
+        takeable.deliveries = unread;
+        Ok(takeable)
+    }
+
+    fn list_and_count_the_rest(&mut self, tx: &mut Tx, place: &Place, now: Time) -> Result<Vec<Delivery>> {
+        let listing = unread::list(tx, place, MAX_PAGE, Pick::Oldest, now)?;
+        for weight in [Weight::Person, Weight::Concerns, Weight::Ambient] {
+            let unlisted = listing.count_unlisted(tx, place, weight)?;
+            if place.board.paused && place.me.is_agent() && place.me.mode.wakes_for(weight) {
+                self.held += unlisted;
+            } else {
+                self.count_as_remaining(weight, unlisted);
+            }
+        }
+        Ok(listing.deliveries)
+    }
+
+    fn keep_first(&mut self, limit: u32) {
+        let kept = self.deliveries.len().min(limit as usize);
+        for delivery in self.deliveries.split_off(kept) {
+            self.count_as_remaining(delivery.weight, 1);
+        }
+    }
+
+    fn count_as_remaining(&mut self, weight: Weight, count: usize) {
+        self.remaining += count;
+        if weight == Weight::Ambient {
+            self.remaining_quiet += count;
+        }
+    }
+}
+
+fn contents(tx: &mut Tx, place: &Place, takeable: &Takeable) -> Result<Inbox> {
+    let Takeable { ref deliveries, remaining, remaining_quiet, held } = *takeable;
     let several_owners = !deliveries.is_empty() && agent::has_several_owners(tx, place.board.id)?;
-    let mut inbox = Inbox { remaining, held, several_owners, ..Inbox::default() };
+    let mut inbox = Inbox { remaining, remaining_quiet, held, several_owners, ..Inbox::default() };
     for Delivery { seq, notice, task, redelivered, .. } in deliveries {
         if let Some(text) = notice {
             inbox.notices.push(Notice { board: place.board.name.clone(), seq: *seq, text: text.clone(), task: *task });
@@ -98,11 +133,12 @@ fn contents(tx: &mut Tx, place: &Place, deliveries: &[Delivery], found: usize, h
 
 pub fn look(tx: &mut Tx, call: &Call, look: &Look) -> Result<Inbox> {
     let place = access::enter_own(tx, call, look.board.as_ref(), Lock::None)?;
-    let (mut free, held) = takeable(tx, &place, look.about, None, call.now)?;
-    let found = free.len();
-    free.truncate(page_size(look.limit, DEFAULT_PAGE)? as usize);
-    free.iter_mut().for_each(|delivery| delivery.redelivered = delivery.handed_at.is_some());
-    contents(tx, &place, &free, found, held)
+    let mut takeable = Takeable::find(tx, &place, look.about, None, call.now)?;
+    takeable.keep_first(page_size(look.limit, DEFAULT_PAGE)?);
+    for delivery in &mut takeable.deliveries {
+        delivery.redelivered |= delivery.handed_at.is_some();
+    }
+    contents(tx, &place, &takeable)
 }
 
 pub fn claim(tx: &mut Tx, call: &Call, claim: &Claim, holder: &str) -> Result<Inbox> {
@@ -112,22 +148,22 @@ pub fn claim(tx: &mut Tx, call: &Call, claim: &Claim, holder: &str) -> Result<In
         let message = format!("The seat @{} has passed to another session.", place.me.name);
         return Err(Error::new(Code::SeatLost, message, "aboard status"));
     }
-    let (mut taken, held) = match &claim.seqs {
-        Some(seqs) => (unread_among(tx, &place.me, seqs)?, 0),
-        None => takeable(tx, &place, claim.about, Some(holder), call.now)?,
+    let mut takeable = match &claim.seqs {
+        Some(seqs) => Takeable { deliveries: unread_among(tx, &place.me, seqs)?, ..Takeable::default() },
+        None => Takeable::find(tx, &place, claim.about, Some(holder), call.now)?,
     };
-    taken.retain(|delivery| !is_taken(delivery, Some(holder), call.now));
-    let found = taken.len();
-    taken.truncate(page_size(claim.limit, if claim.seqs.is_some() { MAX_PAGE } else { DEFAULT_PAGE })? as usize);
-    for delivery in &mut taken {
+    takeable.deliveries.retain(|delivery| !is_taken(delivery, Some(holder), call.now));
+    takeable.keep_first(page_size(claim.limit, if claim.seqs.is_some() { MAX_PAGE } else { DEFAULT_PAGE })?);
+    for delivery in &mut takeable.deliveries {
         let is_retry = delivery.lease_until > call.now;
         delivery.redelivered |= !is_retry && delivery.handed_at.is_some();
-        (delivery.holder, delivery.lease_until) = (Some(holder.to_owned()), call.now + LEASE);
+        delivery.holder = Some(holder.to_owned());
+        delivery.lease_until = call.now + LEASE;
         delivery.handed_at = Some(call.now);
         inbox::lease(tx, &place.me, delivery)?;
         announce(tx, &place.me, delivery);
     }
-    contents(tx, &place, &taken, found, held)
+    contents(tx, &place, &takeable)
 }
 
 pub fn ack(tx: &mut Tx, call: &Call, ack: Ack) -> Result<Marked> {
@@ -153,15 +189,47 @@ pub fn release(tx: &mut Tx, call: &Call, release: Release) -> Result<Marked> {
     Ok(Marked { seqs: held.iter().map(|delivery| delivery.seq).collect() })
 }
 
+pub fn restore(tx: &mut Tx, call: &Call, restore: Restore) -> Result<Marked> {
+    let place = access::enter_own(tx, call, restore.board.as_ref(), Lock::Take)?;
+    let mut received = deliveries_among(tx, &place.me, &restore.seqs)?;
+    // An answered message was seen after all, and a retracted one has no text left to deliver.
+    let is_retracted = |delivery: &Delivery| delivery.origin.as_ref().is_some_and(|origin| origin.bytes == 0);
+    received.retain(|it| it.received_at.is_some() && it.answered_at.is_none() && !is_retracted(it));
+    for delivery in &received {
+        inbox::mark_unread(tx, &place.me, delivery.seq)?;
+    }
+    announce_whole_inbox(tx, &place.me);
+    Ok(Marked { seqs: received.iter().map(|delivery| delivery.seq).collect() })
+}
+
+/// The deliveries are deleted and not marked, so that no receipt says that the member has read them.
+pub fn skip_quiet(tx: &mut Tx, call: &Call, skip: SkipQuiet) -> Result<Skipped> {
+    let place = access::enter_own(tx, call, skip.board.as_ref(), Lock::Take)?;
+    let skipped = inbox::delete_unread_ambient(tx, place.me.id, call.now)?;
+    announce_whole_inbox(tx, &place.me);
+    Ok(Skipped { skipped })
+}
+
 fn unread_among(tx: &mut Tx, member: &Member, seqs: &[Seq]) -> Result<Vec<Delivery>> {
+    let mut found = deliveries_among(tx, member, seqs)?;
+    found.retain(|delivery| delivery.received_at.is_none());
+    Ok(found)
+}
+
+fn deliveries_among(tx: &mut Tx, member: &Member, seqs: &[Seq]) -> Result<Vec<Delivery>> {
     if seqs.len() > MAX_PAGE as usize {
         return Err(Error::invalid(format!("One request names at most {MAX_PAGE} messages.")));
     }
     let mut found = Vec::new();
     for seq in seqs.iter().collect::<std::collections::BTreeSet<_>>() {
-        found.extend(inbox::find(tx, member, *seq)?.filter(|delivery| delivery.received_at.is_none()));
+        found.extend(inbox::find(tx, member, *seq)?);
     }
     Ok(found)
+}
+
+fn announce_whole_inbox(tx: &mut Tx, member: &Member) {
+    tx.announce(Change::Receipts { board: member.board, member: member.id });
+    tx.announce(Change::Seat { board: member.board, member: member.id });
 }
 
 fn announce(tx: &mut Tx, member: &Member, delivery: &Delivery) {

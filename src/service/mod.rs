@@ -33,6 +33,7 @@ mod secret;
 pub mod session;
 pub mod stream;
 pub mod task;
+mod unread;
 
 use std::sync::Arc;
 

@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use super::access::{self, Place, person_only};
 use super::inbox::{self, LEASE, MAX_HOLDER};
-use super::{Call, grant, replay, task};
+use super::{Call, grant, replay, task, unread};
 use crate::api::*;
 use crate::model::message::check_text;
-use crate::model::wake::Presence;
+use crate::model::wake::{Presence, Weight};
 use crate::model::{Seq, Time};
 use crate::store::agent::{self, Member};
 use crate::store::board::{self, Lock};
-use crate::store::inbox::Addressed;
+use crate::store::inbox::{Addressed, Pick};
 use crate::store::message::Sight;
 use crate::store::{self, Change, Tx};
 
@@ -20,16 +20,22 @@ const PENDING_OF_EACH_WEIGHT: u32 = 200;
 const CODES_KEPT: Duration = Duration::from_hours(30 * 24);
 
 pub fn state(tx: &mut Tx, call: &Call) -> Result<SeatState> {
-    let Place { board, me } = access::enter_as_agent(tx, call, Lock::None)?;
-    let (unread, more) = store::inbox::unread(tx, me.id, PENDING_OF_EACH_WEIGHT, call.now)?;
+    let place = access::enter_as_agent(tx, call, Lock::None)?;
+    let Place { board, me } = &place;
+    // Mail that wakes is delivered oldest first. Of a backlog that does not, the agent is shown the newest.
+    let ambient_wakes = me.mode.wakes_for(Weight::Ambient);
+    let ambient = if ambient_wakes { Pick::Oldest } else { Pick::Newest };
+    let listing = unread::list(tx, &place, PENDING_OF_EACH_WEIGHT, ambient, call.now)?;
     Ok(SeatState {
-        agent: super::agent::view(&board, &me, call.now),
+        agent: super::agent::view(board, me, call.now),
         generation: me.generation,
         head: board.head,
-        pending: unread.iter().map(|delivery| inbox::pending(&board, &me, delivery, call.now)).collect(),
-        more,
+        pending: listing.deliveries.iter().map(|delivery| inbox::pending(board, me, delivery, call.now)).collect(),
+        more: listing.is_partial(),
+        unlisted_quiet: if ambient_wakes { 0 } else { listing.count_unlisted(tx, &place, Weight::Ambient)? },
+        paused: board.paused,
         owed: store::inbox::owed(tx, me.id, 5)?,
-        tasks: task::held(tx, &me)?,
+        tasks: task::held(tx, me)?,
     })
 }
 

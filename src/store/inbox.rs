@@ -5,6 +5,7 @@ use super::sql::{Column, Param, Row, Value};
 use super::{BoardId, PersonId, Tx};
 use crate::api::{MemberId, Result};
 use crate::model::message::MemberKind;
+use crate::model::policy::Others;
 use crate::model::task::TaskRef;
 use crate::model::wake::Weight;
 use crate::model::{Name, Seq, Time};
@@ -139,22 +140,68 @@ pub fn of_event(tx: &mut Tx, board: BoardId, seq: Seq) -> Result<Vec<Delivery>> 
     tx.all(&sql, &[&board, &seq], read)
 }
 
-/// The oldest unread of each weight, and of those that the brake holds, so that a heap of one kind cannot hide another.
-/// True if there are more.
-pub fn unread(tx: &mut Tx, member: MemberId, of_each_kind: u32, now: Time) -> Result<(Vec<Delivery>, bool)> {
-    let select = format!("SELECT {COLUMNS} FROM {SOURCE} WHERE d.member_id = ?1");
-    let held = format!("{select} AND d.held_until > 0 AND d.held_until > ?2 ORDER BY d.held_until LIMIT ?3");
-    let mut unread = tx.all(&held, &[&member, &now, &of_each_kind], read)?;
-    let mut more = unread.len() == of_each_kind as usize;
-    let free =
-        format!("{select} AND d.weight = ?4 AND d.received_at IS NULL AND d.held_until <= ?2 ORDER BY d.seq LIMIT ?3");
-    for weight in [Weight::Person, Weight::Concerns, Weight::Ambient] {
-        let some = tx.all(&free, &[&member, &now, &of_each_kind, &weight], read)?;
-        more |= some.len() == of_each_kind as usize;
-        unread.extend(some);
-    }
-    unread.sort_by_key(|delivery| delivery.seq);
-    Ok((unread, more))
+/// Which of a member's unread deliveries of one weight to list, when there are more than the limit.
+#[derive(Clone, Copy)]
+pub enum Pick {
+    Oldest,
+    Newest,
+    /// The oldest of those that the member's settings do not keep from waking it.
+    OldestAllowedToWake,
+}
+
+/// Unread deliveries of one weight that neither the brake nor a lease holds.
+pub fn unread(
+    tx: &mut Tx,
+    member: &Member,
+    weight: Weight,
+    pick: Pick,
+    limit: u32,
+    now: Time,
+) -> Result<Vec<Delivery>> {
+    let select = format!(
+        "SELECT {COLUMNS} FROM {SOURCE} WHERE d.member_id = ?1 AND d.weight = ?2 AND d.received_at IS NULL
+         AND d.held_until <= ?3 AND d.lease_until <= ?3"
+    );
+    let rest = match pick {
+        Pick::Oldest => "ORDER BY d.seq",
+        Pick::Newest => "ORDER BY d.seq DESC",
+        Pick::OldestAllowedToWake if member.others == Others::Hold => {
+            "AND d.quiet = 0 AND (s.id IS NULL OR s.kind = 'person'
+                 OR s.person_id = (SELECT person_id FROM members WHERE id = ?1)) ORDER BY d.seq"
+        }
+        Pick::OldestAllowedToWake => "AND d.quiet = 0 ORDER BY d.seq",
+    };
+    tx.all(&format!("{select} {rest} LIMIT ?4"), &[&member.id, &weight, &now, &limit], read)
+}
+
+/// What the loop brake holds, soonest to be let through first.
+pub fn braked(tx: &mut Tx, member: MemberId, limit: u32, now: Time) -> Result<Vec<Delivery>> {
+    let sql = format!(
+        "SELECT {COLUMNS} FROM {SOURCE} WHERE d.member_id = ?1 AND d.held_until > 0 AND d.held_until > ?2
+         ORDER BY d.held_until LIMIT ?3"
+    );
+    tx.all(&sql, &[&member, &now, &limit], read)
+}
+
+/// What some hook or command has claimed and not yet acknowledged.
+pub fn leased(tx: &mut Tx, member: MemberId, limit: u32, now: Time) -> Result<Vec<Delivery>> {
+    let sql = format!(
+        "SELECT {COLUMNS} FROM {SOURCE} WHERE d.member_id = ?1 AND d.lease_until > 0 AND d.lease_until > ?2 LIMIT ?3"
+    );
+    tx.all(&sql, &[&member, &now, &limit], read)
+}
+
+/// Its cost grows with the count, so it is asked only when a list has overflowed.
+pub fn count_unread(tx: &mut Tx, member: MemberId, weight: Weight) -> Result<usize> {
+    let sql = "SELECT COUNT(*) FROM deliveries WHERE member_id = ?1 AND weight = ?2 AND received_at IS NULL";
+    tx.one(sql, &[&member, &weight], |row| row.next::<u32>()).map(|count| count as usize)
+}
+
+/// Deletes the unread ambient deliveries that nobody has under a lease, and counts them.
+pub fn delete_unread_ambient(tx: &mut Tx, member: MemberId, now: Time) -> Result<u64> {
+    let sql =
+        "DELETE FROM deliveries WHERE member_id = ?1 AND weight = ?2 AND received_at IS NULL AND lease_until <= ?3";
+    tx.execute(sql, &[&member, &Weight::Ambient, &now])
 }
 
 /// The unread replies to a message, and any notice about it.
@@ -184,6 +231,11 @@ pub fn extend_leases(tx: &mut Tx, member: MemberId, holder: &str, until: Time) -
 pub fn mark_received(tx: &mut Tx, member: &Member, seq: Seq, now: Time) -> Result<()> {
     let sql = format!("UPDATE deliveries SET received_at = ?4, lease_until = 0, held_until = 0 WHERE {THE_ROW}");
     tx.execute(&sql, &[&member.board, &seq, &member.id, &now]).map(drop)
+}
+
+pub fn mark_unread(tx: &mut Tx, member: &Member, seq: Seq) -> Result<()> {
+    let sql = format!("UPDATE deliveries SET received_at = NULL, redelivered = 1 WHERE {THE_ROW}");
+    tx.execute(&sql, &[&member.board, &seq, &member.id]).map(drop)
 }
 
 pub fn mark_answered(tx: &mut Tx, member: &Member, seq: Seq, now: Time) -> Result<()> {

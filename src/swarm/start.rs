@@ -9,6 +9,7 @@ use super::record::Record;
 use super::worktree::Worktree;
 use super::{State, Swarm};
 use crate::api::{Agent, Board, Code, Result};
+use crate::control::Request;
 use crate::envelope::notice;
 use crate::harness::executable::on_path;
 use crate::harness::launch::Start;
@@ -112,6 +113,9 @@ impl Swarm<'_> {
         };
         // Before the start, so that `down` finds the agent even if this command is killed.
         self.save(name, &record)?;
+        if order.start.resume.is_some() && !is_headless {
+            self.ask_daemon(&Request::ExpectPrompt(self.seat(name)))?;
+        }
         let path = self.file(name, "order");
         files::write_json(&path, &order)?;
         record.started = Some(ready.launcher.start(name, &order::command(self.env, &path), dir)?);

@@ -1,7 +1,7 @@
 //! The integration tests, as one binary so that they link once.
 
 pub mod board;
-mod delivery;
+pub mod delivery;
 pub mod devices;
 pub mod live;
 pub mod machine;

@@ -1,24 +1,39 @@
-//! Every decision about delivery. It reads no clock and touches nothing: an input and the time go in, and effects
-//! come out.
+//! Every decision about delivery: when a session is woken, with what, and what counts as proof that it arrived.
+//!
+//! The machine reads no clock and touches no socket or file. An [`Input`] and the time go in, and [`Effect`]s come
+//! out. So a test can play any order of events against it, and `daemon::simulation` does.
+//!
+//! A [`Machine`] holds one `Session` for each conversation. A session is made of five parts. Each keeps its own state
+//! private, and only the session passes news from one to another:
+//!
+//! | Part | Knows |
+//! |---|---|
+//! | `seats` | The seats that the session holds, and a copy of each one's unread mail |
+//! | `activity` | Whether the session is in a turn, by its hooks and by the harness's own word |
+//! | `outbox` | Each delivery, from its claim to its receipt |
+//! | `waker` | How a turn is started in this harness |
+//! | `recovery` | When a turn whose model call failed is started again |
+//!
+//! Two rules keep a session from stalling. After every input, the session works out what is due from its state alone,
+//! so a missed event delays a wake and does not lose it. And whatever waits for another process does so through
+//! `Step::is_due`, which sets an alarm, so no wait is without an end.
 
+mod activity;
 mod calls;
-mod choose;
-mod gather;
 mod io;
-mod parcel;
-mod seat;
+mod outbox;
+mod recovery;
+mod seats;
 mod session;
-mod turn;
-mod wake;
-mod watch;
+mod step;
+mod waker;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
 
-pub use io::{Caller, Effect, Errand, Haunt, Input, Job, Outcome};
-use io::{Step, Ticket};
-use seat::Seat;
-use session::{Links, Session};
+pub use io::{CallId, Effect, HarnessFolder, HarnessRequest, Input, ServerAnswer, ServerRequest};
+use seats::Seat;
+use session::Session;
+use step::{Output, Step};
 
 use crate::api::Update;
 use crate::control::SessionKey;
@@ -27,178 +42,208 @@ use crate::home::credentials::SeatRef;
 use crate::home::process::Process;
 use crate::model::{Name, Time};
 
-/// A session with no seat and no parked hook is forgotten after this. Its next hook brings it back.
-const FORGOTTEN_AFTER: Duration = Duration::from_hours(24);
-/// A harness may list a session for a moment after saying that it has ended.
-const LINGERS: Duration = Duration::from_secs(2);
-
 #[derive(Default)]
 pub struct Machine {
     sessions: BTreeMap<SessionKey, Session>,
-    links: Links,
-    lost_links: BTreeSet<Name>,
-    /// The sessions that this step has changed.
+    streams: BTreeMap<Name, Stream>,
+    /// The sessions that the current input has changed.
     touched: BTreeSet<SessionKey>,
-    tickets: Ticket,
+    /// When each session must next be looked at.
+    alarms: BTreeMap<SessionKey, Time>,
+    /// Each seated session's line, as the journal has it.
+    journalled: BTreeMap<SessionKey, String>,
+    last_request: u64,
     /// Each daemon has its own, so that a team's machines do not all report at once.
     first_beat: Option<Time>,
+}
+
+/// The daemon's event stream from one server.
+#[derive(PartialEq)]
+enum Stream {
+    Connecting,
+    Up { epoch: String },
+    Lost,
 }
 
 impl Machine {
     /// Takes up a line of the journal. False if it is not one.
     pub fn restore(&mut self, line: &str) -> bool {
-        let Ok(mut session) = serde_json::from_str::<Session>(line) else { return false };
-        session.saved = Some(line.to_owned());
-        self.touched.insert(session.info.key.clone());
-        self.sessions.insert(session.info.key.clone(), session);
+        let Some(session) = Session::from_journal(line) else { return false };
+        let key = session.key().clone();
+        self.journalled.insert(key.clone(), line.to_owned());
+        self.touched.insert(key.clone());
+        self.sessions.insert(key, session);
         true
     }
 
     pub fn step(&mut self, input: Input, now: Time) -> Vec<Effect> {
-        self.stepping(now, |machine, step| machine.take(input, step))
+        self.then_advance(now, |machine, output| machine.take(input, output))
     }
 
     /// Lets every waiting hook go, so that none of them starts another daemon.
     pub fn dismiss(&mut self, now: Time) -> Vec<Effect> {
-        self.stepping(now, |machine, step| machine.each(|_| true, |session| session.dismiss_callers(step)))
+        self.then_advance(now, |machine, output| machine.change_each(output, |_| true, Session::dismiss_hooks))
     }
 
     /// When [`Input::Alarm`] is next needed.
     pub fn alarm(&self) -> Option<Time> {
-        self.sessions.values().filter_map(|session| session.alarm).min()
+        self.alarms.values().min().copied()
     }
 
     pub fn process_of(&self, key: &SessionKey) -> Option<Process> {
-        self.sessions.get(key).filter(|session| session.is_open())?.process
+        self.sessions.get(key)?.open_process()
     }
 
-    pub fn epoch_of(&self, key: &SessionKey, at: &SeatRef) -> Option<String> {
-        self.sessions.get(key)?.seats.iter().find(|seat| seat.at == *at)?.epoch.clone()
+    pub fn epoch_of(&self, key: &SessionKey, seat: &SeatRef) -> Option<String> {
+        self.sessions.get(key)?.seats().get(seat)?.epoch().map(str::to_owned)
     }
 
+    /// Those of the open sessions.
     pub fn processes(&self) -> Vec<Process> {
-        self.sessions.values().filter(|session| session.is_open()).filter_map(|session| session.process).collect()
+        self.sessions.values().filter_map(Session::open_process).collect()
     }
 
     /// The open sessions whose harness's process is known, so that their end cannot be missed.
     pub fn sightings(&self) -> Vec<(SessionKey, Sighted)> {
-        let open = self.sessions.values().filter(|it| it.is_open() && it.hooked && it.process.is_some());
-        open.map(|session| (session.info.key.clone(), session.sighted())).collect()
+        self.sessions.values().filter_map(|session| Some((session.key().clone(), session.sighted()?))).collect()
     }
 
-    pub fn haunts(&self) -> BTreeSet<Haunt> {
-        let closed = self.sessions.values().filter(|session| !session.is_open() && session.is_pushed());
-        closed.filter_map(|session| Some((session.info.key.harness.clone(), session.info.folder.clone()?))).collect()
-    }
-
-    fn stepping(&mut self, now: Time, act: impl FnOnce(&mut Machine, &mut Step)) -> Vec<Effect> {
-        let first_beat = *self.first_beat.get_or_insert(now);
-        let mut step = Step { now, effects: Vec::new(), alarm: None, tickets: self.tickets, first_beat };
-        act(self, &mut step);
-        let mut effects = Vec::new();
-        for key in std::mem::take(&mut self.touched) {
-            effects.extend(self.advance(key, &mut step));
+    /// Where a closed session could be resumed with no hook to say so, and when the last one there closed.
+    pub fn folders_to_search(&self) -> BTreeMap<HarnessFolder, Time> {
+        let mut folders = BTreeMap::new();
+        for (folder, closed_at) in self.sessions.values().filter_map(Session::resumable_unseen) {
+            let latest = folders.entry(folder).or_insert(closed_at);
+            *latest = closed_at.max(*latest);
         }
-        self.tickets = step.tickets;
-        effects.append(&mut step.effects);
+        folders
+    }
+
+    /// Makes a change, and then has each session that it touched do whatever has become due.
+    fn then_advance(&mut self, now: Time, change: impl FnOnce(&mut Machine, &mut Output)) -> Vec<Effect> {
+        let first_beat = *self.first_beat.get_or_insert(now);
+        let mut output = Output::new(now, first_beat, self.last_request);
+        change(self, &mut output);
+        let touched = std::mem::take(&mut self.touched);
+        // The journal is written before any reply that relies on it.
+        let mut effects: Vec<Effect> = touched.into_iter().filter_map(|key| self.advance(key, &mut output)).collect();
+        self.last_request = output.last_request;
+        effects.append(&mut output.effects);
         effects
     }
 
-    fn take(&mut self, input: Input, step: &mut Step) {
-        let now = step.now;
+    fn take(&mut self, input: Input, output: &mut Output) {
         match input {
-            Input::Call { caller, request, process } => self.call(caller, request, process, step),
-            Input::Hangup(caller) => self.each(Session::is_open, |session| session.hang_up(caller, step)),
-            Input::Died(process) => self.each(|it| it.process == Some(process), |session| session.close(step)),
-            Input::Listed { harness, ids } => {
-                let is_back = |it: &Session| {
-                    let is_listed = it.info.key.harness == harness && ids.contains(&it.info.key.id);
-                    is_listed && it.closed_at.is_some_and(|at| now >= at + LINGERS)
-                };
-                self.each(is_back, |session| {
-                    (session.process, session.info.pid) = (None, None);
-                    session.reopen(step);
-                });
+            Input::Call { call, request, process } => self.answer_call(call, request, process, output),
+            Input::Hangup(call) => {
+                self.change_each(output, Session::is_open, |session, step| session.note_hangup(call, step));
             }
-            Input::Probed { session, ticket, probe } => {
-                self.sessions.entry(session.clone()).and_modify(|session| session.probed(ticket, probe, step));
-                self.touched.insert(session);
+            Input::Died(process) => self.change_each(output, |it| it.open_process() == Some(process), Session::close),
+            Input::Listed { harness, ids } => {
+                let is_listed =
+                    |it: &Session| !it.is_open() && it.key().harness == harness && ids.contains(&it.key().id);
+                self.change_each(output, is_listed, Session::note_listed);
+            }
+            Input::Probed { session, id, answer } => {
+                self.change(&session, output, |session, step| session.note_probe(id, answer, step));
             }
             Input::PushRefused { session, key } => {
-                self.push_refused(&session, &key, step);
-                self.touched.insert(session);
+                self.change(&session, output, |session, step| session.note_push_refused(&key, step));
             }
-            Input::Answer { session, seat, outcome } => {
-                match outcome {
-                    Outcome::Taken(caller, state) => self.taken(&session, &seat, caller, state, step),
-                    _ => drop(self.sessions.entry(session.clone()).and_modify(|it| it.answered(&seat, outcome, step))),
-                }
-                self.touched.insert(session);
+            Input::Answer { session, seat, answer: ServerAnswer::Taken(call, state) } => {
+                self.finish_taking_seat(&session, &seat, call, state, output);
             }
-            Input::Update { server, update } => self.update(server, update, now),
-            Input::LinkLost(server) => {
-                self.each_seat(&server, |_| true, Seat::start_over);
-                self.links.insert(server.clone(), None);
-                self.lost_links.insert(server);
+            Input::Answer { session, seat, answer } => {
+                self.change(&session, output, |session, step| session.note_server_answer(&seat, answer, step));
             }
-            Input::Alarm => self.each(|session| session.alarm.is_some_and(|at| at <= now), |_| {}),
+            Input::Update { server, update } => self.note_update(server, update, output.now),
+            Input::StreamLost(server) => {
+                self.change_seats(&server, |_| true, Seat::start_over);
+                self.streams.insert(server, Stream::Lost);
+            }
+            Input::Alarm => {
+                let due = self.alarms.iter().filter(|(_, at)| **at <= output.now);
+                self.touched.extend(due.map(|(key, _)| key.clone()));
+            }
         }
     }
 
-    fn update(&mut self, server: Name, update: Update, now: Time) {
+    fn note_update(&mut self, server: Name, update: Update, now: Time) {
         match update {
             Update::Hello { epoch } => {
-                self.each_seat(&server, |_| true, Seat::start_over);
-                self.lost_links.remove(&server);
-                self.links.insert(server, Some(epoch));
+                self.change_seats(&server, |_| true, Seat::start_over);
+                self.streams.insert(server, Stream::Up { epoch });
             }
             Update::Mail { agent, pending } => {
-                self.each_seat(&server, |seat| seat.id == agent, |seat| seat.note_mail(pending.clone(), now));
+                self.change_seats(&server, |seat| seat.is_agent(agent), |seat| seat.note_mail(pending.clone(), now));
             }
-            Update::Seat { agent } => self.each_seat(&server, |seat| seat.id == agent, Seat::refetch),
+            Update::Seat { agent } => self.change_seats(&server, |seat| seat.is_agent(agent), Seat::refetch),
             _ => {}
         }
     }
 
-    fn each(&mut self, which: impl Fn(&Session) -> bool, mut act: impl FnMut(&mut Session)) {
+    /// None if there is no such session.
+    fn change<T>(
+        &mut self,
+        key: &SessionKey,
+        output: &mut Output,
+        change: impl FnOnce(&mut Session, &mut Step) -> T,
+    ) -> Option<T> {
+        let session = self.sessions.get_mut(key)?;
+        self.touched.insert(key.clone());
+        let mut step = output.step_for(session.info().clone());
+        Some(change(session, &mut step))
+    }
+
+    fn change_each(
+        &mut self,
+        output: &mut Output,
+        which: impl Fn(&Session) -> bool,
+        mut change: impl FnMut(&mut Session, &mut Step),
+    ) {
         for session in self.sessions.values_mut().filter(|session| which(session)) {
-            act(session);
-            self.touched.insert(session.info.key.clone());
+            let mut step = output.step_for(session.info().clone());
+            change(session, &mut step);
+            self.touched.insert(session.key().clone());
         }
     }
 
-    fn each_seat(&mut self, server: &Name, which: impl Fn(&Seat) -> bool, mut act: impl FnMut(&mut Seat)) {
-        let is_it = |seat: &Seat| seat.at.server == *server && which(seat);
-        self.each(
-            |session| session.seats.iter().any(is_it),
-            |session| session.seats.iter_mut().filter(|seat| is_it(seat)).for_each(&mut act),
-        );
+    fn change_seats(&mut self, server: &Name, which: impl Fn(&Seat) -> bool, mut change: impl FnMut(&mut Seat)) {
+        for (key, session) in &mut self.sessions {
+            for seat in session.seats_mut().filter(|seat| seat.at.server == *server && which(seat)) {
+                change(seat);
+                self.touched.insert(key.clone());
+            }
+        }
     }
 
     /// Returns the change to the journal, if there is one.
-    fn advance(&mut self, key: SessionKey, step: &mut Step) -> Option<Effect> {
+    fn advance(&mut self, key: SessionKey, output: &mut Output) -> Option<Effect> {
         let session = self.sessions.get_mut(&key)?;
-        step.alarm = None;
-        for seat in session.seats.iter().filter(|seat| session.is_open() || !seat.received.is_empty()) {
-            if !self.links.contains_key(&seat.at.server) {
-                self.links.insert(seat.at.server.clone(), None);
-                step.effects.push(Effect::Follow(seat.at.server.clone()));
-            }
+        for server in session.servers_needed() {
+            self.streams.entry(server.clone()).or_insert_with(|| {
+                output.effects.push(Effect::Follow(server.clone()));
+                Stream::Connecting
+            });
         }
-        session.advance(&self.links, step);
+        let epoch_of = |server: &Name| match self.streams.get(server) {
+            Some(Stream::Up { epoch }) => Some(epoch.as_str()),
+            _ => None,
+        };
+        let mut step = output.step_for(session.info().clone());
+        session.advance(epoch_of, &mut step);
 
-        let is_seated = !session.seats.is_empty();
-        let is_idle_for_good = || !session.waking.is_parked();
-        let is_done = !is_seated
-            && (!session.is_open() || (is_idle_for_good() && step.is_due(session.watch.heard_at + FORGOTTEN_AFTER)));
-        session.alarm = step.alarm;
-        let line = is_seated.then(|| serde_json::to_string(session).ok()).flatten();
-        let has_changed = line != session.saved;
-        if is_done {
+        let is_forgotten = session.can_be_forgotten(&mut step);
+        let line = session.journal_line().filter(|_| !is_forgotten);
+        self.alarms.remove(&key);
+        if is_forgotten {
             self.sessions.remove(&key);
-        } else if has_changed {
-            session.saved.clone_from(&line);
+        } else if let Some(alarm) = step.alarm() {
+            self.alarms.insert(key.clone(), alarm);
         }
-        has_changed.then_some(Effect::Save { session: key, line })
+        let earlier = match &line {
+            Some(line) => self.journalled.insert(key.clone(), line.clone()),
+            None => self.journalled.remove(&key),
+        };
+        (earlier != line).then_some(Effect::Save { session: key, line })
     }
 }

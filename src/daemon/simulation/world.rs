@@ -3,217 +3,302 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use super::server::Server;
-use super::session::{Conversation, Kind, Move};
+use super::conversation::{Conversation, Kind, Move, holds_up_session};
+use super::promises;
+use super::server::{Server, seat};
 use crate::api::Update;
-use crate::control::{Hook, Opening, Park, Reply, Request, SessionInfo, SessionKey};
-use crate::daemon::machine::{Caller, Effect, Errand, Input, Job, Machine};
-use crate::home::credentials::local;
+use crate::control::{Hook, Opening, Park, Reply, Report, Request, SessionInfo, SessionKey};
+use crate::daemon::machine::{CallId, Effect, HarnessRequest, Input, Machine, ServerRequest};
+use crate::home::credentials::{SeatRef, local};
+
+/// More steps than this with no time passing is a loop.
+const MOST_STEPS_AT_ONCE: usize = 10_000;
+
+/// What becomes of a request to the server. It takes effect in every case.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    Answered,
+    /// The daemon gets an error.
+    Failed,
+    /// The daemon gets nothing at all.
+    Unanswered,
+}
 
 pub struct World<'a, 'tx> {
     pub server: Server<'a, 'tx>,
-    pub session: Conversation,
-    pub past: Vec<Conversation>,
+    pub sessions: Vec<Conversation>,
     pub journal: BTreeMap<SessionKey, String>,
-    machine: Machine,
-    /// The hooks that wait for a reply.
-    calls: BTreeMap<Caller, Hook>,
-    jobs: VecDeque<(SessionKey, Job)>,
-    /// The answer to the job before, which a worker feeds in before it starts the next.
-    answer: Option<Input>,
-    errands: VecDeque<(SessionInfo, Errand)>,
-    probed: Option<Input>,
-    updates: VecDeque<Update>,
-    is_following: bool,
-    is_linked: bool,
+    pub broken_promises: Vec<String>,
+    /// How many requests the server has had, apart from reports of presence.
+    pub requests: usize,
     /// The daemon dies when it next has text for a hook: after its journal is written, before its reply.
-    pub is_doomed: bool,
+    pub dies_before_next_reply: bool,
+    pub loses_next_probe: bool,
+    /// Every claim fails, as on a full disk.
+    pub claims_fail: bool,
+
+    ended_sessions: Vec<Conversation>,
+    daemon: Daemon,
+    last_report: Option<Report>,
     counter: u32,
 }
 
+/// All that is lost when the daemon's process ends.
+#[derive(Default)]
+struct Daemon {
+    machine: Machine,
+    /// The hooks that wait for a reply.
+    calls: BTreeMap<CallId, Hook>,
+    to_server: VecDeque<(SessionKey, SeatRef, ServerRequest)>,
+    to_harness: VecDeque<(SessionInfo, HarnessRequest)>,
+    /// The answer to the last request, which a worker feeds in before it makes the next.
+    from_server: Option<Input>,
+    from_harness: Option<Input>,
+    updates: VecDeque<Update>,
+    is_following: bool,
+    has_stream: bool,
+}
+
 impl<'a, 'tx> World<'a, 'tx> {
-    pub fn new(server: Server<'a, 'tx>, kind: Kind) -> Self {
+    pub fn new(server: Server<'a, 'tx>, kinds: &[Kind]) -> Self {
         let mut world = World {
             server,
-            session: Conversation::new(kind, 0),
-            past: Vec::new(),
+            sessions: Vec::new(),
             journal: BTreeMap::new(),
-            machine: Machine::default(),
-            calls: BTreeMap::new(),
-            jobs: VecDeque::new(),
-            answer: None,
-            errands: VecDeque::new(),
-            probed: None,
-            updates: VecDeque::new(),
-            is_following: false,
-            is_linked: false,
-            is_doomed: false,
+            broken_promises: Vec::new(),
+            requests: 0,
+            dies_before_next_reply: false,
+            loses_next_probe: false,
+            claims_fail: false,
+            ended_sessions: Vec::new(),
+            daemon: Daemon::default(),
+            last_report: None,
             counter: 0,
         };
-        world.take_seat();
+        for (index, kind) in kinds.iter().enumerate() {
+            let boards = if index == 0 { &["general", "docs"][..] } else { &["general"] };
+            let seats: Vec<SeatRef> = boards.iter().map(|board| seat(board, &format!("worker-{index}"))).collect();
+            seats.iter().for_each(|seat| world.server.add_agent(seat));
+            let number = world.next_number();
+            world.sessions.push(Conversation::new(*kind, number, seats));
+            world.take_seats(index);
+        }
         world
     }
 
-    fn take_seat(&mut self) {
-        self.settle();
-        self.call(Request::Bind { session: self.session.info(), seat: self.server.seat.clone() });
-        self.settle();
+    fn next_number(&mut self) -> u32 {
+        self.counter += 1;
+        self.counter
     }
 
-    fn call(&mut self, request: Request) {
-        self.counter += 1;
-        let caller = Caller::from(self.counter);
-        if let Request::Hook(hook) = &request {
-            self.session.is_held_up |= hook.park.is_none();
-            self.calls.insert(caller, hook.clone());
+    fn take_seats(&mut self, index: usize) {
+        self.settle();
+        for seat in self.sessions[index].seats.clone() {
+            self.call(index, Request::Bind { session: self.sessions[index].info(), seat });
+            self.settle();
         }
-        self.feed(Input::Call { caller, request, process: Some(self.session.process) });
+    }
+
+    pub fn call(&mut self, index: usize, request: Request) {
+        let call = CallId(self.next_number().into());
+        let session = &mut self.sessions[index];
+        if let Request::Hook(hook) = &request {
+            session.is_held_up |= holds_up_session(hook);
+            self.daemon.calls.insert(call, hook.clone());
+        }
+        let process = Some(session.process);
+        self.feed(Input::Call { call, request, process });
+    }
+
+    /// What `doctor` would be told.
+    pub fn report(&mut self) -> Report {
+        self.call(0, Request::Report);
+        self.last_report.take().expect("a report is given at once")
+    }
+
+    pub fn machine(&self) -> &Machine {
+        &self.daemon.machine
+    }
+
+    fn session_with(&mut self, key: &SessionKey) -> Option<&mut Conversation> {
+        self.sessions.iter_mut().find(|session| session.id == key.id)
     }
 
     fn feed(&mut self, input: Input) {
-        for effect in self.machine.step(input, self.server.now) {
+        for effect in self.daemon.machine.step(input, self.server.now) {
+            let everyone = self.sessions.iter().chain(&self.ended_sessions);
+            self.broken_promises.extend(promises::check_effect(&effect, everyone).err());
             match effect {
                 Effect::Save { session, line: Some(line) } => drop(self.journal.insert(session, line)),
                 Effect::Save { session, line: None } => drop(self.journal.remove(&session)),
-                Effect::Reply { reply: Reply::Wake(_) | Reply::Context(_), .. } if self.is_doomed => {
+                Effect::Reply { reply: Reply::Wake(_) | Reply::Context(_), .. } if self.dies_before_next_reply => {
                     return self.restart_daemon();
                 }
-                Effect::Reply { reply: Reply::Refused(error), .. } => panic!("{error}"),
-                Effect::Reply { caller, reply } => {
-                    self.calls
-                        .remove(&caller)
-                        .into_iter()
-                        .zip([reply])
-                        .for_each(|(it, reply)| self.session.replied(&it, reply));
+                Effect::Reply { reply: Reply::Report(report), .. } => self.last_report = Some(report),
+                Effect::Reply { call, reply } => {
+                    if let Some(hook) = self.daemon.calls.remove(&call)
+                        && let Some(session) = self.session_with(&hook.session.key)
+                    {
+                        session.note_reply(&hook, reply);
+                    }
                 }
-                Effect::Follow(_) => self.is_following = true,
-                Effect::Ask { session, job, .. } => self.jobs.push_back((session, job)),
-                Effect::Errand { session, errand } => self.errands.push_back((session, errand)),
+                Effect::Follow(_) => self.daemon.is_following = true,
+                Effect::AskServer { session, seat, request } => {
+                    self.daemon.to_server.push_back((session, seat, request))
+                }
+                Effect::AskHarness { session, request } => self.daemon.to_harness.push_back((session, request)),
                 Effect::Log { .. } => {}
             }
         }
     }
 
-    /// Hooks reach the daemon as they are run.
-    pub fn run_hooks(&mut self) -> bool {
-        let has_work = !self.session.hooks.is_empty() && !self.session.is_held_up;
-        while let Some(hook) = self.session.hooks.pop_front_if(|_| !self.session.is_held_up) {
-            self.call(Request::Hook(hook));
-        }
-        has_work
+    // Each of these four does one piece of work, and returns false if there was none.
+
+    pub fn run_hook(&mut self) -> bool {
+        let index = self.sessions.iter().position(|session| !session.hooks.is_empty() && !session.is_held_up);
+        let Some((index, hook)) = index.and_then(|index| Some((index, self.sessions[index].hooks.pop_front()?))) else {
+            return false;
+        };
+        self.call(index, Request::Hook(hook));
+        true
     }
 
-    pub fn work_on_server(&mut self, is_lost: bool) -> bool {
-        if let Some(answer) = self.answer.take() {
+    pub fn work_on_server(&mut self, outcome: Outcome) -> bool {
+        if let Some(answer) = self.daemon.from_server.take() {
             self.feed(answer);
-        } else if let Some((session, job)) = self.jobs.pop_front() {
-            let outcome = self.server.perform(&session, job, is_lost);
-            self.answer = Some(Input::Answer { session, seat: self.server.seat.clone(), outcome });
-        } else {
-            return false;
+            return true;
         }
+        let Some((session, seat, request)) = self.daemon.to_server.pop_front() else { return false };
+        self.requests += usize::from(!matches!(request, ServerRequest::Report(_)));
+        let fails = outcome == Outcome::Failed || (self.claims_fail && matches!(request, ServerRequest::Claim(..)));
+        let answer = self.server.perform(&session, &seat, request, fails);
+        self.daemon.from_server = (outcome != Outcome::Unanswered).then_some(Input::Answer { session, seat, answer });
         true
     }
 
     pub fn work_on_stream(&mut self) -> bool {
-        self.updates.extend(self.server.updates());
-        if !self.is_linked {
-            self.updates.clear();
-            self.is_linked = self.is_following;
-            self.updates.extend(self.is_linked.then(|| Update::Hello { epoch: "one".into() }));
+        let daemon = &mut self.daemon;
+        daemon.updates.extend(self.server.updates());
+        if !daemon.has_stream {
+            daemon.updates.clear();
+            daemon.has_stream = daemon.is_following;
+            daemon.updates.extend(daemon.has_stream.then(|| Update::Hello { epoch: "one".into() }));
         }
-        self.updates.pop_front().map(|update| self.feed(Input::Update { server: local(), update })).is_some()
+        let Some(update) = daemon.updates.pop_front() else { return false };
+        self.feed(Input::Update { server: local(), update });
+        true
     }
 
     pub fn work_on_harness(&mut self) -> bool {
-        if let Some(probed) = self.probed.take() {
-            self.feed(probed);
+        if let Some(answer) = self.daemon.from_harness.take() {
+            self.feed(answer);
             return true;
         }
-        let Some((info, errand)) = self.errands.pop_front() else { return false };
-        match errand {
-            _ if info.key != self.session.info().key => {}
-            Errand::Probe { ticket, key } => {
-                self.probed = Some(Input::Probed { session: info.key, ticket, probe: self.session.probe(key) });
+        let Some((info, request)) = self.daemon.to_harness.pop_front() else { return false };
+        if matches!(request, HarnessRequest::Probe(..)) && std::mem::take(&mut self.loses_next_probe) {
+            return true;
+        }
+        let Some(session) = self.session_with(&info.key) else { return true };
+        match request {
+            HarnessRequest::Probe(id, probe) => {
+                let answer = session.probe(&probe);
+                self.daemon.from_harness = Some(Input::Probed { session: info.key, id, answer });
             }
-            Errand::Push { key, text } => self.session.pushed(key, text),
-            Errand::Ring if self.session.kind == Kind::Claude && self.session.is_idle() => {
-                self.session.park(Park::Rung)
+            HarnessRequest::Push { key, text } => session.note_push(key, text),
+            HarnessRequest::Withdraw => session.lose_queued_wakes(),
+            HarnessRequest::RunHook if session.kind.watches_a_file() && session.is_idle() => {
+                session.park(Park::Requested)
             }
-            Errand::Ring => {}
+            HarnessRequest::RunHook => {}
         }
         true
     }
 
-    pub fn settle(&mut self) {
-        for _ in 0..10_000 {
-            if !(self.run_hooks() || self.work_on_harness() || self.work_on_server(false) || self.work_on_stream()) {
-                return;
-            }
-        }
-        panic!("the daemon never comes to rest");
+    fn work(&mut self) -> bool {
+        self.run_hook() || self.work_on_harness() || self.work_on_server(Outcome::Answered) || self.work_on_stream()
     }
 
-    /// Nothing else moves meanwhile.
+    /// Does all that can be done with no time passing.
+    pub fn settle(&mut self) {
+        if (0..MOST_STEPS_AT_ONCE).all(|_| self.work()) {
+            panic!("the daemon never comes to rest");
+        }
+    }
+
+    /// Lets the server work until it has done a request of this kind, whose answer is still on its way.
+    pub fn work_until(&mut self, is_it: impl Fn(&ServerRequest) -> bool, outcome: Outcome) {
+        while self.daemon.from_server.is_some() || !self.daemon.to_server.front().is_some_and(|(.., it)| is_it(it)) {
+            assert!(self.work(), "no such request is made");
+        }
+        self.work_on_server(outcome);
+    }
+
+    /// Time passes, and nothing else moves.
     pub fn lag(&mut self, span: Duration) {
         self.server.now = self.server.now + span;
         self.feed(Input::Alarm);
     }
 
-    /// Everything moves meanwhile, except a turn that is running.
-    pub fn wait(&mut self, span: Duration) {
+    /// Time passes and everything moves. Each session takes its wakes, and then makes `each_turn` if there is one.
+    pub fn wait(&mut self, span: Duration, each_turn: &[Move]) {
         let until = self.server.now + span;
         while self.server.now < until {
             self.settle();
-            self.session.play(Move::TakeWake { is_blocked: false });
-            self.settle();
-            let next = self.machine.alarm().unwrap_or(until).min(until);
+            for next in [Move::TakeWake { is_blocked: false }].iter().chain(each_turn) {
+                self.sessions.iter_mut().for_each(|session| session.play(*next));
+                self.settle();
+            }
+            // A wake may have been queued just now, and is taken up about as soon as a real harness would.
+            let soon = self.server.now + Duration::from_millis(100);
+            let has_work = self.sessions.iter().any(Conversation::has_wake_to_take);
+            let next = self.daemon.machine.alarm().into_iter().chain(has_work.then_some(soon)).fold(until, Ord::min);
             self.lag(next.since(self.server.now).max(Duration::from_millis(1)));
         }
     }
 
-    /// Lets the server work until it has done a job of this kind, whose answer is still on its way.
-    pub fn work_until(&mut self, is_it: impl Fn(&Job) -> bool, is_lost: bool) {
-        while !(self.answer.is_none() && self.jobs.front().is_some_and(|(_, job)| is_it(job))) {
-            assert!(self.run_hooks() || self.work_on_harness() || self.work_on_server(false) || self.work_on_stream());
-        }
-        self.work_on_server(is_lost);
-    }
-
-    pub fn cut_link(&mut self) {
-        if std::mem::take(&mut self.is_linked) {
-            self.feed(Input::LinkLost(local()));
+    pub fn cut_stream(&mut self) {
+        if std::mem::take(&mut self.daemon.has_stream) {
+            self.feed(Input::StreamLost(local()));
         }
     }
 
     pub fn restart_daemon(&mut self) {
         // A push's key holds the time, and no process starts in the millisecond in which the last one died.
         self.server.now = self.server.now + Duration::from_millis(1);
-        self.machine = Machine::default();
-        (self.answer, self.probed, self.is_following, self.is_linked, self.is_doomed) =
-            (None, None, false, false, false);
-        self.jobs.clear();
-        self.errands.clear();
-        assert!(self.journal.values().all(|line| self.machine.restore(line)));
-        // Each hook calls again, as the same carrier.
-        std::mem::take(&mut self.calls).into_values().rev().for_each(|hook| self.session.hooks.push_front(hook));
-        self.session.is_held_up = false;
+        self.dies_before_next_reply = false;
+        let dead = std::mem::take(&mut self.daemon);
+        assert!(self.journal.values().all(|line| self.daemon.machine.restore(line)));
+        // Each waiting hook calls again, as the same run.
+        for hook in dead.calls.into_values().rev() {
+            if let Some(session) = self.session_with(&hook.session.key) {
+                session.hooks.push_front(hook);
+            }
+        }
+        self.sessions.iter_mut().for_each(|session| session.is_held_up = false);
         self.feed(Input::Alarm);
     }
 
-    /// Kills the harness, then resumes its conversation or starts another in its seat.
-    pub fn kill_harness(&mut self, resumes: bool) {
-        (self.is_doomed, self.counter) = (false, self.counter + 1);
-        self.calls.clear();
-        self.feed(Input::Died(self.session.process));
-        if resumes {
-            self.session.open(self.counter, Opening::Resumed);
-        } else {
-            let next = Conversation::new(self.session.kind, self.counter);
-            self.past.push(std::mem::replace(&mut self.session, next));
-            // The old session's going reaches the server first, as it has by the time that a person types.
-            self.wait(Duration::from_secs(11));
-            self.take_seat();
-        }
+    pub fn kill_harness(&mut self, index: usize) {
+        self.dies_before_next_reply = false;
+        let session = &mut self.sessions[index];
+        session.hooks.clear();
+        self.daemon.calls.retain(|_, hook| hook.session.key.id != session.id);
+        let process = session.process;
+        self.feed(Input::Died(process));
+    }
+
+    pub fn resume(&mut self, index: usize) {
+        let pid = self.next_number();
+        self.sessions[index].open(pid, Opening::Resumed);
+    }
+
+    /// Starts another conversation in a killed one's seats.
+    pub fn replace(&mut self, index: usize) {
+        let number = self.next_number();
+        let next = Conversation::new(self.sessions[index].kind, number, self.sessions[index].seats.clone());
+        self.ended_sessions.push(std::mem::replace(&mut self.sessions[index], next));
+        // The server must first have heard that the old session has gone, or have found it out.
+        self.wait(Duration::from_secs(61), &[]);
+        self.take_seats(index);
     }
 }

@@ -38,6 +38,8 @@ class Link {
   #greeting = "";
   /** Wakes that crossed with the start of a turn, and wait for its end. */
   #heldWakes: string[] = [];
+  /** How the last turn ended. A waiter repeats it, so that one failed hook cannot leave the turn running for ever. */
+  #lastEnd: { turn?: string; ending: Ending; error: string } | undefined;
   #isClosed = false;
 
   constructor(options: LinkOptions) {
@@ -111,10 +113,13 @@ class Link {
     return context;
   }
 
-  finish(ending: Ending): void {
+  /** `error` is the harness's reason for a failure, which may say when a usage limit ends. */
+  finish(ending: Ending, error = ""): void {
     if (!this.isInTurn) return;
     // The daemon takes a clean end as proof that the model has read everything.
-    void this.#call(ending === "turn-end" && this.#progress !== "answered" ? "interrupt" : ending);
+    const told = ending === "turn-end" && this.#progress !== "answered" ? "interrupt" : ending;
+    void this.#call(told, { error });
+    this.#lastEnd = { turn: this.#turn, ending: told, error };
     this.#turn = undefined;
     this.#progress = "unsent";
     const held = paragraphs(...this.#heldWakes.splice(0));
@@ -153,9 +158,10 @@ class Link {
   /** The daemon keeps a session's newest waiter. One that it retires prints nothing, and is not replaced. */
   #park(): void {
     if (!this.#options.wake) return;
+    const lastEnd = this.isInTurn ? undefined : this.#lastEnd;
     void this.#queue.then(async () => {
       if (this.#isClosed) return;
-      const text = await this.#run("wait", {});
+      const text = await this.#run("wait", lastEnd ?? {});
       if (text) this.#wake(text);
       else if (text === undefined && this.#waiters.size === 0) setTimeout(() => this.#park(), REPARK_MS).unref();
     });

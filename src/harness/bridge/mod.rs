@@ -9,8 +9,9 @@ use serde::Deserialize;
 
 pub use self::script::{defining_aboard, script};
 use super::hook::{Output, Run, Source};
+use super::reset_time;
 use crate::api::Result;
-use crate::control::{Park, Reply, SessionInfo, SessionKey, Signal};
+use crate::control::{Hook, Park, Reply, SessionInfo, SessionKey, Signal};
 use crate::envelope;
 use crate::model::Name;
 
@@ -24,11 +25,17 @@ struct Input {
     source: Source,
     #[serde(default)]
     prompt: String,
+    /// For `wait`: the event that ended `turn`, told again in case that hook never reached the daemon.
+    ending: Option<String>,
+    /// Why a model call failed.
+    #[serde(default)]
+    error: String,
 }
 
 pub fn hook(harness: &'static str, run: &Run) -> Result<Output> {
     let input: Input = run.input()?;
-    let signal = match run.event {
+    let park = (run.event == "wait").then_some(Park::Plain);
+    let signal = match input.ending.as_deref().unwrap_or(run.event) {
         "wait" => None,
         "session-start" => Some(input.source.into()),
         "prompt" => Some(Signal::Prompt { tags: envelope::opening_tags(&input.prompt) }),
@@ -45,8 +52,8 @@ pub fn hook(harness: &'static str, run: &Run) -> Result<Output> {
     };
     let key = SessionKey { harness: Name::fixed(harness), id: input.session_id };
     let session = SessionInfo { key, pid: Some(input.pid), project: input.cwd, folder: None };
-    let park = signal.is_none().then_some(Park::Plain);
-    Ok(match run.tell(session, signal, input.turn, park)? {
+    let resets_at = (signal == Some(Signal::Failed)).then(|| reset_time::find(&input.error)).flatten();
+    Ok(match run.tell(Hook { signal, turn: input.turn, park, resets_at, ..Hook::of(session) })? {
         Reply::Context(stdout) | Reply::Wake(stdout) => Output { stdout, ..Output::default() },
         _ => Output::default(),
     })

@@ -8,12 +8,13 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
-use super::{ID_VARIABLE, NAME, bell, config_folder, subagent};
+use super::{ID_VARIABLE, NAME, config_folder, rewake_file, subagent};
 use crate::api::{Error, Result};
-use crate::control::{Park, Reply, SessionInfo, SessionKey, Signal};
+use crate::control::{Hook, Park, Reply, SessionInfo, SessionKey, Signal};
 use crate::envelope;
 use crate::harness::hook::{Output, Run, Source, Specific};
 use crate::harness::identity::{SESSION_VARIABLE, SUBAGENT_ARGUMENT};
+use crate::harness::reset_time;
 use crate::home::running::Part;
 use crate::home::{Env, files, process};
 use crate::model::Name;
@@ -37,6 +38,8 @@ struct Payload {
     file_path: Option<PathBuf>,
     reason: Option<String>,
     background_tasks: Option<Vec<IgnoredAny>>,
+    /// After a failed model call, what the person is shown in the model's place.
+    last_assistant_message: Option<String>,
 }
 
 pub fn run(run: &Run) -> Result<Output> {
@@ -45,7 +48,7 @@ pub fn run(run: &Run) -> Result<Output> {
         return Ok(in_subagent(run.event, agent_id, &payload));
     }
     let session = session(run.env, &payload);
-    let bell = || bell(run.home, &payload.session_id);
+    let rewake_file = || rewake_file(run.home, &payload.session_id);
     let mut specific = Specific::default();
     let (signal, park) = match run.event {
         "session-start" if run.is_headless() => return export_session(run.env, &session).map(|()| Output::default()),
@@ -53,7 +56,7 @@ pub fn run(run: &Run) -> Result<Output> {
         "session-start" => {
             export_session(run.env, &session)?;
             files::create_folder(&run.home.state.join("bells"))?;
-            specific.watch_paths = gives_its_id(run.env, &payload).then(|| vec![bell()]);
+            specific.watch_paths = gives_its_id(run.env, &payload).then(|| vec![rewake_file()]);
             (Some(payload.source.into()), None)
         }
         "prompt" => (Some(Signal::Prompt { tags: envelope::opening_tags(&payload.prompt) }), None),
@@ -61,13 +64,13 @@ pub fn run(run: &Run) -> Result<Output> {
         "pre-task" => (Some(Signal::SubagentStart), None),
         "tool" => {
             if payload.tool_name.as_deref() == Some("Task") {
-                run.tell(session.clone(), Some(Signal::SubagentEnd), None, None)?;
+                run.tell(Hook { signal: Some(Signal::SubagentEnd), ..Hook::of(session.clone()) })?;
             }
             (Some(Signal::Boundary { answers_needed: u8::from(payload.hook_event_name != "PostToolBatch") }), None)
         }
         "permission" => (Some(Signal::Permission), None),
         "interrupt" => (Some(Signal::Interrupted { rewinds: true }), None),
-        "turn-end" => (Some(Signal::Stop), None),
+        "turn-end" => (Some(Signal::Stop), Some(Park::TurnEnd)),
         "stop" if payload.background_tasks.as_ref().is_some_and(|tasks| !tasks.is_empty()) => {
             (Some(Signal::StopAmidWork), Some(Park::Plain))
         }
@@ -76,10 +79,10 @@ pub fn run(run: &Run) -> Result<Output> {
         "wait" if payload.hook_event_name == "SessionStart" => (None, Some(Park::Opening)),
         "wait" => (None, Some(Park::Plain)),
         "spare" => (None, Some(Park::Spare)),
-        "ring" if payload.file_path == Some(bell()) => (None, Some(Park::Rung)),
+        "ring" if payload.file_path == Some(rewake_file()) => (None, Some(Park::Requested)),
         "ring" => return Ok(Output::default()),
         "end" => {
-            files::remove(&bell())?;
+            files::remove(&rewake_file())?;
             // The process lives on, so a daemon that missed this would keep the seat for it.
             if matches!(payload.reason.as_deref(), Some("clear" | "resume")) {
                 Part::Daemon.ensure(run.home, run.env)?;
@@ -93,7 +96,9 @@ pub fn run(run: &Run) -> Result<Output> {
         return Ok(Output::default());
     }
     let linger = if gives_its_id(run.env, &payload) { Duration::ZERO } else { SLOW_READER };
-    match run.tell(session, signal, payload.prompt_id, park)? {
+    let failure = payload.last_assistant_message.filter(|_| signal == Some(Signal::Failed));
+    let resets_at = failure.and_then(|failure| reset_time::find(&failure));
+    match run.tell(Hook { signal, turn: payload.prompt_id, park, resets_at, ..Hook::of(session) })? {
         Reply::Wake(stderr) => return Ok(Output { stderr, code: 2, linger, ..Output::default() }),
         Reply::Context(text) => specific.additional_context = Some(text),
         _ if specific.watch_paths.is_none() => return Ok(Output::default()),

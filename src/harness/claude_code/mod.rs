@@ -15,7 +15,7 @@ use serde::Deserialize;
 use super::archive::Archive;
 use super::hook::{Output, Run};
 use super::identity::{self, Sighting, ToolCall};
-use super::{Harness, Probe, Status};
+use super::{Harness, Probe, ProbeAnswer, Status, WakeMethod};
 use crate::api::Result;
 use crate::control::SessionInfo;
 use crate::home::{Env, Home, files, process};
@@ -35,7 +35,7 @@ fn pid(env: &Env) -> Option<u32> {
 }
 
 /// A file that the session watches. Writing to it runs our FileChanged hook.
-fn bell(home: &Home, session_id: &str) -> PathBuf {
+fn rewake_file(home: &Home, session_id: &str) -> PathBuf {
     home.state.join("bells").join(&sha256(session_id)[..24])
 }
 
@@ -98,7 +98,7 @@ impl Harness for ClaudeCode {
     }
 
     /// Hooks alone cannot say: a blocked prompt is followed by none, and a queued one starts its turn with none.
-    fn probe(&self, session: &SessionInfo, _key: Option<&str>) -> Probe {
+    fn probe(&self, session: &SessionInfo, _probe: &Probe) -> ProbeAnswer {
         let entry = session.folder.as_ref().zip(session.pid).and_then(|(folder, pid)| registered(folder, pid));
         let status = match entry.filter(|entry| entry.session_id == session.key.id).as_ref().map(|e| &*e.status) {
             Some("idle") => Status::Idle,
@@ -106,15 +106,15 @@ impl Harness for ClaudeCode {
             Some("waiting") => Status::Waiting,
             _ => Status::Unknown,
         };
-        Probe { status, ..Probe::default() }
+        ProbeAnswer { status, ..ProbeAnswer::default() }
     }
 
-    fn quick_wake_cap(&self) -> Option<u32> {
-        Some(8)
+    fn wake_method(&self) -> WakeMethod {
+        WakeMethod::RewakeHook
     }
 
-    fn ring(&self, session: &SessionInfo, home: &Home) {
-        if let Ok(mut file) = files::open_private(&bell(home, &session.key.id)) {
+    fn request_hook(&self, session: &SessionInfo, home: &Home) {
+        if let Ok(mut file) = files::open_private(&rewake_file(home, &session.key.id)) {
             let _ = file.write_all(b".");
         }
     }

@@ -6,9 +6,10 @@ use serde::Deserialize;
 
 use super::{NAME, codex_home};
 use crate::api::Result;
-use crate::control::{Reply, SessionInfo, SessionKey, Signal};
+use crate::control::{Hook, Reply, SessionInfo, SessionKey, Signal};
 use crate::envelope;
 use crate::harness::hook::{Output, Run, Source, Specific};
+use crate::harness::reset_time;
 use crate::home::process;
 use crate::model::Name;
 
@@ -26,6 +27,8 @@ struct Payload {
     prompt: String,
     kind: Option<String>,
     status: Option<String>,
+    /// Why a model call failed.
+    error: Option<String>,
 }
 
 pub fn run(run: &Run) -> Result<Output> {
@@ -53,7 +56,9 @@ pub fn run(run: &Run) -> Result<Output> {
     let pid = if matches!(signal, Signal::Start(_) | Signal::Prompt { .. }) { process::launcher() } else { None };
     let key = SessionKey { harness: Name::fixed(NAME), id: payload.session_id };
     let session = SessionInfo { key, pid, project: payload.cwd, folder: codex_home(run.env) };
-    let Reply::Context(text) = run.tell(session, Some(signal), payload.turn_id, None)? else {
+    let resets_at = payload.error.and_then(|error| reset_time::find(&error));
+    let hook = Hook { signal: Some(signal), turn: payload.turn_id, resets_at, ..Hook::of(session) };
+    let Reply::Context(text) = run.tell(hook)? else {
         return Ok(Output::default());
     };
     Ok(Specific { hook_event_name: payload.hook_event_name, additional_context: Some(text), ..Specific::default() }

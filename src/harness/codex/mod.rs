@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use super::archive::Archive;
 use super::hook::{Output, Run};
 use super::identity::{Sighting, ToolCall};
-use super::{Harness, Probe, Pusher};
+use super::{Harness, Probe, ProbeAnswer, Pusher, WakeMethod};
 use crate::api::Result;
 use crate::control::SessionInfo;
 use crate::home::{Env, process};
@@ -69,11 +69,15 @@ impl Harness for Codex {
         hooks::run(run)
     }
 
+    fn wake_method(&self) -> WakeMethod {
+        WakeMethod::Push
+    }
+
     fn pusher(&self) -> Option<&dyn Pusher> {
         Some(&queue::Queue)
     }
 
-    fn probe(&self, session: &SessionInfo, key: Option<&str>) -> Probe {
-        queue::probe(session, key)
+    fn probe(&self, session: &SessionInfo, probe: &Probe) -> ProbeAnswer {
+        queue::probe(session, probe)
     }
 }

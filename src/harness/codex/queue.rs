@@ -1,5 +1,5 @@
 //! Waking a Codex thread through its queue, and finding out what became of a wake. Codex drops no duplicate, so a
-//! wake is never sent again until it is known to be absent.
+//! wake is withdrawn from the queue before it is sent again.
 
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -16,7 +16,7 @@ use super::app_server::{AppServer, Fault};
 use crate::api::{Code, Error, Result};
 use crate::control::SessionInfo;
 use crate::envelope::notice::NOT_THE_USER;
-use crate::harness::{Fate, Probe, Pusher, Status};
+use crate::harness::{Probe, ProbeAnswer, PushStatus, Pusher, Status};
 
 /// Kinds of item that only a model's answer makes.
 pub const MODEL_MADE: [&str; 7] =
@@ -24,6 +24,8 @@ pub const MODEL_MADE: [&str; 7] =
 /// How many pages of a thread, newest first, are searched for a wake.
 const PAGES: usize = 10;
 const COMMAND_PATIENCE: Duration = Duration::from_secs(30);
+/// A thread's lock file is made a moment before the app-server lists the thread.
+const JUST_OPENED: Duration = Duration::from_secs(6);
 
 pub struct Queue;
 
@@ -39,6 +41,21 @@ struct Page<T> {
 struct Submission {
     id: String,
     client_user_message_id: Option<String>,
+    #[serde(default)]
+    input: Vec<Input>,
+}
+
+#[derive(Deserialize)]
+struct Input {
+    #[serde(default)]
+    text: String,
+}
+
+impl Submission {
+    /// Judged by its text, since `codex queue` takes no key.
+    fn is_wake(&self) -> bool {
+        self.input.first().is_some_and(|input| input.text.starts_with(NOT_THE_USER))
+    }
 }
 
 fn connect(session: &SessionInfo) -> Result<AppServer, Fault> {
@@ -50,9 +67,32 @@ impl Pusher for Queue {
         add(session, key, &format!("{NOT_THE_USER}\n{text}"))
     }
 
+    fn withdraw(&self, session: &SessionInfo) -> Result<()> {
+        delete_queued_wakes(session).map_err(|fault| Error::internal(format!("cannot clear its queue: {fault:?}")))
+    }
+
     fn open_sessions(&self, folder: &Path) -> Vec<String> {
         AppServer::connect(folder).map(|mut server| loaded(&mut server)).unwrap_or_default()
     }
+
+    fn has_just_opened_a_session(&self, folder: &Path) -> bool {
+        let changed_at = folder.join("thread-writer-locks").metadata().and_then(|locks| locks.modified());
+        changed_at.is_ok_and(|at| at.elapsed().is_ok_and(|age| age < JUST_OPENED))
+    }
+}
+
+/// The queue is on disk, so with no shared app-server one of our own can change it.
+fn delete_queued_wakes(session: &SessionInfo) -> Result<(), Fault> {
+    let thread = &session.key.id;
+    let mut server = match connect(session) {
+        Err(Fault::Absent) => AppServer::start_private(session.folder.as_deref().ok_or(Fault::Absent)?)?,
+        shared => shared?,
+    };
+    let queue: Page<Submission> = server.call("thread/queue/list", json!({"threadId": thread}))?;
+    for wake in queue.data.iter().filter(|queued| queued.is_wake()) {
+        server.call::<IgnoredAny>("thread/queue/delete", json!({"threadId": thread, "queuedSubmissionId": wake.id}))?;
+    }
+    Ok(())
 }
 
 pub fn add(session: &SessionInfo, key: &str, text: &str) -> Result<()> {
@@ -125,18 +165,22 @@ fn run_within(command: &mut Command, patience: Duration) -> std::io::Result<Opti
     status.transpose()
 }
 
-pub fn probe(session: &SessionInfo, key: Option<&str>) -> Probe {
+pub fn probe(session: &SessionInfo, probe: &Probe) -> ProbeAnswer {
+    let thread = &session.key.id;
     // A terminal with a runtime of its own is unknown to the app-server, and lives as long as its process.
-    let not_loaded = if session.pid.is_some() { Status::Unknown } else { Status::Gone };
+    let may_have_own_runtime = session.pid.is_some() && !probe.was_known;
+    let not_loaded = if may_have_own_runtime { Status::Unknown } else { Status::Gone };
     let probed = connect(session).and_then(|mut server| {
-        let Some(status) = status(&mut server, &session.key.id)? else { return Ok(None) };
-        let fate = key.and_then(|key| fate(&mut server, &session.key.id, key, status).ok()).unwrap_or_default();
-        Ok(Some(Probe { status, fate }))
+        let Some(status) = status(&mut server, thread)? else { return Ok(None) };
+        let push = probe.push_key.as_ref().and_then(|key| push_status(&mut server, thread, key, status).ok());
+        Ok(Some(ProbeAnswer { status, push: push.unwrap_or_default() }))
     });
     match probed {
-        Ok(Some(probe)) => probe,
-        Ok(None) | Err(Fault::Absent | Fault::Refused(_)) => Probe { status: not_loaded, ..Probe::default() },
-        Err(Fault::Broken(_)) => Probe::default(),
+        Ok(Some(answer)) => answer,
+        Ok(None) | Err(Fault::Absent | Fault::Refused(_)) => {
+            ProbeAnswer { status: not_loaded, ..ProbeAnswer::default() }
+        }
+        Err(Fault::Broken(_)) => ProbeAnswer::default(),
     }
 }
 
@@ -168,7 +212,7 @@ fn status(server: &mut AppServer, thread: &str) -> Result<Option<Status>, Fault>
     })
 }
 
-fn fate(server: &mut AppServer, thread: &str, key: &str, status: Status) -> Result<Fate, Fault> {
+fn push_status(server: &mut AppServer, thread: &str, key: &str, status: Status) -> Result<PushStatus, Fault> {
     #[derive(Deserialize)]
     struct Entry {
         item: Item,
@@ -184,7 +228,7 @@ fn fate(server: &mut AppServer, thread: &str, key: &str, status: Status) -> Resu
         if status == Status::Idle {
             start(server, thread, ours);
         }
-        return Ok(Fate::Queued);
+        return Ok(PushStatus::Queued);
     }
     let (mut answered, mut cursor) = (false, None);
     for _ in 0..PAGES {
@@ -192,7 +236,7 @@ fn fate(server: &mut AppServer, thread: &str, key: &str, status: Status) -> Resu
         let page: Page<Entry> = server.call("thread/items/list", asked)?;
         for Entry { item } in page.data {
             if item.client_id.as_deref() == Some(key) {
-                return Ok(if answered { Fate::Answered } else { Fate::InConversation });
+                return Ok(if answered { PushStatus::Answered } else { PushStatus::InConversation });
             }
             answered |= MODEL_MADE.contains(&&*item.r#type);
         }
@@ -202,7 +246,7 @@ fn fate(server: &mut AppServer, thread: &str, key: &str, status: Status) -> Resu
         }
     }
     // In a running turn it may be between the queue and the conversation.
-    Ok(if status == Status::Idle { Fate::Absent } else { Fate::Unknown })
+    Ok(if status == Status::Idle { PushStatus::Absent } else { PushStatus::Unknown })
 }
 
 #[cfg(test)]

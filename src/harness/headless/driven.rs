@@ -8,6 +8,7 @@ use crate::api::{Code, Error, Result};
 use crate::control::{Control, Hook, Opening, Park, Reply, Request, SessionInfo, SessionKey, Signal};
 use crate::envelope::{self, notice};
 use crate::harness::launch::Start;
+use crate::harness::reset_time;
 use crate::home::credentials::SeatRef;
 use crate::home::{self, Env, Home};
 use crate::model::Name;
@@ -37,13 +38,13 @@ pub trait Minder {
 /// What starts a turn for messages.
 pub struct Wake {
     text: String,
-    /// The call that took it.
-    carrier: String,
+    /// Names the call that took it.
+    run_id: String,
 }
 
 impl Wake {
     pub fn of(text: String) -> Wake {
-        Wake { text, carrier: home::nonce() }
+        Wake { text, run_id: home::nonce() }
     }
 }
 
@@ -53,6 +54,8 @@ pub struct Line {
     home: Home,
     env: Env,
     pub session: SessionInfo,
+    /// The call that told how the last turn ended. Waiting repeats it, in case the daemon never got it.
+    last_end: Option<Hook>,
 }
 
 pub struct Driven {
@@ -69,12 +72,13 @@ pub struct Driven {
 impl Line {
     /// None once aboard's data has been deleted.
     pub fn wait_for_wake(&self) -> Result<Option<Wake>> {
-        let carrier = home::nonce();
-        let park = Hook { park: Some(Park::Plain), ..self.hook(carrier.clone()) };
+        let run_id = home::nonce();
+        let last_end = self.last_end.clone().unwrap_or_else(|| self.hook());
+        let park = Hook { run_id: run_id.clone(), park: Some(Park::Plain), ..last_end };
         while self.home.state.exists() {
             // It starts no daemon, or `aboard down` would be undone at once.
             match self.control(false).call(&Request::Hook(park.clone()))? {
-                Some(Reply::Wake(text)) => return Ok(Some(Wake { text, carrier })),
+                Some(Reply::Wake(text)) => return Ok(Some(Wake { text, run_id })),
                 _ => std::thread::sleep(Duration::from_millis(250)),
             }
         }
@@ -83,7 +87,7 @@ impl Line {
 
     /// Gives who the session is, if it has been seated before.
     pub fn begin(&self) -> Result<Option<String>> {
-        let start = Hook { signal: Some(Signal::Start(Opening::Headless)), ..self.hook(home::nonce()) };
+        let start = Hook { signal: Some(Signal::Start(Opening::Headless)), ..self.hook() };
         let reply = self.control(true).call(&Request::Hook(start))?;
         Ok(if let Some(Reply::Context(reminder)) = reply { Some(reminder) } else { None })
     }
@@ -94,20 +98,32 @@ impl Line {
 
     /// With no daemon, the next one finds out that this process has gone.
     pub fn end(&self) -> Result<()> {
-        let end = Hook { signal: Some(Signal::End), ..self.hook(home::nonce()) };
+        let end = Hook { signal: Some(Signal::End), ..self.hook() };
         self.control(false).call(&Request::Hook(end)).map(drop)
     }
 
+    fn tell(&self, signal: Signal, turn: &str) {
+        self.send(Hook { signal: Some(signal), turn: Some(turn.to_owned()), ..self.hook() });
+    }
+
+    /// `run_id` is that of the wake if its text reached nobody, which a second call under one id tells the daemon.
+    fn tell_end(&mut self, outcome: &Result<String>, turn: String, run_id: String) {
+        let signal = if outcome.is_ok() { Signal::Stop } else { Signal::Failed };
+        let resets_at = outcome.as_ref().err().and_then(|error| reset_time::find(&error.message));
+        let end = Hook { run_id, signal: Some(signal), turn: Some(turn), resets_at, ..self.hook() };
+        self.last_end = Some(end.clone());
+        self.send(end);
+    }
+
     /// A daemon that cannot be reached is no reason to cut a turn off.
-    fn tell(&self, signal: Signal, turn: &str, carrier: String) {
-        let hook = Hook { signal: Some(signal), turn: Some(turn.to_owned()), ..self.hook(carrier) };
+    fn send(&self, hook: Hook) {
         if let Err(error) = self.control(true).call(&Request::Hook(hook)) {
             tracing::warn!("{error}");
         }
     }
 
-    fn hook(&self, carrier: String) -> Hook {
-        Hook { session: self.session.clone(), carrier, signal: None, turn: None, park: None }
+    fn hook(&self) -> Hook {
+        Hook::of(self.session.clone())
     }
 
     fn control(&self, may_start: bool) -> Control<'_> {
@@ -122,7 +138,8 @@ impl Driven {
         let key = SessionKey { harness: harness.clone(), id: channel.session.clone() };
         let project = Some(start.dir.clone());
         let session = SessionInfo { key, pid: Some(std::process::id()), project, folder: None };
-        let (line, is_saved) = (Line { home: home.clone(), env: env.clone(), session }, start.resume.is_some());
+        let line = Line { home: home.clone(), env: env.clone(), session, last_end: None };
+        let is_saved = start.resume.is_some();
         Ok(Driven { line, open, start, channel: Some(channel), is_saved, preface: None })
     }
 
@@ -136,11 +153,11 @@ impl Driven {
     }
 
     /// Gives the model's last words.
-    pub fn turn(&mut self, Wake { text, carrier }: Wake, minder: &mut dyn Minder) -> Result<String> {
+    pub fn turn(&mut self, Wake { text, run_id }: Wake, minder: &mut dyn Minder) -> Result<String> {
         let turn = home::nonce();
         // At once, since a harness may be slower to start than the daemon is to give a wake up.
-        self.line.tell(Signal::Working, &turn, home::nonce());
-        let (outcome, carrier) = match self.send(&text, minder) {
+        self.line.tell(Signal::Working, &turn);
+        let (outcome, run_id) = match self.send(&text, minder) {
             Ok(mut channel) => {
                 let followed = self.follow(&mut channel, &text, &turn, minder);
                 match followed {
@@ -149,14 +166,13 @@ impl Driven {
                 }
                 (followed.and_then(|outcome| outcome), home::nonce())
             }
-            // A second call under the same name tells the daemon that the text reached nobody.
-            Err(error) => (Err(error), carrier),
+            Err(error) => (Err(error), run_id),
         };
         match &outcome {
             Ok(words) => tracing::info!("turn completed: {:?}", words.chars().take(400).collect::<String>()),
             Err(error) => tracing::warn!("turn failed: {}", error.message),
         }
-        self.line.tell(if outcome.is_ok() { Signal::Stop } else { Signal::Failed }, &turn, carrier);
+        self.line.tell_end(&outcome, turn, run_id);
         outcome
     }
 
@@ -193,7 +209,7 @@ impl Driven {
                     Some(Signal::Answered)
                 }
                 Some(Event::Permission(permission)) => {
-                    self.line.tell(Signal::Permission, turn, home::nonce());
+                    self.line.tell(Signal::Permission, turn);
                     let is_allowed = minder.permits(&permission)?;
                     channel.answer(&permission, is_allowed)?;
                     Some(Signal::Working)
@@ -201,7 +217,7 @@ impl Driven {
                 Some(Event::Completed(words)) => break Ok(words),
                 Some(Event::Failed(why)) => break Err(Error::new(Code::HarnessFailed, why, "aboard doctor")),
             };
-            signal.into_iter().for_each(|signal| self.line.tell(signal, turn, home::nonce()));
+            signal.into_iter().for_each(|signal| self.line.tell(signal, turn));
             minder.pulse(channel)?;
         };
         // For its cost. The turn is over, whatever the minder makes of it.

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -29,11 +30,16 @@ pub struct Pipe {
 impl Pipe {
     /// The harness stays in the caller's process group, so that ending the group ends it too.
     pub fn open(start: &Start, arguments: &[String], env: &Env) -> Result<Pipe> {
-        let failed = || Error::file(&start.program);
-        let stderr = tempfile::tempfile().map_err(failed())?;
         let mut command = Command::new(&start.program);
         command.args(arguments).current_dir(&start.dir).env_clear().envs(env.variables());
         command.env("PWD", &start.dir).env(VARIABLE, "1");
+        Pipe::spawn(&mut command)
+    }
+
+    pub fn spawn(command: &mut Command) -> Result<Pipe> {
+        let path = PathBuf::from(command.get_program());
+        let failed = || Error::file(&path);
+        let stderr = tempfile::tempfile().map_err(failed())?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr.try_clone().map_err(failed())?);
         let mut child = command.spawn().map_err(failed())?;
         let output = BufReader::new(child.stdout.take().expect("it is piped"));
@@ -42,7 +48,7 @@ impl Pipe {
             let values = output.split(b'\n').map_while(Result::ok).filter_map(|it| serde_json::from_slice(&it).ok());
             values.into_iter().try_for_each(|value| sender.send(value))
         });
-        let program = start.program.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let program = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Pipe { program, child, lines, stderr })
     }
 

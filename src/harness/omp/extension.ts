@@ -21,6 +21,7 @@ class MainSession {
   #leaf: string | null = null;
   #idleTicks = 0;
   #ending: Ending = "interrupt";
+  #error = "";
   link: Link;
 
   constructor(pi: ExtensionAPI, context: ExtensionContext) {
@@ -74,13 +75,14 @@ class MainSession {
     if (message.role !== "assistant") return;
     const { stopReason } = message;
     this.#ending = stopReason === "error" ? "failure" : stopReason === "aborted" ? "interrupt" : "turn-end";
+    this.#error = message.errorMessage ?? "";
     if (this.#ending === "turn-end") this.link.answered();
   }
 
   /** With text still unshown, the turn is left for `#catchUp` to end. */
   endTurn(): void {
     if (this.#unshown.size > 0) return;
-    this.link.finish(this.#ending);
+    this.link.finish(this.#ending, this.#error);
     this.#ending = "interrupt";
   }
 

@@ -27,6 +27,7 @@ class Conversation {
   readonly #client: Client;
   #settling: NodeJS.Timeout | undefined;
   #ending: Ending = "interrupt";
+  #error = "";
   #isBusy = false;
   #isAnswering = false;
   readonly link: Link;
@@ -77,6 +78,7 @@ class Conversation {
       const { error, time } = properties.info;
       this.#isAnswering = time.completed === undefined;
       this.#ending = !error ? "turn-end" : error.name === "MessageAbortedError" ? "interrupt" : "failure";
+      this.#error = error?.name === "APIError" ? error.data.message : "";
     } else if (type === "message.part.updated" && properties.part.type === "step-finish") {
       this.link.answered();
     } else if (type === "session.error" && !this.link.isInTurn) {
@@ -100,7 +102,7 @@ class Conversation {
   }
 
   #finish(): void {
-    this.link.finish(this.#ending);
+    this.link.finish(this.#ending, this.#error);
     this.#ending = "interrupt";
   }
 

@@ -1,5 +1,6 @@
 //! Checks every part, and repairs what can be repaired with no decision to make.
 
+mod delivery;
 mod pieces;
 mod services;
 

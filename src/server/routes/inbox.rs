@@ -11,7 +11,13 @@ use crate::server::request::{Answer, Caller, Query, Write};
 use crate::service::inbox;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(look)).routes(routes!(claim)).routes(routes!(ack)).routes(routes!(release))
+    Routes::new()
+        .routes(routes!(look))
+        .routes(routes!(claim))
+        .routes(routes!(ack))
+        .routes(routes!(release))
+        .routes(routes!(restore))
+        .routes(routes!(skip_quiet))
 }
 
 /// Unread messages, left unread
@@ -45,6 +51,23 @@ async fn ack(Write { caller, body, .. }: Write<Ack>) -> Answer<Marked> {
 #[utoipa::path(post, path = "/v1/me/inbox/release", request_body = Release, responses((status = OK, body = Marked)))]
 async fn release(Write { caller, body, .. }: Write<Release>) -> Answer<Marked> {
     caller.write(move |tx, call| inbox::release(tx, call, body)).await
+}
+
+/// Make received messages unread again, because whoever took them threw them away
+#[utoipa::path(post, path = "/v1/me/inbox/restore", request_body = Restore, responses((status = OK, body = Marked)))]
+async fn restore(Write { caller, body, .. }: Write<Restore>) -> Answer<Marked> {
+    caller.write(move |tx, call| inbox::restore(tx, call, body)).await
+}
+
+/// Drop the unread messages and notices that ask nothing of the caller
+#[utoipa::path(
+    post,
+    path = "/v1/me/inbox/skip",
+    request_body = SkipQuiet,
+    responses((status = OK, body = Skipped))
+)]
+async fn skip_quiet(Write { caller, body, .. }: Write<SkipQuiet>) -> Answer<Skipped> {
+    caller.write(move |tx, call| inbox::skip_quiet(tx, call, body)).await
 }
 
 /// The end of a brake or of a lease is no event, so a waiter also looks this often.

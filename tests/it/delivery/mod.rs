@@ -3,4 +3,6 @@
 mod cost;
 mod faults;
 mod form;
+mod heaps;
 pub mod session;
+pub mod stalls;

@@ -26,10 +26,6 @@ fn the_owner_is_heard_at_the_next_tool_boundary(machine: &Machine, kind: Kind) {
     assert!(!second.shows("It is fuller still") && !second.shows("Lunch is at one"), "{second:?}");
 
     agent.wait_received(owners);
-    if kind == Kind::OldestClaude {
-        agent.wait_idle();
-        agent.prompt("Anything else?");
-    }
     agent.wait_received(plain);
     let seqs: Vec<u64> = agent.model.latest().messages().map(|message| message.seq).collect();
     assert_eq!(seqs, [owners, urgent, second_urgent, plain]);

@@ -36,6 +36,7 @@ mod mishaps;
 mod omp;
 mod opencode;
 mod setup;
+mod stalls;
 mod swarm;
 mod team;
 mod waking;

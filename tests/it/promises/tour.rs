@@ -171,6 +171,7 @@ impl Tour {
              task show T-1
              task list --all
              inbox --as ann --peek
+             inbox --as ann --skip-quiet
              lock src/api --as ann
              lock staging --as bob
              unlock staging --as bob

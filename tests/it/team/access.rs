@@ -65,6 +65,8 @@ const ROUTES: &[(&str, &str, [u16; 8])] = &[
     ("GET /v1/me/inbox?board={board}",                    "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
     ("POST /v1/me/inbox/claim",                           r#"{"board":"BOARD"}"#,               [401, 401, 404, 404, 200, 200, 200, 404]),
     ("POST /v1/me/inbox/ack",                             r#"{"board":"BOARD","seqs":[]}"#,     [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("POST /v1/me/inbox/restore",                         r#"{"board":"BOARD","seqs":[]}"#,     [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("POST /v1/me/inbox/skip",                            r#"{"board":"BOARD"}"#,               [401, 401, 404, 404, 200, 200, 200, 404]),
     ("POST /v1/me/inbox/release",                         r#"{"board":"BOARD","seqs":[],"holder":"h"}"#, [401, 401, 404, 404, 200, 200, 200, 404]),
     ("GET /v1/me/seat",                                   "",                                   [401, 401, 403, 403, 403, 403, 200, 200]),
     ("PUT /v1/me/seat",                                   r#"{"session":"one"}"#,               [401, 401, 403, 403, 403, 403, 200, 200]),

@@ -3,6 +3,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use super::{ann_at_work, task};
+use crate::board::http::Api;
 use crate::board::{bodies, each, say};
 use crate::machine::{Machine, Run};
 
@@ -153,4 +154,38 @@ fn one_server_tells_codex_threads_and_their_subagents_apart() {
         call(machine.command(&["mcp"]), &[say("two", "two"), say("one", "one"), say("sub", "one"), say("new", "new")]);
     assert!(results[0].contains("as @two") && results[1].contains("as @one"), "{results:?}");
     assert_eq!(results[2..], ["subagent_without_seat", "agent_not_selected"]);
+}
+
+#[test]
+fn mail_that_a_cancelled_call_took_is_offered_again_marked() {
+    let machine = Machine::new();
+    machine.seat(&["ann", "bob"]);
+    let tell = |body| machine.ok(&["say", "--as", "bob", "--to", "ann", body])["message"]["seq"].to_string();
+    let state = |seq: &str| machine.ok(&["read", "--receipts", seq])["recipients"][0]["state"].take();
+    let inbox = |id: u32| {
+        json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": tool("inbox", json!({"limit": 1}))})
+            .to_string()
+    };
+    let cancel = |id: u32| {
+        json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}}).to_string()
+    };
+    let (read, discarded) = (tell("Read"), tell("Discarded"));
+
+    exchange(server_of(&machine, "ann"), &[inbox(1), inbox(2), cancel(2), cancel(2), cancel(7)]);
+    assert_eq!([state(&read), state(&discarded)], ["received", "waiting"]);
+    let again = machine.ok(&["inbox", "--as", "ann"]);
+    assert_eq!((bodies(&again), &again["messages"][0]["redelivered"]), (vec!["Discarded"], &json!(true)));
+}
+
+#[test]
+fn what_was_answered_or_retracted_since_is_not_made_unread_again() {
+    let machine = Machine::new();
+    machine.seat(&["ann", "bob"]);
+    let seqs = ["Answered", "Retracted", "Only taken"]
+        .map(|body| machine.ok(&["say", "--as", "bob", "--to", "ann", body])["message"]["seq"].take());
+    machine.ok(&["inbox", "--as", "ann"]);
+    machine.ok(&["say", "--as", "ann", "--reply", &seqs[0].to_string(), "Yes"]);
+    machine.ok(&["retract", &seqs[1].to_string(), "--as", "bob"]);
+    let restored = Api::person(&machine).agent("ann").ok("POST", "/v1/me/inbox/restore", json!({"seqs": seqs}));
+    assert_eq!(restored["seqs"], json!([seqs[2]]));
 }

@@ -8,6 +8,8 @@ use crate::live::{long_command, tools};
 use crate::machine::{Machine, until};
 
 const KEY: &str = "sk-ant-dummy-for-a-scripted-model";
+const API_KEY: (&str, &str) = ("ANTHROPIC_API_KEY", KEY);
+const SUBSCRIPTION: (&str, &str) = ("CLAUDE_CODE_OAUTH_TOKEN", "sk-ant-oat01-dummy-for-a-scripted-model");
 const SETTINGS: &str = ".claude/settings.json";
 
 pub struct Claude {
@@ -16,14 +18,20 @@ pub struct Claude {
 
 pub fn install(machine: &Machine, model_url: &str) -> Claude {
     tools::link(machine, "claude", "claude");
-    configure(machine, model_url);
+    configure(machine, model_url, API_KEY);
+    Claude { oldest: false }
+}
+
+pub fn install_subscribed(machine: &Machine, model_url: &str) -> Claude {
+    tools::link(machine, "claude", "claude");
+    configure(machine, model_url, SUBSCRIPTION);
     Claude { oldest: false }
 }
 
 pub fn install_oldest(machine: &Machine, model_url: &str) -> Claude {
     tools::link(machine, "claude-oldest", "claude");
     tools::link(machine, "node", "node");
-    configure(machine, model_url);
+    configure(machine, model_url, API_KEY);
     Claude { oldest: true }
 }
 
@@ -36,9 +44,9 @@ pub fn install_logged_in(machine: &Machine, token: &str) -> Claude {
     Claude { oldest: false }
 }
 
-fn configure(machine: &Machine, model_url: &str) {
+fn configure(machine: &Machine, model_url: &str, credential: (&str, &str)) {
     let variables = [
-        ("ANTHROPIC_API_KEY", KEY),
+        credential,
         ("ANTHROPIC_BASE_URL", model_url),
         ("CLAUDE_CODE_TMPDIR", machine.tmp.to_str().unwrap()),
         ("CLAUDE_CODE_MAX_RETRIES", "0"),

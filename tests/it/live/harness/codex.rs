@@ -15,6 +15,13 @@ use crate::machine::{Machine, until};
 
 pub struct Codex {
     server: RefCell<Option<Background>>,
+    uses_server: bool,
+}
+
+impl Codex {
+    pub fn without_server(self) -> Codex {
+        Codex { uses_server: false, ..self }
+    }
 }
 
 pub fn install(machine: &Machine, model_url: &str) -> Codex {
@@ -55,7 +62,7 @@ plugins = false
 "#
     );
     machine.write(".codex/config.toml", config);
-    Codex { server: RefCell::default() }
+    Codex { server: RefCell::default(), uses_server: true }
 }
 
 impl Driver for Codex {
@@ -64,6 +71,9 @@ impl Driver for Codex {
     }
 
     fn prepare(&self, machine: &Machine) {
+        if !self.uses_server {
+            return codex_server::trust_hooks(machine);
+        }
         self.server.borrow_mut().get_or_insert_with(|| {
             codex_server::trust_hooks(machine);
             codex_server::start(machine)
@@ -73,7 +83,8 @@ impl Driver for Codex {
     fn open<'m>(&self, machine: &'m Machine, args: &[&str]) -> Terminal<'m> {
         self.prepare(machine);
         let earlier = thread_locks(machine);
-        let terminal = Terminal::open(machine, &[&["codex"], args].concat());
+        let program = if self.uses_server { &["codex"][..] } else { &["codex", "--no-daemon"] };
+        let terminal = Terminal::open(machine, &[program, args].concat());
         terminal.wait_for("mock-model");
         // The prompt is drawn before a new thread exists.
         if !args.contains(&self.resume_argument()) {

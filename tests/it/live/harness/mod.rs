@@ -25,7 +25,11 @@ pub enum Kind {
     Claude,
     /// The oldest Claude Code that aboard supports. A machine has this one or the other.
     OldestClaude,
+    /// Signed in with a subscription, which has usage limits, and not with an API key.
+    SubscribedClaude,
     Codex,
+    /// With no shared app-server.
+    LoneCodex,
     Omp,
     OpenCode,
 }
@@ -35,6 +39,7 @@ impl Kind {
         match name {
             "claude" => Self::Claude,
             "oldest_claude" => Self::OldestClaude,
+            "subscribed_claude" => Self::SubscribedClaude,
             "codex" => Self::Codex,
             "omp" => Self::Omp,
             "opencode" => Self::OpenCode,
@@ -45,7 +50,7 @@ impl Kind {
     /// An HTTP status from the model on which this harness gives up the turn without retrying.
     pub fn fatal_status(self) -> u16 {
         match self {
-            Self::Claude | Self::OldestClaude | Self::Codex => 529,
+            Self::Claude | Self::OldestClaude | Self::SubscribedClaude | Self::Codex | Self::LoneCodex => 529,
             Self::Omp | Self::OpenCode => 400,
         }
     }
@@ -108,7 +113,9 @@ impl<'m> Harness<'m> {
         let driver: Rc<dyn Driver> = match kind {
             Kind::Claude => Rc::new(claude::install(machine, &model.url)),
             Kind::OldestClaude => Rc::new(claude::install_oldest(machine, &model.url)),
+            Kind::SubscribedClaude => Rc::new(claude::install_subscribed(machine, &model.url)),
             Kind::Codex => Rc::new(codex::install(machine, &model.url)),
+            Kind::LoneCodex => Rc::new(codex::install(machine, &model.url).without_server()),
             Kind::Omp => Rc::new(omp::install(machine, &model.url)),
             Kind::OpenCode => Rc::new(opencode::install(machine, &model.url)),
         };

@@ -18,7 +18,7 @@ use super::Shared;
 use super::anthropic::Messages;
 use super::openai::Responses;
 use super::request::{Role, Speaker};
-use super::step::{Action, Step};
+use super::step::{Action, Failure, Step};
 
 /// Satisfies every harness's request for a title or a topic.
 const SIDE_ANSWER: &str = r#"{"title":"A test","isNewTopic":false}"#;
@@ -92,7 +92,8 @@ async fn answer<F: Format>(State(state): State<Shared>, headers: HeaderMap, body
     };
     match step.take().await {
         Ok(action) => stream(&F::events(&call, action)),
-        Err(status) => failure(status),
+        Err(Failure::Status(status)) => failure(status),
+        Err(Failure::UsageLimit(ends_at)) => usage_limit(ends_at),
     }
 }
 
@@ -104,4 +105,15 @@ fn stream(events: &[Value]) -> Response {
 fn failure(status: u16) -> Response {
     let error = json!({"type": "error", "error": {"type": "scripted", "message": "The script says no"}});
     (StatusCode::from_u16(status).unwrap(), Json(error)).into_response()
+}
+
+/// Claude Code reads the headers, and Codex the body.
+fn usage_limit(ends_at: u64) -> Response {
+    let headers = [
+        ("anthropic-ratelimit-unified-status", "rejected".to_owned()),
+        ("anthropic-ratelimit-unified-representative-claim", "five_hour".to_owned()),
+        ("anthropic-ratelimit-unified-reset", ends_at.to_string()),
+    ];
+    let error = json!({"type": "usage_limit_reached", "message": "The limit is reached", "resets_at": ends_at});
+    (StatusCode::TOO_MANY_REQUESTS, headers, Json(json!({"type": "error", "error": error}))).into_response()
 }

@@ -1,6 +1,6 @@
 //! One answer of the model, and when it is given.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 use tokio::sync::watch;
@@ -14,8 +14,14 @@ pub struct Step {
     gate: Option<Gate>,
 }
 
-/// What the model says, or the HTTP status with which it fails.
-pub(super) type Answer = Result<Action, u16>;
+pub(super) type Answer = Result<Action, Failure>;
+
+#[derive(Clone)]
+pub(super) enum Failure {
+    Status(u16),
+    /// It ends at this Unix time.
+    UsageLimit(u64),
+}
 
 #[derive(Clone)]
 pub(super) enum Action {
@@ -52,7 +58,12 @@ impl Step {
 
     /// Fails the request with this HTTP status. Harnesses retry some: see `Kind::fatal_status`.
     pub fn fail(status: u16) -> Self {
-        Self::new(Err(status))
+        Self::new(Err(Failure::Status(status)))
+    }
+
+    /// Fails the request as a subscription's usage limit does.
+    pub fn usage_limit(ends_in: Duration) -> Self {
+        Self::new(Err(Failure::UsageLimit((SystemTime::UNIX_EPOCH.elapsed().unwrap() + ends_in).as_secs())))
     }
 
     pub fn after(self, delay: Duration) -> Self {

@@ -34,6 +34,10 @@ fn goes_down_and_up_again(machine: &Machine, agents: &[Harness]) {
         ["Before the night", "During the night"].iter().for_each(|body| agent.assert_delivered_once(body));
         assert_eq!(times_shown(agent, "Survey the code."), 1);
         assert_eq!(times_shown(agent, "This session was restarted."), 1);
+        assert!(
+            agent.model.wait_for("During the night").shows("This session was restarted."),
+            "mail overtook the note"
+        );
     }
     down(machine);
 }

@@ -1,0 +1,172 @@
+//! A session as others see it: the machine, commands, devices and `doctor`. Nothing here changes one.
+
+use std::time::Duration;
+
+use super::Session;
+use crate::control::{Holder, Obstacle, RestartPlan, Seated, SessionInfo, SessionKey, SessionReport, Trouble};
+use crate::daemon::machine::io::HarnessFolder;
+use crate::daemon::machine::outbox::State;
+use crate::daemon::machine::seats::{Seat, Seats};
+use crate::daemon::machine::waker::AnyWaker;
+use crate::envelope::notice;
+use crate::harness::archive::Sighted;
+use crate::home::credentials::SeatRef;
+use crate::home::process::Process;
+use crate::model::session::{SessionState, StateSource};
+use crate::model::wake::{Presence, Weight};
+use crate::model::{Name, Seq, Time};
+
+/// Longer than any waker takes when it works.
+const STUCK_AFTER: Duration = Duration::from_secs(15);
+/// A message whose wake has been turned down this often is stuck, though the session is busy with each try.
+const STUCK_AFTER_REFUSALS: u32 = 3;
+/// A turn with no hook for this long is worth a look, if mail waits for its end.
+const LONG_SILENCE: Duration = Duration::from_mins(30);
+
+impl Session {
+    pub fn key(&self) -> &SessionKey {
+        &self.info.key
+    }
+
+    pub fn info(&self) -> &SessionInfo {
+        &self.info
+    }
+
+    pub fn seats(&self) -> &Seats {
+        &self.seats
+    }
+
+    pub fn holds(&self, seat: &SeatRef) -> bool {
+        self.seats.get(seat).is_some()
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.closed_at.is_none()
+    }
+
+    pub fn open_process(&self) -> Option<Process> {
+        self.process.filter(|_| self.is_open())
+    }
+
+    pub fn last_seen_at(&self) -> Time {
+        self.closed_at.unwrap_or(self.activity.last_hook_at())
+    }
+
+    /// Those whose stream it needs.
+    pub fn servers_needed(&self) -> impl Iterator<Item = &Name> {
+        self.seats.iter().filter(|seat| self.is_open() || seat.has_receipts_to_send()).map(|seat| &seat.at.server)
+    }
+
+    /// If it is closed, and could be resumed with no hook to say so: where to look for it, and when it closed.
+    pub fn resumable_unseen(&self) -> Option<(HarnessFolder, Time)> {
+        let closed_at = self.closed_at.filter(|_| matches!(self.waker, AnyWaker::Push(_)))?;
+        Some((HarnessFolder { harness: self.info.key.harness.clone(), path: self.info.folder.clone()? }, closed_at))
+    }
+
+    pub fn presence(&self) -> Presence {
+        if self.is_open() { self.activity.presence() } else { Presence::NoSession }
+    }
+
+    pub fn as_seated(&self) -> Seated {
+        Seated {
+            seats: self.seats.refs(),
+            project: self.info.project.clone(),
+            subagent: self.activity.is_in_subagent(),
+            hooked: self.has_hooks,
+        }
+    }
+
+    pub fn as_holder(&self) -> Holder {
+        Holder { session: self.info.clone(), presence: self.presence(), has_answered: self.has_answered }
+    }
+
+    /// None unless it is open and its end cannot be missed.
+    pub fn sighted(&self) -> Option<Sighted> {
+        self.open_process().filter(|_| self.has_hooks)?;
+        let state = if self.activity.is_waiting_for_person() {
+            SessionState::Waiting
+        } else if self.activity.is_in_turn() {
+            SessionState::Working
+        } else {
+            SessionState::Idle
+        };
+        let source = if self.waker.is_driven() { StateSource::Runner } else { StateSource::Hooks };
+        Some(Sighted { state, source, attended: !self.waker.is_driven() })
+    }
+
+    /// Tells the agent who it is in this seat, and what it owes.
+    pub(super) fn reminder(&self, seat: &Seat) -> String {
+        let (owed, tasks) = seat.mailbox.snapshot().map(|it| (&it.owed[..], &it.tasks[..])).unwrap_or_default();
+        notice::reminder(&seat.at.board, &seat.at.agent, Some(&seat.role), &self.seats.flags(&seat.at), owed, tasks)
+    }
+
+    pub(super) fn restart_plan(&self) -> Option<RestartPlan> {
+        self.recovery.plan(&self.seats, self.waker.is_driven())
+    }
+
+    /// The messages that wake and have started no turn yet, whether or not a wake is out for them.
+    pub(super) fn mail_that_should_wake(&self) -> Vec<(SeatRef, Seq)> {
+        let mut mail = self.outbox.waking_mail_in(State::Sent, &self.seats);
+        for seat in self.seats.iter() {
+            mail.extend(self.outbox.waking_mail(seat).into_iter().map(|seq| (seat.at.clone(), seq)));
+        }
+        mail
+    }
+
+    pub fn diagnose(&self, now: Time) -> SessionReport {
+        let (stuck, obstacle) = self.stuck_mail(now);
+        let mut troubles = Vec::from_iter((!stuck.is_empty()).then_some(Trouble::NotWoken(obstacle)));
+        if let (Some(since), Some(restart)) = (self.recovery.outage_began_at(), self.restart_plan())
+            && self.presence() == Presence::Limited
+        {
+            troubles.push(Trouble::ModelFails { since, restart });
+        }
+        let since = self.activity.last_hook_at();
+        if self.presence() == Presence::Working
+            && now >= since + LONG_SILENCE
+            && !self.mail_that_should_wake().is_empty()
+        {
+            troubles.push(Trouble::SilentTurn { since });
+        }
+        for seat in self.seats.iter() {
+            let unreadable = |error: &_| Trouble::MailUnreadable { seat: seat.at.clone(), error: Clone::clone(error) };
+            troubles.extend(seat.lasting_error(now).map(unreadable));
+            troubles.extend(backlog(seat));
+        }
+        SessionReport {
+            key: self.info.key.clone(),
+            seats: self.seats.refs(),
+            presence: self.presence(),
+            hooked: self.has_hooks,
+            stuck,
+            troubles,
+        }
+    }
+
+    /// What should have woken this session a while ago, and the likeliest reason that it has not.
+    fn stuck_mail(&self, now: Time) -> (Vec<Seq>, Obstacle) {
+        let refusals =
+            |(at, seq): &(SeatRef, Seq)| self.seats.get(at).map_or(0, |it| it.mailbox.history(*seq).refusals.failures);
+        let may_wait_until = self.model_rests_until().max(self.expects_prompt_until.unwrap_or_default());
+        let is_overdue = self.unwoken_since.is_some_and(|since| now >= since.max(may_wait_until) + STUCK_AFTER);
+        let mut stuck = self.mail_that_should_wake();
+        stuck.retain(|message| is_overdue || refusals(message) >= STUCK_AFTER_REFUSALS);
+
+        let is_wake_out = self.outbox.handed.in_state(State::Sent).next().is_some();
+        let obstacle = if is_wake_out || stuck.iter().any(|message| refusals(message) > 0) {
+            Obstacle::NoTurnStarted
+        } else if self.waker.is_ready(now) {
+            Obstacle::ClaimFails
+        } else {
+            Obstacle::NoHookParked
+        };
+        (stuck.into_iter().map(|(_, seq)| seq).collect(), obstacle)
+    }
+}
+
+fn backlog(seat: &Seat) -> Option<Trouble> {
+    let snapshot = seat.mailbox.snapshot().filter(|_| seat.passed_over_through > 0)?;
+    let listed = seat.mailbox.unread().filter(|it| it.weight == Weight::Ambient && it.seq <= seat.passed_over_through);
+    let count = listed.count() + snapshot.unlisted_quiet;
+    (count > 0).then(|| Trouble::Backlog { seat: seat.at.clone(), count })
+}

@@ -1,0 +1,44 @@
+//! A hook that our own script or runner keeps waiting, and whose output it starts a turn with.
+//!
+//! That code reports every turn, and repeats a turn's end whenever it parks. So the harness is never asked.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Profile, Slot, Waker};
+use crate::control::Park;
+use crate::daemon::machine::io::HookCall;
+use crate::daemon::machine::outbox::{Handover, Route};
+use crate::daemon::machine::step::Step;
+use crate::envelope::WAKE_BYTES;
+use crate::model::Time;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct ParkedHook {
+    #[serde(skip)]
+    slot: Slot,
+}
+
+impl Waker for ParkedHook {
+    fn profile(&self) -> Profile {
+        let start_timeout = Duration::from_secs(10);
+        Profile { room: WAKE_BYTES, start_timeout, needs_idle_status: false, may_miss_turn_end: false }
+    }
+
+    fn is_ready(&self, _now: Time) -> bool {
+        self.slot.is_filled()
+    }
+
+    fn send(&mut self, text: String, step: &mut Step) -> Option<Handover> {
+        self.slot.wake(text, Route::ParkedHook, step)
+    }
+
+    fn park(&mut self, hook: HookCall, _park: Park, step: &mut Step) {
+        self.slot.fill(hook, step.now, step);
+    }
+
+    fn slots(&mut self) -> Vec<&mut Slot> {
+        vec![&mut self.slot]
+    }
+}

@@ -1,0 +1,190 @@
+//! Something that the daemon waits for never comes: an answer, a hook, or a wake's own turn.
+
+use super::*;
+use crate::control::Obstacle;
+use crate::daemon::machine::ServerRequest;
+use crate::daemon::simulation::world::Outcome;
+
+#[test]
+fn a_lost_push_is_sent_again_also_by_the_next_daemon() {
+    for restarts in [false, true] {
+        scene(&[Kind::Codex, Kind::CodexAlone], move |world| {
+            world.session().loses_next_push = true;
+            let first = world.tell("Lost on the way");
+            world.wait(seconds(1), &[]);
+            if restarts {
+                world.restart_daemon();
+            }
+            let second = world.tell("Behind it");
+            world.work_for(seconds(30));
+            assert!(world.is_received(first) && world.is_received(second));
+        });
+    }
+}
+
+#[test]
+fn a_queue_that_esc_has_paused_never_holds_two_copies_and_any_prompt_frees_it() {
+    scene(&[Kind::CodexAlone], |world| {
+        world.play(Move::Type { is_blocked: false });
+        world.play(Move::Esc);
+        let seq = world.tell_as(Author::Colleague, &world.seat(), "Into the paused queue");
+        world.work_for(minutes(30));
+        assert_eq!(world.troubles(), [Trouble::NotWoken(Obstacle::NoTurnStarted)]);
+
+        world.play(Move::Type { is_blocked: false });
+        world.work_for(seconds(5));
+        assert!(world.is_received(seq) && world.troubles().is_empty());
+    });
+}
+
+#[test]
+fn a_wake_that_a_hook_took_and_dropped_is_sent_again() {
+    scene(&[Kind::Omp], |world| {
+        let seq = world.tell("Dropped");
+        world.settle();
+        world.session().lose_queued_wakes();
+        world.session().park(crate::control::Park::Plain);
+        world.work_for(seconds(15));
+        assert!(world.is_received(seq));
+    });
+}
+
+#[test]
+fn a_wake_that_claude_never_starts_is_nudged_and_then_sent_again() {
+    scene(&[Kind::Claude], |world| {
+        let seq = world.tell("Swallowed");
+        for _ in 0..120 {
+            world.settle();
+            world.session().lose_queued_wakes();
+            world.lag(seconds(1));
+        }
+        assert_eq!(world.troubles(), [Trouble::NotWoken(Obstacle::NoTurnStarted)]);
+        world.work_for(seconds(10));
+        assert!(world.is_received(seq) && world.session().wakes_taken[0].contains("Swallowed"));
+    });
+}
+
+#[test]
+fn a_turn_whose_end_was_never_told_does_not_leave_the_session_deaf() {
+    for (kind, within) in [(Kind::Omp, 2), (Kind::Headless, 2), (Kind::Codex, 6), (Kind::CodexAlone, 16 * 60)] {
+        scene(&[kind], move |world| {
+            world.wake_with("First");
+            world.session().loses_next_ending = true;
+            world.play(Move::Finish);
+            let seq = world.tell("Second");
+            world.work_for(seconds(within));
+            assert!(world.is_received(seq), "{kind:?}");
+        });
+    }
+}
+
+#[test]
+fn a_turn_that_outlasts_every_timer_gets_no_second_delivery_and_doctor_hears_of_it() {
+    scene(&[Kind::Claude, Kind::Omp], |world| {
+        world.wake_with("Think hard");
+        let since = world.server.now - seconds(1);
+        let seq = world.tell("When you are done");
+        world.wait(minutes(40), &[]);
+        assert_eq!(world.receipt(seq), Some(ReceiptState::Waiting));
+        assert_eq!(world.troubles(), [Trouble::SilentTurn { since }]);
+        world.work_for(seconds(5));
+        assert_eq!(world.wakes(), 2);
+    });
+}
+
+#[test]
+fn claims_that_always_fail_back_off_and_doctor_hears_of_it() {
+    scene(&[Kind::Claude], |world| {
+        world.claims_fail = true;
+        let seq = world.tell("Cannot be claimed");
+        let requests_before = world.requests;
+        world.work_for(minutes(5));
+        assert!(world.requests - requests_before < 80, "{} requests", world.requests - requests_before);
+        assert!(world.troubles().contains(&Trouble::NotWoken(Obstacle::ClaimFails)), "{:?}", world.troubles());
+
+        world.claims_fail = false;
+        world.work_for(seconds(45));
+        assert!(world.is_received(seq));
+    });
+}
+
+#[test]
+fn a_request_or_a_probe_that_is_never_answered_is_made_again() {
+    type Pick = fn(&ServerRequest) -> bool;
+    let picks: [Pick; 2] = [|it| matches!(it, ServerRequest::Fetch(_)), |it| matches!(it, ServerRequest::Claim(..))];
+    for is_it in picks {
+        scene(&[Kind::Claude], move |world| {
+            world.cut_stream();
+            let seq = world.tell("Patience");
+            world.work_until(is_it, Outcome::Unanswered);
+            world.loses_next_probe = true;
+            world.work_for(minutes(2));
+            assert!(world.is_received(seq));
+        });
+    }
+}
+
+#[test]
+fn where_turns_have_no_ids_the_next_turn_proves_nothing_about_a_blocked_one() {
+    scene(&[Kind::OldestClaude], |world| {
+        let seq = world.post("For your next turn");
+        world.settle();
+        world.play(Move::Type { is_blocked: true });
+        world.play(Move::Type { is_blocked: false });
+        world.play(Move::Finish);
+        let item = (world.seat().board, seq);
+        assert!(world.is_received(seq) && world.session().answered.contains(&item));
+    });
+}
+
+#[test]
+fn a_message_stays_handed_through_a_long_turn_and_a_long_outage() {
+    scene(&[Kind::Claude], |world| {
+        let seq = world.tell("Think hard");
+        world.wait(seconds(90), &[]);
+        assert_eq!(world.receipt(seq), Some(ReceiptState::Handed));
+
+        world.cut_stream();
+        world.lag(seconds(90));
+        world.server.sweep();
+        assert_eq!(world.receipt(seq), Some(ReceiptState::Waiting));
+        world.wait(seconds(1), &[]);
+        assert_eq!(world.receipt(seq), Some(ReceiptState::Handed));
+    });
+}
+
+#[test]
+fn a_claim_whose_answer_was_lost_is_given_back() {
+    scene(&[Kind::Claude], |world| {
+        let seq = world.post("For your next turn");
+        world.settle();
+        world.session().play(Move::Type { is_blocked: false });
+        world.work_until(|request| matches!(request, ServerRequest::Claim(..)), Outcome::Failed);
+        world.wait(seconds(2), &[]);
+        assert!(world.session().shown.is_empty());
+        assert_eq!(world.receipt(seq), Some(ReceiptState::Waiting));
+    });
+}
+
+#[test]
+fn mail_that_overtakes_the_answer_to_a_fetch_still_wakes() {
+    scene(&[Kind::Claude], |world| {
+        world.cut_stream();
+        world.work_until(|request| matches!(request, ServerRequest::Fetch(_)), Outcome::Answered);
+        let seq = world.tell("Just after");
+        while world.work_on_stream() {}
+        world.work_for(seconds(2));
+        assert!(world.is_received(seq));
+    });
+}
+
+#[test]
+fn an_idle_session_with_no_hook_parked_is_made_to_run_one() {
+    scene(&[Kind::Claude], |world| {
+        let seq = world.tell("Blocked before any hook parks");
+        world.settle();
+        world.session().play(Move::TakeWake { is_blocked: true });
+        world.work_for(seconds(15));
+        assert!(world.is_received(seq));
+    });
+}
