@@ -133,6 +133,8 @@ codes! {
     FileExists = 409,
     DiskFull = 507,
     FileError = 500,
+    TooManyOpenFiles = 503,
+    DatabaseSetAside = 500,
     WakeRefused = 503,
     OutputClosed = 500,
     Overloaded = 503,

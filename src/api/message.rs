@@ -174,6 +174,8 @@ pub struct Search {
     /// Every word must be in the message.
     pub q: String,
     pub from: Option<Name>,
+    /// Only messages with a lower number.
+    pub before: Option<Seq>,
     pub limit: Option<u32>,
 }
 

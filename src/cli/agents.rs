@@ -74,7 +74,7 @@ pub fn presence(agent: &Agent) -> String {
 fn list(context: &Context) -> Result<Outcome> {
     let actor = context.reader()?;
     let found = actor.client.agents(&actor.board)?;
-    context.print(&found, || {
+    context.print_list(&found, || {
         let people = mentioned(&found.people);
         let mut text = format!("{BOLD}{}{BOLD:#} · {} · {people}\n", actor.board, count(found.agents.len(), "agent"));
         let mut rows = vec![["AGENT", "ROLE", "HARNESS", "OWNER", "DELIVERY", "PRESENCE"].map(String::from).into()];

@@ -16,7 +16,7 @@ impl Command for Args {
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         let found = context.person()?.boards()?;
-        context.print(&found, || {
+        context.print_list(&found, || {
             let mut rows = vec![["BOARD", "STATE", "ACCESS", "OWNERS", "ACTIVE", "TITLE"].map(String::from).into()];
             rows.extend(found.boards.iter().map(|board| {
                 let state = match (board.archived, board.paused) {

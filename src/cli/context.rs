@@ -2,10 +2,12 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
 use super::output::{self, Outcome};
+use super::page;
 use crate::api::{Code, Error, Result};
 use crate::client::{Client, Server};
 use crate::control::{Control, Reply, Request, Seated};
@@ -17,6 +19,8 @@ use crate::home::running::Part;
 use crate::home::{Env, Home};
 use crate::mcp;
 use crate::model::Name;
+
+const MENTION_DELAY_AFTER: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "For every command")]
@@ -108,6 +112,11 @@ impl Context {
         if let Some(reply) = &self.tool_reply {
             reply.if_cancelled(Box::new(undo));
         }
+    }
+
+    /// As `print`, for a list of any length. An agent is shown as many lines as its harness would not cut.
+    pub fn print_list(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<Outcome> {
+        self.print(value, || if self.is_agents() { page::cut_list(text()) } else { text() })
     }
 
     /// In a session `<` is written as an escape, which reads back the same and can open or close no tag.
@@ -214,6 +223,7 @@ impl Context {
         // Kept, so that one command makes one connection.
         let kept = self.servers.borrow().get(name).cloned();
         let server = kept.map_or_else(|| Server::open(name, &self.home, &self.env, self.may_start), Ok)?;
+        let server = server.mentioning_delays(|name| output::mention_delay(&format!("the {name} server")));
         self.servers.borrow_mut().insert(name.clone(), server.clone());
         Ok(server)
     }
@@ -234,7 +244,15 @@ impl Context {
 
     /// None when no daemon runs and this command may not start one.
     pub fn ask_daemon(&self, request: &Request) -> Result<Option<Reply>> {
-        match (Control { home: &self.home, env: &self.env, may_start: self.may_start }).call(request)? {
+        let began = Instant::now();
+        let keep_waiting = || {
+            if began.elapsed() >= MENTION_DELAY_AFTER {
+                output::mention_delay("the delivery daemon");
+            }
+            true
+        };
+        let control = Control { home: &self.home, env: &self.env, may_start: self.may_start };
+        match control.call_while(request, &keep_waiting)? {
             None if self.is_sandboxed => Err(Error::sandboxed()),
             reply => Ok(reply),
         }

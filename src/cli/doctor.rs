@@ -9,8 +9,8 @@ use crate::install::{Change, Doctor, Section};
 
 /// Check every part, and print the fix for anything wrong
 ///
-/// It looks at the server, the daemon, stuck messages, and each harness's version, hooks, skill and allow rule. The
-/// exit code is 3 if it finds an error.
+/// It looks at the server, the daemon, the disk, stuck messages, and each harness's version, hooks, skill and allow
+/// rule. The exit code is 3 if it finds an error.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   # Find out why a message did not arrive

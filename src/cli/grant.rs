@@ -81,7 +81,7 @@ impl Command for Args {
             Action::Revoke { id } => (client.revoke_grant(board, *id)?, "Revoked"),
             Action::List => {
                 let found = client.grants(board)?;
-                return context.print(&found, || list(board, &found.grants));
+                return context.print_list(&found, || list(board, &found.grants));
             }
         };
         let grant = &result.grant;

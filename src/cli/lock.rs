@@ -101,6 +101,6 @@ impl Command for Locks {
             found.locks.iter().map(|it| vec![format!("@{}", it.holder), left(it.expires_at), context.shown(&it.name)]),
         );
         let heading = format!("{BOLD}{board}{BOLD:#} · {}\n", count(found.locks.len(), "lock"));
-        context.print(&found, || if found.locks.is_empty() { heading } else { heading + &table(&rows) })
+        context.print_list(&found, || if found.locks.is_empty() { heading } else { heading + &table(&rows) })
     }
 }

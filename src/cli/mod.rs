@@ -36,6 +36,7 @@ mod man;
 mod mcp;
 mod open;
 mod output;
+mod page;
 mod pair;
 mod parse;
 mod people;
@@ -199,6 +200,7 @@ struct Cli {
 }
 
 pub fn main(arguments: Vec<OsString>) -> ExitCode {
+    crate::home::descriptors::withhold_from_children();
     let wants_json = arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == "--json");
     let arguments = parse::with_text_last(arguments);
     match parse_one_command(&arguments).map_or_else(|| Cli::try_parse_from(&arguments), Ok) {

@@ -2,6 +2,7 @@
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
+use std::sync::Once;
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
@@ -33,6 +34,12 @@ pub fn json(value: &impl Serialize) -> String {
 /// For what goes wrong beside a command's result, and so must stay out of its JSON.
 pub fn warn(text: &str) {
     let _ = writeln!(anstream::stderr(), "{WARN}Warning:{WARN:#} {}", printable(text));
+}
+
+/// Says, once in a process, what it is waiting for. On stderr, so it is in no JSON and no tool's result.
+pub fn mention_delay(awaited: &str) {
+    static MENTIONED: Once = Once::new();
+    MENTIONED.call_once(|| drop(writeln!(anstream::stderr(), "{DIM}Waiting for {awaited} to answer…{DIM:#}")));
 }
 
 /// Prints a command's result. Styles are dropped off a terminal.

@@ -31,7 +31,7 @@ impl Command for Args {
         match &self.action {
             None => {
                 let found = context.person()?.people()?;
-                context.print(&found, || {
+                context.print_list(&found, || {
                     let mut rows = vec![vec!["PERSON".to_owned(), "ROLE".to_owned()]];
                     rows.extend(found.people.iter().map(|it| vec![format!("@{}", it.handle), it.role.to_string()]));
                     table(&rows)

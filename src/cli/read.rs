@@ -1,14 +1,18 @@
 use super::actor::Actor;
 use super::output::{BOLD, DIM, count};
-use super::{Access, Command, Context, Outcome, parse, receipts, transcript};
-use crate::api::{Code, DEFAULT_PAGE, Error, History, Messages, Result};
+use super::{Access, Command, Context, Outcome, page, parse, receipts, transcript};
+use crate::api::{Code, DEFAULT_PAGE, Error, History, Message, Messages, Result};
 use crate::envelope::{OUTPUT_BYTES, escape};
 use crate::model::Seq;
 use crate::model::task::TaskRef;
 
+/// Enough for the two commands that give what was left out on either side of a page.
+const REST_COMMANDS_BYTES: usize = 700;
+
 /// Read a board's history, or see where a message stands
 ///
-/// Messages are shown oldest first. Reading marks nothing as received.
+/// Messages are shown oldest first. Reading marks nothing as received. In a session one run prints at most 24,000
+/// bytes, and ends with the command for the rest.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   aboard read
@@ -68,7 +72,7 @@ impl Command for Args {
         match (self.receipts, self.message) {
             (Some(seq), _) => {
                 let found = actor.client.receipts(&actor.board, seq)?;
-                context.print(&found, || {
+                context.print_list(&found, || {
                     let recipients = count(found.recipients.len(), "recipient");
                     format!("{BOLD}#{seq} on {}{BOLD:#} · {recipients}\n", actor.board)
                         + &receipts::render(&found.recipients)
@@ -94,17 +98,38 @@ impl Args {
             task: self.task,
         };
         let found = actor.client.history(&actor.board, &history)?;
-        context.print(&found, || {
-            let messages = &found.messages;
-            let heading = format!("{BOLD}{}{BOLD:#} · {}\n", actor.board, count(messages.len(), "message"));
-            let more = match (messages.first(), messages.last()) {
-                _ if messages.len() < self.limit.unwrap_or(DEFAULT_PAGE) as usize || self.around.is_some() => None,
-                (_, Some(last)) if self.after.is_some() => Some(format!("later ones, use --after {}", last.seq)),
-                (first, _) => first.map(|first| format!("earlier ones, use --before {}", first.seq)),
+        context.print(&found, || self.render(context, actor, &history, &found.messages))
+    }
+
+    fn render(&self, context: &Context, actor: &Actor, history: &History, all: &[Message]) -> String {
+        let newest = all.len().saturating_sub(1);
+        let anchor = match self.around {
+            Some(seq) => all.partition_point(|message| message.seq < seq).min(newest),
+            None if self.after.is_some() => 0,
+            None => newest,
+        };
+        let shown = page::fit(context, actor, all, anchor, REST_COMMANDS_BYTES);
+        let mut text = format!("{BOLD}{}{BOLD:#} · {}\n", actor.board, count(shown.messages.len(), "message"));
+        text += &shown.text;
+        let (Some(first), Some(last)) = (shown.messages.first(), shown.messages.last()) else { return text };
+
+        let command = format!("aboard read{}{}", actor.flags, filter_flags(history));
+        let earlier = all.partition_point(|message| message.seq < first.seq);
+        let later = all.len() - earlier - shown.messages.len();
+        if earlier > 0 {
+            text += &format!("{earlier} earlier. Next: {command} --before {} --limit {earlier}\n", first.seq);
+        }
+        if later > 0 {
+            text += &format!("{later} later. Next: {command} --after {} --limit {later}\n", last.seq);
+        }
+        let is_full_page = all.len() >= self.limit.unwrap_or(DEFAULT_PAGE) as usize;
+        if is_full_page && shown.messages.len() == all.len() && self.around.is_none() {
+            text += &match self.after {
+                Some(_) => format!("{DIM}For any later ones, use --after {}{DIM:#}", last.seq),
+                None => format!("{DIM}For any earlier ones, use --before {}{DIM:#}", first.seq),
             };
-            let more = more.map(|more| format!("{DIM}For any {more}{DIM:#}")).unwrap_or_default();
-            heading + &transcript::render(context, messages) + &more
-        })
+        }
+        text
     }
 
     /// A harness cuts long output, so an agent is given a long message in parts. The JSON is always whole.
@@ -113,23 +138,26 @@ impl Args {
         if !context.is_agents() && self.offset.is_none() {
             return context.print(&found, || transcript::render(context, &found.messages));
         }
-        let (message, flags) = (&found.messages[0], &actor.flags);
-        let (body, offset) = (escape(&message.post.text()), self.offset.unwrap_or(0));
-        if offset > body.len() {
-            let complaint = format!("#{seq} has only {} bytes.", body.len());
-            return Err(Error::new(Code::InvalidRequest, complaint, format!("aboard read{flags} --message {seq}")));
+        let message = &found.messages[0];
+        let offset = self.offset.unwrap_or(0);
+        let length = escape(&message.post.text()).len();
+        if offset > length {
+            let hint = format!("aboard read{} --message {seq}", actor.flags);
+            return Err(Error::new(Code::InvalidRequest, format!("#{seq} has only {length} bytes."), hint));
         }
-        let (start, heading) = (body.floor_char_boundary(offset), transcript::heading(message));
-        // Indenting adds four bytes to a line, and the hint takes some.
-        let mut room = OUTPUT_BYTES.saturating_sub(heading.len() + 300);
-        let overflow = body[start..].char_indices().find(|(_, c)| {
-            room = room.saturating_sub(if *c == '\n' { 5 } else { c.len_utf8() });
-            room == 0
-        });
-        let end = overflow.map(|(at, _)| start + at);
-        context.print(&found, || {
-            let rest = end.map(|end| format!("Read the rest with: aboard read{flags} --message {seq} --offset {end}"));
-            heading + &transcript::indent(&body[start..end.unwrap_or(body.len())]) + &rest.unwrap_or_default()
-        })
+        // The command for the rest takes some of the room.
+        context.print(&found, || page::part(message, offset, OUTPUT_BYTES - 300, &actor.flags))
     }
+}
+
+/// The flags that choose the same messages again.
+fn filter_flags(history: &History) -> String {
+    let flags = [
+        history.from.as_ref().map(|name| format!(" --from {name}")),
+        history.to_me.map(|_| " --to-me".to_owned()),
+        history.thread.map(|seq| format!(" --thread {seq}")),
+        history.threads.map(|_| " --threads".to_owned()),
+        history.task.map(|task| format!(" --task {task}")),
+    ];
+    flags.into_iter().flatten().collect()
 }

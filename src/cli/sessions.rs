@@ -84,7 +84,7 @@ impl Command for Args {
                     after: self.after,
                     limit: self.limit,
                 })?;
-                return context.print(&found, || list(context, &found));
+                return context.print_list(&found, || list(context, &found));
             }
         };
         let text = grouped(context, std::slice::from_ref(&session));

@@ -4,10 +4,12 @@ use super::status::Processes;
 use super::{Access, Command, Context, Outcome};
 use crate::api::Result;
 use crate::home::running::Part;
+use crate::install::start_and_confirm;
 
 /// Start the local server and the delivery daemon
 ///
-/// Each also starts by itself when a command or a hook needs it.
+/// It returns when both have answered, and replaces one that is stuck. Each also starts by itself when a command or a
+/// hook needs it.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  aboard up")]
 pub struct Up {}
@@ -35,7 +37,14 @@ enum DaemonAction {
 }
 
 fn start(context: &Context, parts: &[Part]) -> Result<Outcome> {
-    parts.iter().try_for_each(|part| context.start(*part))?;
+    for &part in parts {
+        if context.may_start {
+            start_and_confirm(part, &context.home, &context.env)?;
+        } else {
+            // In a sandbox, this only checks that it runs.
+            context.start(part)?;
+        }
+    }
     let processes = Processes::find(context)?;
     context.print(&processes, || processes.render())
 }
@@ -76,6 +85,10 @@ impl Command for Down {
             (false, true) => "Stopped the server. The daemon was not running.",
             (false, false) => "Nothing was running.",
         };
-        context.print(&Processes::find(context)?, || text.to_owned())
+        let mut text = text.to_owned();
+        for part in [Part::Daemon, Part::Server].into_iter().filter(|part| part.running(&context.home).is_some()) {
+            text += &format!("\nAnother command or a hook has since started the {} again.", part.name());
+        }
+        context.print(&Processes::find(context)?, || text)
     }
 }

@@ -82,7 +82,7 @@ impl Client {
     }
 
     pub fn fetch_work(&self, wanted: &WorkWanted) -> Result<Work> {
-        self.write(Method::POST, "/v1/device/work", wanted)
+        self.long_poll("/v1/device/work", wanted, wanted.wait)
     }
 
     pub fn report_progress(&self, Order { id, mark, .. }: &Order, progress: &Progress) -> Result<Order> {

@@ -1,5 +1,6 @@
 //! The blocking client of the public API.
 
+mod deadline;
 mod devices;
 mod routes;
 mod stream;
@@ -7,22 +8,35 @@ mod transport;
 mod work;
 
 use std::io::ErrorKind;
-use std::time::{Duration, Instant};
+use std::sync::mpsc::Sender;
+use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use ureq::http::{Method, Request, Response};
 
+use self::deadline::Deadline;
 pub use self::transport::connection;
 use crate::api::{BORROWED_HEADER, Code, EPOCH_HEADER, Error, Failure, Me, Result};
 use crate::home::credentials::{SeatRef, local};
+use crate::home::instance_lock::{Announcement, PUT_BACK_WITHIN};
+use crate::home::process::wait_until;
 use crate::home::running::Part;
 use crate::home::servers::{Origin, TeamServer};
 use crate::home::{self, Env, Home};
 use crate::model::Name;
 
-const RETRY_FOR: Duration = Duration::from_secs(10);
 const GLANCE: Duration = Duration::from_secs(3);
+/// Common proxies refuse a longer request line, and a much longer one cannot be sent at all.
+const LONGEST_PATH: usize = 8000;
+
+/// How a process responds to a request that needs no work of it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pulse {
+    Answers,
+    Refuses,
+    Silent,
+}
 
 /// One server, as this machine reaches it.
 #[derive(Clone)]
@@ -33,6 +47,10 @@ pub struct Server {
     /// None for the local server.
     origin: Option<Origin>,
     may_start: bool,
+    /// The caller is the daemon, which must not begin a deleted home afresh by starting a server in it.
+    needs_existing_home: bool,
+    /// Called when a request is taking long, to tell whoever waits for it.
+    mention_delay: Option<fn(&Name)>,
     http: ureq::Agent,
 }
 
@@ -55,10 +73,65 @@ impl Server {
         Ok(Server { may_start, ..Server::at(name, team.as_ref(), home, env) })
     }
 
+    /// For the daemon. It starts the local server too, unless the home has been deleted.
+    pub fn open_in_background(name: &Name, home: &Home, env: &Env) -> Result<Server> {
+        Ok(Server { needs_existing_home: true, ..Server::open(name, home, env, true)? })
+    }
+
     /// Also for a team server that is being added.
     pub fn at(name: &Name, team: Option<&TeamServer>, home: &Home, env: &Env) -> Server {
         let (origin, http) = (team.map(|team| team.url.clone()), connection(team));
-        Server { name: name.clone(), home: home.clone(), env: env.clone(), origin, may_start: false, http }
+        Server {
+            name: name.clone(),
+            home: home.clone(),
+            env: env.clone(),
+            origin,
+            may_start: false,
+            needs_existing_home: false,
+            mention_delay: None,
+            http,
+        }
+    }
+
+    pub fn mentioning_delays(self, mention: fn(&Name)) -> Server {
+        Server { mention_delay: Some(mention), ..self }
+    }
+
+    fn ask_briefly(&self, path: &str) -> Result<Result<(u16, Vec<u8>), ureq::Error>> {
+        let request = self.http.get(self.url()? + path).config().timeout_global(Some(GLANCE));
+        Ok(request.max_idle_age(Duration::ZERO).build().call().and_then(read_whole))
+    }
+
+    /// It asks for a path that no route has, so a server that is only busy with its database still answers.
+    pub fn pulse(&self) -> Pulse {
+        match self.ask_briefly("/v1/") {
+            Ok(Ok(_)) => Pulse::Answers,
+            // A sandbox that hides the server is no reason to take it for dead.
+            Ok(Err(ureq::Error::Io(cause))) if cause.kind() == ErrorKind::PermissionDenied => Pulse::Answers,
+            Ok(Err(ureq::Error::Timeout(_))) => Pulse::Silent,
+            _ => Pulse::Refuses,
+        }
+    }
+
+    /// Whether the server can use its database just now.
+    pub fn check_health(&self) -> Result<()> {
+        match self.ask_briefly("/healthz")? {
+            Ok((200, _)) => Ok(()),
+            Ok((status, bytes)) => Err(refusal(status, &bytes)),
+            Err(cause) => Err(unanswered(cause)?),
+        }
+    }
+
+    /// Kills a local server that is alive and answers nothing. The next request starts another.
+    fn kill_if_stuck(&self) {
+        if self.origin.is_none()
+            && self.may_start
+            && let Some(running) = Part::Server.running(&self.home)
+            && self.pulse() == Pulse::Silent
+        {
+            home::log::append_error(&self.home.server_log(), "the server does not answer, so it is replaced");
+            let _ = Part::Server.kill(&self.home, running.process);
+        }
     }
 
     /// Asked before every request, so that a credential never goes to another program that has taken a local port.
@@ -67,12 +140,26 @@ impl Server {
             return Ok(origin.to_string());
         }
         let running = if self.may_start {
-            Part::Server.ensure(&self.home, &self.env)?
+            Part::Server.up_to_date(&self.home, &self.env).map_or_else(|| self.start_local(), Ok)?
         } else {
             let stopped = || Error::new(Code::ServerUnreachable, "The local server is not running.", "aboard up");
             Part::Server.running(&self.home).ok_or_else(stopped)?
         };
         Ok(format!("http://{}", running.address))
+    }
+
+    fn start_local(&self) -> Result<Announcement> {
+        if self.needs_existing_home && !self.home.data.exists() && !self.home.has_credentials() {
+            return Err(Error::new(Code::ServerUnreachable, "The local server's home was deleted.", "aboard up"));
+        }
+        let _mention = self.mention_if_slow(Duration::ZERO);
+        Part::Server.ensure(&self.home, &self.env)
+    }
+
+    /// Dropping the result says that the wait is over.
+    fn mention_if_slow(&self, expected: Duration) -> Option<Sender<()>> {
+        let name = self.name.clone();
+        self.mention_delay.map(|mention| deadline::when_overdue(expected, move || mention(&name)))
     }
 
     pub fn person(&self) -> Result<Client> {
@@ -81,7 +168,13 @@ impl Server {
         let hint = self.origin.as_ref().map_or("aboard down && aboard up".into(), |url| format!("aboard login {url}"));
         let missing =
             || Error::new(Code::Unauthorized, format!("Your key for the {} server is missing.", self.name), hint);
-        Ok(self.bearing(self.home.key(&self.name)?.ok_or_else(missing)?))
+        let mut key = self.home.key(&self.name)?;
+        if key.is_none() && self.origin.is_none() {
+            // It also puts back a key that was deleted.
+            wait_until(PUT_BACK_WITHIN, || !matches!(self.home.key(&self.name), Ok(None)));
+            key = self.home.key(&self.name)?;
+        }
+        Ok(self.bearing(key.ok_or_else(missing)?))
     }
 
     pub fn agent(&self, seat: &SeatRef) -> Result<Client> {
@@ -89,6 +182,17 @@ impl Server {
         let message = format!("This machine has no token for @{agent} on {board}.");
         let missing = || Error::new(Code::Unauthorized, message, format!("aboard resume {agent} --board {board}"));
         Ok(self.bearing(self.home.token(seat)?.ok_or_else(missing)?))
+    }
+
+    /// As `agent`, but a token whose file has been deleted is first made anew.
+    pub fn agent_with_token(&self, seat: &SeatRef) -> Result<Client> {
+        if self.home.token(seat)?.is_none()
+            && let Err(error) = self.renew_token(seat)
+            && error.code.http_status() >= 500
+        {
+            return Err(error);
+        }
+        self.agent(seat)
     }
 
     /// Has the person's key make the agent a new token, and keeps it on this machine.
@@ -134,20 +238,31 @@ impl Client {
     }
 
     fn get<T: DeserializeOwned>(&self, path: &str, query: &impl Serialize) -> Result<T> {
-        self.exchange(Method::GET, &with_query(path, query)?, Vec::new())
+        self.exchange(Method::GET, &with_query(path, query)?, Vec::new(), None)
     }
 
     fn write<T: DeserializeOwned>(&self, method: Method, path: &str, body: &impl Serialize) -> Result<T> {
-        self.exchange(method, path, serde_json::to_vec(body).map_err(Error::internal)?)
+        self.exchange(method, path, serde_json::to_vec(body).map_err(Error::internal)?, None)
+    }
+
+    fn long_poll<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize, wait: Option<u32>) -> Result<T> {
+        self.exchange(Method::POST, path, serde_json::to_vec(body).map_err(Error::internal)?, wait)
     }
 
     /// A request that gets no answer is sent again with the same key, so it takes effect once.
-    fn exchange<T: DeserializeOwned>(&self, method: Method, path: &str, body: Vec<u8>) -> Result<T> {
+    ///
+    /// `wait` is the seconds for which the request asks the server to hold it.
+    fn exchange<T: DeserializeOwned>(&self, method: Method, path: &str, body: Vec<u8>, wait: Option<u32>) -> Result<T> {
         let key = home::nonce();
-        let mut first_failure = None;
+        let held_for = Duration::from_secs(wait.unwrap_or(0).into());
+        let mut deadline = Deadline::new(held_for, body.len());
+        let _mention = self.server.mention_if_slow(held_for);
         loop {
             let request = self.request(&method, path, &key)?.body(&body[..]).map_err(Error::internal)?;
-            let cause = match self.server.http.run(request).and_then(read_whole) {
+            let silence = deadline.silence();
+            let answer = self.send(request, &deadline);
+            let has_timed_out = matches!(answer, Err(ureq::Error::Timeout(_)));
+            let cause = match answer {
                 Ok((200..300, bytes)) => return parse(&bytes),
                 Ok((status, bytes)) => match refusal(status, &bytes) {
                     // A proxy in front of a server that is restarting answers in a shape of its own.
@@ -156,15 +271,38 @@ impl Client {
                 },
                 Err(cause) => unanswered(cause)?,
             };
-            let failing_for = first_failure.get_or_insert_with(Instant::now).elapsed();
-            if failing_for > RETRY_FOR {
-                return Err(cause);
+            match deadline.after_failure(has_timed_out.then_some(silence)) {
+                Some(_) if has_timed_out => self.server.kill_if_stuck(),
+                Some(pause) => std::thread::sleep(pause),
+                None if has_timed_out && method != Method::GET => {
+                    let hint = "The server may yet carry it out, so look before you repeat it. See: aboard doctor";
+                    return Err(Error { hint: hint.into(), ..cause });
+                }
+                None => return Err(cause),
             }
-            std::thread::sleep((failing_for / 2).clamp(Duration::from_millis(5), Duration::from_millis(500)));
         }
     }
 
+    fn send(&self, request: Request<&[u8]>, deadline: &Deadline) -> Result<(u16, Vec<u8>), ureq::Error> {
+        let silence = Some(deadline.silence());
+        let mut request = self.server.http.configure_request(request);
+        request = request.timeout_connect(silence).timeout_per_write(silence);
+        request = request.timeout_per_read(Some(deadline.silence_before_answer()));
+        // A limit on looking a name up costs a thread, and the local server has no name.
+        if self.server.origin.is_some() {
+            request = request.timeout_resolve(silence);
+        }
+        if deadline.needs_new_connection() {
+            request = request.max_idle_age(Duration::ZERO);
+        }
+        self.server.http.run(request.build()).and_then(read_whole)
+    }
+
     fn request(&self, method: &Method, path: &str, key: &str) -> Result<ureq::http::request::Builder> {
+        if path.len() > LONGEST_PATH {
+            let message = format!("What was asked for takes {} bytes, and the most is {LONGEST_PATH}.", path.len());
+            return Err(Error::new(Code::RequestTooLarge, message, "Shorten it."));
+        }
         let request = Request::builder().method(method).uri(self.server.url()? + path);
         let request = self.epoch.iter().fold(request, |request, epoch| request.header(EPOCH_HEADER, epoch));
         let request = if self.is_borrowed { request.header(BORROWED_HEADER, "1") } else { request };
@@ -209,6 +347,9 @@ fn unanswered(cause: ureq::Error) -> Result<Error> {
             format!("The server's certificate is refused: {cause}."),
             "If your team has its own authority, name its certificate in SSL_CERT_FILE and run `aboard login` again.",
         )),
+        ureq::Error::Timeout(_) => {
+            Ok(Error::new(Code::ServerUnreachable, "The server does not answer in time.", "aboard doctor"))
+        }
         cause => {
             Ok(Error::new(Code::ServerUnreachable, format!("The server does not answer: {cause}."), "aboard doctor"))
         }

@@ -2,8 +2,10 @@
 
 use ureq::http::Method;
 
-use super::Client;
+use super::{Client, with_query};
 use crate::api::*;
+use crate::model::message::check_text;
+use crate::model::search::MAX_SEARCH;
 use crate::model::{Name, Seq};
 
 impl Client {
@@ -144,6 +146,8 @@ impl Client {
     }
 
     pub fn search(&self, board: &Name, search: &Search) -> Result<Messages> {
+        // The server checks this too, but a long enough URL never reaches it.
+        check_text("search", &search.q, MAX_SEARCH)?;
         self.get(&format!("/v1/boards/{board}/search"), search)
     }
 
@@ -152,11 +156,11 @@ impl Client {
     }
 
     pub fn look(&self, look: &Look) -> Result<Inbox> {
-        self.get("/v1/me/inbox", look)
+        self.exchange(Method::GET, &with_query("/v1/me/inbox", look)?, Vec::new(), look.wait)
     }
 
     pub fn claim(&self, claim: &Claim) -> Result<Inbox> {
-        self.write(Method::POST, "/v1/me/inbox/claim", claim)
+        self.long_poll("/v1/me/inbox/claim", claim, claim.wait)
     }
 
     pub fn ack(&self, ack: &Ack) -> Result<Marked> {

@@ -6,8 +6,9 @@ use ureq::http::Method;
 use super::{Client, read_whole, refusal, unanswered, with_query};
 use crate::api::{Error, Follow, HEARTBEAT_SECONDS, Result, Update};
 
-/// A stream that is silent for this long is dead.
-const SILENCE: Duration = Duration::from_secs(HEARTBEAT_SECONDS * 2 + 5);
+/// A stream whose heartbeat is this late is dead.
+const SILENCE: Duration = Duration::from_secs(HEARTBEAT_SECONDS + 5);
+const OPENS_WITHIN: Duration = Duration::from_secs(8);
 
 impl Client {
     /// The updates from now on, starting with `Hello`. They end when the link does.
@@ -15,7 +16,13 @@ impl Client {
         let request = self.request(&Method::GET, &with_query("/v1/stream", follow)?, "")?;
         let request = self.server.http.configure_request(request.body(()).map_err(Error::internal)?);
         let lost = |cause| unanswered(cause).unwrap_or_else(|error| error);
-        let response = self.server.http.run(request.timeout_per_read(Some(SILENCE)).build()).map_err(lost)?;
+        // On a new connection, since the last stream may have ended because all the old ones went silent.
+        let request = request.max_idle_age(Duration::ZERO).timeout_per_read(Some(SILENCE));
+        let response = self.server.http.run(request.timeout_recv_response(Some(OPENS_WITHIN)).build());
+        if matches!(response, Err(ureq::Error::Timeout(_))) {
+            self.server.kill_if_stuck();
+        }
+        let response = response.map_err(lost)?;
         if !response.status().is_success() {
             let (status, body) = read_whole(response).map_err(lost)?;
             return Err(refusal(status, &body));

@@ -6,10 +6,10 @@ use std::time::Duration;
 use ureq::Proxy;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
-use crate::api::LONGEST_WAIT_SECONDS;
 use crate::home::servers::TeamServer;
 
-const ANSWER_WITHIN: Duration = Duration::from_secs(LONGEST_WAIT_SECONDS as u64 + 15);
+/// For forges and releases. A request to one of our own servers sets its own, from its `Deadline`.
+const DEFAULT_SILENCE: Duration = Duration::from_secs(20);
 /// Every page of a buffer is zeroed before the first request, however small that is.
 const BUFFER_BYTES: usize = 16 * 1024;
 
@@ -23,8 +23,8 @@ pub fn connection(team: Option<&TeamServer>) -> ureq::Agent {
         .output_buffer_size(BUFFER_BYTES)
         .user_agent(concat!("aboard/", env!("CARGO_PKG_VERSION")))
         .timeout_connect(Some(Duration::from_secs(5)))
-        .timeout_per_write(Some(ANSWER_WITHIN))
-        .timeout_per_read(Some(ANSWER_WITHIN));
+        .timeout_per_write(Some(DEFAULT_SILENCE))
+        .timeout_per_read(Some(DEFAULT_SILENCE));
     // Reading the roots takes longer than a whole local command.
     if let Some(team) = team.filter(|team| team.url.is_https()) {
         config = config.tls_config(tls(team));

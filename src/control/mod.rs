@@ -1,22 +1,31 @@
 //! The daemon's socket: what is said over it, and the small client that says it.
 //!
 //! A call is two lines of JSON, the caller's build and then its request, and the reply is one. The build has a line of
-//! its own so that a daemon too old to read the request can still tell that it should make way.
+//! its own so that a daemon too old to read the request can still tell that it should make way. A ping is one empty
+//! line, and any reply answers it.
 
+mod connection;
+mod hook_deadline;
 mod protocol;
 
-use std::io::{self, BufRead, BufReader, ErrorKind, Write};
-use std::os::unix::net::UnixStream;
-use std::time::Duration;
+use std::io::{self, ErrorKind};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
 
+use connection::{ASK_EVERY, Connection};
+pub use hook_deadline::{HookDeadline, UNSEATED_HOOK_TIMEOUT};
 pub use protocol::*;
 
 use crate::api::{Code, Error, Result};
 use crate::home::running::{Build, Part};
 use crate::home::{Env, Home};
 
-const ATTEMPTS: u32 = 5;
-const PATIENCE: Duration = Duration::from_secs(20);
+pub const PING: &[u8] = b"\n";
+
+/// With the pauses between them, enough for a daemon to put a deleted socket back.
+const ATTEMPTS: u32 = 16;
+const REPLY_TIMEOUT: Duration = Duration::from_secs(20);
+const PING_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy)]
 pub struct Control<'a> {
@@ -29,18 +38,37 @@ pub struct Control<'a> {
 impl Control<'_> {
     /// None when there is no daemon and this caller may not start one.
     pub fn call(&self, request: &Request) -> Result<Option<Reply>> {
+        self.call_while(request, &|| true)
+    }
+
+    /// As `call`, but it asks `keep_waiting` ten times a second during any delay, and gives None once that says no.
+    pub fn call_while(&self, request: &Request, keep_waiting: &dyn Fn() -> bool) -> Result<Option<Reply>> {
+        let parks = matches!(request, Request::Hook(hook) if hook.waits_in_background());
+        let lines = self.encode(request)?;
         let mut failures = 0;
+        let mut has_had_a_daemon = false;
         loop {
-            let began = std::time::Instant::now();
-            let cause = match self.exchange(request)? {
+            let began = Instant::now();
+            let is_in_time = || keep_waiting() && began.elapsed() < REPLY_TIMEOUT;
+            let connection = Connection::open(&self.home.socket()?, parks, &is_in_time);
+            has_had_a_daemon |= connection.is_ok();
+            let line = connection.and_then(|connection| connection.exchange(&lines));
+            let cause = match line.and_then(|line| Ok(serde_json::from_slice(&line)?)) {
                 Ok(Reply::Refused(error)) => return Err(error),
+                Ok(Reply::Outdated) if !self.may_start => return Ok(None),
                 Ok(Reply::Outdated) => io::Error::other("it is older than this program"),
                 Ok(reply) => return Ok(Some(reply)),
                 Err(cause) if cause.kind() == ErrorKind::PermissionDenied => return Err(Error::sandboxed()),
-                Err(cause) if cause.kind() == ErrorKind::WouldBlock => return Err(unreachable(&cause)),
                 Err(cause) => cause,
             };
-            if !self.may_start {
+            if !keep_waiting() {
+                return Ok(None);
+            }
+            if cause.kind() == ErrorKind::TimedOut {
+                self.replace_if_stuck()?;
+                return Err(unreachable(&cause));
+            }
+            if !self.may_start && Part::Daemon.running(self.home).is_none() {
                 return Ok(None);
             }
             // A parked hook may outlive any number of daemons, so only failures in quick succession count.
@@ -49,27 +77,62 @@ impl Control<'_> {
                 return Err(unreachable(&cause));
             }
             std::thread::sleep(Duration::from_millis(20) * (failures - 1));
-            Part::Daemon.ensure(self.home, self.env)?;
+            // A parked hook that has lost its daemon must not undo `aboard down`.
+            if self.may_start && !self.start_daemon(parks && has_had_a_daemon, keep_waiting)? {
+                return Ok(None);
+            }
+            has_had_a_daemon = true;
         }
     }
 
-    fn exchange(&self, request: &Request) -> Result<io::Result<Reply>> {
-        let socket = self.home.socket()?;
-        let talk = || {
-            let mut stream = UnixStream::connect(socket)?;
-            let parks = matches!(request, Request::Hook(hook) if hook.park.is_some());
-            stream.set_read_timeout((!parks).then_some(PATIENCE))?;
-            let mut lines = serde_json::to_vec(&Build::of(self.env))?;
-            lines.push(b'\n');
-            serde_json::to_writer(&mut lines, request)?;
-            lines.push(b'\n');
-            stream.write_all(&lines)?;
-            let mut reply = String::new();
-            BufReader::new(stream).read_line(&mut reply)?;
-            Ok(serde_json::from_str(&reply)?)
-        };
-        Ok(talk())
+    fn encode(&self, request: &Request) -> Result<Vec<u8>> {
+        let mut lines = serde_json::to_vec(&Build::of(self.env)).map_err(Error::internal)?;
+        lines.push(b'\n');
+        serde_json::to_writer(&mut lines, request).map_err(Error::internal)?;
+        lines.push(b'\n');
+        Ok(lines)
     }
+
+    /// False if the daemon stays stopped, or if the caller would not wait for it. The start goes on without the caller.
+    fn start_daemon(&self, unless_stopped: bool, keep_waiting: &dyn Fn() -> bool) -> Result<bool> {
+        let home = self.home.clone();
+        let env = self.env.clone();
+        let (sender, outcome) = mpsc::channel();
+        std::thread::spawn(move || {
+            let is_running = match unless_stopped {
+                true => Part::Daemon.ensure_unless_stopped(&home, &env),
+                false => Part::Daemon.ensure(&home, &env).map(|_| true),
+            };
+            sender.send(is_running)
+        });
+        while keep_waiting() {
+            match outcome.recv_timeout(ASK_EVERY) {
+                Err(RecvTimeoutError::Timeout) => {}
+                received => return received.map_err(Error::internal)?,
+            }
+        }
+        Ok(false)
+    }
+
+    /// The keeper does this sooner, but it may have been killed.
+    fn replace_if_stuck(&self) -> Result<()> {
+        if self.may_start
+            && let Some(running) = Part::Daemon.running(self.home)
+            && ping(self.home).is_err_and(|cause| cause.kind() == ErrorKind::TimedOut)
+        {
+            Part::Daemon.kill(self.home, running.process)?;
+            Part::Daemon.ensure_unless_stopped(self.home, self.env)?;
+        }
+        Ok(())
+    }
+}
+
+/// Succeeds if the daemon takes a call and its state is not locked up. It fails with `TimedOut` if the daemon is stuck.
+pub fn ping(home: &Home) -> io::Result<()> {
+    let began = Instant::now();
+    let is_in_time = || began.elapsed() < PING_TIMEOUT;
+    let socket = home.socket().map_err(io::Error::other)?;
+    Connection::open(&socket, false, &is_in_time)?.exchange(PING).map(drop)
 }
 
 fn unreachable(cause: &io::Error) -> Error {

@@ -117,6 +117,11 @@ impl Hook {
     pub fn of(session: SessionInfo) -> Hook {
         Hook { session, run_id: crate::home::nonce(), signal: None, turn: None, park: None, resets_at: None }
     }
+
+    /// Whether its session goes on while it waits for its reply.
+    pub fn waits_in_background(&self) -> bool {
+        self.park.is_some_and(|park| park != Park::TurnEnd)
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -10,10 +10,12 @@ use std::time::{Duration, Instant};
 
 use super::journal::Journal;
 use super::machine::{CallId, Effect, HarnessRequest, Input, Machine};
-use super::{errands, link};
+use super::{errands, keeper, link};
 use crate::api::Result;
 use crate::control::{Reply, Request, SessionInfo};
+use crate::home::instance_lock::{InstanceLock, LockLost};
 use crate::home::process::Process;
+use crate::home::running::Part;
 use crate::home::{self, Env, Home};
 use crate::model::{Name, Time};
 
@@ -27,7 +29,8 @@ pub struct Daemon {
 struct State {
     machine: Machine,
     journal: Journal,
-    callers: HashMap<CallId, UnixStream>,
+    instance_lock: InstanceLock,
+    callers: HashMap<CallId, Arc<UnixStream>>,
     links: BTreeMap<Name, Sender<link::Asked>>,
     harnesses: BTreeMap<Name, Sender<(SessionInfo, HarnessRequest)>>,
     clock: (Time, Instant),
@@ -46,7 +49,7 @@ impl State {
 }
 
 impl Daemon {
-    pub fn open(home: &Home, env: &Env) -> Result<Arc<Daemon>> {
+    pub fn open(home: &Home, env: &Env, instance_lock: InstanceLock) -> Result<Arc<Daemon>> {
         let (journal, mut machine) = (Journal::open(home.journal())?, Machine::default());
         for _ in journal.lines().filter(|line| !machine.restore(line)) {
             tracing::warn!("a line of the journal cannot be read; that session must resume its seat");
@@ -54,6 +57,7 @@ impl Daemon {
         let state = State {
             machine,
             journal,
+            instance_lock,
             callers: HashMap::new(),
             links: BTreeMap::new(),
             harnesses: BTreeMap::new(),
@@ -77,7 +81,7 @@ impl Daemon {
     }
 
     /// The reply is written to `stream` whenever the machine has it.
-    pub fn call(self: &Arc<Self>, caller: CallId, stream: UnixStream, request: Request, process: Option<Process>) {
+    pub fn call(self: &Arc<Self>, caller: CallId, stream: Arc<UnixStream>, request: Request, process: Option<Process>) {
         let mut state = self.lock();
         state.callers.insert(caller, stream);
         self.run(&mut state, Input::Call { call: caller, request, process });
@@ -93,13 +97,41 @@ impl Daemon {
     /// Ends the process between two steps. With `dismiss`, parked hooks end too; without, they call the next daemon.
     pub fn exit(self: &Arc<Self>, dismiss: bool) -> ! {
         let mut state = self.lock();
+        self.confirm_instance_lock(&mut state);
+        let _ = state.journal.mend();
         if dismiss {
             let now = state.now();
             for effect in state.machine.dismiss(now) {
                 self.carry_out(&mut state, effect);
             }
         }
-        std::process::exit(0)
+        std::process::exit(if dismiss { 0 } else { keeper::MADE_WAY })
+    }
+
+    pub fn announce(&self, socket: String) -> Result<()> {
+        self.lock().instance_lock.announce(&self.env, socket)
+    }
+
+    pub fn mend_lock_and_journal(&self) {
+        let mut state = self.lock();
+        self.confirm_instance_lock(&mut state);
+        state.instance_lock.mend_announcement();
+        if let Err(error) = state.journal.mend() {
+            tracing::error!("the journal is behind: {error}");
+        }
+    }
+
+    /// Ends the process if it is no longer the home's one daemon. Its parked hooks then call the next, if there is one.
+    fn confirm_instance_lock(&self, state: &mut State) {
+        let is_wanted = |lock: &InstanceLock| {
+            !Part::Daemon.is_marked_stopped(&self.home) && (!lock.is_folder_deleted() || self.home.has_credentials())
+        };
+        if let Err(lost) = state.instance_lock.confirm(is_wanted) {
+            if lost == LockLost::Succeeded {
+                tracing::warn!("the lock file was deleted, and another daemon has taken over");
+            }
+            std::process::exit(0);
+        }
     }
 
     pub fn keep_time(self: &Arc<Self>) -> ! {
@@ -115,6 +147,8 @@ impl Daemon {
     }
 
     fn run(self: &Arc<Self>, state: &mut State, input: Input) {
+        // Before every step, so that two daemons never both hand a message over.
+        self.confirm_instance_lock(state);
         let mut inputs = VecDeque::from([input]);
         while let Some(input) = inputs.pop_front() {
             let now = state.now();
@@ -135,7 +169,7 @@ impl Daemon {
                 }
             }
             Effect::Reply { call: caller, reply } => {
-                return answer(&state.callers.remove(&caller)?, &reply).err().map(|_| Input::Hangup(caller));
+                return answer(&*state.callers.remove(&caller)?, &reply).err().map(|_| Input::Hangup(caller));
             }
             Effect::Follow(server) => {
                 let daemon = self.clone();

@@ -60,6 +60,12 @@ impl Journal {
         }
     }
 
+    /// Writes the file anew if it has been deleted or replaced, or if the last write failed.
+    pub fn mend(&mut self) -> Result<()> {
+        let is_whole = self.file.as_ref().is_some_and(|file| !files::is_displaced(file, &self.path));
+        if is_whole { Ok(()) } else { self.rewrite() }
+    }
+
     fn rewrite(&mut self) -> Result<()> {
         (self.file, self.appended) = (None, 0);
         files::write(&self.path, self.lines().flat_map(|line| [line, "\n"]).collect::<String>().as_bytes())?;

@@ -20,7 +20,7 @@ pub fn follow(daemon: &Arc<Daemon>, name: &Name) -> ! {
     let (mut pause, mut last_error) = (FIRST_PAUSE, None);
     loop {
         let began = Instant::now();
-        let person = Server::open(name, &daemon.home, &daemon.env, true).and_then(|server| server.person());
+        let person = Server::open_in_background(name, &daemon.home, &daemon.env).and_then(|server| server.person());
         match person.and_then(|person| person.follow(&Follow { board: None, mail_only: Some(true) })) {
             Ok(updates) => {
                 last_error = None;
@@ -44,10 +44,11 @@ pub type Asked = (SessionKey, SeatRef, Option<String>, ServerRequest);
 pub fn work(daemon: &Arc<Daemon>, jobs: &Receiver<Asked>) {
     let (mut kept, mut queue) = (None::<Server>, VecDeque::new());
     while let Some((session, seat, epoch, job)) = queue.pop_front().or_else(|| jobs.recv().ok()) {
-        let server = kept.clone().map_or_else(|| Server::open(&seat.server, &daemon.home, &daemon.env, true), Ok);
+        let server =
+            kept.clone().map_or_else(|| Server::open_in_background(&seat.server, &daemon.home, &daemon.env), Ok);
         kept = server.clone().ok();
         let epoch = epoch.filter(|_| !matches!(job, ServerRequest::Take(_)));
-        let agent = || server.clone()?.agent(&seat).map(|agent| agent.in_epoch(epoch.clone()));
+        let agent = || server.clone()?.agent_with_token(&seat).map(|agent| agent.in_epoch(epoch.clone()));
         let answer = match job {
             ServerRequest::Take(caller) => ServerAnswer::Taken(
                 caller,

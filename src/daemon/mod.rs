@@ -3,11 +3,13 @@
 mod driver;
 mod errands;
 mod journal;
+pub mod keeper;
 mod link;
 mod machine;
 #[cfg(test)]
 mod simulation;
 mod socket;
+mod upkeep;
 
 use std::sync::Arc;
 use std::thread;
@@ -20,13 +22,16 @@ use tokio::signal::unix::{SignalKind, signal};
 use crate::api::{Error, Result};
 use crate::device;
 use crate::forge::Watch;
+use crate::home::instance_lock::CHECK_FILES_EVERY;
 use crate::home::running::{Build, Part, report_start};
-use crate::home::{Env, Home, VERSION};
+use crate::home::{Env, Home, VERSION, descriptors};
 
 const ROUNDS_EVERY: Duration = Duration::from_secs(2);
 
 pub fn run(home: &Home, env: &Env) -> Result<()> {
-    let Some(mut tenure) = Part::Daemon.take_tenure(home)? else {
+    // Each parked hook is a descriptor. No higher, since dispatched harnesses inherit the limit.
+    descriptors::raise_limit(descriptors::PORTABLE_LIMIT);
+    let Some(lock) = Part::Daemon.take_lock(home)? else {
         report_start(Ok(()));
         return Ok(());
     };
@@ -35,15 +40,16 @@ pub fn run(home: &Home, env: &Env) -> Result<()> {
     let (mut stop, mut make_way) = (listen_for(SignalKind::terminate())?, listen_for(SignalKind::user_defined1())?);
 
     let (path, build) = (home.socket()?, Build::of(env));
-    let daemon = Daemon::open(home, env)?;
+    let daemon = Daemon::open(home, env, lock)?;
     let listener = socket::listen(&path)?;
-    tenure.announce(env, path.display().to_string())?;
+    daemon.announce(path.display().to_string())?;
+    let mut socket_file = upkeep::SocketFile::at(path);
     tracing::info!("daemon {VERSION} started");
     report_start(Ok(()));
 
     errands::bury_the_dead(&daemon);
     spawn(&daemon, |daemon| daemon.keep_time());
-    socket::serve(&daemon, listener, build);
+    socket::serve(&daemon, listener, build.clone());
     // These two wait for other programs, so neither shares its thread.
     let mut resume_search = errands::ResumeSearch::default();
     every_round(&daemon, move |daemon| resume_search.round(daemon));
@@ -51,11 +57,11 @@ pub fn run(home: &Home, env: &Env) -> Result<()> {
     every_round(&daemon, move |_| watch.round());
     let seen = daemon.clone();
     device::serve(home, env, &(Arc::new(move || seen.look(Machine::sightings)) as device::Hooked));
-    every_round(&daemon, move |daemon| {
-        errands::bury_the_dead(daemon);
-        // Nothing can reach it any more, as when its home was deleted.
-        if !path.exists() {
-            daemon.exit(true);
+    every_round(&daemon, errands::bury_the_dead);
+    spawn(&daemon, move |daemon| {
+        loop {
+            thread::sleep(CHECK_FILES_EVERY);
+            upkeep::put_files_back(daemon, &mut socket_file, &build);
         }
     });
 

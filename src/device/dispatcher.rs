@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 
 use super::enrolment::{Allowed, Enrolment};
 use super::journal::{Entry, Journal, Slot, Stop};
@@ -190,8 +190,8 @@ impl Dispatcher<'_> {
         let Some(mut entry) = slot.read()?.filter(|entry| entry.progress.is_open()) else { return Ok(()) };
         let orphan = entry.process.filter(|process| process.is_alive());
         let (looks, is_cancelled) = (order.map_or(0, |order| order.looks), slot.stop() == Some(Stop::Cancel));
-        if is_cancelled {
-            orphan.and_then(|it| Pid::from_raw(it.pid as i32)).map(|pid| kill_process(pid, Signal::TERM));
+        if is_cancelled && let Some(orphan) = orphan {
+            orphan.signal(Signal::TERM);
         }
         match (&entry.progress, orphan) {
             (Progress { replied: Some(_), .. }, _) => {

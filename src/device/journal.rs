@@ -4,6 +4,7 @@
 //! through a small file beside it.
 
 use std::fs::File;
+use std::os::fd::AsFd;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -139,6 +140,12 @@ impl Slot {
             Err(std::fs::TryLockError::WouldBlock) => Ok(None),
             Err(std::fs::TryLockError::Error(cause)) => Err(Error::file(&path)(cause)),
         }
+    }
+
+    /// For a runner, which is handed the lock as its standard input.
+    pub(super) fn has_lost_inherited_lock(&self) -> bool {
+        let inherited = std::io::stdin().as_fd().try_clone_to_owned().map(File::from);
+        inherited.is_ok_and(|lock| files::is_displaced(&lock, &self.file("lock")))
     }
 
     pub(super) fn stop(&self) -> Option<Stop> {

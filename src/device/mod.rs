@@ -55,7 +55,8 @@ fn told(error: &Error) -> String {
 /// Starts the threads of each enrolment. A change of credential replaces the daemon.
 pub fn serve(home: &Home, env: &Env, hooked: &Hooked) {
     for server in Enrolment::servers(home) {
-        let open = || Ok::<_, Error>((Server::open(&server, home, env, true)?, Enrolment::require(home, &server)?));
+        let open =
+            || Ok::<_, Error>((Server::open_in_background(&server, home, env)?, Enrolment::require(home, &server)?));
         match open() {
             Ok((connection, enrolment)) => {
                 let (home, env, client) = (home.clone(), env.clone(), connection.bearing(enrolment.secret));

@@ -66,6 +66,10 @@ fn cancelled() -> Error {
 
 impl Runner<'_> {
     fn change(&mut self, change: impl FnOnce(&mut Entry)) -> Result<()> {
+        // With the lock file gone the daemon starts a second runner, and only one of the two may send the prompt.
+        if self.entry.progress.native_id.is_none() && self.slot.has_lost_inherited_lock() {
+            return Err(Error::internal("the lock file of this dispatch was deleted, so another runner takes it over"));
+        }
         self.slot.change(&mut self.entry, change)
     }
 

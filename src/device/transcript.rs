@@ -11,6 +11,7 @@ use sha2::{Digest, Sha256};
 
 use super::enrolment::{Enrolment, Shelf};
 use crate::harness::archive::Header;
+use crate::model::lenient_json;
 use crate::model::session::is_native_id;
 
 /// A session is named within this much of its transcript, or is not listed.
@@ -83,7 +84,7 @@ impl Iterator for Records {
             match line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii() {
                 _ if line.is_empty() => break,
                 [] => {}
-                json => return Some(serde_json::from_slice(json).map_or(Record::Broken, Record::Whole)),
+                json => return Some(lenient_json::from_slice(json).map_or(Record::Broken, Record::Whole)),
             }
         }
         None

@@ -4,16 +4,17 @@
 use std::ffi::OsString;
 use std::io::{Read, Write};
 use std::process::ExitCode;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{headless, ticket};
 use crate::api::{Code, Error, Result};
-use crate::control::{Control, Hook, Opening, Reply, Request, Signal};
+use crate::control::{Control, Hook, HookDeadline, Opening, Reply, Request, SessionKey, Signal, UNSEATED_HOOK_TIMEOUT};
 use crate::envelope::notice;
 use crate::home::{Env, Home};
+use crate::model::{Name, lenient_json};
 
 /// One run of a hook.
 pub struct Run<'a> {
@@ -21,6 +22,7 @@ pub struct Run<'a> {
     pub env: &'a Env,
     pub home: &'a Home,
     input: &'a [u8],
+    began: Instant,
 }
 
 #[derive(Default)]
@@ -34,7 +36,7 @@ pub struct Output {
 
 impl Run<'_> {
     pub fn input<T: DeserializeOwned>(&self) -> Result<T> {
-        serde_json::from_slice(self.input).map_err(|cause| usage(format!("its input is not a hook's JSON: {cause}")))
+        lenient_json::from_slice(self.input).map_err(|cause| usage(format!("its input is not a hook's JSON: {cause}")))
     }
 
     pub fn unknown_event(&self) -> Error {
@@ -53,7 +55,11 @@ impl Run<'_> {
             _ => None,
         };
         let session = hook.session.clone();
-        let reply = control.call(&Request::Hook(hook))?.unwrap_or(Reply::Done);
+        // A parked hook runs beside the session and delays nothing. A ticket is a seat that is about to be taken.
+        let may_wait = hook.waits_in_background() || ticket.is_some();
+        let deadline = HookDeadline::new(self.began, self.home, &session.key);
+        let keep_waiting = || may_wait || !deadline.has_passed();
+        let reply = control.call_while(&Request::Hook(hook), &keep_waiting)?.unwrap_or(Reply::Done);
         // After the prompt has been told of, or the daemon would take the session for idle and wake it.
         if let Some(ticket) = ticket
             && let Some(seat) = ticket::redeem(self.home, &ticket, &session.key.harness)?
@@ -143,6 +149,7 @@ fn complain(what: &str) {
 }
 
 fn run(arguments: &[OsString]) -> Result<Output> {
+    let began = Instant::now();
     let words: Vec<&str> = arguments.iter().filter_map(|argument| argument.to_str()).collect();
     let [harness, event] = words[..] else {
         return Err(usage("a harness runs this as: aboard hook HARNESS EVENT".into()));
@@ -151,5 +158,27 @@ fn run(arguments: &[OsString]) -> Result<Output> {
     let mut input = Vec::new();
     std::io::stdin().read_to_end(&mut input).map_err(Error::internal)?;
     let env = Env::capture();
-    harness.hook(&Run { event, env: &env, home: &Home::locate(&env)?, input: &input })
+    let run = Run { event, env: &env, home: &Home::locate(&env)?, input: &input, began };
+    if event == "end" {
+        exit_at_deadline(&run, harness.name())?;
+    }
+    harness.hook(&run)
+}
+
+/// A closing session's hook may start the daemon itself, outside `tell`. It prints nothing, so it can just be cut off.
+fn exit_at_deadline(run: &Run, harness: &'static str) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Input {
+        session_id: String,
+    }
+    let session = SessionKey { harness: Name::fixed(harness), id: run.input::<Input>()?.session_id };
+    let home = run.home.clone();
+    let began = run.began;
+    std::thread::spawn(move || {
+        std::thread::sleep(UNSEATED_HOOK_TIMEOUT.saturating_sub(began.elapsed()));
+        if HookDeadline::new(began, &home, &session).has_passed() {
+            std::process::exit(0);
+        }
+    });
+    Ok(())
 }

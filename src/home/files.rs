@@ -1,13 +1,15 @@
 //! Our own files: private, and replaced whole or not at all.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
-use std::io::{ErrorKind, Write};
+use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
+use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
+use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::process::wait_until;
 use crate::api::{Code, Error, Result};
 
 pub fn create_folder(path: &Path) -> Result<()> {
@@ -22,14 +24,47 @@ pub fn is_private_folder(path: &Path) -> bool {
 /// Opens a file of mode 0600 for appending, making it and its folder if need be.
 pub fn open_private(path: &Path) -> Result<File> {
     create_folder(folder_of(path))?;
-    OpenOptions::new().create(true).append(true).mode(0o600).open(path).map_err(Error::file(path))
+    open_for_appending(path).map_err(Error::file(path))
+}
+
+/// As `open_private`, but it does not bring back a folder that was deleted.
+pub fn open_for_appending(path: &Path) -> io::Result<File> {
+    OpenOptions::new().create(true).append(true).mode(0o600).open(path)
+}
+
+/// Whether an open file has been deleted, or its name now means another file. False if that cannot be told.
+pub fn is_displaced(file: &File, path: &Path) -> bool {
+    match (file.metadata(), fs::metadata(path)) {
+        (Ok(open), Ok(named)) => open.dev() != named.dev() || open.ino() != named.ino(),
+        (_, Err(cause)) => matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory),
+        (Err(_), Ok(_)) => false,
+    }
 }
 
 /// Waits until nobody else holds this file's lock, and holds it until the result is dropped.
 pub fn lock(path: &Path) -> Result<File> {
-    let file = open_private(path)?;
-    file.lock().map_err(Error::file(path))?;
-    Ok(file)
+    loop {
+        let file = open_private(path)?;
+        file.lock().map_err(Error::file(path))?;
+        // The lock of a file that was deleted during the wait keeps nobody out.
+        if !is_displaced(&file, path) {
+            return Ok(file);
+        }
+    }
+}
+
+/// Takes an open file's lock. False if somebody else still holds it after `timeout`.
+pub fn lock_within(file: &File, timeout: Duration) -> io::Result<bool> {
+    let mut outcome = Ok(());
+    wait_until(timeout, || {
+        outcome = file.try_lock();
+        !matches!(outcome, Err(TryLockError::WouldBlock))
+    });
+    match outcome {
+        Ok(()) => Ok(true),
+        Err(TryLockError::WouldBlock) => Ok(false),
+        Err(TryLockError::Error(cause)) => Err(cause),
+    }
 }
 
 /// Replaces a file with one of mode 0600, which is on disk when this returns.
@@ -74,6 +109,6 @@ pub fn remove(path: &Path) -> Result<()> {
     }
 }
 
-fn folder_of(path: &Path) -> &Path {
+pub fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(Path::new("/"))
 }

@@ -2,8 +2,11 @@
 
 mod address;
 pub mod credentials;
+pub mod descriptors;
 mod env;
 pub mod files;
+pub mod instance_lock;
+pub mod log;
 pub mod process;
 pub mod program;
 pub mod running;
@@ -73,6 +76,18 @@ impl Home {
         self.data.join("aboard.db")
     }
 
+    /// What the server saved when another database was put in place of the one that it had open.
+    pub fn set_aside_databases(&self) -> Vec<PathBuf> {
+        let entries = std::fs::read_dir(&self.data).into_iter().flatten().flatten();
+        let set_aside = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with("aboard.set-aside-"));
+        set_aside.map(|entry| entry.path()).collect()
+    }
+
+    /// Whether this machine has a credential for any server. Without one, a deleted folder means a deleted home.
+    pub fn has_credentials(&self) -> bool {
+        self.config.join("servers").exists()
+    }
+
     pub fn server_log(&self) -> PathBuf {
         self.data.join("server.log")
     }
@@ -83,6 +98,12 @@ impl Home {
 
     pub fn journal(&self) -> PathBuf {
         self.state.join("journal.jsonl")
+    }
+
+    /// An empty file which says that the daemon has had seated sessions. It is kept outside the daemon's own folder, so
+    /// that if that is deleted, others know to wait for the running daemon and not start one that knows no session.
+    pub fn sessions_mark(&self) -> PathBuf {
+        self.config.join("had-sessions")
     }
 
     /// The hosts that evidence is fetched from, with their tokens.

@@ -3,8 +3,15 @@
 use std::ffi::OsString;
 use std::time::{Duration, Instant};
 
+use rustix::process::{Signal, getpgid, kill_process, test_kill_process};
 use serde::{Deserialize, Serialize};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
+
+use crate::api::{Error, Result};
+
+/// Out of descriptors, `sysinfo` gives the uptime as the time of boot. A start then comes out about this late or more.
+const IMPOSSIBLE_START: u64 = 30 * 365 * 24 * 60 * 60;
+const LOOK_AGAIN_FOR: Duration = Duration::from_millis(200);
 
 /// A process, told apart from a later one with the same id by when it started.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,24 +28,92 @@ pub struct Ancestor {
     pub environment: Vec<OsString>,
 }
 
+/// What the system says of a process id.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lookup {
+    Alive(Process),
+    Gone,
+    /// The id is in use, but its details cannot be read just now, as when this process is out of descriptors.
+    Unknown,
+}
+
+/// It includes a process that has ended and has not been waited for.
 fn inspect<T>(pid: u32, what: ProcessRefreshKind, read: impl FnOnce(&sysinfo::Process) -> T) -> Option<T> {
-    let (mut system, pid) = (System::new().ok()?, Pid::from_u32(pid));
+    let mut system = System::new().ok()?;
+    let pid = Pid::from_u32(pid);
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, what.without_tasks());
-    system.process(pid).filter(|found| !matches!(found.status(), ProcessStatus::Zombie | ProcessStatus::Dead)).map(read)
+    system.process(pid).map(read)
+}
+
+fn system_pid(pid: u32) -> Option<rustix::process::Pid> {
+    rustix::process::Pid::from_raw(i32::try_from(pid).ok()?)
+}
+
+/// Whether one of this user's processes has the id. Asking needs no descriptor, so the answer is certain.
+fn is_in_use(pid: u32) -> bool {
+    // macOS lets a zombie be signalled, but gives it no group.
+    system_pid(pid).is_some_and(|pid| test_kill_process(pid).is_ok() && getpgid(Some(pid)).is_ok())
 }
 
 impl Process {
-    /// None if no such process is alive.
-    pub fn find(pid: u32) -> Option<Process> {
-        // Counted from boot, because the wall-clock start moves whenever the clock is set.
-        inspect(pid, ProcessRefreshKind::nothing(), |found| Process {
-            pid,
-            started: found.start_time().saturating_sub(System::boot_time().unwrap_or(0)),
-        })
+    pub fn look_up(pid: u32) -> Lookup {
+        let found = inspect(pid, ProcessRefreshKind::nothing(), |found| {
+            if matches!(found.status(), ProcessStatus::Zombie | ProcessStatus::Dead) {
+                return Lookup::Gone;
+            }
+            // Counted from boot, because the wall-clock start moves whenever the clock is set.
+            match System::boot_time() {
+                Ok(boot) if found.start_time().abs_diff(boot) < IMPOSSIBLE_START => {
+                    Lookup::Alive(Process { pid, started: found.start_time().saturating_sub(boot) })
+                }
+                _ => Lookup::Unknown,
+            }
+        });
+        found.unwrap_or_else(|| if is_in_use(pid) { Lookup::Unknown } else { Lookup::Gone })
     }
 
+    /// For a process to be remembered. None if there is none, or if it cannot be read even after a short wait.
+    pub fn find(pid: u32) -> Option<Process> {
+        let mut lookup = Lookup::Unknown;
+        wait_until(LOOK_AGAIN_FOR, || {
+            lookup = Process::look_up(pid);
+            lookup != Lookup::Unknown
+        });
+        if let Lookup::Alive(process) = lookup { Some(process) } else { None }
+    }
+
+    pub fn current() -> Result<Process> {
+        Process::find(std::process::id()).ok_or_else(|| Error::internal("cannot find this process"))
+    }
+
+    fn started_with(self, other: Process) -> bool {
+        self.started.abs_diff(other.started) <= 1
+    }
+
+    /// True only on proof. A process that cannot be looked up just now has not ended.
+    pub fn has_ended(self) -> bool {
+        match Process::look_up(self.pid) {
+            Lookup::Alive(found) => !self.started_with(found),
+            Lookup::Gone => true,
+            Lookup::Unknown => false,
+        }
+    }
+
+    /// True unless it is proved to have ended.
     pub fn is_alive(self) -> bool {
-        Process::find(self.pid).is_some_and(|found| found.started.abs_diff(self.started) <= 1)
+        !self.has_ended()
+    }
+
+    /// Sends a signal, but only on proof that the id still means this process.
+    pub fn signal(self, signal: Signal) {
+        let is_same = Process::find(self.pid).is_some_and(|found| self.started_with(found));
+        if let Some(pid) = system_pid(self.pid).filter(|_| is_same) {
+            let _ = kill_process(pid, signal);
+        }
+    }
+
+    pub fn open_files(self) -> Option<u64> {
+        inspect(self.pid, ProcessRefreshKind::nothing(), sysinfo::Process::open_files)?.map(|count| count as u64)
     }
 }
 

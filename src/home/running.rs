@@ -1,23 +1,29 @@
 //! Our two background processes: starting each once however many commands race, finding it, and ending it.
 //!
-//! Each holds a lock on a file for as long as it lives, so a crash leaves nothing stale behind.
+//! Each holds an [`InstanceLock`] for as long as it lives, so a crash leaves nothing stale behind. Whoever starts or
+//! stops one first takes its *turn*, the lock of a second file, so that no two of them act at once.
 
-use std::fs::{File, TryLockError};
-use std::io::{BufRead, BufReader, Read, Write};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use rustix::fs::{FlockOperation, flock};
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 use serde::{Deserialize, Serialize};
 
+use super::credentials::local;
+use super::instance_lock::{Announcement, InstanceLock, wait_until_put_back};
 use super::process::{Process, wait_until};
-use super::{Env, Home, VERSION, files};
+use super::{Env, Home, VERSION, descriptors, files};
 use crate::api::{Code, Error, Result};
 
-const PATIENCE: Duration = Duration::from_secs(10);
+/// For a process to end once it has been signalled, and for a new one to get its lock.
+const CHANGEOVER_TIMEOUT: Duration = Duration::from_secs(10);
+/// Longer than it takes to end a process that has to be killed.
+const TURN_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// What a background process may inherit. The rest belongs to whichever session happened to start it.
 const INHERITED: &[&str] = &[
@@ -65,27 +71,6 @@ impl Build {
     }
 }
 
-/// What a live background process says of itself.
-#[derive(Serialize, Deserialize)]
-pub struct Running {
-    pub process: Process,
-    pub build: Build,
-    /// The server's `host:port`, or the daemon's socket.
-    pub address: String,
-}
-
-/// Proof that this process is the one server or daemon of its home. Keep it until the process ends.
-pub struct Tenure(File);
-
-impl Tenure {
-    pub fn announce(&mut self, env: &Env, address: String) -> Result<()> {
-        let process = Process::find(std::process::id()).ok_or_else(|| Error::internal("cannot find this process"))?;
-        let running =
-            serde_json::to_vec(&Running { process, build: Build::of(env), address }).map_err(Error::internal)?;
-        self.0.write_all(&running).map_err(Error::file(Path::new("the lock file")))
-    }
-}
-
 impl Part {
     pub fn name(self) -> &'static str {
         match self {
@@ -94,59 +79,116 @@ impl Part {
         }
     }
 
+    fn folder(self, home: &Home) -> &PathBuf {
+        if self == Part::Server { &home.data } else { &home.state }
+    }
+
     pub fn file(self, home: &Home, extension: &str) -> PathBuf {
-        let folder = if self == Part::Server { &home.data } else { &home.state };
-        folder.join(self.name()).with_extension(extension)
+        self.folder(home).join(self.name()).with_extension(extension)
     }
 
-    /// None while it is stopped or still starting.
-    pub fn running(self, home: &Home) -> Option<Running> {
-        let mut file = File::open(self.file(home, "lock")).ok()?;
-        let Err(TryLockError::WouldBlock) = file.try_lock_shared() else { return None };
-        let mut text = String::new();
-        file.read_to_string(&mut text).ok()?;
-        serde_json::from_str(&text).ok()
+    /// None while it is stopped, still starting, or on its way out.
+    pub fn running(self, home: &Home) -> Option<Announcement> {
+        self.lock_holder(home).filter(|holder| !holder.is_ending)
     }
 
-    /// For the background process itself. None if another has the tenure.
-    pub fn take_tenure(self, home: &Home) -> Result<Option<Tenure>> {
-        let path = self.file(home, "lock");
-        let file = files::open_private(&path)?;
-        // `running` holds the lock for an instant, so one refusal proves nothing.
-        if !poll(|| file.try_lock().is_ok() || self.running(home).is_some()) || file.try_lock().is_err() {
-            return Ok(None);
-        }
-        file.set_len(0).map_err(Error::file(&path))?;
-        Ok(Some(Tenure(file)))
+    fn lock_holder(self, home: &Home) -> Option<Announcement> {
+        Announcement::read(&self.file(home, "lock"))
+    }
+
+    /// Whether `aboard down` has stopped it, and nobody has started it since. Only the daemon keeps this mark.
+    pub fn is_marked_stopped(self, home: &Home) -> bool {
+        self.file(home, "stopped").exists()
+    }
+
+    /// For the background process itself. None if another one runs.
+    pub fn take_lock(self, home: &Home) -> Result<Option<InstanceLock>> {
+        let mut taken = Ok(None);
+        // The holder may be one that is ending.
+        wait_until(CHANGEOVER_TIMEOUT, || {
+            taken = InstanceLock::take(&self.file(home, "lock"));
+            !matches!(taken, Ok(None)) || self.running(home).is_some()
+        });
+        files::remove(&self.file(home, "stopped"))?;
+        taken
     }
 
     /// Finds the process, starting it if there is none and replacing it if it is older than this program.
-    pub fn ensure(self, home: &Home, env: &Env) -> Result<Running> {
-        let build = Build::of(env);
-        let current = || self.running(home).filter(|running| running.build >= build);
-        if let Some(running) = current() {
+    pub fn ensure(self, home: &Home, env: &Env) -> Result<Announcement> {
+        match self.up_to_date(home, env) {
+            Some(running) => Ok(running),
+            None => self.ensure_in_turn(home, env, self.take_turn(home)?),
+        }
+    }
+
+    /// As `ensure`, for a caller that must not undo `aboard down`. False if the process stays stopped.
+    pub fn ensure_unless_stopped(self, home: &Home, env: &Env) -> Result<bool> {
+        if self.up_to_date(home, env).is_some() {
+            return Ok(true);
+        }
+        let Some(turn) = self.take_turn_to_restart(home)? else { return Ok(false) };
+        self.ensure_in_turn(home, env, turn).map(|_| true)
+    }
+
+    /// None if it has been stopped on purpose, or if its folder has been deleted.
+    pub fn take_turn_to_restart(self, home: &Home) -> Result<Option<File>> {
+        if !self.folder(home).exists() {
+            return Ok(None);
+        }
+        let turn = self.take_turn(home)?;
+        Ok((!self.is_marked_stopped(home)).then_some(turn))
+    }
+
+    /// The running process, unless it is older than this program.
+    pub fn up_to_date(self, home: &Home, env: &Env) -> Option<Announcement> {
+        self.running(home).filter(|running| running.build >= Build::of(env))
+    }
+
+    fn ensure_in_turn(self, home: &Home, env: &Env, turn: File) -> Result<Announcement> {
+        // If its journal went with its lock, only the running daemon still knows the sessions.
+        if self == Part::Daemon {
+            self.wait_if_lock_was_deleted(home);
+        }
+        if let Some(running) = self.up_to_date(home, env) {
             return Ok(running);
         }
-        let turn = self.wait_turn(home)?;
-        if let Some(running) = current() {
-            return Ok(running);
+        self.end(home, Signal::USR1)?;
+        let lock_path = self.file(home, "lock");
+        let was_lock_missing = !lock_path.exists();
+        let mut started = self.spawn(home, env, &turn);
+        if was_lock_missing && started.as_ref().is_err_and(|error| error.code == Code::PortInUse) {
+            // The process that failed gave up the turn that it was lent.
+            turn.lock().map_err(Error::internal)?;
+            // The port may be held by our own server, whose lock file was deleted. It now puts that back, or ends.
+            started = if wait_until_put_back(&lock_path) { Ok(()) } else { self.spawn(home, env, &turn) };
         }
-        self.signal_and_wait(home, Signal::USR1);
-        let started = self.spawn(home, env, &turn);
         let _ = turn.unlock();
         started?;
-        poll(|| self.running(home).is_some());
+        wait_until(CHANGEOVER_TIMEOUT, || self.running(home).is_some());
         self.running(home).ok_or_else(|| self.did_not_start("it ended at once"))
     }
 
-    /// Returns when the process has ended. False if there was none.
+    /// Returns when the process has ended, and nothing is about to bring it back. False if there was none.
     pub fn stop(self, home: &Home) -> Result<bool> {
+        self.wait_if_lock_was_deleted(home);
         // One may be starting, which only its turn shows.
-        if self.running(home).is_none() && !self.file(home, "turn").exists() {
-            return Ok(false);
+        let may_be_running = self.lock_holder(home).is_some() || self.file(home, "turn").exists();
+        let _turn = may_be_running.then(|| self.take_turn(home)).transpose()?;
+        if self == Part::Daemon && (may_be_running || home.has_credentials()) {
+            // Its keeper and the parked hooks would restart a daemon that has just died, or that has to be killed.
+            // On a disk too full for the mark, it is still right to stop it.
+            let _ = files::open_private(&self.file(home, "stopped"));
         }
-        let _turn = self.wait_turn(home)?;
-        Ok(self.signal_and_wait(home, Signal::TERM))
+        self.end(home, Signal::TERM)
+    }
+
+    /// We never delete a lock file. So if it is missing and there is another trace of the process, that may still run.
+    fn wait_if_lock_was_deleted(self, home: &Home) {
+        let trace_in_config = if self == Part::Server { home.server_folder(&local()) } else { home.sessions_mark() };
+        let lock_path = self.file(home, "lock");
+        if !lock_path.exists() && (trace_in_config.exists() || self.file(home, "log").exists()) {
+            wait_until_put_back(&lock_path);
+        }
     }
 
     /// Has a new process take over from the running one, if there is one.
@@ -154,32 +196,61 @@ impl Part {
         if self.running(home).is_none() {
             return Ok(());
         }
-        let turn = self.wait_turn(home)?;
-        self.signal_and_wait(home, Signal::USR1);
-        drop(turn);
-        self.ensure(home, env).map(drop)
+        let turn = self.take_turn(home)?;
+        self.end(home, Signal::USR1)?;
+        self.ensure_in_turn(home, env, turn).map(drop)
     }
 
-    fn wait_turn(self, home: &Home) -> Result<File> {
-        files::lock(&self.file(home, "turn"))
+    /// Waits until no other command is starting or stopping it.
+    pub fn wait_for_others(self, home: &Home) -> Result<()> {
+        self.take_turn(home).map(drop)
     }
 
-    /// TERM tells the process to stop, and USR1 to make way for a newer one.
-    fn signal_and_wait(self, home: &Home, polite: Signal) -> bool {
-        let Some(Running { process, .. }) = self.running(home) else { return false };
-        for signal in [polite, Signal::KILL] {
-            if let Some(pid) = Pid::from_raw(process.pid as i32).filter(|_| process.is_alive()) {
-                let _ = kill_process(pid, signal);
+    fn take_turn(self, home: &Home) -> Result<File> {
+        let path = self.file(home, "turn");
+        loop {
+            let turn = files::open_private(&path)?;
+            if !files::lock_within(&turn, TURN_TIMEOUT).map_err(Error::file(&path))? {
+                let message = format!("Another aboard command is still starting or stopping the {}.", self.name());
+                return Err(Error::new(self.unreachable(), message, "Wait for it, or end it if it was suspended."));
             }
-            if poll(|| !process.is_alive() && self.running(home).is_none_or(|next| next.process != process)) {
-                break;
+            if !files::is_displaced(&turn, &path) {
+                return Ok(turn);
             }
         }
-        true
+    }
+
+    /// TERM tells the process to stop, and USR1 to make way for a newer one. False if there was none.
+    fn end(self, home: &Home, polite: Signal) -> Result<bool> {
+        let Some(Announcement { process, .. }) = self.lock_holder(home) else { return Ok(false) };
+        process.signal(polite);
+        // A process that is suspended acts on no other signal until it is continued.
+        process.signal(Signal::CONT);
+        if !self.wait_for_end(home, process) {
+            self.kill(home, process)?;
+        }
+        Ok(true)
+    }
+
+    /// Its other threads may hold the lock for a moment after the process itself shows as ended.
+    fn wait_for_end(self, home: &Home, process: Process) -> bool {
+        let has_let_go = || self.lock_holder(home).is_none_or(|holder| holder.process != process);
+        wait_until(CHANGEOVER_TIMEOUT, || process.has_ended() && has_let_go())
+    }
+
+    /// Ends a process that is stuck, and returns when another can be started.
+    pub fn kill(self, home: &Home, process: Process) -> Result<()> {
+        process.signal(Signal::KILL);
+        if self.wait_for_end(home, process) {
+            return Ok(());
+        }
+        let message = format!("The {} (pid {}) did not end, even when killed.", self.name(), process.pid);
+        Err(Error::new(self.unreachable(), message, "Run this as the user who started it, outside any container."))
     }
 
     /// The new process shares `turn` until it has started, so that `stop` waits for it even if this one is killed.
     fn spawn(self, home: &Home, env: &Env, turn: &File) -> Result<()> {
+        descriptors::withhold_from_children();
         let mut command = Command::new(&env.exe);
         command.args(["background", "detach", self.name()]).current_dir("/").env_clear();
         command.envs(env.variables().filter(|(name, _)| INHERITED.iter().any(|kept| name == kept)));
@@ -192,9 +263,12 @@ impl Part {
         serde_json::from_str::<Result<()>>(&verdict).map_err(|_| self.did_not_start("it gave no answer"))?
     }
 
-    fn did_not_start(self, why: &str) -> Error {
-        let code = if self == Part::Server { Code::ServerUnreachable } else { Code::DaemonUnreachable };
-        Error::new(code, format!("The {} did not start: {why}.", self.name()), "aboard doctor")
+    pub fn did_not_start(self, why: &str) -> Error {
+        Error::new(self.unreachable(), format!("The {} did not start: {why}.", self.name()), "aboard doctor")
+    }
+
+    fn unreachable(self) -> Code {
+        if self == Part::Server { Code::ServerUnreachable } else { Code::DaemonUnreachable }
     }
 }
 
@@ -202,8 +276,4 @@ impl Part {
 pub fn report_start(verdict: Result<(), &Error>) {
     let _ = flock(std::io::stdin(), FlockOperation::Unlock);
     let _ = writeln!(std::io::stdout(), "{}", serde_json::to_string(&verdict).unwrap_or_default());
-}
-
-fn poll(is_done: impl FnMut() -> bool) -> bool {
-    wait_until(PATIENCE, is_done)
 }

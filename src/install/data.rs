@@ -24,6 +24,8 @@ impl Data {
             vec![home.database(), home.server_log(), home.daemon_log(), home.journal(), Manifest::path(home)];
         names.extend([home.state.join("daemon.sock"), home.state.join("bells"), server.clone(), home.kept_address()]);
         names.extend(home.team_servers().iter().map(|(name, _)| home.server_folder(name)));
+        names.extend(home.set_aside_databases());
+        names.extend([Part::Daemon.file(home, "stopped"), home.sessions_mark()]);
         names.extend([home.swarms(), home.tickets(), home.devices()]);
         names.extend(["json", "turn", "found"].map(|end| home.update_check(end)));
         names.extend([home.default_server_file(), home.connecting_file(), home.forges(), home.forge_rests()]);

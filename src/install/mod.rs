@@ -15,6 +15,7 @@ mod plan;
 mod remove;
 mod seal;
 mod service;
+mod start;
 
 pub use add::{Wish, add, lacks_rule};
 pub use command_line::{locate, quote};
@@ -23,6 +24,7 @@ pub use doctor::{Doctor, Section, is_set_up};
 pub use plan::{Action, Change, Kept, Plan};
 pub use remove::remove;
 pub use service::Service;
+pub use start::start_and_confirm;
 
 use crate::harness::executable::on_path;
 use crate::harness::{self, Harness};

@@ -18,6 +18,7 @@ use crate::api::{Code, Error, Failure, Result};
 use crate::envelope::{OUTPUT_BYTES, escape};
 use crate::harness::identity::{self, InSession, ToolCall};
 use crate::home::{Env, VERSION};
+use crate::model::lenient_json;
 
 /// Newest first. A client of a later one asks `server/discover`, is told that there is no such method, and falls back.
 const PROTOCOLS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
@@ -81,7 +82,7 @@ pub fn serve(env: &Env, run: impl Fn(Invocation) -> Result<()>) -> Result<()> {
             continue;
         }
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
-        let (id, method, params) = match serde_json::from_slice(line) {
+        let (id, method, params) = match lenient_json::from_slice(line) {
             Ok(Message { id: Some(id), method: Some(method), params }) => (id, method, params.unwrap_or_default()),
             Ok(Message { method: Some(method), params: Some(params), .. }) if method == "notifications/cancelled" => {
                 cancellable.cancel(&params.request_id);

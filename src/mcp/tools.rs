@@ -80,6 +80,7 @@ pub const ALL: &[Tool] = &[
     ]),
     reads("search", "Find the messages that hold every word, newest first.", &[
         required("words", Text, "What to look for"),
+        flag("before", Number, "Only those before this number"),
         flag("from", Text, "Only this member's"),
         LIMIT,
     ]),

@@ -5,6 +5,7 @@ pub mod brake;
 pub mod chain;
 pub mod dispatch;
 pub mod join;
+pub mod lenient_json;
 pub mod lock;
 pub mod message;
 pub mod name;

@@ -3,6 +3,8 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+/// The most bytes that one search may hold.
+pub const MAX_SEARCH: usize = 1000;
 const LONGEST_TERM: usize = 64;
 
 /// The distinct words of a text, in lower case and without accents.

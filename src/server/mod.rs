@@ -14,8 +14,9 @@ mod routes;
 pub mod storage;
 pub mod team;
 mod tls;
+mod upkeep;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use hyper_util::server::graceful::GracefulShutdown;
@@ -24,13 +25,15 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_rustls::TlsAcceptor;
 
 use crate::api::{Error, Result};
-use crate::home;
+use crate::home::instance_lock::CHECK_FILES_EVERY;
+use crate::home::{self, descriptors};
 use crate::service::{self, Settings};
 use crate::store::{self, Location, Store, Tx};
 use guessing::Guesses;
 use hub::Hub;
 use observe::Metrics;
 use peer::Proxies;
+use upkeep::Upkeep;
 
 const SWEEP_EVERY: Duration = Duration::from_secs(15);
 /// How long requests in flight may take once the server is told to stop.
@@ -86,14 +89,19 @@ impl App {
         self.read(store::epoch).await
     }
 
-    /// Serves until SIGTERM, SIGINT or SIGUSR1. `ready` is called once those are handled.
-    fn serve(
+    /// Serves until SIGTERM, SIGINT or SIGUSR1, or until its folder is no longer its own.
+    ///
+    /// `ready` is called once those signals are handled.
+    fn serve<U: Upkeep>(
         self: Arc<Self>,
         listener: std::net::TcpListener,
         tls: Option<TlsAcceptor>,
-        ready: impl FnOnce() -> Result<()>,
+        upkeep: &Arc<Mutex<U>>,
+        ready: impl FnOnce(&mut U) -> Result<()>,
     ) -> Result<()> {
-        raise_open_files_limit();
+        // Each stream is a descriptor.
+        descriptors::raise_limit(u64::MAX);
+        let locked_upkeep = || upkeep.lock().unwrap_or_else(PoisonError::into_inner);
         // Half the cores are left to the database. With one thread, a request is spared the hops between them.
         let workers = (std::thread::available_parallelism().map_or(1, usize::from) / 2).clamp(1, 4);
         let mut runtime =
@@ -106,18 +114,35 @@ impl App {
             listener.set_nonblocking(true).map_err(Error::internal)?;
             let listener = tokio::net::TcpListener::from_std(listener).map_err(Error::internal)?;
             let connections = GracefulShutdown::new();
-            ready()?;
+            ready(&mut locked_upkeep())?;
             tokio::select! {
                 _ = term.recv() => {}
                 _ = int.recv() => {}
                 _ = replaced.recv() => {}
                 () = self.sweep() => {}
+                error = self.keep_files_in_place(upkeep) => return Err(error),
                 () = listen::accept(listener, tls, routes::router(&self), &connections) => {}
             }
+            let _ = locked_upkeep().lock().announce_ending();
             self.hub.close();
             let _ = tokio::time::timeout(GRACE, connections.shutdown()).await;
-            Ok(())
+            // The last chance to save a database that was deleted a moment ago.
+            upkeep::put_files_back(&self, &mut *locked_upkeep())
         })
+    }
+
+    /// Returns only when the server must stop.
+    async fn keep_files_in_place(self: &Arc<Self>, upkeep: &Arc<Mutex<impl Upkeep>>) -> Error {
+        loop {
+            tokio::time::sleep(CHECK_FILES_EVERY).await;
+            let app = self.clone();
+            let upkeep = upkeep.clone();
+            let round =
+                move || upkeep::put_files_back(&app, &mut *upkeep.lock().unwrap_or_else(PoisonError::into_inner));
+            if let Err(error) = tokio::task::spawn_blocking(round).await.map_err(Error::internal).flatten() {
+                return error;
+            }
+        }
     }
 
     async fn sweep(&self) {
@@ -131,11 +156,4 @@ impl App {
             }
         }
     }
-}
-
-/// Each stream is a file, and many systems allow only 256 or 1,024 by default.
-fn raise_open_files_limit() {
-    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-    let limit = getrlimit(Resource::Nofile);
-    let _ = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum.or(Some(10_240)), ..limit });
 }

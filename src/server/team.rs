@@ -1,16 +1,18 @@
 //! A team's server: in the foreground, under one public URL, with its own TLS or behind a proxy.
 
-use std::fs::{File, TryLockError};
 use std::io::ErrorKind;
 use std::net::{SocketAddr, TcpListener};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use ipnet::IpNet;
 
 use super::peer::Proxies;
 use super::public_url::PublicUrl;
+use super::upkeep::Upkeep;
 use super::{App, local, storage, tls};
 use crate::api::{Code, Error, Result};
+use crate::home::instance_lock::InstanceLock;
 use crate::home::{self, Env, files};
 use crate::model::Name;
 use crate::service::key::KEY_PREFIX;
@@ -44,7 +46,7 @@ pub fn run(options: Options, env: &Env) -> Result<()> {
     let database = storage::locate(&options.data, options.database.as_deref(), env)?;
     let listener = listen(options.listen)?;
     let address = listener.local_addr().map_err(Error::internal)?;
-    let _tenure = take_folder(&options.data)?;
+    let upkeep = Arc::new(Mutex::new(TeamUpkeep::take_folder(&options.data)?));
 
     start_log();
     let settings = Settings { host: url.authority(), url: Some(url.to_string()), posts_per_minute };
@@ -54,7 +56,7 @@ pub fn run(options: Options, env: &Env) -> Result<()> {
     if !has_tls && !address.ip().is_loopback() {
         tracing::warn!(%address, "this port has no TLS: let nothing but the proxy reach it");
     }
-    app.serve(listener, tls, || {
+    app.serve(listener, tls, &upkeep, |_| {
         tracing::info!(version = home::VERSION, %address, %url, %database, tls = has_tls, "listening");
         Ok(())
     })?;
@@ -76,19 +78,33 @@ fn listen(address: SocketAddr) -> Result<TcpListener> {
     })
 }
 
-/// The local server locks the same file, so neither opens the other's database while it runs.
-fn take_folder(data: &Path) -> Result<File> {
-    let path = data.join("server.lock");
-    let lock = files::open_private(&path)?;
-    match lock.try_lock() {
-        Ok(()) => Ok(lock),
-        Err(TryLockError::Error(cause)) => Err(Error::file(&path)(cause)),
-        Err(TryLockError::WouldBlock) => Err(Error::new(
-            Code::DataInUse,
-            format!("Another aboard server is using {}.", data.display()),
-            "Stop that server, or give this one a --data folder of its own.",
-        )),
+struct TeamUpkeep {
+    data: PathBuf,
+    lock: InstanceLock,
+}
+
+impl TeamUpkeep {
+    /// The local server locks the same file, so neither opens the other's database while it runs.
+    fn take_folder(data: &Path) -> Result<TeamUpkeep> {
+        let lock = InstanceLock::take(&data.join("server.lock"))?.ok_or_else(|| in_use(data))?;
+        Ok(TeamUpkeep { data: data.to_owned(), lock })
     }
+}
+
+impl Upkeep for TeamUpkeep {
+    fn lock(&mut self) -> &mut InstanceLock {
+        &mut self.lock
+    }
+
+    /// A team's boards are wanted for as long as their server is left running, even if the whole folder is deleted.
+    fn confirm_lock(&mut self) -> Result<()> {
+        self.lock.confirm(|_| true).map_err(|_| in_use(&self.data))
+    }
+}
+
+fn in_use(data: &Path) -> Error {
+    let message = format!("Another aboard server is using {}.", data.display());
+    Error::new(Code::DataInUse, message, "Stop that server, or give this one a --data folder of its own.")
 }
 
 fn start_log() {

@@ -11,8 +11,6 @@ use crate::store::inbox::Delivery;
 use crate::store::message::{self, Range, Stored};
 use crate::store::{self, Tx};
 
-const MAX_SEARCH: usize = 1000;
-
 /// A message as one member is shown it, without its reactions.
 pub(super) fn label(board: &Board, reader: &Member, stored: Stored) -> Message {
     let sender = Sender::of(stored.post.from.kind, stored.sender == reader.id, stored.senders_person == reader.person);
@@ -142,13 +140,13 @@ pub fn history(tx: &mut Tx, call: &Call, board: &Name, asked: History) -> Result
 
 pub fn search(tx: &mut Tx, call: &Call, board: &Name, asked: Search) -> Result<Messages> {
     let place = access::enter(tx, call, board, Lock::None)?;
-    check_text("search", &asked.q, MAX_SEARCH)?;
+    check_text("search", &asked.q, search::MAX_SEARCH)?;
     let terms = search::terms(&asked.q);
     if terms.is_empty() {
         return Err(Error::new(Code::InvalidText, "A search needs a word or a number.", "aboard search retry"));
     }
     let from = author(tx, &place, asked.from.as_ref())?;
-    let found = message::search(tx, place.sight(), &terms, from, page_size(asked.limit, 20)?)?;
+    let found = message::search(tx, place.sight(), &terms, from, asked.before, page_size(asked.limit, 20)?)?;
     views(tx, &place, found)
 }
 

@@ -186,13 +186,21 @@ fn part_of_page(tx: &mut Tx, sight: Sight, range: &Range, also: &str) -> Result<
 }
 
 /// Newest first.
-pub fn search(tx: &mut Tx, sight: Sight, terms: &[String], from: Option<MemberId>, limit: u32) -> Result<Vec<Stored>> {
+pub fn search(
+    tx: &mut Tx,
+    sight: Sight,
+    terms: &[String],
+    from: Option<MemberId>,
+    before: Option<Seq>,
+    limit: u32,
+) -> Result<Vec<Stored>> {
+    let before = before.unwrap_or(Seq::MAX);
     let ((id, matches), visible) = (tx.driver.search_syntax(), sight.condition());
     let sql = format!(
         "SELECT {COLUMNS} FROM search CROSS JOIN messages m {AUTHOR} WHERE {matches} AND m.id = {id} + 0
-         AND {visible} AND m.sender_id = COALESCE(?3, m.sender_id) ORDER BY {id} DESC LIMIT ?4"
+         AND {visible} AND m.sender_id = COALESCE(?3, m.sender_id) AND m.seq + 0 < ?5 ORDER BY {id} DESC LIMIT ?4"
     );
-    tx.all(&sql, &[&board_terms(sight.board, terms), &sight.reader(), &from, &limit], read)
+    tx.all(&sql, &[&board_terms(sight.board, terms), &sight.reader(), &from, &limit, &before], read)
 }
 
 /// How many messages follow the one that starts a thread.

@@ -27,6 +27,7 @@ pub mod retraction;
 pub mod session;
 mod sql;
 mod sqlite;
+mod sqlite_files;
 pub mod task;
 pub mod transfer;
 mod verify;
@@ -38,10 +39,12 @@ use std::sync::mpsc::{SyncSender, TrySendError};
 
 use serde::{Deserialize, Serialize};
 pub use sql::Tx;
+pub use sqlite::Rescue;
+pub use sqlite_files::Recovery;
 
 pub use self::postgres::Address;
 use crate::api::{Code, Error, MemberId, Result};
-use crate::model::Seq;
+use crate::model::{Seq, Time};
 
 pub type BoardId = i64;
 pub type PersonId = i64;
@@ -168,6 +171,24 @@ impl Store {
         match &self.0 {
             Engine::Sqlite(sqlite) => sqlite.submit(job),
             Engine::Postgres(postgres) => postgres.submit(job),
+        }
+    }
+
+    /// Fails while a file of the database is deleted or replaced. Writes are refused for that long.
+    pub fn check_files(&self) -> Result<()> {
+        match &self.0 {
+            Engine::Sqlite(sqlite) => sqlite.check_files(),
+            Engine::Postgres(_) => Ok(()),
+        }
+    }
+
+    /// Saves what the database holds if one of its files is no longer in place. None if all are.
+    ///
+    /// After an error the open connections still hold everything, and it can be tried again.
+    pub fn rescue_files(&self, now: Time) -> Result<Option<Rescue<'_>>> {
+        match &self.0 {
+            Engine::Sqlite(sqlite) => sqlite.rescue_files(now),
+            Engine::Postgres(_) => Ok(None),
         }
     }
 

@@ -5,18 +5,20 @@ use std::io::Read;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockWriteGuard};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 use rusqlite::config::DbConfig;
 use rusqlite::types::ValueRef;
-use rusqlite::{Connection, ErrorCode, params_from_iter};
+use rusqlite::{Connection, ErrorCode, OpenFlags, params_from_iter};
 
 use super::sql::{Columns, Driver, Params, Value};
+use super::sqlite_files::{DatabaseFiles, Recovery};
 use super::wipe::Wipe;
-use super::{Change, Hear, Job, News, QUEUE, Tx, enqueue, migrate};
+use super::{Change, Hear, Job, News, QUEUE, Tx, enqueue, migrate, transfer};
 use crate::api::{Code, Error, Result};
+use crate::model::Time;
 
 const APPLICATION_ID: [u8; 4] = *b"abrd";
 const BATCH: usize = 256;
@@ -42,35 +44,98 @@ const ESTIMATES: &str = "
 type Writer = (SyncSender<Box<dyn Job>>, JoinHandle<()>);
 
 pub struct Sqlite {
-    path: PathBuf,
-    idle_readers: Mutex<Vec<Connection>>,
+    database: Arc<Database>,
     writer: Option<Writer>,
+}
+
+/// What the readers and the writer's thread share.
+struct Database {
+    path: PathBuf,
+    /// Each read and each commit holds this shared, and a rescue holds it alone.
+    files: RwLock<DatabaseFiles>,
+    idle_readers: Mutex<Vec<Connection>>,
+    /// After the readers, so that it closes last, which folds the write-ahead log into the file.
+    writing: Mutex<Connection>,
+}
+
+/// A database whose contents have been saved, and which nobody can use until it is opened again.
+pub struct Rescue<'a> {
+    database: &'a Database,
+    files: RwLockWriteGuard<'a, DatabaseFiles>,
+    recovery: Recovery,
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Rescue<'_> {
+    /// Opens the file that is now in place. One that somebody else put there gets `epoch`, as in a restore.
+    pub fn reopen(mut self, epoch: &str) -> Result<Recovery> {
+        let Database { path, idle_readers, writing, .. } = self.database;
+        locked(idle_readers).clear();
+        let mut connection = open_current(path)?;
+        if matches!(self.recovery, Recovery::SetAside(_)) {
+            transfer::start_afresh(&mut connection, epoch)?;
+        }
+        super::epoch(&mut Tx::new(&mut connection))?;
+        *self.files = DatabaseFiles::of(path)?;
+        // The old connection's file has lost its name, so SQLite deletes no log as it closes.
+        *locked(writing) = connection;
+        Ok(self.recovery)
+    }
 }
 
 impl Sqlite {
     pub fn open(path: &Path, hear: Hear) -> Result<Sqlite> {
         let mut connection = open_current(path)?;
         let epoch = super::epoch(&mut Tx::new(&mut connection))?;
+        let database = Arc::new(Database {
+            path: path.to_owned(),
+            files: RwLock::new(DatabaseFiles::of(path)?),
+            idle_readers: Mutex::default(),
+            writing: Mutex::new(connection),
+        });
         let (jobs, queue) = mpsc::sync_channel(QUEUE);
-        let writer = std::thread::spawn(move || write_batches(connection, &queue, &hear, epoch));
-        Ok(Sqlite { path: path.to_owned(), idle_readers: Mutex::default(), writer: Some((jobs, writer)) })
+        let shared = database.clone();
+        let writer = std::thread::spawn(move || write_batches(&shared, &queue, &hear, epoch));
+        Ok(Sqlite { database, writer: Some((jobs, writer)) })
     }
 
     pub fn read<T>(&self, work: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
-        let idle = || self.idle_readers.lock().unwrap_or_else(PoisonError::into_inner);
-        let kept = idle().pop();
+        let Database { path, files, idle_readers, .. } = &*self.database;
+        let files = files.read().unwrap_or_else(PoisonError::into_inner);
+        let kept = locked(idle_readers).pop();
         let mut connection = match kept {
             Some(connection) => connection,
             None => {
-                connect(&self.path).and_then(|new| Ok(new.pragma_update(None, "query_only", true).map(|()| new)?))?
+                // A new connection goes by the files' names, and would see another database than the writer does.
+                files.check_in_place()?;
+                let connection = connect(path)?;
+                connection.pragma_update(None, "query_only", true)?;
+                connection
             }
         };
         run(&mut connection, "BEGIN")?;
         let result = work(&mut Tx::new(&mut connection));
         if run(&mut connection, "ROLLBACK").is_ok() {
-            idle().push(connection);
+            locked(idle_readers).push(connection);
         }
         result
+    }
+
+    pub fn check_files(&self) -> Result<()> {
+        self.database.files.read().unwrap_or_else(PoisonError::into_inner).check_in_place()
+    }
+
+    pub fn rescue_files(&self, now: Time) -> Result<Option<Rescue<'_>>> {
+        if self.check_files().is_ok() {
+            return Ok(None);
+        }
+        let database = &*self.database;
+        let files = database.files.write().unwrap_or_else(PoisonError::into_inner);
+        let recovery = files.rescue(&locked(&database.writing), now)?;
+        Ok(Some(Rescue { database, files, recovery }))
     }
 
     pub fn submit(&self, job: Box<dyn Job>) {
@@ -81,9 +146,7 @@ impl Sqlite {
 }
 
 impl Drop for Sqlite {
-    /// The writer closes last, which folds the write-ahead log into the file.
     fn drop(&mut self) {
-        self.idle_readers = Mutex::default();
         if let Some((jobs, writer)) = self.writer.take() {
             drop(jobs);
             let _ = writer.join();
@@ -127,7 +190,8 @@ fn check_is_ours(path: &Path) -> Result<bool> {
 }
 
 fn connect(path: &Path) -> Result<Connection> {
-    let connection = Connection::open(path)?;
+    // `check_is_ours` makes the file, with its mode. SQLite would make an empty one in place of one that was deleted.
+    let connection = Connection::open_with_flags(path, OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE)?;
     connection.set_prepared_statement_cache_capacity(128);
     // Or a statement whose plan might depend on a parameter is compiled again for each new value.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
@@ -153,14 +217,16 @@ fn bring_up_to_date(connection: &Connection, path: &Path) -> Result<()> {
     Ok(connection.execute_batch(&format!("BEGIN; {steps} PRAGMA user_version = {}; COMMIT", migrate::VERSION))?)
 }
 
-fn write_batches(mut connection: Connection, queue: &Receiver<Box<dyn Job>>, hear: &Hear, mut epoch: String) {
+fn write_batches(database: &Database, queue: &Receiver<Box<dyn Job>>, hear: &Hear, mut epoch: String) {
     // The last run may have ended between a retraction and its wiping.
     let mut wipe = Wipe::Overdue;
     loop {
-        wipe = wipe.attempt(&connection);
+        wipe = wipe.attempt(&locked(&database.writing));
         let first = queue.recv_timeout(POLL);
+        let files = database.files.read().unwrap_or_else(PoisonError::into_inner);
+        let mut connection = locked(&database.writing);
         // A backup may have been restored under the running server.
-        if let Ok(now) = super::epoch(&mut Tx::new(&mut connection))
+        if let Ok(now) = super::epoch(&mut Tx::new(&mut *connection))
             && std::mem::replace(&mut epoch, now) != epoch
         {
             hear(News::Missed);
@@ -171,7 +237,9 @@ fn write_batches(mut connection: Connection, queue: &Receiver<Box<dyn Job>>, hea
             Err(RecvTimeoutError::Disconnected) => return,
         };
         let mut batch: Vec<_> = std::iter::once(first).chain(queue.try_iter().take(BATCH - 1)).collect();
-        let outcome = commit(&mut connection, &mut batch, &mut wipe).map(|changes| hear(News::Committed(changes)));
+        let committed = files.check_in_place().and_then(|()| commit(&mut connection, &mut batch, &mut wipe));
+        // Once more, since a file may have gone during the commit. The client sends the write again with the same key.
+        let outcome = committed.map(|changes| hear(News::Committed(changes))).and_then(|()| files.check_in_place());
         if let Err(error) = &outcome {
             tracing::error!("a commit failed: {error}");
             let _ = run(&mut connection, "ROLLBACK");

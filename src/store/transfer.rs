@@ -99,7 +99,7 @@ fn intact(database: &mut dyn Driver) -> Result<Verdict> {
 }
 
 /// Whoever held a seat or a lease back then may be long gone, and must not keep out the session that is there now.
-fn start_afresh(database: &mut dyn Driver, epoch: &str) -> Result<()> {
+pub(super) fn start_afresh(database: &mut dyn Driver, epoch: &str) -> Result<()> {
     database.execute("UPDATE settings SET value = ?1 WHERE name = 'epoch'", &[&epoch])?;
     database.execute("UPDATE deliveries SET lease_until = 0 WHERE lease_until > 0", &[])?;
     let sql = "UPDATE members SET presence = 'no_session', alive_until = 0 WHERE alive_until > 0";

@@ -54,7 +54,7 @@ impl Order {
         let file = std::fs::File::open(path).map_err(|_| spent())?;
         file.lock().map_err(Error::file(path))?;
         let order = files::read_json(path)?.ok_or_else(spent)?;
-        let process = Process::find(std::process::id()).ok_or_else(|| Error::internal("cannot find this process"))?;
+        let process = Process::current()?;
         // In this order, so that the agent shows as starting or as running throughout.
         files::write_json(&path.with_extension("process"), &process)?;
         files::remove(path)?;

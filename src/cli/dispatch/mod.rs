@@ -157,7 +157,7 @@ impl Command for Args {
             Action::List { task, after, limit } => {
                 let board = if task.is_some() { Some(context.reader()?.board) } else { context.named_board()? };
                 let found = client.dispatches(&DispatchFilter { board, task: *task, after: *after, limit: *limit })?;
-                context.print(&found, || view::list(context, &found))
+                context.print_list(&found, || view::list(context, &found))
             }
             Action::Cancel { id } => ask_device(context, client, *id, &DispatchStep::Cancel {}),
             Action::Reconcile { id } => ask_device(context, client, *id, &DispatchStep::Reconcile {}),

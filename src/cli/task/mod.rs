@@ -207,7 +207,7 @@ impl Command for Args {
                 let [ready, mine, all] = [ready, mine, all].map(|is_on| is_on.then_some(true));
                 let filter = TaskFilter { ready, mine, all, state: *state, after: *after, limit: *limit, newest: None };
                 let found = client.tasks(board, &filter)?;
-                context.print(&found, || view::list(context, board, &found))
+                context.print_list(&found, || view::list(context, board, &found))
             }
             _ => {
                 context.revive_daemon();

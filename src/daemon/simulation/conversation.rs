@@ -100,10 +100,6 @@ impl Kind {
     }
 }
 
-pub fn holds_up_session(hook: &Hook) -> bool {
-    matches!(hook.park, None | Some(Park::TurnEnd))
-}
-
 impl Conversation {
     pub fn new(kind: Kind, number: u32, seats: Vec<SeatRef>) -> Self {
         let mut new = Conversation {
@@ -332,7 +328,7 @@ impl Conversation {
     }
 
     pub fn note_reply(&mut self, hook: &Hook, reply: Reply) {
-        if holds_up_session(hook) {
+        if !hook.waits_in_background() {
             self.is_held_up = false;
         }
         let is_prompt = matches!(hook.signal, Some(Signal::Prompt { .. }));

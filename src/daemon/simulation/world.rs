@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use super::conversation::{Conversation, Kind, Move, holds_up_session};
+use super::conversation::{Conversation, Kind, Move};
 use super::promises;
 use super::server::{Server, seat};
 use crate::api::Update;
@@ -103,7 +103,7 @@ impl<'a, 'tx> World<'a, 'tx> {
         let call = CallId(self.next_number().into());
         let session = &mut self.sessions[index];
         if let Request::Hook(hook) = &request {
-            session.is_held_up |= holds_up_session(hook);
+            session.is_held_up |= !hook.waits_in_background();
             self.daemon.calls.insert(call, hook.clone());
         }
         let process = Some(session.process);

@@ -15,6 +15,7 @@ use super::VARIABLE;
 use crate::api::{Code, Error, Result};
 use crate::harness::launch::Start;
 use crate::home::{Env, process};
+use crate::model::lenient_json;
 
 const ANSWERS_WITHIN: Duration = Duration::from_mins(2);
 const ENDS_WITHIN: Duration = Duration::from_secs(5);
@@ -45,7 +46,7 @@ impl Pipe {
         let output = BufReader::new(child.stdout.take().expect("it is piped"));
         let (sender, lines) = mpsc::sync_channel(64);
         std::thread::spawn(move || {
-            let values = output.split(b'\n').map_while(Result::ok).filter_map(|it| serde_json::from_slice(&it).ok());
+            let values = output.split(b'\n').map_while(Result::ok).filter_map(|it| lenient_json::from_slice(&it).ok());
             values.into_iter().try_for_each(|value| sender.send(value))
         });
         let program = path.file_name().unwrap_or_default().to_string_lossy().into_owned();

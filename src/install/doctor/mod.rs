@@ -2,6 +2,7 @@
 
 mod delivery;
 mod pieces;
+mod resources;
 mod services;
 
 use std::path::Path;
@@ -9,7 +10,7 @@ use std::path::Path;
 use super::add::{add_piece, lacks_rule};
 use super::command_line::{is_this_program, quote};
 use super::manifest::Manifest;
-use super::{Change, Plan, Wish, harnesses, is_found, locate};
+use super::{Change, Plan, Wish, harnesses, is_found, locate, start_and_confirm};
 use crate::api::{Code, Result};
 use crate::harness::Harness;
 use crate::harness::executable::{Version, on_path};
@@ -59,6 +60,7 @@ impl<'a> Doctor<'a> {
     pub fn examine(&self) -> Vec<Section> {
         let mut own = vec![self.program()];
         own.extend(PARTS.into_iter().flat_map(|part| services::check(part, self.home, self.env, self.is_sandboxed)));
+        own.extend(resources::check(self.home));
         let manifest = Manifest::load(self.home).unwrap_or_else(|error| {
             own.push(Check::failed("manifest", error));
             Manifest::default()
@@ -78,10 +80,12 @@ impl<'a> Doctor<'a> {
         [Section { harness: None, checks: own }].into_iter().chain(sections).collect()
     }
 
-    /// Starts what is stopped, and renews pieces where the person has installed them. It returns what it changed, and
-    /// what it could not.
+    /// Starts what is stopped or stuck, and renews pieces where the person has installed them. It returns what it
+    /// changed, and what it could not.
     pub fn repair(&self) -> (Vec<Change>, Vec<Check>) {
-        let start = |part: Part| part.ensure(self.home, self.env).err().map(|error| Check::failed(part.name(), error));
+        let start = |part: Part| {
+            start_and_confirm(part, self.home, self.env).err().map(|error| Check::failed(part.name(), error))
+        };
         let mut failures: Vec<Check> = PARTS.into_iter().filter_map(start).collect();
         let mut changes = Vec::new();
         for &(harness, version) in &self.harnesses {

@@ -10,7 +10,8 @@ use crate::client::Server;
 use crate::control::{Control, Reply, Request};
 use crate::harness::setup::{Check, Level};
 use crate::home::credentials::local;
-use crate::home::running::{Build, Part, Running};
+use crate::home::instance_lock::Announcement;
+use crate::home::running::{Build, Part};
 use crate::home::{Env, Home};
 use crate::model::Name;
 
@@ -45,8 +46,13 @@ fn stopped_server(home: &Home, env: &Env) -> Check {
     }
 }
 
-fn server(running: &Running, home: &Home, env: &Env) -> Check {
-    match ask(home, env, |home, env| Server::open(&local(), home, env, false)?.person()?.me()) {
+fn server(running: &Announcement, home: &Home, env: &Env) -> Check {
+    let question = |home: &Home, env: &Env| {
+        let server = Server::open(&local(), home, env, false)?;
+        server.check_health()?;
+        server.person()?.me()
+    };
+    match ask(home, env, question) {
         Some(Ok(_)) => {
             Check::ok("server", format!("answers at http://{} (pid {})", running.address, running.process.pid))
         }
@@ -66,7 +72,7 @@ fn team_server(name: &Name, home: &Home, env: &Env) -> Check {
     }
 }
 
-fn daemon(running: &Running, home: &Home, env: &Env) -> Vec<Check> {
+fn daemon(running: &Announcement, home: &Home, env: &Env) -> Vec<Check> {
     let fault = match ask(home, env, |home, env| Control { home, env, may_start: false }.call(&Request::Report)) {
         Some(Ok(Some(Reply::Report(report)))) => {
             let answers = Check::ok("daemon", format!("answers (pid {})", running.process.pid));
@@ -89,7 +95,7 @@ fn ask<T: Send + 'static>(home: &Home, env: &Env, question: fn(&Home, &Env) -> T
     answer.recv_timeout(PATIENCE).ok()
 }
 
-fn silent(name: &str, code: Code, running: &Running, log: &Path) -> Check {
+fn silent(name: &str, code: Code, running: &Announcement, log: &Path) -> Check {
     let message = format!("It runs (pid {}) but does not answer. Its log is {}.", running.process.pid, log.display());
     Check::new(name, Level::Error, code, message, RESTART)
 }

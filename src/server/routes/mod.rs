@@ -112,6 +112,8 @@ struct Health {
 /// Whether the server can reach its database
 #[utoipa::path(get, path = "/healthz", security(), responses((status = OK, body = Health)))]
 async fn health(State(app): State<Arc<App>>) -> Answer<Health> {
+    let checking = app.clone();
+    tokio::task::spawn_blocking(move || checking.store.check_files()).await.map_err(Error::internal)??;
     app.epoch().await.map(|_| Json(Health { ok: true, version: VERSION }))
 }
 

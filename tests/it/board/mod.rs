@@ -8,6 +8,7 @@ mod durability;
 pub mod http;
 mod input;
 mod lines;
+mod long_output;
 mod mail;
 mod reading;
 mod receipts;

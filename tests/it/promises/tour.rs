@@ -129,7 +129,7 @@ impl Tour {
              ask 'Ship it?' Yes No --as bob
              read
              read --receipts {question}
-             search index"
+             search index --before 1000"
         ));
     }
 

@@ -25,6 +25,8 @@ struct Tap {
     sent: String,
     loses: Option<(Way, String)>,
     lost: usize,
+    /// Rises each time that the open connections go silent. A connection carries only in the network that it began in.
+    network: u32,
 }
 
 impl Cable {
@@ -52,6 +54,11 @@ impl Cable {
         }
     }
 
+    /// As a change of Wi-Fi does: the open connections carry nothing more and stay open, and new ones work.
+    pub fn silence_open_connections(&self) {
+        self.tap.lock().unwrap().network += 1;
+    }
+
     pub fn restore(&self) {
         self.live.lock().unwrap().get_or_insert_default();
         self.tap.lock().unwrap().loses = None;
@@ -77,10 +84,14 @@ impl Cable {
 fn carry(from: &TcpStream, to: &TcpStream, way: Way, tap: Arc<Mutex<Tap>>) {
     let (mut from, mut to) = (from.try_clone().unwrap(), to.try_clone().unwrap());
     to.set_nodelay(true).unwrap();
+    let network = tap.lock().unwrap().network;
     thread::spawn(move || {
         let mut buffer = vec![0; 1 << 20];
         while let Ok(length @ 1..) = from.read(&mut buffer) {
             let (text, mut tap) = (String::from_utf8_lossy(&buffer[..length]), tap.lock().unwrap());
+            if tap.network != network {
+                return;
+            }
             if tap.loses.as_ref().is_some_and(|(which, lost)| *which == way && text.contains(lost)) {
                 tap.lost += 1;
                 return [from, to].iter().for_each(|end| drop(end.shutdown(Shutdown::Both)));

@@ -1,0 +1,78 @@
+//! How long a request may take, and when to stop sending it again.
+//!
+//! What is limited is silence and not the total time, so a large page that arrives slowly is never cut off.
+
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+
+/// The first attempt ends after this much silence. Its connection may be dead, as after a change of network.
+const FIRST_SILENCE: Duration = Duration::from_secs(5);
+/// A server that is silent is given up on after this long in all.
+const GIVE_UP_ON_SILENCE: Duration = Duration::from_secs(17);
+/// A server that refuses connections, or says that it cannot serve just now, is given up on after this long.
+const GIVE_UP_ON_REFUSALS: Duration = Duration::from_secs(10);
+/// The system accepts a whole upload at once, so the time that it takes to leave looks like the server's silence.
+const SLOWEST_UPLOAD_BYTES_PER_SECOND: f64 = 16_384.0;
+const MENTION_DELAY_AFTER: Duration = Duration::from_secs(2);
+
+/// The time that is left to one request, over all its attempts.
+pub struct Deadline {
+    /// How long the request asks the server to hold it, if it is a long poll.
+    held_for: Duration,
+    shortest_silence: Duration,
+    failing_since: Option<Instant>,
+    has_timed_out: bool,
+}
+
+impl Deadline {
+    pub fn new(held_for: Duration, body_bytes: usize) -> Deadline {
+        let upload = Duration::from_secs_f64(body_bytes as f64 / SLOWEST_UPLOAD_BYTES_PER_SECOND);
+        Deadline { held_for, shortest_silence: FIRST_SILENCE + upload, failing_since: None, has_timed_out: false }
+    }
+
+    fn failing_for(&self) -> Duration {
+        self.failing_since.map_or(Duration::ZERO, |since| since.elapsed())
+    }
+
+    /// How long the next attempt may make no progress. After one timeout it gets all that is left, in case the server
+    /// is only slow.
+    pub fn silence(&self) -> Duration {
+        let left = GIVE_UP_ON_SILENCE.saturating_sub(self.failing_for());
+        if self.has_timed_out { left.max(self.shortest_silence) } else { self.shortest_silence }
+    }
+
+    pub fn silence_before_answer(&self) -> Duration {
+        self.held_for + self.silence()
+    }
+
+    /// When one connection has gone silent, the others in the pool have too.
+    pub fn needs_new_connection(&self) -> bool {
+        self.has_timed_out
+    }
+
+    /// Notes that an attempt failed, after `silent_for` if it timed out. Gives the pause before the next, or None.
+    pub fn after_failure(&mut self, silent_for: Option<Duration>) -> Option<Duration> {
+        let now = Instant::now();
+        self.failing_since.get_or_insert(now.checked_sub(silent_for.unwrap_or_default()).unwrap_or(now));
+        self.has_timed_out |= silent_for.is_some();
+        let failing_for = self.failing_for();
+        if silent_for.is_some() {
+            let has_time_for_another = failing_for + FIRST_SILENCE < GIVE_UP_ON_SILENCE;
+            return has_time_for_another.then_some(Duration::ZERO);
+        }
+        let pause = (failing_for / 2).clamp(Duration::from_millis(5), Duration::from_millis(500));
+        (failing_for <= GIVE_UP_ON_REFUSALS).then_some(pause)
+    }
+}
+
+/// Calls `mention` once a wait has passed `expected` by enough for a person to wonder. Drop the result to cancel.
+pub fn when_overdue(expected: Duration, mention: impl FnOnce() + Send + 'static) -> Sender<()> {
+    let (cancel, cancelled) = mpsc::channel();
+    // With no thread to be had, the request goes on unmentioned.
+    let _ = std::thread::Builder::new().spawn(move || {
+        if cancelled.recv_timeout(expected + MENTION_DELAY_AFTER) == Err(RecvTimeoutError::Timeout) {
+            mention();
+        }
+    });
+    cancel
+}
