@@ -30,10 +30,10 @@ export const Bare = async ({ client }) => {
 pub fn start(machine: &Machine, kind: Kind) -> (Harness<'_>, Wake) {
     let (mut harness, path) = (Harness::install(machine, kind), machine.home.join("wake"));
     match kind {
-        Kind::Claude | Kind::OldestClaude => park_on_a_pipe(machine),
+        Kind::Claude | Kind::OldestClaude | Kind::SubscribedClaude => park_on_a_pipe(machine),
         Kind::Omp => _ = machine.write(".omp/agent/extensions/bare.ts", OMP),
         Kind::OpenCode => _ = machine.write(".config/opencode/plugins/bare.ts", OPENCODE),
-        Kind::Codex => {}
+        Kind::Codex | Kind::LoneCodex => {}
     }
     harness.start();
     harness.run("echo ready");
