@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use serde_json::Value;
 use ureq::http::Request;
 
-use crate::machine::PATIENCE;
+use crate::machine::TIMEOUT;
 
 pub struct Caller {
     url: String,
@@ -17,7 +17,7 @@ impl Caller {
         assert!(url.starts_with("http://127.0.0.1:"), "load goes only to loopback");
         let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
         let config = config.input_buffer_size(16 * 1024).output_buffer_size(16 * 1024);
-        Caller { url: url.to_owned(), http: config.timeout_per_read(Some(PATIENCE)).build().into() }
+        Caller { url: url.to_owned(), http: config.timeout_per_read(Some(TIMEOUT)).build().into() }
     }
 
     fn open(&self, bearer: &str, method: &str, path: &str, body: &str) -> ureq::Body {

@@ -32,7 +32,7 @@ impl Context {
     pub fn reader(&self) -> Result<Actor> {
         match self.selected_seat()? {
             Some(seat) => self.as_agent(seat),
-            None if !self.is_agents() => self.as_person(),
+            None if !self.is_run_by_agent() => self.as_person(),
             None => Err(self.no_agent("")),
         }
     }
@@ -42,7 +42,7 @@ impl Context {
         self.revive_daemon();
         match self.selected_seat()? {
             Some(seat) => self.as_agent(seat).map(|actor| actor.client),
-            None if !self.is_agents() => self.person(),
+            None if !self.is_run_by_agent() => self.person(),
             None => Err(self.no_agent("")),
         }
     }

@@ -10,12 +10,12 @@ use super::output::{self, Outcome};
 use super::page;
 use crate::api::{Code, Error, Result};
 use crate::client::{Client, Server};
-use crate::control::{Control, Reply, Request, Seated};
+use crate::control::{DaemonClient, Reply, Request, Seated};
 use crate::device::enrolment::Enrolment;
 use crate::envelope::{escape, printable};
 use crate::harness::identity::{self, InSession};
 use crate::home::credentials::{SeatRef, local};
-use crate::home::running::Part;
+use crate::home::running::BackgroundProcess;
 use crate::home::{Env, Home};
 use crate::mcp;
 use crate::model::Name;
@@ -95,7 +95,7 @@ impl Context {
     }
 
     /// Whether a model runs this command and reads its output.
-    pub fn is_agents(&self) -> bool {
+    pub fn is_run_by_agent(&self) -> bool {
         self.session.is_some() || self.is_tool()
     }
 
@@ -116,7 +116,7 @@ impl Context {
 
     /// As `print`, for a list of any length. An agent is shown as many lines as its harness would not cut.
     pub fn print_list(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<Outcome> {
-        self.print(value, || if self.is_agents() { page::cut_list(text()) } else { text() })
+        self.print(value, || if self.is_run_by_agent() { page::cut_list(text()) } else { text() })
     }
 
     /// In a session `<` is written as an escape, which reads back the same and can open or close no tag.
@@ -127,7 +127,7 @@ impl Context {
 
     /// Somebody's text, made safe for whoever reads this command's output.
     pub fn shown(&self, text: &str) -> String {
-        if self.is_agents() { escape(text) } else { printable(text) }
+        if self.is_run_by_agent() { escape(text) } else { printable(text) }
     }
 
     /// The same, for what must not run on to a second line.
@@ -139,30 +139,32 @@ impl Context {
     pub fn revive_daemon(&self) {
         let has_sessions = self.home.journal().metadata().is_ok_and(|journal| journal.len() > 0);
         let is_needed = has_sessions || !Enrolment::servers(&self.home).is_empty();
-        if is_needed && let Err(error) = self.start(Part::Daemon) {
+        if is_needed && let Err(error) = self.start(BackgroundProcess::Daemon) {
             output::warn(&format!("No session on this machine can be woken. {}", error.message));
         }
     }
 
     /// The daemon keeps a server's address, authority and stream under its name, which may next mean another server.
-    pub fn drop_daemons_links(&self) -> Result<()> {
-        Part::Daemon.replace(&self.home, &self.env)
+    pub fn reconnect_daemon(&self) -> Result<()> {
+        BackgroundProcess::Daemon.replace(&self.home, &self.env)
     }
 
     /// Has the daemon forget whichever session holds a seat.
     pub fn unbind(&self, seat: &SeatRef) -> Result<()> {
         self.revive_daemon();
-        Control { home: &self.home, env: &self.env, may_start: false }.call(&Request::Unbind(seat.clone())).map(drop)
+        DaemonClient { home: &self.home, env: &self.env, may_start: false }
+            .call(&Request::Unbind(seat.clone()))
+            .map(drop)
     }
 
     /// Whether an open session on this machine holds a seat.
     pub fn is_held_here(&self, seat: &SeatRef) -> Result<bool> {
-        let reply = Control { home: &self.home, env: &self.env, may_start: false }.call(&Request::Report)?;
+        let reply = DaemonClient { home: &self.home, env: &self.env, may_start: false }.call(&Request::Report)?;
         Ok(matches!(reply, Some(Reply::Report(report)) if report.sessions.iter().any(|it| it.seats.contains(seat))))
     }
 
     /// Starts a background process if it is not running.
-    pub fn start(&self, part: Part) -> Result<()> {
+    pub fn start(&self, part: BackgroundProcess) -> Result<()> {
         self.check_reachable(part)?;
         if self.may_start {
             part.ensure(&self.home, &self.env)?;
@@ -170,14 +172,14 @@ impl Context {
         Ok(())
     }
 
-    fn check_reachable(&self, part: Part) -> Result<()> {
+    fn check_reachable(&self, part: BackgroundProcess) -> Result<()> {
         if self.is_sandboxed && part.running(&self.home).is_none() { Err(Error::sandboxed()) } else { Ok(()) }
     }
 
     fn is_local_server(&self, named: &str) -> bool {
         let named = named.trim().to_ascii_lowercase();
         let place = named.trim_start_matches("http://").trim_end_matches('/');
-        let port = || match Part::Server.running(&self.home) {
+        let port = || match BackgroundProcess::Server.running(&self.home) {
             Some(running) => running.address.rsplit_once(':')?.1.parse().ok(),
             None => Some(self.home.local_address(&self.env).ok()??.port()),
         };
@@ -218,7 +220,7 @@ impl Context {
 
     pub fn server(&self, name: &Name) -> Result<Server> {
         if *name == local() {
-            self.check_reachable(Part::Server)?;
+            self.check_reachable(BackgroundProcess::Server)?;
         }
         // Kept, so that one command makes one connection.
         let kept = self.servers.borrow().get(name).cloned();
@@ -251,7 +253,7 @@ impl Context {
             }
             true
         };
-        let control = Control { home: &self.home, env: &self.env, may_start: self.may_start };
+        let control = DaemonClient { home: &self.home, env: &self.env, may_start: self.may_start };
         match control.call_while(request, &keep_waiting)? {
             None if self.is_sandboxed => Err(Error::sandboxed()),
             reply => Ok(reply),

@@ -122,7 +122,7 @@ fn render(context: &Context, id: SessionRef, page: &HistoryPage) -> String {
         let entry =
             format!("\n{BOLD}{} {role}{BOLD:#}{subagent}{at}\n{}", shown + 1, transcript::indented(context, words));
         // A harness cuts long output.
-        if context.is_agents() && shown > page.after && text.len() + entry.len() > OUTPUT_BYTES {
+        if context.is_run_by_agent() && shown > page.after && text.len() + entry.len() > OUTPUT_BYTES {
             break;
         }
         (text, shown) = (text + &entry, shown + 1);

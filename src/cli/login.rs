@@ -84,7 +84,7 @@ impl Command for Login {
         known.iter().try_for_each(|name| check_same_person(context, &reached, name, &me.handle))?;
         let server = servers::Entry::of(context, &context.home.add_team_server(&team, &key)?)?;
         if known.is_some() {
-            context.drop_daemons_links()?;
+            context.reconnect_daemon()?;
         }
         let text = format!("You are @{} ({}) on {}. {}", me.handle, me.role, server.url, server.how_to_use());
         context.print(&LoggedIn { server, person: Person { handle: me.handle, role: me.role } }, || text)

@@ -221,7 +221,7 @@ fn parse_one_command(arguments: &[OsString]) -> Option<Cli> {
 }
 
 fn run(command: &dyn Command, context: &Context) -> Result<Outcome> {
-    if context.is_agents() && (command.access() == Access::Person || context.globals.me) {
+    if context.is_run_by_agent() && (command.access() == Access::Person || context.globals.me) {
         let message = "Only a person may do this, and this command runs inside an agent's session.";
         return Err(Error::new(
             Code::HumanCommandInSession,

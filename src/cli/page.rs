@@ -22,7 +22,7 @@ pub fn fit<'a>(
     anchor: usize,
     footer_bytes: usize,
 ) -> Page<'a> {
-    if !context.is_agents() || messages.is_empty() {
+    if !context.is_run_by_agent() || messages.is_empty() {
         return Page { messages, text: transcript::render(context, messages) };
     }
     let room = OUTPUT_BYTES.saturating_sub(HEADING_AND_HINT_BYTES + footer_bytes);

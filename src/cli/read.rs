@@ -135,7 +135,7 @@ impl Args {
     /// A harness cuts long output, so an agent is given a long message in parts. The JSON is always whole.
     fn one(&self, context: &Context, actor: &Actor, seq: Seq) -> Result<Outcome> {
         let found = Messages { messages: vec![actor.client.message(&actor.board, seq)?.message] };
-        if !context.is_agents() && self.offset.is_none() {
+        if !context.is_run_by_agent() && self.offset.is_none() {
             return context.print(&found, || transcript::render(context, &found.messages));
         }
         let message = &found.messages[0];

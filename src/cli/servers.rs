@@ -116,7 +116,7 @@ pub fn remove(context: &Context, name: &Name, is_sure: bool) -> Result<Outcome> 
         context.unbind(&seat)?;
     }
     context.home.forget_team_server(name)?;
-    context.drop_daemons_links()?;
+    context.reconnect_daemon()?;
     context.print(&One { server: entry }, || match reached {
         Ok((Some(key), _)) => format!("Forgot {name}. To end its key too, run elsewhere: aboard keys revoke {key}"),
         _ => format!("Forgot {name}."),

@@ -5,7 +5,7 @@ use super::{Access, Command, Context, Outcome, agents, servers};
 use crate::api::{Agent, Code, Error, Me, Result};
 use crate::envelope::printable;
 use crate::home::credentials::local;
-use crate::home::running::Part;
+use crate::home::running::BackgroundProcess;
 use crate::model::Name;
 
 /// Say what is running and who you are. It starts nothing
@@ -71,7 +71,8 @@ struct Report {
 
 impl Processes {
     pub fn find(context: &Context) -> Result<Processes> {
-        let [server, daemon] = [Part::Server, Part::Daemon].map(|part| part.running(&context.home));
+        let [server, daemon] =
+            [BackgroundProcess::Server, BackgroundProcess::Daemon].map(|part| part.running(&context.home));
         let address = match &server {
             Some(server) => Some(server.address.clone()),
             None => context.home.local_address(&context.env)?.map(|address| address.to_string()),

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::output::{BAD, count};
 use super::{Command, Context, Outcome};
 use crate::api::{Code, Error, Result};
-use crate::home::running::Part;
+use crate::home::running::BackgroundProcess;
 use crate::server::storage::{self, Location, Verdict};
 
 /// Back up, restore or move a server's database
@@ -89,7 +89,7 @@ impl Command for Args {
                 let verdict = storage::restore(&env.cwd.join(file), &database, *replace)?;
                 // As it starts again it gives its person a key, which the backup may lack.
                 if data == home.data && self.database.is_none() {
-                    Part::Server.stop(home)?;
+                    BackgroundProcess::Server.stop(home)?;
                 }
                 ("Restored", file.display().to_string(), database.to_string(), verdict)
             }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{Command, Context, Outcome, changes};
 use crate::api::Result;
-use crate::home::running::Part;
+use crate::home::running::BackgroundProcess;
 use crate::install::{self, Change, Data, Kept, Plan, Service};
 use crate::release::Installed;
 
@@ -45,7 +45,7 @@ struct Report {
 }
 
 /// The daemon first, or it would start the server again.
-const PARTS: [Part; 2] = [Part::Daemon, Part::Server];
+const PARTS: [BackgroundProcess; 2] = [BackgroundProcess::Daemon, BackgroundProcess::Server];
 
 impl Command for Args {
     fn starts_nothing(&self) -> bool {
@@ -86,7 +86,11 @@ impl Args {
             changes: plan.changes().into_iter().chain(service).chain(data.iter().flat_map(Data::changes)).collect(),
             kept: plan.kept.iter().cloned().chain(data.iter().flat_map(Data::kept)).collect(),
             notes: plan.notes.clone(),
-            running: PARTS.into_iter().filter(|part| part.running(home).is_some()).map(Part::name).collect(),
+            running: PARTS
+                .into_iter()
+                .filter(|part| part.running(home).is_some())
+                .map(BackgroundProcess::name)
+                .collect(),
             remove_program: removal(program, &Installed::of(env)),
         }
     }

@@ -3,7 +3,7 @@
 use super::status::Processes;
 use super::{Access, Command, Context, Outcome};
 use crate::api::Result;
-use crate::home::running::Part;
+use crate::home::running::BackgroundProcess;
 use crate::install::start_and_confirm;
 
 /// Start the local server and the delivery daemon
@@ -36,7 +36,7 @@ enum DaemonAction {
     Start,
 }
 
-fn start(context: &Context, parts: &[Part]) -> Result<Outcome> {
+fn start(context: &Context, parts: &[BackgroundProcess]) -> Result<Outcome> {
     for &part in parts {
         if context.may_start {
             start_and_confirm(part, &context.home, &context.env)?;
@@ -55,7 +55,7 @@ impl Command for Up {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        start(context, &[Part::Server, Part::Daemon])
+        start(context, &[BackgroundProcess::Server, BackgroundProcess::Daemon])
     }
 }
 
@@ -66,7 +66,7 @@ impl Command for Daemon {
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         match self.action {
-            DaemonAction::Start => start(context, &[Part::Daemon]),
+            DaemonAction::Start => start(context, &[BackgroundProcess::Daemon]),
         }
     }
 }
@@ -78,7 +78,7 @@ impl Command for Down {
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         // The daemon goes first, or it would start the server again.
-        let stopped = (Part::Daemon.stop(&context.home)?, Part::Server.stop(&context.home)?);
+        let stopped = (BackgroundProcess::Daemon.stop(&context.home)?, BackgroundProcess::Server.stop(&context.home)?);
         let text = match stopped {
             (true, true) => "Stopped the daemon and the server.",
             (true, false) => "Stopped the daemon. The server was not running.",
@@ -86,7 +86,10 @@ impl Command for Down {
             (false, false) => "Nothing was running.",
         };
         let mut text = text.to_owned();
-        for part in [Part::Daemon, Part::Server].into_iter().filter(|part| part.running(&context.home).is_some()) {
+        for part in [BackgroundProcess::Daemon, BackgroundProcess::Server]
+            .into_iter()
+            .filter(|part| part.running(&context.home).is_some())
+        {
             text += &format!("\nAnother command or a hook has since started the {} again.", part.name());
         }
         context.print(&Processes::find(context)?, || text)

@@ -66,7 +66,7 @@ fn news(version: impl std::fmt::Display) -> String {
 
 /// After a command's own output, and only where a person reads that.
 pub fn mention_news(context: &Context) {
-    let is_person = !context.is_agents() && !context.globals.json && context.may_start;
+    let is_person = !context.is_run_by_agent() && !context.globals.json && context.may_start;
     if is_person
         && std::io::stdout().is_terminal()
         && std::io::stderr().is_terminal()

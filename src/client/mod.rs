@@ -21,7 +21,7 @@ use crate::api::{BORROWED_HEADER, Code, EPOCH_HEADER, Error, Failure, Me, Result
 use crate::home::credentials::{SeatRef, local};
 use crate::home::instance_lock::{Announcement, PUT_BACK_WITHIN};
 use crate::home::process::wait_until;
-use crate::home::running::Part;
+use crate::home::running::BackgroundProcess;
 use crate::home::servers::{Origin, TeamServer};
 use crate::home::{self, Env, Home};
 use crate::model::Name;
@@ -126,11 +126,11 @@ impl Server {
     fn kill_if_stuck(&self) {
         if self.origin.is_none()
             && self.may_start
-            && let Some(running) = Part::Server.running(&self.home)
+            && let Some(running) = BackgroundProcess::Server.running(&self.home)
             && self.pulse() == Pulse::Silent
         {
             home::log::append_error(&self.home.server_log(), "the server does not answer, so it is replaced");
-            let _ = Part::Server.kill(&self.home, running.process);
+            let _ = BackgroundProcess::Server.kill(&self.home, running.process);
         }
     }
 
@@ -140,10 +140,10 @@ impl Server {
             return Ok(origin.to_string());
         }
         let running = if self.may_start {
-            Part::Server.up_to_date(&self.home, &self.env).map_or_else(|| self.start_local(), Ok)?
+            BackgroundProcess::Server.up_to_date(&self.home, &self.env).map_or_else(|| self.start_local(), Ok)?
         } else {
             let stopped = || Error::new(Code::ServerUnreachable, "The local server is not running.", "aboard up");
-            Part::Server.running(&self.home).ok_or_else(stopped)?
+            BackgroundProcess::Server.running(&self.home).ok_or_else(stopped)?
         };
         Ok(format!("http://{}", running.address))
     }
@@ -153,7 +153,7 @@ impl Server {
             return Err(Error::new(Code::ServerUnreachable, "The local server's home was deleted.", "aboard up"));
         }
         let _mention = self.mention_if_slow(Duration::ZERO);
-        Part::Server.ensure(&self.home, &self.env)
+        BackgroundProcess::Server.ensure(&self.home, &self.env)
     }
 
     /// Dropping the result says that the wait is over.

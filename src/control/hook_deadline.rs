@@ -38,7 +38,7 @@ impl<'a> HookDeadline<'a> {
         }
         let Ok(journal) = std::fs::read(self.home.journal()) else {
             // If the journal has just been deleted, any session may have a seat.
-            return self.home.sessions_mark().exists();
+            return self.home.had_sessions_file().exists();
         };
         let is_of_session = |line| serde_json::from_slice(line).is_ok_and(|line: Line| line.info.key == *self.session);
         journal.rsplit(|byte| *byte == b'\n').any(is_of_session)

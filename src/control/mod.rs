@@ -17,7 +17,7 @@ pub use hook_deadline::{HookDeadline, UNSEATED_HOOK_TIMEOUT};
 pub use protocol::*;
 
 use crate::api::{Code, Error, Result};
-use crate::home::running::{Build, Part};
+use crate::home::running::{BackgroundProcess, Build};
 use crate::home::{Env, Home};
 
 pub const PING: &[u8] = b"\n";
@@ -28,14 +28,14 @@ const REPLY_TIMEOUT: Duration = Duration::from_secs(20);
 const PING_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy)]
-pub struct Control<'a> {
+pub struct DaemonClient<'a> {
     pub home: &'a Home,
     pub env: &'a Env,
     /// Whether to start the daemon when there is none.
     pub may_start: bool,
 }
 
-impl Control<'_> {
+impl DaemonClient<'_> {
     /// None when there is no daemon and this caller may not start one.
     pub fn call(&self, request: &Request) -> Result<Option<Reply>> {
         self.call_while(request, &|| true)
@@ -68,7 +68,7 @@ impl Control<'_> {
                 self.replace_if_stuck()?;
                 return Err(unreachable(&cause));
             }
-            if !self.may_start && Part::Daemon.running(self.home).is_none() {
+            if !self.may_start && BackgroundProcess::Daemon.running(self.home).is_none() {
                 return Ok(None);
             }
             // A parked hook may outlive any number of daemons, so only failures in quick succession count.
@@ -100,8 +100,8 @@ impl Control<'_> {
         let (sender, outcome) = mpsc::channel();
         std::thread::spawn(move || {
             let is_running = match unless_stopped {
-                true => Part::Daemon.ensure_unless_stopped(&home, &env),
-                false => Part::Daemon.ensure(&home, &env).map(|_| true),
+                true => BackgroundProcess::Daemon.ensure_unless_stopped(&home, &env),
+                false => BackgroundProcess::Daemon.ensure(&home, &env).map(|_| true),
             };
             sender.send(is_running)
         });
@@ -117,11 +117,11 @@ impl Control<'_> {
     /// The keeper does this sooner, but it may have been killed.
     fn replace_if_stuck(&self) -> Result<()> {
         if self.may_start
-            && let Some(running) = Part::Daemon.running(self.home)
+            && let Some(running) = BackgroundProcess::Daemon.running(self.home)
             && ping(self.home).is_err_and(|cause| cause.kind() == ErrorKind::TimedOut)
         {
-            Part::Daemon.kill(self.home, running.process)?;
-            Part::Daemon.ensure_unless_stopped(self.home, self.env)?;
+            BackgroundProcess::Daemon.kill(self.home, running.process)?;
+            BackgroundProcess::Daemon.ensure_unless_stopped(self.home, self.env)?;
         }
         Ok(())
     }

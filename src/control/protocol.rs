@@ -56,12 +56,13 @@ pub enum Signal {
     /// A turn began with no prompt, as a compaction does. It proves nothing about the model.
     Working,
     /// A tool is about to run.
-    Step,
+    #[serde(rename = "step")]
+    ToolStart,
     /// A model call succeeded.
     Answered,
     /// A tool has ended, and text added now goes into the next model call.
     ///
-    /// Where tools of one step report one by one, the next `Step` proves nothing about that text; then
+    /// Where tools of one step report one by one, the next `ToolStart` proves nothing about that text; then
     /// `answers_needed` says how many `Answered` do. The turn's end always does.
     Boundary {
         answers_needed: u8,

@@ -15,7 +15,7 @@ use crate::api::Result;
 use crate::control::{Reply, Request, SessionInfo};
 use crate::home::instance_lock::{InstanceLock, LockLost};
 use crate::home::process::Process;
-use crate::home::running::Part;
+use crate::home::running::BackgroundProcess;
 use crate::home::{self, Env, Home};
 use crate::model::{Name, Time};
 
@@ -124,7 +124,8 @@ impl Daemon {
     /// Ends the process if it is no longer the home's one daemon. Its parked hooks then call the next, if there is one.
     fn confirm_instance_lock(&self, state: &mut State) {
         let is_wanted = |lock: &InstanceLock| {
-            !Part::Daemon.is_marked_stopped(&self.home) && (!lock.is_folder_deleted() || self.home.has_credentials())
+            !BackgroundProcess::Daemon.was_stopped_on_purpose(&self.home)
+                && (!lock.is_folder_deleted() || self.home.has_credentials())
         };
         if let Err(lost) = state.instance_lock.confirm(is_wanted) {
             if lost == LockLost::Succeeded {

@@ -13,7 +13,7 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use crate::api::{Error, Result};
 use crate::control;
-use crate::home::running::Part;
+use crate::home::running::BackgroundProcess;
 use crate::home::{Env, Home, log};
 
 /// The daemon's exit code when it was asked to make way for another. If the asker dies first, the keeper starts one.
@@ -38,11 +38,11 @@ pub fn run(home: &Home, env: &Env) -> Result<()> {
         restarts.retain(|at| at.elapsed() < Duration::from_mins(1));
         let has_restarted_often = restarts.len() >= QUICK_RESTARTS;
         restarts.push(Instant::now());
-        let Ok(turn) = Part::Daemon.take_turn_to_restart(home) else {
+        let Ok(turn) = BackgroundProcess::Daemon.take_turn_to_restart(home) else {
             thread::sleep(SLOW_RESTART);
             continue;
         };
-        let Some(turn) = turn.filter(|_| Part::Daemon.running(home).is_none()) else { return Ok(()) };
+        let Some(turn) = turn.filter(|_| BackgroundProcess::Daemon.running(home).is_none()) else { return Ok(()) };
         // The daemon gives the turn up once it has started, so `aboard down` cannot slip in before that.
         let next = daemon_command(env).stdin(turn).spawn().map_err(Error::file(&env.exe))?;
         match supervise(next, home)? {

@@ -23,7 +23,7 @@ use crate::api::{Error, Result};
 use crate::device;
 use crate::forge::Watch;
 use crate::home::instance_lock::CHECK_FILES_EVERY;
-use crate::home::running::{Build, Part, report_start};
+use crate::home::running::{BackgroundProcess, Build, report_start};
 use crate::home::{Env, Home, VERSION, descriptors};
 
 const ROUNDS_EVERY: Duration = Duration::from_secs(2);
@@ -31,7 +31,7 @@ const ROUNDS_EVERY: Duration = Duration::from_secs(2);
 pub fn run(home: &Home, env: &Env) -> Result<()> {
     // Each parked hook is a descriptor. No higher, since dispatched harnesses inherit the limit.
     descriptors::raise_limit(descriptors::PORTABLE_LIMIT);
-    let Some(lock) = Part::Daemon.take_lock(home)? else {
+    let Some(lock) = BackgroundProcess::Daemon.take_lock(home)? else {
         report_start(Ok(()));
         return Ok(());
     };

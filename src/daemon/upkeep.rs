@@ -42,8 +42,8 @@ pub fn put_files_back(daemon: &Arc<Daemon>, socket_file: &mut SocketFile, build:
 
 fn mark_sessions(home: &Home) {
     let has_sessions = || fs::metadata(home.journal()).is_ok_and(|journal| journal.len() > 0);
-    if !home.sessions_mark().exists() && has_sessions() {
-        let _ = files::open_for_appending(&home.sessions_mark());
+    if !home.had_sessions_file().exists() && has_sessions() {
+        let _ = files::open_for_appending(&home.had_sessions_file());
     }
 }
 

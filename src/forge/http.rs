@@ -67,7 +67,7 @@ impl Fetcher {
     }
 
     fn rests(&self) -> Rests {
-        files::read_json(&self.home.forge_rests()).ok().flatten().unwrap_or_default()
+        files::read_json(&self.home.forge_rate_limits()).ok().flatten().unwrap_or_default()
     }
 
     /// For how much longer a host has asked to be left alone.
@@ -128,7 +128,7 @@ impl Api<'_> {
             let mut rests = self.fetcher.rests();
             rests.insert(self.forge.at.url.authority().to_owned(), home::now() + rest);
             // Without the note, the next request is refused as this one was.
-            let _ = files::write_json(&self.fetcher.home.forge_rests(), &rests);
+            let _ = files::write_json(&self.fetcher.home.forge_rate_limits(), &rests);
         }
         let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
         match (status, kept, rest) {

@@ -7,7 +7,7 @@ use super::{Fetcher, Forge};
 use crate::api::{ChangeState, Evidence, LinksOf, OpenLink, PipelineState, Result};
 use crate::client::{Client, Server};
 use crate::home::credentials::local;
-use crate::home::running::Part;
+use crate::home::running::BackgroundProcess;
 use crate::home::{self, Env, Home};
 use crate::model::Name;
 
@@ -39,7 +39,7 @@ impl Watch {
             if self.looks.contains_key(&host) {
                 continue;
             }
-            let running_local = Part::Server.running(&self.home).map(|_| local());
+            let running_local = BackgroundProcess::Server.running(&self.home).map(|_| local());
             for server in self.home.team_servers().into_iter().map(|(name, _)| name).chain(running_local) {
                 if let Err(error) = self.look(&server, &forge, every) {
                     tracing::warn!("the links to {host} on {server} were not refreshed: {error}");

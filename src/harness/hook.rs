@@ -11,7 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{headless, ticket};
 use crate::api::{Code, Error, Result};
-use crate::control::{Control, Hook, HookDeadline, Opening, Reply, Request, SessionKey, Signal, UNSEATED_HOOK_TIMEOUT};
+use crate::control::{
+    DaemonClient, Hook, HookDeadline, Opening, Reply, Request, SessionKey, Signal, UNSEATED_HOOK_TIMEOUT,
+};
 use crate::envelope::notice;
 use crate::home::{Env, Home};
 use crate::model::{Name, lenient_json};
@@ -49,7 +51,7 @@ impl Run<'_> {
             return Ok(Reply::Done);
         }
         // A closing session need not start a daemon: the next one finds out that its process is gone.
-        let control = Control { home: self.home, env: self.env, may_start: hook.signal != Some(Signal::End) };
+        let control = DaemonClient { home: self.home, env: self.env, may_start: hook.signal != Some(Signal::End) };
         let ticket = match &hook.signal {
             Some(Signal::Prompt { tags }) => tags.first().and_then(|tag| notice::ticket_in(tag)).map(str::to_owned),
             _ => None,

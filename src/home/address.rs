@@ -9,7 +9,7 @@ use crate::api::{Code, Error, Result};
 const DEFAULT_PORT: u16 = 7400;
 
 impl Home {
-    pub fn kept_address(&self) -> PathBuf {
+    pub fn local_address_file(&self) -> PathBuf {
         self.config.join("local-address.json")
     }
 
@@ -17,13 +17,13 @@ impl Home {
     pub fn local_address(&self, env: &Env) -> Result<Option<SocketAddr>> {
         match env.var("ABOARD_LOCAL_ADDR") {
             Some(text) => parse(text).map(Some),
-            None if self.root.is_some() => files::read_json(&self.kept_address()),
+            None if self.root.is_some() => files::read_json(&self.local_address_file()),
             None => Ok(Some((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into())),
         }
     }
 
-    pub fn keep_local_address(&self, address: SocketAddr) -> Result<()> {
-        files::write_json(&self.kept_address(), &address)
+    pub fn save_local_address(&self, address: SocketAddr) -> Result<()> {
+        files::write_json(&self.local_address_file(), &address)
     }
 }
 

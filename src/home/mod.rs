@@ -102,7 +102,7 @@ impl Home {
 
     /// An empty file which says that the daemon has had seated sessions. It is kept outside the daemon's own folder, so
     /// that if that is deleted, others know to wait for the running daemon and not start one that knows no session.
-    pub fn sessions_mark(&self) -> PathBuf {
+    pub fn had_sessions_file(&self) -> PathBuf {
         self.config.join("had-sessions")
     }
 
@@ -111,7 +111,7 @@ impl Home {
         self.config.join("forges.json")
     }
 
-    pub fn forge_rests(&self) -> PathBuf {
+    pub fn forge_rate_limits(&self) -> PathBuf {
         self.state.join("forge-rests.json")
     }
 

@@ -133,12 +133,12 @@ pub fn ancestors() -> impl Iterator<Item = Ancestor> {
 }
 
 /// Process 1.
-pub fn first() -> Option<Ancestor> {
+pub fn init_process() -> Option<Ancestor> {
     ancestor(1)
 }
 
 /// The program that started us, past any shell that it used to do so.
-pub fn launcher() -> Option<u32> {
+pub fn parent_past_shells() -> Option<u32> {
     const SHELLS: [&str; 7] = ["sh", "bash", "dash", "zsh", "fish", "ksh", "env"];
     ancestors().find(|ancestor| !SHELLS.iter().any(|shell| ancestor.name == *shell)).map(|ancestor| ancestor.pid)
 }

@@ -50,7 +50,7 @@ const INHERITED: &[&str] = &[
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Part {
+pub enum BackgroundProcess {
     Server,
     Daemon,
 }
@@ -71,16 +71,16 @@ impl Build {
     }
 }
 
-impl Part {
+impl BackgroundProcess {
     pub fn name(self) -> &'static str {
         match self {
-            Part::Server => "server",
-            Part::Daemon => "daemon",
+            BackgroundProcess::Server => "server",
+            BackgroundProcess::Daemon => "daemon",
         }
     }
 
     fn folder(self, home: &Home) -> &PathBuf {
-        if self == Part::Server { &home.data } else { &home.state }
+        if self == BackgroundProcess::Server { &home.data } else { &home.state }
     }
 
     pub fn file(self, home: &Home, extension: &str) -> PathBuf {
@@ -97,7 +97,7 @@ impl Part {
     }
 
     /// Whether `aboard down` has stopped it, and nobody has started it since. Only the daemon keeps this mark.
-    pub fn is_marked_stopped(self, home: &Home) -> bool {
+    pub fn was_stopped_on_purpose(self, home: &Home) -> bool {
         self.file(home, "stopped").exists()
     }
 
@@ -136,7 +136,7 @@ impl Part {
             return Ok(None);
         }
         let turn = self.take_turn(home)?;
-        Ok((!self.is_marked_stopped(home)).then_some(turn))
+        Ok((!self.was_stopped_on_purpose(home)).then_some(turn))
     }
 
     /// The running process, unless it is older than this program.
@@ -146,7 +146,7 @@ impl Part {
 
     fn ensure_in_turn(self, home: &Home, env: &Env, turn: File) -> Result<Announcement> {
         // If its journal went with its lock, only the running daemon still knows the sessions.
-        if self == Part::Daemon {
+        if self == BackgroundProcess::Daemon {
             self.wait_if_lock_was_deleted(home);
         }
         if let Some(running) = self.up_to_date(home, env) {
@@ -174,7 +174,7 @@ impl Part {
         // One may be starting, which only its turn shows.
         let may_be_running = self.lock_holder(home).is_some() || self.file(home, "turn").exists();
         let _turn = may_be_running.then(|| self.take_turn(home)).transpose()?;
-        if self == Part::Daemon && (may_be_running || home.has_credentials()) {
+        if self == BackgroundProcess::Daemon && (may_be_running || home.has_credentials()) {
             // Its keeper and the parked hooks would restart a daemon that has just died, or that has to be killed.
             // On a disk too full for the mark, it is still right to stop it.
             let _ = files::open_private(&self.file(home, "stopped"));
@@ -184,7 +184,8 @@ impl Part {
 
     /// We never delete a lock file. So if it is missing and there is another trace of the process, that may still run.
     fn wait_if_lock_was_deleted(self, home: &Home) {
-        let trace_in_config = if self == Part::Server { home.server_folder(&local()) } else { home.sessions_mark() };
+        let trace_in_config =
+            if self == BackgroundProcess::Server { home.server_folder(&local()) } else { home.had_sessions_file() };
         let lock_path = self.file(home, "lock");
         if !lock_path.exists() && (trace_in_config.exists() || self.file(home, "log").exists()) {
             wait_until_put_back(&lock_path);
@@ -268,7 +269,7 @@ impl Part {
     }
 
     fn unreachable(self) -> Code {
-        if self == Part::Server { Code::ServerUnreachable } else { Code::DaemonUnreachable }
+        if self == BackgroundProcess::Server { Code::ServerUnreachable } else { Code::DaemonUnreachable }
     }
 }
 

@@ -7,7 +7,7 @@ use super::manifest::Manifest;
 use super::{Change, Kept};
 use crate::api::{Error, Result};
 use crate::home::credentials::local;
-use crate::home::running::Part;
+use crate::home::running::BackgroundProcess;
 use crate::home::{Home, files};
 
 pub struct Data {
@@ -22,15 +22,22 @@ impl Data {
         let server = home.server_folder(&local());
         let mut names =
             vec![home.database(), home.server_log(), home.daemon_log(), home.journal(), Manifest::path(home)];
-        names.extend([home.state.join("daemon.sock"), home.state.join("bells"), server.clone(), home.kept_address()]);
+        names.extend([
+            home.state.join("daemon.sock"),
+            home.state.join("bells"),
+            server.clone(),
+            home.local_address_file(),
+        ]);
         names.extend(home.team_servers().iter().map(|(name, _)| home.server_folder(name)));
         names.extend(home.set_aside_databases());
-        names.extend([Part::Daemon.file(home, "stopped"), home.sessions_mark()]);
+        names.extend([BackgroundProcess::Daemon.file(home, "stopped"), home.had_sessions_file()]);
         names.extend([home.swarms(), home.tickets(), home.devices()]);
         names.extend(["json", "turn", "found"].map(|end| home.update_check(end)));
-        names.extend([home.default_server_file(), home.connecting_file(), home.forges(), home.forge_rests()]);
+        names.extend([home.default_server_file(), home.connecting_file(), home.forges(), home.forge_rate_limits()]);
         names.extend(
-            [Part::Server, Part::Daemon].iter().flat_map(|part| ["lock", "turn"].map(|end| part.file(home, end))),
+            [BackgroundProcess::Server, BackgroundProcess::Daemon]
+                .iter()
+                .flat_map(|part| ["lock", "turn"].map(|end| part.file(home, end))),
         );
 
         let mut folders: Vec<PathBuf> = server.parent().map(Path::to_owned).into_iter().collect();

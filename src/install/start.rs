@@ -8,7 +8,7 @@ use crate::client::{Pulse, Server};
 use crate::control;
 use crate::home::credentials::local;
 use crate::home::process::wait_until;
-use crate::home::running::Part;
+use crate::home::running::BackgroundProcess;
 use crate::home::{Env, Home};
 
 const ATTEMPTS: u32 = 3;
@@ -16,7 +16,7 @@ const ATTEMPTS: u32 = 3;
 const SETTLES_WITHIN: Duration = Duration::from_secs(4);
 
 /// Returns once the process has answered. One that is dying is waited for, and one that is stuck is killed.
-pub fn start_and_confirm(part: Part, home: &Home, env: &Env) -> Result<()> {
+pub fn start_and_confirm(part: BackgroundProcess, home: &Home, env: &Env) -> Result<()> {
     part.wait_for_others(home)?;
     for _ in 0..ATTEMPTS {
         let process = part.ensure(home, env)?.process;
@@ -33,10 +33,10 @@ pub fn start_and_confirm(part: Part, home: &Home, env: &Env) -> Result<()> {
     Err(part.did_not_start("it does not answer"))
 }
 
-fn pulse(part: Part, home: &Home, env: &Env) -> Pulse {
+fn pulse(part: BackgroundProcess, home: &Home, env: &Env) -> Pulse {
     match part {
-        Part::Server => Server::at(&local(), None, home, env).pulse(),
-        Part::Daemon => match control::ping(home) {
+        BackgroundProcess::Server => Server::at(&local(), None, home, env).pulse(),
+        BackgroundProcess::Daemon => match control::ping(home) {
             Ok(()) => Pulse::Answers,
             Err(cause) if cause.kind() == ErrorKind::TimedOut => Pulse::Silent,
             // A sandbox that hides the daemon is no reason to kill it.

@@ -19,7 +19,7 @@ const COMPLETIONS: [&str; 3] = [
     "share/fish/vendor_completions.d/aboard.fish",
     "share/zsh/site-functions/_aboard",
 ];
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct Installed {
     pub program: PathBuf,
@@ -55,7 +55,7 @@ impl Installed {
             .map_err(|cause| unsound(format!("The archive cannot be unpacked: {cause}")))?;
         let root = staged.path().join("aboard");
         let new_program = root.join("bin/aboard");
-        let said = program::run(Command::new(&new_program).arg("version"), "", PATIENCE)
+        let said = program::run(Command::new(&new_program).arg("version"), "", TIMEOUT)
             .map_err(|why| unsound(format!("The new aboard does not run here: {why}")))?;
         if said.split_whitespace().find_map(Version::parse) != Some(version) {
             return Err(unsound(format!("The archive of {version} holds {}", said.trim())));

@@ -10,7 +10,7 @@ use super::upkeep::Upkeep;
 use crate::api::{Code, Error, Result};
 use crate::home::credentials::local;
 use crate::home::instance_lock::{InstanceLock, LockLost};
-use crate::home::running::{Part, report_start};
+use crate::home::running::{BackgroundProcess, report_start};
 use crate::home::{self, Env, Home};
 use crate::model::Name;
 use crate::service::key::KEY_PREFIX;
@@ -22,7 +22,7 @@ pub fn run(home: &Home, env: &Env) -> Result<()> {
     // The port comes first: clients send credentials to it as soon as the lock file says that it is ours.
     let listener = listen(home, env)?;
     let address = listener.local_addr().map_err(Error::internal)?;
-    let Some(lock) = Part::Server.take_lock(home)? else {
+    let Some(lock) = BackgroundProcess::Server.take_lock(home)? else {
         report_start(Ok(()));
         return Ok(());
     };
@@ -30,7 +30,7 @@ pub fn run(home: &Home, env: &Env) -> Result<()> {
     let hosts = ["127.0.0.1", "localhost", "[::1]"].map(String::from).into();
     let app = App::open(&super::storage::locate(&home.data, None, env)?, settings, hosts, Proxies::default())?;
     let key = ensure_key(&app, home, env)?;
-    let kept_address = home.kept_address().exists().then_some(address);
+    let kept_address = home.local_address_file().exists().then_some(address);
     let upkeep = Arc::new(Mutex::new(LocalUpkeep { home: home.clone(), env: env.clone(), lock, key, kept_address }));
     app.serve(listener, None, &upkeep, |upkeep| {
         upkeep.lock.announce(env, address.to_string())?;
@@ -73,7 +73,7 @@ impl Upkeep for LocalUpkeep {
             self.key = ensure_key(app, &self.home, &self.env)?;
         }
         match self.kept_address {
-            Some(address) if !self.home.kept_address().exists() => self.home.keep_local_address(address),
+            Some(address) if !self.home.local_address_file().exists() => self.home.save_local_address(address),
             _ => Ok(()),
         }
     }
@@ -100,7 +100,7 @@ fn listen(home: &Home, env: &Env) -> Result<TcpListener> {
         ),
     })?;
     if settled.is_none() {
-        home.keep_local_address(listener.local_addr().map_err(Error::internal)?)?;
+        home.save_local_address(listener.local_addr().map_err(Error::internal)?)?;
     }
     Ok(listener)
 }

@@ -19,7 +19,7 @@ pub use survey::{Standing, State};
 
 use crate::api::Result;
 use crate::client::Server;
-use crate::control::{Control, Holder, Reply, Request};
+use crate::control::{DaemonClient, Holder, Reply, Request};
 use crate::home::credentials::SeatRef;
 use crate::home::{Env, Home, files};
 use crate::model::Name;
@@ -66,7 +66,7 @@ impl Swarm<'_> {
     }
 
     fn ask_daemon(&self, request: &Request) -> Result<Option<Reply>> {
-        Control { home: self.home, env: self.env, may_start: self.may_start_daemon }.call(request)
+        DaemonClient { home: self.home, env: self.env, may_start: self.may_start_daemon }.call(request)
     }
 
     fn holder(&self, agent: &Name) -> Result<Option<Holder>> {

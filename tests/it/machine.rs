@@ -19,7 +19,7 @@ use tempfile::TempDir;
 use crate::postgres::Database;
 
 /// Long enough for a busy machine. Only a failing test waits this long.
-pub const PATIENCE: Duration = Duration::from_secs(30);
+pub const TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct Machine {
     pub root: PathBuf,
@@ -184,7 +184,7 @@ impl Drop for Machine {
         let _ = finish(&mut self.command(&["down"]), b"");
         // A killed harness orphans its hooks, and a failed test may leave anything.
         let mut clear_looks = 0;
-        poll(PATIENCE, || {
+        poll(TIMEOUT, || {
             let left = self.processes();
             for pid in &left {
                 let _ = kill_process(*pid, Signal::KILL);
@@ -265,7 +265,7 @@ fn finish(command: &mut Command, input: &[u8]) -> Result<Finished, String> {
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || sender.send(child.wait_with_output()));
     let output = receiver
-        .recv_timeout(2 * PATIENCE)
+        .recv_timeout(2 * TIMEOUT)
         .map_err(|_| "it did not end, or it left a process holding its output open")?
         .map_err(|error| error.to_string())?;
     Ok(Finished {
@@ -307,9 +307,9 @@ impl<T> Probed for Option<T> {
 /// Polls until the probe finds something, and fails the test if it never does.
 #[track_caller]
 pub fn until<P: Probed>(what: &str, probe: impl FnMut() -> P) -> P::Found {
-    match poll(PATIENCE, probe) {
+    match poll(TIMEOUT, probe) {
         Some(found) => found,
-        None => panic!("waited {PATIENCE:?} for {what}"),
+        None => panic!("waited {TIMEOUT:?} for {what}"),
     }
 }
 

@@ -5,7 +5,7 @@ use crate::api::{Code, Error, NewDevice, Result};
 use crate::cli::{Context, Outcome, parse};
 use crate::device::enrolment::{self, Enrolment};
 use crate::harness;
-use crate::home::running::Part;
+use crate::home::running::BackgroundProcess;
 use crate::model::Name;
 
 /// Report this machine's Claude Code, Codex and omp sessions under some folders
@@ -53,8 +53,8 @@ impl Enroll {
         enrolment.save(home, server)?;
         drop(turn);
         tell_server(context, server, &enrolment)?;
-        Part::Daemon.replace(home, env)?;
-        context.start(Part::Daemon)?;
+        BackgroundProcess::Daemon.replace(home, env)?;
+        context.start(BackgroundProcess::Daemon)?;
         show(context, server, &enrolment, "See its sessions with: aboard sessions")
     }
 }
@@ -76,7 +76,7 @@ impl Revoke {
         // Here first, so that it stops even if the server cannot be reached.
         if is_this {
             Enrolment::forget(home, server)?;
-            Part::Daemon.replace(home, env)?;
+            BackgroundProcess::Daemon.replace(home, env)?;
         }
         let text = || format!("{name} is revoked. It reports nothing and starts nothing.");
         match context.person().and_then(|person| person.revoke_device(&name)) {

@@ -11,7 +11,7 @@ use super::output::{self, BOLD, count};
 use super::{Command, Context, Outcome, devices};
 use crate::api::{Code, DeviceReport, Error, Offer, Result};
 use crate::device::enrolment::Enrolment;
-use crate::home::running::Part;
+use crate::home::running::BackgroundProcess;
 use crate::install::Service;
 use crate::model::Name;
 
@@ -114,7 +114,7 @@ fn change(
     let note = edit(&mut enrolment)?;
     enrolment.save(&context.home, server)?;
     drop(turn);
-    context.start(Part::Daemon)?;
+    context.start(BackgroundProcess::Daemon)?;
     if let Err(error) = tell_server(context, server, &enrolment) {
         output::warn(&format!("That holds here, but the server has not heard of it. {}", error.message));
     }

@@ -148,7 +148,7 @@ impl Command for Args {
             Action::Message { session, prompt } => {
                 // On the board where it is seated, so that it keeps its seat.
                 let is_open =
-                    !context.is_agents() && context.globals.board.is_none() && context.selected_seat()?.is_none();
+                    !context.is_run_by_agent() && context.globals.board.is_none() && context.selected_seat()?.is_none();
                 let seated_on = is_open.then(|| client.session(*session)).transpose()?.and_then(|it| it.session.board);
                 let board = seated_on.map_or_else(|| context.reader().map(|actor| actor.board), Ok)?;
                 prompt.send(context, &board, NewDispatch { session: Some(*session), ..NewDispatch::default() })
@@ -211,7 +211,7 @@ impl Wait {
             waiting::poll(first, self.wait.unwrap_or_default(), goes_on, |it| client.dispatch(it.dispatch.id))?;
         let state = latest.dispatch.state;
         if let Some(prompt) =
-            latest.dispatch.permission.as_mut().filter(|prompt| !prompt.remote && !context.is_agents())
+            latest.dispatch.permission.as_mut().filter(|prompt| !prompt.remote && !context.is_run_by_agent())
         {
             let here = journalled(context, latest.dispatch.id)?.map(|(_, entry)| entry);
             let is_same = |it: &Entry| it.progress.permission.as_ref() == Some(prompt);

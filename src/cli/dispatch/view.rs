@@ -26,7 +26,7 @@ fn advice(context: &Context, dispatch: &Dispatch) -> String {
     match (&dispatch.permission, dispatch.state) {
         _ if dispatch.pending => format!("{device} has yet to act on what was asked of it."),
         (Some(_), _) if dispatch.answer.is_some() => format!("The answer is on its way to {device}."),
-        (Some(_), _) if context.is_agents() => "Only your user can answer that. They have been asked.".to_owned(),
+        (Some(_), _) if context.is_run_by_agent() => "Only your user can answer that. They have been asked.".to_owned(),
         (Some(prompt), _) => {
             let place = if prompt.remote { "Answer".to_owned() } else { format!("On {device}, answer") };
             format!("{place} with deny, or: aboard {}", next_step(dispatch, ""))
@@ -35,7 +35,9 @@ fn advice(context: &Context, dispatch: &Dispatch) -> String {
         (_, DispatchState::Accepted) if !dispatch.fresh => {
             format!("{device} is not reporting. It has {} to claim this.", left(dispatch.expires_at))
         }
-        (_, state) if state.is_under_way() && context.is_agents() => "You are woken when it ends. Do not poll.".into(),
+        (_, state) if state.is_under_way() && context.is_run_by_agent() => {
+            "You are woken when it ends. Do not poll.".into()
+        }
         (_, state) if state.is_under_way() => format!("To wait for it: aboard dispatch show {id} --wait 5m"),
         _ => String::new(),
     }

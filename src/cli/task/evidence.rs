@@ -4,7 +4,7 @@ use crate::api::{OneTask, Result};
 use crate::cli::actor::Actor;
 use crate::cli::{Context, output};
 use crate::forge::{Fetcher, Forge};
-use crate::home::running::Part;
+use crate::home::running::BackgroundProcess;
 use crate::model::url::WebUrl;
 
 /// Fetches those of a task's links, or the one, that are on a forge which this machine's person has added.
@@ -18,7 +18,7 @@ pub fn refresh(context: &Context, actor: &Actor, mut found: OneTask, only: Optio
         };
         let report = fetcher.fetch(forge, &subject).into_report(url);
         found = actor.client.report_evidence(&actor.board, task, &report)?;
-        if let Err(error) = context.start(Part::Daemon) {
+        if let Err(error) = context.start(BackgroundProcess::Daemon) {
             output::warn(&format!("The link will not be kept fresh. {}", error.message));
         }
     }

@@ -81,7 +81,7 @@ pub fn page(context: &Context, TaskPage { task, log }: &TaskPage, flags: &str) -
         format!("  #{seq} @{by} {action} {DIM}{}{DIM:#}\n{said}", ago(*at))
     };
     // A harness cuts long output, and the newest entries matter most.
-    let mut room = if context.is_agents() { OUTPUT_BYTES.saturating_sub(text.len() + 200) } else { usize::MAX };
+    let mut room = if context.is_run_by_agent() { OUTPUT_BYTES.saturating_sub(text.len() + 200) } else { usize::MAX };
     let fits =
         |line: &String| std::mem::replace(&mut room, 0).checked_sub(line.len()).map(|left| room = left).is_some();
     let mut lines: Vec<String> = log.iter().rev().map(entry).take_while(fits).collect();

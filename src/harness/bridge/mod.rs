@@ -40,7 +40,7 @@ pub fn hook(harness: &'static str, run: &Run) -> Result<Output> {
         "session-start" => Some(input.source.into()),
         "prompt" => Some(Signal::Prompt { tags: envelope::opening_tags(&input.prompt) }),
         "working" => Some(Signal::Working),
-        "pre-tool" => Some(Signal::Step),
+        "pre-tool" => Some(Signal::ToolStart),
         "answered" => Some(Signal::Answered),
         "tool" => Some(Signal::Boundary { answers_needed: 1 }),
         "permission" => Some(Signal::Permission),

@@ -15,7 +15,7 @@ use crate::envelope;
 use crate::harness::hook::{Output, Run, Source, Specific};
 use crate::harness::identity::{SESSION_VARIABLE, SUBAGENT_ARGUMENT};
 use crate::harness::reset_time;
-use crate::home::running::Part;
+use crate::home::running::BackgroundProcess;
 use crate::home::{Env, files, process};
 use crate::model::Name;
 
@@ -60,7 +60,7 @@ pub fn run(run: &Run) -> Result<Output> {
             (Some(payload.source.into()), None)
         }
         "prompt" => (Some(Signal::Prompt { tags: envelope::opening_tags(&payload.prompt) }), None),
-        "pre-tool" => (Some(Signal::Step), None),
+        "pre-tool" => (Some(Signal::ToolStart), None),
         "pre-task" => (Some(Signal::SubagentStart), None),
         "tool" => {
             if payload.tool_name.as_deref() == Some("Task") {
@@ -85,7 +85,7 @@ pub fn run(run: &Run) -> Result<Output> {
             files::remove(&rewake_file())?;
             // The process lives on, so a daemon that missed this would keep the seat for it.
             if matches!(payload.reason.as_deref(), Some("clear" | "resume")) {
-                Part::Daemon.ensure(run.home, run.env)?;
+                BackgroundProcess::Daemon.ensure(run.home, run.env)?;
             }
             (Some(Signal::End), None)
         }
@@ -130,7 +130,7 @@ fn gives_its_id(env: &Env, payload: &Payload) -> bool {
 fn session(env: &Env, payload: &Payload) -> SessionInfo {
     SessionInfo {
         key: SessionKey { harness: Name::fixed(NAME), id: payload.session_id.clone() },
-        pid: super::pid(env).filter(|_| gives_its_id(env, payload)).or_else(process::launcher),
+        pid: super::pid(env).filter(|_| gives_its_id(env, payload)).or_else(process::parent_past_shells),
         project: env.absolute_path("CLAUDE_PROJECT_DIR").or_else(|| payload.cwd.clone()),
         folder: config_folder(env),
     }

@@ -53,7 +53,8 @@ pub fn run(run: &Run) -> Result<Output> {
         _ => return Err(run.unknown_event()),
     };
     // Finding the process costs more than the rest of the hook, and once a turn is enough.
-    let pid = if matches!(signal, Signal::Start(_) | Signal::Prompt { .. }) { process::launcher() } else { None };
+    let pid =
+        if matches!(signal, Signal::Start(_) | Signal::Prompt { .. }) { process::parent_past_shells() } else { None };
     let key = SessionKey { harness: Name::fixed(NAME), id: payload.session_id };
     let session = SessionInfo { key, pid, project: payload.cwd, folder: codex_home(run.env) };
     let resets_at = payload.error.and_then(|error| reset_time::find(&error));

@@ -58,7 +58,7 @@ impl Harness for Codex {
     fn is_sandboxed(&self, env: &Env) -> bool {
         let is_sandbox =
             |first: process::Ancestor| first.name == "bwrap" || first.name.to_string_lossy().starts_with("codex-linux");
-        env.var("CODEX_SANDBOX").is_some() || process::first().is_some_and(is_sandbox)
+        env.var("CODEX_SANDBOX").is_some() || process::init_process().is_some_and(is_sandbox)
     }
 
     fn archive(&self) -> Option<&'static dyn Archive> {

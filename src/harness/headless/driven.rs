@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Channel, Event, Open, Permission};
 use crate::api::{Code, Error, Result};
-use crate::control::{Control, Hook, Opening, Park, Reply, Request, SessionInfo, SessionKey, Signal};
+use crate::control::{DaemonClient, Hook, Opening, Park, Reply, Request, SessionInfo, SessionKey, Signal};
 use crate::envelope::{self, notice};
 use crate::harness::launch::Start;
 use crate::harness::reset_time;
@@ -126,8 +126,8 @@ impl Line {
         Hook::of(self.session.clone())
     }
 
-    fn control(&self, may_start: bool) -> Control<'_> {
-        Control { home: &self.home, env: &self.env, may_start }
+    fn control(&self, may_start: bool) -> DaemonClient<'_> {
+        DaemonClient { home: &self.home, env: &self.env, may_start }
     }
 }
 

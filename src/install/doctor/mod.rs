@@ -16,11 +16,11 @@ use crate::harness::Harness;
 use crate::harness::executable::{Version, on_path};
 use crate::harness::identity::InSession;
 use crate::harness::setup::{Aboard, Check, Level, Site};
-use crate::home::running::Part;
+use crate::home::running::BackgroundProcess;
 use crate::home::{Env, Home, VERSION};
 use pieces::Installed;
 
-const PARTS: [Part; 2] = [Part::Server, Part::Daemon];
+const PARTS: [BackgroundProcess; 2] = [BackgroundProcess::Server, BackgroundProcess::Daemon];
 
 pub struct Doctor<'a> {
     env: &'a Env,
@@ -83,7 +83,7 @@ impl<'a> Doctor<'a> {
     /// Starts what is stopped or stuck, and renews pieces where the person has installed them. It returns what it
     /// changed, and what it could not.
     pub fn repair(&self) -> (Vec<Change>, Vec<Check>) {
-        let start = |part: Part| {
+        let start = |part: BackgroundProcess| {
             start_and_confirm(part, self.home, self.env).err().map(|error| Check::failed(part.name(), error))
         };
         let mut failures: Vec<Check> = PARTS.into_iter().filter_map(start).collect();

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::api::Code;
 use crate::harness::setup::{Check, Level};
-use crate::home::running::Part;
+use crate::home::running::BackgroundProcess;
 use crate::home::{Home, descriptors};
 
 /// Room for a few of the longest posts.
@@ -14,7 +14,9 @@ const TRIAL_BYTES: usize = 256 * 1024;
 /// Only what is wrong.
 pub fn check(home: &Home) -> Vec<Check> {
     let mut checks = Vec::from_iter([&home.data, &home.state, &home.config].into_iter().find_map(|it| full_disk(it)));
-    checks.extend([Part::Server, Part::Daemon].into_iter().filter_map(|part| open_files(part, home)));
+    checks.extend(
+        [BackgroundProcess::Server, BackgroundProcess::Daemon].into_iter().filter_map(|part| open_files(part, home)),
+    );
     checks.extend(set_aside_databases(home));
     checks
 }
@@ -28,7 +30,7 @@ fn full_disk(folder: &Path) -> Option<Check> {
     is_full.then(|| Check::new("disk", Level::Error, Code::DiskFull, message, "Free some space on that disk."))
 }
 
-fn open_files(part: Part, home: &Home) -> Option<Check> {
+fn open_files(part: BackgroundProcess, home: &Home) -> Option<Check> {
     let running = part.running(home)?;
     let limit = running.open_files_limit?;
     let open = running.process.open_files()?;

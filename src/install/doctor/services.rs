@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use crate::api::{Code, Error};
 use crate::client::Server;
-use crate::control::{Control, Reply, Request};
+use crate::control::{DaemonClient, Reply, Request};
 use crate::harness::setup::{Check, Level};
 use crate::home::credentials::local;
 use crate::home::instance_lock::Announcement;
-use crate::home::running::{Build, Part};
+use crate::home::running::{BackgroundProcess, Build};
 use crate::home::{Env, Home};
 use crate::model::Name;
 
@@ -20,25 +20,26 @@ const STOPPED: &str = "Not running. It starts when it is needed.";
 /// Far less than other commands allow, since a part that hangs is just what this is run to find.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-pub fn check(part: Part, home: &Home, env: &Env, is_sandboxed: bool) -> Vec<Check> {
+pub fn check(part: BackgroundProcess, home: &Home, env: &Env, is_sandboxed: bool) -> Vec<Check> {
     match (part, part.running(home)) {
         // From a sandbox it cannot be started, and may be running unseen.
         (_, None) if is_sandboxed => vec![Check::failed(part.name(), Error::sandboxed())],
-        (Part::Server, running) => {
+        (BackgroundProcess::Server, running) => {
             let own = running.map_or_else(|| stopped_server(home, env), |running| server(&running, home, env));
             [own].into_iter().chain(home.team_servers().iter().map(|(name, _)| team_server(name, home, env))).collect()
         }
-        (Part::Daemon, None) => {
+        (BackgroundProcess::Daemon, None) => {
             vec![Check::new("daemon", Level::Info, Code::DaemonStopped, STOPPED, "aboard daemon start")]
         }
-        (Part::Daemon, Some(running)) => daemon(&running, home, env),
+        (BackgroundProcess::Daemon, Some(running)) => daemon(&running, home, env),
     }
 }
 
 fn stopped_server(home: &Home, env: &Env) -> Check {
     // A server of ours that was starting meanwhile is no rival.
-    let is_taken =
-        |address| TcpStream::connect_timeout(&address, PATIENCE).is_ok() && Part::Server.running(home).is_none();
+    let is_taken = |address| {
+        TcpStream::connect_timeout(&address, PATIENCE).is_ok() && BackgroundProcess::Server.running(home).is_none()
+    };
     match home.local_address(env) {
         Err(error) => Check::failed("server", error),
         Ok(Some(address)) if is_taken(address) => Check::failed("server", Error::port_in_use(address)),
@@ -73,7 +74,7 @@ fn team_server(name: &Name, home: &Home, env: &Env) -> Check {
 }
 
 fn daemon(running: &Announcement, home: &Home, env: &Env) -> Vec<Check> {
-    let fault = match ask(home, env, |home, env| Control { home, env, may_start: false }.call(&Request::Report)) {
+    let fault = match ask(home, env, |home, env| DaemonClient { home, env, may_start: false }.call(&Request::Report)) {
         Some(Ok(Some(Reply::Report(report)))) => {
             let answers = Check::ok("daemon", format!("answers (pid {})", running.process.pid));
             return [answers].into_iter().chain(super::delivery::check(&report, home)).collect();

@@ -7,7 +7,7 @@ use ureq::http::{Request, Response};
 use ureq::tls::{Certificate, TlsConfig};
 
 use super::Lines;
-use crate::machine::{Machine, PATIENCE};
+use crate::machine::{Machine, TIMEOUT};
 
 pub const MESSAGES: &str = "/v1/boards/general/messages";
 
@@ -64,7 +64,7 @@ impl Api {
 
     fn try_open(&self, method: &str, path: &str, body: &[u8]) -> Result<Response<ureq::Body>, ureq::Error> {
         let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).tls_config(self.tls.clone());
-        let http: ureq::Agent = config.timeout_global(Some(2 * PATIENCE)).build().into();
+        let http: ureq::Agent = config.timeout_global(Some(2 * TIMEOUT)).build().into();
         let request = Request::builder().method(method).uri(format!("{}{path}", self.url));
         let request = self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
         http.run(request.body(body).unwrap())

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Read};
 use std::sync::mpsc::{self, Receiver};
 
-use crate::machine::PATIENCE;
+use crate::machine::TIMEOUT;
 
 pub struct Lines(Receiver<String>);
 
@@ -19,7 +19,7 @@ impl Lines {
     #[track_caller]
     pub fn find(&self, needle: &str) -> String {
         loop {
-            match self.0.recv_timeout(PATIENCE) {
+            match self.0.recv_timeout(TIMEOUT) {
                 Ok(line) if line.contains(needle) => return line,
                 Ok(_) => {}
                 Err(cause) => panic!("no line with {needle:?}: {cause}"),
@@ -29,13 +29,13 @@ impl Lines {
 
     /// The same, or None if the output ends first.
     pub fn try_find(&self, needle: &str) -> Option<String> {
-        std::iter::from_fn(|| self.0.recv_timeout(PATIENCE).ok()).find(|line| line.contains(needle))
+        std::iter::from_fn(|| self.0.recv_timeout(TIMEOUT).ok()).find(|line| line.contains(needle))
     }
 
     /// All that is left, once the output has ended.
     #[track_caller]
     pub fn rest(&self) -> Vec<String> {
-        let next = || match self.0.recv_timeout(PATIENCE) {
+        let next = || match self.0.recv_timeout(TIMEOUT) {
             Err(mpsc::RecvTimeoutError::Timeout) => panic!("the output did not end"),
             line => line.ok(),
         };

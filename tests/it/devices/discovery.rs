@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::transcripts::{append, claude, codex, lines, omp};
 use super::{enrol, kill_daemon, session, sessions, text};
 use crate::board::each;
-use crate::machine::{Machine, PATIENCE, Run, poll, until};
+use crate::machine::{Machine, Run, TIMEOUT, poll, until};
 use crate::team::Team;
 
 /// Notes which files of some folders are opened.
@@ -126,14 +126,14 @@ fn with_5000_sessions_a_poll_that_finds_no_change_opens_no_transcript_and_sends_
     let files: Vec<_> = (0..5000).map(write).collect();
     enrol(&machine);
     let mut sent = String::new();
-    let first = poll(4 * PATIENCE, || {
+    let first = poll(4 * TIMEOUT, || {
         sent += &cable.take_sent();
         sent.contains(r#""whole":true"#)
     });
     assert_eq!((first, sent.matches("native_id").count()), (Some(()), 5000));
 
     let (opens, mut sent) = (Opens::beside(&[&files[0], &files[1], &files[2]]), String::new());
-    let heartbeat = poll(2 * PATIENCE, || {
+    let heartbeat = poll(2 * TIMEOUT, || {
         sent += &cable.take_sent();
         sent.split_once("POST /v1/device/report").is_some_and(|(_, rest)| rest.contains("\r\n\r\n{}"))
     });

@@ -13,7 +13,7 @@ pub mod transcripts;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
-use crate::machine::{Machine, PATIENCE, poll, until};
+use crate::machine::{Machine, TIMEOUT, poll, until};
 
 #[track_caller]
 pub fn enrol(machine: &Machine) {
@@ -41,7 +41,7 @@ pub fn session(machine: &Machine, native_id: &str) -> Value {
 #[track_caller]
 pub fn reaches(machine: &Machine, id: &str, state: &str) -> Value {
     let mut last = Value::Null;
-    let found = poll(PATIENCE, || {
+    let found = poll(TIMEOUT, || {
         last = machine.ok(&["dispatch", "show", id])["dispatch"].take();
         last["state"] == state
     });

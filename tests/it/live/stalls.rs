@@ -7,12 +7,12 @@ use super::harness::{Harness, Kind};
 use super::model::{Gate, Step};
 use super::tools;
 use crate::delivery::stalls::diagnosis;
-use crate::machine::{Machine, PATIENCE, poll, until};
+use crate::machine::{Machine, TIMEOUT, poll, until};
 
 /// For what follows a timer of up to a minute.
 #[track_caller]
 fn wait_long(what: &str, probe: impl FnMut() -> bool) {
-    assert!(poll(Duration::from_mins(1) + PATIENCE, probe).is_some(), "waited in vain for {what}");
+    assert!(poll(Duration::from_mins(1) + TIMEOUT, probe).is_some(), "waited in vain for {what}");
 }
 
 played_by!(a_turn_that_fails_after_a_tool_is_restarted: claude, codex, omp, opencode);

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::server::TeamServer;
 use crate::board::http::{Api, MESSAGES};
-use crate::machine::{Machine, PATIENCE, until};
+use crate::machine::{Machine, TIMEOUT, until};
 
 fn with_board(server: &TeamServer) -> Api {
     let admin = server.admin();
@@ -18,7 +18,7 @@ fn with_board(server: &TeamServer) -> Api {
 
 fn connect(server: &TeamServer, first_bytes: &str) -> TcpStream {
     let mut socket = TcpStream::connect(server.address).unwrap();
-    socket.set_read_timeout(Some(PATIENCE)).unwrap();
+    socket.set_read_timeout(Some(TIMEOUT)).unwrap();
     socket.write_all(first_bytes.as_bytes()).unwrap();
     socket
 }

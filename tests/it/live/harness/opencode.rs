@@ -5,7 +5,7 @@ use serde_json::json;
 use super::Driver;
 use crate::live::terminal::Terminal;
 use crate::live::tools;
-use crate::machine::{Machine, PATIENCE, poll};
+use crate::machine::{Machine, TIMEOUT, poll};
 
 pub struct OpenCode;
 
@@ -34,7 +34,7 @@ impl Driver for OpenCode {
     fn open<'m>(&self, machine: &'m Machine, args: &[&str]) -> Terminal<'m> {
         let terminal = Terminal::open(machine, &[&["opencode"], args].concat());
         // Starting takes it many seconds of processor time, which a busy machine stretches past the usual wait.
-        let is_ready = poll(4 * PATIENCE, || terminal.screen().contains("mock-model scripted")).is_some();
+        let is_ready = poll(4 * TIMEOUT, || terminal.screen().contains("mock-model scripted")).is_some();
         assert!(is_ready, "OpenCode did not start");
         terminal
     }

@@ -8,7 +8,7 @@ use std::thread;
 use serde_json::{Value, json};
 
 use crate::live::terminal::Terminal;
-use crate::machine::{Machine, PATIENCE, poll, until};
+use crate::machine::{Machine, TIMEOUT, poll, until};
 
 /// Serves from `herdr --session NAME server` until `server.stop`, and returns the methods that were called.
 pub fn standing_in(machine: &Machine, scene: impl FnOnce()) -> Vec<String> {
@@ -31,7 +31,7 @@ fn serve(machine: &Machine, listener: &UnixListener) -> Vec<String> {
     listener.set_nonblocking(true).unwrap();
     let (mut session, mut methods) = (Session { machine, label: None, pane: None }, Vec::<String>::new());
     while methods.last().is_none_or(|method| method != "server.stop") {
-        let Some((mut stream, _)) = poll(2 * PATIENCE, || listener.accept().ok()) else { break };
+        let Some((mut stream, _)) = poll(2 * TIMEOUT, || listener.accept().ok()) else { break };
         let line = BufReader::new(&stream).lines().next().unwrap().unwrap();
         let request: Value = serde_json::from_str(&line).unwrap();
         let method = request["method"].as_str().unwrap();

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::agent::init;
 use super::harness::{Harness, Kind};
 use super::tools;
-use crate::machine::{Machine, PATIENCE, poll};
+use crate::machine::{Machine, TIMEOUT, poll};
 
 /// Installs and sets up these harnesses. Each one's agent is called after its command.
 fn install<const N: usize>(machine: &Machine, kinds: [Kind; N]) -> [Harness<'_>; N] {
@@ -43,7 +43,7 @@ fn standings(machine: &Machine) -> Vec<Value> {
 #[track_caller]
 fn up(machine: &Machine, options: &[&str]) {
     let mut last = None;
-    let is_up = poll(4 * PATIENCE, || {
+    let is_up = poll(4 * TIMEOUT, || {
         let finished = last.insert(machine.run(&[&["swarm", "up", "--wait", "30"], options].concat()));
         assert!(matches!(finished.code, Some(0 | 3)) && !finished.stderr.contains("exited"), "{finished:#?}");
         finished.code == Some(0)
