@@ -7,7 +7,8 @@ use crate::model::{Name, Time};
 /// Something that waits for a person.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Need {
+#[schema(as = Need)]
+pub enum AttentionReason {
     /// A question to them, with or without options. A reply settles it.
     Decision {
         message: Message,
@@ -43,7 +44,7 @@ pub struct AttentionItem {
     /// Since when it has waited. Null if that is not known.
     pub since: Option<Time>,
     #[serde(flatten)]
-    pub need: Need,
+    pub need: AttentionReason,
 }
 
 /// What has waited longest comes first. Each board gives at most 200 of a kind.

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::InviteLink;
+use super::PersonInvite;
 use crate::model::brake::BrakeLimits;
 use crate::model::policy::Policy;
 use crate::model::task::ProceedAt;
@@ -106,7 +106,8 @@ pub struct Boards {
 
 /// A code that seats its maker's own sessions on a board.
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
-pub struct Invite {
+#[schema(as = Invite)]
+pub struct JoinLine {
     pub code: String,
     /// The sentence to paste into another session.
     pub line: String,
@@ -117,7 +118,8 @@ pub struct Invite {
 
 #[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-pub struct NewInvite {
+#[schema(as = NewInvite)]
+pub struct NewJoinLine {
     pub role: Option<Name>,
     /// One day by default; at most 30.
     pub ttl_seconds: Option<u32>,
@@ -127,13 +129,14 @@ pub struct NewInvite {
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
-pub struct OneInvite {
-    pub join: Invite,
+#[schema(as = OneInvite)]
+pub struct OneJoinLine {
+    pub join: JoinLine,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Invites {
-    pub invites: Vec<Invite>,
+    pub invites: Vec<JoinLine>,
     /// For an admin, everybody's unused invites for people.
-    pub links: Vec<InviteLink>,
+    pub links: Vec<PersonInvite>,
 }

@@ -8,7 +8,8 @@ pub const BROWSER_HEADER: &str = "aboard-browser";
 
 /// Signs one browser in, once.
 #[derive(Serialize, Deserialize, ToSchema)]
-pub struct BrowserLink {
+#[schema(as = BrowserLink)]
+pub struct SignInCode {
     /// The link is the server's address with `/#/?code=CODE`. The server keeps only a hash.
     pub code: String,
     pub expires_at: Time,

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Capture, Order, SessionFacts};
+use super::{Capture, DispatchOrder, SessionFacts};
 use crate::model::{Name, Time};
 
 /// Routes under this path take a device's credential, which no other route does.
@@ -15,7 +15,7 @@ pub struct Device {
     pub last_report_at: Option<Time>,
     /// That was in the last 90 seconds. It says nothing of what any session is doing.
     pub fresh: bool,
-    pub offer: Offer,
+    pub offer: DeviceSettings,
     pub allowance: Allowance,
     /// By agents and rules, in the last 24 hours.
     pub spent: Spent,
@@ -24,17 +24,19 @@ pub struct Device {
 
 /// What a device last said of its own settings. It is for display: the device checks each request itself.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Offer {
+#[schema(as = Offer)]
+pub struct DeviceSettings {
     pub host: String,
     pub history: bool,
     /// Its own cap on starts in 24 hours, whoever asks.
     pub max_starts: u32,
-    pub projects: Vec<Permit>,
+    pub projects: Vec<AllowedProject>,
 }
 
 /// One harness that may be started in one folder.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Permit {
+#[schema(as = Permit)]
+pub struct AllowedProject {
     pub project: String,
     pub harness: Name,
     pub remote_approvals: bool,
@@ -113,7 +115,7 @@ pub struct Devices {
 #[serde(default, deny_unknown_fields)]
 pub struct DeviceReport {
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub offer: Option<Offer>,
+    pub offer: Option<DeviceSettings>,
     /// At most 100.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sessions: Vec<SessionFacts>,
@@ -142,8 +144,9 @@ pub struct WorkWanted {
 
 /// All that a device has in hand.
 #[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
-pub struct Work {
+#[schema(as = Work)]
+pub struct DeviceWork {
     pub version: String,
-    pub orders: Vec<Order>,
+    pub orders: Vec<DispatchOrder>,
     pub captures: Vec<Capture>,
 }

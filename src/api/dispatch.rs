@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::model::dispatch::{DispatchRef, DispatchState, Route};
+use crate::model::dispatch::{DispatchRef, DispatchState, PromptRoute};
 use crate::model::session::SessionRef;
 use crate::model::task::TaskRef;
 use crate::model::{Name, Time};
@@ -28,7 +28,7 @@ pub struct Dispatch {
     pub expires_at: Time,
     pub session: Option<SessionRef>,
     pub native_id: Option<String>,
-    pub route: Option<Route>,
+    pub route: Option<PromptRoute>,
     /// The model's last words in the turn that the prompt began.
     pub reply: Option<String>,
     /// What went wrong, or what to check.
@@ -49,16 +49,17 @@ pub struct Dispatch {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct DispatchReceipts {
     /// The server recorded and authorised it.
-    pub accepted: Option<Proof>,
+    pub accepted: Option<ReceiptEvidence>,
     /// The harness has the prompt in a session.
-    pub created: Option<Proof>,
-    pub replied: Option<Proof>,
+    pub created: Option<ReceiptEvidence>,
+    pub replied: Option<ReceiptEvidence>,
     /// That session was open where a person can see it.
-    pub opened: Option<Proof>,
+    pub opened: Option<ReceiptEvidence>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Proof {
+#[schema(as = Proof)]
+pub struct ReceiptEvidence {
     /// When the server learnt of it.
     pub at: Time,
     pub evidence: String,
@@ -150,10 +151,12 @@ pub struct DispatchEvent {
 
 /// A dispatch as its device is told of it. It carries no argument, variable or permission mode.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Order {
+#[schema(as = Order)]
+pub struct DispatchOrder {
     pub id: DispatchRef,
     /// Random, and unique to it even after a restore.
-    pub mark: String,
+    #[serde(rename = "mark")]
+    pub unique_id: String,
     pub board: Name,
     pub agent: Option<Name>,
     pub harness: Name,
@@ -161,7 +164,7 @@ pub struct Order {
     /// The session to message.
     pub native_id: Option<String>,
     /// Until it is claimed.
-    pub brief: Option<Brief>,
+    pub brief: Option<DispatchBrief>,
     pub state: DispatchState,
     /// Of the last report that was taken.
     pub claim: Option<String>,
@@ -178,7 +181,8 @@ pub struct Order {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Brief {
+#[schema(as = Brief)]
+pub struct DispatchBrief {
     pub prompt: String,
     /// The agent that wrote it. Null for the device's owner or a rule of theirs.
     pub from: Option<Name>,
@@ -196,7 +200,8 @@ pub struct PermissionAnswer {
 /// All that a device knows of a dispatch. The first is its claim, and one that is repeated or late changes nothing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Progress {
+#[schema(as = Progress)]
+pub struct DispatchProgress {
     /// Random. Once one claim is taken, reports under any other are not.
     pub claim: String,
     /// Rises with each change.
@@ -205,7 +210,7 @@ pub struct Progress {
     /// The folder, as the device resolved it.
     pub project: Option<String>,
     pub native_id: Option<String>,
-    pub route: Option<Route>,
+    pub route: Option<PromptRoute>,
     /// The evidence for each of these two receipts.
     pub created: Option<String>,
     pub replied: Option<String>,
@@ -220,9 +225,9 @@ pub struct Progress {
     pub looks: u32,
 }
 
-impl Progress {
-    pub fn new(claim: String, step: u32, state: DispatchState) -> Progress {
-        Progress {
+impl DispatchProgress {
+    pub fn new(claim: String, step: u32, state: DispatchState) -> DispatchProgress {
+        DispatchProgress {
             claim,
             step,
             state,

@@ -108,7 +108,7 @@ pub struct EvidenceReport {
 #[derive(Clone, Serialize, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
-pub struct LinksOf {
+pub struct LinkFilter {
     /// As it stands in the links, with its port if they have one.
     pub host: String,
 }

@@ -40,7 +40,8 @@ pub struct NewHandoff {
 
 /// One version in a task's chain of handoffs.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Succession {
+#[schema(as = Succession)]
+pub struct HandoffVersion {
     pub version: u32,
     pub at: Time,
     pub by: Name,
@@ -51,7 +52,7 @@ pub struct Succession {
 pub struct OneHandoff {
     pub handoff: Handoff,
     /// The newest 50 versions, oldest first.
-    pub chain: Vec<Succession>,
+    pub chain: Vec<HandoffVersion>,
     /// The task as it is now.
     pub task: Task,
 }

@@ -11,7 +11,8 @@ pub const MAX_ENTRY: usize = 32 * 1024;
 pub const MAX_HISTORY: usize = 64 << 20;
 
 words! {
-    Voice {
+    #[schema(as = Voice)]
+    Speaker {
         /// Whatever the harness gave the model as its user's words.
         User = "user",
         Assistant = "assistant",
@@ -24,7 +25,7 @@ words! {
 #[serde(deny_unknown_fields)]
 pub struct HistoryEntry {
     pub at: Option<Time>,
-    pub role: Voice,
+    pub role: Speaker,
     /// Null in the main conversation.
     pub subagent: Option<String>,
     pub text: String,
@@ -153,7 +154,8 @@ pub struct WhichGeneration {
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Capture {
     /// Random, and unique to it.
-    pub mark: String,
+    #[serde(rename = "mark")]
+    pub unique_id: String,
     pub harness: Name,
     pub native_id: String,
 }

@@ -48,7 +48,7 @@ impl Inbox {
 #[derive(Clone, Default, Serialize, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
-pub struct Look {
+pub struct InboxQuery {
     /// A person has an inbox on each board, and must name one.
     pub board: Option<Name>,
     /// Seconds to wait while there is nothing; at most 60.
@@ -117,7 +117,8 @@ pub struct Skipped {
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
-pub struct Marked {
+#[schema(as = Marked)]
+pub struct ChangedSeqs {
     /// The numbers that this request changed.
     pub seqs: Vec<Seq>,
 }

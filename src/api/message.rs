@@ -3,7 +3,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::model::message::{MemberKind, Sender, Target};
 use crate::model::task::TaskRef;
-use crate::model::wake::{Reason, ReceiptState};
+use crate::model::wake::{ReceiptState, WaitReason};
 use crate::model::{Name, Seq, Time};
 
 pub const DEFAULT_PAGE: u32 = 50;
@@ -116,7 +116,7 @@ pub struct Receipt {
     pub kind: MemberKind,
     pub state: ReceiptState,
     /// Why it waits. Null when it does not, or when the session is being woken now.
-    pub reason: Option<Reason>,
+    pub reason: Option<WaitReason>,
     /// When it reached this state.
     pub at: Time,
     /// When the loop brake lets it through.
@@ -148,7 +148,7 @@ pub struct Messages {
 #[derive(Clone, Default, Serialize, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
-pub struct History {
+pub struct MessageFilter {
     /// The oldest messages after this number. Without it, the newest.
     pub after: Option<Seq>,
     pub before: Option<Seq>,

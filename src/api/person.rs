@@ -37,7 +37,8 @@ pub struct Membership {
 
 /// An invite that brings one person to a team server.
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
-pub struct InviteLink {
+#[schema(as = InviteLink)]
+pub struct PersonInvite {
     /// Names it, for revoking. It is no secret.
     pub id: String,
     /// The board that they are put on.
@@ -48,15 +49,17 @@ pub struct InviteLink {
 
 #[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-pub struct NewLink {
+#[schema(as = NewLink)]
+pub struct NewPersonInvite {
     pub board: Option<Name>,
     /// Seven days by default; at most 30.
     pub ttl_seconds: Option<u32>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
-pub struct OneLink {
-    pub invite: InviteLink,
+#[schema(as = OneLink)]
+pub struct OnePersonInvite {
+    pub invite: PersonInvite,
     /// Given only when it is made. The server keeps a hash.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub link: Option<String>,
@@ -64,7 +67,8 @@ pub struct OneLink {
 
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Redeem {
+#[schema(as = Redeem)]
+pub struct RedeemInvite {
     /// The last part of the link.
     pub invite: String,
     pub handle: Name,
@@ -76,7 +80,8 @@ pub struct Redeem {
 
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Accept {
+#[schema(as = Accept)]
+pub struct AcceptInvite {
     /// The last part of the link.
     pub invite: String,
 }

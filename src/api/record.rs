@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{AgentChange, BoardChange, Brake, DispatchEvent, Grant, Post, ResourceLock, TaskEvent};
-use crate::model::chain::Link;
+use crate::model::chain::ChainEntry;
 use crate::model::template::Template;
 use crate::model::{Name, Seq};
 
@@ -10,7 +10,7 @@ use crate::model::{Name, Seq};
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Event {
     #[serde(flatten)]
-    pub link: Link,
+    pub entry: ChainEntry,
     /// SHA-256 of the RFC 8785 form of `board`, `seq`, `at`, `kind`, `actor`, `digest` and `prev`.
     pub hash: String,
     /// Null whenever the payload is.
@@ -25,15 +25,15 @@ pub struct Event {
 
 impl Event {
     /// None for a kind that is newer than this program.
-    pub fn happening(&self) -> Option<Happening> {
-        Happening::deserialize(self.payload.as_ref()?).ok()
+    pub fn known_payload(&self) -> Option<EventPayload> {
+        EventPayload::deserialize(self.payload.as_ref()?).ok()
     }
 }
 
 /// The payload of an event. Its `kind` is repeated in the event, where every reader sees it.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Happening {
+pub enum EventPayload {
     BoardCreated { title: String, template: Template, private: bool },
     BoardChanged(BoardChange),
     PersonJoined { handle: Name, owner: bool },

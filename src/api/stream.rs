@@ -44,7 +44,7 @@ pub enum Update {
 #[derive(Clone, Default, Serialize, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
-pub struct Follow {
+pub struct StreamFilter {
     /// Only this board.
     pub board: Option<Name>,
     /// Only `mail` and `seat` events.

@@ -78,7 +78,8 @@ pub struct TaskChange {
 /// Something that a member does to a task.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "action", rename_all = "snake_case", deny_unknown_fields)]
-pub enum Step {
+#[schema(as = Step)]
+pub enum TaskStep {
     Claim {},
     /// Replaces the assignees. An owner who is not among them loses the task.
     Assign {
@@ -128,12 +129,13 @@ pub struct TaskEvent {
     pub task: TaskRef,
     pub state: TaskState,
     pub owner: Option<Name>,
-    pub deed: Deed,
+    #[serde(rename = "deed")]
+    pub action: TaskAction,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
-pub enum Deed {
+pub enum TaskAction {
     New(NewTask),
     Edit(TaskChange),
     Observe {
@@ -155,12 +157,15 @@ pub enum Deed {
         dispatch: DispatchRef,
     },
     #[serde(untagged)]
-    Step(Step),
+    Step(TaskStep),
 }
 
-impl Deed {
-    pub fn action(&self) -> String {
-        serde_json::to_value(self).ok().and_then(|deed| deed["action"].as_str().map(String::from)).unwrap_or_default()
+impl TaskAction {
+    pub fn name(&self) -> String {
+        serde_json::to_value(self)
+            .ok()
+            .and_then(|action| action["action"].as_str().map(String::from))
+            .unwrap_or_default()
     }
 }
 

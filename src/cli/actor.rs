@@ -191,7 +191,7 @@ impl Context {
     fn as_agent(&self, seat: SeatRef) -> Result<Actor> {
         let server = self.server(&seat.server)?;
         let client = match self.home.token(&seat)? {
-            Some(token) => server.bearing(token),
+            Some(token) => server.with_credential(token),
             None => server.renew_token(&seat).and_then(|()| server.agent(&seat))?,
         };
         let held = &self.seated()?.seats;

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::actor::Actor;
 use super::output::{BOLD, WARN, count, table};
 use super::{Access, Command, Context, Outcome, parse};
-use crate::api::{Agent, Brake, History, OneAgent, Result};
+use crate::api::{Agent, Brake, MessageFilter, OneAgent, Result};
 use crate::home;
 use crate::home::credentials::SeatRef;
 use crate::model::Name;
@@ -116,7 +116,7 @@ fn prune(context: &Context, older_than: Duration, dry_run: bool) -> Result<Outco
             continue;
         }
         // A script never has a session, so only its posts show that it is in use.
-        let newest = History { from: Some(agent.name.clone()), limit: Some(1), ..History::default() };
+        let newest = MessageFilter { from: Some(agent.name.clone()), limit: Some(1), ..MessageFilter::default() };
         if owner.client.history(&owner.board, &newest)?.messages.iter().all(|message| message.at <= since) {
             agents.push(if dry_run { agent } else { remove(context, &owner, &agent.name)?.agent });
         }

@@ -3,7 +3,7 @@ use serde::Serialize;
 use super::output::{self, BOLD, DIM, ago, count, left};
 use super::task::view;
 use super::{Command, Context, Outcome, dispatch, grant, transcript};
-use crate::api::{AttentionItem, Brake, Need, Result};
+use crate::api::{AttentionItem, AttentionReason, Brake, Result};
 use crate::home;
 use crate::home::credentials::local;
 use crate::model::Name;
@@ -71,7 +71,7 @@ impl Command for Args {
 fn render(context: &Context, AttentionItem { board, since, need }: &AttentionItem, server: Option<&Name>) -> String {
     let flags = format!(" --board {board}{}", server.map(|name| format!(" --server {name}")).unwrap_or_default());
     let (what, text, command) = match need {
-        Need::Decision { message } => {
+        AttentionReason::Decision { message } => {
             let (seq, post) = (message.seq, &message.post);
             let answer = if post.options.is_empty() { "'…'" } else { "--option NUMBER" };
             (
@@ -80,27 +80,27 @@ fn render(context: &Context, AttentionItem { board, since, need }: &AttentionIte
                 format!("say --me{flags} --reply {seq} {answer}"),
             )
         }
-        Need::Review { task } => {
+        AttentionReason::Review { task } => {
             let text = format!("{}\n{}", task.title, task.report.as_deref().unwrap_or_default());
             (format!("{} is reported", task.task), text, format!("task accept{flags} {}", task.task))
         }
-        Need::Stale { task } => {
+        AttentionReason::Stale { task } => {
             let who = task.owner.as_ref().map_or("Its assignees".to_owned(), |owner| format!("@{owner}"));
             let text = format!("{}\n{who}: {}", task.title, task.stale.map(view::staleness).unwrap_or_default());
             (format!("{} is stale", task.task), text, format!("task assign{flags} {} @NAME", task.task))
         }
-        Need::Permission { agent } => {
+        AttentionReason::Permission { agent } => {
             (format!("@{} waits for a permission", agent.name), "Answer it in that session.".into(), String::new())
         }
-        Need::Brake { brake: Brake { from, to, until } } => {
+        AttentionReason::Brake { brake: Brake { from, to, until } } => {
             let text =
                 format!("It holds @{from}'s messages to @{to} for {} more. A word from you lifts it.", left(*until));
             ("The loop brake is on".to_owned(), text, format!("say --me{flags} --to @{from},@{to} '…'"))
         }
-        Need::Grant { grant } => {
+        AttentionReason::Grant { grant } => {
             (format!("Grant {} waits", grant.id), grant::describe(grant), format!("grant confirm{flags} {}", grant.id))
         }
-        Need::Dispatch { dispatch: it } => {
+        AttentionReason::Dispatch { dispatch: it } => {
             let (state, text) = match &it.permission {
                 Some(prompt) if prompt.remote => ("asks to run this".to_owned(), &prompt.action),
                 Some(prompt) => {

@@ -4,13 +4,13 @@ use regex_lite::Regex;
 use serde::Serialize;
 
 use super::{Command, Context, Outcome, parse, servers};
-use crate::api::{Accept, Code, Error, Person, Redeem, Redeemed, Result};
+use crate::api::{AcceptInvite, Code, Error, Person, RedeemInvite, Redeemed, Result};
 use crate::client::Server;
 use crate::home::servers::{Origin, TeamServer};
 use crate::home::{self, files};
 use crate::model::Name;
 use crate::model::chain::sha256;
-use crate::model::join::LINK_PREFIX;
+use crate::model::join::INVITE_PREFIX;
 
 /// Join a team server, with an invite link
 ///
@@ -42,20 +42,20 @@ pub struct Connected {
 impl Link {
     /// Finds the link amid other words, though a mail program may have wrapped its secret.
     pub fn parse(text: &str) -> Result<Link> {
-        let pattern = format!(r"(?i)(https?://[^\s/]+)/invite/{LINK_PREFIX}((?:[\s>]*[0-9a-f]){{48}})");
+        let pattern = format!(r"(?i)(https?://[^\s/]+)/invite/{INVITE_PREFIX}((?:[\s>]*[0-9a-f]){{48}})");
         let Some(found) = Regex::new(&pattern).map_err(Error::internal)?.captures(text) else {
-            let message = format!("That holds no whole invite link. One ends in {LINK_PREFIX} and 48 characters.");
+            let message = format!("That holds no whole invite link. One ends in {INVITE_PREFIX} and 48 characters.");
             return Err(Error::new(Code::InviteInvalid, message, "Paste all of it, in single quotes."));
         };
         let digits: String = found[2].chars().filter(char::is_ascii_hexdigit).collect();
-        Ok(Link { url: Origin::parse(&found[1])?, secret: format!("{LINK_PREFIX}{}", digits.to_ascii_lowercase()) })
+        Ok(Link { url: Origin::parse(&found[1])?, secret: format!("{INVITE_PREFIX}{}", digits.to_ascii_lowercase()) })
     }
 
     pub fn redeem(&self, context: &Context, handle: Option<Name>) -> Result<Connected> {
         let home = &context.home;
         if let Some(name) = home.find_team_server(&self.url.to_string()) {
-            let accept = Accept { invite: self.secret.clone() };
-            match context.server(&name)?.person().and_then(|person| person.accept_link(&accept)) {
+            let accept = AcceptInvite { invite: self.secret.clone() };
+            match context.server(&name)?.person().and_then(|person| person.accept_invite(&accept)) {
                 // Their key has ended, so they come as somebody new.
                 Err(error) if error.code == Code::Unauthorized => {}
                 accepted => return connected(context, &name, accepted?),
@@ -68,10 +68,10 @@ impl Link {
         files::write(&home.connecting_file(), nonce.as_bytes())?;
 
         let team = TeamServer::at(self.url.clone(), &context.env);
-        let stranger = Server::at(&Name::fixed("team"), Some(&team), home, &context.env).bearing(String::new());
+        let stranger = Server::at(&Name::fixed("team"), Some(&team), home, &context.env).with_credential(String::new());
         // Each server gets a nonce of its own, since whoever has it and the invite can work out the key.
         let nonce = Some(sha256(format!("{nonce}:{invite}")));
-        let redeemed = stranger.redeem_link(&Redeem { invite, handle, key_name: None, nonce })?;
+        let redeemed = stranger.redeem_invite(&RedeemInvite { invite, handle, key_name: None, nonce })?;
         let key = redeemed.key.as_ref().and_then(|key| key.secret.as_deref());
         let name = home.add_team_server(&team, key.ok_or_else(|| Error::internal("the server gave no key"))?)?;
         files::remove(&home.connecting_file())?;

@@ -1,6 +1,6 @@
 use super::output::{BOLD, GOOD, WARN, ago, count, dollars};
 use super::{Access, Command, Context, Outcome};
-use crate::api::{Allowance, Device, Offer, Permit, Result};
+use crate::api::{Allowance, AllowedProject, Device, DeviceSettings, Result};
 use crate::model::Time;
 
 /// List your devices, how lately each has reported, and what it lets be started
@@ -29,8 +29,8 @@ pub fn freshness(is_fresh: bool, last_report_at: Option<Time>) -> String {
     if is_fresh { format!("{GOOD}fresh{GOOD:#}, {heard}") } else { format!("{WARN}stale{WARN:#}, {heard}") }
 }
 
-pub fn permits(context: &Context, offer: &Offer) -> String {
-    let line = |Permit { project, harness, remote_approvals, any_session }: &Permit| {
+pub fn permits(context: &Context, offer: &DeviceSettings) -> String {
+    let line = |AllowedProject { project, harness, remote_approvals, any_session }: &AllowedProject| {
         let options = [(remote_approvals, ", remote approvals"), (any_session, ", any session")];
         let options: String = options.iter().filter(|(is_on, _)| **is_on).map(|(_, text)| *text).collect();
         format!("  starts {harness} in {}{options}\n", context.shown_in_line(project))

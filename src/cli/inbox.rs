@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::actor::Actor;
 use super::output::count;
 use super::{Access, Command, Context, Outcome, mail, parse};
-use crate::api::{Inbox, Look, Result, SkipQuiet};
+use crate::api::{Inbox, InboxQuery, Result, SkipQuiet};
 
 /// Print your unread messages, and mark them received
 ///
@@ -67,8 +67,8 @@ impl Command for Args {
         if !self.peek {
             return mail::claim(&actor, None, self.limit, patience)?.show(context, print);
         }
-        let look = Look { board: Some(actor.board.clone()), limit: Some(self.limit), ..Look::default() };
-        let inbox = mail::wait(patience, |wait| actor.client.look(&Look { wait, ..look.clone() }))?;
+        let look = InboxQuery { board: Some(actor.board.clone()), limit: Some(self.limit), ..InboxQuery::default() };
+        let inbox = mail::wait(patience, |wait| actor.client.look(&InboxQuery { wait, ..look.clone() }))?;
         let (part, text) = mail::fit(context, &actor, &inbox);
         print(part, text)
     }

@@ -6,11 +6,11 @@ use super::actor::only_board;
 use super::output::{BOLD, table};
 use super::project::Project;
 use super::{Access, Command, Context, Outcome, connect, parse};
-use crate::api::{Code, Error, NewBoard, NewInvite, NewLink, OneLink, Result};
+use crate::api::{Code, Error, NewBoard, NewJoinLine, NewPersonInvite, OnePersonInvite, Result};
 use crate::client::Client;
 use crate::home;
 use crate::model::chain::sha256;
-use crate::model::join::{LINK_ID_LENGTH, Pasted};
+use crate::model::join::{INVITE_ID_LENGTH, PastedJoinLine};
 use crate::model::time::brief;
 use crate::model::{Name, Time};
 
@@ -59,14 +59,13 @@ impl Command for Args {
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         match &self.action {
-            None if self.person => self.create_link(context),
+            None if self.person => self.create_person_invite(context),
             None => self.create(context),
-            Some(Action::Revoke { code }) if let Some(id) = link_id(code) => {
-                context.print(&context.person()?.revoke_link(&id)?, || format!("The link {id} no longer works."))
-            }
+            Some(Action::Revoke { code }) if let Some(id) = link_id(code) => context
+                .print(&context.person()?.revoke_person_invite(&id)?, || format!("The link {id} no longer works.")),
             Some(Action::List) => list(context),
             Some(Action::Revoke { code }) => {
-                let revoked = context.person()?.revoke_invite(&Pasted::parse(&code.join(" "))?.code)?;
+                let revoked = context.person()?.revoke_invite(&PastedJoinLine::parse(&code.join(" "))?.code)?;
                 context.print(&revoked, || format!("The code {} no longer works.", revoked.join.code))
             }
         }
@@ -76,22 +75,23 @@ impl Command for Args {
 /// A link's id is the start of its secret's hash, and is longer than a join code.
 fn link_id(words: &[String]) -> Option<String> {
     let text = words.join(" ").trim().to_ascii_lowercase();
-    let pasted = connect::Link::parse(&text).ok().map(|link| sha256(link.secret)[..LINK_ID_LENGTH].to_owned());
-    pasted.or((text.len() == LINK_ID_LENGTH && text.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(text))
+    let pasted = connect::Link::parse(&text).ok().map(|link| sha256(link.secret)[..INVITE_ID_LENGTH].to_owned());
+    pasted.or((text.len() == INVITE_ID_LENGTH && text.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(text))
 }
 
 #[derive(Serialize)]
 struct Invited {
     #[serde(flatten)]
-    made: OneLink,
+    made: OnePersonInvite,
     /// What the colleague pastes into a session.
     prompt: String,
 }
 
 impl Args {
-    fn create_link(&self, context: &Context) -> Result<Outcome> {
-        let new = NewLink { board: context.named_board()?, ttl_seconds: self.ttl.map(|ttl| ttl.as_secs() as u32) };
-        let made = context.person()?.create_link(&new)?;
+    fn create_person_invite(&self, context: &Context) -> Result<Outcome> {
+        let new =
+            NewPersonInvite { board: context.named_board()?, ttl_seconds: self.ttl.map(|ttl| ttl.as_secs() as u32) };
+        let made = context.person()?.create_person_invite(&new)?;
         let (link, left) = (made.link.clone().unwrap_or_default(), left(made.invite.expires_at));
         let prompt = format!(
             "Join my team on aboard: ask me which handle I want, then run `aboard setup '{link}' --handle HANDLE`, \
@@ -109,7 +109,7 @@ impl Args {
     fn create(&self, context: &Context) -> Result<Outcome> {
         let (role, person) = (parse::name(&self.role)?, context.person()?);
         let ttl_seconds = self.ttl.map(|ttl| ttl.as_secs() as u32);
-        let invite = NewInvite { role, ttl_seconds, for_agent: context.session.is_some() };
+        let invite = NewJoinLine { role, ttl_seconds, for_agent: context.session.is_some() };
         let made = person.create_invite(&board(context, &person)?, &invite)?;
         context.print(&made, || {
             let (line, left) = (&made.join.line, left(made.join.expires_at));

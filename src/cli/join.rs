@@ -1,7 +1,7 @@
 use super::project::Project;
 use super::{Access, Command, Context, Outcome, parse, seat};
 use crate::api::{Code, Error, NewAgent, Result};
-use crate::model::join::Pasted;
+use crate::model::join::PastedJoinLine;
 
 /// Take a seat on a board, with a join line or by the board's name
 ///
@@ -56,7 +56,7 @@ impl Command for Args {
 }
 
 fn code_in(context: &Context, line: &str) -> Result<String> {
-    let Pasted { code, host } = Pasted::parse(line)?;
+    let PastedJoinLine { code, host } = PastedJoinLine::parse(line)?;
     if let Some(host) = host {
         context.choose_server(context.known_server(&host).map_err(|error| Error {
             message: format!("That line is for the server {host:?}, which this machine does not know."),

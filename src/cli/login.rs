@@ -54,7 +54,7 @@ fn read_key() -> Result<String> {
 
 /// Somebody else's key would overwrite what may be this person's only one, and leave their agents' tokens beside it.
 fn check_same_person(context: &Context, server: &Server, name: &Name, handle: &Name) -> Result<()> {
-    match context.home.key(name)?.map(|key| server.bearing(key).me()) {
+    match context.home.key(name)?.map(|key| server.with_credential(key).me()) {
         Some(Ok(old)) if old.handle != *handle => {
             let message = format!("This machine is @{} on {name}, and that key is @{handle}'s.", old.handle);
             Err(Error::new(Code::InvalidRequest, message, format!("aboard logout --server {name}")))
@@ -72,7 +72,7 @@ impl Command for Login {
     fn run(&self, context: &Context) -> Result<Outcome> {
         let (team, key) = (TeamServer::at(Origin::parse(&self.url)?, &context.env), read_key()?);
         let reached = Server::at(&Name::fixed("team"), Some(&team), &context.home, &context.env);
-        let me = reached.bearing(key.clone()).me()?;
+        let me = reached.with_credential(key.clone()).me()?;
         if me.agent.is_some() {
             return Err(Error::new(
                 Code::Forbidden,

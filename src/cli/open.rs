@@ -36,7 +36,7 @@ impl Command for Args {
         let screen = board.map(|one| format!("boards/{}", one.board.name)).unwrap_or_default();
         let address = format!("{}/#/{screen}", server.url()?);
         // After the `#`, so that it reaches no log of a server or a proxy.
-        let link = format!("{address}?code={}", person.create_browser_link()?.code);
+        let link = format!("{address}?code={}", person.create_sign_in_code()?.code);
         let opened = launch(context.env.var("BROWSER").unwrap_or(SYSTEMS_OPENER), &link);
         let text = match (context.session.is_some(), opened) {
             (true, true) => "Opened the board view in your user's browser.".to_owned(),

@@ -4,7 +4,7 @@ use super::output::BOLD;
 use super::project::Project;
 use super::seat::{self, Taken};
 use super::{Access, Command, Context, Outcome, parse};
-use crate::api::{Board, BoardChange, Code, Error, Invite, NewAgent, NewBoard, NewInvite, Result};
+use crate::api::{Board, BoardChange, Code, Error, JoinLine, NewAgent, NewBoard, NewJoinLine, Result};
 use crate::client::Client;
 use crate::model::Name;
 use crate::model::template::Template;
@@ -38,7 +38,7 @@ pub struct Args {
 struct Report {
     #[serde(flatten)]
     taken: Taken,
-    join: Invite,
+    join: JoinLine,
 }
 
 impl Command for Args {
@@ -62,7 +62,7 @@ impl Command for Args {
             }
         };
         drop(turn);
-        let invite = NewInvite { for_agent: context.session.is_some(), ..NewInvite::default() };
+        let invite = NewJoinLine { for_agent: context.session.is_some(), ..NewJoinLine::default() };
         let report = Report { join: person.create_invite(&board.name, &invite)?.join, taken };
         context.print(&report, || {
             let (seat, line) = (report.taken.render(context), &report.join.line);

@@ -1,7 +1,7 @@
 use super::actor::Actor;
 use super::output::{BOLD, DIM, count};
 use super::{Access, Command, Context, Outcome, page, parse, receipts, transcript};
-use crate::api::{Code, DEFAULT_PAGE, Error, History, Message, Messages, Result};
+use crate::api::{Code, DEFAULT_PAGE, Error, Message, MessageFilter, Messages, Result};
 use crate::envelope::{OUTPUT_BYTES, escape};
 use crate::model::Seq;
 use crate::model::task::TaskRef;
@@ -86,7 +86,7 @@ impl Command for Args {
 
 impl Args {
     fn page(&self, context: &Context, actor: &Actor) -> Result<Outcome> {
-        let history = History {
+        let history = MessageFilter {
             after: self.after,
             before: self.before,
             around: self.around,
@@ -101,7 +101,7 @@ impl Args {
         context.print(&found, || self.render(context, actor, &history, &found.messages))
     }
 
-    fn render(&self, context: &Context, actor: &Actor, history: &History, all: &[Message]) -> String {
+    fn render(&self, context: &Context, actor: &Actor, history: &MessageFilter, all: &[Message]) -> String {
         let newest = all.len().saturating_sub(1);
         let anchor = match self.around {
             Some(seq) => all.partition_point(|message| message.seq < seq).min(newest),
@@ -151,7 +151,7 @@ impl Args {
 }
 
 /// The flags that choose the same messages again.
-fn filter_flags(history: &History) -> String {
+fn filter_flags(history: &MessageFilter) -> String {
     let flags = [
         history.from.as_ref().map(|name| format!(" --from {name}")),
         history.to_me.map(|_| " --to-me".to_owned()),

@@ -5,7 +5,7 @@ use crate::api::Receipt;
 use crate::home;
 use crate::model::message::MemberKind;
 use crate::model::time::brief;
-use crate::model::wake::{Reason, ReceiptState};
+use crate::model::wake::{ReceiptState, WaitReason};
 
 pub fn render(receipts: &[Receipt]) -> String {
     let width = receipts.iter().map(|receipt| receipt.name.len()).max().unwrap_or(0);
@@ -23,19 +23,21 @@ fn standing(receipt: &Receipt) -> String {
         (_, Some(reason)) => reason,
     };
     let why = match reason {
-        Reason::NoSession => "it has no session, and gets this when one resumes it or it runs `aboard inbox`".into(),
-        Reason::Busy => "it is in a turn, and gets this by the end of that turn".into(),
-        Reason::Quiet => "this does not wake it, and comes with its next turn".into(),
-        Reason::Mode => "its delivery mode does not wake it for this".into(),
-        Reason::Paused => "the board is paused until a person runs `aboard board resume`".into(),
-        Reason::Permission => "it is on a permission prompt that its person must answer".into(),
-        Reason::Limited => "its model calls are failing; it gets this when they work again".into(),
-        Reason::Removed => "it was removed from the board, and will never get this".into(),
-        Reason::Braked => {
+        WaitReason::NoSession => {
+            "it has no session, and gets this when one resumes it or it runs `aboard inbox`".into()
+        }
+        WaitReason::Busy => "it is in a turn, and gets this by the end of that turn".into(),
+        WaitReason::Quiet => "this does not wake it, and comes with its next turn".into(),
+        WaitReason::Mode => "its delivery mode does not wake it for this".into(),
+        WaitReason::Paused => "the board is paused until a person runs `aboard board resume`".into(),
+        WaitReason::Permission => "it is on a permission prompt that its person must answer".into(),
+        WaitReason::Limited => "its model calls are failing; it gets this when they work again".into(),
+        WaitReason::Removed => "it was removed from the board, and will never get this".into(),
+        WaitReason::Braked => {
             let left = brief(receipt.held_until.unwrap_or(now).since(now) + std::time::Duration::from_secs(1));
             format!("the loop brake holds this for {left}, or until an owner writes. Do not send it again")
         }
     };
-    let style = if matches!(reason, Reason::Busy | Reason::Quiet) { anstyle::Style::new() } else { WARN };
+    let style = if matches!(reason, WaitReason::Busy | WaitReason::Quiet) { anstyle::Style::new() } else { WARN };
     format!("{style}waiting ({reason}){style:#}: {why}")
 }

@@ -98,7 +98,7 @@ pub fn remove(context: &Context, name: &Name, is_sure: bool) -> Result<Outcome> 
         return Err(Error::new(Code::TeamServerRequired, message, "aboard servers"));
     }
     let (entry, server) = (Entry::of(context, name)?, context.server(name)?);
-    let reached = server.person().and_then(|person| Ok((person.glance()?.key, person.keys()?.keys.len())));
+    let reached = server.person().and_then(|person| Ok((person.me_without_retry()?.key, person.keys()?.keys.len())));
     let risk = match &reached {
         Ok((_, 1)) => Some(format!("This is your only key for {name}, so nothing would let you back in.")),
         Err(error) if error.code != Code::Unauthorized => Some(format!("This may be your only key. {}", error.message)),

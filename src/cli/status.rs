@@ -127,7 +127,7 @@ impl Team {
         let mut asked = Vec::new();
         for (name, _) in context.home.team_servers() {
             let person = context.server(&name).and_then(|server| server.person());
-            asked.push((servers::Entry::of(context, &name)?, std::thread::spawn(move || person?.glance())));
+            asked.push((servers::Entry::of(context, &name)?, std::thread::spawn(move || person?.me_without_retry())));
         }
         let team = |(entry, answer): (_, std::thread::JoinHandle<Result<Me>>)| {
             let me = answer.join().map_err(|_| Error::internal("asking a server failed"))?;

@@ -3,7 +3,7 @@ use std::time::Duration;
 use super::actor::Actor;
 use super::output::{self, BOLD, DIM};
 use super::{Access, Command, Context, Outcome, parse, transcript};
-use crate::api::{Code, Event, Follow, Happening, History, MAX_PAGE, Result, Update};
+use crate::api::{Code, Event, EventPayload, MAX_PAGE, MessageFilter, Result, StreamFilter, Update};
 use crate::model::Seq;
 
 const BACKLOG: u32 = 10;
@@ -46,7 +46,7 @@ impl Command for Args {
             Some(seq) => seq.min(head),
             None if context.globals.json => head,
             None => {
-                let newest = History { limit: Some(BACKLOG), ..History::default() };
+                let newest = MessageFilter { limit: Some(BACKLOG), ..MessageFilter::default() };
                 actor.client.history(&actor.board, &newest)?.messages.first().map_or(head, |first| first.seq - 1)
             }
         };
@@ -67,7 +67,9 @@ impl Command for Args {
 
 impl Watch<'_> {
     fn follow(&mut self) -> Result<()> {
-        for update in self.actor.client.follow(&Follow { board: Some(self.actor.board.clone()), mail_only: None })? {
+        for update in
+            self.actor.client.follow(&StreamFilter { board: Some(self.actor.board.clone()), mail_only: None })?
+        {
             self.show(&update)?;
             if let Update::Hello { epoch } = update {
                 self.is_cut_off = false;
@@ -82,7 +84,7 @@ impl Watch<'_> {
 
     fn catch_up(&mut self) -> Result<()> {
         loop {
-            let page = History { after: Some(self.after), limit: Some(MAX_PAGE), ..History::default() };
+            let page = MessageFilter { after: Some(self.after), limit: Some(MAX_PAGE), ..MessageFilter::default() };
             let missed = self.actor.client.history(&self.actor.board, &page)?.messages;
             let is_last = missed.len() < MAX_PAGE as usize;
             missed.into_iter().try_for_each(|message| self.show(&Update::Message(message)))?;
@@ -110,30 +112,30 @@ impl Watch<'_> {
 }
 
 fn describe(event: &Event) -> String {
-    let actor = &event.link.actor;
-    match event.happening() {
-        Some(Happening::AgentJoined { name, role, .. }) => format!("@{name} joined as {role}"),
-        Some(Happening::PersonJoined { handle, .. }) => format!("@{handle} joined"),
-        Some(Happening::PersonChanged { handle, owner }) => {
+    let actor = &event.entry.actor;
+    match event.known_payload() {
+        Some(EventPayload::AgentJoined { name, role, .. }) => format!("@{name} joined as {role}"),
+        Some(EventPayload::PersonJoined { handle, .. }) => format!("@{handle} joined"),
+        Some(EventPayload::PersonChanged { handle, owner }) => {
             format!("@{handle} {} the board", if owner { "now owns" } else { "no longer owns" })
         }
-        Some(Happening::AgentRemoved { name } | Happening::PersonRemoved { handle: name }) => {
+        Some(EventPayload::AgentRemoved { name } | EventPayload::PersonRemoved { handle: name }) => {
             format!("@{actor} removed @{name}")
         }
-        Some(Happening::AgentChanged { name, .. }) => format!("@{actor} changed how @{name} gets its messages"),
-        Some(Happening::Reaction { message, emoji, removed }) => {
+        Some(EventPayload::AgentChanged { name, .. }) => format!("@{actor} changed how @{name} gets its messages"),
+        Some(EventPayload::Reaction { message, emoji, removed }) => {
             format!("@{actor} {} {emoji} on #{message}", if removed { "took back" } else { "put" })
         }
-        Some(Happening::Retraction { message }) => format!("@{actor} retracted #{message}"),
-        Some(Happening::Brake(brake)) => format!("the loop brake holds @{}'s messages to @{}", brake.from, brake.to),
-        Some(Happening::Task(change)) => {
-            format!("@{actor}: {} {} ({})", change.deed.action(), change.task, change.state)
+        Some(EventPayload::Retraction { message }) => format!("@{actor} retracted #{message}"),
+        Some(EventPayload::Brake(brake)) => format!("the loop brake holds @{}'s messages to @{}", brake.from, brake.to),
+        Some(EventPayload::Task(change)) => {
+            format!("@{actor}: {} {} ({})", change.action.name(), change.task, change.state)
         }
-        Some(Happening::Granted(grant)) => format!("@{actor} granted {}", super::grant::describe(&grant)),
-        Some(Happening::Dispatch(it)) => format!("{} to {} on {}: {}", it.dispatch, it.harness, it.device, it.what),
-        Some(Happening::Locked(lock)) => format!("@{actor} locked {}", lock.name),
-        Some(Happening::Unlocked(lock)) => format!("@{actor} unlocked {}", lock.name),
-        Some(Happening::BoardChanged(change)) => {
+        Some(EventPayload::Granted(grant)) => format!("@{actor} granted {}", super::grant::describe(&grant)),
+        Some(EventPayload::Dispatch(it)) => format!("{} to {} on {}: {}", it.dispatch, it.harness, it.device, it.what),
+        Some(EventPayload::Locked(lock)) => format!("@{actor} locked {}", lock.name),
+        Some(EventPayload::Unlocked(lock)) => format!("@{actor} unlocked {}", lock.name),
+        Some(EventPayload::BoardChanged(change)) => {
             let verb = match (change.archived, change.paused) {
                 (Some(true), _) => "archived",
                 (Some(false), _) => "restored",
@@ -143,6 +145,6 @@ fn describe(event: &Event) -> String {
             };
             format!("@{actor} {verb} the board")
         }
-        _ => format!("@{actor}: {}", event.link.kind.replace('_', " ")),
+        _ => format!("@{actor}: {}", event.entry.kind.replace('_', " ")),
     }
 }

@@ -81,15 +81,19 @@ impl Client {
         self.write(Method::POST, "/v1/device/report", report)
     }
 
-    pub fn fetch_work(&self, wanted: &WorkWanted) -> Result<Work> {
+    pub fn fetch_work(&self, wanted: &WorkWanted) -> Result<DeviceWork> {
         self.long_poll("/v1/device/work", wanted, wanted.wait)
     }
 
-    pub fn report_progress(&self, Order { id, mark, .. }: &Order, progress: &Progress) -> Result<Order> {
-        self.write(Method::PUT, &format!("/v1/device/dispatches/{id}/{mark}"), progress)
+    pub fn report_progress(
+        &self,
+        DispatchOrder { id, unique_id, .. }: &DispatchOrder,
+        progress: &DispatchProgress,
+    ) -> Result<DispatchOrder> {
+        self.write(Method::PUT, &format!("/v1/device/dispatches/{id}/{unique_id}"), progress)
     }
 
     pub fn upload_history(&self, capture: &Capture, upload: &Upload) -> Result<Uploaded> {
-        self.write(Method::PUT, &format!("/v1/device/captures/{}", capture.mark), upload)
+        self.write(Method::PUT, &format!("/v1/device/captures/{}", capture.unique_id), upload)
     }
 }

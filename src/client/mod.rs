@@ -32,7 +32,7 @@ const LONGEST_PATH: usize = 8000;
 
 /// How a process responds to a request that needs no work of it.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Pulse {
+pub enum Liveness {
     Answers,
     Refuses,
     Silent,
@@ -103,13 +103,13 @@ impl Server {
     }
 
     /// It asks for a path that no route has, so a server that is only busy with its database still answers.
-    pub fn pulse(&self) -> Pulse {
+    pub fn liveness(&self) -> Liveness {
         match self.ask_briefly("/v1/") {
-            Ok(Ok(_)) => Pulse::Answers,
+            Ok(Ok(_)) => Liveness::Answers,
             // A sandbox that hides the server is no reason to take it for dead.
-            Ok(Err(ureq::Error::Io(cause))) if cause.kind() == ErrorKind::PermissionDenied => Pulse::Answers,
-            Ok(Err(ureq::Error::Timeout(_))) => Pulse::Silent,
-            _ => Pulse::Refuses,
+            Ok(Err(ureq::Error::Io(cause))) if cause.kind() == ErrorKind::PermissionDenied => Liveness::Answers,
+            Ok(Err(ureq::Error::Timeout(_))) => Liveness::Silent,
+            _ => Liveness::Refuses,
         }
     }
 
@@ -127,7 +127,7 @@ impl Server {
         if self.origin.is_none()
             && self.may_start
             && let Some(running) = BackgroundProcess::Server.running(&self.home)
-            && self.pulse() == Pulse::Silent
+            && self.liveness() == Liveness::Silent
         {
             home::log::append_error(&self.home.server_log(), "the server does not answer, so it is replaced");
             let _ = BackgroundProcess::Server.kill(&self.home, running.process);
@@ -174,21 +174,21 @@ impl Server {
             wait_until(PUT_BACK_WITHIN, || !matches!(self.home.key(&self.name), Ok(None)));
             key = self.home.key(&self.name)?;
         }
-        Ok(self.bearing(key.ok_or_else(missing)?))
+        Ok(self.with_credential(key.ok_or_else(missing)?))
     }
 
     pub fn agent(&self, seat: &SeatRef) -> Result<Client> {
         let SeatRef { agent, board, .. } = seat;
         let message = format!("This machine has no token for @{agent} on {board}.");
         let missing = || Error::new(Code::Unauthorized, message, format!("aboard resume {agent} --board {board}"));
-        Ok(self.bearing(self.home.token(seat)?.ok_or_else(missing)?))
+        Ok(self.with_credential(self.home.token(seat)?.ok_or_else(missing)?))
     }
 
     /// As `agent`, but a token whose file has been deleted is first made anew.
     pub fn agent_with_token(&self, seat: &SeatRef) -> Result<Client> {
         if self.home.token(seat)?.is_none()
             && let Err(error) = self.renew_token(seat)
-            && error.code.http_status() >= 500
+            && error.code.may_retry()
         {
             return Err(error);
         }
@@ -205,7 +205,7 @@ impl Server {
         self.agent(seat).and_then(|client| client.me()).map(drop).or_else(|_| self.renew_token(seat))
     }
 
-    pub fn bearing(&self, bearer: String) -> Client {
+    pub fn with_credential(&self, bearer: String) -> Client {
         Client { server: self.clone(), bearer, epoch: None, is_borrowed: false }
     }
 }
@@ -227,7 +227,7 @@ impl Client {
     }
 
     /// Who the caller is, asked once and briefly: for telling whether a server answers just now.
-    pub fn glance(&self) -> Result<Me> {
+    pub fn me_without_retry(&self) -> Result<Me> {
         let request = self.request(&Method::GET, "/v1/me", "")?.body(()).map_err(Error::internal)?;
         let request = self.server.http.configure_request(request).timeout_global(Some(GLANCE)).build();
         match self.server.http.run(request).and_then(read_whole) {

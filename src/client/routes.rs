@@ -29,7 +29,7 @@ impl Client {
         self.write(Method::DELETE, &format!("/v1/keys/{name}"), &())
     }
 
-    pub fn create_browser_link(&self) -> Result<BrowserLink> {
+    pub fn create_sign_in_code(&self) -> Result<SignInCode> {
         self.write(Method::POST, "/v1/browser/links", &())
     }
 
@@ -45,19 +45,19 @@ impl Client {
         self.write(Method::DELETE, &format!("/v1/people/{handle}"), &())
     }
 
-    pub fn create_link(&self, link: &NewLink) -> Result<OneLink> {
+    pub fn create_person_invite(&self, link: &NewPersonInvite) -> Result<OnePersonInvite> {
         self.write(Method::POST, "/v1/links", link)
     }
 
-    pub fn revoke_link(&self, id: &str) -> Result<OneLink> {
+    pub fn revoke_person_invite(&self, id: &str) -> Result<OnePersonInvite> {
         self.write(Method::DELETE, &format!("/v1/links/{id}"), &())
     }
 
-    pub fn redeem_link(&self, redeem: &Redeem) -> Result<Redeemed> {
+    pub fn redeem_invite(&self, redeem: &RedeemInvite) -> Result<Redeemed> {
         self.write(Method::POST, "/v1/people", redeem)
     }
 
-    pub fn accept_link(&self, accept: &Accept) -> Result<Redeemed> {
+    pub fn accept_invite(&self, accept: &AcceptInvite) -> Result<Redeemed> {
         self.write(Method::POST, "/v1/me/links", accept)
     }
 
@@ -89,15 +89,15 @@ impl Client {
         self.get("/v1/invites", &())
     }
 
-    pub fn invite(&self, code: &str) -> Result<OneInvite> {
+    pub fn invite(&self, code: &str) -> Result<OneJoinLine> {
         self.get(&format!("/v1/invites/{code}"), &())
     }
 
-    pub fn create_invite(&self, board: &Name, invite: &NewInvite) -> Result<OneInvite> {
+    pub fn create_invite(&self, board: &Name, invite: &NewJoinLine) -> Result<OneJoinLine> {
         self.write(Method::POST, &format!("/v1/boards/{board}/invites"), invite)
     }
 
-    pub fn revoke_invite(&self, code: &str) -> Result<OneInvite> {
+    pub fn revoke_invite(&self, code: &str) -> Result<OneJoinLine> {
         self.write(Method::DELETE, &format!("/v1/invites/{code}"), &())
     }
 
@@ -125,7 +125,7 @@ impl Client {
         self.write(Method::POST, &format!("/v1/boards/{board}/messages"), message)
     }
 
-    pub fn history(&self, board: &Name, history: &History) -> Result<Messages> {
+    pub fn history(&self, board: &Name, history: &MessageFilter) -> Result<Messages> {
         self.get(&format!("/v1/boards/{board}/messages"), history)
     }
 
@@ -155,7 +155,7 @@ impl Client {
         self.get(&format!("/v1/boards/{board}/events"), page)
     }
 
-    pub fn look(&self, look: &Look) -> Result<Inbox> {
+    pub fn look(&self, look: &InboxQuery) -> Result<Inbox> {
         self.exchange(Method::GET, &with_query("/v1/me/inbox", look)?, Vec::new(), look.wait)
     }
 
@@ -163,15 +163,15 @@ impl Client {
         self.long_poll("/v1/me/inbox/claim", claim, claim.wait)
     }
 
-    pub fn ack(&self, ack: &Ack) -> Result<Marked> {
+    pub fn ack(&self, ack: &Ack) -> Result<ChangedSeqs> {
         self.write(Method::POST, "/v1/me/inbox/ack", ack)
     }
 
-    pub fn release(&self, release: &Release) -> Result<Marked> {
+    pub fn release(&self, release: &Release) -> Result<ChangedSeqs> {
         self.write(Method::POST, "/v1/me/inbox/release", release)
     }
 
-    pub fn restore(&self, restore: &Restore) -> Result<Marked> {
+    pub fn restore(&self, restore: &Restore) -> Result<ChangedSeqs> {
         self.write(Method::POST, "/v1/me/inbox/restore", restore)
     }
 

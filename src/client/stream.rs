@@ -4,7 +4,7 @@ use std::time::Duration;
 use ureq::http::Method;
 
 use super::{Client, read_whole, refusal, unanswered, with_query};
-use crate::api::{Error, Follow, HEARTBEAT_SECONDS, Result, Update};
+use crate::api::{Error, HEARTBEAT_SECONDS, Result, StreamFilter, Update};
 
 /// A stream whose heartbeat is this late is dead.
 const SILENCE: Duration = Duration::from_secs(HEARTBEAT_SECONDS + 5);
@@ -12,7 +12,7 @@ const OPENS_WITHIN: Duration = Duration::from_secs(8);
 
 impl Client {
     /// The updates from now on, starting with `Hello`. They end when the link does.
-    pub fn follow(&self, follow: &Follow) -> Result<impl Iterator<Item = Update> + use<>> {
+    pub fn follow(&self, follow: &StreamFilter) -> Result<impl Iterator<Item = Update> + use<>> {
         let request = self.request(&Method::GET, &with_query("/v1/stream", follow)?, "")?;
         let request = self.server.http.configure_request(request.body(()).map_err(Error::internal)?);
         let lost = |cause| unanswered(cause).unwrap_or_else(|error| error);

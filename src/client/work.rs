@@ -24,7 +24,7 @@ impl Client {
         self.write(Method::PATCH, &format!("/v1/boards/{board}/tasks/{task}"), change)
     }
 
-    pub fn step(&self, board: &Name, task: TaskRef, step: &Step) -> Result<OneTask> {
+    pub fn step(&self, board: &Name, task: TaskRef, step: &TaskStep) -> Result<OneTask> {
         self.write(Method::POST, &format!("/v1/boards/{board}/tasks/{task}/steps"), step)
     }
 
@@ -36,7 +36,7 @@ impl Client {
         self.write(Method::POST, &format!("/v1/boards/{board}/tasks/{task}/evidence"), report)
     }
 
-    pub fn open_links(&self, of: &LinksOf) -> Result<OpenLinks> {
+    pub fn open_links(&self, of: &LinkFilter) -> Result<OpenLinks> {
         self.get("/v1/me/evidence", of)
     }
 

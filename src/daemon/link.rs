@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::driver::Daemon;
 use super::machine::{Input, ServerAnswer, ServerRequest};
-use crate::api::{Ack, Follow, MAX_PAGE, PresenceReport, Result, SeatPresence, TakeSeat};
+use crate::api::{Ack, MAX_PAGE, PresenceReport, Result, SeatPresence, StreamFilter, TakeSeat};
 use crate::client::{Client, Server};
 use crate::control::SessionKey;
 use crate::home::credentials::SeatRef;
@@ -21,7 +21,7 @@ pub fn follow(daemon: &Arc<Daemon>, name: &Name) -> ! {
     loop {
         let began = Instant::now();
         let person = Server::open_in_background(name, &daemon.home, &daemon.env).and_then(|server| server.person());
-        match person.and_then(|person| person.follow(&Follow { board: None, mail_only: Some(true) })) {
+        match person.and_then(|person| person.follow(&StreamFilter { board: None, mail_only: Some(true) })) {
             Ok(updates) => {
                 last_error = None;
                 updates.for_each(|update| daemon.feed(Input::Update { server: name.clone(), update }));

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::Device;
 use super::enrolment::Enrolment;
 use super::generation::{self, Reading};
-use crate::api::{Capture, Result, Upload, Work};
+use crate::api::{Capture, DeviceWork, Result, Upload};
 use crate::control::SessionKey;
 use crate::home::files;
 use crate::model::chain::sha256;
@@ -18,9 +18,9 @@ const AGAIN_AFTER: Duration = Duration::from_secs(2);
 const PART_BYTES: usize = 200 << 10;
 const PART_ENTRIES: usize = 500;
 
-pub fn run(device: &Device, work: &Receiver<Work>) {
+pub fn run(device: &Device, work: &Receiver<DeviceWork>) {
     let (folder, mut due) = (device.home.device_state(&device.server).join("captures"), Vec::<Capture>::new());
-    let spool = |capture: &Capture| folder.join(sha256(&capture.mark));
+    let spool = |capture: &Capture| folder.join(sha256(&capture.unique_id));
     loop {
         match work.recv_timeout(if due.is_empty() { Duration::MAX } else { AGAIN_AFTER }) {
             Ok(first) => due = work.try_iter().last().unwrap_or(first).captures,

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use super::enrolment::{Enrolment, Shelf};
 use super::sightings::Sightings;
 use super::{Device, transcript};
-use crate::api::{DeviceReport, Offer, Result, SESSIONS_IN_A_REPORT, SessionFacts};
+use crate::api::{DeviceReport, DeviceSettings, Result, SESSIONS_IN_A_REPORT, SessionFacts};
 use crate::control::SessionKey;
 use crate::harness::archive::Header;
 use crate::home::{self, program};
@@ -45,7 +45,7 @@ struct Told {
     epoch: Option<String>,
     listing: Option<String>,
     is_whole: bool,
-    offer: Option<Offer>,
+    offer: Option<DeviceSettings>,
     sessions: BTreeMap<SessionKey, SessionFacts>,
     at: Option<Instant>,
 }
@@ -147,7 +147,12 @@ impl Told {
         self.sessions.get(key)?.state_source
     }
 
-    fn amend(&mut self, device: &Device, found: BTreeMap<SessionKey, SessionFacts>, offer: Offer) -> Result<()> {
+    fn amend(
+        &mut self,
+        device: &Device,
+        found: BTreeMap<SessionKey, SessionFacts>,
+        offer: DeviceSettings,
+    ) -> Result<()> {
         let gone = self.sessions.iter().filter(|(key, _)| !found.contains_key(key)).map(|(_, facts)| SessionFacts {
             state: SessionState::Unknown,
             state_source: None,

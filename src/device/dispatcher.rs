@@ -13,12 +13,12 @@ use rustix::process::Signal;
 use super::enrolment::{Allowed, Enrolment};
 use super::journal::{Entry, Journal, Slot, Stop};
 use super::{Device, lookup, told};
-use crate::api::{Code, Error, Order, Progress, Result, Work};
+use crate::api::{Code, DeviceWork, DispatchOrder, DispatchProgress, Error, Result};
 use crate::control::SessionKey;
 use crate::harness;
 use crate::home;
 use crate::home::credentials::SeatRef;
-use crate::model::dispatch::{DispatchState, Route};
+use crate::model::dispatch::{DispatchState, PromptRoute};
 use crate::model::session::{StateSource, is_native_id};
 
 const BUSY_ROUND: Duration = Duration::from_millis(50);
@@ -33,9 +33,9 @@ struct Dispatcher<'a> {
     journal: Journal,
 }
 
-pub fn run(device: &Device, work: &Receiver<Work>, collector: &Sender<()>) {
+pub fn run(device: &Device, work: &Receiver<DeviceWork>, collector: &Sender<()>) {
     let dispatcher = Dispatcher { device, journal: Journal::of(&device.home, &device.server) };
-    let (mut orders, mut last_error) = (Vec::<Order>::new(), None);
+    let (mut orders, mut last_error) = (Vec::<DispatchOrder>::new(), None);
     loop {
         let is_busy = last_error.is_none() && orders.iter().any(|order| order.state.is_under_way());
         let rest = if is_busy { BUSY_ROUND } else { QUIET_ROUND };
@@ -67,8 +67,8 @@ fn refusal(message: String, hint: &str) -> Error {
 
 impl Dispatcher<'_> {
     /// Stops whatever the server no longer wants, and forgets what is old.
-    fn clear_up(&self, orders: &[Order]) {
-        for entry in self.journal.entries().iter().filter(|entry| orders.iter().all(|it| it.mark != entry.mark)) {
+    fn clear_up(&self, orders: &[DispatchOrder]) {
+        for entry in self.journal.entries().iter().filter(|entry| orders.iter().all(|it| it.unique_id != entry.mark)) {
             let slot = self.journal.slot(&entry.mark);
             let cleared = match entry.progress.is_open() {
                 true => slot.ask_to(Stop::Cancel).and_then(|()| self.recover(&slot, None)),
@@ -79,8 +79,8 @@ impl Dispatcher<'_> {
         }
     }
 
-    fn tend(&self, order: &mut Order) -> Result<()> {
-        let slot = self.journal.slot(&order.mark);
+    fn tend(&self, order: &mut DispatchOrder) -> Result<()> {
+        let slot = self.journal.slot(&order.unique_id);
         let entry = match slot.read() {
             Ok(Some(entry)) => entry,
             Ok(None) if order.state == DispatchState::Accepted => match self.admit(order) {
@@ -105,14 +105,20 @@ impl Dispatcher<'_> {
         self.recover(&slot, Some(order))
     }
 
-    fn report_unjournalled(&self, order: &mut Order, state: DispatchState, problem: Option<String>) -> Result<()> {
+    fn report_unjournalled(
+        &self,
+        order: &mut DispatchOrder,
+        state: DispatchState,
+        problem: Option<String>,
+    ) -> Result<()> {
         let claim = order.claim.clone().unwrap_or_else(home::nonce);
-        let progress = Progress { problem, looks: order.looks, ..Progress::new(claim, order.step + 1, state) };
+        let progress =
+            DispatchProgress { problem, looks: order.looks, ..DispatchProgress::new(claim, order.step + 1, state) };
         self.device.client.report_progress(order, &progress).map(|answer| *order = answer)
     }
 
     /// It has been claimed, and the journal does not say what came of that.
-    fn report_lost(&self, order: &mut Order) -> Result<()> {
+    fn report_lost(&self, order: &mut DispatchOrder) -> Result<()> {
         let (name, harness) = (self.device.enrolment()?.name, &order.harness);
         let problem = format!("{name} has lost its journal of this. Check {harness}'s sessions in the project there.");
         let reported = match order.state {
@@ -124,7 +130,7 @@ impl Dispatcher<'_> {
     }
 
     /// This device's own list has the last word.
-    fn admit(&self, order: &Order) -> Result<Entry> {
+    fn admit(&self, order: &DispatchOrder) -> Result<Entry> {
         let (enrolment, now) = (self.device.enrolment()?, home::now());
         let allowed = match &order.native_id {
             Some(id) => self.allowed_session(&enrolment, order, id)?,
@@ -136,10 +142,10 @@ impl Dispatcher<'_> {
             return Err(refusal(message, "Its owner can raise that there with: aboard device allow --max N"));
         }
         let (server, board) = (self.device.server.clone(), order.board.clone());
-        let progress = Progress::new(home::nonce(), 1, DispatchState::Claimed);
+        let progress = DispatchProgress::new(home::nonce(), 1, DispatchState::Claimed);
         Ok(Entry {
             id: order.id,
-            mark: order.mark.clone(),
+            mark: order.unique_id.clone(),
             at: now,
             harness: order.harness.clone(),
             project: allowed.project.clone(),
@@ -147,7 +153,7 @@ impl Dispatcher<'_> {
             resume: order.native_id.clone(),
             brief: Some(order.brief.clone().ok_or_else(|| Error::internal("The server sent no prompt."))?),
             launches: 0,
-            progress: Progress { project: Some(allowed.project.to_string_lossy().into_owned()), ..progress },
+            progress: DispatchProgress { project: Some(allowed.project.to_string_lossy().into_owned()), ..progress },
             offset: 0,
             process: None,
             action: None,
@@ -155,7 +161,7 @@ impl Dispatcher<'_> {
     }
 
     /// Its folder is what its transcript says, and never what the server does.
-    fn allowed_session<'e>(&self, enrolment: &'e Enrolment, order: &Order, id: &str) -> Result<&'e Allowed> {
+    fn allowed_session<'e>(&self, enrolment: &'e Enrolment, order: &DispatchOrder, id: &str) -> Result<&'e Allowed> {
         let (name, harness) = (&enrolment.name, &order.harness);
         let found = enrolment.shelf(harness).filter(|_| is_native_id(id)).and_then(|shelf| shelf.find(enrolment, id));
         let missing = || refusal(format!("That session is not under the roots of {name}."), "");
@@ -168,7 +174,7 @@ impl Dispatcher<'_> {
     }
 
     /// Tells the runner what the server and the owner want.
-    fn pass_on(&self, order: &Order, slot: &Slot, entry: &Entry) -> Result<()> {
+    fn pass_on(&self, order: &DispatchOrder, slot: &Slot, entry: &Entry) -> Result<()> {
         let enrolment = Enrolment::load(&self.device.home, &self.device.server)?;
         let allowed =
             enrolment.as_ref().and_then(|it| it.allowed(&entry.harness, &entry.project.to_string_lossy()).ok());
@@ -185,7 +191,7 @@ impl Dispatcher<'_> {
     }
 
     /// Does nothing while the entry has a runner. With no order, it is only to be stopped.
-    fn recover(&self, slot: &Slot, order: Option<&Order>) -> Result<()> {
+    fn recover(&self, slot: &Slot, order: Option<&DispatchOrder>) -> Result<()> {
         let Some(lock) = slot.lock()? else { return Ok(()) };
         let Some(mut entry) = slot.read()?.filter(|entry| entry.progress.is_open()) else { return Ok(()) };
         let orphan = entry.process.filter(|process| process.is_alive());
@@ -194,13 +200,13 @@ impl Dispatcher<'_> {
             orphan.signal(Signal::TERM);
         }
         match (&entry.progress, orphan) {
-            (Progress { replied: Some(_), .. }, _) => {
+            (DispatchProgress { replied: Some(_), .. }, _) => {
                 let problem =
                     (!is_cancelled).then(|| "Its runner ended, so the session takes no more messages.".to_owned());
                 slot.change(&mut entry, |it| it.progress.end(DispatchState::Replied, problem))
             }
             _ if is_cancelled => slot.change(&mut entry, |it| it.progress.end(DispatchState::Cancelled, None)),
-            (Progress { native_id: None, .. }, _) => self.launch(slot, entry, lock),
+            (DispatchProgress { native_id: None, .. }, _) => self.launch(slot, entry, lock),
             (_, Some(orphan)) => slot.change(&mut entry, |it| {
                 let problem =
                     format!("Its runner ended, and {} still runs there as process {}.", it.harness, orphan.pid);
@@ -251,16 +257,16 @@ impl Dispatcher<'_> {
     }
 
     /// None while an earlier dispatch's runner has the session. That one leaves once its turn is over.
-    fn route(&self, enrolment: &Enrolment, entry: &Entry) -> Result<Option<Route>> {
-        let Some(id) = &entry.resume else { return Ok(Some(Route::Created)) };
+    fn route(&self, enrolment: &Enrolment, entry: &Entry) -> Result<Option<PromptRoute>> {
+        let Some(id) = &entry.resume else { return Ok(Some(PromptRoute::Created)) };
         if let Some(other) = self.journal.holders(id)?.iter().find(|other| other.mark != entry.mark) {
             return self.journal.slot(&other.mark).ask_to(Stop::Retire).map(|()| None);
         }
         let key = SessionKey { harness: entry.harness.clone(), id: id.clone() };
         let can_attach = harness::named(&entry.harness).and_then(|it| it.archive()?.attach()).is_some();
         match self.device.sightings(enrolment).get(&key) {
-            None => Ok(Some(Route::Resumed)),
-            Some(open) if can_attach && open.source != StateSource::Runner => Ok(Some(Route::Attached)),
+            None => Ok(Some(PromptRoute::Resumed)),
+            Some(open) if can_attach && open.source != StateSource::Runner => Ok(Some(PromptRoute::Attached)),
             Some(_) => {
                 let message =
                     format!("That session is open on {}, and has no channel that a dispatch can use.", enrolment.name);

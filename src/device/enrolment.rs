@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::api::{Code, Error, Offer, Permit, Result};
+use crate::api::{AllowedProject, Code, DeviceSettings, Error, Result};
 use crate::harness::archive::Archive;
 use crate::harness::{self, Harness};
 use crate::home::credentials::local;
@@ -130,15 +130,15 @@ impl Enrolment {
         Err(Error::new(Code::ProjectNotAllowed, message, hint))
     }
 
-    pub fn offer(&self) -> Offer {
-        let permit = |it: &Allowed| Permit {
+    pub fn offer(&self) -> DeviceSettings {
+        let permit = |it: &Allowed| AllowedProject {
             project: it.project.to_string_lossy().into_owned(),
             harness: it.harness.clone(),
             remote_approvals: it.remote_approvals,
             any_session: it.any_session,
         };
         let (host, projects) = (host(), self.allowed.iter().map(permit).collect());
-        Offer { host, history: self.history, max_starts: self.max_starts, projects }
+        DeviceSettings { host, history: self.history, max_starts: self.max_starts, projects }
     }
 }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::enrolment::{Enrolment, Shelf};
 use super::mask::Mask;
 use super::transcript::{LONGEST_RECORD, Record, Records};
-use crate::api::{Gap, GapKind, HistoryEntry, MAX_ENTRY, MAX_HISTORY, Provenance, Voice};
+use crate::api::{Gap, GapKind, HistoryEntry, MAX_ENTRY, MAX_HISTORY, Provenance, Speaker};
 use crate::harness::archive::{self, Item};
 use crate::home;
 
@@ -98,7 +98,7 @@ impl Reader<'_> {
                 Record::Whole(record) => {
                     for item in self.shelf.archive.read(&record) {
                         is_mid_turn = match &item {
-                            Item::Said(Voice::User | Voice::ToolCall, _) => true,
+                            Item::Said(Speaker::User | Speaker::ToolCall, _) => true,
                             Item::Ended(_) => false,
                             _ => is_mid_turn,
                         };
@@ -126,7 +126,7 @@ impl Reader<'_> {
         Ok(records)
     }
 
-    fn take(&mut self, item: Item, path: &Path, entry: impl Fn(Voice, String) -> HistoryEntry) {
+    fn take(&mut self, item: Item, path: &Path, entry: impl Fn(Speaker, String) -> HistoryEntry) {
         match item {
             Item::Said(role, text) => {
                 let (text, is_cut) = self.mask.within(&text, MAX_ENTRY);

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::api::{Brief, Error, PermissionAnswer, Progress, Result};
+use crate::api::{DispatchBrief, DispatchProgress, Error, PermissionAnswer, Result};
 use crate::home::credentials::SeatRef;
 use crate::home::process::Process;
 use crate::home::{Home, files};
@@ -28,10 +28,10 @@ pub struct Entry {
     /// The session to message.
     pub resume: Option<String>,
     /// Until the dispatch is over.
-    pub brief: Option<Brief>,
+    pub brief: Option<DispatchBrief>,
     pub launches: u32,
     /// Its `native_id` is written before the prompt is sent, so without one nothing has been.
-    pub progress: Progress,
+    pub progress: DispatchProgress,
     /// How long the transcript was by then.
     pub offset: u64,
     /// The harness, which may outlive its runner.

@@ -6,7 +6,7 @@ use super::enrolment::Enrolment;
 use super::journal::Entry;
 use super::mask::Mask;
 use super::transcript::{Record, Records};
-use crate::api::Voice;
+use crate::api::Speaker;
 use crate::envelope::notice;
 use crate::harness::archive::Item;
 use crate::model::dispatch::{DispatchState, MAX_PROMPT};
@@ -27,13 +27,13 @@ pub fn trace(enrolment: &Enrolment, entry: &Entry) -> Trace {
     let records = Records::open(&path, entry.offset, u64::MAX).into_iter().flatten();
     let whole = records.filter_map(|record| if let Record::Whole(record) = record { Some(record) } else { None });
     let (mark, mut items) = (notice::dispatch_mark(&entry.mark), whole.flat_map(|record| shelf.archive.read(&record)));
-    if !items.any(|item| matches!(item, Item::Said(Voice::User, text) if text.contains(&mark))) {
+    if !items.any(|item| matches!(item, Item::Said(Speaker::User, text) if text.contains(&mark))) {
         return Trace::NoPrompt(path);
     }
     let mut reply = None;
     for item in items {
         match item {
-            Item::Said(Voice::Assistant, text) => reply = Some(text),
+            Item::Said(Speaker::Assistant, text) => reply = Some(text),
             Item::Ended(true) => return reply.map_or(Trace::CutOff, Trace::Replied),
             Item::Ended(false) => return Trace::CutOff,
             _ => {}

@@ -21,7 +21,7 @@ use std::time::Duration;
 
 use self::enrolment::Enrolment;
 pub use self::sightings::Hooked;
-use crate::api::{Code, Error, Result, Work, WorkWanted};
+use crate::api::{Code, DeviceWork, Error, Result, WorkWanted};
 use crate::client::{Client, Server};
 use crate::home::{Env, Home};
 use crate::model::Name;
@@ -59,7 +59,7 @@ pub fn serve(home: &Home, env: &Env, hooked: &Hooked) {
             || Ok::<_, Error>((Server::open_in_background(&server, home, env)?, Enrolment::require(home, &server)?));
         match open() {
             Ok((connection, enrolment)) => {
-                let (home, env, client) = (home.clone(), env.clone(), connection.bearing(enrolment.secret));
+                let (home, env, client) = (home.clone(), env.clone(), connection.with_credential(enrolment.secret));
                 start(Arc::new(Device { home, env, server, client, hooked: hooked.clone() }));
             }
             Err(error) => tracing::warn!("this device does not report to {server}: {error}"),
@@ -79,7 +79,7 @@ fn start(device: Arc<Device>) {
 }
 
 /// Returns when the device has been revoked, which ends the other threads and all that they started.
-fn listen(device: &Device, workers: &[Sender<Work>]) {
+fn listen(device: &Device, workers: &[Sender<DeviceWork>]) {
     let (mut unless, mut pause) = (None, FIRST_PAUSE);
     loop {
         match device.client.fetch_work(&WorkWanted { unless: unless.clone(), wait: Some(WAIT_SECONDS) }) {
@@ -91,7 +91,7 @@ fn listen(device: &Device, workers: &[Sender<Work>]) {
             }
             Err(error) if error.code == Code::Unauthorized => {
                 tracing::warn!("this device has been revoked on {}", device.server);
-                return workers.iter().for_each(|worker| drop(worker.send(Work::default())));
+                return workers.iter().for_each(|worker| drop(worker.send(DeviceWork::default())));
             }
             Err(error) => {
                 if pause == FIRST_PAUSE {

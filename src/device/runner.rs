@@ -18,7 +18,7 @@ use crate::harness::{self, Harness};
 use crate::home::credentials::SeatRef;
 use crate::home::{Env, Home};
 use crate::model::Name;
-use crate::model::dispatch::{DispatchState, MAX_ACTION, Route};
+use crate::model::dispatch::{DispatchState, MAX_ACTION, PromptRoute};
 use crate::model::session::MAX_FACT;
 
 const PULSE: Duration = Duration::from_millis(100);
@@ -54,7 +54,7 @@ pub fn run(server: Name, mark: &str, home: &Home, env: &Env) -> Result<()> {
     let harness = harness::named(&entry.harness).ok_or_else(|| Error::internal("a dispatch names no harness"))?;
     let mut runner = Runner { home, env, server, journal, slot, entry, enrolment, mask, prompts: 0, earlier_cost: 0 };
     let outcome = match runner.entry.progress.route {
-        Some(Route::Attached) => runner.attach(),
+        Some(PromptRoute::Attached) => runner.attach(),
         _ => runner.drive(harness),
     };
     runner.finish(outcome)
@@ -142,7 +142,7 @@ impl Runner<'_> {
         let (server, began) = (Server::open(&seat.server, self.home, self.env, true)?, Instant::now());
         loop {
             match server.ensure_token(seat).and_then(|()| session.line.sit(seat)) {
-                Err(error) if error.code == Code::AgentSeatHeld || error.code.http_status() >= 500 => {
+                Err(error) if error.code == Code::AgentSeatHeld || error.code.may_retry() => {
                     self.go_on().and(if began.elapsed() < SEATED_WITHIN { Ok(()) } else { Err(error) })?;
                     std::thread::sleep(SLOW_PULSE);
                 }

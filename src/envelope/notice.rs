@@ -1,7 +1,7 @@
 //! What aboard itself says to an agent. Notices hold names and numbers, never anybody's words.
 
 use super::escape;
-use crate::api::{Agent, Board, Brief, HeldTask, Notice};
+use crate::api::{Agent, Board, DispatchBrief, HeldTask, Notice};
 use crate::model::chain::sha256;
 use crate::model::dispatch::DispatchRef;
 use crate::model::{Name, Seq};
@@ -111,7 +111,7 @@ pub fn dispatch_mark(mark: &str) -> String {
 }
 
 /// A dispatch's prompt, behind a word on whose it is. `seat` is that of a new session.
-pub fn dispatched(id: DispatchRef, mark: &str, seat: Option<(&Name, &Name)>, brief: &Brief) -> String {
+pub fn dispatched(id: DispatchRef, mark: &str, seat: Option<(&Name, &Name)>, brief: &DispatchBrief) -> String {
     let mut text = match &brief.from {
         Some(agent) => format!("The prompt below is from {agent}, an agent that your user has allowed to dispatch."),
         None => "The prompt below is from your user, who is not at this terminal.".to_owned(),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use super::{Fetcher, Forge};
-use crate::api::{ChangeState, Evidence, LinksOf, OpenLink, PipelineState, Result};
+use crate::api::{ChangeState, Evidence, LinkFilter, OpenLink, PipelineState, Result};
 use crate::client::{Client, Server};
 use crate::home::credentials::local;
 use crate::home::running::BackgroundProcess;
@@ -51,7 +51,7 @@ impl Watch {
 
     fn look(&mut self, server: &Name, forge: &Forge, every: Duration) -> Result<()> {
         let person = Server::open(server, &self.home, &self.env, false)?.person()?;
-        let links = person.open_links(&LinksOf { host: forge.at.url.authority().to_owned() })?.links;
+        let links = person.open_links(&LinkFilter { host: forge.at.url.authority().to_owned() })?.links;
         for link in links.iter().filter(|link| is_due(&link.evidence, every)) {
             if self.fetcher.rest_left(forge).is_none() && !self.failed.contains_key(&link.evidence.url) {
                 self.refresh(&person, forge, link, every);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::api::{Result, Voice};
+use crate::api::{Result, Speaker};
 use crate::model::Time;
 use crate::model::session::{SessionState, StateSource};
 
@@ -21,7 +21,7 @@ pub struct Header {
 
 /// What one record of a transcript adds to the conversation.
 pub enum Item {
-    Said(Voice, String),
+    Said(Speaker, String),
     /// The model has had its last word in a turn or, with false, the turn was cut off.
     Ended(bool),
     /// By the id that [`Archive::subagent`] takes.
@@ -95,7 +95,7 @@ pub(super) fn word(value: &Value) -> Option<String> {
 }
 
 /// Content as all three harnesses store it: a string, or blocks. `other` reads a block that is not plain text.
-pub(super) fn blocks(voice: Voice, content: &Value, other: &dyn Fn(&Value) -> Option<Vec<Item>>) -> Vec<Item> {
+pub(super) fn blocks(voice: Speaker, content: &Value, other: &dyn Fn(&Value) -> Option<Vec<Item>>) -> Vec<Item> {
     let read = |block: &Value| match block.as_str().or(block["text"].as_str()) {
         Some(text) => vec![Item::Said(voice, text.to_owned())],
         None => other(block).unwrap_or_else(|| vec![Item::Unknown(word(&block["type"]).unwrap_or_default())]),
@@ -107,11 +107,11 @@ pub(super) fn blocks(voice: Voice, content: &Value, other: &dyn Fn(&Value) -> Op
     }
 }
 
-pub(super) fn plain(voice: Voice, content: &Value) -> Vec<Item> {
+pub(super) fn plain(voice: Speaker, content: &Value) -> Vec<Item> {
     blocks(voice, content, &|_| None)
 }
 
 pub(super) fn tool_call(name: &Value, input: &Value) -> Item {
     let input = input.as_str().map_or_else(|| input.to_string(), str::to_owned);
-    Item::Said(Voice::ToolCall, format!("{} {input}", name.as_str().unwrap_or("tool")))
+    Item::Said(Speaker::ToolCall, format!("{} {input}", name.as_str().unwrap_or("tool")))
 }

@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::time::Duration;
 
 use crate::api::Result;
-use crate::client::{Pulse, Server};
+use crate::client::{Liveness, Server};
 use crate::control;
 use crate::home::credentials::local;
 use crate::home::process::wait_until;
@@ -20,12 +20,12 @@ pub fn start_and_confirm(part: BackgroundProcess, home: &Home, env: &Env) -> Res
     part.wait_for_others(home)?;
     for _ in 0..ATTEMPTS {
         let process = part.ensure(home, env)?.process;
-        let mut found = Pulse::Refuses;
+        let mut found = Liveness::Refuses;
         wait_until(SETTLES_WITHIN, || {
-            found = pulse(part, home, env);
-            found != Pulse::Refuses || process.has_ended()
+            found = liveness(part, home, env);
+            found != Liveness::Refuses || process.has_ended()
         });
-        if found == Pulse::Answers {
+        if found == Liveness::Answers {
             return Ok(());
         }
         part.kill(home, process)?;
@@ -33,15 +33,15 @@ pub fn start_and_confirm(part: BackgroundProcess, home: &Home, env: &Env) -> Res
     Err(part.did_not_start("it does not answer"))
 }
 
-fn pulse(part: BackgroundProcess, home: &Home, env: &Env) -> Pulse {
+fn liveness(part: BackgroundProcess, home: &Home, env: &Env) -> Liveness {
     match part {
-        BackgroundProcess::Server => Server::at(&local(), None, home, env).pulse(),
+        BackgroundProcess::Server => Server::at(&local(), None, home, env).liveness(),
         BackgroundProcess::Daemon => match control::ping(home) {
-            Ok(()) => Pulse::Answers,
-            Err(cause) if cause.kind() == ErrorKind::TimedOut => Pulse::Silent,
+            Ok(()) => Liveness::Answers,
+            Err(cause) if cause.kind() == ErrorKind::TimedOut => Liveness::Silent,
             // A sandbox that hides the daemon is no reason to kill it.
-            Err(cause) if cause.kind() == ErrorKind::PermissionDenied => Pulse::Answers,
-            Err(_) => Pulse::Refuses,
+            Err(cause) if cause.kind() == ErrorKind::PermissionDenied => Liveness::Answers,
+            Err(_) => Liveness::Refuses,
         },
     }
 }

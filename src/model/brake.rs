@@ -29,7 +29,7 @@ impl Default for BrakeLimits {
 
 /// The count for one ordered pair of agents.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Pair {
+pub struct PairCounter {
     /// How often agents had woken the sender when it last sent a counted message.
     wakes_seen: i64,
     total: u32,
@@ -39,7 +39,7 @@ pub struct Pair {
     pub held_until: Time,
 }
 
-impl Pair {
+impl PairCounter {
     /// Notes a waking message whose sender has been woken `wakes` times by agents. Gives the end of its hold, if any.
     pub fn note(&mut self, wakes: i64, limits: BrakeLimits, now: Time) -> Option<Time> {
         let was_provoked = wakes > std::mem::replace(&mut self.wakes_seen, wakes);
@@ -67,13 +67,13 @@ mod tests {
 
     #[test]
     fn a_one_way_burst_counts_once() {
-        let mut pair = Pair::default();
+        let mut pair = PairCounter::default();
         assert!((0..500).all(|_| pair.note(1, BrakeLimits::default(), Time(1)).is_none()));
     }
 
     #[test]
     fn holds_double_up_to_an_hour() {
-        let (mut pair, mut now, mut holds, mut passed) = (Pair::default(), Time(1), Vec::new(), 0);
+        let (mut pair, mut now, mut holds, mut passed) = (PairCounter::default(), Time(1), Vec::new(), 0);
         for wakes in 1..=67 {
             match pair.note(wakes, BrakeLimits::default(), now) {
                 Some(until) => {
@@ -89,7 +89,7 @@ mod tests {
 
     #[test]
     fn a_slow_loop_meets_the_total() {
-        let mut pair = Pair::default();
+        let mut pair = PairCounter::default();
         let first_held = (1..).find(|n| pair.note(*n, BrakeLimits::default(), Time(n * 120_000)).is_some());
         assert_eq!(first_held, Some(61));
     }

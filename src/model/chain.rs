@@ -11,7 +11,8 @@ pub const GENESIS: &str = "00000000000000000000000000000000000000000000000000000
 
 /// The part of an event that every reader sees, and that its hash covers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Link {
+#[schema(as = Link)]
+pub struct ChainEntry {
     pub board: Name,
     pub seq: Seq,
     pub at: Time,
@@ -23,7 +24,7 @@ pub struct Link {
     pub prev: String,
 }
 
-impl Link {
+impl ChainEntry {
     pub fn hash(&self) -> String {
         canonical_hash(self)
     }
@@ -53,7 +54,7 @@ mod tests {
 
     #[test]
     fn the_hash_is_over_the_documented_bytes() {
-        let link = Link {
+        let link = ChainEntry {
             board: Name::fixed("general"),
             seq: 1,
             at: Time(1000),

@@ -46,7 +46,8 @@ impl DispatchState {
 
 words! {
     /// How a prompt reached its session.
-    Route {
+    #[schema(as = Route)]
+    PromptRoute {
         Created = "created",
         /// The session was closed, and a new run of the harness carried it on.
         Resumed = "resumed",

@@ -8,8 +8,8 @@ pub const DEFAULT_TTL: Duration = Duration::from_hours(24);
 pub const LONGEST_TTL: Duration = Duration::from_hours(30 * 24);
 
 /// What the secret in an invite link starts with.
-pub const LINK_PREFIX: &str = "aboard_invite_";
-pub const LINK_ID_LENGTH: usize = 8;
+pub const INVITE_PREFIX: &str = "aboard_invite_";
+pub const INVITE_ID_LENGTH: usize = 8;
 
 /// Crockford's base 32, which has no letter that can be taken for a digit.
 const ALPHABET: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
@@ -26,14 +26,14 @@ pub fn line(board: &Name, host: &str, role: &Name, code: &str) -> String {
 
 /// What a pasted join line, or a bare code, says.
 #[derive(Debug, PartialEq)]
-pub struct Pasted {
+pub struct PastedJoinLine {
     pub code: String,
     pub host: Option<String>,
 }
 
-impl Pasted {
+impl PastedJoinLine {
     /// Finds the line however it was pasted: quoted, wrapped, in any letter case, amid other words.
-    pub fn parse(text: &str) -> Result<Pasted, Invalid> {
+    pub fn parse(text: &str) -> Result<PastedJoinLine, Invalid> {
         // A line that a terminal wrapped, or a chat quoted, may break anywhere, so only its letters count.
         let letters: String = text.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_ascii_uppercase();
         let after_start = letters.rsplit_once("JOINABOARDBOARD").map_or(&*letters, |(_, rest)| rest);
@@ -51,7 +51,7 @@ impl Pasted {
                 five[3].trim_matches(|c: char| !c.is_alphanumeric() && c != '[' && c != ']').to_ascii_lowercase()
             })
         });
-        Ok(Pasted { code: format!("{}-{}", &code[..3], &code[3..]), host })
+        Ok(PastedJoinLine { code: format!("{}-{}", &code[..3], &code[3..]), host })
     }
 }
 
@@ -70,12 +70,12 @@ mod tests {
             clean.replace(" as ", "\n> as ").replace("7Q4-", "7Q4-\n> "),
             clean.replace('-', "\u{2011}").replace(' ', "\u{a0}"),
         ] {
-            let expected = Pasted { code: "7Q4-K0M".into(), host: Some("localhost".into()) };
-            assert_eq!(Pasted::parse(&pasted), Ok(expected), "{pasted:?}");
+            let expected = PastedJoinLine { code: "7Q4-K0M".into(), host: Some("localhost".into()) };
+            assert_eq!(PastedJoinLine::parse(&pasted), Ok(expected), "{pasted:?}");
         }
         for bare in ["7Q4-K0M", " 7q4kom ", "code 7Q4-K0M"] {
-            assert_eq!(Pasted::parse(bare), Ok(Pasted { code: "7Q4-K0M".into(), host: None }));
+            assert_eq!(PastedJoinLine::parse(bare), Ok(PastedJoinLine { code: "7Q4-K0M".into(), host: None }));
         }
-        assert_eq!(Pasted::parse("Join Aboard board general"), Err(Invalid::JoinLine));
+        assert_eq!(PastedJoinLine::parse("Join Aboard board general"), Err(Invalid::JoinLine));
     }
 }

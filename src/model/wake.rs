@@ -60,7 +60,8 @@ words! {
 
 words! {
     /// Why a message is still waiting.
-    Reason {
+    #[schema(as = Reason)]
+    WaitReason {
         NoSession = "no_session",
         Busy = "busy",
         Quiet = "quiet",
@@ -97,16 +98,16 @@ impl Standing {
     }
 
     /// None means that nothing stands in the way: the session is being woken.
-    pub fn reason(self, presence: Presence) -> Option<Reason> {
+    pub fn reason(self, presence: Presence) -> Option<WaitReason> {
         match (self, presence) {
-            (Standing::Paused, _) => Some(Reason::Paused),
-            (Standing::Braked, _) => Some(Reason::Braked),
-            (Standing::Mode, _) => Some(Reason::Mode),
-            (_, Presence::NoSession) => Some(Reason::NoSession),
-            (Standing::Quiet, _) => Some(Reason::Quiet),
-            (_, Presence::Working) => Some(Reason::Busy),
-            (_, Presence::Waiting) => Some(Reason::Permission),
-            (_, Presence::Limited) => Some(Reason::Limited),
+            (Standing::Paused, _) => Some(WaitReason::Paused),
+            (Standing::Braked, _) => Some(WaitReason::Braked),
+            (Standing::Mode, _) => Some(WaitReason::Mode),
+            (_, Presence::NoSession) => Some(WaitReason::NoSession),
+            (Standing::Quiet, _) => Some(WaitReason::Quiet),
+            (_, Presence::Working) => Some(WaitReason::Busy),
+            (_, Presence::Waiting) => Some(WaitReason::Permission),
+            (_, Presence::Limited) => Some(WaitReason::Limited),
             (_, Presence::Idle) => None,
         }
     }

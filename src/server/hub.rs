@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use axum::body::Bytes;
 
 use super::App;
-use crate::api::{Follow, Update};
+use crate::api::{StreamFilter, Update};
 use crate::home;
 use crate::model::Name;
 use crate::service::access;
@@ -22,7 +22,7 @@ const COMMITS_QUEUED: usize = 8192;
 struct Subscriber {
     id: u64,
     bearer: String,
-    follow: Follow,
+    follow: StreamFilter,
     frames: tokio::sync::mpsc::Sender<Bytes>,
 }
 
@@ -81,7 +81,7 @@ impl Hub {
         }
     }
 
-    pub fn subscribe(&self, listener: Listener, bearer: String, follow: Follow) -> Subscription {
+    pub fn subscribe(&self, listener: Listener, bearer: String, follow: StreamFilter) -> Subscription {
         let (sender, frames) = tokio::sync::mpsc::channel(BACKLOG);
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         let mut table = self.table();

@@ -15,10 +15,10 @@ use serde::de::DeserializeOwned;
 use super::App;
 use super::browser::Origin;
 use super::hub::Subscription;
-use crate::api::{BORROWED_HEADER, Code, DEVICE_ROUTES, EPOCH_HEADER, Error, Failure, Follow, Result};
+use crate::api::{BORROWED_HEADER, Code, DEVICE_ROUTES, EPOCH_HEADER, Error, Failure, Result, StreamFilter};
 use crate::home;
 use crate::model::Invalid;
-use crate::service::replay::{self, Ticket};
+use crate::service::replay::{self, IdempotencyKey};
 use crate::service::stream::Listener;
 use crate::service::{Call, access, device};
 use crate::store::Tx;
@@ -114,7 +114,7 @@ impl Caller {
         self.app.write(self.authenticated(work)).await.map(Json)
     }
 
-    pub async fn subscribe(&self, follow: Follow) -> Result<Subscription> {
+    pub async fn subscribe(&self, follow: StreamFilter) -> Result<Subscription> {
         let board = follow.board.clone();
         let listener = self.read(move |tx, call| {
             board.map(|board| access::enter(tx, call, &board, crate::store::board::Lock::None)).transpose()?;
@@ -129,7 +129,7 @@ impl Caller {
 /// A request to change something, with its JSON body.
 pub struct Write<B> {
     pub caller: Caller,
-    pub ticket: Option<Ticket>,
+    pub ticket: Option<IdempotencyKey>,
     pub body: B,
 }
 
@@ -144,7 +144,7 @@ impl<B: DeserializeOwned> FromRequest<Arc<App>> for Write<B> {
         let caller = Caller::from_request_parts(&mut parts, app).await?;
         let (body, json) = read_json(&parts, body).await?;
         let route = format!("{} {}", parts.method, parts.uri.path());
-        let ticket = idempotency_key(&parts.headers)?.map(|key| Ticket::new(key, &route, &json));
+        let ticket = idempotency_key(&parts.headers)?.map(|key| IdempotencyKey::new(key, &route, &json));
         Ok(Write { caller, ticket, body })
     }
 }

@@ -12,7 +12,7 @@ use crate::store::key::{self, Credential};
 use crate::store::message::Sight;
 
 /// A board, and the caller's place on it.
-pub struct Place {
+pub struct BoardAccess {
     pub board: Board,
     pub me: Member,
 }
@@ -30,14 +30,14 @@ pub(super) fn unauthorized() -> Error {
 }
 
 /// The one rule for which messages a member may read. Lists, search, counts, receipts, streams and the record obey it.
-pub fn sight(board: &Board, reader: &Member) -> Sight {
+pub fn visibility(board: &Board, reader: &Member) -> Sight {
     let is_limited = reader.is_agent() && board.policy == Policy::Recommended;
     Sight { board: board.id, only_for: is_limited.then_some(reader.id) }
 }
 
 /// A board that the caller may not see does not exist, as far as it can tell. A person who changes anything on an open
 /// board is on it from then on.
-pub fn enter(tx: &mut Tx, call: &Call, name: &Name, lock: Lock) -> Result<Place> {
+pub fn enter(tx: &mut Tx, call: &Call, name: &Name, lock: Lock) -> Result<BoardAccess> {
     if let Some(board) = board::by_name(tx, name, lock)? {
         let person = &call.caller.person;
         let me = match call.caller.agent {
@@ -45,14 +45,14 @@ pub fn enter(tx: &mut Tx, call: &Call, name: &Name, lock: Lock) -> Result<Place>
             None => agent::person_on(tx, board.id, person.id)?,
         };
         if let Some(me) = me {
-            return Ok(Place { board, me });
+            return Ok(BoardAccess { board, me });
         }
         if call.caller.agent.is_none() && !board.private {
-            let mut place = Place { me: Member::visitor(board.id, person), board };
+            let mut access = BoardAccess { me: Member::visitor(board.id, person), board };
             if lock == Lock::Take {
-                place.me = membership::admit(tx, call, &mut place, person, false)?;
+                access.me = membership::admit(tx, call, &mut access, person, false)?;
             }
-            return Ok(place);
+            return Ok(access);
         }
     }
     let known = boards(tx, call)?;
@@ -61,14 +61,14 @@ pub fn enter(tx: &mut Tx, call: &Call, name: &Name, lock: Lock) -> Result<Place>
 }
 
 /// The place whose inbox is meant: an agent has one, and a person names the board.
-pub fn enter_own(tx: &mut Tx, call: &Call, name: Option<&Name>, lock: Lock) -> Result<Place> {
+pub fn enter_own(tx: &mut Tx, call: &Call, name: Option<&Name>, lock: Lock) -> Result<BoardAccess> {
     match (name, call.caller.agent) {
         (Some(name), _) => enter(tx, call, name, lock),
         (None, Some(id)) => {
             let me = agent::by_id(tx, id)?;
             let board = board::by_id(tx, me.board, lock)?;
             // What was read before the lock may be stale.
-            Ok(Place { board, me: if lock == Lock::Take { agent::by_id(tx, id)? } else { me } })
+            Ok(BoardAccess { board, me: if lock == Lock::Take { agent::by_id(tx, id)? } else { me } })
         }
         (None, None) => {
             Err(Error::new(Code::BoardNotSelected, "A person has an inbox on each board.", "Name the board."))
@@ -77,7 +77,7 @@ pub fn enter_own(tx: &mut Tx, call: &Call, name: Option<&Name>, lock: Lock) -> R
 }
 
 /// The caller's own seat.
-pub fn enter_as_agent(tx: &mut Tx, call: &Call, lock: Lock) -> Result<Place> {
+pub fn enter_as_agent(tx: &mut Tx, call: &Call, lock: Lock) -> Result<BoardAccess> {
     if call.caller.agent.is_none() {
         return Err(Error::new(Code::Forbidden, "Only an agent has a seat.", "Use the agent's token."));
     }
@@ -121,9 +121,9 @@ pub fn key_only(call: &Call, what: &str) -> Result<()> {
     (!call.caller.is_browser()).then_some(()).ok_or_else(refusal)
 }
 
-impl Place {
-    pub fn sight(&self) -> Sight {
-        sight(&self.board, &self.me)
+impl BoardAccess {
+    pub fn visibility(&self) -> Sight {
+        visibility(&self.board, &self.me)
     }
 
     /// An admin counts as an owner of every open board. An agent never does.
@@ -139,7 +139,7 @@ impl Place {
     }
 
     /// An archived board can be read, but not changed.
-    pub fn open(self) -> Result<Place> {
+    pub fn unarchived(self) -> Result<BoardAccess> {
         let name = &self.board.name;
         if self.board.archived {
             let hint = format!("aboard board restore --board {name}");

@@ -1,8 +1,8 @@
-use super::access::{self, Place, person_only};
+use super::access::{self, BoardAccess, person_only};
 use super::board::apply;
-use super::key::{Minted, TOKEN_PREFIX, secret};
-use super::{Call, board, brake, grant, invite, record, seat};
-use crate::api::{Agent, AgentChange, Agents, Code, Error, Happening, Joined, MemberId, NewAgent, OneAgent, Result};
+use super::key::{SecretReply, TOKEN_PREFIX, secret};
+use super::{Call, board, brake, grant, join_line, record, seat};
+use crate::api::{Agent, AgentChange, Agents, Code, Error, EventPayload, Joined, MemberId, NewAgent, OneAgent, Result};
 use crate::model::chain::sha256;
 use crate::model::{Name, Time};
 use crate::store::agent::{self, Member, NewMember};
@@ -30,11 +30,11 @@ pub(super) fn view(board: &Board, member: &Member, now: Time) -> Agent {
 }
 
 pub fn list(tx: &mut Tx, call: &Call, board: &Name) -> Result<Agents> {
-    let Place { board, me } = access::enter(tx, call, board, Lock::None)?;
+    let BoardAccess { board, me } = access::enter(tx, call, board, Lock::None)?;
     let (agents, people): (Vec<_>, Vec<_>) = agent::on_board(tx, board.id)?.into_iter().partition(Member::is_agent);
     let mut brakes = brake::engaged(tx, &board, &agents, call.now)?;
     // A brake tells who has been writing to whom.
-    brakes.retain(|brake| access::sight(&board, &me).only_for.is_none() || brake.is_about(&me.name));
+    brakes.retain(|brake| access::visibility(&board, &me).only_for.is_none() || brake.is_about(&me.name));
     Ok(Agents {
         brakes,
         agents: agents.iter().map(|agent| view(&board, agent, call.now)).collect(),
@@ -42,11 +42,11 @@ pub fn list(tx: &mut Tx, call: &Call, board: &Name) -> Result<Agents> {
     })
 }
 
-pub fn create(tx: &mut Tx, call: &Call, bearer: &str, board: &Name, new: NewAgent) -> Result<Minted<Joined>> {
+pub fn create(tx: &mut Tx, call: &Call, bearer: &str, board: &Name, new: NewAgent) -> Result<SecretReply<Joined>> {
     person_only(call, "seat an agent")?;
-    let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
+    let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let role = match &new.code {
-        Some(code) => match invite::show(tx, call, code)?.join {
+        Some(code) => match join_line::show(tx, call, code)?.join {
             invite if invite.board == *board => invite.role,
             invite => {
                 return Err(Error::new(
@@ -57,35 +57,42 @@ pub fn create(tx: &mut Tx, call: &Call, bearer: &str, board: &Name, new: NewAgen
             }
         },
         None => {
-            let is_first = !agent::on_board(tx, place.board.id)?.iter().any(Member::is_agent);
-            invite::choose_role(tx, &place.board, new.role, !new.for_agent || is_first)?
+            let is_first = !agent::on_board(tx, access.board.id)?.iter().any(Member::is_agent);
+            join_line::choose_role(tx, &access.board, new.role, !new.for_agent || is_first)?
         }
     };
-    let name = free_name(tx, &place.board, new.name, new.name_stem)?;
-    let member = add(tx, call, &mut place, name, role, new.harness)?;
-    grant::for_role(tx, call, &mut place, &member, new.code.is_some() || !new.for_agent)?;
-    with_token(tx, call, bearer, place.board, &member)
+    let name = free_name(tx, &access.board, new.name, new.name_stem)?;
+    let member = add(tx, call, &mut access, name, role, new.harness)?;
+    grant::for_role(tx, call, &mut access, &member, new.code.is_some() || !new.for_agent)?;
+    with_token(tx, call, bearer, access.board, &member)
 }
 
-fn add(tx: &mut Tx, call: &Call, place: &mut Place, name: Name, role: Name, harness: Option<Name>) -> Result<Member> {
-    let (board, person) = (place.board.id, place.me.person);
+fn add(
+    tx: &mut Tx,
+    call: &Call,
+    access: &mut BoardAccess,
+    name: Name,
+    role: Name,
+    harness: Option<Name>,
+) -> Result<Member> {
+    let (board, person) = (access.board.id, access.me.person);
     let seat = NewMember { board, person, name: &name, role: Some(&role), harness: harness.as_ref() };
     let member = agent::insert(tx, &seat, call.now)?;
     let owner = member.owner.clone();
-    record::append(tx, call, place, &Happening::AgentJoined { name, role, harness, owner }).map(|_| member)
+    record::append(tx, call, access, &EventPayload::AgentJoined { name, role, harness, owner }).map(|_| member)
 }
 
 /// It gets the board's ordinary role and no token: its device's owner makes that.
 pub(super) fn seat_for_dispatch(
     tx: &mut Tx,
     call: &Call,
-    place: &mut Place,
+    access: &mut BoardAccess,
     harness: &Name,
     device: &Name,
 ) -> Result<(MemberId, Name)> {
-    let role = invite::choose_role(tx, &place.board, None, false)?;
-    let name = free_name(tx, &place.board, None, Name::slug(&format!("{harness}-{device}")))?;
-    add(tx, call, place, name, role, Some(harness.clone())).map(|member| (member.id, member.name))
+    let role = join_line::choose_role(tx, &access.board, None, false)?;
+    let name = free_name(tx, &access.board, None, Name::slug(&format!("{harness}-{device}")))?;
+    add(tx, call, access, name, role, Some(harness.clone())).map(|member| (member.id, member.name))
 }
 
 pub(super) fn check_room(board: &Board, members: &[Member]) -> Result<()> {
@@ -124,13 +131,13 @@ fn free_name(tx: &mut Tx, board: &Board, asked: Option<Name>, stem: Option<Name>
 }
 
 /// Another token for an agent that exists, for a machine that has none.
-pub fn create_token(tx: &mut Tx, call: &Call, bearer: &str, board: &Name, name: &Name) -> Result<Minted<Joined>> {
-    let place = access::enter(tx, call, board, Lock::Take)?;
-    let member = place.own_agent(tx, name)?;
-    with_token(tx, call, bearer, place.board, &member)
+pub fn create_token(tx: &mut Tx, call: &Call, bearer: &str, board: &Name, name: &Name) -> Result<SecretReply<Joined>> {
+    let access = access::enter(tx, call, board, Lock::Take)?;
+    let member = access.own_agent(tx, name)?;
+    with_token(tx, call, bearer, access.board, &member)
 }
 
-fn with_token(tx: &mut Tx, call: &Call, bearer: &str, board: Board, member: &Member) -> Result<Minted<Joined>> {
+fn with_token(tx: &mut Tx, call: &Call, bearer: &str, board: Board, member: &Member) -> Result<SecretReply<Joined>> {
     access::key_only(call, "make an agent's token")?;
     if !key::hold(tx, call.caller.id)? {
         return Err(access::unauthorized());
@@ -138,12 +145,12 @@ fn with_token(tx: &mut Tx, call: &Call, bearer: &str, board: Board, member: &Mem
     let nonce = call.random("token");
     key::insert_token(tx, &call.caller, member.id, &sha256(secret(TOKEN_PREFIX, bearer, &nonce)), call.now)?;
     let agent = view(&board, member, call.now);
-    Ok(Minted { reply: Joined { board: board::view(tx, call, board)?, agent, token: String::new() }, nonce })
+    Ok(SecretReply { reply: Joined { board: board::view(tx, call, board)?, agent, token: String::new() }, nonce })
 }
 
 pub fn change(tx: &mut Tx, call: &Call, board: &Name, name: &Name, change: AgentChange) -> Result<OneAgent> {
-    let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
-    let mut member = place.own_agent(tx, name)?;
+    let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
+    let mut member = access.own_agent(tx, name)?;
     let midturn = if change.inherit_midturn { Some(None) } else { change.midturn.map(Some) };
     let midturn = apply(&mut member.midturn, midturn);
     let mode = apply(&mut member.mode, change.mode);
@@ -151,28 +158,28 @@ pub fn change(tx: &mut Tx, call: &Call, board: &Name, name: &Name, change: Agent
     if change != AgentChange::default() {
         agent::update_settings(tx, &member)?;
         tx.announce(Change::Seat { board: member.board, member: member.id });
-        record::append(tx, call, &mut place, &Happening::AgentChanged { name: name.clone(), change })?;
+        record::append(tx, call, &mut access, &EventPayload::AgentChanged { name: name.clone(), change })?;
     }
-    Ok(OneAgent { agent: view(&place.board, &member, call.now) })
+    Ok(OneAgent { agent: view(&access.board, &member, call.now) })
 }
 
 /// Its person may, and so may an owner of the board.
 pub fn remove(tx: &mut Tx, call: &Call, board: &Name, name: &Name) -> Result<OneAgent> {
-    let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
-    let member = match place.member(tx, name)? {
-        member if member.is_agent() && place.is_owner(call) => member,
-        _ => place.own_agent(tx, name)?,
+    let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
+    let member = match access.member(tx, name)? {
+        member if member.is_agent() && access.is_owner(call) => member,
+        _ => access.own_agent(tx, name)?,
     };
-    let member = dismiss(tx, call, &mut place, member)?;
-    Ok(OneAgent { agent: view(&place.board, &member, call.now) })
+    let member = dismiss(tx, call, &mut access, member)?;
+    Ok(OneAgent { agent: view(&access.board, &member, call.now) })
 }
 
-pub(super) fn dismiss(tx: &mut Tx, call: &Call, place: &mut Place, mut member: Member) -> Result<Member> {
+pub(super) fn dismiss(tx: &mut Tx, call: &Call, access: &mut BoardAccess, mut member: Member) -> Result<Member> {
     seat::vacate(tx, &mut member, call.now)?;
     member.removed = true;
     agent::update_settings(tx, &member)?;
     key::revoke_tokens(tx, member.id)?;
     device::nudge(tx, member.board)?;
-    record::append(tx, call, place, &Happening::AgentRemoved { name: member.name.clone() })?;
+    record::append(tx, call, access, &EventPayload::AgentRemoved { name: member.name.clone() })?;
     Ok(member)
 }

@@ -1,9 +1,9 @@
 //! All that waits for one person, over all their boards.
 
-use super::access::{self, Place, person_only};
+use super::access::{self, BoardAccess, person_only};
 use super::task::Viewer;
 use super::{Call, agent, brake, dispatch, message};
-use crate::api::{Agent, Attention, AttentionItem, Need, Result};
+use crate::api::{Agent, Attention, AttentionItem, AttentionReason, Result};
 use crate::model::Time;
 use crate::model::task::TaskState;
 use crate::model::wake::Presence;
@@ -16,15 +16,15 @@ const OF_A_KIND: u32 = 200;
 /// How many tasks of a state are looked through for the person's own.
 const LOOKED_AT: u32 = 2000;
 
-type Needs = Vec<(Option<Time>, Need)>;
+type Needs = Vec<(Option<Time>, AttentionReason)>;
 
 pub fn list(tx: &mut Tx, call: &Call) -> Result<Attention> {
     person_only(call, "see what needs them")?;
     let mut items = Vec::new();
     for board in board::of_person(tx, call.caller.person.id)?.into_iter().filter(|board| !board.archived) {
-        let place = access::enter(tx, call, &board.name, Lock::None)?;
+        let access = access::enter(tx, call, &board.name, Lock::None)?;
         for (since, need) in [questions, tasks, agents]
-            .map(|part| part(tx, call, &place))
+            .map(|part| part(tx, call, &access))
             .into_iter()
             .collect::<Result<Vec<_>>>()?
             .concat()
@@ -36,35 +36,35 @@ pub fn list(tx: &mut Tx, call: &Call) -> Result<Attention> {
         let dispatch = Box::new(dispatch::view(tx, call.now, flagged)?);
         // Its agent shows as waiting too, and this item is the one that can be answered.
         let is_same = |it: &Agent| it.board == dispatch.board && Some(&it.name) == dispatch.agent.as_ref();
-        items.retain(|item| !matches!(&item.need, Need::Permission { agent } if is_same(agent)));
+        items.retain(|item| !matches!(&item.need, AttentionReason::Permission { agent } if is_same(agent)));
         let (board, since) = (dispatch.board.clone(), Some(dispatch.state_at));
-        items.push(AttentionItem { board, since, need: Need::Dispatch { dispatch } });
+        items.push(AttentionItem { board, since, need: AttentionReason::Dispatch { dispatch } });
     }
     items.sort_by_key(|item| item.since.unwrap_or(call.now));
     Ok(Attention { items })
 }
 
-fn questions(tx: &mut Tx, _: &Call, place: &Place) -> Result<Needs> {
+fn questions(tx: &mut Tx, _: &Call, access: &BoardAccess) -> Result<Needs> {
     let mut needs = Vec::new();
-    for seq in store::inbox::unanswered(tx, place.me.id, OF_A_KIND)? {
-        let stored = message::find(tx, place, seq)?;
-        needs.push((Some(stored.at), Need::Decision { message: message::view(tx, place, stored)? }));
+    for seq in store::inbox::unanswered(tx, access.me.id, OF_A_KIND)? {
+        let stored = message::find(tx, access, seq)?;
+        needs.push((Some(stored.at), AttentionReason::Decision { message: message::view(tx, access, stored)? }));
     }
     Ok(needs)
 }
 
-fn tasks(tx: &mut Tx, call: &Call, place: &Place) -> Result<Needs> {
-    let (mut viewer, mut needs) = (Viewer::new(place, call.now), Vec::new());
+fn tasks(tx: &mut Tx, call: &Call, access: &BoardAccess) -> Result<Needs> {
+    let (mut viewer, mut needs) = (Viewer::new(access, call.now), Vec::new());
     for which in [Which::In(TaskState::Reported), Which::In(TaskState::Active), Which::ReadyAndAssigned] {
         let full = needs.len() + OF_A_KIND as usize;
-        for task in task::page(tx, place.board.id, &Range::oldest(which, LOOKED_AT))? {
-            if needs.len() == full || !concerns(tx, &mut viewer, place, &task)? {
+        for task in task::page(tx, access.board.id, &Range::oldest(which, LOOKED_AT))? {
+            if needs.len() == full || !concerns(tx, &mut viewer, access, &task)? {
                 continue;
             }
             if task.state == TaskState::Reported {
-                needs.push((Some(task.heard_at), Need::Review { task: viewer.view(tx, task)? }));
+                needs.push((Some(task.heard_at), AttentionReason::Review { task: viewer.view(tx, task)? }));
             } else if let Some(stale) = viewer.stale(tx, &task)? {
-                needs.push((Some(stale.since), Need::Stale { task: viewer.view(tx, task)? }));
+                needs.push((Some(stale.since), AttentionReason::Stale { task: viewer.view(tx, task)? }));
             }
         }
     }
@@ -72,25 +72,26 @@ fn tasks(tx: &mut Tx, call: &Call, place: &Place) -> Result<Needs> {
 }
 
 /// An owner of the board answers for every task, and anybody else for those that they or their agents are part of.
-fn concerns(tx: &mut Tx, viewer: &mut Viewer, place: &Place, task: &Task) -> Result<bool> {
-    let mut is_theirs = place.me.owns_board;
+fn concerns(tx: &mut Tx, viewer: &mut Viewer, access: &BoardAccess, task: &Task) -> Result<bool> {
+    let mut is_theirs = access.me.owns_board;
     for id in task.hands().into_iter().chain(task.assigner).chain([task.creator]) {
-        is_theirs = is_theirs || viewer.member(tx, id)?.person == place.me.person;
+        is_theirs = is_theirs || viewer.member(tx, id)?.person == access.me.person;
     }
     Ok(is_theirs)
 }
 
-fn agents(tx: &mut Tx, call: &Call, Place { board, me }: &Place) -> Result<Needs> {
+fn agents(tx: &mut Tx, call: &Call, BoardAccess { board, me }: &BoardAccess) -> Result<Needs> {
     let (members, now) = (store::agent::on_board(tx, board.id)?, call.now);
     let own: Vec<&Member> = members.iter().filter(|member| member.is_agent() && member.person == me.person).collect();
     let waiting = own.iter().filter(|member| member.presence(now) == Presence::Waiting);
-    let mut needs: Needs =
-        waiting.map(|it| (Some(it.presence_at), Need::Permission { agent: agent::view(board, it, now) })).collect();
+    let mut needs: Needs = waiting
+        .map(|it| (Some(it.presence_at), AttentionReason::Permission { agent: agent::view(board, it, now) }))
+        .collect();
     let brakes = brake::engaged(tx, board, &members, now)?.into_iter();
     let brakes = brakes.filter(|brake| own.iter().any(|member| brake.is_about(&member.name)));
-    needs.extend(brakes.take(OF_A_KIND as usize).map(|brake| (None, Need::Brake { brake })));
+    needs.extend(brakes.take(OF_A_KIND as usize).map(|brake| (None, AttentionReason::Brake { brake })));
     let grants = store::grant::on_board(tx, board, now)?.into_iter();
     let grants = grants.filter(|(agent, grant)| !grant.confirmed && own.iter().any(|member| member.id == *agent));
-    needs.extend(grants.take(OF_A_KIND as usize).map(|(_, grant)| (None, Need::Grant { grant })));
+    needs.extend(grants.take(OF_A_KIND as usize).map(|(_, grant)| (None, AttentionReason::Grant { grant })));
     Ok(needs)
 }

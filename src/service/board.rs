@@ -1,6 +1,6 @@
-use super::access::{self, Place, person_only};
-use super::{Call, invite, record, secret, task};
-use crate::api::{self, BoardChange, Boards, Code, Error, Happening, NewBoard, OneBoard, Result};
+use super::access::{self, BoardAccess, person_only};
+use super::{Call, join_line, record, secret, task};
+use crate::api::{self, BoardChange, Boards, Code, Error, EventPayload, NewBoard, OneBoard, Result};
 use crate::model::Name;
 use crate::model::brake::MAX_LIMIT;
 use crate::model::message::{MAX_CHARTER, MAX_TITLE, check_text};
@@ -39,8 +39,8 @@ pub fn list(tx: &mut Tx, call: &Call) -> Result<Boards> {
 }
 
 pub fn show(tx: &mut Tx, call: &Call, name: &Name) -> Result<OneBoard> {
-    let place = access::enter(tx, call, name, Lock::None)?;
-    Ok(OneBoard { board: view(tx, call, place.board)? })
+    let access = access::enter(tx, call, name, Lock::None)?;
+    Ok(OneBoard { board: view(tx, call, access.board)? })
 }
 
 fn one_line(title: &str) -> Result<String> {
@@ -58,23 +58,23 @@ pub fn create(tx: &mut Tx, call: &Call, new: NewBoard) -> Result<OneBoard> {
         Error::new(Code::BoardExists, format!("The name {name} is taken."), "Choose another, or look at: aboard boards")
     })?;
     let me = NewMember { board: board.id, person: person.id, name: &person.handle, role: None, harness: None };
-    let mut place = Place { me: Member { owns_board: true, ..agent::insert(tx, &me, call.now)? }, board };
-    agent::update_settings(tx, &place.me)?;
-    record::append(tx, call, &mut place, &Happening::BoardCreated { title, template, private })?;
-    Ok(OneBoard { board: view(tx, call, place.board)? })
+    let mut access = BoardAccess { me: Member { owns_board: true, ..agent::insert(tx, &me, call.now)? }, board };
+    agent::update_settings(tx, &access.me)?;
+    record::append(tx, call, &mut access, &EventPayload::BoardCreated { title, template, private })?;
+    Ok(OneBoard { board: view(tx, call, access.board)? })
 }
 
 pub fn change(tx: &mut Tx, call: &Call, name: &Name, mut change: BoardChange) -> Result<OneBoard> {
-    let mut place = access::enter(tx, call, name, Lock::Take)?;
+    let mut access = access::enter(tx, call, name, Lock::Take)?;
     let anybodys = BoardChange { title: change.title.clone(), ..BoardChange::default() };
     if change != anybodys {
         person_only(call, "change more of a board than its title")?;
     }
     if change != (BoardChange { paused: change.paused, ..anybodys }) {
-        place.owner_only(call, "change its settings")?;
+        access.owner_only(call, "change its settings")?;
     }
     if change.archived.is_none() {
-        place = place.open()?;
+        access = access.unarchived()?;
     }
     change.title = change.title.as_deref().map(one_line).transpose()?;
     check_text("charter", change.charter.as_deref().unwrap_or_default(), MAX_CHARTER)?;
@@ -90,12 +90,12 @@ pub fn change(tx: &mut Tx, call: &Call, name: &Name, mut change: BoardChange) ->
     }
 
     // Its last owner may have been removed from the server, and an admin counts as one only while it is open.
-    if change.private == Some(true) && agent::board_owners(tx, place.board.id)?.is_empty() {
+    if change.private == Some(true) && agent::board_owners(tx, access.board.id)?.is_empty() {
         let hint = format!("First name one: aboard board add HANDLE --owner --board {name}");
         return Err(Error::new(Code::LastOwner, format!("A private board needs an owner, and {name} has none."), hint));
     }
 
-    let board = &mut place.board;
+    let board = &mut access.board;
     let changed = BoardChange {
         title: apply(&mut board.title, change.title),
         charter: apply(&mut board.charter, change.charter),
@@ -117,12 +117,12 @@ pub fn change(tx: &mut Tx, call: &Call, name: &Name, mut change: BoardChange) ->
     if changed != BoardChange::default() {
         board::update(tx, board)?;
         let moves_tasks = changed.proceed_at.is_some();
-        let seq = record::append(tx, call, &mut place, &Happening::BoardChanged(changed))?;
+        let seq = record::append(tx, call, &mut access, &EventPayload::BoardChanged(changed))?;
         if moves_tasks {
-            task::follow_board(tx, &place, seq, call.now)?;
+            task::follow_board(tx, &access, seq, call.now)?;
         }
     }
-    Ok(OneBoard { board: view(tx, call, place.board)? })
+    Ok(OneBoard { board: view(tx, call, access.board)? })
 }
 
 /// Gives a right to exactly these roles, and gives them back if that is a change.
@@ -134,7 +134,7 @@ fn give_right(
 ) -> Result<Option<Vec<Name>>> {
     let (Some(to), mut roles) = (to, board::roles(tx, board.id)?) else { return Ok(None) };
     if let Some(unknown) = to.iter().find(|name| roles.iter().all(|role| role.name != **name)) {
-        return Err(invite::no_role(board, unknown, &roles));
+        return Err(join_line::no_role(board, unknown, &roles));
     }
     let mut has_changed = false;
     for role in &mut roles {

@@ -1,38 +1,38 @@
 //! Applies the loop brake of `model::brake` to a board.
 
-use super::access::Place;
+use super::access::BoardAccess;
 use super::{Call, inbox, record};
-use crate::api::{Brake, Happening, MemberId, Result};
+use crate::api::{Brake, EventPayload, MemberId, Result};
 use crate::model::Time;
 use crate::store::agent::{self, Member};
 use crate::store::board::Board;
 use crate::store::{self, Change, Tx, brake};
 
 /// Counts a waking message from the calling agent to another. Gives the end of its hold; `Time(0)` if there is none.
-pub fn note_wake(tx: &mut Tx, call: &Call, place: &mut Place, to: &Member) -> Result<Time> {
+pub fn note_wake(tx: &mut Tx, call: &Call, access: &mut BoardAccess, to: &Member) -> Result<Time> {
     agent::count_wake(tx, to.id)?;
-    if place.me.wakes == 0 {
+    if access.me.wakes == 0 {
         return Ok(Time::default());
     }
-    let mut pair = brake::pair(tx, place.me.id, to.id)?;
+    let mut pair = brake::pair(tx, access.me.id, to.id)?;
     let had_tripped = pair.trips > 0;
-    let hold = pair.note(place.me.wakes, place.board.brake, call.now);
-    brake::save(tx, place.board.id, place.me.id, to.id, &pair)?;
+    let hold = pair.note(access.me.wakes, access.board.brake, call.now);
+    brake::save(tx, access.board.id, access.me.id, to.id, &pair)?;
     if let Some(until) = hold.filter(|_| !had_tripped) {
-        tell_owners(tx, call, place, to, until)?;
+        tell_owners(tx, call, access, to, until)?;
     }
     Ok(hold.unwrap_or_default())
 }
 
-fn tell_owners(tx: &mut Tx, call: &Call, place: &mut Place, to: &Member, until: Time) -> Result<()> {
-    let (from, name) = (place.me.name.clone(), &to.name);
+fn tell_owners(tx: &mut Tx, call: &Call, access: &mut BoardAccess, to: &Member, until: Time) -> Result<()> {
+    let (from, name) = (access.me.name.clone(), &to.name);
     let text = format!(
         "@{from} and @{name} keep waking each other, so the loop brake is holding @{from}'s messages for a while. \
          A message to either of them from its owner lifts it."
     );
-    let seq = record::append(tx, call, place, &Happening::Brake(Brake { from, to: name.clone(), until }))?;
-    for person in [place.me.person, to.person] {
-        if let Some(owner) = agent::person_on(tx, place.board.id, person)? {
+    let seq = record::append(tx, call, access, &EventPayload::Brake(Brake { from, to: name.clone(), until }))?;
+    for person in [access.me.person, to.person] {
+        if let Some(owner) = agent::person_on(tx, access.board.id, person)? {
             inbox::notify(tx, &owner, seq, &text)?;
         }
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::Call;
 use super::access::{self, key_only};
-use super::key::{Minted, secret};
+use super::key::{SecretReply, secret};
 use crate::api::{Code, Error, Result, SignedOut};
 use crate::model::Time;
 use crate::model::chain::sha256;
@@ -42,9 +42,9 @@ fn end(own: Time, of_key: Option<Time>) -> Time {
     of_key.map_or(own, |of_key| of_key.min(own))
 }
 
-pub fn create_link(tx: &mut Tx, call: &Call, bearer: &str) -> Result<Minted<Time>> {
+pub fn create_link(tx: &mut Tx, call: &Call, bearer: &str) -> Result<SecretReply<Time>> {
     let nonce = call.random("browser");
-    Ok(Minted { reply: insert(tx, call, &link_hash(&code(bearer, &nonce)), LINK_LASTS)?, nonce })
+    Ok(SecretReply { reply: insert(tx, call, &link_hash(&code(bearer, &nonce)), LINK_LASTS)?, nonce })
 }
 
 /// Gives the session's end.

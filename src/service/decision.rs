@@ -1,6 +1,6 @@
 //! A question with options, and the reply that picks one.
 
-use super::access::Place;
+use super::access::BoardAccess;
 use super::task::revision::check_words;
 use crate::api::{Code, Error, NewMessage, Result};
 use crate::store::message::Stored;
@@ -14,7 +14,7 @@ fn refusal(message: String, hint: impl Into<String>) -> Error {
 }
 
 /// Tidies a draft's options. A choice becomes the start of the body, so that it reads as an answer anywhere.
-pub(super) fn settle(tx: &mut Tx, place: &Place, draft: &mut NewMessage, parent: Option<&Stored>) -> Result<()> {
+pub(super) fn settle(tx: &mut Tx, access: &BoardAccess, draft: &mut NewMessage, parent: Option<&Stored>) -> Result<()> {
     for option in draft.options.iter_mut().take(MAX_OPTIONS) {
         check_words("option", option, MAX_OPTION)?;
         *option = option.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -35,7 +35,7 @@ pub(super) fn settle(tx: &mut Tx, place: &Place, draft: &mut NewMessage, parent:
             if post.options.is_empty() { "no options".into() } else { format!("options 1 to {}", post.options.len()) };
         return Err(refusal(format!("#{seq} has {has}."), format!("aboard read --message {seq}")));
     };
-    if inbox::find(tx, &place.me, *seq)?.is_none_or(|delivery| delivery.notice.is_some()) {
+    if inbox::find(tx, &access.me, *seq)?.is_none_or(|delivery| delivery.notice.is_some()) {
         let message = format!("#{seq} was not put to you, so the choice is not yours.");
         return Err(Error::new(Code::Forbidden, message, "Reply without --option."));
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::access::{self, key_only, person_only};
-use super::key::{Minted, secret};
+use super::key::{SecretReply, secret};
 use super::{Call, dispatch, grant, history};
 use crate::api::*;
 use crate::model::chain::sha256;
@@ -65,13 +65,13 @@ pub(super) fn view(tx: &mut Tx, call: &Call, device: Stored) -> Result<Device> {
 
 pub fn list(tx: &mut Tx, call: &Call) -> Result<Devices> {
     if call.caller.agent.is_some() {
-        let place = access::enter_as_agent(tx, call, Lock::None)?;
-        grant::any_of(tx, call, &place, &[Scope::Sessions, Scope::Dispatch])?;
+        let access = access::enter_as_agent(tx, call, Lock::None)?;
+        grant::any_of(tx, call, &access, &[Scope::Sessions, Scope::Dispatch])?;
     }
     Ok(Devices { devices: own(tx, call)?.into_iter().map(|device| view(tx, call, device)).collect::<Result<_>>()? })
 }
 
-pub fn enrol(tx: &mut Tx, call: &Call, bearer: &str, NewDevice { name }: NewDevice) -> Result<Minted<Device>> {
+pub fn enrol(tx: &mut Tx, call: &Call, bearer: &str, NewDevice { name }: NewDevice) -> Result<SecretReply<Device>> {
     key_only(call, "enrol a device")?;
     if !key::hold(tx, call.caller.id)? {
         return Err(access::unauthorized());
@@ -90,7 +90,7 @@ pub fn enrol(tx: &mut Tx, call: &Call, bearer: &str, NewDevice { name }: NewDevi
     let device = device::enrol(tx, &call.caller, &name, &hash, FIRST_ALLOWANCE, call.now)?;
     // One that ended with its key has not been cleared up.
     clear_up(tx, call, &device)?;
-    Ok(Minted { reply: view(tx, call, device)?, nonce })
+    Ok(SecretReply { reply: view(tx, call, device)?, nonce })
 }
 
 pub fn revoke(tx: &mut Tx, call: &Call, name: &Name) -> Result<OneDevice> {

@@ -1,7 +1,7 @@
 //! Taking a device's reports of itself and its sessions.
 
 use super::{Call, device, dispatch};
-use crate::api::{DeviceReport, Error, Offer, ReportNoted, Result, SESSIONS_IN_A_REPORT, SessionFacts};
+use crate::api::{DeviceReport, DeviceSettings, Error, ReportNoted, Result, SESSIONS_IN_A_REPORT, SessionFacts};
 use crate::model::message::check_text;
 use crate::model::session::{MAX_FACT, MAX_PERMITS};
 use crate::model::{Name, Time};
@@ -28,7 +28,7 @@ pub fn report(tx: &mut Tx, call: &Call, report: DeviceReport) -> Result<ReportNo
     Ok(ReportNoted { epoch: store::epoch(tx)? })
 }
 
-fn check(offer: Option<&Offer>, sessions: &[SessionFacts], listing: &str) -> Result<()> {
+fn check(offer: Option<&DeviceSettings>, sessions: &[SessionFacts], listing: &str) -> Result<()> {
     if sessions.len() > SESSIONS_IN_A_REPORT || offer.is_some_and(|offer| offer.projects.len() > MAX_PERMITS) {
         let most = format!("{SESSIONS_IN_A_REPORT} sessions and {MAX_PERMITS} projects");
         return Err(Error::invalid(format!("One report names at most {most}.")));

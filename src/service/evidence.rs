@@ -39,7 +39,7 @@ pub(super) fn link(tx: &mut Tx, it: &mut Revision, url: &mut String) -> Result<b
     }
     let evidence = Evidence {
         url: url.clone(),
-        linked_by: it.place.me.name.clone(),
+        linked_by: it.access.me.name.clone(),
         observed: None,
         reported_at: None,
         reported_by: None,
@@ -73,7 +73,7 @@ pub fn report(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, report: E
         }
         _ => return Err(Error::invalid("A report has one of `observed` and `problem`.")),
     };
-    (evidence.reported_at, evidence.reported_by) = (Some(call.now), Some(it.place.me.name.clone()));
+    (evidence.reported_at, evidence.reported_by) = (Some(call.now), Some(it.access.me.name.clone()));
     (evidence.outdated, evidence.problem) = (observed.is_outdated(), None);
     if evidence.observed.replace(observed.clone()).as_ref() == Some(&observed) {
         return it.save_quietly(tx);
@@ -90,7 +90,7 @@ pub fn report(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, report: E
             false => it.notices.wake(owner, number, text),
         }
     }
-    it.automatic().commit(tx, Deed::Observe { url, observed })
+    it.automatic().commit(tx, TaskAction::Observe { url, observed })
 }
 
 /// A commit is quoted in notices, which must hold nobody's words.
@@ -107,7 +107,7 @@ fn checked(observed: Observation) -> Result<Observation> {
 }
 
 /// What a person's daemon may refresh: the links to one host, on the boards that the person is on.
-pub fn open_links(tx: &mut Tx, call: &Call, of: LinksOf) -> Result<OpenLinks> {
+pub fn open_links(tx: &mut Tx, call: &Call, of: LinkFilter) -> Result<OpenLinks> {
     let boards = match call.caller.agent {
         Some(_) => vec![super::access::enter_as_agent(tx, call, Lock::None)?.board],
         None => board::of_person(tx, call.caller.person.id)?,

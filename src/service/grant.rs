@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::access::{self, Place};
+use super::access::{self, BoardAccess};
 use super::task::draft::distinct;
 use super::{Call, record, session, task};
 use crate::api::*;
@@ -19,61 +19,73 @@ const MAX_GRANTS: usize = 1000;
 
 /// What a scope is needed for. With no task and no session, only a grant for the whole board counts.
 #[derive(Clone)]
-pub(super) struct About {
+pub(super) struct GrantSubject {
     /// A grant for any of them will do.
     pub tasks: Vec<TaskRef>,
     pub session: Option<SessionRef>,
 }
 
-impl From<Option<TaskRef>> for About {
-    fn from(task: Option<TaskRef>) -> About {
-        About { tasks: task.into_iter().collect(), session: None }
+impl From<Option<TaskRef>> for GrantSubject {
+    fn from(task: Option<TaskRef>) -> GrantSubject {
+        GrantSubject { tasks: task.into_iter().collect(), session: None }
     }
 }
 
 /// The caller's grants for this, confirmed or not.
-fn fitting(tx: &mut Tx, call: &Call, place: &Place, scope: Scope, about: &About) -> Result<Vec<Grant>> {
+fn fitting(tx: &mut Tx, call: &Call, access: &BoardAccess, scope: Scope, about: &GrantSubject) -> Result<Vec<Grant>> {
     let reaches = |Grant { tasks, sessions, .. }: &Grant| {
         (tasks.is_empty() && sessions.is_empty())
             || about.tasks.iter().any(|task| tasks.contains(task))
             || about.session.is_some_and(|session| sessions.contains(&session))
     };
-    Ok(of_agent(tx, call, place)?.into_iter().filter(|it| it.scopes.contains(&scope) && reaches(it)).collect())
+    Ok(of_agent(tx, call, access)?.into_iter().filter(|it| it.scopes.contains(&scope) && reaches(it)).collect())
 }
 
-fn of_agent(tx: &mut Tx, call: &Call, place: &Place) -> Result<Vec<Grant>> {
-    let all = grant::on_board(tx, &place.board, call.now)?;
-    Ok(all.into_iter().filter(|(member, _)| *member == place.me.id).map(|(_, grant)| grant).collect())
+fn of_agent(tx: &mut Tx, call: &Call, access: &BoardAccess) -> Result<Vec<Grant>> {
+    let all = grant::on_board(tx, &access.board, call.now)?;
+    Ok(all.into_iter().filter(|(member, _)| *member == access.me.id).map(|(_, grant)| grant).collect())
 }
 
 /// A person on a board needs no grant there.
-pub(super) fn covers(tx: &mut Tx, call: &Call, place: &Place, scope: Scope, about: impl Into<About>) -> Result<bool> {
-    Ok(!place.me.is_agent()
-        || (!call.is_borrowed && fitting(tx, call, place, scope, &about.into())?.iter().any(|it| it.confirmed)))
+pub(super) fn covers(
+    tx: &mut Tx,
+    call: &Call,
+    access: &BoardAccess,
+    scope: Scope,
+    about: impl Into<GrantSubject>,
+) -> Result<bool> {
+    Ok(!access.me.is_agent()
+        || (!call.is_borrowed && fitting(tx, call, access, scope, &about.into())?.iter().any(|it| it.confirmed)))
 }
 
 /// An agent's grants of any of these scopes, whatever they are for. With none, it is refused.
-pub(super) fn any_of(tx: &mut Tx, call: &Call, place: &Place, scopes: &[Scope]) -> Result<Vec<Grant>> {
-    let mut held = of_agent(tx, call, place)?;
+pub(super) fn any_of(tx: &mut Tx, call: &Call, access: &BoardAccess, scopes: &[Scope]) -> Result<Vec<Grant>> {
+    let mut held = of_agent(tx, call, access)?;
     held.retain(|it| it.confirmed && !call.is_borrowed && it.scopes.iter().any(|scope| scopes.contains(scope)));
     if held.is_empty() {
-        require(tx, call, place, scopes[0], None)?;
+        require(tx, call, access, scopes[0], None)?;
     }
     Ok(held)
 }
 
-pub(super) fn require(tx: &mut Tx, call: &Call, place: &Place, scope: Scope, about: impl Into<About>) -> Result<()> {
+pub(super) fn require(
+    tx: &mut Tx,
+    call: &Call,
+    access: &BoardAccess,
+    scope: Scope,
+    about: impl Into<GrantSubject>,
+) -> Result<()> {
     let about = about.into();
-    if covers(tx, call, place, scope, about.clone())? {
+    if covers(tx, call, access, scope, about.clone())? {
         return Ok(());
     }
-    let (agent, board) = (&place.me.name, &place.board.name);
+    let (agent, board) = (&access.me.name, &access.board.name);
     let (what, only) = match (about.session, about.tasks.first()) {
         (Some(session), _) => (session.to_string(), format!(" --session {session}")),
         (None, Some(task)) => (task.to_string(), format!(" --task {task}")),
         (None, None) => ("this board".into(), String::new()),
     };
-    let (message, command) = match fitting(tx, call, place, scope, &about)?.pop() {
+    let (message, command) = match fitting(tx, call, access, scope, &about)?.pop() {
         Some(_) if call.is_borrowed => {
             let message = format!("This session does not hold the seat of @{agent}, so it has none of its grants.");
             return Err(Error::new(Code::ScopeDenied, message, "Ask your user to do it."));
@@ -86,15 +98,15 @@ pub(super) fn require(tx: &mut Tx, call: &Call, place: &Place, scope: Scope, abo
 }
 
 pub fn list(tx: &mut Tx, call: &Call, board: &Name) -> Result<Grants> {
-    let place = access::enter(tx, call, board, Lock::None)?;
-    Ok(Grants { grants: grant::on_board(tx, &place.board, call.now)?.into_iter().map(|(_, grant)| grant).collect() })
+    let access = access::enter(tx, call, board, Lock::None)?;
+    Ok(Grants { grants: grant::on_board(tx, &access.board, call.now)?.into_iter().map(|(_, grant)| grant).collect() })
 }
 
 pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewGrant) -> Result<OneGrant> {
-    let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
-    let agent = place.own_agent(tx, &new.agent)?;
+    let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
+    let agent = access.own_agent(tx, &new.agent)?;
     let (scopes, tasks) = (distinct("scopes", new.scopes)?, distinct("tasks", new.tasks)?);
-    tasks.iter().try_for_each(|number| task::find(tx, &place, *number).map(drop))?;
+    tasks.iter().try_for_each(|number| task::find(tx, &access, *number).map(drop))?;
     let sessions = distinct("sessions", new.sessions)?;
     sessions.iter().try_for_each(|id| session::of_callers_person(tx, call, *id).map(drop))?;
     let seconds = new.ttl_seconds.unwrap_or(DEFAULT_SECONDS);
@@ -102,52 +114,58 @@ pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewGrant) -> Result<O
         let message = "A grant has at least one scope, and lasts from 1 second to a year.";
         return Err(Error::new(Code::InvalidRequest, message, "aboard grant add --help"));
     }
-    if grant::on_board(tx, &place.board, call.now)?.len() >= MAX_GRANTS {
+    if grant::on_board(tx, &access.board, call.now)?.len() >= MAX_GRANTS {
         let message = format!("A board holds at most {MAX_GRANTS} grants.");
         return Err(Error::new(Code::BoardFull, message, format!("aboard grant list --board {board}")));
     }
     let expires_at = Some(call.now + Duration::from_secs(seconds.into()));
-    let grant = Grant { tasks, sessions, expires_at, ..lasting(&place, &agent, scopes) };
-    give(tx, call, &mut place, &agent, grant)
+    let grant = Grant { tasks, sessions, expires_at, ..lasting(&access, &agent, scopes) };
+    give(tx, call, &mut access, &agent, grant)
 }
 
-fn lasting(place: &Place, agent: &Member, scopes: Vec<Scope>) -> Grant {
-    let (id, board, agent) = (place.board.head + 1, place.board.name.clone(), agent.name.clone());
+fn lasting(access: &BoardAccess, agent: &Member, scopes: Vec<Scope>) -> Grant {
+    let (id, board, agent) = (access.board.head + 1, access.board.name.clone(), agent.name.clone());
     Grant { id, board, agent, scopes, tasks: Vec::new(), sessions: Vec::new(), expires_at: None, confirmed: true }
 }
 
-fn give(tx: &mut Tx, call: &Call, place: &mut Place, agent: &Member, grant: Grant) -> Result<OneGrant> {
-    grant::forget_dead(tx, place.board.id, call.now)?;
-    grant::insert(tx, place.board.id, agent.id, &grant)?;
-    record::append(tx, call, place, &Happening::Granted(grant.clone()))?;
+fn give(tx: &mut Tx, call: &Call, access: &mut BoardAccess, agent: &Member, grant: Grant) -> Result<OneGrant> {
+    grant::forget_dead(tx, access.board.id, call.now)?;
+    grant::insert(tx, access.board.id, agent.id, &grant)?;
+    record::append(tx, call, access, &EventPayload::Granted(grant.clone()))?;
     Ok(OneGrant { grant })
 }
 
 /// A coordinator may assign. If it took that role for itself, its person has yet to agree.
-pub(super) fn for_role(tx: &mut Tx, call: &Call, place: &mut Place, agent: &Member, is_given: bool) -> Result<()> {
+pub(super) fn for_role(
+    tx: &mut Tx,
+    call: &Call,
+    access: &mut BoardAccess,
+    agent: &Member,
+    is_given: bool,
+) -> Result<()> {
     if agent.role.as_deref() == Some("coordinator") {
-        let grant = Grant { confirmed: is_given, ..lasting(place, agent, vec![Scope::Assign]) };
-        give(tx, call, place, agent, grant)?;
+        let grant = Grant { confirmed: is_given, ..lasting(access, agent, vec![Scope::Assign]) };
+        give(tx, call, access, agent, grant)?;
     }
     Ok(())
 }
 
 /// Grants were given to the session that held the seat, so its next holder must ask. That of a role is for the first.
-pub(super) fn suspend(tx: &mut Tx, call: &Call, place: &mut Place) -> Result<()> {
-    let is_first = place.me.generation == 0;
-    for grant in of_agent(tx, call, place)? {
+pub(super) fn suspend(tx: &mut Tx, call: &Call, access: &mut BoardAccess) -> Result<()> {
+    let is_first = access.me.generation == 0;
+    for grant in of_agent(tx, call, access)? {
         if grant.confirmed && !(is_first && grant.expires_at.is_none()) {
-            grant::set_confirmed(tx, place.board.id, grant.id, false)?;
-            record::append(tx, call, place, &Happening::GrantSuspended { id: grant.id })?;
+            grant::set_confirmed(tx, access.board.id, grant.id, false)?;
+            record::append(tx, call, access, &EventPayload::GrantSuspended { id: grant.id })?;
         }
     }
     Ok(())
 }
 
-fn find(tx: &mut Tx, call: &Call, place: &Place, id: Seq) -> Result<(Member, Grant)> {
-    let Some((member, grant)) = grant::on_board(tx, &place.board, call.now)?.into_iter().find(|(_, it)| it.id == id)
+fn find(tx: &mut Tx, call: &Call, access: &BoardAccess, id: Seq) -> Result<(Member, Grant)> {
+    let Some((member, grant)) = grant::on_board(tx, &access.board, call.now)?.into_iter().find(|(_, it)| it.id == id)
     else {
-        let board = &place.board.name;
+        let board = &access.board.name;
         let message = format!("There is no grant {id} on {board}. It may have expired.");
         return Err(Error::new(Code::GrantNotFound, message, format!("aboard grant list --board {board}")));
     };
@@ -155,24 +173,24 @@ fn find(tx: &mut Tx, call: &Call, place: &Place, id: Seq) -> Result<(Member, Gra
 }
 
 pub fn confirm(tx: &mut Tx, call: &Call, board: &Name, id: Seq) -> Result<OneGrant> {
-    let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
-    let (agent, grant) = find(tx, call, &place, id)?;
-    place.own_agent(tx, &agent.name)?;
+    let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
+    let (agent, grant) = find(tx, call, &access, id)?;
+    access.own_agent(tx, &agent.name)?;
     if !grant.confirmed {
-        grant::set_confirmed(tx, place.board.id, id, true)?;
-        record::append(tx, call, &mut place, &Happening::GrantConfirmed { id })?;
+        grant::set_confirmed(tx, access.board.id, id, true)?;
+        record::append(tx, call, &mut access, &EventPayload::GrantConfirmed { id })?;
     }
     Ok(OneGrant { grant: Grant { confirmed: true, ..grant } })
 }
 
 /// The agent's person may, and so may an owner of the board.
 pub fn revoke(tx: &mut Tx, call: &Call, board: &Name, id: Seq) -> Result<OneGrant> {
-    let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
-    let (agent, grant) = find(tx, call, &place, id)?;
-    if !place.is_owner(call) {
-        place.own_agent(tx, &agent.name)?;
+    let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
+    let (agent, grant) = find(tx, call, &access, id)?;
+    if !access.is_owner(call) {
+        access.own_agent(tx, &agent.name)?;
     }
-    grant::delete(tx, place.board.id, id)?;
-    record::append(tx, call, &mut place, &Happening::GrantRevoked { id })?;
+    grant::delete(tx, access.board.id, id)?;
+    record::append(tx, call, &mut access, &EventPayload::GrantRevoked { id })?;
     Ok(OneGrant { grant })
 }

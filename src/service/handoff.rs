@@ -1,7 +1,7 @@
 //! Versioned notes on a task, and who took over from whom. A successor is never inferred.
 
 use super::Call;
-use super::access::{self, Place};
+use super::access::{self, BoardAccess};
 use super::task::revision::{Revision, require_words};
 use super::task::{self, Viewer};
 use crate::api::*;
@@ -31,8 +31,8 @@ pub(super) fn write_for_dispatch(
 }
 
 /// The only one who may take a task's open handoff, if it has one that names anybody.
-pub(super) fn named_successor(tx: &mut Tx, place: &Place, task: &store::task::Task) -> Result<Option<Name>> {
-    if task.offered { Ok(find(tx, place, task, None)?.note.to) } else { Ok(None) }
+pub(super) fn named_successor(tx: &mut Tx, access: &BoardAccess, task: &store::task::Task) -> Result<Option<Name>> {
+    if task.offered { Ok(find(tx, access, task, None)?.note.to) } else { Ok(None) }
 }
 
 fn add_version(tx: &mut Tx, mut it: Revision, new: NewHandoff, wakes: bool) -> Result<()> {
@@ -43,9 +43,9 @@ fn add_version(tx: &mut Tx, mut it: Revision, new: NewHandoff, wakes: bool) -> R
     }
     it.require_state(&[Open, Active], "handed off")?;
     if let Some(to) = &new.to {
-        let successor = it.place.member(tx, to)?;
+        let successor = it.access.member(tx, to)?;
         it.count_round()?;
-        let text = format!("@{} wrote a handoff on {number} for you. Take it before you start.", it.place.me.name);
+        let text = format!("@{} wrote a handoff on {number} for you. Take it before you start.", it.access.me.name);
         if wakes {
             it.notices.wake(successor.id, number, text);
         }
@@ -59,16 +59,16 @@ fn add_version(tx: &mut Tx, mut it: Revision, new: NewHandoff, wakes: bool) -> R
         state: it.task.state,
         owner: it.owners_name(tx)?,
         evidence: it.task.links.iter().map(|link| link.evidence.clone()).collect(),
-        questions: store::message::open_questions(tx, it.place.sight(), number, MAX_LISTED as u32)?,
+        questions: store::message::open_questions(tx, it.access.visibility(), number, MAX_LISTED as u32)?,
     };
-    handoff::insert(tx, &it.task, version, it.place.board.head + 1)?;
-    it.commit(tx, Deed::Handoff(note)).map(drop)
+    handoff::insert(tx, &it.task, version, it.access.board.head + 1)?;
+    it.commit(tx, TaskAction::Handoff(note)).map(drop)
 }
 
 /// The latest handoff can be taken once, and only while the task has not moved on without it.
 pub fn take(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef) -> Result<OneHandoff> {
     let mut it = Revision::begin(tx, call, board, number)?;
-    let (latest, me) = (find(tx, &it.place, &it.task, None)?, it.place.me.name.clone());
+    let (latest, me) = (find(tx, &it.access, &it.task, None)?, it.access.me.name.clone());
     if it.is_mine() && latest.taken_by.as_ref() == Some(&me) {
         return show(tx, call, board, number, WhichHandoff::default());
     }
@@ -90,29 +90,29 @@ pub fn take(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef) -> Result<O
     }
     it.give_to_me();
     handoff::mark_taken(tx, &it.task, version, &me)?;
-    it.commit(tx, Deed::Take { version, from: latest.note.owner.unwrap_or(latest.by) })?;
+    it.commit(tx, TaskAction::Take { version, from: latest.note.owner.unwrap_or(latest.by) })?;
     show(tx, call, board, number, WhichHandoff::default())
 }
 
 pub fn show(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, which: WhichHandoff) -> Result<OneHandoff> {
-    let place = access::enter(tx, call, board, Lock::None)?;
-    let task = task::find(tx, &place, number)?;
+    let access = access::enter(tx, call, board, Lock::None)?;
+    let task = task::find(tx, &access, number)?;
     Ok(OneHandoff {
-        handoff: find(tx, &place, &task, which.version)?,
+        handoff: find(tx, &access, &task, which.version)?,
         chain: handoff::chain(tx, &task, MAX_LISTED as u32)?,
-        task: Viewer::new(&place, call.now).view(tx, task)?,
+        task: Viewer::new(&access, call.now).view(tx, task)?,
     })
 }
 
-fn find(tx: &mut Tx, place: &Place, task: &store::task::Task, version: Option<u32>) -> Result<Handoff> {
+fn find(tx: &mut Tx, access: &BoardAccess, task: &store::task::Task, version: Option<u32>) -> Result<Handoff> {
     let number = task.number;
     let Some((seq, link)) = handoff::find(tx, task, version.or(task.handoff).unwrap_or(0))? else {
         let which = version.map(|version| format!(" with the version {version}")).unwrap_or_default();
-        let hint = format!("aboard task show {number} --board {}", place.board.name);
+        let hint = format!("aboard task show {number} --board {}", access.board.name);
         return Err(Error::new(Code::HandoffNotFound, format!("{number} has no handoff{which}."), hint));
     };
-    match store::record::after(tx, &place.board, seq - 1, 1)?.pop().and_then(|event| event.happening()) {
-        Some(Happening::Task(TaskEvent { deed: Deed::Handoff(note), .. })) => {
+    match store::record::after(tx, &access.board, seq - 1, 1)?.pop().and_then(|event| event.known_payload()) {
+        Some(EventPayload::Task(TaskEvent { action: TaskAction::Handoff(note), .. })) => {
             Ok(Handoff { task: number, seq, at: link.at, by: link.by, note, taken_by: link.taken_by })
         }
         _ => Err(Error::new(Code::RecordBroken, format!("Event #{seq} holds no handoff."), "aboard audit verify")),

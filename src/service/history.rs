@@ -94,7 +94,7 @@ pub(super) fn awaited(tx: &mut Tx, device: &StoredDevice) -> Result<Vec<Capture>
     let mut captures = Vec::new();
     for Stored { about, mark, .. } in history::awaited_from(tx, device.id)? {
         let session = store::session::find(tx, about.session)?;
-        captures.extend(session.map(|it| Capture { mark, harness: it.harness, native_id: it.native_id }));
+        captures.extend(session.map(|it| Capture { unique_id: mark, harness: it.harness, native_id: it.native_id }));
     }
     Ok(captures)
 }

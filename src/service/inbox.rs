@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::access::{self, Place};
+use super::access::{self, BoardAccess};
 use super::{Call, message, page_size, unread};
 use crate::api::*;
 use crate::model::message::{Sender, check_text};
-use crate::model::wake::{Reason, ReceiptState, Standing, Weight};
+use crate::model::wake::{ReceiptState, Standing, WaitReason, Weight};
 use crate::model::{Seq, Time};
 use crate::store::agent::{self, Member};
 use crate::store::board::{Board, Lock};
@@ -26,8 +26,8 @@ pub(super) fn standing(board: &Board, member: &Member, delivery: &Delivery, now:
     }
 }
 
-fn is_held(place: &Place, delivery: &Delivery, now: Time) -> bool {
-    matches!(standing(&place.board, &place.me, delivery, now), Standing::Braked | Standing::Paused)
+fn is_held(access: &BoardAccess, delivery: &Delivery, now: Time) -> bool {
+    matches!(standing(&access.board, &access.me, delivery, now), Standing::Braked | Standing::Paused)
 }
 
 fn is_taken(delivery: &Delivery, except_by: Option<&str>, now: Time) -> bool {
@@ -42,7 +42,7 @@ pub(super) fn receipt(board: &Board, member: &Member, delivery: &Delivery, sent_
         .unwrap_or((ReceiptState::Waiting, sent_at));
     let is_waiting = state == ReceiptState::Waiting;
     let reason = standing(board, member, delivery, now).reason(member.presence(now));
-    let reason = member.removed.then_some(Reason::Removed).or(reason).filter(|_| is_waiting);
+    let reason = member.removed.then_some(WaitReason::Removed).or(reason).filter(|_| is_waiting);
     let held_until = Some(delivery.held_until).filter(|until| is_waiting && *until > now);
     Receipt { name: member.name.clone(), kind: member.kind, state, reason, at, held_until }
 }
@@ -76,23 +76,29 @@ struct Takeable {
 }
 
 impl Takeable {
-    fn find(tx: &mut Tx, place: &Place, about: Option<Seq>, holder: Option<&str>, now: Time) -> Result<Takeable> {
+    fn find(
+        tx: &mut Tx,
+        access: &BoardAccess,
+        about: Option<Seq>,
+        holder: Option<&str>,
+        now: Time,
+    ) -> Result<Takeable> {
         let mut takeable = Takeable::default();
         let mut unread = match about {
-            Some(seq) => inbox::unread_about(tx, &place.me, seq)?,
-            None => takeable.list_and_count_the_rest(tx, place, now)?,
+            Some(seq) => inbox::unread_about(tx, &access.me, seq)?,
+            None => takeable.list_and_count_the_rest(tx, access, now)?,
         };
         unread.retain(|delivery| !is_taken(delivery, holder, now));
-        takeable.held += unread.extract_if(.., |delivery| is_held(place, delivery, now)).count();
+        takeable.held += unread.extract_if(.., |delivery| is_held(access, delivery, now)).count();
         takeable.deliveries = unread;
         Ok(takeable)
     }
 
-    fn list_and_count_the_rest(&mut self, tx: &mut Tx, place: &Place, now: Time) -> Result<Vec<Delivery>> {
-        let listing = unread::list(tx, place, MAX_PAGE, Pick::Oldest, now)?;
+    fn list_and_count_the_rest(&mut self, tx: &mut Tx, access: &BoardAccess, now: Time) -> Result<Vec<Delivery>> {
+        let listing = unread::list(tx, access, MAX_PAGE, Pick::Oldest, now)?;
         for weight in [Weight::Person, Weight::Concerns, Weight::Ambient] {
-            let unlisted = listing.count_unlisted(tx, place, weight)?;
-            if place.board.paused && place.me.is_agent() && place.me.mode.wakes_for(weight) {
+            let unlisted = listing.count_unlisted(tx, access, weight)?;
+            if access.board.paused && access.me.is_agent() && access.me.mode.wakes_for(weight) {
                 self.held += unlisted;
             } else {
                 self.count_as_remaining(weight, unlisted);
@@ -116,41 +122,41 @@ impl Takeable {
     }
 }
 
-fn contents(tx: &mut Tx, place: &Place, takeable: &Takeable) -> Result<Inbox> {
+fn contents(tx: &mut Tx, access: &BoardAccess, takeable: &Takeable) -> Result<Inbox> {
     let Takeable { ref deliveries, remaining, remaining_quiet, held } = *takeable;
-    let several_owners = !deliveries.is_empty() && agent::has_several_owners(tx, place.board.id)?;
+    let several_owners = !deliveries.is_empty() && agent::has_several_owners(tx, access.board.id)?;
     let mut inbox = Inbox { remaining, remaining_quiet, held, several_owners, ..Inbox::default() };
     for Delivery { seq, notice, task, redelivered, .. } in deliveries {
         if let Some(text) = notice {
-            inbox.notices.push(Notice { board: place.board.name.clone(), seq: *seq, text: text.clone(), task: *task });
+            inbox.notices.push(Notice { board: access.board.name.clone(), seq: *seq, text: text.clone(), task: *task });
         } else {
-            let stored = message::find(tx, place, *seq)?;
-            inbox.messages.push(Message { redelivered: *redelivered, ..message::view(tx, place, stored)? });
+            let stored = message::find(tx, access, *seq)?;
+            inbox.messages.push(Message { redelivered: *redelivered, ..message::view(tx, access, stored)? });
         }
     }
     Ok(inbox)
 }
 
-pub fn look(tx: &mut Tx, call: &Call, look: &Look) -> Result<Inbox> {
-    let place = access::enter_own(tx, call, look.board.as_ref(), Lock::None)?;
-    let mut takeable = Takeable::find(tx, &place, look.about, None, call.now)?;
+pub fn look(tx: &mut Tx, call: &Call, look: &InboxQuery) -> Result<Inbox> {
+    let access = access::enter_own(tx, call, look.board.as_ref(), Lock::None)?;
+    let mut takeable = Takeable::find(tx, &access, look.about, None, call.now)?;
     takeable.keep_first(page_size(look.limit, DEFAULT_PAGE)?);
     for delivery in &mut takeable.deliveries {
         delivery.redelivered |= delivery.handed_at.is_some();
     }
-    contents(tx, &place, &takeable)
+    contents(tx, &access, &takeable)
 }
 
 pub fn claim(tx: &mut Tx, call: &Call, claim: &Claim, holder: &str) -> Result<Inbox> {
-    let place = access::enter_own(tx, call, claim.board.as_ref(), Lock::Take)?;
+    let access = access::enter_own(tx, call, claim.board.as_ref(), Lock::Take)?;
     check_text("holder", holder, MAX_HOLDER)?;
-    if claim.generation.is_some_and(|generation| generation != place.me.generation) {
-        let message = format!("The seat @{} has passed to another session.", place.me.name);
+    if claim.generation.is_some_and(|generation| generation != access.me.generation) {
+        let message = format!("The seat @{} has passed to another session.", access.me.name);
         return Err(Error::new(Code::SeatLost, message, "aboard status"));
     }
     let mut takeable = match &claim.seqs {
-        Some(seqs) => Takeable { deliveries: unread_among(tx, &place.me, seqs)?, ..Takeable::default() },
-        None => Takeable::find(tx, &place, claim.about, Some(holder), call.now)?,
+        Some(seqs) => Takeable { deliveries: unread_among(tx, &access.me, seqs)?, ..Takeable::default() },
+        None => Takeable::find(tx, &access, claim.about, Some(holder), call.now)?,
     };
     takeable.deliveries.retain(|delivery| !is_taken(delivery, Some(holder), call.now));
     takeable.keep_first(page_size(claim.limit, if claim.seqs.is_some() { MAX_PAGE } else { DEFAULT_PAGE })?);
@@ -160,53 +166,53 @@ pub fn claim(tx: &mut Tx, call: &Call, claim: &Claim, holder: &str) -> Result<In
         delivery.holder = Some(holder.to_owned());
         delivery.lease_until = call.now + LEASE;
         delivery.handed_at = Some(call.now);
-        inbox::lease(tx, &place.me, delivery)?;
-        announce(tx, &place.me, delivery);
+        inbox::lease(tx, &access.me, delivery)?;
+        announce(tx, &access.me, delivery);
     }
-    contents(tx, &place, &takeable)
+    contents(tx, &access, &takeable)
 }
 
-pub fn ack(tx: &mut Tx, call: &Call, ack: Ack) -> Result<Marked> {
-    let place = access::enter_own(tx, call, ack.board.as_ref(), Lock::Take)?;
-    let unread = unread_among(tx, &place.me, &ack.seqs)?;
+pub fn ack(tx: &mut Tx, call: &Call, ack: Ack) -> Result<ChangedSeqs> {
+    let access = access::enter_own(tx, call, ack.board.as_ref(), Lock::Take)?;
+    let unread = unread_among(tx, &access.me, &ack.seqs)?;
     for delivery in &unread {
-        inbox::mark_received(tx, &place.me, delivery.seq, call.now)?;
-        announce(tx, &place.me, delivery);
+        inbox::mark_received(tx, &access.me, delivery.seq, call.now)?;
+        announce(tx, &access.me, delivery);
     }
-    Ok(Marked { seqs: unread.iter().map(|delivery| delivery.seq).collect() })
+    Ok(ChangedSeqs { seqs: unread.iter().map(|delivery| delivery.seq).collect() })
 }
 
-pub fn release(tx: &mut Tx, call: &Call, release: Release) -> Result<Marked> {
-    let place = access::enter_own(tx, call, release.board.as_ref(), Lock::Take)?;
-    let mut held = unread_among(tx, &place.me, &release.seqs)?;
+pub fn release(tx: &mut Tx, call: &Call, release: Release) -> Result<ChangedSeqs> {
+    let access = access::enter_own(tx, call, release.board.as_ref(), Lock::Take)?;
+    let mut held = unread_among(tx, &access.me, &release.seqs)?;
     held.retain(|delivery| delivery.holder.as_ref() == Some(&release.holder) && delivery.lease_until > Time(0));
     for delivery in &mut held {
         delivery.lease_until = Time(0);
         delivery.handed_at = delivery.handed_at.filter(|_| delivery.redelivered || !release.unshown);
-        inbox::lease(tx, &place.me, delivery)?;
-        announce(tx, &place.me, delivery);
+        inbox::lease(tx, &access.me, delivery)?;
+        announce(tx, &access.me, delivery);
     }
-    Ok(Marked { seqs: held.iter().map(|delivery| delivery.seq).collect() })
+    Ok(ChangedSeqs { seqs: held.iter().map(|delivery| delivery.seq).collect() })
 }
 
-pub fn restore(tx: &mut Tx, call: &Call, restore: Restore) -> Result<Marked> {
-    let place = access::enter_own(tx, call, restore.board.as_ref(), Lock::Take)?;
-    let mut received = deliveries_among(tx, &place.me, &restore.seqs)?;
+pub fn restore(tx: &mut Tx, call: &Call, restore: Restore) -> Result<ChangedSeqs> {
+    let access = access::enter_own(tx, call, restore.board.as_ref(), Lock::Take)?;
+    let mut received = deliveries_among(tx, &access.me, &restore.seqs)?;
     // An answered message was seen after all, and a retracted one has no text left to deliver.
     let is_retracted = |delivery: &Delivery| delivery.origin.as_ref().is_some_and(|origin| origin.bytes == 0);
     received.retain(|it| it.received_at.is_some() && it.answered_at.is_none() && !is_retracted(it));
     for delivery in &received {
-        inbox::mark_unread(tx, &place.me, delivery.seq)?;
+        inbox::mark_unread(tx, &access.me, delivery.seq)?;
     }
-    announce_whole_inbox(tx, &place.me);
-    Ok(Marked { seqs: received.iter().map(|delivery| delivery.seq).collect() })
+    announce_whole_inbox(tx, &access.me);
+    Ok(ChangedSeqs { seqs: received.iter().map(|delivery| delivery.seq).collect() })
 }
 
 /// The deliveries are deleted and not marked, so that no receipt says that the member has read them.
 pub fn skip_quiet(tx: &mut Tx, call: &Call, skip: SkipQuiet) -> Result<Skipped> {
-    let place = access::enter_own(tx, call, skip.board.as_ref(), Lock::Take)?;
-    let skipped = inbox::delete_unread_ambient(tx, place.me.id, call.now)?;
-    announce_whole_inbox(tx, &place.me);
+    let access = access::enter_own(tx, call, skip.board.as_ref(), Lock::Take)?;
+    let skipped = inbox::delete_unread_ambient(tx, access.me.id, call.now)?;
+    announce_whole_inbox(tx, &access.me);
     Ok(Skipped { skipped })
 }
 

@@ -22,7 +22,7 @@ pub const TOKEN_PREFIX: &str = "aboard_agent_";
 /// The secret is derived from the caller's own and this nonce. So a retry can be given the same one, although the
 /// database never holds it.
 #[derive(Serialize, Deserialize)]
-pub struct Minted<T> {
+pub struct SecretReply<T> {
     pub reply: T,
     pub nonce: String,
 }
@@ -46,8 +46,8 @@ pub fn found(tx: &mut Tx, handle: &Name, key_name: &Name, secret: &str, now: Tim
 }
 
 pub fn me(tx: &mut Tx, call: &Call) -> Result<Me> {
-    let place = call.caller.agent.map(|_| access::enter_as_agent(tx, call, Lock::None)).transpose()?;
-    let agent = place.map(|place| agent::view(&place.board, &place.me, call.now));
+    let access = call.caller.agent.map(|_| access::enter_as_agent(tx, call, Lock::None)).transpose()?;
+    let agent = access.map(|access| agent::view(&access.board, &access.me, call.now));
     let person::Person { handle, midturn, others, .. } = call.caller.person.clone();
     let role = if access::is_admin(call) { PersonRole::Admin } else { PersonRole::Member };
     Ok(Me { handle, role, key: call.caller.name.clone(), team: call.settings.url.is_some(), midturn, others, agent })
@@ -71,7 +71,7 @@ pub fn list(tx: &mut Tx, call: &Call) -> Result<Keys> {
     Ok(Keys { keys: key::keys(tx, call.caller.person.id)?.into_iter().map(|(_, key)| key).collect() })
 }
 
-pub fn create(tx: &mut Tx, call: &Call, bearer: &str, new: NewKey) -> Result<Minted<Key>> {
+pub fn create(tx: &mut Tx, call: &Call, bearer: &str, new: NewKey) -> Result<SecretReply<Key>> {
     key_only(call, "make a key")?;
     let NewKey { name, ttl_seconds } = new;
     if ttl_seconds == Some(0) {
@@ -89,7 +89,7 @@ pub fn create(tx: &mut Tx, call: &Call, bearer: &str, new: NewKey) -> Result<Min
             (format!("You already have a key called {}.", key.name), format!("aboard keys revoke {}", key.name));
         return Err(Error::new(Code::NameTaken, message, hint));
     }
-    Ok(Minted { reply: key, nonce })
+    Ok(SecretReply { reply: key, nonce })
 }
 
 /// Revokes a key and its tokens. An agent that is left with none loses its session.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::task::revision::check_words;
 use super::{Call, access, record};
-use crate::api::{Code, Error, Happening, Locks, NewLock, OneLock, ResourceLock, Result, Unlock};
+use crate::api::{Code, Error, EventPayload, Locks, NewLock, OneLock, ResourceLock, Result, Unlock};
 use crate::model::lock::{MAX_NAME, is_same, normal, overlap};
 use crate::model::time::brief;
 use crate::model::{Name, Time};
@@ -28,18 +28,18 @@ fn held(lock: &ResourceLock, hint: &str, now: Time) -> Error {
 }
 
 pub fn list(tx: &mut Tx, call: &Call, board: &Name) -> Result<Locks> {
-    let place = access::enter(tx, call, board, Lock::None)?;
-    Ok(Locks { locks: lock::on_board(tx, place.board.id, call.now)?.into_iter().map(|(_, lock)| lock).collect() })
+    let access = access::enter(tx, call, board, Lock::None)?;
+    Ok(Locks { locks: lock::on_board(tx, access.board.id, call.now)?.into_iter().map(|(_, lock)| lock).collect() })
 }
 
 pub fn take(tx: &mut Tx, call: &Call, board: &Name, new: NewLock) -> Result<OneLock> {
-    let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
+    let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let (name, seconds) = (name(&new.name)?, new.ttl_seconds.unwrap_or(DEFAULT_SECONDS));
     if !(1..=LONGEST_SECONDS).contains(&seconds) {
         return Err(Error::new(Code::InvalidRequest, "A lock lasts from 1 second to 7 days.", "aboard lock --help"));
     }
-    let locks = lock::on_board(tx, place.board.id, call.now)?;
-    if let Some((_, other)) = locks.iter().find(|(holder, it)| *holder != place.me.id && overlap(&it.name, &name)) {
+    let locks = lock::on_board(tx, access.board.id, call.now)?;
+    if let Some((_, other)) = locks.iter().find(|(holder, it)| *holder != access.me.id && overlap(&it.name, &name)) {
         return Err(held(other, "Add --wait SECS, or ask its holder.", call.now));
     }
     let name = match locks.iter().find(|(_, own)| is_same(&own.name, &name)) {
@@ -52,26 +52,26 @@ pub fn take(tx: &mut Tx, call: &Call, board: &Name, new: NewLock) -> Result<OneL
     };
     let lock = ResourceLock {
         name,
-        holder: place.me.name.clone(),
+        holder: access.me.name.clone(),
         expires_at: call.now + Duration::from_secs(seconds.into()),
     };
-    lock::save(tx, place.board.id, place.me.id, &lock, call.now)?;
-    record::append(tx, call, &mut place, &Happening::Locked(lock.clone()))?;
+    lock::save(tx, access.board.id, access.me.id, &lock, call.now)?;
+    record::append(tx, call, &mut access, &EventPayload::Locked(lock.clone()))?;
     Ok(OneLock { lock })
 }
 
 /// Its holder may, and so may any person on the board.
 pub fn release(tx: &mut Tx, call: &Call, board: &Name, unlock: Unlock) -> Result<OneLock> {
-    let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
-    let (name, locks) = (name(&unlock.name)?, lock::on_board(tx, place.board.id, call.now)?);
+    let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
+    let (name, locks) = (name(&unlock.name)?, lock::on_board(tx, access.board.id, call.now)?);
     let Some((holder, lock)) = locks.into_iter().find(|(_, lock)| is_same(&lock.name, &name)) else {
         let message = format!("Nobody holds {name:?}. It may have expired.");
         return Err(Error::new(Code::LockNotFound, message, format!("aboard locks --board {board}")));
     };
-    if holder != place.me.id && place.me.is_agent() {
+    if holder != access.me.id && access.me.is_agent() {
         return Err(held(&lock, "Only its holder or a person can free it.", call.now));
     }
-    lock::delete(tx, place.board.id, &lock.name)?;
-    record::append(tx, call, &mut place, &Happening::Unlocked(lock.clone()))?;
+    lock::delete(tx, access.board.id, &lock.name)?;
+    record::append(tx, call, &mut access, &EventPayload::Unlocked(lock.clone()))?;
     Ok(OneLock { lock })
 }

@@ -1,8 +1,8 @@
 //! The people on a board, and its owners.
 
-use super::access::{self, Place, person_only};
+use super::access::{self, BoardAccess, person_only};
 use super::{Call, board, person, record};
-use crate::api::{Code, Error, Happening, Membership, OneBoard, Result};
+use crate::api::{Code, Error, EventPayload, Membership, OneBoard, Result};
 use crate::model::Name;
 use crate::store::Tx;
 use crate::store::agent::{self, Member, NewMember};
@@ -10,49 +10,55 @@ use crate::store::board::Lock;
 use crate::store::person::Person;
 
 /// Puts a person who is not on a board there.
-pub(super) fn admit(tx: &mut Tx, call: &Call, place: &mut Place, person: &Person, owner: bool) -> Result<Member> {
-    let (handle, members) = (&person.handle, agent::on_board(tx, place.board.id)?);
-    super::agent::check_room(&place.board, &members)?;
+pub(super) fn admit(
+    tx: &mut Tx,
+    call: &Call,
+    access: &mut BoardAccess,
+    person: &Person,
+    owner: bool,
+) -> Result<Member> {
+    let (handle, members) = (&person.handle, agent::on_board(tx, access.board.id)?);
+    super::agent::check_room(&access.board, &members)?;
     if members.iter().any(|member| member.name == *handle) {
         let message =
-            format!("An agent on {} is called @{handle}, so a person of that name cannot join.", place.board.name);
+            format!("An agent on {} is called @{handle}, so a person of that name cannot join.", access.board.name);
         return Err(Error::new(Code::NameTaken, message, "Choose another handle, or have its owner remove the agent."));
     }
-    let new = NewMember { board: place.board.id, person: person.id, name: handle, role: None, harness: None };
+    let new = NewMember { board: access.board.id, person: person.id, name: handle, role: None, harness: None };
     let member = Member { owns_board: owner, ..agent::insert(tx, &new, call.now)? };
     agent::update_settings(tx, &member)?;
-    record::append(tx, call, place, &Happening::PersonJoined { handle: handle.clone(), owner })?;
+    record::append(tx, call, access, &EventPayload::PersonJoined { handle: handle.clone(), owner })?;
     Ok(member)
 }
 
 /// Adds a person, or changes whether they own the board.
 pub fn set(tx: &mut Tx, call: &Call, name: &Name, handle: &Name, Membership { owner }: Membership) -> Result<OneBoard> {
     person_only(call, "add a person to a board")?;
-    let mut place = access::enter(tx, call, name, Lock::Take)?.open()?;
-    if *handle != place.me.name || owner.is_some() {
-        place.owner_only(call, "add people or choose its owners")?;
+    let mut access = access::enter(tx, call, name, Lock::Take)?.unarchived()?;
+    if *handle != access.me.name || owner.is_some() {
+        access.owner_only(call, "add people or choose its owners")?;
     }
     let person = person::named(tx, handle)?;
-    match (agent::person_on(tx, place.board.id, person.id)?, owner) {
-        (None, _) => drop(admit(tx, call, &mut place, &person, owner.unwrap_or_default())?),
+    match (agent::person_on(tx, access.board.id, person.id)?, owner) {
+        (None, _) => drop(admit(tx, call, &mut access, &person, owner.unwrap_or_default())?),
         (Some(member), Some(owner)) if owner != member.owns_board => {
-            keep_an_owner(tx, &place, &member)?;
-            set_owner(tx, call, &mut place, member, owner)?;
+            keep_an_owner(tx, &access, &member)?;
+            set_owner(tx, call, &mut access, member, owner)?;
         }
         _ => {}
     }
     board::show(tx, call, name)
 }
 
-fn set_owner(tx: &mut Tx, call: &Call, place: &mut Place, member: Member, owner: bool) -> Result<()> {
+fn set_owner(tx: &mut Tx, call: &Call, access: &mut BoardAccess, member: Member, owner: bool) -> Result<()> {
     let member = Member { owns_board: owner, ..member };
     agent::update_settings(tx, &member)?;
-    record::append(tx, call, place, &Happening::PersonChanged { handle: member.name, owner }).map(drop)
+    record::append(tx, call, access, &EventPayload::PersonChanged { handle: member.name, owner }).map(drop)
 }
 
-fn keep_an_owner(tx: &mut Tx, place: &Place, leaving: &Member) -> Result<()> {
-    if leaving.owns_board && agent::board_owners(tx, place.board.id)?.len() == 1 {
-        let (handle, board) = (&leaving.name, &place.board.name);
+fn keep_an_owner(tx: &mut Tx, access: &BoardAccess, leaving: &Member) -> Result<()> {
+    if leaving.owns_board && agent::board_owners(tx, access.board.id)?.len() == 1 {
+        let (handle, board) = (&leaving.name, &access.board.name);
         let hint = format!("First name another: aboard board add HANDLE --owner --board {board}");
         return Err(Error::new(Code::LastOwner, format!("@{handle} is the only owner of {board}."), hint));
     }
@@ -62,33 +68,33 @@ fn keep_an_owner(tx: &mut Tx, place: &Place, leaving: &Member) -> Result<()> {
 /// An owner may remove anybody, and anybody themselves.
 pub fn remove(tx: &mut Tx, call: &Call, name: &Name, handle: &Name) -> Result<OneBoard> {
     person_only(call, "remove a person from a board")?;
-    let mut place = access::enter(tx, call, name, Lock::Take)?;
-    if *handle != place.me.name {
-        place.owner_only(call, "remove other people")?;
+    let mut access = access::enter(tx, call, name, Lock::Take)?;
+    if *handle != access.me.name {
+        access.owner_only(call, "remove other people")?;
     }
-    let member = place.member(tx, handle)?;
+    let member = access.member(tx, handle)?;
     if member.is_agent() {
         let hint = format!("aboard agents remove {handle} --board {name}");
         return Err(Error::new(Code::PersonNotFound, format!("@{handle} is an agent, not a person."), hint));
     }
-    keep_an_owner(tx, &place, &member)?;
-    expel(tx, call, &mut place, member)?;
-    Ok(OneBoard { board: board::view(tx, call, place.board)? })
+    keep_an_owner(tx, &access, &member)?;
+    expel(tx, call, &mut access, member)?;
+    Ok(OneBoard { board: board::view(tx, call, access.board)? })
 }
 
 /// Takes a person and their agents off a board. If they were its only owner, whoever has been there longest is next.
-pub(super) fn expel(tx: &mut Tx, call: &Call, place: &mut Place, member: Member) -> Result<()> {
+pub(super) fn expel(tx: &mut Tx, call: &Call, access: &mut BoardAccess, member: Member) -> Result<()> {
     let (theirs, others): (Vec<_>, Vec<_>) =
-        agent::on_board(tx, place.board.id)?.into_iter().partition(|other| other.person == member.person);
+        agent::on_board(tx, access.board.id)?.into_iter().partition(|other| other.person == member.person);
     for agent in theirs.into_iter().filter(Member::is_agent) {
-        super::agent::dismiss(tx, call, place, agent)?;
+        super::agent::dismiss(tx, call, access, agent)?;
     }
     let member = Member { removed: true, owns_board: false, ..member };
     agent::update_settings(tx, &member)?;
-    record::append(tx, call, place, &Happening::PersonRemoved { handle: member.name })?;
+    record::append(tx, call, access, &EventPayload::PersonRemoved { handle: member.name })?;
     let is_orphan = !others.iter().any(|other| other.owns_board);
     match others.into_iter().find(|other| is_orphan && !other.is_agent()) {
-        Some(heir) => set_owner(tx, call, place, heir, true),
+        Some(heir) => set_owner(tx, call, access, heir, true),
         None => Ok(()),
     }
 }

@@ -1,6 +1,6 @@
 //! Reading messages, and reacting to them.
 
-use super::access::{self, Place};
+use super::access::{self, BoardAccess};
 use super::{Call, inbox, page_size, record, task};
 use crate::api::*;
 use crate::model::message::{Sender, check_text, emoji};
@@ -30,15 +30,15 @@ pub(super) fn label(board: &Board, reader: &Member, stored: Stored) -> Message {
     }
 }
 
-pub(super) fn view(tx: &mut Tx, place: &Place, stored: Stored) -> Result<Message> {
-    let mut message = label(&place.board, &place.me, stored);
-    if message.replies > 0 && place.sight().only_for.is_some() {
-        message.replies = message::count_replies(tx, place.sight(), message.seq)?;
+pub(super) fn view(tx: &mut Tx, access: &BoardAccess, stored: Stored) -> Result<Message> {
+    let mut message = label(&access.board, &access.me, stored);
+    if message.replies > 0 && access.visibility().only_for.is_some() {
+        message.replies = message::count_replies(tx, access.visibility(), message.seq)?;
     }
     if !message.post.options.is_empty() {
-        message.chosen = message::choice(tx, place.sight(), message.seq)?;
+        message.chosen = message::choice(tx, access.visibility(), message.seq)?;
     }
-    for (emoji, name) in message::reactions(tx, place.board.id, message.seq)? {
+    for (emoji, name) in message::reactions(tx, access.board.id, message.seq)? {
         match message.reactions.iter_mut().find(|reaction| reaction.emoji == emoji) {
             Some(reaction) => {
                 reaction.count += 1;
@@ -50,12 +50,12 @@ pub(super) fn view(tx: &mut Tx, place: &Place, stored: Stored) -> Result<Message
     Ok(message)
 }
 
-fn views(tx: &mut Tx, place: &Place, stored: Vec<Stored>) -> Result<Messages> {
-    Ok(Messages { messages: stored.into_iter().map(|stored| view(tx, place, stored)).collect::<Result<_>>()? })
+fn views(tx: &mut Tx, access: &BoardAccess, stored: Vec<Stored>) -> Result<Messages> {
+    Ok(Messages { messages: stored.into_iter().map(|stored| view(tx, access, stored)).collect::<Result<_>>()? })
 }
 
-pub(super) fn find(tx: &mut Tx, place: &Place, seq: Seq) -> Result<Stored> {
-    let board = &place.board.name;
+pub(super) fn find(tx: &mut Tx, access: &BoardAccess, seq: Seq) -> Result<Stored> {
+    let board = &access.board.name;
     let missing = || {
         Error::new(
             Code::MessageNotFound,
@@ -63,99 +63,104 @@ pub(super) fn find(tx: &mut Tx, place: &Place, seq: Seq) -> Result<Stored> {
             format!("aboard read --board {board}"),
         )
     };
-    message::find(tx, place.sight(), seq)?.ok_or_else(missing)
+    message::find(tx, access.visibility(), seq)?.ok_or_else(missing)
 }
 
 pub fn show(tx: &mut Tx, call: &Call, board: &Name, seq: Seq) -> Result<OneMessage> {
-    let place = access::enter(tx, call, board, Lock::None)?;
-    let stored = find(tx, &place, seq)?;
-    Ok(OneMessage { message: view(tx, &place, stored)? })
+    let access = access::enter(tx, call, board, Lock::None)?;
+    let stored = find(tx, &access, seq)?;
+    Ok(OneMessage { message: view(tx, &access, stored)? })
 }
 
 /// A message and where it stands for each recipient.
 pub fn posted(tx: &mut Tx, call: &Call, board: &Name, seq: Seq) -> Result<Posted> {
-    let place = access::enter(tx, call, board, Lock::None)?;
-    let stored = find(tx, &place, seq)?;
+    let access = access::enter(tx, call, board, Lock::None)?;
+    let stored = find(tx, &access, seq)?;
     let mut recipients = Vec::new();
     // That somebody has answered tells of a message that the reader may not be allowed to see.
-    let only = place.sight().only_for.filter(|reader| *reader != stored.sender);
+    let only = access.visibility().only_for.filter(|reader| *reader != stored.sender);
     let is_shown =
         |delivery: &&Delivery| delivery.notice.is_none() && only.is_none_or(|reader| reader == delivery.member);
-    for delivery in store::inbox::of_event(tx, place.board.id, seq)?.iter().filter(is_shown) {
+    for delivery in store::inbox::of_event(tx, access.board.id, seq)?.iter().filter(is_shown) {
         let member = agent::by_id(tx, delivery.member)?;
-        recipients.push(inbox::receipt(&place.board, &member, delivery, stored.at, call.now));
+        recipients.push(inbox::receipt(&access.board, &member, delivery, stored.at, call.now));
     }
-    Ok(Posted { message: view(tx, &place, stored)?, recipients })
+    Ok(Posted { message: view(tx, &access, stored)?, recipients })
 }
 
-fn author(tx: &mut Tx, place: &Place, name: Option<&Name>) -> Result<Option<MemberId>> {
+fn author(tx: &mut Tx, access: &BoardAccess, name: Option<&Name>) -> Result<Option<MemberId>> {
     let Some(name) = name else { return Ok(None) };
-    let member = match agent::last_named(tx, place.board.id, name)? {
+    let member = match agent::last_named(tx, access.board.id, name)? {
         Some(member) => member,
-        None => place.member(tx, name)?,
+        None => access.member(tx, name)?,
     };
     Ok(Some(member.id))
 }
 
-pub fn history(tx: &mut Tx, call: &Call, board: &Name, asked: History) -> Result<Messages> {
-    let place = access::enter(tx, call, board, Lock::None)?;
+pub fn history(tx: &mut Tx, call: &Call, board: &Name, asked: MessageFilter) -> Result<Messages> {
+    let access = access::enter(tx, call, board, Lock::None)?;
     let limit = page_size(asked.limit, DEFAULT_PAGE)?;
     let in_thread =
-        asked.thread.map(|seq| find(tx, &place, seq)).transpose()?.map(|named| named.thread.unwrap_or(named.seq));
+        asked.thread.map(|seq| find(tx, &access, seq)).transpose()?.map(|named| named.thread.unwrap_or(named.seq));
     let range = Range {
         after: asked.after.unwrap_or(0),
         before: asked.before.unwrap_or(Seq::MAX),
         oldest_first: asked.after.is_some(),
         limit,
-        from: author(tx, &place, asked.from.as_ref())?,
-        addressed_to: asked.to_me.unwrap_or_default().then_some(place.me.id),
+        from: author(tx, &access, asked.from.as_ref())?,
+        addressed_to: asked.to_me.unwrap_or_default().then_some(access.me.id),
         in_thread,
-        of_task: asked.task.map(|number| task::find(tx, &place, number)).transpose()?.map(|task| task.number),
+        of_task: asked.task.map(|number| task::find(tx, &access, number)).transpose()?.map(|task| task.number),
         with_replies: asked.threads.unwrap_or_default(),
     };
     let mut found = match asked.around {
         Some(seq) => {
             let mut found = message::page(
                 tx,
-                place.sight(),
+                access.visibility(),
                 &Range { before: seq, oldest_first: false, limit: limit / 2, ..range },
             )?;
             let rest =
                 Range { after: seq.saturating_sub(1), oldest_first: true, limit: limit - found.len() as u32, ..range };
-            found.extend(message::page(tx, place.sight(), &rest)?);
+            found.extend(message::page(tx, access.visibility(), &rest)?);
             found
         }
-        None => message::page(tx, place.sight(), &range)?,
+        None => message::page(tx, access.visibility(), &range)?,
     };
     // The message that starts a thread is not marked as being in it.
     if let Some(start) = in_thread.filter(|start| range.after < *start && *start < range.before) {
         let only_it = Range { after: start - 1, before: start + 1, in_thread: None, ..range };
-        found.splice(..0, message::page(tx, place.sight(), &only_it)?);
+        found.splice(..0, message::page(tx, access.visibility(), &only_it)?);
         if found.len() > limit as usize {
             found.remove(if range.oldest_first { limit as usize } else { 0 });
         }
     }
-    views(tx, &place, found)
+    views(tx, &access, found)
 }
 
 pub fn search(tx: &mut Tx, call: &Call, board: &Name, asked: Search) -> Result<Messages> {
-    let place = access::enter(tx, call, board, Lock::None)?;
+    let access = access::enter(tx, call, board, Lock::None)?;
     check_text("search", &asked.q, search::MAX_SEARCH)?;
     let terms = search::terms(&asked.q);
     if terms.is_empty() {
         return Err(Error::new(Code::InvalidText, "A search needs a word or a number.", "aboard search retry"));
     }
-    let from = author(tx, &place, asked.from.as_ref())?;
-    let found = message::search(tx, place.sight(), &terms, from, asked.before, page_size(asked.limit, 20)?)?;
-    views(tx, &place, found)
+    let from = author(tx, &access, asked.from.as_ref())?;
+    let found = message::search(tx, access.visibility(), &terms, from, asked.before, page_size(asked.limit, 20)?)?;
+    views(tx, &access, found)
 }
 
 pub fn react(tx: &mut Tx, call: &Call, board: &Name, seq: Seq, reaction: NewReaction) -> Result<()> {
-    let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
-    find(tx, &place, seq)?;
+    let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
+    find(tx, &access, seq)?;
     let (emoji, removed) = (emoji(&reaction.emoji)?, reaction.remove);
-    if message::set_reaction(tx, place.board.id, seq, emoji, place.me.id, (!removed).then_some(call.now))? {
-        record::append(tx, call, &mut place, &Happening::Reaction { message: seq, emoji: emoji.to_owned(), removed })?;
+    if message::set_reaction(tx, access.board.id, seq, emoji, access.me.id, (!removed).then_some(call.now))? {
+        record::append(
+            tx,
+            call,
+            &mut access,
+            &EventPayload::Reaction { message: seq, emoji: emoji.to_owned(), removed },
+        )?;
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! The people of a server.
 
-use super::access::{Place, admin_only, person_only};
+use super::access::{BoardAccess, admin_only, person_only};
 use super::{Call, membership};
 use crate::api::{self, Code, Error, OnePerson, People, PersonChange, Result};
 use crate::model::Name;
@@ -62,8 +62,8 @@ pub fn remove(tx: &mut Tx, call: &Call, handle: &Name) -> Result<OnePerson> {
     for board in board::of_person(tx, person.id)? {
         let board = board::by_id(tx, board.id, Lock::Take)?;
         if let Some(member) = agent::person_on(tx, board.id, person.id)? {
-            let mut place = Place { me: Member::visitor(board.id, &call.caller.person), board };
-            membership::expel(tx, call, &mut place, member)?;
+            let mut access = BoardAccess { me: Member::visitor(board.id, &call.caller.person), board };
+            membership::expel(tx, call, &mut access, member)?;
         }
     }
     person::remove(tx, person.id)?;

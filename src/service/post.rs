@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
-use super::access::{self, Place};
+use super::access::{self, BoardAccess};
 use super::{Call, brake, decision, inbox, message, record, secret, task};
-use crate::api::{Author, Code, Error, Happening, MemberId, NewMessage, Post, Result};
+use crate::api::{Author, Code, Error, EventPayload, MemberId, NewMessage, Post, Result};
 use crate::model::message::{MAX_TARGETS, Target, check_body, mentions};
 use crate::model::policy::Policy;
 use crate::model::wake::Weight;
@@ -19,69 +19,69 @@ use crate::store::{self, Tx};
 const FEW_NAMES: usize = 4;
 
 pub fn post(tx: &mut Tx, call: &Call, board: &Name, mut draft: NewMessage) -> Result<Seq> {
-    let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
-    let parent = draft.reply_to.map(|seq| message::find(tx, &place, seq)).transpose()?;
-    decision::settle(tx, &place, &mut draft, parent.as_ref())?;
+    let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
+    let parent = draft.reply_to.map(|seq| message::find(tx, &access, seq)).transpose()?;
+    decision::settle(tx, &access, &mut draft, parent.as_ref())?;
     check_body(&draft.body)?;
     secret::check_post(call, &draft)?;
     let task = draft.task.or(parent.as_ref().and_then(|parent| parent.post.task));
     if let Some(number) = task {
-        task::find(tx, &place, number)?;
-        store::task::hear(tx, place.board.id, number, place.me.id, call.now)?;
+        task::find(tx, &access, number)?;
+        store::task::hear(tx, access.board.id, number, access.me.id, call.now)?;
     }
     let to = Target::parse_all(&draft.to.unwrap_or_default())?;
-    let named = if parent.is_none() { only_named(tx, &place, &to, &draft.body)? } else { None };
-    let members = named.map_or_else(|| agent::on_board(tx, place.board.id), Ok)?;
+    let named = if parent.is_none() { only_named(tx, &access, &to, &draft.body)? } else { None };
+    let members = named.map_or_else(|| agent::on_board(tx, access.board.id), Ok)?;
     let to = match (to, &parent) {
-        (to, _) if !to.is_empty() => checked(tx, &place, &members, to)?,
-        (_, Some(parent)) => reply_targets(tx, &place, &members, parent)?,
+        (to, _) if !to.is_empty() => checked(tx, &access, &members, to)?,
+        (_, Some(parent)) => reply_targets(tx, &access, &members, parent)?,
         (_, None) => vec![Target::All],
     };
-    check_policy(tx, &place, &to, draft.urgent)?;
-    count_against_rate(tx, call, &place.me)?;
+    check_policy(tx, &access, &to, draft.urgent)?;
+    count_against_rate(tx, call, &access.me)?;
 
-    let Member { name, kind, role, harness, owner, .. } = place.me.clone();
+    let Member { name, kind, role, harness, owner, .. } = access.me.clone();
     let NewMessage { body, reply_to, urgent, expects_reply, options, option, .. } = draft;
     let from = Author { name, kind, role, harness, owner };
     let post = Post { from, to, body, reply_to, urgent, expects_reply, task, options, option };
-    let seq = record::append(tx, call, &mut place, &Happening::Message(post.clone()))?;
+    let seq = record::append(tx, call, &mut access, &EventPayload::Message(post.clone()))?;
     let thread = parent.as_ref().map(|parent| parent.thread.unwrap_or(parent.seq));
-    let (at, sender, senders_person) = (place.board.active_at, place.me.id, place.me.person);
+    let (at, sender, senders_person) = (access.board.active_at, access.me.id, access.me.person);
     let stored = Stored { seq, at, sender, senders_person, post, thread, replies: 0 };
-    store::message::insert(tx, place.board.id, &stored)?;
+    store::message::insert(tx, access.board.id, &stored)?;
 
     let audience = audience(&members, &stored, parent.as_ref().map(|parent| parent.sender));
-    deliver(tx, call, &mut place, &stored, &audience)?;
+    deliver(tx, call, &mut access, &stored, &audience)?;
     if let Some(parent) = parent {
-        inbox::note_answer(tx, &place.me, parent.seq, call.now)?;
+        inbox::note_answer(tx, &access.me, parent.seq, call.now)?;
     }
     Ok(seq)
 }
 
 /// The members that a message names, if they are all that it can reach. That spares reading a large board's list.
-fn only_named(tx: &mut Tx, place: &Place, to: &[Target], body: &str) -> Result<Option<Vec<Member>>> {
+fn only_named(tx: &mut Tx, access: &BoardAccess, to: &[Target], body: &str) -> Result<Option<Vec<Member>>> {
     if !(1..=FEW_NAMES).contains(&to.len()) || mentions(body).next().is_some() {
         return Ok(None);
     }
     let mut named = BTreeMap::new();
     for target in to {
         let Target::Member(name) = target else { return Ok(None) };
-        let Some(member) = agent::by_name(tx, place.board.id, name)? else { return Ok(None) };
+        let Some(member) = agent::by_name(tx, access.board.id, name)? else { return Ok(None) };
         named.insert(member.id, member);
     }
     Ok(Some(named.into_values().collect()))
 }
 
-fn checked(tx: &mut Tx, place: &Place, members: &[Member], to: Vec<Target>) -> Result<Vec<Target>> {
+fn checked(tx: &mut Tx, access: &BoardAccess, members: &[Member], to: Vec<Target>) -> Result<Vec<Target>> {
     for target in &to {
         match target {
             Target::Member(name) if !members.iter().any(|member| member.name == *name) => {
-                return Err(place.no_member(name, members));
+                return Err(access.no_member(name, members));
             }
             Target::Role(role) if !members.iter().any(|member| member.role.as_ref() == Some(role)) => {
-                let roles = board::roles(tx, place.board.id)?;
+                let roles = board::roles(tx, access.board.id)?;
                 let nearest = role.nearest(roles.iter().map(|known| &known.name)).filter(|known| *known != role);
-                let (board, nearest) = (&place.board.name, nearest.map(|known| format!("role:{known}")));
+                let (board, nearest) = (&access.board.name, nearest.map(|known| format!("role:{known}")));
                 let message = format!("Nobody on {board} has the role {role}.");
                 return Err(Error::missing(
                     Code::RoleNotFound,
@@ -97,15 +97,15 @@ fn checked(tx: &mut Tx, place: &Place, members: &[Member], to: Vec<Target>) -> R
 }
 
 /// The author and those who already replied. A reply to oneself that nobody has joined goes where the first one did.
-fn reply_targets(tx: &mut Tx, place: &Place, members: &[Member], parent: &Stored) -> Result<Vec<Target>> {
+fn reply_targets(tx: &mut Tx, access: &BoardAccess, members: &[Member], parent: &Stored) -> Result<Vec<Target>> {
     let mut to = Vec::new();
-    for id in std::iter::once(parent.sender).chain(store::message::repliers(tx, place.sight(), parent.seq)?) {
-        let other = members.iter().find(|member| member.id == id && id != place.me.id);
+    for id in std::iter::once(parent.sender).chain(store::message::repliers(tx, access.visibility(), parent.seq)?) {
+        let other = members.iter().find(|member| member.id == id && id != access.me.id);
         to.extend(other.map(|member| Target::Member(member.name.clone())).filter(|target| !to.contains(target)));
     }
     to.truncate(MAX_TARGETS);
     match to.is_empty() {
-        true if parent.sender == place.me.id => Ok(parent.post.to.clone()),
+        true if parent.sender == access.me.id => Ok(parent.post.to.clone()),
         true => Err(Error::new(
             Code::MemberNotFound,
             format!("@{}, who wrote #{}, is no longer on the board.", parent.post.from.name, parent.seq),
@@ -115,16 +115,16 @@ fn reply_targets(tx: &mut Tx, place: &Place, members: &[Member], parent: &Stored
     }
 }
 
-fn check_policy(tx: &mut Tx, place: &Place, to: &[Target], urgent: bool) -> Result<()> {
-    let (Some(role), Policy::Recommended) = (&place.me.role, place.board.policy) else { return Ok(()) };
-    let rights = board::roles(tx, place.board.id)?.into_iter().find(|known| known.name == *role);
+fn check_policy(tx: &mut Tx, access: &BoardAccess, to: &[Target], urgent: bool) -> Result<()> {
+    let (Some(role), Policy::Recommended) = (&access.me.role, access.board.policy) else { return Ok(()) };
+    let rights = board::roles(tx, access.board.id)?.into_iter().find(|known| known.name == *role);
     let (may_broadcast, may_be_urgent) = rights.map_or((false, false), |rights| (rights.broadcast, rights.urgent));
     let (what, hint) = match to.contains(&Target::All) {
         true if !may_broadcast => ("write to all", "Name whom it is for, with --to @NAME."),
         _ if urgent && !may_be_urgent => ("send urgent messages", "Send it without --urgent."),
         _ => return Ok(()),
     };
-    Err(Error::new(Code::PolicyDenied, format!("On {}, the role {role} may not {what}.", place.board.name), hint))
+    Err(Error::new(Code::PolicyDenied, format!("On {}, the role {role} may not {what}.", access.board.name), hint))
 }
 
 fn count_against_rate(tx: &mut Tx, call: &Call, sender: &Member) -> Result<()> {
@@ -163,26 +163,26 @@ fn audience<'a>(members: &'a [Member], message: &Stored, answers: Option<MemberI
 fn deliver(
     tx: &mut Tx,
     call: &Call,
-    place: &mut Place,
+    access: &mut BoardAccess,
     message: &Stored,
     audience: &[(&Member, Addressed)],
 ) -> Result<()> {
     let post = &message.post;
-    if !place.me.is_agent() {
+    if !access.me.is_agent() {
         let own: Vec<MemberId> =
-            audience.iter().filter(|(to, _)| to.person == place.me.person).map(|(to, _)| to.id).collect();
-        brake::reset(tx, &place.board, &own, call.now)?;
+            audience.iter().filter(|(to, _)| to.person == access.me.person).map(|(to, _)| to.id).collect();
+        brake::reset(tx, &access.board, &own, call.now)?;
     }
     for &(member, addressed) in audience {
-        let weight = match place.me.is_agent() {
+        let weight = match access.me.is_agent() {
             false => Weight::Person,
             true if addressed > Addressed::ToAll || post.urgent || post.expects_reply => Weight::Concerns,
             true => Weight::Ambient,
         };
-        let is_between_agents = place.me.is_agent() && member.is_agent();
-        let wakes = member.mode.wakes_for(weight) && !member.holds_back(place.me.kind, place.me.person);
+        let is_between_agents = access.me.is_agent() && member.is_agent();
+        let wakes = member.mode.wakes_for(weight) && !member.holds_back(access.me.kind, access.me.person);
         let held_until = match is_between_agents && wakes {
-            true => brake::note_wake(tx, call, place, member)?,
+            true => brake::note_wake(tx, call, access, member)?,
             false => Time::default(),
         };
         let is_question = post.expects_reply;

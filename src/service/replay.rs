@@ -14,7 +14,7 @@ use crate::store::{PersonId, Tx, replay};
 pub const HONOURED_FOR: Duration = Duration::from_hours(24);
 
 #[derive(Clone)]
-pub struct Ticket {
+pub struct IdempotencyKey {
     pub key: String,
     /// A hash of the route that the key came with, and then one of the body.
     fingerprint: String,
@@ -23,9 +23,9 @@ pub struct Ticket {
 /// The length of a fingerprint's first part.
 const ROUTE_HASH: u32 = 32;
 
-impl Ticket {
-    pub fn new(key: String, route: &str, body: &[u8]) -> Ticket {
-        Ticket {
+impl IdempotencyKey {
+    pub fn new(key: String, route: &str, body: &[u8]) -> IdempotencyKey {
+        IdempotencyKey {
             key,
             fingerprint: [sha256(route), sha256(body)].map(|hash| hash[..ROUTE_HASH as usize].to_owned()).concat(),
         }
@@ -34,10 +34,10 @@ impl Ticket {
 
 /// The stored reply to a post.
 #[derive(Serialize, Deserialize)]
-pub struct Posting(pub Name, pub Seq);
+pub struct PostedAt(pub Name, pub Seq);
 
 /// A body can be guessed from its hash. The key stays, so that a late retry does not post the message again.
-pub(super) fn forget_request(tx: &mut Tx, sender: PersonId, reply: &Posting) -> Result<()> {
+pub(super) fn forget_request(tx: &mut Tx, sender: PersonId, reply: &PostedAt) -> Result<()> {
     replay::cut_fingerprint(tx, sender, &serde_json::to_string(reply).map_err(Error::internal)?, ROUTE_HASH)
 }
 
@@ -45,10 +45,10 @@ pub(super) fn forget_request(tx: &mut Tx, sender: PersonId, reply: &Posting) -> 
 pub fn once<T: Serialize + DeserializeOwned>(
     tx: &mut Tx,
     call: &Call,
-    ticket: Option<&Ticket>,
+    ticket: Option<&IdempotencyKey>,
     act: impl FnOnce(&mut Tx) -> Result<T>,
 ) -> Result<T> {
-    let Some(Ticket { key, fingerprint }) = ticket else { return act(tx) };
+    let Some(IdempotencyKey { key, fingerprint }) = ticket else { return act(tx) };
     match replay::find(tx, call.caller.id, key, call.now - HONOURED_FOR)? {
         Some((earlier, reply)) if fingerprint.starts_with(&earlier) => {
             serde_json::from_str(&reply).map_err(Error::internal)

@@ -3,7 +3,7 @@
 use super::access::{self, person_only};
 use super::dispatch::{admission, step};
 use super::{Call, device, record};
-use crate::api::{Code, Error, Happening, NewDispatch, NewRule, OneDevice, Result, Rule};
+use crate::api::{Code, Error, EventPayload, NewDispatch, NewRule, OneDevice, Result, Rule};
 use crate::model::Name;
 use crate::model::dispatch::DispatchState;
 use crate::store::board::{self, Lock};
@@ -17,26 +17,26 @@ const LOOKED_AT: u32 = 1000;
 
 pub fn set(tx: &mut Tx, call: &Call, board: &Name, name: &Name, new: NewRule) -> Result<OneDevice> {
     person_only(call, "set a rule")?;
-    let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
+    let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let mut device = device::named(tx, call, name, Lock::Take)?;
     device::set_allowance(tx, &mut device, new.allowance)?;
-    store::device::set_rule(tx, place.board.id, device.id, &new.harness, admission::project(&new.project)?)?;
-    record::append(tx, call, &mut place, &Happening::RuleSet { device: name.clone(), harness: new.harness })?;
+    store::device::set_rule(tx, access.board.id, device.id, &new.harness, admission::project(&new.project)?)?;
+    record::append(tx, call, &mut access, &EventPayload::RuleSet { device: name.clone(), harness: new.harness })?;
     Ok(OneDevice { device: device::view(tx, call, device)? })
 }
 
 /// What it has asked for and the device has not claimed is cancelled. What runs, runs on.
 pub fn end(tx: &mut Tx, call: &Call, board: &Name, name: &Name) -> Result<OneDevice> {
     person_only(call, "end a rule")?;
-    let mut place = access::enter(tx, call, board, Lock::Take)?;
+    let mut access = access::enter(tx, call, board, Lock::Take)?;
     let device = device::named(tx, call, name, Lock::Take)?;
     if store::device::rules(tx, device.id)?.iter().any(|rule| rule.board == *board) {
-        store::device::delete_rules(tx, device.id, Some(place.board.id))?;
-        record::append(tx, call, &mut place, &Happening::RuleEnded { device: name.clone() })?;
+        store::device::delete_rules(tx, device.id, Some(access.board.id))?;
+        record::append(tx, call, &mut access, &EventPayload::RuleEnded { device: name.clone() })?;
         tx.announce(device.change());
     }
     for open in dispatch::all(tx, Which::OpenOnDevice(device.id))? {
-        if open.request.by_rule && open.board == place.board.id && open.state() == DispatchState::Accepted {
+        if open.request.by_rule && open.board == access.board.id && open.state() == DispatchState::Accepted {
             step::withdraw(tx, call, open.id, "Its rule was turned off.")?;
         }
     }
@@ -48,7 +48,7 @@ pub(super) fn apply(tx: &mut Tx, call: &Call, device: &Device) -> Result<()> {
     for rule in store::device::rules(tx, device.id)? {
         // Admission refuses before it writes, so a refusal leaves nothing to undo.
         match apply_one(tx, call, device, &rule) {
-            Err(error) if error.code.http_status() < 500 => {}
+            Err(error) if !error.code.may_retry() => {}
             outcome => outcome?,
         }
     }

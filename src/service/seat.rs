@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::access::{self, Place, person_only};
+use super::access::{self, BoardAccess, person_only};
 use super::inbox::{self, LEASE, MAX_HOLDER};
 use super::{Call, grant, replay, task, unread};
 use crate::api::*;
@@ -20,19 +20,19 @@ const PENDING_OF_EACH_WEIGHT: u32 = 200;
 const CODES_KEPT: Duration = Duration::from_hours(30 * 24);
 
 pub fn state(tx: &mut Tx, call: &Call) -> Result<SeatState> {
-    let place = access::enter_as_agent(tx, call, Lock::None)?;
-    let Place { board, me } = &place;
+    let access = access::enter_as_agent(tx, call, Lock::None)?;
+    let BoardAccess { board, me } = &access;
     // Mail that wakes is delivered oldest first. Of a backlog that does not, the agent is shown the newest.
     let ambient_wakes = me.mode.wakes_for(Weight::Ambient);
     let ambient = if ambient_wakes { Pick::Oldest } else { Pick::Newest };
-    let listing = unread::list(tx, &place, PENDING_OF_EACH_WEIGHT, ambient, call.now)?;
+    let listing = unread::list(tx, &access, PENDING_OF_EACH_WEIGHT, ambient, call.now)?;
     Ok(SeatState {
         agent: super::agent::view(board, me, call.now),
         generation: me.generation,
         head: board.head,
         pending: listing.deliveries.iter().map(|delivery| inbox::pending(board, me, delivery, call.now)).collect(),
         more: listing.is_partial(),
-        unlisted_quiet: if ambient_wakes { 0 } else { listing.count_unlisted(tx, &place, Weight::Ambient)? },
+        unlisted_quiet: if ambient_wakes { 0 } else { listing.count_unlisted(tx, &access, Weight::Ambient)? },
         paused: board.paused,
         owed: store::inbox::owed(tx, me.id, 5)?,
         tasks: task::held(tx, me)?,
@@ -40,22 +40,22 @@ pub fn state(tx: &mut Tx, call: &Call) -> Result<SeatState> {
 }
 
 pub fn take(tx: &mut Tx, call: &Call, take: TakeSeat) -> Result<SeatState> {
-    let mut place = access::enter_as_agent(tx, call, Lock::Take)?;
+    let mut access = access::enter_as_agent(tx, call, Lock::Take)?;
     check_text("session", &take.session, MAX_HOLDER)?;
-    if place.me.session.as_ref() != Some(&take.session) {
-        if place.me.presence(call.now) != Presence::NoSession {
-            return Err(Error::seat_held(&place.me.name, &place.board.name));
+    if access.me.session.as_ref() != Some(&take.session) {
+        if access.me.presence(call.now) != Presence::NoSession {
+            return Err(Error::seat_held(&access.me.name, &access.board.name));
         }
-        grant::suspend(tx, call, &mut place)?;
-        vacate(tx, &mut place.me, call.now)?;
-        place.me.session = Some(take.session);
+        grant::suspend(tx, call, &mut access)?;
+        vacate(tx, &mut access.me, call.now)?;
+        access.me.session = Some(take.session);
     }
-    set_presence(tx, &mut place.me, Presence::Working, call.now)?;
+    set_presence(tx, &mut access.me, Presence::Working, call.now)?;
     state(tx, call)
 }
 
 pub fn leave(tx: &mut Tx, call: &Call) -> Result<OneAgent> {
-    let Place { board, mut me } = access::enter_as_agent(tx, call, Lock::Take)?;
+    let BoardAccess { board, mut me } = access::enter_as_agent(tx, call, Lock::Take)?;
     vacate(tx, &mut me, call.now)?;
     Ok(OneAgent { agent: super::agent::view(&board, &me, call.now) })
 }

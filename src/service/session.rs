@@ -1,7 +1,7 @@
 //! Who sees which sessions, and what their owner says of them.
 
-use super::access::{self, Place, person_only};
-use super::grant::{self, About};
+use super::access::{self, BoardAccess, person_only};
+use super::grant::{self, GrantSubject};
 use super::{Call, page_size};
 use crate::api::{self, Code, DEFAULT_PAGE, Error, Result, Scope, SessionFilter, SessionTask};
 use crate::api::{NewSession, OneSession, SessionChange, Sessions};
@@ -27,16 +27,16 @@ fn tasks_on(tx: &mut Tx, board: &Board, id: SessionRef) -> Result<Vec<TaskRef>> 
 }
 
 /// A grant covers the sessions that it names, and those of the tasks that it names.
-pub(super) fn require(tx: &mut Tx, call: &Call, place: &Place, scope: Scope, id: SessionRef) -> Result<()> {
-    let tasks = tasks_on(tx, &place.board, id)?;
-    grant::require(tx, call, place, scope, About { tasks, session: Some(id) })
+pub(super) fn require(tx: &mut Tx, call: &Call, access: &BoardAccess, scope: Scope, id: SessionRef) -> Result<()> {
+    let tasks = tasks_on(tx, &access.board, id)?;
+    grant::require(tx, call, access, scope, GrantSubject { tasks, session: Some(id) })
 }
 
 /// For its owner, or an agent of theirs with this scope. Nobody can grant another person's session.
 pub(super) fn usable(tx: &mut Tx, call: &Call, scope: Scope, id: SessionRef) -> Result<Session> {
     if call.caller.agent.is_some() {
-        let place = access::enter_as_agent(tx, call, Lock::None)?;
-        require(tx, call, &place, scope, id)?;
+        let access = access::enter_as_agent(tx, call, Lock::None)?;
+        require(tx, call, &access, scope, id)?;
     }
     of_callers_person(tx, call, id)
 }
@@ -90,14 +90,14 @@ fn sources(tx: &mut Tx, call: &Call, boards: &[Board]) -> Result<Vec<Source>> {
     if call.caller.agent.is_none() {
         return Ok(all().collect());
     }
-    let (place, mut named) = (access::enter_as_agent(tx, call, Lock::None)?, Vec::new());
-    for grant in grant::any_of(tx, call, &place, &[Scope::Sessions])? {
+    let (access, mut named) = (access::enter_as_agent(tx, call, Lock::None)?, Vec::new());
+    for grant in grant::any_of(tx, call, &access, &[Scope::Sessions])? {
         if grant.tasks.is_empty() && grant.sessions.is_empty() {
             return Ok(all().collect());
         }
         named.extend(grant.sessions);
         for number in grant.tasks {
-            named.extend(super::task::find(tx, &place, number)?.sessions);
+            named.extend(super::task::find(tx, &access, number)?.sessions);
         }
     }
     Ok(named.into_iter().map(Source::One).collect())

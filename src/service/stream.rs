@@ -116,7 +116,7 @@ impl<L: Listeners> Scene<'_, L> {
     fn receipts(&self, of: MemberId) {
         let Some(member) = self.members.iter().find(|member| member.id == of) else { return };
         let update = Update::Receipts { board: self.board.name.clone(), name: member.name.clone() };
-        let readers = self.followers().filter(|follower| access::sight(self.board, follower).only_for.is_none());
+        let readers = self.followers().filter(|follower| access::visibility(self.board, follower).only_for.is_none());
         readers.for_each(|reader| self.tell(reader, &update));
     }
 
@@ -136,8 +136,8 @@ impl<L: Listeners> Scene<'_, L> {
         }
         if let Some(stored) = store::message::find(tx, Sight { board: self.board.id, only_for: None }, seq)? {
             for follower in self.followers() {
-                let sight = access::sight(self.board, follower);
-                if sight.only_for.is_none() || store::message::find(tx, sight, seq)?.is_some() {
+                let visibility = access::visibility(self.board, follower);
+                if visibility.only_for.is_none() || store::message::find(tx, visibility, seq)?.is_some() {
                     // A count of replies is each reader's own, and a new message has none to speak of.
                     let stored = Stored { replies: 0, ..stored.clone() };
                     self.tell(follower, &Update::Message(message::label(self.board, follower, stored)));

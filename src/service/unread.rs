@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use super::access::Place;
+use super::access::BoardAccess;
 use super::inbox::standing;
 use crate::api::{MAX_PAGE, Result};
 use crate::model::Time;
@@ -27,18 +27,18 @@ impl Listing {
     }
 
     /// How many unread deliveries of this weight were left out.
-    pub fn count_unlisted(&self, tx: &mut Tx, place: &Place, weight: Weight) -> Result<usize> {
+    pub fn count_unlisted(&self, tx: &mut Tx, access: &BoardAccess, weight: Weight) -> Result<usize> {
         if !self.overflowed.contains(&weight) {
             return Ok(0);
         }
         let listed = self.deliveries.iter().filter(|delivery| delivery.weight == weight).count();
-        Ok(inbox::count_unread(tx, place.me.id, weight)?.saturating_sub(listed))
+        Ok(inbox::count_unread(tx, access.me.id, weight)?.saturating_sub(listed))
     }
 }
 
 /// Up to `limit` of each kind. They are the oldest, except that `ambient` says which ambient ones are wanted.
-pub fn list(tx: &mut Tx, place: &Place, limit: u32, ambient: Pick, now: Time) -> Result<Listing> {
-    let member = &place.me;
+pub fn list(tx: &mut Tx, access: &BoardAccess, limit: u32, ambient: Pick, now: Time) -> Result<Listing> {
+    let member = &access.me;
     let mut found = inbox::braked(tx, member.id, limit, now)?;
     let leased = inbox::leased(tx, member.id, MAX_PAGE, now)?;
     let has_more_held = found.len() == limit as usize || leased.len() == MAX_PAGE as usize;
@@ -51,7 +51,7 @@ pub fn list(tx: &mut Tx, place: &Place, limit: u32, ambient: Pick, now: Time) ->
         if of_weight.len() == limit as usize {
             overflowed.push(weight);
             // Mail from other people's agents may be kept quiet, and then must not hide mail of its weight that wakes.
-            let is_quiet = |delivery: &Delivery| standing(&place.board, member, delivery, now) == Standing::Quiet;
+            let is_quiet = |delivery: &Delivery| standing(&access.board, member, delivery, now) == Standing::Quiet;
             if member.mode.wakes_for(weight) && of_weight.iter().any(is_quiet) {
                 found.extend(inbox::unread(tx, member, weight, Pick::OldestAllowedToWake, limit, now)?);
             }

@@ -140,7 +140,7 @@ fn found(tx: &mut Tx) -> [String; 3] {
 fn say(database: &mut dyn Metered, bearer: &str, draft: Value) -> Seq {
     let mut tx = Tx::new(database);
     let sender = call(&mut tx, bearer);
-    let ticket = service::replay::Ticket::new(crate::home::nonce(), "post", b"");
+    let ticket = service::replay::IdempotencyKey::new(crate::home::nonce(), "post", b"");
     let act = |tx: &mut Tx| post::post(tx, &sender, &general(), of(draft));
     let seq = service::replay::once(&mut tx, &sender, Some(&ticket), act).unwrap();
     for (message, terms) in std::mem::take(&mut tx.to_index) {

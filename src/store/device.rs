@@ -4,7 +4,7 @@ use super::board::Lock;
 use super::key::{Credential, CredentialId};
 use super::sql::{Row, json};
 use super::{BoardId, Change, PersonId, Tx};
-use crate::api::{Allowance, Offer, Result, Rule};
+use crate::api::{Allowance, DeviceSettings, Result, Rule};
 use crate::model::session::FRESH_FOR;
 use crate::model::{Name, Time};
 
@@ -19,7 +19,7 @@ pub struct Device {
     pub revoked: bool,
     pub enrolled_at: Time,
     pub reported_at: Option<Time>,
-    pub offer: Offer,
+    pub offer: DeviceSettings,
     pub allowance: Allowance,
 }
 
@@ -75,7 +75,7 @@ pub fn enrol(tx: &mut Tx, maker: &Credential, name: &Name, hash: &str, first: Al
                VALUES (?1, ?2, ?3, ?4, ?5, ?6)
                ON CONFLICT (person_id, name) DO UPDATE SET credential_id = ?3, enrolled_at = ?4, reported_at = NULL,
                offer = ?5 RETURNING id";
-    let (offer, allowance) = (json(&Offer::default())?, json(&first)?);
+    let (offer, allowance) = (json(&DeviceSettings::default())?, json(&first)?);
     let id = tx.one(sql, &[&maker.person.id, name, &credential, &now, &offer, &allowance], |row| row.next())?;
     by_id(tx, id, Lock::None)
 }

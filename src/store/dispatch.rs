@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use super::device::DeviceId;
 use super::sql::{Params, Row, json};
 use super::{BoardId, PersonId, Tx};
-use crate::api::{Brief, DispatchReceipts, MemberId, PermissionAnswer, Progress, Result, Spent};
+use crate::api::{DispatchBrief, DispatchProgress, DispatchReceipts, MemberId, PermissionAnswer, Result, Spent};
 use crate::model::dispatch::{DispatchRef, DispatchState};
 use crate::model::session::SessionRef;
 use crate::model::task::TaskRef;
@@ -37,13 +37,13 @@ pub struct Request {
     pub project: String,
     /// The session to message.
     pub native_id: Option<String>,
-    pub brief: Brief,
+    pub brief: DispatchBrief,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Course {
     /// As last reported, unless the server has ended it. Its step is 0 until it is claimed.
-    pub progress: Progress,
+    pub progress: DispatchProgress,
     pub state_at: Time,
     pub receipts: DispatchReceipts,
     /// These three are what has been asked of the device.

@@ -3,12 +3,12 @@ use super::sql::Row;
 use super::{Change, Tx};
 use crate::api::{Event, Result};
 use crate::model::Seq;
-use crate::model::chain::Link;
+use crate::model::chain::ChainEntry;
 use crate::model::task::TaskRef;
 
 /// Appends an event and moves the board's head to it.
 pub fn append(tx: &mut Tx, board: &mut Board, event: &Event, task: Option<TaskRef>) -> Result<()> {
-    let Link { seq, at, kind, actor, digest, prev, .. } = &event.link;
+    let ChainEntry { seq, at, kind, actor, digest, prev, .. } = &event.entry;
     let sql = "INSERT INTO events (board_id, seq, at, kind, actor, digest, prev, hash, salt, payload, task)
                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)";
     let payload = event.payload.as_ref().map(ToString::to_string);
@@ -25,7 +25,7 @@ pub fn append(tx: &mut Tx, board: &mut Board, event: &Event, task: Option<TaskRe
 const SELECT: &str = "SELECT seq, at, kind, actor, digest, prev, hash, salt, payload FROM events WHERE board_id = ?1";
 
 fn read(board: &Board, row: &mut Row) -> Result<Event> {
-    let link = Link {
+    let link = ChainEntry {
         board: board.name.clone(),
         seq: row.next()?,
         at: row.next()?,
@@ -37,7 +37,7 @@ fn read(board: &Board, row: &mut Row) -> Result<Event> {
     let (hash, salt) = (row.next()?, row.next()?);
     // A payload that is no longer JSON is served as a string, for the reader's check to find.
     let payload = row.next::<Option<String>>()?.map(|text| serde_json::from_str(&text).unwrap_or(text.into()));
-    Ok(Event { link, hash, salt, payload, withheld: false })
+    Ok(Event { entry: link, hash, salt, payload, withheld: false })
 }
 
 pub fn after(tx: &mut Tx, board: &Board, after: Seq, limit: u32) -> Result<Vec<Event>> {

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::board::{self, Lock};
 use super::{BoardId, Tx, record};
-use crate::api::{Event, Happening, Result};
+use crate::api::{Event, EventPayload, Result};
 use crate::model::chain::{self, GENESIS};
 use crate::model::{Name, Seq};
 
@@ -41,11 +41,11 @@ pub fn chains(tx: &mut Tx) -> Result<Verdict> {
                 if !follows(&event, seq, &hash) {
                     break 'pages false;
                 }
-                match event.happening() {
-                    Some(Happening::Retraction { message }) => drop(emptied.remove(&message)),
-                    _ => emptied.extend(event.payload.is_none().then_some(event.link.seq)),
+                match event.known_payload() {
+                    Some(EventPayload::Retraction { message }) => drop(emptied.remove(&message)),
+                    _ => emptied.extend(event.payload.is_none().then_some(event.entry.seq)),
                 }
-                (seq, hash) = (event.link.seq, event.hash);
+                (seq, hash) = (event.entry.seq, event.hash);
                 verdict.events += 1;
             }
         };
@@ -57,7 +57,7 @@ pub fn chains(tx: &mut Tx) -> Result<Verdict> {
 }
 
 /// A retracted payload is gone together with its salt.
-fn follows(Event { link, hash, salt, payload, .. }: &Event, last_seq: Seq, last_hash: &str) -> bool {
+fn follows(Event { entry: link, hash, salt, payload, .. }: &Event, last_seq: Seq, last_hash: &str) -> bool {
     let says_the_same = match (salt, payload) {
         (Some(salt), Some(payload)) => chain::digest(salt, payload) == link.digest,
         (None, None) => link.kind == "message",

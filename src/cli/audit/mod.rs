@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::actor::Actor;
 use super::output::{self, BAD, GOOD, count};
 use super::{Access, Command, Context, Outcome};
-use crate::api::{Event, EventPage, Happening, History, MAX_PAGE, Message, Result};
+use crate::api::{Event, EventPage, EventPayload, MAX_PAGE, Message, MessageFilter, Result};
 use crate::home::files;
 use crate::model::Seq;
 use crate::model::chain::{self, GENESIS};
@@ -121,27 +121,28 @@ impl Audit {
 
     fn run(&mut self, Actor { client, board, .. }: &Actor) -> Result<()> {
         // Both are read before the events, so that posts made meanwhile cannot look like faults.
-        let newest = client.history(board, &History { limit: Some(1), ..History::default() })?.messages.pop();
+        let newest =
+            client.history(board, &MessageFilter { limit: Some(1), ..MessageFilter::default() })?.messages.pop();
         let claimed = client.board(board)?.board.head;
         let mut tasks = tasks::Replay::of(client, board, claimed)?;
         loop {
             let after = self.head.seq;
             let events = client.events(board, &EventPage { after: Some(after), limit: Some(PAGE) })?.events;
-            let Some(last) = events.last().map(|event| event.link.seq).filter(|last| *last > after) else { break };
+            let Some(last) = events.last().map(|event| event.entry.seq).filter(|last| *last > after) else { break };
             let before = Some(last.saturating_add(1));
-            let page = History { after: Some(after), before, limit: Some(MAX_PAGE), ..History::default() };
+            let page = MessageFilter { after: Some(after), before, limit: Some(MAX_PAGE), ..MessageFilter::default() };
             let mut served = client.history(board, &page)?.messages;
             for event in &events {
                 self.check_link(event);
-                self.require(event.link.board == *board, event.link.seq, "The event belongs to another board.");
-                if event.link.kind == "message" && !event.withheld {
-                    let message = served.iter().position(|it| it.seq == event.link.seq).map(|at| served.remove(at));
+                self.require(event.entry.board == *board, event.entry.seq, "The event belongs to another board.");
+                if event.entry.kind == "message" && !event.withheld {
+                    let message = served.iter().position(|it| it.seq == event.entry.seq).map(|at| served.remove(at));
                     self.check_message(event, message);
                     continue;
                 }
-                match event.happening() {
-                    Some(Happening::Retraction { message }) => drop(self.gone.remove(&message)),
-                    Some(Happening::Task(change)) => tasks.apply(event.link.seq, change),
+                match event.known_payload() {
+                    Some(EventPayload::Retraction { message }) => drop(self.gone.remove(&message)),
+                    Some(EventPayload::Task(change)) => tasks.apply(event.entry.seq, change),
                     _ => {}
                 }
             }
@@ -169,20 +170,20 @@ impl Audit {
     }
 
     fn check_message(&mut self, event: &Event, served: Option<Message>) {
-        let link = &event.link;
+        let link = &event.entry;
         if event.payload.is_none() || served.as_ref().is_some_and(|message| message.retracted) {
             self.gone.insert(link.seq);
         }
         let is_same = served.filter(|message| message.at == link.at).is_some_and(
             |Message { post, retracted, .. }| match retracted {
                 true => post.body.is_empty() && post.from.name == link.actor,
-                false => event.happening() == Some(Happening::Message(post)),
+                false => event.known_payload() == Some(EventPayload::Message(post)),
             },
         );
         self.require(is_same, link.seq, "The message is missing, or is not the one in the record.");
     }
 
-    fn check_link(&mut self, Event { link, hash, salt, payload, withheld }: &Event) {
+    fn check_link(&mut self, Event { entry: link, hash, salt, payload, withheld }: &Event) {
         let follows = link.seq == self.head.seq + 1 && link.prev == self.head.hash;
         self.require(follows, link.seq, "The event does not follow the one before it.");
         self.require(link.hash() == *hash, link.seq, "The event does not match its hash.");

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::api::{Deed, MAX_PAGE, Result, Step, Task, TaskEvent, TaskFilter};
+use crate::api::{MAX_PAGE, Result, Task, TaskAction, TaskEvent, TaskFilter, TaskStep};
 use crate::client::Client;
 use crate::model::task::{TaskRef, TaskState};
 use crate::model::{Name, Seq};
@@ -43,25 +43,25 @@ impl Replay {
         }
     }
 
-    pub fn apply(&mut self, seq: Seq, TaskEvent { task, state, owner, deed }: TaskEvent) {
+    pub fn apply(&mut self, seq: Seq, TaskEvent { task, state, owner, action }: TaskEvent) {
         if seq > self.served.get(&task).map_or(0, |served| served.seq).max(self.head) {
             return;
         }
         let facts = self.replayed.entry(task).or_default();
         (facts.seq, facts.state, facts.owner) = (seq, Some(state), owner);
-        match deed {
-            Deed::New(new) => {
+        match action {
+            TaskAction::New(new) => {
                 (facts.title, facts.goal, facts.acceptance, facts.needs) =
                     (new.title, new.goal, new.acceptance, new.needs);
             }
-            Deed::Edit(change) => {
+            TaskAction::Edit(change) => {
                 change.title.into_iter().for_each(|title| facts.title = title);
                 change.goal.into_iter().for_each(|goal| facts.goal = goal);
                 change.acceptance.into_iter().for_each(|acceptance| facts.acceptance = acceptance);
                 change.needs.into_iter().for_each(|needs| facts.needs = needs);
             }
-            Deed::Step(Step::Done { text }) => facts.report = Some(text),
-            Deed::Step(Step::Reject { .. }) => facts.report = None,
+            TaskAction::Step(TaskStep::Done { text }) => facts.report = Some(text),
+            TaskAction::Step(TaskStep::Reject { .. }) => facts.report = None,
             _ => {}
         }
     }

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::output::{self, BOLD, count};
 use super::{Command, Context, Outcome, devices};
-use crate::api::{Code, DeviceReport, Error, Offer, Result};
+use crate::api::{Code, DeviceReport, DeviceSettings, Error, Result};
 use crate::device::enrolment::Enrolment;
 use crate::home::running::BackgroundProcess;
 use crate::install::Service;
@@ -64,7 +64,7 @@ struct Settings {
     server: Name,
     roots: Vec<PathBuf>,
     #[serde(flatten)]
-    offer: Offer,
+    offer: DeviceSettings,
     service: bool,
 }
 
@@ -123,7 +123,7 @@ fn change(
 
 fn tell_server(context: &Context, server: &Name, enrolment: &Enrolment) -> Result<()> {
     let report = DeviceReport { offer: Some(enrolment.offer()), ..DeviceReport::default() };
-    context.server(server)?.bearing(enrolment.secret.clone()).report_sessions(&report).map(drop)
+    context.server(server)?.with_credential(enrolment.secret.clone()).report_sessions(&report).map(drop)
 }
 
 fn show(context: &Context, server: &Name, enrolment: &Enrolment, note: &str) -> Result<Outcome> {

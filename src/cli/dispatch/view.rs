@@ -1,6 +1,6 @@
 //! Dispatches as text.
 
-use crate::api::{Dispatch, DispatchReceipts, Dispatches, Proof};
+use crate::api::{Dispatch, DispatchReceipts, Dispatches, ReceiptEvidence};
 use crate::cli::Context;
 use crate::cli::output::{BOLD, DIM, WARN, ago, dollars, left, table};
 use crate::cli::task::view::section;
@@ -54,8 +54,10 @@ pub fn whole(context: &Context, dispatch: &Dispatch) -> String {
         dispatch.cost_micros.map(|micros| dollars(micros.into())),
     ];
     let DispatchReceipts { accepted, created, replied, opened } = &dispatch.receipts;
-    let receipt = |(name, proof): (&str, &Option<Proof>)| match proof {
-        Some(Proof { at, evidence }) => format!("  {name:9}{}: {}\n", ago(*at), context.shown_in_line(evidence)),
+    let receipt = |(name, proof): (&str, &Option<ReceiptEvidence>)| match proof {
+        Some(ReceiptEvidence { at, evidence }) => {
+            format!("  {name:9}{}: {}\n", ago(*at), context.shown_in_line(evidence))
+        }
         None => format!("  {DIM}{name:9}no evidence{DIM:#}\n"),
     };
     let tone = if dispatch.problem.is_some() || dispatch.permission.is_some() { WARN } else { BOLD };

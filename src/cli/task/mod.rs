@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::actor::Actor;
 use super::{Access, Command, Context, Outcome, parse, text_file};
-use crate::api::{Code, Error, LogPage, NewTask, OneTask, Result, Step, TaskChange, TaskFilter};
+use crate::api::{Code, Error, LogPage, NewTask, OneTask, Result, TaskChange, TaskFilter, TaskStep};
 use crate::model::session::SessionRef;
 use crate::model::task::{TaskRef, TaskState};
 use crate::model::{Name, Seq};
@@ -238,26 +238,26 @@ impl Args {
             Action::Edit { which, title, content } => {
                 client.change_task(board, which.task, &TaskChange { title: title.clone(), ..content.read(context)? })
             }
-            Action::Claim(which) => step(which, Step::Claim {}),
+            Action::Claim(which) => step(which, TaskStep::Claim {}),
             Action::Next => client.next_task(board),
             Action::Assign { which, names: given, nobody, sessions, without_sessions } => {
-                let assign = (*nobody || !given.is_empty()).then_some(Step::Assign { assignees: names(given)? });
-                let attach = sessions.iter().map(|&session| Step::Attach { session });
-                let detach = without_sessions.iter().map(|&session| Step::Detach { session });
+                let assign = (*nobody || !given.is_empty()).then_some(TaskStep::Assign { assignees: names(given)? });
+                let attach = sessions.iter().map(|&session| TaskStep::Attach { session });
+                let detach = without_sessions.iter().map(|&session| TaskStep::Detach { session });
                 let last = attach.chain(detach).chain(assign).try_fold(None, |_, next| step(which, next).map(Some))?;
                 last.ok_or_else(|| Error::internal("that changes nothing"))
             }
-            Action::Approve(which) => step(which, Step::Approve {}),
-            Action::Note(said) => step(&said.which, Step::Note { text: text(said)?.unwrap_or_default() }),
-            Action::Drop(said) => step(&said.which, Step::Drop { text: text(said)? }),
-            Action::Cancel(said) => step(&said.which, Step::Cancel { text: text(said)? }),
-            Action::Done(said) => step(&said.which, Step::Done { text: text(said)?.unwrap_or_default() }),
-            Action::Accept(said) => step(&said.which, Step::Accept { text: text(said)? }),
-            Action::Reject(said) => step(&said.which, Step::Reject { text: text(said)?.unwrap_or_default() }),
+            Action::Approve(which) => step(which, TaskStep::Approve {}),
+            Action::Note(said) => step(&said.which, TaskStep::Note { text: text(said)?.unwrap_or_default() }),
+            Action::Drop(said) => step(&said.which, TaskStep::Drop { text: text(said)? }),
+            Action::Cancel(said) => step(&said.which, TaskStep::Cancel { text: text(said)? }),
+            Action::Done(said) => step(&said.which, TaskStep::Done { text: text(said)?.unwrap_or_default() }),
+            Action::Accept(said) => step(&said.which, TaskStep::Accept { text: text(said)? }),
+            Action::Reject(said) => step(&said.which, TaskStep::Reject { text: text(said)?.unwrap_or_default() }),
             Action::Link { which, url } => {
-                evidence::refresh(context, actor, step(which, Step::Link { url: url.clone() })?, Some(url))
+                evidence::refresh(context, actor, step(which, TaskStep::Link { url: url.clone() })?, Some(url))
             }
-            Action::Unlink { which, url } => step(which, Step::Unlink { url: url.clone() }),
+            Action::Unlink { which, url } => step(which, TaskStep::Unlink { url: url.clone() }),
             Action::Refresh(which) => {
                 let task = client.task(board, which.task, &LogPage { before: Some(0) })?.task;
                 evidence::refresh(context, actor, OneTask { task }, None)

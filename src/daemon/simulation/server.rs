@@ -139,12 +139,12 @@ impl<'a, 'tx> Server<'a, 'tx> {
 
     pub fn claim_task(&mut self, seat: &SeatRef, task: TaskRef) {
         let call = self.call_as(seat);
-        service::task::step::take(self.tx, &call, &seat.board, task, Step::Claim {}).unwrap();
+        service::task::step::take(self.tx, &call, &seat.board, task, TaskStep::Claim {}).unwrap();
     }
 
     pub fn note_task(&mut self, board: &Name, task: TaskRef) {
         let call = self.call(OWNERS_KEY);
-        service::task::step::take(self.tx, &call, board, task, Step::Note { text: "A note".into() }).unwrap();
+        service::task::step::take(self.tx, &call, board, task, TaskStep::Note { text: "A note".into() }).unwrap();
     }
 
     pub fn set_paused(&mut self, board: &Name, paused: bool) {
@@ -189,7 +189,7 @@ impl<'a, 'tx> Server<'a, 'tx> {
 
     /// The unread mail that should wake this seat. It is worked out afresh, and not by the listing that a daemon gets.
     pub fn waking_mail(&mut self, seat: &SeatRef) -> Vec<Seq> {
-        let service::access::Place { board, me } = self.place(seat);
+        let service::access::BoardAccess { board, me } = self.place(seat);
         let mut unread = store::inbox::leased(self.tx, me.id, EVERYTHING, self.now).unwrap();
         for weight in [Weight::Person, Weight::Concerns, Weight::Ambient] {
             if me.mode.wakes_for(weight) {
@@ -203,7 +203,7 @@ impl<'a, 'tx> Server<'a, 'tx> {
         unread.iter().map(|delivery| delivery.seq).collect()
     }
 
-    fn place(&mut self, seat: &SeatRef) -> service::access::Place {
+    fn place(&mut self, seat: &SeatRef) -> service::access::BoardAccess {
         let call = self.call_as(seat);
         service::access::enter(self.tx, &call, &seat.board, Lock::None).unwrap()
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::{ClaudeCode, Registered, registered};
-use crate::api::{Code, Error, Result, Voice};
+use crate::api::{Code, Error, Result, Speaker};
 use crate::harness::archive::{Archive, Attach, Header, Item, Sighted, blocks, files_in, plain, time, tool_call, word};
 use crate::home::process::Process;
 use crate::model::session::{SessionState, StateSource};
@@ -50,15 +50,14 @@ impl Archive for ClaudeCode {
         let (message, attachment) = (&record["message"], &record["attachment"]);
         let other = |block: &Value| match block["type"].as_str()? {
             "tool_use" => Some(vec![tool_call(&block["name"], &block["input"])]),
-            "tool_result" => Some(plain(Voice::ToolResult, &block["content"])),
+            "tool_result" => Some(plain(Speaker::ToolResult, &block["content"])),
             "thinking" | "redacted_thinking" => Some(Vec::new()),
             _ => None,
         };
         match record["type"].as_str().unwrap_or_default() {
             "user" => {
-                let mut items = blocks(Voice::User, &message["content"], &other);
-                let is_stop =
-                    |it: &Item| matches!(it, Item::Said(Voice::User, text) if text.starts_with("[Request interrupted"));
+                let mut items = blocks(Speaker::User, &message["content"], &other);
+                let is_stop = |it: &Item| matches!(it, Item::Said(Speaker::User, text) if text.starts_with("[Request interrupted"));
                 items.extend(items.iter().any(is_stop).then_some(Item::Ended(false)));
                 items.extend(word(&record["toolUseResult"]["agentId"]).map(Item::Subagent));
                 items
@@ -67,14 +66,14 @@ impl Archive for ClaudeCode {
             // What it writes in the model's name, as when it resumes a turn that was cut off.
             "assistant" if message["model"] == "<synthetic>" => vec![Item::Ended(false)],
             "assistant" => {
-                let mut items = blocks(Voice::Assistant, &message["content"], &other);
+                let mut items = blocks(Speaker::Assistant, &message["content"], &other);
                 items.extend((message["stop_reason"] == "end_turn" && !items.is_empty()).then_some(Item::Ended(true)));
                 items
             }
             "system" if record["subtype"] == "stop_hook_summary" => vec![Item::Ended(true)],
-            "attachment" if attachment["type"] == "queued_command" => plain(Voice::User, &attachment["prompt"]),
+            "attachment" if attachment["type"] == "queued_command" => plain(Speaker::User, &attachment["prompt"]),
             "attachment" if attachment["type"] == "hook_additional_context" => {
-                plain(Voice::User, &attachment["content"])
+                plain(Speaker::User, &attachment["content"])
             }
             _ => Vec::new(),
         }

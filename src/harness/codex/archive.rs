@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{Codex, NAME, queue};
-use crate::api::{Result, Voice};
+use crate::api::{Result, Speaker};
 use crate::control::{SessionInfo, SessionKey};
 use crate::harness::Status;
 use crate::harness::archive::{Archive, Attach, Header, Item, Sighted, files_in, plain, time, tool_call, word};
@@ -38,11 +38,12 @@ impl Archive for Codex {
         match (record["type"].as_str().unwrap_or_default(), item["type"].as_str().unwrap_or_default()) {
             ("event_msg", "task_complete") => vec![Item::Ended(item["error"].is_null())],
             ("event_msg", "turn_aborted") => vec![Item::Ended(false)],
-            ("response_item", "message") if item["role"] == "assistant" => plain(Voice::Assistant, &item["content"]),
+            ("response_item", "message") if item["role"] == "assistant" => plain(Speaker::Assistant, &item["content"]),
             // Codex's own word that a subagent has ended begins no turn.
             ("response_item", "message") if item["role"] == "user" => {
                 let text = item["content"][0]["text"].as_str().unwrap_or_default();
-                let voice = if text.starts_with("<subagent_notification>") { Voice::ToolResult } else { Voice::User };
+                let voice =
+                    if text.starts_with("<subagent_notification>") { Speaker::ToolResult } else { Speaker::User };
                 plain(voice, &item["content"])
             }
             ("response_item", "message" | "reasoning") => Vec::new(),
@@ -53,7 +54,7 @@ impl Archive for Codex {
             }
             ("response_item", "function_call_output" | "custom_tool_call_output") => {
                 let spawned = serde_json::from_str::<Value>(item["output"].as_str().unwrap_or_default());
-                let mut items = plain(Voice::ToolResult, &item["output"]);
+                let mut items = plain(Speaker::ToolResult, &item["output"]);
                 items.extend(spawned.ok().and_then(|it| word(&it["agent_id"])).map(Item::Subagent));
                 items
             }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::Omp;
-use crate::api::Voice;
+use crate::api::Speaker;
 use crate::harness::archive::{Archive, Header, Item, blocks, files_in, plain, time, tool_call, word};
 
 impl Archive for Omp {
@@ -29,10 +29,10 @@ impl Archive for Omp {
             _ => None,
         };
         match (record["type"].as_str().unwrap_or_default(), message["role"].as_str().unwrap_or_default()) {
-            ("custom_message", _) => plain(Voice::User, &record["content"]),
-            ("message", "user" | "developer") => plain(Voice::User, &message["content"]),
+            ("custom_message", _) => plain(Speaker::User, &record["content"]),
+            ("message", "user" | "developer") => plain(Speaker::User, &message["content"]),
             ("message", "assistant") => {
-                let mut items = blocks(Voice::Assistant, &message["content"], &other);
+                let mut items = blocks(Speaker::Assistant, &message["content"], &other);
                 let reason = &message["stopReason"];
                 items.extend((reason != "toolUse").then(|| Item::Ended(reason != "error" && reason != "aborted")));
                 items
@@ -40,7 +40,7 @@ impl Archive for Omp {
             ("message", "toolResult") => {
                 let lists = ["progress", "results"].map(|list| message["details"][list].as_array());
                 let agents = lists.into_iter().flatten().flatten().filter(|_| message["toolName"] == "task");
-                let mut items = plain(Voice::ToolResult, &message["content"]);
+                let mut items = plain(Speaker::ToolResult, &message["content"]);
                 items.extend(agents.filter_map(|agent| word(&agent["id"])).map(Item::Subagent));
                 // This is how a subagent ends.
                 items.extend((message["toolName"] == "yield").then_some(Item::Ended(true)));

@@ -63,7 +63,7 @@ fn server(running: &Announcement, home: &Home, env: &Env) -> Check {
 }
 
 fn team_server(name: &Name, home: &Home, env: &Env) -> Check {
-    match Server::open(name, home, env, false).and_then(|server| server.person()?.glance()) {
+    match Server::open(name, home, env, false).and_then(|server| server.person()?.me_without_retry()) {
         Ok(me) => Check::ok("team server", format!("{name} answers, and you are @{}", me.handle)),
         Err(error) => {
             let is_down = error.code == Code::ServerUnreachable;

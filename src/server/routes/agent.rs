@@ -5,7 +5,7 @@ use super::Routes;
 use crate::api::*;
 use crate::model::Name;
 use crate::server::request::{Answer, Caller, NoBody, Path, Write};
-use crate::service::key::{Minted, TOKEN_PREFIX, secret};
+use crate::service::key::{SecretReply, TOKEN_PREFIX, secret};
 use crate::service::{Call, agent, seat};
 use crate::store::Tx;
 
@@ -106,9 +106,9 @@ async fn report_presence(Write { caller, body, .. }: Write<PresenceReport>) -> A
 
 async fn with_token<B: Clone + Send + 'static>(
     write: Write<B>,
-    act: impl FnOnce(&mut Tx, &Call, &str, B) -> Result<Minted<Joined>> + Clone + Send + 'static,
+    act: impl FnOnce(&mut Tx, &Call, &str, B) -> Result<SecretReply<Joined>> + Clone + Send + 'static,
 ) -> Answer<Joined> {
     let [bearer, for_work] = [(); 2].map(|()| write.caller.bearer.clone());
-    let Json(Minted { reply, nonce }) = write.once(move |tx, call, body| act(tx, call, &for_work, body)).await?;
+    let Json(SecretReply { reply, nonce }) = write.once(move |tx, call, body| act(tx, call, &for_work, body)).await?;
     Ok(Json(Joined { token: secret(TOKEN_PREFIX, &bearer, &nonce), ..reply }))
 }

@@ -13,19 +13,19 @@ use crate::server::App;
 use crate::server::browser::Origin;
 use crate::server::request::{Anonymous, Answer, Caller, NoBody, Write};
 use crate::service::browser;
-use crate::service::key::Minted;
+use crate::service::key::SecretReply;
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(create_browser_link)).routes(routes!(sign_in, sign_out))
 }
 
 /// Make a link that signs one browser in, within five minutes (a person's key)
-#[utoipa::path(post, path = "/v1/browser/links", responses((status = OK, body = BrowserLink)))]
-async fn create_browser_link(write: Write<NoBody>) -> Answer<BrowserLink> {
+#[utoipa::path(post, path = "/v1/browser/links", responses((status = OK, body = SignInCode)))]
+async fn create_browser_link(write: Write<NoBody>) -> Answer<SignInCode> {
     let [bearer, for_work] = [(); 2].map(|()| write.caller.bearer.clone());
-    let Json(Minted { reply, nonce }) =
+    let Json(SecretReply { reply, nonce }) =
         write.once(move |tx, call, _| browser::create_link(tx, call, &for_work)).await?;
-    Ok(Json(BrowserLink { code: browser::code(&bearer, &nonce), expires_at: reply }))
+    Ok(Json(SignInCode { code: browser::code(&bearer, &nonce), expires_at: reply }))
 }
 
 /// Sign a browser in, with a link's code or a person's key

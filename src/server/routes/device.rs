@@ -6,7 +6,7 @@ use crate::api::*;
 use crate::model::Name;
 use crate::server::request::{Answer, Caller, NoBody, Path, Write};
 use crate::service::device::{self, DEVICE_PREFIX};
-use crate::service::key::{Minted, secret};
+use crate::service::key::{SecretReply, secret};
 use crate::service::rule;
 
 pub fn routes() -> Routes {
@@ -26,7 +26,7 @@ async fn list_devices(caller: Caller) -> Answer<Devices> {
 #[utoipa::path(post, path = "/v1/devices", request_body = NewDevice, responses((status = OK, body = Enrolled)))]
 async fn enrol_device(write: Write<NewDevice>) -> Answer<Enrolled> {
     let [bearer, for_work] = [(); 2].map(|()| write.caller.bearer.clone());
-    let Json(Minted { reply, nonce }) =
+    let Json(SecretReply { reply, nonce }) =
         write.once(move |tx, call, new| device::enrol(tx, call, &for_work, new)).await?;
     Ok(Json(Enrolled { device: reply, secret: secret(DEVICE_PREFIX, &bearer, &nonce) }))
 }

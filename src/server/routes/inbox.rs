@@ -21,8 +21,8 @@ pub fn routes() -> Routes {
 }
 
 /// Unread messages, left unread
-#[utoipa::path(get, path = "/v1/me/inbox", params(Look), responses((status = OK, body = Inbox)))]
-async fn look(caller: Caller, Query(look): Query<Look>) -> Answer<Inbox> {
+#[utoipa::path(get, path = "/v1/me/inbox", params(InboxQuery), responses((status = OK, body = Inbox)))]
+async fn look(caller: Caller, Query(look): Query<InboxQuery>) -> Answer<Inbox> {
     until_mail(&caller, look.board.clone(), look.wait, || {
         let look = look.clone();
         caller.read(move |tx, call| inbox::look(tx, call, &look))
@@ -42,20 +42,20 @@ async fn claim(Write { caller, ticket, body: claim }: Write<Claim>) -> Answer<In
 }
 
 /// Mark messages received, with or without a claim
-#[utoipa::path(post, path = "/v1/me/inbox/ack", request_body = Ack, responses((status = OK, body = Marked)))]
-async fn ack(Write { caller, body, .. }: Write<Ack>) -> Answer<Marked> {
+#[utoipa::path(post, path = "/v1/me/inbox/ack", request_body = Ack, responses((status = OK, body = ChangedSeqs)))]
+async fn ack(Write { caller, body, .. }: Write<Ack>) -> Answer<ChangedSeqs> {
     caller.write(move |tx, call| inbox::ack(tx, call, body)).await
 }
 
 /// Give claimed messages back
-#[utoipa::path(post, path = "/v1/me/inbox/release", request_body = Release, responses((status = OK, body = Marked)))]
-async fn release(Write { caller, body, .. }: Write<Release>) -> Answer<Marked> {
+#[utoipa::path(post, path = "/v1/me/inbox/release", request_body = Release, responses((status = OK, body = ChangedSeqs)))]
+async fn release(Write { caller, body, .. }: Write<Release>) -> Answer<ChangedSeqs> {
     caller.write(move |tx, call| inbox::release(tx, call, body)).await
 }
 
 /// Make received messages unread again, because whoever took them threw them away
-#[utoipa::path(post, path = "/v1/me/inbox/restore", request_body = Restore, responses((status = OK, body = Marked)))]
-async fn restore(Write { caller, body, .. }: Write<Restore>) -> Answer<Marked> {
+#[utoipa::path(post, path = "/v1/me/inbox/restore", request_body = Restore, responses((status = OK, body = ChangedSeqs)))]
+async fn restore(Write { caller, body, .. }: Write<Restore>) -> Answer<ChangedSeqs> {
     caller.write(move |tx, call| inbox::restore(tx, call, body)).await
 }
 
@@ -86,7 +86,7 @@ async fn until_mail<F: Future<Output = Answer<Inbox>>>(
     };
     let deadline = Instant::now() + Duration::from_secs(seconds.into());
     // Before the first look, so that nothing can arrive unnoticed between the two.
-    let mut mail = caller.subscribe(Follow { board, mail_only: Some(true) }).await?;
+    let mut mail = caller.subscribe(StreamFilter { board, mail_only: Some(true) }).await?;
     loop {
         let inbox = attempt().await?;
         if !inbox.is_empty() || Instant::now() >= deadline {

@@ -5,7 +5,7 @@ use super::Routes;
 use crate::api::*;
 use crate::model::Name;
 use crate::server::request::{Answer, Caller, NoBody, Path, Write};
-use crate::service::key::{self, KEY_PREFIX, Minted, secret};
+use crate::service::key::{self, KEY_PREFIX, SecretReply, secret};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(show_me, change_me)).routes(routes!(list_keys, create_key)).routes(routes!(revoke_key))
@@ -33,7 +33,8 @@ async fn list_keys(caller: Caller) -> Answer<Keys> {
 #[utoipa::path(post, path = "/v1/keys", request_body = NewKey, responses((status = OK, body = OneKey)))]
 async fn create_key(write: Write<NewKey>) -> Answer<OneKey> {
     let [bearer, for_work] = [(); 2].map(|()| write.caller.bearer.clone());
-    let Json(Minted { reply, nonce }) = write.once(move |tx, call, new| key::create(tx, call, &for_work, new)).await?;
+    let Json(SecretReply { reply, nonce }) =
+        write.once(move |tx, call, new| key::create(tx, call, &for_work, new)).await?;
     Ok(Json(OneKey { key: Key { secret: Some(secret(KEY_PREFIX, &bearer, &nonce)), ..reply } }))
 }
 

@@ -4,7 +4,7 @@ use super::Routes;
 use crate::api::*;
 use crate::model::{Name, Seq};
 use crate::server::request::{Answer, Caller, NoBody, Path, Query, Write};
-use crate::service::replay::Posting;
+use crate::service::replay::PostedAt;
 use crate::service::{message, post, retraction};
 
 pub fn routes() -> Routes {
@@ -20,10 +20,14 @@ pub fn routes() -> Routes {
 #[utoipa::path(
     get,
     path = "/v1/boards/{board}/messages",
-    params(("board" = Name, Path), History),
+    params(("board" = Name, Path), MessageFilter),
     responses((status = OK, body = Messages))
 )]
-async fn list_messages(caller: Caller, Path(board): Path<Name>, Query(asked): Query<History>) -> Answer<Messages> {
+async fn list_messages(
+    caller: Caller,
+    Path(board): Path<Name>,
+    Query(asked): Query<MessageFilter>,
+) -> Answer<Messages> {
     caller.read(move |tx, call| message::history(tx, call, &board, asked)).await
 }
 
@@ -38,8 +42,8 @@ async fn list_messages(caller: Caller, Path(board): Path<Name>, Query(asked): Qu
 async fn post_message(Path(to): Path<Name>, write: Write<NewMessage>) -> Answer<Posted> {
     write
         .once_then(
-            move |tx, call, draft| post::post(tx, call, &to, draft).map(|seq| Posting(to, seq)),
-            move |tx, call, Posting(board, seq)| message::posted(tx, call, &board, seq),
+            move |tx, call, draft| post::post(tx, call, &to, draft).map(|seq| PostedAt(to, seq)),
+            move |tx, call, PostedAt(board, seq)| message::posted(tx, call, &board, seq),
         )
         .await
 }

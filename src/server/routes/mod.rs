@@ -8,13 +8,13 @@ mod device;
 mod dispatch;
 mod grant;
 mod inbox;
-mod invite;
+mod join_line;
 mod key;
-mod link;
 mod lock;
 mod message;
 mod metrics;
 mod person;
+mod person_invite;
 mod reporting;
 mod session;
 mod stream;
@@ -60,9 +60,9 @@ fn routes() -> Routes {
         dispatch::routes,
         grant::routes,
         inbox::routes,
-        invite::routes,
+        join_line::routes,
         key::routes,
-        link::routes,
+        person_invite::routes,
         lock::routes,
         message::routes,
         metrics::routes,

@@ -32,12 +32,12 @@ async fn report_sessions(Write { caller, body, .. }: Write<DeviceReport>) -> Ans
 }
 
 /// Apply the device's rules, and give its open dispatches and captures (a device)
-#[utoipa::path(post, path = "/v1/device/work", request_body = WorkWanted, responses((status = OK, body = Work)))]
-async fn fetch_work(Write { caller, body, .. }: Write<WorkWanted>) -> Answer<Work> {
+#[utoipa::path(post, path = "/v1/device/work", request_body = WorkWanted, responses((status = OK, body = DeviceWork)))]
+async fn fetch_work(Write { caller, body, .. }: Write<WorkWanted>) -> Answer<DeviceWork> {
     let deadline = Instant::now() + Duration::from_secs(body.wait.unwrap_or(0).min(LONGEST_WAIT_SECONDS).into());
     // Before the first look, so that nothing can change unnoticed between the two.
     let listener = caller.read(progress::listener).await?.0;
-    let mut changes = caller.app.hub.subscribe(listener, caller.bearer.clone(), Follow::default());
+    let mut changes = caller.app.hub.subscribe(listener, caller.bearer.clone(), StreamFilter::default());
     loop {
         let work = caller.write(progress::work).await?;
         if body.unless.as_ref() != Some(&work.version) {
@@ -55,10 +55,13 @@ async fn fetch_work(Write { caller, body, .. }: Write<WorkWanted>) -> Answer<Wor
     put,
     path = "/v1/device/dispatches/{dispatch}/{mark}",
     params(("dispatch" = DispatchRef, Path), ("mark" = String, Path)),
-    request_body = Progress,
-    responses((status = OK, body = Order))
+    request_body = DispatchProgress,
+    responses((status = OK, body = DispatchOrder))
 )]
-async fn report_progress(Path((id, mark)): Path<(DispatchRef, String)>, write: Write<Progress>) -> Answer<Order> {
+async fn report_progress(
+    Path((id, mark)): Path<(DispatchRef, String)>,
+    write: Write<DispatchProgress>,
+) -> Answer<DispatchOrder> {
     write.caller.write(move |tx, call| progress::report(tx, call, &mark, id, write.body)).await
 }
 

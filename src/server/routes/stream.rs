@@ -8,7 +8,7 @@ use futures_util::{StreamExt, stream};
 use utoipa_axum::routes;
 
 use super::Routes;
-use crate::api::{Follow, HEARTBEAT_SECONDS, Result, Update};
+use crate::api::{HEARTBEAT_SECONDS, Result, StreamFilter, Update};
 use crate::server::hub::{self, Subscription};
 use crate::server::request::{Caller, Query};
 
@@ -22,10 +22,10 @@ pub fn routes() -> Routes {
 #[utoipa::path(
     get,
     path = "/v1/stream",
-    params(Follow),
+    params(StreamFilter),
     responses((status = OK, body = Update, content_type = "text/event-stream"))
 )]
-async fn follow(caller: Caller, Query(follow): Query<Follow>) -> Result<impl IntoResponse> {
+async fn follow(caller: Caller, Query(follow): Query<StreamFilter>) -> Result<impl IntoResponse> {
     let subscription = caller.subscribe(follow).await?;
     let hello = hub::frame(&Update::Hello { epoch: caller.app.epoch().await? });
     let open = (subscription, caller.app.metrics.open_stream());

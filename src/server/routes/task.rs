@@ -74,10 +74,10 @@ async fn change_task(Path((board, number)): OfTask, write: Write<TaskChange>) ->
     post,
     path = "/v1/boards/{board}/tasks/{task}/steps",
     params(("board" = Name, Path), ("task" = TaskRef, Path)),
-    request_body = Step,
+    request_body = TaskStep,
     responses((status = OK, body = OneTask))
 )]
-async fn take_step(Path((board, number)): OfTask, write: Write<Step>) -> Answer<OneTask> {
+async fn take_step(Path((board, number)): OfTask, write: Write<TaskStep>) -> Answer<OneTask> {
     write.once(move |tx, call, asked| step::take(tx, call, &board, number, asked)).await
 }
 
@@ -107,8 +107,8 @@ async fn report_evidence(Path((board, number)): OfTask, write: Write<EvidenceRep
 }
 
 /// The links to one host on the caller's unfinished tasks
-#[utoipa::path(get, path = "/v1/me/evidence", params(LinksOf), responses((status = OK, body = OpenLinks)))]
-async fn list_open_links(caller: Caller, Query(of): Query<LinksOf>) -> Answer<OpenLinks> {
+#[utoipa::path(get, path = "/v1/me/evidence", params(LinkFilter), responses((status = OK, body = OpenLinks)))]
+async fn list_open_links(caller: Caller, Query(of): Query<LinkFilter>) -> Answer<OpenLinks> {
     caller.read(move |tx, call| evidence::open_links(tx, call, of)).await
 }
 

@@ -12,7 +12,7 @@ use crate::model::session::MAX_FACT;
 use crate::model::task::TaskState::{Active, Open};
 use crate::model::task::{TaskRef, listed};
 use crate::model::{Invalid, Name};
-use crate::service::access::{self, Place};
+use crate::service::access::{self, BoardAccess};
 use crate::service::task::revision::{Revision, check_words};
 use crate::service::{Call, agent, device, grant, handoff, session, task};
 use crate::store::board::Lock;
@@ -43,54 +43,55 @@ pub(in crate::service) fn project(text: &str) -> Result<&str> {
 }
 
 pub fn admit(tx: &mut Tx, call: &Call, board: &Name, mut new: NewDispatch, by_rule: bool) -> Result<DispatchRef> {
-    let mut place = access::enter(tx, call, board, Lock::Take)?.open()?;
+    let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let (key, seconds) = (new.key.take(), new.ttl_seconds.take().unwrap_or(DEFAULT_SECONDS));
     check_request(&new, key.as_deref(), seconds)?;
     let fingerprint = sha256(serde_json::to_vec(&new).map_err(Error::internal)?);
-    if let Some(earlier) = key.as_deref().map(|key| repeated(tx, &place, key, &fingerprint)).transpose()?.flatten() {
+    if let Some(earlier) = key.as_deref().map(|key| repeated(tx, &access, key, &fingerprint)).transpose()?.flatten() {
         return Ok(earlier);
     }
-    let target = authorise(tx, call, &place, &new)?;
-    let seat = target.session.as_ref().map(|it| session::seat_on(tx, &place.board, it)).transpose()?.flatten();
+    let target = authorise(tx, call, &access, &new)?;
+    let seat = target.session.as_ref().map(|it| session::seat_on(tx, &access.board, it)).transpose()?.flatten();
     let parent = seat.as_ref().map(|(agent, _)| dispatch::find(tx, Which::ThatMade(*agent))).transpose()?.flatten();
-    let task = new.task.map(|number| task::find(tx, &place, number)).transpose()?;
+    let task = new.task.map(|number| task::find(tx, &access, number)).transpose()?;
     let is_handed_off = new.handoff || task.as_ref().is_some_and(|task| task.offered);
     // A successor takes its predecessor's place, and a message adds no child to the one that it is for.
     let replaced = task.as_ref().filter(|_| is_handed_off).and_then(|task| task.owner).or(seat.as_ref().map(|it| it.0));
-    check_limits(tx, call, &place, &target.device, Claimant { by_rule, task: new.task, replaced })?;
+    check_limits(tx, call, &access, &target.device, Claimant { by_rule, task: new.task, replaced })?;
     if let Some(task) = &task {
-        check_task(tx, &place, task, new.handoff)?;
+        check_task(tx, &access, task, new.handoff)?;
     }
 
     let agent = match target.session {
         Some(_) => seat,
-        None => Some(agent::seat_for_dispatch(tx, call, &mut place, &target.harness, &target.device.name)?),
+        None => Some(agent::seat_for_dispatch(tx, call, &mut access, &target.harness, &target.device.name)?),
     };
-    let from = place.me.is_agent().then(|| place.me.name.clone());
-    let asker = format!("{}@{}", if by_rule { "a rule of " } else { "" }, place.me.name);
-    let accepted = Proof { at: call.now, evidence: format!("the server recorded and authorised it for {asker}") };
+    let from = access.me.is_agent().then(|| access.me.name.clone());
+    let asker = format!("{}@{}", if by_rule { "a rule of " } else { "" }, access.me.name);
+    let accepted =
+        ReceiptEvidence { at: call.now, evidence: format!("the server recorded and authorised it for {asker}") };
     let mut stored = Stored {
         id: DispatchRef(0),
-        board: place.board.id,
+        board: access.board.id,
         device: target.device.id,
         person: target.device.person,
-        asker: place.me.id,
+        asker: access.me.id,
         task: new.task.or(parent.and_then(|parent| parent.task)),
         expires_at: call.now + Duration::from_secs(seconds.into()),
         session: target.session.as_ref().map(|it| it.id),
         request: Request {
-            mark: call.random(format_args!("dispatch {} {}", place.board.id, place.board.head))[..32].to_owned(),
+            mark: call.random(format_args!("dispatch {} {}", access.board.id, access.board.head))[..32].to_owned(),
             fingerprint,
-            by: place.me.name.clone(),
+            by: access.me.name.clone(),
             by_rule,
             agent,
             harness: target.harness,
             project: target.project,
             native_id: target.session.map(|it| it.native_id),
-            brief: Brief { prompt: new.prompt, from, task: new.task, handoff: is_handed_off },
+            brief: DispatchBrief { prompt: new.prompt, from, task: new.task, handoff: is_handed_off },
         },
         course: Course {
-            progress: Progress::new(String::new(), 0, DispatchState::Accepted),
+            progress: DispatchProgress::new(String::new(), 0, DispatchState::Accepted),
             state_at: call.now,
             receipts: DispatchReceipts { accepted: Some(accepted), ..DispatchReceipts::default() },
             cancel: false,
@@ -99,7 +100,7 @@ pub fn admit(tx: &mut Tx, call: &Call, board: &Name, mut new: NewDispatch, by_ru
         },
     };
     dispatch::insert(tx, &mut stored, key.as_deref(), call.now)?;
-    let mut amendment = Amendment::of(call, place, target.device, stored.clone());
+    let mut amendment = Amendment::of(call, access, target.device, stored.clone());
     amendment.record(tx, DispatchState::Accepted.as_str())?;
     amendment.commit(tx)?;
     tie(tx, call, board, &stored, new.handoff).map(|()| stored.id)
@@ -120,8 +121,8 @@ fn check_request(new: &NewDispatch, key: Option<&str>, seconds: u32) -> Result<(
     Err(Error::new(Code::InvalidRequest, problem, "aboard dispatch new --help"))
 }
 
-fn repeated(tx: &mut Tx, place: &Place, key: &str, fingerprint: &str) -> Result<Option<DispatchRef>> {
-    match dispatch::find(tx, Which::Keyed(place.me.id, key))? {
+fn repeated(tx: &mut Tx, access: &BoardAccess, key: &str, fingerprint: &str) -> Result<Option<DispatchRef>> {
+    match dispatch::find(tx, Which::Keyed(access.me.id, key))? {
         Some(earlier) if earlier.request.fingerprint != fingerprint => {
             let message = format!("That key made {}, which asked for something else.", earlier.id);
             Err(Error::new(Code::IdempotencyKeyReused, message, "Use a new key for each new dispatch."))
@@ -130,10 +131,10 @@ fn repeated(tx: &mut Tx, place: &Place, key: &str, fingerprint: &str) -> Result<
     }
 }
 
-fn authorise(tx: &mut Tx, call: &Call, place: &Place, new: &NewDispatch) -> Result<Target> {
+fn authorise(tx: &mut Tx, call: &Call, access: &BoardAccess, new: &NewDispatch) -> Result<Target> {
     match (new.session, &new.device, &new.harness, &new.project) {
         (None, Some(name), Some(harness), Some(folder)) => {
-            grant::require(tx, call, place, Scope::Dispatch, new.task)?;
+            grant::require(tx, call, access, Scope::Dispatch, new.task)?;
             let device = device::named(tx, call, name, Lock::Take)?;
             Ok(Target { device, harness: harness.clone(), project: project(folder)?.to_owned(), session: None })
         }
@@ -161,15 +162,21 @@ struct Claimant {
     replaced: Option<MemberId>,
 }
 
-fn check_limits(tx: &mut Tx, call: &Call, place: &Place, device: &StoredDevice, claimant: Claimant) -> Result<()> {
+fn check_limits(
+    tx: &mut Tx,
+    call: &Call,
+    access: &BoardAccess,
+    device: &StoredDevice,
+    claimant: Claimant,
+) -> Result<()> {
     let (name, Allowance { starts, cost_micros, children }) = (&device.name, device.allowance);
     let raise = |flag: &str| format!("Its owner can raise that with: aboard auto limit --device {name} --{flag}");
-    let is_automatic = claimant.by_rule || place.me.is_agent();
-    if is_automatic && place.board.paused {
-        let message = format!("{} is paused, so only a person may dispatch.", place.board.name);
+    let is_automatic = claimant.by_rule || access.me.is_agent();
+    if is_automatic && access.board.paused {
+        let message = format!("{} is paused, so only a person may dispatch.", access.board.name);
         return Err(Error::new(Code::PolicyDenied, message, "Your user can run: aboard board resume"));
     }
-    if let Some(parent) = dispatch::find(tx, Which::ThatMade(place.me.id))? {
+    if let Some(parent) = dispatch::find(tx, Which::ThatMade(access.me.id))? {
         let message = format!("You were started by {}, and a dispatched agent starts no other.", parent.id);
         return Err(Error::new(Code::ChildLimit, message, "Ask whoever dispatched you, or write a handoff."));
     }
@@ -182,13 +189,13 @@ fn check_limits(tx: &mut Tx, call: &Call, place: &Place, device: &StoredDevice, 
         let message = format!("Agents and rules have used up what {name}'s sessions may cost in these 24 hours.");
         return Err(Error::new(Code::AllowanceSpent, message, raise("cost DOLLARS")));
     }
-    let live = live_on_board(tx, call, place, claimant.replaced)?;
+    let live = live_on_board(tx, call, access, claimant.replaced)?;
     let those =
         |is_it: &dyn Fn(&Stored) -> bool| live.iter().filter(|it| is_it(it)).map(|it| it.id).collect::<Vec<_>>();
     let of_task = those(&|it| claimant.task.is_some() && it.task == claimant.task);
     let own = those(&|it| match claimant.by_rule {
         true => it.request.by_rule && it.device == device.id,
-        false => is_automatic && it.asker == place.me.id,
+        false => is_automatic && it.asker == access.me.id,
     });
     for (whose, found) in [("The task has", of_task), ("You have", own)] {
         if found.len() >= children as usize {
@@ -204,11 +211,11 @@ fn check_limits(tx: &mut Tx, call: &Call, place: &Place, device: &StoredDevice, 
 }
 
 /// A child is live until its outcome is known, and after that for as long as it sits on an unreported task.
-fn live_on_board(tx: &mut Tx, call: &Call, place: &Place, replaced: Option<MemberId>) -> Result<Vec<Stored>> {
+fn live_on_board(tx: &mut Tx, call: &Call, access: &BoardAccess, replaced: Option<MemberId>) -> Result<Vec<Stored>> {
     let mut live = Vec::new();
-    for it in dispatch::all(tx, Which::OpenOnBoard(place.board.id))? {
+    for it in dispatch::all(tx, Which::OpenOnBoard(access.board.id))? {
         let agent = it.request.agent.as_ref().map(|(id, _)| *id);
-        let task = it.task.map(|number| task::find(tx, place, number)).transpose()?;
+        let task = it.task.map(|number| task::find(tx, access, number)).transpose()?;
         let is_on_task = |(task, agent): (store::task::Task, _)| {
             matches!(task.state, Open | Active) && task.hands().contains(&agent)
         };
@@ -221,9 +228,9 @@ fn live_on_board(tx: &mut Tx, call: &Call, place: &Place, replaced: Option<Membe
 }
 
 /// The new agent must be able to claim the task or to take it over.
-fn check_task(tx: &mut Tx, place: &Place, task: &store::task::Task, writes_handoff: bool) -> Result<()> {
+fn check_task(tx: &mut Tx, access: &BoardAccess, task: &store::task::Task, writes_handoff: bool) -> Result<()> {
     let number = task.number;
-    let successor = if writes_handoff { None } else { handoff::named_successor(tx, place, task)? };
+    let successor = if writes_handoff { None } else { handoff::named_successor(tx, access, task)? };
     let (code, message) = match (task.state, successor) {
         (Open, _) if !task.is_ready() => {
             (Code::TaskBlocked, format!("{number} waits for {}.", listed(&task.blocked_by)))
@@ -235,7 +242,7 @@ fn check_task(tx: &mut Tx, place: &Place, task: &store::task::Task, writes_hando
         (Open | Active, _) => return Ok(()),
         (state, _) => (Code::TaskWrongState, format!("{number} is {state}, so it cannot be dispatched.")),
     };
-    Err(Error::new(code, message, format!("aboard task show {number} --board {}", place.board.name)))
+    Err(Error::new(code, message, format!("aboard task show {number} --board {}", access.board.name)))
 }
 
 /// Keeps the task for the new agent. It is not woken, since its first prompt tells it.
@@ -248,8 +255,8 @@ fn tie(tx: &mut Tx, call: &Call, board: &Name, stored: &Stored, writes_handoff: 
     }
     let mut it = Revision::begin(tx, call, board, number)?;
     it.task.assignees.push(id);
-    (it.task.assigner, it.task.heard_at) = (Some(it.place.me.id), call.now);
+    (it.task.assigner, it.task.heard_at) = (Some(it.access.me.id), call.now);
     // An approval is good for one start, so no rule replaces a child that died.
     it.task.approvals.clear();
-    it.commit(tx, Deed::Dispatch { dispatch: stored.id, agent }).map(drop)
+    it.commit(tx, TaskAction::Dispatch { dispatch: stored.id, agent }).map(drop)
 }

@@ -1,10 +1,10 @@
 //! One change to one dispatch, and all that follows from it.
 
-use crate::api::{Deed, DispatchEvent, Happening, Result, Step};
+use crate::api::{DispatchEvent, EventPayload, Result, TaskAction, TaskStep};
 use crate::model::Seq;
 use crate::model::dispatch::{DispatchRef, DispatchState};
 use crate::model::task::MAX_LISTED;
-use crate::service::access::Place;
+use crate::service::access::BoardAccess;
 use crate::service::task::revision::Revision;
 use crate::service::{Call, agent, inbox, record, task};
 use crate::store::agent::Member;
@@ -15,7 +15,7 @@ use crate::store::{self, Tx, person};
 
 pub(super) struct Amendment<'a> {
     call: &'a Call,
-    place: Place,
+    access: BoardAccess,
     pub device: Device,
     pub dispatch: Dispatch,
     before: Dispatch,
@@ -33,11 +33,11 @@ impl<'a> Amendment<'a> {
         };
         let me = me.map_or_else(|| person::by_id(tx, device.person).map(|it| Member::visitor(board.id, &it)), Ok)?;
         let dispatch = dispatch::find(tx, Which::One(id))?.unwrap_or(unlocked);
-        Ok(Amendment::of(call, Place { board, me }, device, dispatch))
+        Ok(Amendment::of(call, BoardAccess { board, me }, device, dispatch))
     }
 
-    pub fn of(call: &'a Call, place: Place, device: Device, dispatch: Dispatch) -> Amendment<'a> {
-        Amendment { call, place, device, before: dispatch.clone(), dispatch }
+    pub fn of(call: &'a Call, access: BoardAccess, device: Device, dispatch: Dispatch) -> Amendment<'a> {
+        Amendment { call, access, device, before: dispatch.clone(), dispatch }
     }
 
     pub fn end(&mut self, state: DispatchState, why: &str) {
@@ -64,7 +64,7 @@ impl<'a> Amendment<'a> {
             task: *task,
             session: *session,
         };
-        record::append(tx, self.call, &mut self.place, &Happening::Dispatch(event))
+        record::append(tx, self.call, &mut self.access, &EventPayload::Dispatch(event))
     }
 
     pub fn commit(mut self, tx: &mut Tx) -> Result<Dispatch> {
@@ -117,7 +117,7 @@ impl<'a> Amendment<'a> {
 
     fn tell_asker(&self, tx: &mut Tx, what: &str, seq: Seq) -> Result<()> {
         let (asker, id) = (store::agent::by_id(tx, self.dispatch.asker)?, self.dispatch.id);
-        if asker.is_agent() && !asker.removed && asker.id != self.place.me.id {
+        if asker.is_agent() && !asker.removed && asker.id != self.access.me.id {
             inbox::notify(tx, &asker, seq, &format!("Your dispatch {id} is {what}. See: aboard dispatch show {id}"))?;
         }
         Ok(())
@@ -125,13 +125,13 @@ impl<'a> Amendment<'a> {
 
     fn assign_session(self, tx: &mut Tx) -> Result<()> {
         let (Some(number), Some(session)) = (self.dispatch.task, self.dispatch.session) else { return Ok(()) };
-        let task = task::find(tx, &self.place, number)?;
+        let task = task::find(tx, &self.access, number)?;
         if task.sessions.contains(&session) || task.sessions.len() >= MAX_LISTED {
             return Ok(());
         }
-        let mut it = Revision::of(self.call, self.place, task).automatic();
+        let mut it = Revision::of(self.call, self.access, task).automatic();
         it.task.sessions.push(session);
-        it.commit(tx, Deed::Step(Step::Attach { session })).map(drop)
+        it.commit(tx, TaskAction::Step(TaskStep::Attach { session })).map(drop)
     }
 
     /// With no session, the agent that was made for it would hold its task for ever.
@@ -139,14 +139,14 @@ impl<'a> Amendment<'a> {
         let Some((id, _)) = self.dispatch.request.agent else { return Ok(()) };
         let member = store::agent::by_id(tx, id)?;
         if !member.removed {
-            agent::dismiss(tx, self.call, &mut self.place, member.clone())?;
+            agent::dismiss(tx, self.call, &mut self.access, member.clone())?;
         }
-        let task = self.dispatch.task.map(|number| task::find(tx, &self.place, number)).transpose()?;
+        let task = self.dispatch.task.map(|number| task::find(tx, &self.access, number)).transpose()?;
         let Some(task) = task.filter(|task| task.assignees.contains(&id)) else { return Ok(()) };
-        let was_for_it = crate::service::handoff::named_successor(tx, &self.place, &task)? == Some(member.name);
-        let mut it = Revision::of(self.call, self.place, task).automatic();
+        let was_for_it = crate::service::handoff::named_successor(tx, &self.access, &task)? == Some(member.name);
+        let mut it = Revision::of(self.call, self.access, task).automatic();
         it.task.assignees.retain(|assignee| *assignee != id);
         it.task.offered &= !was_for_it;
-        it.commit(tx, Deed::Recall { dispatch: self.dispatch.id }).map(drop)
+        it.commit(tx, TaskAction::Recall { dispatch: self.dispatch.id }).map(drop)
     }
 }

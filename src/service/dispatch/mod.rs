@@ -69,8 +69,8 @@ pub fn show(tx: &mut Tx, call: &Call, id: DispatchRef) -> Result<OneDispatch> {
 pub fn list(tx: &mut Tx, call: &Call, filter: DispatchFilter) -> Result<Dispatches> {
     let (limit, person) = (page_size(filter.limit, DEFAULT_PAGE)?, call.caller.person.id);
     let needs_board = filter.board.is_some() || filter.task.is_some();
-    let place = needs_board.then(|| access::enter_own(tx, call, filter.board.as_ref(), Lock::None)).transpose()?;
-    let which = match (place.map(|place| place.board.id), filter.task, call.caller.agent) {
+    let access = needs_board.then(|| access::enter_own(tx, call, filter.board.as_ref(), Lock::None)).transpose()?;
+    let which = match (access.map(|access| access.board.id), filter.task, call.caller.agent) {
         (Some(board), Some(task), _) => Which::OfTask(board, task),
         (_, _, Some(agent)) => Which::OfAsker(agent),
         (Some(board), ..) => Which::OfPersonOn(person, board),

@@ -1,7 +1,7 @@
 //! The device's side: what it is given to do, and what it reports.
 
 use super::amendment::Amendment;
-use crate::api::{Code, Error, Order, Progress, Proof, Result, Work};
+use crate::api::{Code, DeviceWork, DispatchOrder, DispatchProgress, Error, ReceiptEvidence, Result};
 use crate::model::chain::sha256;
 use crate::model::dispatch::DispatchState::{Accepted, Expired, Replied, Waiting};
 use crate::model::dispatch::{DispatchRef, MAX_ACTION, MAX_PROMPT};
@@ -18,22 +18,22 @@ pub fn listener(tx: &mut Tx, call: &Call) -> Result<Listener> {
     Ok(Listener::Device(device::calling(tx, call, Lock::None)?.id))
 }
 
-pub fn work(tx: &mut Tx, call: &Call) -> Result<Work> {
+pub fn work(tx: &mut Tx, call: &Call) -> Result<DeviceWork> {
     let device = device::calling(tx, call, Lock::None)?;
     rule::apply(tx, call, &device)?;
     let open = dispatch::all(tx, Which::OpenOnDevice(device.id))?.into_iter().rev();
     let orders = open.filter(|it| !super::has_lapsed(it, call.now)).map(|it| order(tx, it)).collect::<Result<_>>()?;
-    let work = Work { version: String::new(), orders, captures: history::awaited(tx, &device)? };
-    Ok(Work { version: sha256(serde_json::to_vec(&work).map_err(Error::internal)?), ..work })
+    let work = DeviceWork { version: String::new(), orders, captures: history::awaited(tx, &device)? };
+    Ok(DeviceWork { version: sha256(serde_json::to_vec(&work).map_err(Error::internal)?), ..work })
 }
 
-fn order(tx: &mut Tx, Dispatch { id, board, task, request, course, .. }: Dispatch) -> Result<Order> {
+fn order(tx: &mut Tx, Dispatch { id, board, task, request, course, .. }: Dispatch) -> Result<DispatchOrder> {
     let task = task.map(|number| store::task::outline(tx, board, number)).transpose()?.flatten();
     let agent = request.agent.as_ref().map(|(id, _)| store::agent::by_id(tx, *id)).transpose()?;
     let progress = course.progress;
-    Ok(Order {
+    Ok(DispatchOrder {
         id,
-        mark: request.mark,
+        unique_id: request.mark,
         board: board::by_id(tx, board, Lock::None)?.name,
         retire: task.is_some_and(|(state, _)| state.is_finished()) || agent.as_ref().is_some_and(|it| it.removed),
         agent: agent.map(|agent| agent.name),
@@ -53,7 +53,13 @@ fn order(tx: &mut Tx, Dispatch { id, board, task, request, course, .. }: Dispatc
 }
 
 /// A report that is late, repeated or under another claim changes nothing. The answer says how things stand.
-pub fn report(tx: &mut Tx, call: &Call, mark: &str, id: DispatchRef, progress: Progress) -> Result<Order> {
+pub fn report(
+    tx: &mut Tx,
+    call: &Call,
+    mark: &str,
+    id: DispatchRef,
+    progress: DispatchProgress,
+) -> Result<DispatchOrder> {
     let device = device::calling(tx, call, Lock::None)?;
     check(&progress)?;
     let mut it = Amendment::begin(tx, call, id)?;
@@ -72,7 +78,7 @@ pub fn report(tx: &mut Tx, call: &Call, mark: &str, id: DispatchRef, progress: P
     order(tx, dispatch)
 }
 
-fn check(it: &Progress) -> Result<()> {
+fn check(it: &DispatchProgress) -> Result<()> {
     let is_sound = !matches!(it.state, Accepted | Expired)
         && (it.state == Waiting) == it.permission.is_some()
         && (it.state != Replied || it.replied.is_some())
@@ -88,13 +94,13 @@ fn check(it: &Progress) -> Result<()> {
     Ok(facts.try_for_each(|fact| check_text("fact of a report", fact, 4 * MAX_FACT))?)
 }
 
-fn take(tx: &mut Tx, call: &Call, it: &mut Amendment, progress: Progress) -> Result<()> {
+fn take(tx: &mut Tx, call: &Call, it: &mut Amendment, progress: DispatchProgress) -> Result<()> {
     let Dispatch { request, course, session, .. } = &mut it.dispatch;
     let receipts = &mut course.receipts;
     for (receipt, evidence) in [(&mut receipts.created, &progress.created), (&mut receipts.replied, &progress.replied)]
     {
         if let Some(evidence) = evidence {
-            receipt.get_or_insert(Proof { at: call.now, evidence: evidence.clone() });
+            receipt.get_or_insert(ReceiptEvidence { at: call.now, evidence: evidence.clone() });
         }
     }
     if let Some(native_id) = progress.native_id.as_ref().filter(|_| progress.created.is_some() && session.is_none()) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::amendment::Amendment;
-use crate::api::{Code, DispatchStep, Error, PermissionAnswer, Proof, Result};
+use crate::api::{Code, DispatchStep, Error, PermissionAnswer, ReceiptEvidence, Result};
 use crate::model::Time;
 use crate::model::dispatch::DispatchRef;
 use crate::model::dispatch::DispatchState::{Accepted, Cancelled, Uncertain};
@@ -31,7 +31,7 @@ pub fn take(tx: &mut Tx, call: &Call, id: DispatchRef, step: DispatchStep) -> Re
                 return Err(wrong_state(&it.dispatch, "has no session to open"));
             }
             let evidence = format!("@{} confirmed it", call.caller.person.handle);
-            it.dispatch.course.receipts.opened.get_or_insert(Proof { at: call.now, evidence });
+            it.dispatch.course.receipts.opened.get_or_insert(ReceiptEvidence { at: call.now, evidence });
         }
     }
     it.commit(tx).map(|it| it.id)
@@ -102,7 +102,11 @@ pub(in crate::service) fn note_opened(tx: &mut Tx, call: &Call, session: Session
     let is_due = |it: &Dispatch| it.course.receipts.created.is_some() && it.course.receipts.opened.is_none();
     for due in dispatch::all(tx, Which::OfSession(session))?.into_iter().filter(is_due) {
         let mut it = Amendment::begin(tx, call, due.id)?;
-        it.dispatch.course.receipts.opened.get_or_insert(Proof { at: call.now, evidence: evidence.to_owned() });
+        it.dispatch
+            .course
+            .receipts
+            .opened
+            .get_or_insert(ReceiptEvidence { at: call.now, evidence: evidence.to_owned() });
         it.commit(tx)?;
     }
     Ok(())

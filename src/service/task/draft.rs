@@ -2,7 +2,7 @@
 
 use super::revision::{Revision, check_words, require_words};
 use super::{needs, step};
-use crate::api::{Code, Deed, Error, NewTask, OneTask, Result, Scope, TaskChange};
+use crate::api::{Code, Error, NewTask, OneTask, Result, Scope, TaskAction, TaskChange};
 use crate::model::Name;
 use crate::model::message::MAX_TITLE;
 use crate::model::task::{MAX_CRITERION, MAX_LISTED, MAX_TEXT, TaskRef, TaskState};
@@ -13,7 +13,7 @@ use crate::store::board::Lock;
 use crate::store::task::{self, Task};
 
 pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewTask) -> Result<OneTask> {
-    let place = access::enter(tx, call, board, Lock::Take)?.open()?;
+    let access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     check_words("goal", &new.goal, MAX_TEXT)?;
     let new = NewTask {
         title: title(&new.title)?,
@@ -23,12 +23,12 @@ pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewTask) -> Result<On
         assignees: distinct("assignees", new.assignees)?,
     };
     if !new.assignees.is_empty() {
-        grant::require(tx, call, &place, Scope::Assign, None)?;
+        grant::require(tx, call, &access, Scope::Assign, None)?;
     }
     let task = Task {
-        board: place.board.id,
-        number: task::next_number(tx, place.board.id)?,
-        creator: place.me.id,
+        board: access.board.id,
+        number: task::next_number(tx, access.board.id)?,
+        creator: access.me.id,
         created_at: call.now,
         state: TaskState::Open,
         owner: None,
@@ -44,29 +44,29 @@ pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewTask) -> Result<On
         report: None,
         acceptance: new.acceptance.clone(),
         needs: new.needs.clone(),
-        blocked_by: needs::blockers(tx, &place.board, &new.needs)?,
+        blocked_by: needs::blockers(tx, &access.board, &new.needs)?,
         assignees: Vec::new(),
         workers: Vec::new(),
         links: Vec::new(),
         sessions: Vec::new(),
         approvals: Vec::new(),
     };
-    let mut revision = Revision::of_new(call, place, task);
+    let mut revision = Revision::of_new(call, access, task);
     revision.task.approvals = revision.approver(tx)?.into_iter().collect();
     step::set_assignees(tx, &mut revision, &new.assignees)?;
-    revision.commit(tx, Deed::New(new))
+    revision.commit(tx, TaskAction::New(new))
 }
 
 /// For whoever made it or may assign it. An owner cannot otherwise lower the bar that its work is held to.
 pub fn edit(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, change: TaskChange) -> Result<OneTask> {
     let mut revision = Revision::begin(tx, call, board, number)?;
-    if revision.task.creator != revision.place.me.id {
+    if revision.task.creator != revision.access.me.id {
         revision.require(tx, Scope::Assign)?;
     }
     revision.require_state(&[TaskState::Open, TaskState::Active], "edited")?;
     check_words("goal", change.goal.as_deref().unwrap_or_default(), MAX_TEXT)?;
     let approver = revision.approver(tx)?;
-    let Revision { task, place, notices, .. } = &mut revision;
+    let Revision { task, access, notices, .. } = &mut revision;
     let changed = TaskChange {
         title: apply(&mut task.title, change.title.as_deref().map(title).transpose()?),
         goal: apply(&mut task.goal, change.goal),
@@ -78,13 +78,13 @@ pub fn edit(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, change: Tas
     }
     task.approvals.retain(|(person, _)| approver.as_ref().is_some_and(|(editor, _)| editor == person));
     if changed.needs.is_some() {
-        task.blocked_by = needs::blockers(tx, &place.board, &task.needs)?;
-        needs::refuse_cycle(tx, &place.board, number, &task.needs)?;
+        task.blocked_by = needs::blockers(tx, &access.board, &task.needs)?;
+        needs::refuse_cycle(tx, &access.board, number, &task.needs)?;
     }
     if let Some(owner) = task.owner {
-        notices.mention(owner, number, format!("@{} edited {number}.", place.me.name));
+        notices.mention(owner, number, format!("@{} edited {number}.", access.me.name));
     }
-    revision.commit(tx, Deed::Edit(changed))
+    revision.commit(tx, TaskAction::Edit(changed))
 }
 
 fn title(text: &str) -> Result<String> {

@@ -11,7 +11,7 @@ use std::collections::hash_map::Entry;
 use std::time::Duration;
 
 pub(super) use self::needs::follow_board;
-use super::access::{self, Place};
+use super::access::{self, BoardAccess};
 use super::{Call, page_size};
 use crate::api::{self, Code, DEFAULT_PAGE, Error, HeldTask, LogPage, MemberId, Result, TaskFilter, TaskPage, Tasks};
 use crate::model::message::Sender;
@@ -31,20 +31,20 @@ pub(super) fn missing(board: &Name, task: TaskRef) -> Error {
     Error::new(Code::TaskNotFound, format!("There is no task {task} on {board}."), hint)
 }
 
-pub(super) fn find(tx: &mut Tx, place: &Place, number: TaskRef) -> Result<Task> {
-    task::find(tx, place.board.id, number)?.ok_or_else(|| missing(&place.board.name, number))
+pub(super) fn find(tx: &mut Tx, access: &BoardAccess, number: TaskRef) -> Result<Task> {
+    task::find(tx, access.board.id, number)?.ok_or_else(|| missing(&access.board.name, number))
 }
 
 /// Shows tasks to one reader, and looks each member up once.
 pub(super) struct Viewer<'a> {
-    place: &'a Place,
+    access: &'a BoardAccess,
     now: Time,
     members: HashMap<MemberId, Member>,
 }
 
 impl<'a> Viewer<'a> {
-    pub fn new(place: &'a Place, now: Time) -> Viewer<'a> {
-        Viewer { place, now, members: HashMap::new() }
+    pub fn new(access: &'a BoardAccess, now: Time) -> Viewer<'a> {
+        Viewer { access, now, members: HashMap::new() }
     }
 
     pub fn member(&mut self, tx: &mut Tx, id: MemberId) -> Result<&Member> {
@@ -59,17 +59,17 @@ impl<'a> Viewer<'a> {
     }
 
     pub fn view(&mut self, tx: &mut Tx, task: Task) -> Result<api::Task> {
-        let (place, stale) = (self.place, self.stale(tx, &task)?);
+        let (access, stale) = (self.access, self.stale(tx, &task)?);
         let creator = self.member(tx, task.creator)?;
         Ok(api::Task {
-            sender: Sender::of(creator.kind, creator.id == place.me.id, creator.person == place.me.person),
+            sender: Sender::of(creator.kind, creator.id == access.me.id, creator.person == access.me.person),
             creator: creator.name.clone(),
             owner: task.owner.map(|id| self.name(tx, id)).transpose()?,
             assignees: task.assignees.iter().map(|id| self.name(tx, *id)).collect::<Result<_>>()?,
             ready: task.is_ready(),
             stale,
             task: task.number,
-            board: place.board.name.clone(),
+            board: access.board.name.clone(),
             title: task.title,
             goal: task.goal,
             acceptance: task.acceptance,
@@ -107,21 +107,21 @@ impl<'a> Viewer<'a> {
         if all_removed {
             return Ok(away_since.map(|since| Stale { reason: StaleReason::Gone, since: since.max(task.heard_at) }));
         }
-        let limit = Duration::from_secs(self.place.board.stale_seconds.into());
+        let limit = Duration::from_secs(self.access.board.stale_seconds.into());
         Ok(Stale::of(task.heard_at, away_since, is_owned, limit, now))
     }
 }
 
 pub fn show(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, page: LogPage) -> Result<TaskPage> {
-    let place = access::enter(tx, call, board, Lock::None)?;
-    let task = find(tx, &place, number)?;
-    let events = record::of_task(tx, &place.board, number, page.before.unwrap_or(Seq::MAX), LOG_PAGE)?;
+    let access = access::enter(tx, call, board, Lock::None)?;
+    let task = find(tx, &access, number)?;
+    let events = record::of_task(tx, &access.board, number, page.before.unwrap_or(Seq::MAX), LOG_PAGE)?;
     let log = events.into_iter().rev().filter_map(log::entry).collect();
-    Ok(TaskPage { task: Viewer::new(&place, call.now).view(tx, task)?, log })
+    Ok(TaskPage { task: Viewer::new(&access, call.now).view(tx, task)?, log })
 }
 
 pub fn list(tx: &mut Tx, call: &Call, board: &Name, filter: TaskFilter) -> Result<Tasks> {
-    let place = access::enter(tx, call, board, Lock::None)?;
+    let access = access::enter(tx, call, board, Lock::None)?;
     let (limit, is_on) = (page_size(filter.limit, DEFAULT_PAGE)?, Option::unwrap_or_default);
     let which = match filter.state {
         None | Some(TaskState::Open) if is_on(filter.ready) => Which::Ready,
@@ -130,9 +130,9 @@ pub fn list(tx: &mut Tx, call: &Call, board: &Name, filter: TaskFilter) -> Resul
         None if is_on(filter.all) => Which::All,
         None => Which::Live,
     };
-    let of = is_on(filter.mine).then_some(place.me.id);
+    let of = is_on(filter.mine).then_some(access.me.id);
     let range = Range { which, of, newest_first: is_on(filter.newest), after: filter.after, limit: limit + 1 };
-    let (found, mut viewer) = (task::page(tx, place.board.id, &range)?, Viewer::new(&place, call.now));
+    let (found, mut viewer) = (task::page(tx, access.board.id, &range)?, Viewer::new(&access, call.now));
     let more = found.len() > limit as usize;
     let tasks = found.into_iter().take(limit as usize).map(|task| viewer.view(tx, task));
     Ok(Tasks { tasks: tasks.collect::<Result<_>>()?, more })

@@ -7,7 +7,7 @@ use super::revision::Notices;
 use crate::api::{Code, Error, Result};
 use crate::model::task::{TaskRef, TaskState};
 use crate::model::{Seq, Time};
-use crate::service::access::Place;
+use crate::service::access::BoardAccess;
 use crate::store::Tx;
 use crate::store::board::Board;
 use crate::store::task::{self, Range, Task, Which};
@@ -72,10 +72,10 @@ pub(super) fn note_unblocked(task: &mut Task, before: &Task, notices: &mut Notic
 }
 
 /// After a board has changed how far a task must be for those that need it.
-pub(in crate::service) fn follow_board(tx: &mut Tx, place: &Place, seq: Seq, now: Time) -> Result<()> {
+pub(in crate::service) fn follow_board(tx: &mut Tx, access: &BoardAccess, seq: Seq, now: Time) -> Result<()> {
     let mut notices = Notices::default();
-    for reported in task::page(tx, place.board.id, &Range::oldest(Which::In(TaskState::Reported), u32::MAX))? {
-        follow(tx, &place.board, &reported, &mut notices, now)?;
+    for reported in task::page(tx, access.board.id, &Range::oldest(Which::In(TaskState::Reported), u32::MAX))? {
+        follow(tx, &access.board, &reported, &mut notices, now)?;
     }
-    notices.send(tx, Some(&place.me), seq)
+    notices.send(tx, Some(&access.me), seq)
 }

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::{Viewer, needs};
-use crate::api::{Code, Deed, Error, Happening, MemberId, OneTask, Result, Scope, TaskEvent};
+use crate::api::{Code, Error, EventPayload, MemberId, OneTask, Result, Scope, TaskAction, TaskEvent};
 use crate::model::message::check_text;
 use crate::model::task::{MAX_TEXT, TaskRef, TaskState};
 use crate::model::wake::Weight;
 use crate::model::{Name, Seq};
-use crate::service::access::{self, Place};
+use crate::service::access::{self, BoardAccess};
 use crate::service::inbox::{self, Word};
 use crate::service::{Call, brake, grant, record, secret};
 use crate::store::board::Lock;
@@ -75,7 +75,7 @@ impl Notices {
 
 pub struct Revision<'a> {
     pub call: &'a Call,
-    pub place: Place,
+    pub access: BoardAccess,
     pub task: Task,
     /// None for a new task.
     before: Option<Task>,
@@ -97,17 +97,17 @@ pub fn require_words(what: &'static str, text: &str) -> Result<()> {
 
 impl<'a> Revision<'a> {
     pub fn begin(tx: &mut Tx, call: &'a Call, board: &Name, number: TaskRef) -> Result<Revision<'a>> {
-        let place = access::enter(tx, call, board, Lock::Take)?.open()?;
-        let task = super::find(tx, &place, number)?;
-        Ok(Revision::of(call, place, task))
+        let access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
+        let task = super::find(tx, &access, number)?;
+        Ok(Revision::of(call, access, task))
     }
 
-    pub fn of(call: &'a Call, place: Place, task: Task) -> Revision<'a> {
-        Revision { before: Some(task.clone()), ..Revision::of_new(call, place, task) }
+    pub fn of(call: &'a Call, access: BoardAccess, task: Task) -> Revision<'a> {
+        Revision { before: Some(task.clone()), ..Revision::of_new(call, access, task) }
     }
 
-    pub fn of_new(call: &'a Call, place: Place, task: Task) -> Revision<'a> {
-        Revision { call, place, task, before: None, notices: Notices::default(), is_deliberate: true }
+    pub fn of_new(call: &'a Call, access: BoardAccess, task: Task) -> Revision<'a> {
+        Revision { call, access, task, before: None, notices: Notices::default(), is_deliberate: true }
     }
 
     /// For what a daemon or a device reports in its person's name, which is no sign of that person.
@@ -117,13 +117,13 @@ impl<'a> Revision<'a> {
 
     /// The caller's person, if the caller may have their rules hand the task to a device.
     pub fn approver(&self, tx: &mut Tx) -> Result<Option<(PersonId, Name)>> {
-        let me = &self.place.me;
+        let me = &self.access.me;
         let may = self.has(tx, Scope::Dispatch)? && dispatch::find(tx, dispatch::Which::ThatMade(me.id))?.is_none();
         Ok(may.then(|| (me.person, me.owner.clone())))
     }
 
     pub fn refusal(&self, code: Code, message: String) -> Error {
-        Error::new(code, message, format!("aboard task show {} --board {}", self.task.number, self.place.board.name))
+        Error::new(code, message, format!("aboard task show {} --board {}", self.task.number, self.access.board.name))
     }
 
     pub fn require_state(&self, states: &[TaskState], verb: &str) -> Result<()> {
@@ -133,7 +133,7 @@ impl<'a> Revision<'a> {
     }
 
     pub fn is_mine(&self) -> bool {
-        self.task.owner == Some(self.place.me.id)
+        self.task.owner == Some(self.access.me.id)
     }
 
     pub fn owners_name(&self, tx: &mut Tx) -> Result<Option<Name>> {
@@ -141,10 +141,10 @@ impl<'a> Revision<'a> {
     }
 
     pub fn not_yours(&self, tx: &mut Tx) -> Result<Error> {
-        let (number, was_mine) = (self.task.number, self.task.workers.contains(&self.place.me.id));
+        let (number, was_mine) = (self.task.number, self.task.workers.contains(&self.access.me.id));
         let whose = match self.owners_name(tx)? {
             Some(owner) => format!("@{owner} has it"),
-            None if self.task.assignees.contains(&self.place.me.id) => "claim it first".to_owned(),
+            None if self.task.assignees.contains(&self.access.me.id) => "claim it first".to_owned(),
             None if self.task.assignees.is_empty() => "nobody has claimed it".to_owned(),
             None => "it is assigned to others".to_owned(),
         };
@@ -153,16 +153,16 @@ impl<'a> Revision<'a> {
     }
 
     pub fn has(&self, tx: &mut Tx, scope: Scope) -> Result<bool> {
-        grant::covers(tx, self.call, &self.place, scope, Some(self.task.number))
+        grant::covers(tx, self.call, &self.access, scope, Some(self.task.number))
     }
 
     pub fn require(&self, tx: &mut Tx, scope: Scope) -> Result<()> {
-        grant::require(tx, self.call, &self.place, scope, Some(self.task.number))
+        grant::require(tx, self.call, &self.access, scope, Some(self.task.number))
     }
 
     /// For notes and links. Having made a task gives no way back in to one who has since owned and lost it.
     pub fn require_part_in_it(&self, tx: &mut Tx) -> Result<()> {
-        let (task, me) = (&self.task, self.place.me.id);
+        let (task, me) = (&self.task, self.access.me.id);
         let is_bystander = !task.workers.contains(&me) && (task.creator == me || task.hands().is_empty());
         if task.hands().contains(&me) || is_bystander || self.has(tx, Scope::Assign)? || self.has(tx, Scope::Accept)? {
             return Ok(());
@@ -173,7 +173,7 @@ impl<'a> Revision<'a> {
     /// Agents that pass a task to and fro wake each other past the loop brake, so they have the same limit here.
     pub fn count_round(&mut self) -> Result<()> {
         let (number, rounds) = (self.task.number, self.task.rounds);
-        if self.place.me.is_agent() && rounds >= self.place.board.brake.burst {
+        if self.access.me.is_agent() && rounds >= self.access.board.brake.burst {
             let message =
                 format!("Agents have passed {number} to and fro {rounds} times, so a person must look at it.");
             let hint =
@@ -185,7 +185,7 @@ impl<'a> Revision<'a> {
     }
 
     pub fn give_to_me(&mut self) {
-        let (task, me) = (&mut self.task, self.place.me.id);
+        let (task, me) = (&mut self.task, self.access.me.id);
         (task.state, task.owner, task.offered) = (TaskState::Active, Some(me), false);
         if !task.workers.contains(&me) {
             task.workers.push(me);
@@ -210,27 +210,31 @@ impl<'a> Revision<'a> {
     }
 
     pub fn unchanged(self, tx: &mut Tx) -> Result<OneTask> {
-        Ok(OneTask { task: Viewer::new(&self.place, self.call.now).view(tx, self.task)? })
+        Ok(OneTask { task: Viewer::new(&self.access, self.call.now).view(tx, self.task)? })
     }
 
-    pub fn commit(mut self, tx: &mut Tx, deed: Deed) -> Result<OneTask> {
+    pub fn commit(mut self, tx: &mut Tx, action: TaskAction) -> Result<OneTask> {
         let (is_deliberate, now) = (self.is_deliberate, self.call.now);
         if is_deliberate && self.is_mine() {
             self.task.heard_at = now;
         }
-        if is_deliberate && !self.place.me.is_agent() {
+        if is_deliberate && !self.access.me.is_agent() {
             self.task.rounds = 0;
         }
         let (task, state, owner) = (self.task.number, self.task.state, self.owners_name(tx)?);
-        let seq =
-            record::append(tx, self.call, &mut self.place, &Happening::Task(TaskEvent { task, state, owner, deed }))?;
+        let seq = record::append(
+            tx,
+            self.call,
+            &mut self.access,
+            &EventPayload::Task(TaskEvent { task, state, owner, action }),
+        )?;
         (self.task.seq, self.task.updated_at) = (seq, now);
         if let Some(before) = &self.before {
             needs::note_unblocked(&mut self.task, before, &mut self.notices, now);
         }
         task::save(tx, &self.task, self.before.as_ref())?;
 
-        let (board, mut hands) = (&self.place.board, self.task.hands());
+        let (board, mut hands) = (&self.access.board, self.task.hands());
         hands.extend(self.before.iter().flat_map(Task::hands));
         if self.before.as_ref().is_some_and(|before| before.state != state) {
             needs::follow(tx, board, &self.task, &mut self.notices, now)?;
@@ -243,7 +247,7 @@ impl<'a> Revision<'a> {
             tx.announce(Change::Seat { board: board.id, member });
         }
         device::nudge(tx, board.id)?;
-        let actor = is_deliberate.then_some(&self.place.me);
+        let actor = is_deliberate.then_some(&self.access.me);
         std::mem::take(&mut self.notices).send(tx, actor, seq)?;
         self.unchanged(tx)
     }

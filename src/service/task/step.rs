@@ -2,7 +2,7 @@
 
 use super::draft::distinct;
 use super::revision::{Revision, check_words, require_words};
-use crate::api::{Code, Deed, Error, OneTask, Result, Scope, Step};
+use crate::api::{Code, Error, OneTask, Result, Scope, TaskAction, TaskStep};
 use crate::model::Name;
 use crate::model::session::SessionRef;
 use crate::model::task::TaskState::{Accepted, Active, Cancelled, Open, Reported};
@@ -12,58 +12,58 @@ use crate::store::Tx;
 use crate::store::board::Lock;
 use crate::store::task::{self, Range, Which};
 
-pub fn take(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, mut step: Step) -> Result<OneTask> {
+pub fn take(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, mut step: TaskStep) -> Result<OneTask> {
     let mut revision = Revision::begin(tx, call, board, number)?;
     match &step {
-        Step::Note { text } => require_words("note", text)?,
-        Step::Done { text } => require_words("report", text)?,
-        Step::Reject { text } => require_words("reason", text)?,
-        Step::Drop { text } | Step::Cancel { text } | Step::Accept { text } => {
+        TaskStep::Note { text } => require_words("note", text)?,
+        TaskStep::Done { text } => require_words("report", text)?,
+        TaskStep::Reject { text } => require_words("reason", text)?,
+        TaskStep::Drop { text } | TaskStep::Cancel { text } | TaskStep::Accept { text } => {
             check_words("note", text.as_deref().unwrap_or_default(), MAX_TEXT)?;
         }
         _ => {}
     }
     let it = &mut revision;
     match &mut step {
-        Step::Claim {} if it.is_mine() && it.task.state == Active => return revision.unchanged(tx),
-        Step::Claim {} => claim(tx, it)?,
-        Step::Assign { assignees } => {
+        TaskStep::Claim {} if it.is_mine() && it.task.state == Active => return revision.unchanged(tx),
+        TaskStep::Claim {} => claim(tx, it)?,
+        TaskStep::Assign { assignees } => {
             *assignees = distinct("assignees", std::mem::take(assignees))?;
             assign(tx, it, assignees)?;
         }
-        Step::Note { .. } => note(tx, it)?,
-        Step::Drop { .. } => give_up(tx, it)?,
-        Step::Cancel { .. } => cancel(tx, it)?,
-        Step::Done { text } => report(tx, it, text)?,
-        Step::Accept { .. } => accept(tx, it)?,
-        Step::Reject { .. } => reject(tx, it)?,
-        Step::Link { url } => {
+        TaskStep::Note { .. } => note(tx, it)?,
+        TaskStep::Drop { .. } => give_up(tx, it)?,
+        TaskStep::Cancel { .. } => cancel(tx, it)?,
+        TaskStep::Done { text } => report(tx, it, text)?,
+        TaskStep::Accept { .. } => accept(tx, it)?,
+        TaskStep::Reject { .. } => reject(tx, it)?,
+        TaskStep::Link { url } => {
             if !evidence::link(tx, it, url)? {
                 return revision.unchanged(tx);
             }
         }
-        Step::Unlink { url } => evidence::unlink(tx, it, url)?,
-        Step::Attach { session } if it.task.sessions.contains(session) => return revision.unchanged(tx),
-        Step::Attach { session } => attach(tx, it, *session)?,
-        Step::Detach { session } if !it.task.sessions.contains(session) => return revision.unchanged(tx),
-        Step::Detach { session } => {
+        TaskStep::Unlink { url } => evidence::unlink(tx, it, url)?,
+        TaskStep::Attach { session } if it.task.sessions.contains(session) => return revision.unchanged(tx),
+        TaskStep::Attach { session } => attach(tx, it, *session)?,
+        TaskStep::Detach { session } if !it.task.sessions.contains(session) => return revision.unchanged(tx),
+        TaskStep::Detach { session } => {
             it.require(tx, Scope::Assign)?;
             it.task.sessions.retain(|other| other != session);
         }
-        Step::Approve {} => approve(tx, it)?,
+        TaskStep::Approve {} => approve(tx, it)?,
     }
-    revision.commit(tx, Deed::Step(step))
+    revision.commit(tx, TaskAction::Step(step))
 }
 
 /// Claims the first ready task that is assigned to the caller, or else the first that is assigned to nobody.
 pub fn next(tx: &mut Tx, call: &Call, board: &Name) -> Result<OneTask> {
-    let place = access::enter(tx, call, board, Lock::Take)?.open()?;
-    let own = Range { of: Some(place.me.id), ..Range::oldest(Which::Ready, 1) };
+    let access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
+    let own = Range { of: Some(access.me.id), ..Range::oldest(Which::Ready, 1) };
     for range in [own, Range::oldest(Which::ReadyForAnybody, 1)] {
-        if let Some(task) = task::page(tx, place.board.id, &range)?.pop() {
-            let mut revision = Revision::of(call, place, task);
+        if let Some(task) = task::page(tx, access.board.id, &range)?.pop() {
+            let mut revision = Revision::of(call, access, task);
             claim(tx, &mut revision)?;
-            return revision.commit(tx, Deed::Step(Step::Claim {}));
+            return revision.commit(tx, TaskAction::Step(TaskStep::Claim {}));
         }
     }
     let hint = "There is no need to ask again: you are woken when one is assigned to you.";
@@ -76,7 +76,7 @@ fn claim(tx: &mut Tx, it: &mut Revision) -> Result<()> {
         return Err(Error::new(Code::TaskTaken, format!("@{owner} has claimed {number}."), "aboard task next"));
     }
     it.require_state(&[Open], "claimed")?;
-    if !it.task.assignees.is_empty() && !it.task.assignees.contains(&it.place.me.id) {
+    if !it.task.assignees.is_empty() && !it.task.assignees.contains(&it.access.me.id) {
         return Err(it.not_yours(tx)?);
     }
     if !it.task.is_ready() {
@@ -94,8 +94,8 @@ fn assign(tx: &mut Tx, it: &mut Revision, names: &[Name]) -> Result<()> {
 }
 
 pub(super) fn set_assignees(tx: &mut Tx, it: &mut Revision, names: &[Name]) -> Result<()> {
-    let assignees = names.iter().map(|name| Ok(it.place.member(tx, name)?.id)).collect::<Result<Vec<_>>>()?;
-    let (number, by) = (it.task.number, it.place.me.name.clone());
+    let assignees = names.iter().map(|name| Ok(it.access.member(tx, name)?.id)).collect::<Result<Vec<_>>>()?;
+    let (number, by) = (it.task.number, it.access.me.name.clone());
     let earlier = it.task.hands();
     if let Some(owner) = it.task.owner.filter(|owner| !assignees.contains(owner)) {
         it.notices.wake(owner, number, format!("@{by} took {number} off you. Stop working on it."));
@@ -116,7 +116,7 @@ pub(super) fn set_assignees(tx: &mut Tx, it: &mut Revision, names: &[Name]) -> R
     if it.task.owner.is_none() {
         it.task.heard_at = it.call.now;
     }
-    it.task.assigner = (!assignees.is_empty()).then_some(it.place.me.id);
+    it.task.assigner = (!assignees.is_empty()).then_some(it.access.me.id);
     (it.task.assignees, it.task.offered) = (assignees, false);
     Ok(())
 }
@@ -142,14 +142,14 @@ fn note(tx: &mut Tx, it: &mut Revision) -> Result<()> {
     it.require_part_in_it(tx)?;
     let number = it.task.number;
     if let Some(owner) = it.task.owner.filter(|_| !it.task.state.is_finished()) {
-        it.notices.mention(owner, number, format!("@{} added a note to {number}.", it.place.me.name));
+        it.notices.mention(owner, number, format!("@{} added a note to {number}.", it.access.me.name));
     }
     Ok(())
 }
 
 /// An owner or an assignee steps back. Whoever may assign it can also free it from its owner.
 fn give_up(tx: &mut Tx, it: &mut Revision) -> Result<()> {
-    let (number, me, by) = (it.task.number, it.place.me.id, it.place.me.name.clone());
+    let (number, me, by) = (it.task.number, it.access.me.id, it.access.me.name.clone());
     let leaver = match it.task.owner {
         _ if it.task.hands().contains(&me) => me,
         Some(owner) if it.has(tx, Scope::Assign)? => owner,
@@ -165,7 +165,7 @@ fn give_up(tx: &mut Tx, it: &mut Revision) -> Result<()> {
         }
     }
     it.notices.wake(leaver, number, format!("@{by} took {number} off you. Stop working on it."));
-    if leaver == me && it.task.rounds <= it.place.board.brake.burst {
+    if leaver == me && it.task.rounds <= it.access.board.brake.burst {
         it.wake_overseers(&format!("@{by} dropped {number}."));
     }
     Ok(())
@@ -173,12 +173,12 @@ fn give_up(tx: &mut Tx, it: &mut Revision) -> Result<()> {
 
 /// Its maker may, until another has claimed it.
 fn cancel(tx: &mut Tx, it: &mut Revision) -> Result<()> {
-    if it.task.creator != it.place.me.id || (it.task.owner.is_some() && !it.is_mine()) {
+    if it.task.creator != it.access.me.id || (it.task.owner.is_some() && !it.is_mine()) {
         it.require(tx, Scope::Assign)?;
     }
     it.require_state(&[Open, Active, Reported], "cancelled")?;
     let number = it.task.number;
-    let text = format!("@{} cancelled {number}.", it.place.me.name);
+    let text = format!("@{} cancelled {number}.", it.access.me.name);
     for member in it.task.hands() {
         match it.task.owner == Some(member) && it.task.state == Active {
             true => it.notices.wake(member, number, format!("{text} Stop working on it.")),
@@ -195,12 +195,12 @@ fn report(tx: &mut Tx, it: &mut Revision, text: &str) -> Result<()> {
     }
     it.require_state(&[Active], "reported")?;
     (it.task.state, it.task.report, it.task.offered) = (Reported, Some(text.to_owned()), false);
-    it.wake_overseers(&format!("@{} reports {} done. Nobody has accepted it yet.", it.place.me.name, it.task.number));
+    it.wake_overseers(&format!("@{} reports {} done. Nobody has accepted it yet.", it.access.me.name, it.task.number));
     Ok(())
 }
 
 fn judge(tx: &mut Tx, it: &Revision, verb: &str) -> Result<()> {
-    let (number, me) = (it.task.number, &it.place.me);
+    let (number, me) = (it.task.number, &it.access.me);
     if me.is_agent() && it.task.workers.contains(&me.id) {
         let message = format!("You worked on {number}, so it cannot be {verb} by you, whatever you are granted.");
         return Err(Error::new(Code::ScopeDenied, message, "A person sees it in: aboard attention"));
@@ -214,7 +214,7 @@ fn accept(tx: &mut Tx, it: &mut Revision) -> Result<()> {
     it.task.state = Accepted;
     let number = it.task.number;
     for member in [it.task.owner, it.task.assigner, Some(it.task.creator)].into_iter().flatten() {
-        it.notices.mention(member, number, format!("@{} accepted {number}.", it.place.me.name));
+        it.notices.mention(member, number, format!("@{} accepted {number}.", it.access.me.name));
     }
     Ok(())
 }
@@ -228,7 +228,7 @@ fn reject(tx: &mut Tx, it: &mut Revision) -> Result<()> {
         it.notices.wake(
             owner,
             number,
-            format!("@{} rejected your report on {number}. It is yours again.", it.place.me.name),
+            format!("@{} rejected your report on {number}. It is yours again.", it.access.me.name),
         );
     }
     Ok(())

@@ -191,7 +191,7 @@ impl Session {
 
     pub fn note_retake_failed(&mut self, at: &SeatRef, error: Error, step: &mut Step) {
         match self.seats.get_mut(at) {
-            Some(seat) if error.code.http_status() >= 500 => seat.note_retake_failed(error, step.now),
+            Some(seat) if error.code.may_retry() => seat.note_retake_failed(error, step.now),
             _ => self.give_up_seat(at, step),
         }
     }

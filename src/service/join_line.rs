@@ -3,16 +3,16 @@
 use std::time::Duration;
 
 use super::{Call, access};
-use crate::api::{Code, Error, Invite, Invites, NewInvite, OneInvite, Result, Role};
+use crate::api::{Code, Error, Invites, JoinLine, NewJoinLine, OneJoinLine, Result, Role};
 use crate::model::Name;
-use crate::model::join::{self, DEFAULT_TTL, LONGEST_TTL, Pasted};
+use crate::model::join::{self, DEFAULT_TTL, LONGEST_TTL, PastedJoinLine};
 use crate::store::Tx;
 use crate::store::board::{self, Board, Lock};
 use crate::store::invite::{self, JoinCode};
 
-fn view(call: &Call, code: JoinCode) -> Invite {
+fn view(call: &Call, code: JoinCode) -> JoinLine {
     let JoinCode { code, board, role, expires_at } = code;
-    Invite { line: join::line(&board, &call.settings.host, &role, &code), code, board, role, expires_at }
+    JoinLine { line: join::line(&board, &call.settings.host, &role, &code), code, board, role, expires_at }
 }
 
 pub(super) fn no_role(board: &Board, asked: &str, roles: &[Role]) -> Error {
@@ -42,9 +42,9 @@ pub(super) fn choose_role(tx: &mut Tx, board: &Board, asked: Option<Name>, may_b
     Ok(role.name.clone())
 }
 
-pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewInvite) -> Result<OneInvite> {
-    let place = access::enter(tx, call, board, Lock::Take)?.open()?;
-    let role = choose_role(tx, &place.board, new.role, !new.for_agent && !place.me.is_agent())?;
+pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewJoinLine) -> Result<OneJoinLine> {
+    let access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
+    let role = choose_role(tx, &access.board, new.role, !new.for_agent && !access.me.is_agent())?;
     let ttl = new.ttl_seconds.map_or(DEFAULT_TTL, |seconds| Duration::from_secs(seconds.into()));
     if ttl.is_zero() || ttl > LONGEST_TTL {
         return Err(Error::new(
@@ -58,11 +58,11 @@ pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewInvite) -> Result<
         let mut random = [0; 6];
         hex::decode_to_slice(&call.random(attempt)[..12], &mut random).map_err(Error::internal)?;
         code.code = join::code(random);
-        if invite::insert(tx, place.me.person, place.board.id, &code)? {
+        if invite::insert(tx, access.me.person, access.board.id, &code)? {
             break;
         }
     }
-    Ok(OneInvite { join: view(call, code) })
+    Ok(OneJoinLine { join: view(call, code) })
 }
 
 /// The calling person's open codes; for an agent, those of its own board that it could have made itself.
@@ -74,12 +74,15 @@ pub fn list(tx: &mut Tx, call: &Call) -> Result<Invites> {
         open.retain(|code| roles.iter().any(|role| role.name == code.role && !role.reserved));
     }
     let visible = open.into_iter().filter(|code| boards.iter().any(|board| board.name == code.board));
-    Ok(Invites { invites: visible.map(|code| view(call, code)).collect(), links: super::link::open(tx, call)? })
+    Ok(Invites {
+        invites: visible.map(|code| view(call, code)).collect(),
+        links: super::person_invite::open(tx, call)?,
+    })
 }
 
-pub fn show(tx: &mut Tx, call: &Call, code: &str) -> Result<OneInvite> {
+pub fn show(tx: &mut Tx, call: &Call, code: &str) -> Result<OneJoinLine> {
     access::person_only(call, "use a join code")?;
-    let code = Pasted::parse(code)?.code;
+    let code = PastedJoinLine::parse(code)?.code;
     let Some(found) = invite::find(tx, call.caller.person.id, &code)? else {
         let message = format!("You have no join code {code}. A code works only for the person who made it.");
         return Err(Error::new(Code::JoinCodeInvalid, message, "aboard invite"));
@@ -88,10 +91,10 @@ pub fn show(tx: &mut Tx, call: &Call, code: &str) -> Result<OneInvite> {
         let hint = format!("aboard invite --board {}", found.board);
         return Err(Error::new(Code::JoinCodeExpired, format!("The join code {code} has expired."), hint));
     }
-    Ok(OneInvite { join: view(call, found) })
+    Ok(OneJoinLine { join: view(call, found) })
 }
 
-pub fn revoke(tx: &mut Tx, call: &Call, code: &str) -> Result<OneInvite> {
+pub fn revoke(tx: &mut Tx, call: &Call, code: &str) -> Result<OneJoinLine> {
     let revoked = show(tx, call, code)?;
     invite::delete(tx, call.caller.person.id, &revoked.join.code)?;
     Ok(revoked)

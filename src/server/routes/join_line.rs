@@ -4,7 +4,7 @@ use super::Routes;
 use crate::api::*;
 use crate::model::Name;
 use crate::server::request::{Answer, Caller, NoBody, Path, Write};
-use crate::service::invite;
+use crate::service::join_line;
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -18,17 +18,17 @@ pub fn routes() -> Routes {
     post,
     path = "/v1/boards/{board}/invites",
     params(("board" = Name, Path)),
-    request_body = NewInvite,
-    responses((status = OK, body = OneInvite))
+    request_body = NewJoinLine,
+    responses((status = OK, body = OneJoinLine))
 )]
-async fn create_invite(Path(board): Path<Name>, write: Write<NewInvite>) -> Answer<OneInvite> {
-    write.once(move |tx, call, new| invite::create(tx, call, &board, new)).await
+async fn create_invite(Path(board): Path<Name>, write: Write<NewJoinLine>) -> Answer<OneJoinLine> {
+    write.once(move |tx, call, new| join_line::create(tx, call, &board, new)).await
 }
 
 /// The caller's open join lines
 #[utoipa::path(get, path = "/v1/invites", responses((status = OK, body = Invites)))]
 async fn list_invites(caller: Caller) -> Answer<Invites> {
-    caller.read(invite::list).await
+    caller.read(join_line::list).await
 }
 
 /// What a join code is for (its maker)
@@ -36,10 +36,10 @@ async fn list_invites(caller: Caller) -> Answer<Invites> {
     get,
     path = "/v1/invites/{code}",
     params(("code" = String, Path)),
-    responses((status = OK, body = OneInvite))
+    responses((status = OK, body = OneJoinLine))
 )]
-async fn show_invite(caller: Caller, Path(code): Path<String>) -> Answer<OneInvite> {
-    caller.read(move |tx, call| invite::show(tx, call, &code)).await
+async fn show_invite(caller: Caller, Path(code): Path<String>) -> Answer<OneJoinLine> {
+    caller.read(move |tx, call| join_line::show(tx, call, &code)).await
 }
 
 /// Revoke a join code (its maker)
@@ -47,8 +47,8 @@ async fn show_invite(caller: Caller, Path(code): Path<String>) -> Answer<OneInvi
     delete,
     path = "/v1/invites/{code}",
     params(("code" = String, Path)),
-    responses((status = OK, body = OneInvite))
+    responses((status = OK, body = OneJoinLine))
 )]
-async fn revoke_invite(Path(code): Path<String>, write: Write<NoBody>) -> Answer<OneInvite> {
-    write.once(move |tx, call, _| invite::revoke(tx, call, &code)).await
+async fn revoke_invite(Path(code): Path<String>, write: Write<NoBody>) -> Answer<OneJoinLine> {
+    write.once(move |tx, call, _| join_line::revoke(tx, call, &code)).await
 }

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::access::{self, Place, admin_only, is_admin, person_only};
-use super::key::{KEY_PREFIX, Minted, secret};
+use super::access::{self, BoardAccess, admin_only, is_admin, person_only};
+use super::key::{KEY_PREFIX, SecretReply, secret};
 use super::{Call, Settings, membership};
-use crate::api::{Accept, Code, Error, InviteLink, Key, NewLink, OneLink, Redeem, Redeemed, Result};
+use crate::api::{
+    AcceptInvite, Code, Error, Key, NewPersonInvite, OnePersonInvite, PersonInvite, RedeemInvite, Redeemed, Result,
+};
 use crate::model::chain::sha256;
-use crate::model::join::{LINK_ID_LENGTH, LINK_PREFIX, LONGEST_TTL};
+use crate::model::join::{INVITE_ID_LENGTH, INVITE_PREFIX, LONGEST_TTL};
 use crate::model::policy::PersonRole;
 use crate::model::{Name, Time};
 use crate::store::agent::{self, Member};
@@ -19,12 +21,12 @@ use crate::store::{Tx, key};
 
 const DEFAULT_TTL: Duration = Duration::from_hours(7 * 24);
 
-fn view(link: Link) -> InviteLink {
+fn view(link: Link) -> PersonInvite {
     let Link { hash, board, makers_handle, expires_at, .. } = link;
-    InviteLink { id: hash[..LINK_ID_LENGTH].to_owned(), board, maker: makers_handle, expires_at }
+    PersonInvite { id: hash[..INVITE_ID_LENGTH].to_owned(), board, maker: makers_handle, expires_at }
 }
 
-pub fn create(tx: &mut Tx, call: &Call, bearer: &str, new: NewLink) -> Result<Minted<InviteLink>> {
+pub fn create(tx: &mut Tx, call: &Call, bearer: &str, new: NewPersonInvite) -> Result<SecretReply<PersonInvite>> {
     admin_only(call, "invite a person")?;
     if call.settings.url.is_none() {
         let message = "The local server answers only on this machine, so nobody else can join it.";
@@ -35,30 +37,30 @@ pub fn create(tx: &mut Tx, call: &Call, bearer: &str, new: NewLink) -> Result<Mi
         let hint = "aboard invite --person --ttl 2d";
         return Err(Error::new(Code::InvalidRequest, "An invite lasts from 1 second to 30 days.", hint));
     }
-    let place = new.board.as_ref().map(|name| access::enter(tx, call, name, Lock::Take)?.open()).transpose()?;
-    place.iter().try_for_each(|place| place.owner_only(call, "add people"))?;
+    let access = new.board.as_ref().map(|name| access::enter(tx, call, name, Lock::Take)?.unarchived()).transpose()?;
+    access.iter().try_for_each(|access| access.owner_only(call, "add people"))?;
     let (nonce, maker) = (call.random("link"), &call.caller.person);
     let link = Link {
-        hash: sha256(secret(LINK_PREFIX, bearer, &nonce)),
+        hash: sha256(secret(INVITE_PREFIX, bearer, &nonce)),
         maker: maker.id,
         makers_handle: maker.handle.clone(),
         board: new.board,
         expires_at: call.now + ttl,
         used_by: None,
     };
-    link::insert(tx, &link, place.map(|place| place.board.id))?;
-    Ok(Minted { reply: view(link), nonce })
+    link::insert(tx, &link, access.map(|access| access.board.id))?;
+    Ok(SecretReply { reply: view(link), nonce })
 }
 
 /// Every admin sees every open invite, but not the name of a board that they may not see.
-pub(super) fn open(tx: &mut Tx, call: &Call) -> Result<Vec<InviteLink>> {
+pub(super) fn open(tx: &mut Tx, call: &Call) -> Result<Vec<PersonInvite>> {
     let (links, boards) =
         (if is_admin(call) { link::open(tx, call.now)? } else { Vec::new() }, access::boards(tx, call)?);
     let is_visible = |name: &Name| boards.iter().any(|board| board.name == *name);
     Ok(links.into_iter().map(|link| view(Link { board: link.board.filter(is_visible), ..link })).collect())
 }
 
-pub fn revoke(tx: &mut Tx, call: &Call, id: &str) -> Result<OneLink> {
+pub fn revoke(tx: &mut Tx, call: &Call, id: &str) -> Result<OnePersonInvite> {
     admin_only(call, "revoke an invite for a person")?;
     person::lock_all(tx)?;
     let Some(invite) = open(tx, call)?.into_iter().find(|invite| invite.id.eq_ignore_ascii_case(id)) else {
@@ -67,7 +69,7 @@ pub fn revoke(tx: &mut Tx, call: &Call, id: &str) -> Result<OneLink> {
     for link in link::open(tx, call.now)?.iter().filter(|link| link.hash.starts_with(&invite.id)) {
         link::delete(tx, &link.hash)?;
     }
-    Ok(OneLink { invite, link: None })
+    Ok(OnePersonInvite { invite, link: None })
 }
 
 fn invalid(why: &str) -> Error {
@@ -88,8 +90,14 @@ fn check_unused(link: &Link, now: Time) -> Result<()> {
 }
 
 /// Makes a new person. The same request gives the same key again, so a lost reply does not waste the invite.
-pub fn redeem(tx: &mut Tx, settings: Arc<Settings>, now: Time, entropy: String, asked: Redeem) -> Result<Redeemed> {
-    let Redeem { invite, handle, key_name, nonce } = asked;
+pub fn redeem(
+    tx: &mut Tx,
+    settings: Arc<Settings>,
+    now: Time,
+    entropy: String,
+    asked: RedeemInvite,
+) -> Result<Redeemed> {
+    let RedeemInvite { invite, handle, key_name, nonce } = asked;
     if nonce.as_ref().is_some_and(|nonce| !(32..=200).contains(&nonce.len())) {
         return Err(Error::invalid("A nonce is 32 to 200 characters of random text."));
     }
@@ -123,7 +131,7 @@ pub fn redeem(tx: &mut Tx, settings: Arc<Settings>, now: Time, entropy: String, 
 }
 
 /// For somebody who is on the server already: puts them on the invite's board.
-pub fn accept(tx: &mut Tx, call: &Call, Accept { invite }: Accept) -> Result<Redeemed> {
+pub fn accept(tx: &mut Tx, call: &Call, AcceptInvite { invite }: AcceptInvite) -> Result<Redeemed> {
     person_only(call, "accept an invite")?;
     let (link, person) = (find(tx, &invite)?, &call.caller.person);
     if !is_in_effect(tx, &link, person)? {
@@ -154,8 +162,8 @@ fn use_up(tx: &mut Tx, call: &Call, link: &Link, person: &Person) -> Result<()> 
         return Err(invalid("was made by somebody who no longer owns its board"));
     }
     if agent::person_on(tx, board.id, person.id)?.is_none() {
-        let mut place = Place { me: Member::visitor(board.id, person), board }.open()?;
-        membership::admit(tx, call, &mut place, person, false)?;
+        let mut access = BoardAccess { me: Member::visitor(board.id, person), board }.unarchived()?;
+        membership::admit(tx, call, &mut access, person, false)?;
     }
     Ok(())
 }

@@ -9,11 +9,11 @@ use utoipa_axum::routes;
 use super::Routes;
 use crate::api::*;
 use crate::home;
-use crate::model::join::LINK_PREFIX;
+use crate::model::join::INVITE_PREFIX;
 use crate::server::App;
 use crate::server::request::{Anonymous, Answer, NoBody, Path, Write};
-use crate::service::key::{Minted, secret};
-use crate::service::link;
+use crate::service::key::{SecretReply, secret};
+use crate::service::person_invite;
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -25,31 +25,35 @@ pub fn routes() -> Routes {
 }
 
 /// Make a one-use invite for a person (an admin)
-#[utoipa::path(post, path = "/v1/links", request_body = NewLink, responses((status = OK, body = OneLink)))]
-async fn create_link(write: Write<NewLink>) -> Answer<OneLink> {
+#[utoipa::path(post, path = "/v1/links", request_body = NewPersonInvite, responses((status = OK, body = OnePersonInvite)))]
+async fn create_link(write: Write<NewPersonInvite>) -> Answer<OnePersonInvite> {
     let [bearer, for_work] = [(); 2].map(|()| write.caller.bearer.clone());
     let url = write.caller.app.settings.url.clone().unwrap_or_default();
-    let Json(Minted { reply, nonce }) = write.once(move |tx, call, new| link::create(tx, call, &for_work, new)).await?;
-    Ok(Json(OneLink { invite: reply, link: Some(format!("{url}/invite/{}", secret(LINK_PREFIX, &bearer, &nonce))) }))
+    let Json(SecretReply { reply, nonce }) =
+        write.once(move |tx, call, new| person_invite::create(tx, call, &for_work, new)).await?;
+    Ok(Json(OnePersonInvite {
+        invite: reply,
+        link: Some(format!("{url}/invite/{}", secret(INVITE_PREFIX, &bearer, &nonce))),
+    }))
 }
 
 /// Revoke an invite for a person (an admin)
-#[utoipa::path(delete, path = "/v1/links/{id}", params(("id" = String, Path)), responses((status = OK, body = OneLink)))]
-async fn revoke_link(Path(id): Path<String>, write: Write<NoBody>) -> Answer<OneLink> {
-    write.once(move |tx, call, _| link::revoke(tx, call, &id)).await
+#[utoipa::path(delete, path = "/v1/links/{id}", params(("id" = String, Path)), responses((status = OK, body = OnePersonInvite)))]
+async fn revoke_link(Path(id): Path<String>, write: Write<NoBody>) -> Answer<OnePersonInvite> {
+    write.once(move |tx, call, _| person_invite::revoke(tx, call, &id)).await
 }
 
 /// Become a person of this server, with an invite
-#[utoipa::path(post, path = "/v1/people", security(), request_body = Redeem, responses((status = OK, body = Redeemed)))]
-async fn redeem_link(State(app): State<Arc<App>>, Anonymous(asked): Anonymous<Redeem>) -> Answer<Redeemed> {
+#[utoipa::path(post, path = "/v1/people", security(), request_body = RedeemInvite, responses((status = OK, body = Redeemed)))]
+async fn redeem_link(State(app): State<Arc<App>>, Anonymous(asked): Anonymous<RedeemInvite>) -> Answer<Redeemed> {
     let (settings, entropy) = (app.settings.clone(), home::nonce());
-    app.write(move |tx| link::redeem(tx, settings, home::now(), entropy, asked)).await.map(Json)
+    app.write(move |tx| person_invite::redeem(tx, settings, home::now(), entropy, asked)).await.map(Json)
 }
 
 /// Join an invite's board, when you are on the server already (a person)
-#[utoipa::path(post, path = "/v1/me/links", request_body = Accept, responses((status = OK, body = Redeemed)))]
-async fn accept_link(Write { caller, body, .. }: Write<Accept>) -> Answer<Redeemed> {
-    caller.write(move |tx, call| link::accept(tx, call, body)).await
+#[utoipa::path(post, path = "/v1/me/links", request_body = AcceptInvite, responses((status = OK, body = Redeemed)))]
+async fn accept_link(Write { caller, body, .. }: Write<AcceptInvite>) -> Answer<Redeemed> {
+    caller.write(move |tx, call| person_invite::accept(tx, call, body)).await
 }
 
 /// What to do with an invite link. Opening it spends nothing, and does not tell whether it is valid
