@@ -11,7 +11,7 @@ use crate::harness::identity;
 use crate::home::running::report_start;
 use crate::home::{Env, Home, descriptors, log};
 use crate::model::Name;
-use crate::swarm::order::Order;
+use crate::swarm::order::LaunchOrder;
 use crate::{daemon, device, release, server};
 
 pub fn main(arguments: &[OsString]) -> ExitCode {
@@ -43,7 +43,7 @@ fn run(words: &[&str], env: &Env) -> Result<()> {
         ["seat", order] => take_seat(Path::new(order), &home, env),
         ["dispatch", server, mark] if identity::detect(env).is_none() => {
             let server = Name::parse(server)?;
-            log::start(&Journal::of(&home, &server).slot(mark).file("log"))?;
+            log::start(&Journal::of(&home, &server).files(mark).file("log"))?;
             device::runner::run(server, mark, &home, env)
         }
         _ => Err(Error::internal("aboard starts its background processes itself")),
@@ -57,7 +57,7 @@ fn take_seat(path: &Path, home: &Home, env: &Env) -> Result<()> {
     if !is_ours && identity::detect(env).is_some() {
         return Err(Error::new(Code::HumanCommandInSession, "Only a person starts agents.", "Ask your user to do it."));
     }
-    let order = Order::take(path)?;
+    let order = LaunchOrder::take(path)?;
     if order.is_headless {
         log::start(&path.with_extension("log"))?;
     }

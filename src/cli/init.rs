@@ -4,10 +4,9 @@ use serde::Serialize;
 use super::output::count;
 use super::{Command, Context, Outcome, changes};
 use crate::api::{Code, Error, Result};
-use crate::harness::Harness;
 use crate::harness::executable::Version;
-use crate::harness::setup::{Level, Site};
-use crate::install::{self, Change, Kept, Plan, Wish};
+use crate::harness::setup::{Level, Setup, Site};
+use crate::install::{self, Change, InstallRequest, Kept, Plan};
 
 /// Add aboard's skill and hooks to the harnesses on this machine
 ///
@@ -90,8 +89,7 @@ impl Command for Args {
 
 /// What `init --allow-commands` would do, for the harnesses that are found and the one that runs this command.
 pub fn plan_for_an_invite(context: &Context) -> Result<Plan> {
-    let is_ours =
-        |harness: &dyn Harness| context.session.as_ref().is_some_and(|it| it.harness.name() == harness.name());
+    let is_ours = |harness: &dyn Setup| context.session.as_ref().is_some_and(|it| it.harness.name() == harness.name());
     let mut harnesses = install::harnesses();
     harnesses.retain(|harness| is_ours(*harness) || install::is_found(*harness, &context.env));
     Args { yes: true, scope: Scope::Global, harness: Vec::new(), allow_commands: true, mcp: false }
@@ -99,7 +97,7 @@ pub fn plan_for_an_invite(context: &Context) -> Result<Plan> {
 }
 
 impl Args {
-    fn harnesses(&self, context: &Context) -> Result<Vec<&'static dyn Harness>> {
+    fn harnesses(&self, context: &Context) -> Result<Vec<&'static dyn Setup>> {
         let mut chosen = install::harnesses();
         let programs: Vec<_> = chosen.iter().map(|harness| harness.program()).collect();
         chosen.retain(|harness| match &self.harness[..] {
@@ -117,7 +115,7 @@ impl Args {
         Ok(chosen)
     }
 
-    fn plan(&self, context: &Context, harnesses: &[&'static dyn Harness]) -> Result<Plan> {
+    fn plan(&self, context: &Context, harnesses: &[&'static dyn Setup]) -> Result<Plan> {
         let env = &context.env;
         let aboard = install::locate(env, &context.home)?;
         let project = (self.scope == Scope::Project).then_some(&*env.cwd);
@@ -127,7 +125,10 @@ impl Args {
             let version = harness.depends_on_version().then(|| Version::of(harness, env)).flatten();
             let site = Site { env, project, aboard: &aboard, version };
             let earlier = plan.changes().len();
-            install::add(&mut plan, Wish { harness, site, allow_commands: self.allow_commands, mcp: self.mcp })?;
+            install::add(
+                &mut plan,
+                InstallRequest { harness, site, allow_commands: self.allow_commands, mcp: self.mcp },
+            )?;
             if plan.changes().len() > earlier {
                 plan.notes.push(harness.after_init());
             }

@@ -9,8 +9,8 @@ use super::{Access, Command, Context, Outcome, parse, text_file};
 use crate::api::{Code, Error, Result};
 use crate::envelope::printable;
 use crate::model::Name;
-use crate::swarm::file::Plan;
-use crate::swarm::{Standing, State, Swarm};
+use crate::swarm::file::SwarmFile;
+use crate::swarm::{AgentState, AgentStatus, Swarm};
 
 /// Start a board and its agents from one file
 ///
@@ -59,7 +59,7 @@ enum Action {
 #[derive(Serialize)]
 struct Report<'a> {
     board: &'a Name,
-    agents: &'a [Standing],
+    agents: &'a [AgentStatus],
 }
 
 impl Command for Args {
@@ -90,9 +90,9 @@ impl Command for Args {
                 swarm.survey(&all)?
             }
         };
-        agents.retain(|it| listed.contains(&it.name) || matches!(it.state, State::Running | State::Exited));
+        agents.retain(|it| listed.contains(&it.name) || matches!(it.state, AgentState::Running | AgentState::Exited));
         let has_waited = matches!(self.action, Action::Up { wait, .. } if !wait.is_zero());
-        let is_late = |it: &Standing| has_waited && (!it.seated || it.state == State::Exited);
+        let is_late = |it: &AgentStatus| has_waited && (!it.seated || it.state == AgentState::Exited);
         context.print(&Report { board: &swarm.board, agents: &agents }, || {
             agents.iter().filter(|it| is_late(it)).map(advice).fold(table(context, &agents), |text, line| text + &line)
         })?;
@@ -101,7 +101,7 @@ impl Command for Args {
 }
 
 impl Args {
-    fn plan(&self, context: &Context) -> Result<Plan> {
+    fn plan(&self, context: &Context) -> Result<SwarmFile> {
         let usual = ["aboard.yaml", "aboard.yml"].map(Path::new);
         let path = self.file.as_deref().or(usual.into_iter().find(|path| path.exists())).unwrap_or(usual[0]);
         if !path.exists() {
@@ -117,7 +117,7 @@ impl Args {
             _ => error,
         })?;
         let launcher = if let Action::Up { launcher, .. } = &self.action { parse::name(launcher)? } else { None };
-        Plan::read(path, &text, launcher.as_ref(), &context.env)
+        SwarmFile::read(path, &text, launcher.as_ref(), &context.env)
     }
 }
 
@@ -137,7 +137,7 @@ fn progress(line: String) {
     let _ = writeln!(std::io::stderr(), "{}", printable(line.trim_end()));
 }
 
-fn table(context: &Context, agents: &[Standing]) -> String {
+fn table(context: &Context, agents: &[AgentStatus]) -> String {
     let mut rows = vec![["AGENT", "STATE", "SEATED", "PRESENCE", "TO LOOK"].map(String::from).into()];
     rows.extend(agents.iter().map(|agent| {
         let presence = agent.presence.map_or("-".to_owned(), |presence| presence.as_str().replace('_', " "));
@@ -152,9 +152,9 @@ fn table(context: &Context, agents: &[Standing]) -> String {
     output::table(&rows)
 }
 
-fn advice(agent: &Standing) -> String {
+fn advice(agent: &AgentStatus) -> String {
     let what = match agent.state {
-        State::Running => "is not seated yet, and keeps running. Look at it, or run: aboard doctor",
+        AgentState::Running => "is not seated yet, and keeps running. Look at it, or run: aboard doctor",
         _ => "has exited. Mend its entry and run `aboard swarm up` again; --fresh drops its conversation.",
     };
     format!("{WARN}@{} {what}{WARN:#}\n", agent.name)

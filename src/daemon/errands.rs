@@ -26,25 +26,25 @@ pub fn work(daemon: &Arc<Daemon>, requests: &Receiver<(SessionInfo, HarnessReque
 }
 
 fn ask(daemon: &Daemon, session: SessionInfo, request: HarnessRequest) -> Option<Input> {
-    let harness = harness::named(&session.key.harness)?;
+    let waking = harness::named(&session.key.harness)?.waking();
     match request {
         HarnessRequest::Probe(id, probe) => {
-            let answer = harness.probe(&session, &probe);
+            let answer = waking.map(|waking| waking.probe(&session, &probe)).unwrap_or_default();
             Some(Input::Probed { session: session.key, id, answer })
         }
         HarnessRequest::Push { key, text } => {
-            let error = harness.pusher()?.push(&session, &key, &text).err()?;
+            let error = waking?.pusher()?.push(&session, &key, &text).err()?;
             tracing::warn!("push failed session={}: {error}", session.key);
             // After any other error the wake may have gone through, and a probe finds out.
             (error.code == Code::WakeRefused).then_some(Input::PushRefused { session: session.key, key })
         }
         HarnessRequest::Withdraw => {
-            let error = harness.pusher()?.withdraw(&session).err()?;
+            let error = waking?.pusher()?.withdraw(&session).err()?;
             tracing::warn!("a wake could not be withdrawn session={}: {error}", session.key);
             None
         }
         HarnessRequest::RunHook => {
-            harness.request_hook(&session, &daemon.home);
+            waking?.request_hook(&session, &daemon.home);
             None
         }
     }
@@ -69,7 +69,9 @@ impl ResumeSearch {
         let folders = daemon.look(Machine::folders_to_search);
         self.last_asked_at.retain(|folder, _| folders.contains_key(folder));
         for (folder, closed_at) in folders {
-            let Some(pusher) = harness::named(&folder.harness).and_then(|harness| harness.pusher()) else { continue };
+            let Some(pusher) = harness::named(&folder.harness).and_then(|harness| harness.waking()?.pusher()) else {
+                continue;
+            };
             let now = home::now();
             let interval = (now.since(closed_at) / 2).min(LONGEST_SEARCH_INTERVAL);
             let is_due = self.last_asked_at.get(&folder).is_none_or(|at| now >= *at + interval || now < *at);

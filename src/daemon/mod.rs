@@ -56,7 +56,7 @@ pub fn run(home: &Home, env: &Env) -> Result<()> {
     let mut watch = Watch::new(home, env);
     every_round(&daemon, move |_| watch.round());
     let seen = daemon.clone();
-    device::serve(home, env, &(Arc::new(move || seen.look(Machine::sightings)) as device::Hooked));
+    device::serve(home, env, &(Arc::new(move || seen.look(Machine::live_sessions)) as device::KnownSessions));
     every_round(&daemon, errands::bury_the_dead);
     spawn(&daemon, move |daemon| {
         loop {

@@ -75,7 +75,7 @@ fn read(device: &Device, enrolment: &Enrolment, capture: &Capture) -> Result<Rea
     let shelf = enrolment.shelf(&capture.harness).ok_or_else(missing)?;
     let (path, _) = shelf.find(enrolment, &capture.native_id).ok_or_else(missing)?;
     let key = SessionKey { harness: capture.harness.clone(), id: capture.native_id.clone() };
-    let is_busy = device.sightings(enrolment).get(&key).is_some_and(|it| it.state != SessionState::Idle);
+    let is_busy = device.live_sessions(enrolment).get(&key).is_some_and(|it| it.state != SessionState::Idle);
     generation::read(enrolment, shelf, &path, is_busy)
         .map_err(|cause| format!("Its transcript is unreadable: {cause}."))
 }

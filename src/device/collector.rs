@@ -7,12 +7,12 @@ use std::process::Command;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use super::enrolment::{Enrolment, Shelf};
-use super::sightings::Sightings;
+use super::enrolment::{Enrolment, TranscriptDir};
+use super::live_sessions::LiveSessions;
 use super::{Device, transcript};
 use crate::api::{DeviceReport, DeviceSettings, Result, SESSIONS_IN_A_REPORT, SessionFacts};
 use crate::control::SessionKey;
-use crate::harness::archive::Header;
+use crate::harness::transcripts::Header;
 use crate::home::{self, program};
 use crate::model::Time;
 use crate::model::session::{HEARTBEAT, MAX_FACT, SessionState, StateSource, plain_remote};
@@ -75,17 +75,18 @@ impl Collector {
             self.roots.clone_from(&enrolment.roots);
             earlier.clear();
         }
-        let (sightings, mut found) = (device.sightings(enrolment), BTreeMap::new());
+        let (live_sessions, mut found) = (device.live_sessions(enrolment), BTreeMap::new());
         for shelf in enrolment.shelves() {
             let closed_by = shelf.archive.knows_all(shelf.folder);
-            for entry in shelf.archive.transcripts(shelf.folder, &enrolment.roots) {
+            for entry in shelf.archive.list(shelf.folder, &enrolment.roots) {
                 let Some(meta) = entry.metadata().ok().filter(transcript::is_own) else { continue };
                 let (path, size) = (entry.path(), meta.len().min(transcript::HEAD_BYTES));
                 let known = earlier.remove(&path).filter(|it| !matches!(it, Verdict::Unnamed(then) if *then != size));
                 let verdict = known.unwrap_or_else(|| judge(enrolment, &shelf, &path, size));
                 if let Verdict::Session(header) = &verdict {
                     let key = SessionKey { harness: shelf.harness.clone(), id: header.id.clone() };
-                    let facts = self.facts(&key, header, Time(meta.mtime().max(0).saturating_mul(1000)), &sightings);
+                    let facts =
+                        self.facts(&key, header, Time(meta.mtime().max(0).saturating_mul(1000)), &live_sessions);
                     let source = facts.state_source.or(closed_by).or(self.told.source_of(&key));
                     let is_closed = facts.state_source.is_none() && source.is_some();
                     let state = if is_closed { SessionState::Closed } else { facts.state };
@@ -97,8 +98,14 @@ impl Collector {
         found
     }
 
-    fn facts(&mut self, key: &SessionKey, header: &Header, active_at: Time, sightings: &Sightings) -> SessionFacts {
-        let (sighted, roots) = (sightings.get(key), &self.roots);
+    fn facts(
+        &mut self,
+        key: &SessionKey,
+        header: &Header,
+        active_at: Time,
+        live_sessions: &LiveSessions,
+    ) -> SessionFacts {
+        let (sighted, roots) = (live_sessions.get(key), &self.roots);
         let remote = self.remotes.entry(header.folder.clone()).or_insert_with(|| remote(&header.folder, roots));
         SessionFacts {
             harness: key.harness.clone(),
@@ -121,7 +128,7 @@ fn fits(fact: &str) -> bool {
     fact.len() <= MAX_FACT / 2 && !fact.contains(char::is_control)
 }
 
-fn judge(enrolment: &Enrolment, shelf: &Shelf, path: &Path, size: u64) -> Verdict {
+fn judge(enrolment: &Enrolment, shelf: &TranscriptDir, path: &Path, size: u64) -> Verdict {
     match shelf.header(path) {
         None => Verdict::Unnamed(size),
         Some(it) if it.is_subagent || !fits(&it.folder.to_string_lossy()) || !enrolment.covers(&it.folder) => {

@@ -11,7 +11,7 @@ use std::time::Duration;
 use rustix::process::Signal;
 
 use super::enrolment::{Allowed, Enrolment};
-use super::journal::{Entry, Journal, Slot, Stop};
+use super::journal::{Entry, EntryFiles, Journal, Stop};
 use super::{Device, lookup, told};
 use crate::api::{Code, DeviceWork, DispatchOrder, DispatchProgress, Error, Result};
 use crate::control::SessionKey;
@@ -68,8 +68,10 @@ fn refusal(message: String, hint: &str) -> Error {
 impl Dispatcher<'_> {
     /// Stops whatever the server no longer wants, and forgets what is old.
     fn clear_up(&self, orders: &[DispatchOrder]) {
-        for entry in self.journal.entries().iter().filter(|entry| orders.iter().all(|it| it.unique_id != entry.mark)) {
-            let slot = self.journal.slot(&entry.mark);
+        for entry in
+            self.journal.entries().iter().filter(|entry| orders.iter().all(|it| it.unique_id != entry.unique_id))
+        {
+            let slot = self.journal.files(&entry.unique_id);
             let cleared = match entry.progress.is_open() {
                 true => slot.ask_to(Stop::Cancel).and_then(|()| self.recover(&slot, None)),
                 false if home::now().since(entry.at) > KEPT_FOR => slot.delete(),
@@ -80,7 +82,7 @@ impl Dispatcher<'_> {
     }
 
     fn tend(&self, order: &mut DispatchOrder) -> Result<()> {
-        let slot = self.journal.slot(&order.unique_id);
+        let slot = self.journal.files(&order.unique_id);
         let entry = match slot.read() {
             Ok(Some(entry)) => entry,
             Ok(None) if order.state == DispatchState::Accepted => match self.admit(order) {
@@ -145,7 +147,7 @@ impl Dispatcher<'_> {
         let progress = DispatchProgress::new(home::nonce(), 1, DispatchState::Claimed);
         Ok(Entry {
             id: order.id,
-            mark: order.unique_id.clone(),
+            unique_id: order.unique_id.clone(),
             at: now,
             harness: order.harness.clone(),
             project: allowed.project.clone(),
@@ -174,7 +176,7 @@ impl Dispatcher<'_> {
     }
 
     /// Tells the runner what the server and the owner want.
-    fn pass_on(&self, order: &DispatchOrder, slot: &Slot, entry: &Entry) -> Result<()> {
+    fn pass_on(&self, order: &DispatchOrder, slot: &EntryFiles, entry: &Entry) -> Result<()> {
         let enrolment = Enrolment::load(&self.device.home, &self.device.server)?;
         let allowed =
             enrolment.as_ref().and_then(|it| it.allowed(&entry.harness, &entry.project.to_string_lossy()).ok());
@@ -191,7 +193,7 @@ impl Dispatcher<'_> {
     }
 
     /// Does nothing while the entry has a runner. With no order, it is only to be stopped.
-    fn recover(&self, slot: &Slot, order: Option<&DispatchOrder>) -> Result<()> {
+    fn recover(&self, slot: &EntryFiles, order: Option<&DispatchOrder>) -> Result<()> {
         let Some(lock) = slot.lock()? else { return Ok(()) };
         let Some(mut entry) = slot.read()?.filter(|entry| entry.progress.is_open()) else { return Ok(()) };
         let orphan = entry.process.filter(|process| process.is_alive());
@@ -230,7 +232,7 @@ impl Dispatcher<'_> {
     }
 
     /// The journal proves that no prompt has been sent, so starting again is no blind retry.
-    fn launch(&self, slot: &Slot, mut entry: Entry, lock: File) -> Result<()> {
+    fn launch(&self, slot: &EntryFiles, mut entry: Entry, lock: File) -> Result<()> {
         let enrolment = self.device.enrolment()?;
         let allowed = enrolment.allowed(&entry.harness, &entry.project.to_string_lossy())?;
         let route = match self.route(&enrolment, &entry) {
@@ -247,7 +249,7 @@ impl Dispatcher<'_> {
         };
         slot.change(&mut entry, |it| (it.launches, it.progress.route) = (it.launches + 1, Some(route)))?;
         let (Device { env, home, server, .. }, mut runner) = (self.device, Command::new(&self.device.env.exe));
-        runner.args(["background", "dispatch", server, &entry.mark]).current_dir("/").process_group(0);
+        runner.args(["background", "dispatch", server, &entry.unique_id]).current_dir("/").process_group(0);
         runner.env_clear().envs(&allowed.variables).envs(home.root.iter().map(|root| ("ABOARD_HOME", root)));
         // The lock goes with the file, so it is held without a break from here until the runner ends.
         runner.stdin(lock).stdout(Stdio::null()).stderr(Stdio::null());
@@ -259,12 +261,12 @@ impl Dispatcher<'_> {
     /// None while an earlier dispatch's runner has the session. That one leaves once its turn is over.
     fn route(&self, enrolment: &Enrolment, entry: &Entry) -> Result<Option<PromptRoute>> {
         let Some(id) = &entry.resume else { return Ok(Some(PromptRoute::Created)) };
-        if let Some(other) = self.journal.holders(id)?.iter().find(|other| other.mark != entry.mark) {
-            return self.journal.slot(&other.mark).ask_to(Stop::Retire).map(|()| None);
+        if let Some(other) = self.journal.holders(id)?.iter().find(|other| other.unique_id != entry.unique_id) {
+            return self.journal.files(&other.unique_id).ask_to(Stop::Retire).map(|()| None);
         }
         let key = SessionKey { harness: entry.harness.clone(), id: id.clone() };
-        let can_attach = harness::named(&entry.harness).and_then(|it| it.archive()?.attach()).is_some();
-        match self.device.sightings(enrolment).get(&key) {
+        let can_attach = harness::named(&entry.harness).and_then(|it| it.transcripts()?.attach()).is_some();
+        match self.device.live_sessions(enrolment).get(&key) {
             None => Ok(Some(PromptRoute::Resumed)),
             Some(open) if can_attach && open.source != StateSource::Runner => Ok(Some(PromptRoute::Attached)),
             Some(_) => {

@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::api::{AllowedProject, Code, DeviceSettings, Error, Result};
-use crate::harness::archive::Archive;
+use crate::harness::transcripts::Transcripts;
 use crate::harness::{self, Harness};
 use crate::home::credentials::local;
 use crate::home::{Env, Home, files};
@@ -43,9 +43,9 @@ pub struct Allowed {
 
 /// One harness's sessions on this machine.
 #[derive(Clone, Copy)]
-pub(super) struct Shelf<'a> {
+pub(super) struct TranscriptDir<'a> {
     pub harness: &'a Name,
-    pub archive: &'static dyn Archive,
+    pub archive: &'static dyn Transcripts,
     pub folder: &'a Path,
 }
 
@@ -76,7 +76,7 @@ impl Enrolment {
     }
 
     /// Held while one is read and written back, so that no change undoes another.
-    pub fn wait_turn(home: &Home) -> Result<File> {
+    pub fn lock(home: &Home) -> Result<File> {
         files::lock(&home.devices().join(".turn"))
     }
 
@@ -89,18 +89,18 @@ impl Enrolment {
     }
 
     pub fn note_folder(&mut self, harness: &dyn Harness, env: &Env) {
-        let folder = harness.archive().and(harness.folder(env));
+        let folder = harness.transcripts().and(harness.folder(env));
         self.folders.extend(folder.map(|folder| (Name::fixed(harness.name()), folder)));
     }
 
-    pub(super) fn shelves(&self) -> impl Iterator<Item = Shelf<'_>> {
-        let archive = |name: &Name| harness::named(name)?.archive();
+    pub(super) fn shelves(&self) -> impl Iterator<Item = TranscriptDir<'_>> {
+        let archive = |name: &Name| harness::named(name)?.transcripts();
         self.folders
             .iter()
-            .filter_map(move |(harness, folder)| Some(Shelf { harness, archive: archive(harness)?, folder }))
+            .filter_map(move |(harness, folder)| Some(TranscriptDir { harness, archive: archive(harness)?, folder }))
     }
 
-    pub(super) fn shelf(&self, harness: &Name) -> Option<Shelf<'_>> {
+    pub(super) fn shelf(&self, harness: &Name) -> Option<TranscriptDir<'_>> {
         self.shelves().find(|shelf| shelf.harness == harness)
     }
 

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::enrolment::{Enrolment, Shelf};
+use super::enrolment::{Enrolment, TranscriptDir};
 use super::mask::Mask;
 use super::transcript::{LONGEST_RECORD, Record, Records};
 use crate::api::{Gap, GapKind, HistoryEntry, MAX_ENTRY, MAX_HISTORY, Provenance, Speaker};
-use crate::harness::archive::{self, Item};
+use crate::harness::transcripts::{self, Item};
 use crate::home;
 
 /// No more of one file is read.
@@ -25,7 +25,7 @@ pub struct Reading {
 }
 
 struct Reader<'a> {
-    shelf: Shelf<'a>,
+    shelf: TranscriptDir<'a>,
     mask: Mask,
     entries: Vec<HistoryEntry>,
     size: usize,
@@ -37,7 +37,7 @@ struct Reader<'a> {
 }
 
 /// `is_busy` is the harness's word that a turn is under way.
-pub fn read(enrolment: &Enrolment, shelf: Shelf, path: &Path, is_busy: bool) -> std::io::Result<Reading> {
+pub fn read(enrolment: &Enrolment, shelf: TranscriptDir, path: &Path, is_busy: bool) -> std::io::Result<Reading> {
     let (entries, gaps, subagents, unread) = Default::default();
     let mut reader =
         Reader { shelf, mask: Mask::of(enrolment), entries, size: 0, is_full: false, gaps, subagents, unread };
@@ -102,7 +102,7 @@ impl Reader<'_> {
                             Item::Ended(_) => false,
                             _ => is_mid_turn,
                         };
-                        let at = archive::time(&record["timestamp"]);
+                        let at = transcripts::time(&record["timestamp"]);
                         self.take(item, path, |role, text| HistoryEntry {
                             at,
                             role,

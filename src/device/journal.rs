@@ -20,7 +20,9 @@ use crate::model::{Name, Time};
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     pub id: DispatchRef,
-    pub mark: String,
+    /// The server gives each dispatch a random id, which stays unique even after a restore.
+    #[serde(rename = "mark")]
+    pub unique_id: String,
     pub at: Time,
     pub harness: Name,
     pub project: PathBuf,
@@ -50,7 +52,7 @@ pub enum Stop {
 
 /// The files of one entry.
 #[derive(Clone)]
-pub struct Slot(pub(super) PathBuf);
+pub struct EntryFiles(pub(super) PathBuf);
 
 pub struct Journal(PathBuf);
 
@@ -59,9 +61,9 @@ impl Journal {
         Journal(home.device_state(server))
     }
 
-    /// By its hash, since a mark is the server's text.
-    pub fn slot(&self, mark: &str) -> Slot {
-        Slot(self.0.join("dispatches").join(&sha256(mark)[..32]))
+    /// By its hash, since a unique_id is the server's text.
+    pub fn files(&self, unique_id: &str) -> EntryFiles {
+        EntryFiles(self.0.join("dispatches").join(&sha256(unique_id)[..32]))
     }
 
     /// Newest first.
@@ -76,7 +78,7 @@ impl Journal {
     /// Whether its runner lives, or a harness that has outlived it.
     pub fn is_running(&self, entry: &Entry) -> Result<bool> {
         let is_orphaned = || entry.progress.is_open() && entry.process.is_some_and(Process::is_alive);
-        Ok(entry.launches > 0 && (self.slot(&entry.mark).lock()?.is_none() || is_orphaned()))
+        Ok(entry.launches > 0 && (self.files(&entry.unique_id).lock()?.is_none() || is_orphaned()))
     }
 
     /// Those that are running a session.
@@ -104,7 +106,7 @@ impl Journal {
     }
 }
 
-impl Slot {
+impl EntryFiles {
     pub fn file(&self, extension: &str) -> PathBuf {
         self.0.with_extension(extension)
     }

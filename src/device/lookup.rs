@@ -8,7 +8,7 @@ use super::mask::Mask;
 use super::transcript::{Record, Records};
 use crate::api::Speaker;
 use crate::envelope::notice;
-use crate::harness::archive::Item;
+use crate::harness::transcripts::Item;
 use crate::model::dispatch::{DispatchState, MAX_PROMPT};
 
 #[derive(PartialEq)]
@@ -26,7 +26,8 @@ pub fn trace(enrolment: &Enrolment, entry: &Entry) -> Trace {
     let Some((shelf, path)) = found else { return Trace::NoTranscript };
     let records = Records::open(&path, entry.offset, u64::MAX).into_iter().flatten();
     let whole = records.filter_map(|record| if let Record::Whole(record) = record { Some(record) } else { None });
-    let (mark, mut items) = (notice::dispatch_mark(&entry.mark), whole.flat_map(|record| shelf.archive.read(&record)));
+    let (mark, mut items) =
+        (notice::dispatch_mark(&entry.unique_id), whole.flat_map(|record| shelf.archive.read(&record)));
     if !items.any(|item| matches!(item, Item::Said(Speaker::User, text) if text.contains(&mark))) {
         return Trace::NoPrompt(path);
     }

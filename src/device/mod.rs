@@ -8,10 +8,10 @@ mod dispatcher;
 pub mod enrolment;
 mod generation;
 pub mod journal;
+mod live_sessions;
 mod lookup;
 mod mask;
 pub mod runner;
-mod sightings;
 mod transcript;
 
 use std::sync::Arc;
@@ -20,7 +20,7 @@ use std::thread;
 use std::time::Duration;
 
 use self::enrolment::Enrolment;
-pub use self::sightings::Hooked;
+pub use self::live_sessions::KnownSessions;
 use crate::api::{Code, DeviceWork, Error, Result, WorkWanted};
 use crate::client::{Client, Server};
 use crate::home::{Env, Home};
@@ -37,7 +37,7 @@ struct Device {
     env: Env,
     server: Name,
     client: Client,
-    hooked: Hooked,
+    hooked: KnownSessions,
 }
 
 impl Device {
@@ -53,7 +53,7 @@ fn told(error: &Error) -> String {
 }
 
 /// Starts the threads of each enrolment. A change of credential replaces the daemon.
-pub fn serve(home: &Home, env: &Env, hooked: &Hooked) {
+pub fn serve(home: &Home, env: &Env, hooked: &KnownSessions) {
     for server in Enrolment::servers(home) {
         let open =
             || Ok::<_, Error>((Server::open_in_background(&server, home, env)?, Enrolment::require(home, &server)?));

@@ -5,15 +5,15 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use super::enrolment::Enrolment;
-use super::journal::{Entry, Journal, Slot, Stop};
+use super::journal::{Entry, EntryFiles, Journal, Stop};
 use super::lookup::{self, Trace};
 use super::mask::Mask;
 use super::told;
 use crate::api::{Code, Error, PermissionPrompt, Result};
 use crate::client::Server;
 use crate::envelope::notice;
-use crate::harness::headless::{Channel, Driven, Minder, Permission, Wake};
-use crate::harness::launch::Start;
+use crate::harness::LaunchOptions;
+use crate::harness::headless::{HeadlessSession, Permission, RunningHarness, TurnObserver, Wake};
 use crate::harness::{self, Harness};
 use crate::home::credentials::SeatRef;
 use crate::home::{Env, Home};
@@ -37,7 +37,7 @@ struct Runner<'a> {
     env: &'a Env,
     server: Name,
     journal: Journal,
-    slot: Slot,
+    slot: EntryFiles,
     entry: Entry,
     enrolment: Enrolment,
     mask: Mask,
@@ -46,9 +46,9 @@ struct Runner<'a> {
     earlier_cost: u32,
 }
 
-pub fn run(server: Name, mark: &str, home: &Home, env: &Env) -> Result<()> {
+pub fn run(server: Name, unique_id: &str, home: &Home, env: &Env) -> Result<()> {
     let (journal, enrolment) = (Journal::of(home, &server), Enrolment::require(home, &server)?);
-    let (slot, mask) = (journal.slot(mark), Mask::of(&enrolment));
+    let (slot, mask) = (journal.files(unique_id), Mask::of(&enrolment));
     let entry = slot.read()?.filter(|it| it.progress.is_open() && it.progress.native_id.is_none());
     let entry = entry.ok_or_else(|| Error::internal("this dispatch has been run already"))?;
     let harness = harness::named(&entry.harness).ok_or_else(|| Error::internal("a dispatch names no harness"))?;
@@ -81,9 +81,9 @@ impl Runner<'_> {
     }
 
     fn prompt(&self) -> String {
-        let (Entry { id, mark, seat, resume, .. }, brief) = (&self.entry, self.entry.brief.as_ref());
+        let (Entry { id, unique_id, seat, resume, .. }, brief) = (&self.entry, self.entry.brief.as_ref());
         let seat = seat.as_ref().filter(|_| resume.is_none()).map(|seat| (&seat.board, &seat.agent));
-        brief.map(|brief| notice::dispatched(*id, mark, seat, brief)).unwrap_or_default()
+        brief.map(|brief| notice::dispatched(*id, unique_id, seat, brief)).unwrap_or_default()
     }
 
     fn finish(&mut self, outcome: Result<()>) -> Result<()> {
@@ -106,8 +106,8 @@ impl Runner<'_> {
         let Entry { harness: name, project, resume, seat, .. } = self.entry.clone();
         let program = self.enrolment.allowed(&name, &project.to_string_lossy())?.program.clone();
         let open = harness.headless().ok_or_else(|| Error::internal("this harness cannot be driven"))?;
-        let start = Start { program, dir: project, model: None, args: Vec::new(), resume };
-        let mut session = Driven::open(&name, open, start, self.home, self.env)?;
+        let start = LaunchOptions { program, dir: project, model: None, args: Vec::new(), resume };
+        let mut session = HeadlessSession::open(&name, open, start, self.home, self.env)?;
         session.line.begin()?;
         let outcome = self.converse(&mut session, seat.as_ref());
         let line = session.line.clone();
@@ -116,7 +116,7 @@ impl Runner<'_> {
         outcome.and(line.end())
     }
 
-    fn converse(&mut self, session: &mut Driven, seat: Option<&SeatRef>) -> Result<()> {
+    fn converse(&mut self, session: &mut HeadlessSession, seat: Option<&SeatRef>) -> Result<()> {
         seat.map(|seat| self.sit(session, seat)).transpose()?;
         let waits = if self.entry.brief.as_ref().is_some_and(|it| it.task.is_some()) { WAITS_ON_TASK } else { WAITS };
         session.preface = Some(self.prompt());
@@ -138,7 +138,7 @@ impl Runner<'_> {
         Ok(())
     }
 
-    fn sit(&mut self, session: &Driven, seat: &SeatRef) -> Result<()> {
+    fn sit(&mut self, session: &HeadlessSession, seat: &SeatRef) -> Result<()> {
         let (server, began) = (Server::open(&seat.server, self.home, self.env, true)?, Instant::now());
         loop {
             match server.ensure_token(seat).and_then(|()| session.line.sit(seat)) {
@@ -152,7 +152,7 @@ impl Runner<'_> {
     }
 
     /// None when it is time to leave. A wake that comes just then goes back to the inbox as the session ends.
-    fn wait_for_wake(&self, session: &Driven, patience: Duration) -> Result<Option<Wake>> {
+    fn wait_for_wake(&self, session: &HeadlessSession, patience: Duration) -> Result<Option<Wake>> {
         let (line, (sender, wakes), began) = (session.line.clone(), mpsc::channel(), Instant::now());
         if self.slot.stop().is_none() {
             std::thread::spawn(move || sender.send(line.wait_for_wake()));
@@ -167,9 +167,9 @@ impl Runner<'_> {
     }
 
     /// Journals that the prompt is about to go to this session.
-    fn note_sending(&mut self, id: &str, channel: Option<&Channel>) -> Result<()> {
+    fn note_sending(&mut self, id: &str, channel: Option<&RunningHarness>) -> Result<()> {
         self.go_on()?;
-        let (shelf, process) = (self.enrolment.shelf(&self.entry.harness), channel.and_then(Channel::process));
+        let (shelf, process) = (self.enrolment.shelf(&self.entry.harness), channel.and_then(RunningHarness::process));
         if self.entry.progress.native_id.is_some() {
             return self.change(|it| it.process = process);
         }
@@ -209,8 +209,8 @@ impl Runner<'_> {
     }
 }
 
-impl Minder for Runner<'_> {
-    fn sending(&mut self, channel: &Channel) -> Result<()> {
+impl TurnObserver for Runner<'_> {
+    fn sending(&mut self, channel: &RunningHarness) -> Result<()> {
         self.earlier_cost = self.entry.progress.cost_micros.unwrap_or(0);
         self.note_sending(&channel.session, Some(channel))
     }
@@ -250,7 +250,7 @@ impl Minder for Runner<'_> {
         Ok(answer.allow)
     }
 
-    fn pulse(&mut self, channel: &Channel) -> Result<()> {
+    fn pulse(&mut self, channel: &RunningHarness) -> Result<()> {
         let cost = channel.cost().map(|dollars| self.earlier_cost.saturating_add((dollars * 1e6).round() as u32));
         self.change(|it| it.progress.cost_micros = cost.or(it.progress.cost_micros))?;
         self.go_on()

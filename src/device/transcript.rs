@@ -9,8 +9,8 @@ use rustix::fs::OFlags;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::enrolment::{Enrolment, Shelf};
-use crate::harness::archive::Header;
+use super::enrolment::{Enrolment, TranscriptDir};
+use crate::harness::transcripts::Header;
 use crate::model::lenient_json;
 use crate::model::session::is_native_id;
 
@@ -91,7 +91,7 @@ impl Iterator for Records {
     }
 }
 
-impl Shelf<'_> {
+impl TranscriptDir<'_> {
     /// A copy or a fork may begin with another session's records, so the id must be the one in the file's name.
     pub fn header(&self, path: &Path) -> Option<Header> {
         let stem = path.file_stem()?.to_str()?;
@@ -103,7 +103,7 @@ impl Shelf<'_> {
 
     /// The transcript of a session that is under the roots.
     pub fn find(&self, enrolment: &Enrolment, id: &str) -> Option<(PathBuf, Header)> {
-        let (end, listed) = (format!("{id}.jsonl"), self.archive.transcripts(self.folder, &enrolment.roots));
+        let (end, listed) = (format!("{id}.jsonl"), self.archive.list(self.folder, &enrolment.roots));
         let named = listed.into_iter().filter(|entry| entry.file_name().to_string_lossy().ends_with(&end));
         let mut found = named.filter_map(|entry| Some((entry.path(), self.header(&entry.path())?)));
         found.find(|(_, header)| header.id == id && !header.is_subagent && enrolment.covers(&header.folder))

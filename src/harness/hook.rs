@@ -18,8 +18,13 @@ use crate::envelope::notice;
 use crate::home::{Env, Home};
 use crate::model::{Name, lenient_json};
 
+/// Turns a harness's hook input into a signal for the daemon, and the reply into what the harness reads.
+pub type Handler = fn(&HookRun) -> Result<Output>;
+
 /// One run of a hook.
-pub struct Run<'a> {
+pub struct HookRun<'a> {
+    /// The name of the harness that runs it.
+    pub harness: &'static str,
     pub event: &'a str,
     pub env: &'a Env,
     pub home: &'a Home,
@@ -36,7 +41,7 @@ pub struct Output {
     pub linger: Duration,
 }
 
-impl Run<'_> {
+impl HookRun<'_> {
     pub fn input<T: DeserializeOwned>(&self) -> Result<T> {
         lenient_json::from_slice(self.input).map_err(|cause| usage(format!("its input is not a hook's JSON: {cause}")))
     }
@@ -106,7 +111,7 @@ impl From<Source> for Signal {
 /// The JSON that Claude Code and Codex both read from a hook.
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Specific {
+pub struct HookSpecificOutput {
     pub hook_event_name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub additional_context: Option<String>,
@@ -116,8 +121,8 @@ pub struct Specific {
     pub updated_input: Option<serde_json::Map<String, serde_json::Value>>,
 }
 
-impl From<Specific> for Output {
-    fn from(specific: Specific) -> Output {
+impl From<HookSpecificOutput> for Output {
+    fn from(specific: HookSpecificOutput) -> Output {
         Output { stdout: serde_json::json!({ "hookSpecificOutput": specific }).to_string(), ..Output::default() }
     }
 }
@@ -157,23 +162,24 @@ fn run(arguments: &[OsString]) -> Result<Output> {
         return Err(usage("a harness runs this as: aboard hook HARNESS EVENT".into()));
     };
     let harness = super::named(harness).ok_or_else(|| usage(format!("there is no harness {harness:?}")))?;
+    let handle = harness.hooks().ok_or_else(|| usage(format!("{} has no hooks", harness.title())))?;
     let mut input = Vec::new();
     std::io::stdin().read_to_end(&mut input).map_err(Error::internal)?;
     let env = Env::capture();
-    let run = Run { event, env: &env, home: &Home::locate(&env)?, input: &input, began };
+    let run = HookRun { harness: harness.name(), event, env: &env, home: &Home::locate(&env)?, input: &input, began };
     if event == "end" {
-        exit_at_deadline(&run, harness.name())?;
+        exit_at_deadline(&run)?;
     }
-    harness.hook(&run)
+    handle(&run)
 }
 
 /// A closing session's hook may start the daemon itself, outside `tell`. It prints nothing, so it can just be cut off.
-fn exit_at_deadline(run: &Run, harness: &'static str) -> Result<()> {
+fn exit_at_deadline(run: &HookRun) -> Result<()> {
     #[derive(Deserialize)]
     struct Input {
         session_id: String,
     }
-    let session = SessionKey { harness: Name::fixed(harness), id: run.input::<Input>()?.session_id };
+    let session = SessionKey { harness: Name::fixed(run.harness), id: run.input::<Input>()?.session_id };
     let home = run.home.clone();
     let began = run.began;
     std::thread::spawn(move || {

@@ -26,7 +26,7 @@ pub struct ToolCall<'a> {
 
 /// One harness's signs in a command's environment.
 #[derive(Default)]
-pub struct Sighting {
+pub struct DetectedHarness {
     /// The variable that gives it away.
     pub variable: &'static str,
     /// None when aboard is not set up in it.
@@ -36,25 +36,25 @@ pub struct Sighting {
     pub subagent: bool,
 }
 
-impl Sighting {
+impl DetectedHarness {
     /// Reads [`SESSION_VARIABLE`], if it names this harness.
-    pub fn marked(env: &Env, harness: &str) -> Option<Sighting> {
-        Sighting::of_mark(env.var(SESSION_VARIABLE)?, harness)
+    pub fn from_session_variable(env: &Env, harness: &str) -> Option<DetectedHarness> {
+        DetectedHarness::parse(env.var(SESSION_VARIABLE)?, harness)
     }
 
-    pub fn of_mark(mark: &str, harness: &str) -> Option<Sighting> {
-        let (pid, id) = mark.strip_prefix(harness)?.strip_prefix(':')?.split_once(':')?;
-        Some(Sighting {
+    pub fn parse(value: &str, harness: &str) -> Option<DetectedHarness> {
+        let (pid, id) = value.strip_prefix(harness)?.strip_prefix(':')?.split_once(':')?;
+        Some(DetectedHarness {
             variable: SESSION_VARIABLE,
             id: Some(id.to_owned()),
             pid: pid.parse().ok(),
-            ..Sighting::default()
+            ..DetectedHarness::default()
         })
     }
 
     /// A harness that shows only that it is there.
-    pub fn bare(env: &Env, variable: &'static str) -> Option<Sighting> {
-        env.var(variable).map(|_| Sighting { variable, ..Sighting::default() })
+    pub fn without_id(env: &Env, variable: &'static str) -> Option<DetectedHarness> {
+        env.var(variable).map(|_| DetectedHarness { variable, ..DetectedHarness::default() })
     }
 }
 
@@ -66,28 +66,28 @@ pub struct InSession {
 }
 
 pub fn detect(env: &Env) -> Option<InSession> {
-    let mut seen: Vec<_> = ALL.iter().filter_map(|harness| Some((*harness, harness.sighting(env)?))).collect();
-    let variables: Vec<&str> = seen.iter().map(|(_, sighting)| sighting.variable).collect();
-    let (harness, sighting) = (!seen.is_empty()).then(|| seen.swap_remove(innermost(env, &variables)))?;
-    Some(in_session(harness, sighting, env))
+    let mut seen: Vec<_> = ALL.iter().filter_map(|harness| Some((*harness, harness.detect(env)?))).collect();
+    let variables: Vec<&str> = seen.iter().map(|(_, detected)| detected.variable).collect();
+    let (harness, detected) = (!seen.is_empty()).then(|| seen.swap_remove(innermost(env, &variables)))?;
+    Some(in_session(harness, detected, env))
 }
 
 /// An MCP server outlives a conversation and may serve several, so its environment is only the last resort.
 pub fn of_tool_call(env: &Env, call: &ToolCall) -> Option<InSession> {
     ALL.iter()
-        .find_map(|harness| Some(in_session(*harness, harness.tool_caller(env, call)?, env)))
+        .find_map(|harness| Some(in_session(*harness, harness.detect_tool_caller(env, call)?, env)))
         .or_else(|| detect(env))
 }
 
-fn in_session(harness: &'static dyn Harness, sighting: Sighting, env: &Env) -> InSession {
-    let info = sighting.id.map(|id| SessionInfo {
+fn in_session(harness: &'static dyn Harness, detected: DetectedHarness, env: &Env) -> InSession {
+    let info = detected.id.map(|id| SessionInfo {
         key: SessionKey { harness: Name::fixed(harness.name()), id },
         // A headless session belongs to the process that drives it, which starts the harness anew for each turn.
-        pid: sighting.pid.filter(|_| !env.is_on(headless::VARIABLE)),
+        pid: detected.pid.filter(|_| !env.is_on(headless::VARIABLE)),
         project: None,
-        folder: sighting.folder,
+        folder: detected.folder,
     });
-    InSession { harness, info, subagent: sighting.subagent }
+    InSession { harness, info, subagent: detected.subagent }
 }
 
 /// A harness started inside another inherits the outer one's variables. Going up from this process, the first

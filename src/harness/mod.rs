@@ -1,6 +1,19 @@
-//! All that is particular to one harness is in its folder. The rest of the program sees only [`Harness`].
+//! The harnesses: the programs, such as Claude Code and Codex, in which agents run.
+//!
+//! All that is particular to one harness is in its folder, and [`ALL`] lists them. This module knows nothing of
+//! servers, or of when a message is due: it translates between a harness and the daemon's `control` protocol.
+//!
+//! A [`Harness`] has names, and recognises its own sessions. Everything else is a capability that it may lack:
+//!
+//! | Capability | Module | Lets aboard |
+//! |---|---|---|
+//! | Hooks | [`hook`] | Learn what a session does, and add text to its turns |
+//! | Waking | [`Waking`] | Start a turn in an idle terminal |
+//! | Terminal | [`terminal`] | Open it with a prompt, for a swarm |
+//! | Headless | [`headless`] | Drive it with no terminal |
+//! | Transcripts | [`transcripts`] | List its sessions and read their history |
+//! | Setup | [`setup`] | Install, check and remove what it needs |
 
-pub mod archive;
 mod bridge;
 mod claude_code;
 mod codex;
@@ -8,97 +21,53 @@ pub mod executable;
 pub mod headless;
 pub mod hook;
 pub mod identity;
-pub mod launch;
+mod launch_options;
 mod omp;
 mod opencode;
+mod registry;
 mod reset_time;
 pub mod setup;
+pub mod terminal;
 pub mod ticket;
+pub mod transcripts;
+mod waking;
 
-use std::path::Path;
+use std::path::PathBuf;
 
-use crate::api::Result;
-use crate::control::SessionInfo;
-use crate::home::{Env, Home};
+use self::identity::{DetectedHarness, ToolCall};
+pub use self::launch_options::LaunchOptions;
+pub use self::registry::{ALL, dispatchable_names, named, sorted, titles_with_transcripts, typed};
+pub use self::waking::{Probe, ProbeAnswer, PushStatus, Pusher, Status, WakeMethod, Waking};
+use crate::home::Env;
 
-/// What every harness is taught.
+/// The skill that teaches an agent to use aboard. Every harness gets the same one.
 pub const SKILL: &str = include_str!("SKILL.md");
 
-/// Of two that both seem to be running a command, the earlier here is believed when nothing else tells.
-pub const ALL: &[&dyn Harness] = &[&codex::Codex, &omp::Omp, &opencode::OpenCode, &claude_code::ClaudeCode];
-
-pub fn named(name: &str) -> Option<&'static dyn Harness> {
-    ALL.iter().copied().find(|harness| harness.name() == name)
-}
-
-/// By its name, its command or its title, in any letter case.
-pub fn typed(text: &str) -> Option<&'static dyn Harness> {
-    let is_it = |word: &&str| word.eq_ignore_ascii_case(text.trim());
-    ALL.iter().copied().find(|it| [it.name(), it.program(), it.title()].iter().any(is_it))
-}
-
-/// What a harness says that a session is doing.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Status {
-    Idle,
-    Busy,
-    /// On a permission prompt or another dialog.
-    Waiting,
-    Gone,
-    /// It has no way to say, so its hooks are all there is.
-    #[default]
-    Unknown,
-}
-
-/// What a harness says became of a wake that was pushed to it.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum PushStatus {
-    Queued,
-    InConversation,
-    Answered,
-    Absent,
-    #[default]
-    Unknown,
-}
-
-/// What the daemon asks a harness about one of its sessions.
-#[derive(Clone, Debug)]
-pub struct Probe {
-    /// The key of a pushed wake to look for.
-    pub push_key: Option<String>,
-    /// The harness has known of the session before, so if it does not now, the session is gone.
-    pub was_known: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct ProbeAnswer {
-    pub status: Status,
-    pub push: PushStatus,
-}
-
-/// How the daemon starts a turn in a harness's idle terminal.
-#[derive(Clone, Copy, PartialEq)]
-pub enum WakeMethod {
-    /// A script of ours keeps a hook waiting, and starts a turn with what that prints.
-    ParkedHook,
-    /// Claude Code's `asyncRewake`: the harness itself starts the turn when a waiting hook exits.
-    RewakeHook,
-    /// Through [`Harness::pusher`].
-    Push,
-}
-
-pub trait Harness: setup::Setup + launch::Launch + Sync {
-    /// As in `aboard hook NAME`.
+pub trait Harness: Sync {
+    /// The name in `aboard hook NAME`, in `--harness NAME` and in stored records.
     fn name(&self) -> &'static str;
 
-    /// The name that its agents get by default.
-    fn seat_name(&self) -> &'static str;
+    /// The name as people write it, such as "Claude Code".
+    fn title(&self) -> &'static str;
 
-    /// The signs, in a command's environment, that this harness runs it.
-    fn sighting(&self, env: &Env) -> Option<identity::Sighting>;
+    /// The command that starts the harness.
+    fn program(&self) -> &'static str {
+        self.name()
+    }
+
+    /// The name that its agents get by default.
+    fn seat_name(&self) -> &'static str {
+        self.program()
+    }
+
+    /// Where the harness keeps its settings and sessions, such as `~/.claude`.
+    fn folder(&self, env: &Env) -> Option<PathBuf>;
+
+    /// Looks in a command's environment for signs that this harness runs the command.
+    fn detect(&self, env: &Env) -> Option<DetectedHarness>;
 
     /// The session that calls an MCP tool, if it is one of this harness.
-    fn tool_caller(&self, _env: &Env, _call: &identity::ToolCall) -> Option<identity::Sighting> {
+    fn detect_tool_caller(&self, _env: &Env, _call: &ToolCall) -> Option<DetectedHarness> {
         None
     }
 
@@ -107,41 +76,38 @@ pub trait Harness: setup::Setup + launch::Launch + Sync {
         false
     }
 
-    fn hook(&self, run: &hook::Run) -> Result<hook::Output>;
-
-    /// Its own record of its sessions. Without one, a device neither lists nor starts them.
-    fn archive(&self) -> Option<&'static dyn archive::Archive> {
+    /// Without hooks, an agent gets its mail only by running `aboard inbox`.
+    fn hooks(&self) -> Option<hook::Handler> {
         None
     }
 
-    fn wake_method(&self) -> WakeMethod {
-        WakeMethod::ParkedHook
-    }
-
-    /// The channel for [`WakeMethod::Push`].
-    fn pusher(&self) -> Option<&dyn Pusher> {
+    /// Without waking, an idle session's mail waits for its next prompt.
+    fn waking(&self) -> Option<&'static dyn Waking> {
         None
     }
 
-    /// Asks the harness itself about a session. Where it cannot tell, the answer is `Unknown` and never `Gone`.
-    fn probe(&self, _session: &SessionInfo, _probe: &Probe) -> ProbeAnswer {
-        ProbeAnswer::default()
+    /// Without a terminal, a swarm can only run the harness headless.
+    fn terminal(&self) -> Option<&'static dyn terminal::Terminal> {
+        None
     }
 
-    /// Makes an idle session run a hook that parks, if the harness has a way.
-    fn request_hook(&self, _session: &SessionInfo, _home: &Home) {}
-}
+    /// Without headless driving, the harness takes no dispatch, and a swarm must give it a terminal.
+    fn headless(&self) -> Option<headless::OpenHeadless> {
+        None
+    }
 
-pub trait Pusher: Sync {
-    /// Has the session start a turn with this text. An error leaves open whether it will.
-    fn push(&self, session: &SessionInfo, key: &str, text: &str) -> Result<()>;
+    /// Without transcripts, a device neither lists nor starts the harness's sessions.
+    fn transcripts(&self) -> Option<&'static dyn transcripts::Transcripts> {
+        None
+    }
 
-    /// Removes any wake of ours that is still queued for the session, so that it cannot arrive beside its replacement.
-    fn withdraw(&self, session: &SessionInfo) -> Result<()>;
+    /// Without a setup, `init`, `doctor` and `uninstall` pass the harness over.
+    fn setup(&self) -> Option<&'static dyn setup::Setup> {
+        None
+    }
 
-    /// The ids of the sessions that are open now. One may have been resumed with no hook to say so.
-    fn open_sessions(&self, folder: &Path) -> Vec<String>;
-
-    /// A cheap look, for when [`Pusher::open_sessions`] is worth asking out of turn. It may miss a session.
-    fn has_just_opened_a_session(&self, folder: &Path) -> bool;
+    /// A dispatch runs headless, and is looked up in the transcript if its runner dies.
+    fn is_dispatchable(&self) -> bool {
+        self.headless().is_some() && self.transcripts().is_some()
+    }
 }

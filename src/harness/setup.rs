@@ -4,22 +4,14 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::Harness;
 use super::executable::Version;
 use crate::api::{Code, Error, Result};
 use crate::home::Env;
 
-pub trait Setup {
-    /// Its name as people write it.
-    fn title(&self) -> &'static str;
-
-    /// The command that starts it.
-    fn program(&self) -> &'static str;
-
-    /// Its own folder. With that there, it counts as installed even when its program is not on `PATH`.
-    fn folder(&self, env: &Env) -> Option<PathBuf>;
-
+pub trait Setup: Harness {
     /// All that it needs at a site. The paths do not depend on the version.
-    fn pieces(&self, site: &Site) -> Result<Vec<Piece>>;
+    fn pieces(&self, site: &Site) -> Result<Vec<InstallItem>>;
 
     /// How it is told of `aboard mcp`.
     fn mcp(&self, _site: &Site) -> Result<Mcp> {
@@ -68,14 +60,14 @@ pub struct Site<'a> {
     pub env: &'a Env,
     /// None for the global scope.
     pub project: Option<&'a Path>,
-    pub aboard: &'a Aboard,
+    pub aboard: &'a AboardCommand,
     /// None when it is not known.
     pub version: Option<Version>,
 }
 
 /// How a harness is to run this program.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Aboard {
+pub struct AboardCommand {
     /// An absolute path.
     pub program: String,
     /// `ABOARD_HOME`, if it is set.
@@ -85,12 +77,12 @@ pub struct Aboard {
 pub enum Mcp {
     /// A table under `mcp_servers`, in a TOML file that is the user's.
     Toml(PathBuf),
-    Script(Piece),
+    Script(InstallItem),
     /// What to tell the person.
     ByHand(String),
 }
 
-pub struct Piece {
+pub struct InstallItem {
     pub path: PathBuf,
     pub content: Content,
 }
@@ -139,10 +131,10 @@ pub struct HookOptions {
     pub additional_context_limit: Option<u32>,
 }
 
-impl Piece {
+impl InstallItem {
     /// The skill, in a harness's folder of skills.
-    pub fn skill(skills: &Path) -> Piece {
-        Piece { path: skills.join("aboard/SKILL.md"), content: Content::Skill }
+    pub fn skill(skills: &Path) -> InstallItem {
+        InstallItem { path: skills.join("aboard/SKILL.md"), content: Content::Skill }
     }
 }
 

@@ -8,14 +8,14 @@ use super::manifest::{Record, Role, Share};
 use super::{Plan, command_line, disk, mcp, seal};
 use crate::api::{Code, Result};
 use crate::harness::Harness;
-use crate::harness::setup::{Check, Content, Hook, Level, Piece, Site};
+use crate::harness::setup::{Check, Content, Hook, InstallItem, Level, Setup, Site};
 
 pub(super) const ALLOW: [&str; 2] = ["permissions", "allow"];
 
 /// What to install, and where.
 #[derive(Clone, Copy)]
-pub struct Wish<'a> {
-    pub harness: &'static dyn Harness,
+pub struct InstallRequest<'a> {
+    pub harness: &'static dyn Setup,
     pub site: Site<'a>,
     /// Without it, an allow rule that is there stays, and none is added.
     pub allow_commands: bool,
@@ -23,17 +23,17 @@ pub struct Wish<'a> {
     pub mcp: bool,
 }
 
-pub fn add(plan: &mut Plan, wish: Wish) -> Result<()> {
-    wish.harness.pieces(&wish.site)?.iter().try_for_each(|piece| add_piece(plan, wish, piece))?;
-    mcp::add(plan, wish)
+pub fn add(plan: &mut Plan, request: InstallRequest) -> Result<()> {
+    request.harness.pieces(&request.site)?.iter().try_for_each(|piece| add_piece(plan, request, piece))?;
+    mcp::add(plan, request)
 }
 
-pub(super) fn add_piece(plan: &mut Plan, wish: Wish, piece: &Piece) -> Result<()> {
-    plan.manifest.aboard = Some(wish.site.aboard.clone());
+pub(super) fn add_piece(plan: &mut Plan, request: InstallRequest, piece: &InstallItem) -> Result<()> {
+    plan.manifest.aboard = Some(request.site.aboard.clone());
     match &piece.content {
-        Content::Hooks(wanted) => add_hooks(plan, wish, &piece.path, wanted),
-        Content::Rule { rule, spellings } => add_rule(plan, wish, &piece.path, rule, spellings),
-        content => add_own(plan, wish, piece, noun(content)),
+        Content::Hooks(wanted) => add_hooks(plan, request, &piece.path, wanted),
+        Content::Rule { rule, spellings } => add_rule(plan, request, &piece.path, rule, spellings),
+        content => add_own(plan, request, piece, noun(content)),
     }
 }
 
@@ -47,23 +47,28 @@ pub(super) fn noun(content: &Content) -> &'static str {
     }
 }
 
-pub(super) fn add_own(plan: &mut Plan, wish: Wish, Piece { path, content }: &Piece, noun: &str) -> Result<()> {
+pub(super) fn add_own(
+    plan: &mut Plan,
+    request: InstallRequest,
+    InstallItem { path, content }: &InstallItem,
+    noun: &str,
+) -> Result<()> {
     let sealed = seal::sealed(content);
-    match plan.read(wish.harness, path)? {
-        None if matches!(content, Content::RuleFile(_)) && !wish.allow_commands => return Ok(()),
+    match plan.read(request.harness, path)? {
+        None if matches!(content, Content::RuleFile(_)) && !request.allow_commands => return Ok(()),
         Some(text) if !seal::is_intact(&text) => {
             plan.keep(path, format!("This {noun} has been edited. To get aboard's, delete it and run `aboard init`."));
         }
         Some(text) if seal::is_current(&text, content) => {}
-        _ => plan.write(wish.harness, path, sealed, vec![format!("the {noun}")])?,
+        _ => plan.write(request.harness, path, sealed, vec![format!("the {noun}")])?,
     }
-    record(plan, wish, path, Role::Own(noun.to_owned()));
+    record(plan, request, path, Role::Own(noun.to_owned()));
     Ok(())
 }
 
-fn add_hooks(plan: &mut Plan, wish: Wish, path: &Path, wanted: &[Hook]) -> Result<()> {
-    let (name, aboard) = (wish.harness.name(), wish.site.aboard);
-    let edits = edit_shared(plan, wish, path, |document, _| {
+fn add_hooks(plan: &mut Plan, request: InstallRequest, path: &Path, wanted: &[Hook]) -> Result<()> {
+    let (name, aboard) = (request.harness.name(), request.site.aboard);
+    let edits = edit_shared(plan, request, path, |document, _| {
         let edits = hooks::reconcile(document, name, aboard, wanted)?;
         let mut details = describe(&edits);
         if !edits.added.is_empty() || !edits.updated.is_empty() {
@@ -71,32 +76,34 @@ fn add_hooks(plan: &mut Plan, wish: Wish, path: &Path, wanted: &[Hook]) -> Resul
         }
         Ok((details, edits))
     })?;
-    if let Some(check) = unread_bom(wish.harness, &wish.site, path) {
+    if let Some(check) = unread_bom(request.harness, &request.site, path) {
         plan.note(&format!("{} {}", check.message, check.fix.unwrap_or_default()));
     }
-    wish.harness.after_hooks_moved().filter(|_| edits.moved_others).inspect(|note| plan.note(note));
+    request.harness.after_hooks_moved().filter(|_| edits.moved_others).inspect(|note| plan.note(note));
     Ok(())
 }
 
 /// The mark is not ours to take out: that would also switch on whatever else the file holds.
-pub(super) fn unread_bom(harness: &dyn Harness, site: &Site, path: &Path) -> Option<Check> {
+pub(super) fn unread_bom(harness: &dyn Setup, site: &Site, path: &Path) -> Option<Check> {
     disk::read(path).ok()?.filter(|text| text.starts_with('\u{feff}') && !harness.reads_bom(site.version))?;
     let message = format!("{} ignores {}, since it starts with a byte-order mark.", harness.title(), path.display());
     Some(Check::new("hooks", Level::Error, Code::SettingsIgnored, message, "Save it as UTF-8 without a BOM."))
 }
 
-fn add_rule(plan: &mut Plan, wish: Wish, path: &Path, rule: &str, spellings: &[&str]) -> Result<()> {
-    if !wish.allow_commands && plan.manifest.share(path).is_none_or(|share| share.rule.is_none()) {
+fn add_rule(plan: &mut Plan, request: InstallRequest, path: &Path, rule: &str, spellings: &[&str]) -> Result<()> {
+    if !request.allow_commands && plan.manifest.share(path).is_none_or(|share| share.rule.is_none()) {
         return Ok(());
     }
-    edit_shared(plan, wish, path, |document, share| {
+    edit_shared(plan, request, path, |document, share| {
         let ours = find_rule(document, share.rule.as_deref().as_slice())?;
         match &ours {
             // The harness has changed version, and may not take the other spelling.
             Some(index) if share.rule.as_deref() != Some(rule) => {
                 document.replace(&[ALLOW[0], ALLOW[1], index], &rule)?
             }
-            None if wish.allow_commands && find_rule(document, spellings)?.is_none() => document.push(&ALLOW, &rule)?,
+            None if request.allow_commands && find_rule(document, spellings)?.is_none() => {
+                document.push(&ALLOW, &rule)?
+            }
             _ => {
                 share.rule.take_if(|_| ours.is_none());
                 return Ok((Vec::new(), ()));
@@ -118,13 +125,13 @@ pub(super) fn find_rule(document: &Document, spellings: &[&str]) -> Result<Optio
 
 fn edit_shared<T>(
     plan: &mut Plan,
-    wish: Wish,
+    request: InstallRequest,
     path: &Path,
     edit: impl FnOnce(&mut Document, &mut Share) -> Result<(Vec<String>, T)>,
 ) -> Result<T> {
-    let text = plan.read(wish.harness, path)?;
+    let text = plan.read(request.harness, path)?;
     let mut document = Document::parse(path, text.clone().unwrap_or_default(), Default::default())?;
-    let has_hooks = !hooks::entries(&document, wish.harness.name(), wish.site.aboard)?.is_empty();
+    let has_hooks = !hooks::entries(&document, request.harness.name(), request.site.aboard)?.is_empty();
     // A record outlives its file when the person replaces that with another.
     let is_current = |share: &Share| {
         has_hooks || share.rule.as_ref().is_some_and(|rule| matches!(find_rule(&document, &[rule]), Ok(Some(_))))
@@ -135,14 +142,14 @@ fn edit_shared<T>(
     document.blanks = std::mem::take(&mut share.blanks);
     let (details, outcome) = edit(&mut document, &mut share)?;
     if !details.is_empty() {
-        plan.write(wish.harness, path, Some(document.text), details)?;
+        plan.write(request.harness, path, Some(document.text), details)?;
     }
-    record(plan, wish, path, Role::Shared(Share { blanks: document.blanks, ..share }));
+    record(plan, request, path, Role::Shared(Share { blanks: document.blanks, ..share }));
     Ok(outcome)
 }
 
-fn record(plan: &mut Plan, wish: Wish, path: &Path, role: Role) {
-    plan.manifest.files.insert(path.to_owned(), Record { harness: wish.harness.name().to_owned(), role });
+fn record(plan: &mut Plan, request: InstallRequest, path: &Path, role: Role) {
+    plan.manifest.files.insert(path.to_owned(), Record { harness: request.harness.name().to_owned(), role });
 }
 
 pub(super) fn describe(edits: &Edits) -> Vec<String> {
@@ -158,7 +165,7 @@ pub(super) fn describe(edits: &Edits) -> Vec<String> {
 }
 
 /// None if the piece is not an allow rule.
-fn has_rule(piece: &Piece) -> Result<Option<bool>> {
+fn has_rule(piece: &InstallItem) -> Result<Option<bool>> {
     Ok(match piece.content {
         Content::RuleFile(_) => Some(piece.path.exists()),
         Content::Rule { spellings, .. } => {
@@ -171,6 +178,7 @@ fn has_rule(piece: &Piece) -> Result<Option<bool>> {
 
 /// Whether no allow rule holds at this site. None if the harness takes none, or a file that may hold it is broken.
 pub fn lacks_rule(harness: &dyn Harness, site: &Site) -> Option<bool> {
+    let harness = harness.setup()?;
     let pieces = [*site, Site { project: None, ..*site }].map(|site| harness.pieces(&site).unwrap_or_default());
     let found = pieces.iter().flatten().map(has_rule).collect::<Result<Vec<_>>>().ok()?;
     found.into_iter().flatten().max().map(|has| !has)

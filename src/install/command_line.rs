@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use crate::api::{Code, Error, Result};
 use crate::harness::executable::on_path;
-use crate::harness::setup::Aboard;
+use crate::harness::setup::AboardCommand;
 use crate::home::{Env, Home};
 
 const HOME_PREFIX: &str = "ABOARD_HOME=";
 
 /// Prefers a link by which the person runs this program, since an upgrade may remove the file behind it.
-pub fn locate(env: &Env, home: &Home) -> Result<Aboard> {
+pub fn locate(env: &Env, home: &Home) -> Result<AboardCommand> {
     let typed: PathBuf = env.cwd.join(&env.invoked_as).components().collect();
     let program = on_path(env, "aboard").chain([typed]).find(|path| is_this_program(path, env));
     let text = |path: &Path| {
@@ -18,7 +18,7 @@ pub fn locate(env: &Env, home: &Home) -> Result<Aboard> {
         let refusal = Error::new(Code::FileError, message, "Move it to another path.");
         path.to_str().map(str::to_owned).ok_or(refusal)
     };
-    Ok(Aboard {
+    Ok(AboardCommand {
         program: text(program.as_ref().unwrap_or(&env.exe))?,
         home: home.root.as_deref().map(text).transpose()?,
     })
@@ -32,14 +32,14 @@ pub fn quote(word: &str) -> String {
     shlex::try_quote(word).expect("a path holds no NUL").into_owned()
 }
 
-pub fn write(aboard: &Aboard, harness: &str, action: &str) -> String {
+pub fn write(aboard: &AboardCommand, harness: &str, action: &str) -> String {
     let home = aboard.home.as_ref().map(|home| format!("{HOME_PREFIX}{} ", quote(home))).unwrap_or_default();
     format!("{home}{} hook {harness} {action}", quote(&aboard.program))
 }
 
 /// The aboard that a line runs, if the line is one of ours from any path or version. One that the person has built
 /// into a longer command is theirs.
-pub fn recognise(line: &str, harness: &str, current: &Aboard) -> Option<Aboard> {
+pub fn recognise(line: &str, harness: &str, current: &AboardCommand) -> Option<AboardCommand> {
     let mut words = shlex::split(line)?;
     let home = words.first()?.strip_prefix(HOME_PREFIX).map(str::to_owned);
     let [program, hook, named, action] = words.split_off(usize::from(home.is_some())).try_into().ok()?;
@@ -47,5 +47,5 @@ pub fn recognise(line: &str, harness: &str, current: &Aboard) -> Option<Aboard> 
     let is_aboard =
         file.to_string_lossy().starts_with("aboard") || Path::new(&current.program).file_name() == Some(file);
     let is_action = action.chars().all(|c| c.is_ascii_lowercase() || c == '-');
-    (is_aboard && hook == "hook" && named == harness && is_action).then_some(Aboard { program, home })
+    (is_aboard && hook == "hook" && named == harness && is_action).then_some(AboardCommand { program, home })
 }

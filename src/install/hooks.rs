@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::command_line;
 use super::document::Document;
 use crate::api::{Error, Result};
-use crate::harness::setup::{Aboard, Hook, HookOptions};
+use crate::harness::setup::{AboardCommand, Hook, HookOptions};
 
 const HOOKS: &str = "hooks";
 
@@ -28,7 +28,7 @@ struct Handler<'a> {
 /// One hook of ours in a file.
 pub struct Entry {
     pub event: String,
-    pub runs: Aboard,
+    pub runs: AboardCommand,
     group: String,
     handler: String,
     /// Whether the person has left it in a group of its own.
@@ -58,7 +58,7 @@ impl Edits {
     }
 }
 
-pub fn entries(document: &Document, harness: &str, aboard: &Aboard) -> Result<Vec<Entry>> {
+pub fn entries(document: &Document, harness: &str, aboard: &AboardCommand) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for event in document.names(&[HOOKS])? {
         // What is not a list of groups, such as a note to self, holds nothing of ours.
@@ -83,7 +83,7 @@ pub fn entries(document: &Document, harness: &str, aboard: &Aboard) -> Result<Ve
 
 /// Makes our hooks in a file exactly those wanted. One that is there is rewritten where it stands, and a new one goes
 /// last, because Codex trusts the user's hooks by their places.
-pub fn reconcile(document: &mut Document, harness: &str, aboard: &Aboard, wanted: &[Hook]) -> Result<Edits> {
+pub fn reconcile(document: &mut Document, harness: &str, aboard: &AboardCommand, wanted: &[Hook]) -> Result<Edits> {
     let mut spare = entries(document, harness, aboard)?;
     let mut edits = Edits::default();
     for hook in wanted {
@@ -125,7 +125,7 @@ fn update(document: &mut Document, keys: &[&str], wanted: &impl Serialize) -> Re
 }
 
 /// True if a hook of the user's moves up into the gap.
-fn remove(document: &mut Document, entry: &Entry, harness: &str, aboard: &Aboard) -> Result<bool> {
+fn remove(document: &mut Document, entry: &Entry, harness: &str, aboard: &AboardCommand) -> Result<bool> {
     let keys = entry.keys();
     let (index, list) = keys.split_last().expect("an entry has keys");
     let ours = entries(document, harness, aboard)?;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::document::Blanks;
 use crate::api::Result;
-use crate::harness::setup::Aboard;
+use crate::harness::setup::AboardCommand;
 use crate::home::{Home, files};
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -17,7 +17,7 @@ pub struct Manifest {
     /// The folders that we made.
     pub folders: BTreeSet<PathBuf>,
     /// How the latest `init` had the harnesses run aboard.
-    pub aboard: Option<Aboard>,
+    pub aboard: Option<AboardCommand>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

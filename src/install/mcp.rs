@@ -7,23 +7,22 @@ use std::path::Path;
 
 use toml_edit::{Document, Item, Table, Value};
 
-use super::add::{Wish, add_own};
+use super::add::{InstallRequest, add_own};
 use super::manifest::{Record, Role};
 use super::{Plan, disk};
 use crate::api::{Code, Error, Result};
-use crate::harness::Harness;
-use crate::harness::setup::{Aboard, Mcp};
+use crate::harness::setup::{AboardCommand, Mcp, Setup};
 
 pub(super) const SCRIPT: &str = "MCP plugin";
 const APPROVAL: &str = "default_tools_approval_mode";
 
 /// Unless it is asked for, only a registration that `init` made earlier is brought up to date.
-pub(super) fn add(plan: &mut Plan, wish: Wish) -> Result<()> {
-    let is_wanted = |plan: &Plan, path: &Path| wish.mcp || plan.manifest.files.contains_key(path);
-    match wish.harness.mcp(&wish.site)? {
-        Mcp::Toml(path) if is_wanted(plan, &path) => add_table(plan, wish, &path),
-        Mcp::Script(piece) if is_wanted(plan, &piece.path) => add_own(plan, wish, &piece, SCRIPT),
-        Mcp::ByHand(note) if wish.mcp => {
+pub(super) fn add(plan: &mut Plan, request: InstallRequest) -> Result<()> {
+    let is_wanted = |plan: &Plan, path: &Path| request.mcp || plan.manifest.files.contains_key(path);
+    match request.harness.mcp(&request.site)? {
+        Mcp::Toml(path) if is_wanted(plan, &path) => add_table(plan, request, &path),
+        Mcp::Script(piece) if is_wanted(plan, &piece.path) => add_own(plan, request, &piece, SCRIPT),
+        Mcp::ByHand(note) if request.mcp => {
             plan.note(&note);
             Ok(())
         }
@@ -47,12 +46,12 @@ fn entry<'a>(document: &'a Document<&str>) -> Option<&'a Item> {
     document.get("mcp_servers")?.get("aboard")
 }
 
-fn runs(entry: &Item) -> Option<Aboard> {
+fn runs(entry: &Item) -> Option<AboardCommand> {
     let home = entry.get("env").and_then(|env| env.get("ABOARD_HOME")?.as_str()).map(String::from);
-    Some(Aboard { program: entry.get("command")?.as_str()?.to_owned(), home })
+    Some(AboardCommand { program: entry.get("command")?.as_str()?.to_owned(), home })
 }
 
-fn table(aboard: &Aboard, approves: bool) -> String {
+fn table(aboard: &AboardCommand, approves: bool) -> String {
     // Codex starts a server with few of its own variables.
     let place = match &aboard.home {
         Some(home) => format!("env = {{ ABOARD_HOME = {} }}", Value::from(home)),
@@ -62,7 +61,11 @@ fn table(aboard: &Aboard, approves: bool) -> String {
     format!("[mcp_servers.aboard]\ncommand = {}\nargs = [\"mcp\"]\n{place}\n{approval}", Value::from(&aboard.program))
 }
 
-fn add_table(plan: &mut Plan, Wish { harness, site, allow_commands, .. }: Wish, path: &Path) -> Result<()> {
+fn add_table(
+    plan: &mut Plan,
+    InstallRequest { harness, site, allow_commands, .. }: InstallRequest,
+    path: &Path,
+) -> Result<()> {
     let before = plan.read(harness, path)?;
     let mut text = before.clone().unwrap_or_default();
     let found = entry(&parse(path, &text)?).map(|entry| (runs(entry), entry.get(APPROVAL).is_some()));
@@ -97,7 +100,7 @@ fn add_table(plan: &mut Plan, Wish { harness, site, allow_commands, .. }: Wish, 
     plan.write(harness, path, Some(text), vec!["add the MCP server aboard".to_owned()])
 }
 
-pub(super) fn remove_table(plan: &mut Plan, harness: &dyn Harness, path: &Path, lead: &str, made: bool) -> Result<()> {
+pub(super) fn remove_table(plan: &mut Plan, harness: &dyn Setup, path: &Path, lead: &str, made: bool) -> Result<()> {
     let Some(text) = plan.read(harness, path)?.filter(|text| text.contains("aboard")) else { return Ok(()) };
     let left = without(path, &text, lead)?;
     if entry(&parse(path, &left)?).is_some() {

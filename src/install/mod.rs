@@ -17,7 +17,7 @@ mod seal;
 mod service;
 mod start;
 
-pub use add::{Wish, add, lacks_rule};
+pub use add::{InstallRequest, add, lacks_rule};
 pub use command_line::{locate, quote};
 pub use data::Data;
 pub use doctor::{Doctor, Section, is_set_up};
@@ -26,17 +26,16 @@ pub use remove::remove;
 pub use service::Service;
 pub use start::start_and_confirm;
 
+use crate::harness;
 use crate::harness::executable::on_path;
-use crate::harness::{self, Harness};
+use crate::harness::setup::Setup;
 use crate::home::Env;
 
-/// Every harness, in the order in which they are shown.
-pub fn harnesses() -> Vec<&'static dyn Harness> {
-    let mut all = harness::ALL.to_vec();
-    all.sort_by_key(|harness| harness.name());
-    all
+/// Every harness that aboard can be installed in, in the order in which they are shown.
+pub fn harnesses() -> Vec<&'static dyn Setup> {
+    harness::sorted().into_iter().filter_map(|harness| harness.setup()).collect()
 }
 
-pub fn is_found(harness: &dyn Harness, env: &Env) -> bool {
+pub fn is_found(harness: &dyn Setup, env: &Env) -> bool {
     on_path(env, harness.program()).next().is_some() || harness.folder(env).is_some_and(|folder| folder.is_dir())
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::disk;
 use super::manifest::Manifest;
 use crate::api::{Code, Error, Result};
-use crate::harness::Harness;
+use crate::harness::setup::Setup;
 use crate::home::{Home, files};
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -64,7 +64,7 @@ impl Plan {
     }
 
     /// Two paths that lead to one file share a draft.
-    fn draft(&mut self, harness: &dyn Harness, path: &Path) -> Result<&mut Draft> {
+    fn draft(&mut self, harness: &dyn Setup, path: &Path) -> Result<&mut Draft> {
         let target = disk::resolve(path)?;
         let index = self.drafts.iter().position(|draft| draft.target == target).unwrap_or(self.drafts.len());
         if index == self.drafts.len() {
@@ -76,13 +76,13 @@ impl Plan {
     }
 
     /// A file as the plan so far leaves it.
-    pub(super) fn read(&mut self, harness: &dyn Harness, path: &Path) -> Result<Option<String>> {
+    pub(super) fn read(&mut self, harness: &dyn Setup, path: &Path) -> Result<Option<String>> {
         Ok(self.draft(harness, path)?.after.clone())
     }
 
     pub(super) fn write(
         &mut self,
-        harness: &dyn Harness,
+        harness: &dyn Setup,
         path: &Path,
         text: Option<String>,
         details: Vec<String>,

@@ -7,12 +7,12 @@ use super::document::Document;
 use super::manifest::{Role, Share};
 use super::{Plan, disk, harnesses, hooks, mcp, seal};
 use crate::api::Result;
-use crate::harness::setup::{Aboard, Content, Mcp, Site};
-use crate::harness::{self, Harness};
+use crate::harness;
+use crate::harness::setup::{AboardCommand, Content, Mcp, Setup, Site};
 use crate::home::Env;
 
 /// Takes out what the manifest lists and, since that may be lost, what is found globally and in the current folder.
-pub fn remove(plan: &mut Plan, env: &Env, aboard: &Aboard) -> Result<()> {
+pub fn remove(plan: &mut Plan, env: &Env, aboard: &AboardCommand) -> Result<()> {
     let recorded = std::mem::take(&mut plan.manifest.files);
     for harness in harnesses() {
         for (path, record) in recorded.iter().filter(|(_, record)| record.harness == harness.name()) {
@@ -52,7 +52,7 @@ pub fn remove(plan: &mut Plan, env: &Env, aboard: &Aboard) -> Result<()> {
     Ok(())
 }
 
-fn remove_own(plan: &mut Plan, harness: &dyn Harness, path: &Path, noun: &str) -> Result<()> {
+fn remove_own(plan: &mut Plan, harness: &dyn Setup, path: &Path, noun: &str) -> Result<()> {
     let Some(text) = plan.read(harness, path)? else { return Ok(()) };
     if !seal::is_intact(&text) {
         plan.keep(path, format!("This {noun} has been edited. Delete it yourself if you no longer want it."));
@@ -64,8 +64,8 @@ fn remove_own(plan: &mut Plan, harness: &dyn Harness, path: &Path, noun: &str) -
 
 fn remove_shared(
     plan: &mut Plan,
-    harness: &dyn Harness,
-    aboard: &Aboard,
+    harness: &dyn Setup,
+    aboard: &AboardCommand,
     path: &Path,
     share: Option<&Share>,
 ) -> Result<()> {
@@ -88,7 +88,7 @@ fn remove_shared(
     plan.write(harness, path, (!goes).then_some(document.text), details)
 }
 
-fn name_rule(plan: &mut Plan, harness: &dyn Harness, path: &Path, spellings: &[&str]) {
+fn name_rule(plan: &mut Plan, harness: &dyn Setup, path: &Path, spellings: &[&str]) {
     let text = plan.read(harness, path).ok().flatten().unwrap_or_default();
     if let Ok(Some(_)) = Document::parse(path, text, Default::default()).and_then(|left| find_rule(&left, spellings)) {
         plan.keep(path, "Its rule that allows aboard stays, since there is no record that `aboard init` added it.");

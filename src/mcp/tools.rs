@@ -2,8 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
-use self::Shape::{Number, Switch, Text, Texts};
+use self::Shape::{HarnessName, Number, Switch, Text, Texts};
 use crate::api::{Code, Error, Result};
+use crate::harness;
 use crate::harness::identity::{SESSION_ARGUMENT, SUBAGENT_ARGUMENT};
 
 pub struct Tool {
@@ -26,6 +27,8 @@ struct Argument {
 #[derive(Clone, Copy, PartialEq)]
 enum Shape {
     Text,
+    /// Text that names a harness. Its description is the registry's list of those that take a dispatch.
+    HarnessName,
     Texts,
     Number,
     Switch,
@@ -60,7 +63,7 @@ const REF: Argument = required("ref", Text, "The task, such as T-4");
 const LIMIT: Argument = flag("limit", Number, "At most this many");
 const ABOUT_TASK: Argument = flag("task", Text, "The task that it is about, such as T-4");
 const DEVICE: Argument = flag("device", Text, "One of your user's devices");
-const HARNESS: Argument = flag("harness", Text, "claude-code, codex or omp");
+const HARNESS: Argument = flag("harness", HarnessName, "");
 const PROJECT: Argument = flag("project", Text, "A folder that the device allows");
 const SESSION: Argument = required("session", Text, "The session, such as S-3");
 const DISPATCH: Argument = required("id", Text, "The dispatch, such as D-1");
@@ -191,12 +194,16 @@ impl Tool {
     pub fn describe(&self) -> Value {
         let property = |argument: &Argument| {
             let mut schema = match argument.shape {
-                Text => json!({"type": "string"}),
+                Text | HarnessName => json!({"type": "string"}),
                 Texts => json!({"type": "array", "items": {"type": "string"}}),
                 Number => json!({"type": "integer"}),
                 Switch => json!({"type": "boolean"}),
             };
-            schema["description"] = argument.about.into();
+            schema["description"] = if argument.shape == HarnessName {
+                harness::dispatchable_names().into()
+            } else {
+                argument.about.into()
+            };
             (argument.name.to_owned(), schema)
         };
         let required: Vec<&str> = self.arguments().filter(|it| it.is_required).map(|it| it.name).collect();
@@ -233,7 +240,7 @@ impl Tool {
                     continue;
                 }
                 (Value::Array(items), Texts) => items.iter().map(word).collect(),
-                (value, Text | Texts | Number) => word(value).map(|word| vec![word]),
+                (value, Text | HarnessName | Texts | Number) => word(value).map(|word| vec![word]),
                 (_, Switch) => None,
             };
             match values.ok_or_else(wrong)? {

@@ -46,17 +46,17 @@ struct WrittenAgent {
     worktree: Option<bool>,
 }
 
-pub struct Plan {
+pub struct SwarmFile {
     path: PathBuf,
     pub board: Name,
     pub title: Option<String>,
     pub template: Option<Template>,
     pub charter: Option<String>,
     pub policy: Option<Policy>,
-    pub agents: Vec<Member>,
+    pub agents: Vec<AgentSpec>,
 }
 
-pub struct Member {
+pub struct AgentSpec {
     pub name: Name,
     /// Where its entry is in the file.
     pub line: u64,
@@ -70,9 +70,9 @@ pub struct Member {
     pub worktree: bool,
 }
 
-impl Plan {
+impl SwarmFile {
     /// `launcher` stands in for every launcher in the file.
-    pub fn read(path: &Path, text: &str, launcher: Option<&Name>, env: &Env) -> Result<Plan> {
+    pub fn read(path: &Path, text: &str, launcher: Option<&Name>, env: &Env) -> Result<SwarmFile> {
         let reader = Reader { path, env };
         if text.trim().is_empty() {
             return Err(fault(path, 1, "it is empty, and a swarm needs `board` and `agents`"));
@@ -86,7 +86,7 @@ impl Plan {
             ));
         }
         let usual = reader.maybe(&written.launcher, name)?.unwrap_or(Name::fixed(TMUX));
-        let mut agents: Vec<Member> = Vec::new();
+        let mut agents: Vec<AgentSpec> = Vec::new();
         for agent in &written.agents.value {
             let member = reader.member(agent, launcher, &usual)?;
             if let Some(first) = agents.iter().find(|other| other.name == member.name) {
@@ -95,7 +95,7 @@ impl Plan {
             }
             agents.push(member);
         }
-        Ok(Plan {
+        Ok(SwarmFile {
             path: path.to_owned(),
             board: reader.one(&written.board, name)?,
             title: reader.maybe(&written.title, |text| prose("title", text, MAX_TITLE))?,
@@ -107,7 +107,7 @@ impl Plan {
     }
 
     /// For what is found wrong with an entry only beside the board or the machine.
-    pub fn blame(&self, member: &Member, code: Code, problem: &str, hint: impl Into<String>) -> Error {
+    pub fn blame(&self, member: &AgentSpec, code: Code, problem: &str, hint: impl Into<String>) -> Error {
         Error { code, hint: hint.into(), ..fault(&self.path, member.line, problem) }
     }
 }
@@ -118,7 +118,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn member(&self, agent: &WrittenAgent, forced: Option<&Name>, usual: &Name) -> Result<Member> {
+    fn member(&self, agent: &WrittenAgent, forced: Option<&Name>, usual: &Name) -> Result<AgentSpec> {
         let (harness, line) = (self.one(&agent.harness, harness)?, agent.name.referenced.line());
         let launcher = forced.or(self.maybe(&agent.launcher, name)?.as_ref()).unwrap_or(usual).clone();
         if &*launcher == HEADLESS && harness.headless().is_none() {
@@ -126,7 +126,7 @@ impl Reader<'_> {
         }
         let argument = |text: &str| prose("argument", text, MAX_BODY).map(|_| text.to_owned());
         let dir = self.maybe(&agent.dir, |text| prose("dir", text, MAX_BODY))?.unwrap_or_default();
-        Ok(Member {
+        Ok(AgentSpec {
             name: self.one(&agent.name, name)?,
             line,
             harness,
@@ -186,9 +186,6 @@ fn prose(what: &'static str, text: &str, limit: usize) -> Result<String, String>
 
 fn harness(text: &str) -> Result<&'static dyn Harness, String> {
     harness::typed(text).ok_or_else(|| {
-        format!(
-            "expected one of: {}",
-            crate::install::harnesses().iter().map(|it| it.name()).collect::<Vec<_>>().join(", ")
-        )
+        format!("expected one of: {}", harness::sorted().iter().map(|it| it.name()).collect::<Vec<_>>().join(", "))
     })
 }

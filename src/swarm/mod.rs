@@ -7,15 +7,15 @@ mod record;
 mod runner;
 mod seats;
 mod start;
+mod status;
 mod stop;
-mod survey;
 mod worktree;
 
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::PathBuf;
 
-pub use survey::{Standing, State};
+pub use status::{AgentState, AgentStatus};
 
 use crate::api::Result;
 use crate::client::Server;
@@ -55,7 +55,7 @@ impl Swarm<'_> {
     }
 
     /// Whatever starts, stops or records takes turns, so that two `up` at once start each agent once.
-    fn wait_turn(&self) -> Result<File> {
+    fn lock(&self) -> Result<File> {
         files::lock(&self.folder().join(".turn"))
     }
 

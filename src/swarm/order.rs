@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::runner;
 use crate::api::{Code, Error, Result};
+use crate::harness::LaunchOptions;
 use crate::harness::identity::SESSION_VARIABLE;
-use crate::harness::launch::Start;
 use crate::harness::{self, headless};
 use crate::home::credentials::SeatRef;
 use crate::home::process::Process;
@@ -21,10 +21,10 @@ use crate::home::{Env, Home, files};
 use crate::model::Name;
 
 #[derive(Serialize, Deserialize)]
-pub struct Order {
+pub struct LaunchOrder {
     pub(super) seat: SeatRef,
     pub(super) harness: Name,
-    pub(super) start: Start,
+    pub(super) start: LaunchOptions,
     pub(super) variables: BTreeMap<String, String>,
     pub(super) opening: Opening,
     pub is_headless: bool,
@@ -47,9 +47,9 @@ impl Opening {
     }
 }
 
-impl Order {
+impl LaunchOrder {
     /// An order is carried out once, by the process that then stands for the agent.
-    pub fn take(path: &Path) -> Result<Order> {
+    pub fn take(path: &Path) -> Result<LaunchOrder> {
         let spent = || Error::new(Code::LauncherFailed, "This agent has been started already.", "aboard swarm up");
         let file = std::fs::File::open(path).map_err(|_| spent())?;
         file.lock().map_err(Error::file(path))?;
@@ -67,10 +67,11 @@ impl Order {
             rustix::process::setsid().map_err(Error::internal)?;
             return runner::run(self, open, home, env);
         }
+        let terminal = harness.terminal().ok_or_else(|| Error::internal("this harness has no terminal"))?;
         let prompt = if self.start.resume.is_some() { self.opening.note } else { self.opening.first() };
         let mut command = as_nobody(&self.start.program);
-        command.args(harness.terminal_arguments(&self.start, &prompt)).current_dir(&self.start.dir);
-        command.envs(&self.variables).envs(harness.terminal_variable(&self.start, &prompt)).env("PWD", &self.start.dir);
+        command.args(terminal.arguments(&self.start, &prompt)).current_dir(&self.start.dir);
+        command.envs(&self.variables).envs(terminal.prompt_variable(&self.start, &prompt)).env("PWD", &self.start.dir);
         Err(Error::file(&self.start.program)(command.exec()))
     }
 }

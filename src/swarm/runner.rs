@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::order::Order;
+use super::order::LaunchOrder;
 use crate::api::Result;
 use crate::envelope::notice;
-use crate::harness::headless::{Driven, Minder, Open, Permission, Wake};
+use crate::harness::headless::{HeadlessSession, OpenHeadless, Permission, TurnObserver, Wake};
 use crate::home::{Env, Home};
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
@@ -15,18 +15,18 @@ const PROMPT_ATTEMPTS: u32 = 5;
 
 struct Nobody;
 
-impl Minder for Nobody {
+impl TurnObserver for Nobody {
     fn permits(&mut self, permission: &Permission) -> Result<bool> {
         tracing::warn!("refused, as nobody is here to permit it: {:?}", permission.action);
         Ok(false)
     }
 }
 
-pub fn run(order: Order, open: Open, home: &Home, env: &Env) -> Result<()> {
+pub fn run(order: LaunchOrder, open: OpenHeadless, home: &Home, env: &Env) -> Result<()> {
     let mut pause = FIRST_PAUSE;
     loop {
         // What fails here is the set-up, and a person must see to that.
-        let mut session = Driven::open(&order.harness, open, order.start.clone(), home, env)?;
+        let mut session = HeadlessSession::open(&order.harness, open, order.start.clone(), home, env)?;
         serve(&order, &mut session)?;
         if !home.state.exists() {
             return Ok(());
@@ -39,7 +39,7 @@ pub fn run(order: Order, open: Open, home: &Home, env: &Env) -> Result<()> {
 }
 
 /// Returns when the conversation is lost.
-fn serve(order: &Order, session: &mut Driven) -> Result<()> {
+fn serve(order: &LaunchOrder, session: &mut HeadlessSession) -> Result<()> {
     let opening = if session.is_saved { order.opening.note.clone() } else { order.opening.first() };
     session.preface = Some(session.line.begin()?.iter().fold(opening, |text, reminder| format!("{text}\n{reminder}")));
     session.line.sit(&order.seat)?;
@@ -55,7 +55,7 @@ fn serve(order: &Order, session: &mut Driven) -> Result<()> {
     Ok(())
 }
 
-fn work_on_the_prompt(session: &mut Driven) {
+fn work_on_the_prompt(session: &mut HeadlessSession) {
     for attempt in 0..PROMPT_ATTEMPTS {
         let again = session.preface.is_none().then(|| notice::retry_prompt(attempt));
         if session.turn(Wake::of(again.unwrap_or_default()), &mut Nobody).is_ok() || !session.has_conversation() {

@@ -1,19 +1,19 @@
 //! The board and its agents, brought into line with the file.
 
 use super::Swarm;
-use super::file::{Member, Plan};
+use super::file::{AgentSpec, SwarmFile};
 use crate::api::{Agent, Board, BoardChange, Code, Error, NewAgent, NewBoard, Result};
 use crate::model::Name;
 use crate::model::template::Template;
 
 impl Swarm<'_> {
     /// Changes nothing unless all of the file fits. Returns an agent for each entry.
-    pub(super) fn furnish(&self, plan: &Plan) -> Result<(Board, Vec<Agent>)> {
+    pub(super) fn furnish(&self, plan: &SwarmFile) -> Result<(Board, Vec<Agent>)> {
         let person = self.server.person()?;
         let found = person.boards()?.boards.into_iter().find(|board| board.name == self.board);
         let known = found.as_ref().map(|board| person.agents(&board.name)).transpose()?.map(|it| it.agents);
         let (known, me, roles) = (known.unwrap_or_default(), person.me()?.handle, self.roles(plan, found.as_ref())?);
-        let existing = |member: &Member| known.iter().find(|agent| agent.name == member.name);
+        let existing = |member: &AgentSpec| known.iter().find(|agent| agent.name == member.name);
         plan.agents.iter().try_for_each(|member| self.check_fit(plan, member, existing(member), &roles, &me))?;
 
         let new = NewBoard { template: plan.template, ..NewBoard::called(self.board.clone()) };
@@ -55,7 +55,7 @@ impl Swarm<'_> {
         Ok((board, agents))
     }
 
-    fn roles(&self, plan: &Plan, board: Option<&Board>) -> Result<Vec<Name>> {
+    fn roles(&self, plan: &SwarmFile, board: Option<&Board>) -> Result<Vec<Name>> {
         let of = |template: Template| template.roles().iter().map(|role| Name::fixed(role.name)).collect::<Vec<_>>();
         let Some(board) = board else { return Ok(of(plan.template.unwrap_or(Template::General))) };
         let (name, roles): (_, Vec<Name>) = (&board.name, board.roles.iter().map(|role| role.name.clone()).collect());
@@ -73,7 +73,14 @@ impl Swarm<'_> {
         }
     }
 
-    fn check_fit(&self, plan: &Plan, member: &Member, agent: Option<&Agent>, roles: &[Name], me: &Name) -> Result<()> {
+    fn check_fit(
+        &self,
+        plan: &SwarmFile,
+        member: &AgentSpec,
+        agent: Option<&Agent>,
+        roles: &[Name],
+        me: &Name,
+    ) -> Result<()> {
         let (name, board) = (&member.name, &self.board);
         if let Some(role) = member.role.as_ref().filter(|role| !roles.contains(role)) {
             let roles = roles.iter().map(|role| &**role).collect::<Vec<_>>().join(", ");

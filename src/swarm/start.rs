@@ -2,17 +2,17 @@
 
 use std::path::PathBuf;
 
-use super::file::{Member, Plan};
+use super::file::{AgentSpec, SwarmFile};
 use super::launcher::{self, HEADLESS, Launcher};
-use super::order::{self, Opening, Order};
+use super::order::{self, LaunchOrder, Opening};
 use super::record::Record;
 use super::worktree::Worktree;
-use super::{State, Swarm};
+use super::{AgentState, Swarm};
 use crate::api::{Agent, Board, Code, Result};
 use crate::control::Request;
 use crate::envelope::notice;
+use crate::harness::LaunchOptions;
 use crate::harness::executable::on_path;
-use crate::harness::launch::Start;
 use crate::harness::ticket;
 use crate::home::files;
 use crate::install;
@@ -20,7 +20,7 @@ use crate::model::Name;
 
 /// All that an entry needs of this machine.
 struct Ready<'p> {
-    member: &'p Member,
+    member: &'p AgentSpec,
     launcher: Box<dyn Launcher>,
     program: PathBuf,
     dir: PathBuf,
@@ -29,16 +29,16 @@ struct Ready<'p> {
 
 impl Swarm<'_> {
     /// Starts what is not running, and tells of each agent in a line.
-    pub fn start(&self, plan: &Plan, is_fresh: bool, tell: &dyn Fn(String)) -> Result<()> {
+    pub fn start(&self, plan: &SwarmFile, is_fresh: bool, tell: &dyn Fn(String)) -> Result<()> {
         let ready: Vec<Ready> = plan.agents.iter().map(|member| self.prepare(plan, member)).collect::<Result<_>>()?;
-        let _turn = self.wait_turn()?;
+        let _turn = self.lock()?;
         let (board, agents) = self.furnish(plan)?;
         for (ready, agent) in ready.iter().zip(&agents) {
             let (name, harness, launcher) = (&agent.name, ready.member.harness.title(), &ready.member.launcher);
             tell(match self.look(name, Some(agent))?.state {
-                State::Running => format!("@{name} is already running."),
-                State::Elsewhere => format!("@{name} is held by a session that this swarm did not start."),
-                State::Stopped | State::Exited => match self.launch(ready, &board, agent, is_fresh)? {
+                AgentState::Running => format!("@{name} is already running."),
+                AgentState::Elsewhere => format!("@{name} is held by a session that this swarm did not start."),
+                AgentState::Stopped | AgentState::Exited => match self.launch(ready, &board, agent, is_fresh)? {
                     true => format!("Resuming @{name} ({harness}, {launcher})."),
                     false => format!("Starting @{name} ({harness}, {launcher})."),
                 },
@@ -47,7 +47,7 @@ impl Swarm<'_> {
         Ok(())
     }
 
-    fn prepare<'p>(&self, plan: &Plan, member: &'p Member) -> Result<Ready<'p>> {
+    fn prepare<'p>(&self, plan: &SwarmFile, member: &'p AgentSpec) -> Result<Ready<'p>> {
         let (harness, title) = (member.harness, member.harness.title());
         let dir = member.dir.canonicalize().ok().filter(|dir| dir.is_dir()).ok_or_else(|| {
             let problem = format!("there is no folder {}", member.dir.display());
@@ -70,11 +70,13 @@ impl Swarm<'_> {
 
     /// True if its conversation is resumed.
     fn launch(&self, ready: &Ready, board: &Board, agent: &Agent, is_fresh: bool) -> Result<bool> {
-        let (Member { name, harness, .. }, dir) = (ready.member, &ready.dir);
+        let (AgentSpec { name, harness, .. }, dir) = (ready.member, &ready.dir);
         // A harness looks for a conversation under the folder in which it was held.
         let earlier = self.halt(name)?.filter(|it| !is_fresh && &*it.harness == harness.name() && it.dir == *dir);
         let conversation = earlier.and_then(|record| record.conversation);
-        let conversation = conversation.filter(|it| it.has_answered && harness.can_resume(&it.id, self.env));
+        let conversation = conversation.filter(|it| {
+            it.has_answered && harness.transcripts().is_none_or(|transcripts| transcripts.can_resume(&it.id, self.env))
+        });
         self.server.ensure_token(&self.seat(name))?;
         if let Some(worktree) = &ready.worktree {
             worktree.make()?;
@@ -83,10 +85,10 @@ impl Swarm<'_> {
 
         let is_headless = &*ready.member.launcher == HEADLESS;
         let ticket = (!is_headless).then(|| ticket::issue(self.home, &self.seat(name), harness.name())).transpose()?;
-        let order = Order {
+        let order = LaunchOrder {
             seat: self.seat(name),
             harness: Name::fixed(harness.name()),
-            start: Start {
+            start: LaunchOptions {
                 program: ready.program.clone(),
                 dir: dir.clone(),
                 model: ready.member.model.clone(),

@@ -19,7 +19,7 @@ const ENDS_WITHIN: Duration = Duration::from_secs(5);
 impl Swarm<'_> {
     /// Their seats, messages and conversations stay.
     pub fn stop(&self, agents: &[Name], tell: &dyn Fn(String)) -> Result<()> {
-        let _turn = self.wait_turn()?;
+        let _turn = self.lock()?;
         // One that fails does not keep the rest running.
         let outcomes: Vec<Result<()>> = agents.iter().map(|agent| self.stop_one(agent, tell)).collect();
         outcomes.into_iter().collect()
@@ -44,7 +44,9 @@ impl Swarm<'_> {
         let place = record.started.take().zip(launcher::named(&record.launcher, self).ok());
         let cleared = place.map_or(Ok(()), |(started, launcher)| launcher.stop(agent, &started.handle));
         if let Some(holder) = self.holder(agent)? {
-            let harness = harness::named(&record.harness).filter(|harness| harness.outlives_terminal());
+            let harness = harness::named(&record.harness)
+                .and_then(|harness| harness.terminal())
+                .filter(|terminal| terminal.session_outlives_terminal());
             let is_open = holder.presence != Presence::NoSession;
             let lingering = harness.filter(|_| is_open && record.is_behind(&holder));
             if lingering.is_some() || (record.is_up && !is_open) {

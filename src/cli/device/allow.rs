@@ -5,7 +5,7 @@ use crate::api::{Code, Error, Result};
 use crate::cli::{Context, output, parse};
 use crate::device::enrolment::{Allowed, Enrolment};
 use crate::harness::executable::on_path;
-use crate::harness::{Harness, headless};
+use crate::harness::{Harness, dispatchable_names, headless};
 use crate::install;
 use crate::model::Name;
 use crate::model::session::{MAX_FACT, MAX_PERMITS};
@@ -26,7 +26,7 @@ pub struct Allow {
     /// The very folder, which must be under a root. Those below it are not included
     #[arg(long, value_name = "DIR", required_unless_present = "max", requires = "harnesses")]
     project: Option<PathBuf>,
-    /// claude-code, codex or omp. May be repeated
+    #[arg(help = format!("{}. May be repeated", dispatchable_names()))]
     #[arg(long = "harness", value_name = "NAME", value_delimiter = ',', requires = "project")]
     harnesses: Vec<String>,
     /// Take your answers to its permission prompts from other machines and the board view too
@@ -86,9 +86,9 @@ impl Allow {
         project: PathBuf,
     ) -> Result<Allowed> {
         let title = harness.title();
-        if harness.headless().and(harness.archive()).is_none() {
+        if !harness.is_dispatchable() {
             let message = format!("{title} cannot be dispatched to.");
-            return Err(Error::new(Code::InvalidRequest, message, "Choose claude-code, codex or omp."));
+            return Err(Error::new(Code::InvalidRequest, message, format!("Choose {}.", dispatchable_names())));
         }
         let missing = || {
             Error::new(

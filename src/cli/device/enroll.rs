@@ -8,11 +8,15 @@ use crate::harness;
 use crate::home::running::BackgroundProcess;
 use crate::model::Name;
 
-/// Report this machine's Claude Code, Codex and omp sessions under some folders
-///
-/// What is reported is each session's harness, id, folder, git remote, branch, times and state: no prompt and no title.
-/// Nothing can be started here until `aboard device allow`. Run it again to change the folders.
+fn about() -> String {
+    format!("Report this machine's {} sessions under some folders", harness::titles_with_transcripts())
+}
+
+const DETAILS: &str = "What is reported is each session's harness, id, folder, git remote, branch, times and state: no \
+    prompt and no title. Nothing can be started here until `aboard device allow`. Run it again to change the folders.";
+
 #[derive(clap::Args)]
+#[command(about = about(), long_about = format!("{}\n\n{DETAILS}", about()))]
 #[command(after_help = "Examples:\n  aboard device enroll --name laptop --root ~/code --root ~/notes")]
 pub struct Enroll {
     /// What to call it [default: the host's name]
@@ -35,7 +39,7 @@ impl Enroll {
     pub fn run(&self, context: &Context, server: &Name) -> Result<Outcome> {
         let (Context { home, env, .. }, name) = (context, parse::name(&self.name)?);
         let roots = self.roots.iter().map(|root| folder(context, root)).collect::<Result<_>>()?;
-        let turn = Enrolment::wait_turn(home)?;
+        let turn = Enrolment::lock(home)?;
         let mut enrolment = match still_enrolled(context, server)? {
             Some(known) if name.as_ref().is_some_and(|name| *name != known.name) => {
                 let message = format!("This machine is enrolled already, as {}.", known.name);

@@ -109,7 +109,7 @@ fn change(
     server: &Name,
     edit: impl FnOnce(&mut Enrolment) -> Result<&'static str>,
 ) -> Result<Outcome> {
-    let turn = Enrolment::wait_turn(&context.home)?;
+    let turn = Enrolment::lock(&context.home)?;
     let mut enrolment = Enrolment::require(&context.home, server)?;
     let note = edit(&mut enrolment)?;
     enrolment.save(&context.home, server)?;

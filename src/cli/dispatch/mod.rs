@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::{Access, Command, Context, Outcome, parse, text_file, waiting};
 use crate::api::{DispatchFilter, DispatchStep, NewDispatch, OneDispatch, Result};
 use crate::client::Client;
-use crate::device::journal::{Entry, Journal, Slot};
+use crate::device::journal::{Entry, EntryFiles, Journal};
 use crate::model::Name;
 use crate::model::dispatch::{DispatchRef, DispatchState};
 use crate::model::session::SessionRef;
@@ -35,7 +35,7 @@ pub struct Place {
     /// One of your devices
     #[arg(long, value_name = "NAME")]
     pub device: String,
-    /// claude-code, codex or omp
+    #[arg(help = crate::harness::dispatchable_names())]
     #[arg(long, value_name = "NAME")]
     pub harness: String,
     /// A folder that the device allows, or the last part of its path
@@ -224,7 +224,7 @@ impl Wait {
 }
 
 /// This machine's own record of a dispatch, if it is the device that has it.
-fn journalled(context: &Context, id: DispatchRef) -> Result<Option<(Slot, Entry)>> {
+fn journalled(context: &Context, id: DispatchRef) -> Result<Option<(EntryFiles, Entry)>> {
     let journal = Journal::of(&context.home, &context.server_name()?);
-    Ok(journal.entries().into_iter().find(|entry| entry.id == id).map(|entry| (journal.slot(&entry.mark), entry)))
+    Ok(journal.entries().into_iter().find(|entry| entry.id == id).map(|entry| (journal.files(&entry.unique_id), entry)))
 }

@@ -59,7 +59,14 @@ impl Open {
         let elsewhere = format!("The session of {id} is on {}.", dispatch.device);
         let (_, entry) = here.ok_or_else(|| Error::new(Code::NotOnDevice, elsewhere, "Run this there."))?;
         let harness = harness::named(&entry.harness).ok_or_else(|| Error::internal("a dispatch names no harness"))?;
-        let link = harness.desktop_link(&native_id);
+        let terminal = harness.terminal().ok_or_else(|| {
+            Error::new(
+                Code::Usage,
+                format!("{} cannot be opened in a terminal.", harness.title()),
+                format!("aboard dispatch show {id}"),
+            )
+        })?;
+        let link = terminal.desktop_url(&native_id);
         if self.desktop && link.is_none() {
             return Err(Error::new(
                 Code::Usage,
@@ -78,7 +85,7 @@ impl Open {
             enrolment.as_ref().and_then(|it| it.allowed(&entry.harness, &entry.project.to_string_lossy()).ok());
         let program = allowed.map_or(harness.program().into(), |it| it.program.to_string_lossy().into_owned());
         let opening =
-            Opening { dispatch, command: [vec![program], harness.resume_arguments(&native_id)].concat(), link };
+            Opening { dispatch, command: [vec![program], terminal.resume_arguments(&native_id)].concat(), link };
         if let Some(link) = opening.link.as_ref().filter(|_| self.desktop) {
             let lead = if open::launch(open::SYSTEMS_OPENER, link) {
                 "Asked the system to open"
@@ -107,6 +114,6 @@ fn is_freed(context: &Context, entry: &Entry) -> Result<bool> {
     {
         return Ok(false);
     }
-    holders.iter().try_for_each(|holder| journal.slot(&holder.mark).ask_to(Stop::Retire))?;
+    holders.iter().try_for_each(|holder| journal.files(&holder.unique_id).ask_to(Stop::Retire))?;
     Ok(wait_until(LEAVES_WITHIN, || holders.iter().all(|holder| journal.is_running(holder).is_ok_and(|it| !it))))
 }

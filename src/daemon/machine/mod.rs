@@ -37,7 +37,7 @@ use step::{Output, Step};
 
 use crate::api::Update;
 use crate::control::SessionKey;
-use crate::harness::archive::Sighted;
+use crate::harness::transcripts::LiveSession;
 use crate::home::credentials::SeatRef;
 use crate::home::process::Process;
 use crate::model::{Name, Time};
@@ -104,8 +104,8 @@ impl Machine {
     }
 
     /// The open sessions whose harness's process is known, so that their end cannot be missed.
-    pub fn sightings(&self) -> Vec<(SessionKey, Sighted)> {
-        self.sessions.values().filter_map(|session| Some((session.key().clone(), session.sighted()?))).collect()
+    pub fn live_sessions(&self) -> Vec<(SessionKey, LiveSession)> {
+        self.sessions.values().filter_map(|session| Some((session.key().clone(), session.live_session()?))).collect()
     }
 
     /// Where a closed session could be resumed with no hook to say so, and when the last one there closed.

@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use serde::Deserialize;
 
 pub use self::script::{defining_aboard, script};
-use super::hook::{Output, Run, Source};
-use super::reset_time;
+use super::hook::{HookRun, Output, Source};
+use super::{WakeMethod, Waking, reset_time};
 use crate::api::Result;
 use crate::control::{Hook, Park, Reply, SessionInfo, SessionKey, Signal};
 use crate::envelope;
@@ -32,7 +32,16 @@ struct Input {
     error: String,
 }
 
-pub fn hook(harness: &'static str, run: &Run) -> Result<Output> {
+/// The script keeps one `wait` hook parked, and starts a turn with what that prints.
+pub struct ScriptWaking;
+
+impl Waking for ScriptWaking {
+    fn method(&self) -> WakeMethod {
+        WakeMethod::ParkedHook
+    }
+}
+
+pub fn handle_hook(run: &HookRun) -> Result<Output> {
     let input: Input = run.input()?;
     let park = (run.event == "wait").then_some(Park::Plain);
     let signal = match input.ending.as_deref().unwrap_or(run.event) {
@@ -50,7 +59,7 @@ pub fn hook(harness: &'static str, run: &Run) -> Result<Output> {
         "end" => Some(Signal::End),
         _ => return Err(run.unknown_event()),
     };
-    let key = SessionKey { harness: Name::fixed(harness), id: input.session_id };
+    let key = SessionKey { harness: Name::fixed(run.harness), id: input.session_id };
     let session = SessionInfo { key, pid: Some(input.pid), project: input.cwd, folder: None };
     let resets_at = (signal == Some(Signal::Failed)).then(|| reset_time::find(&input.error)).flatten();
     Ok(match run.tell(Hook { signal, turn: input.turn, park, resets_at, ..Hook::of(session) })? {

@@ -1,19 +1,19 @@
 //! Makes the one file that a harness loads, out of its own script and the `Link` that the scripts share.
 
-use crate::harness::setup::{Aboard, Content};
+use crate::harness::setup::{AboardCommand, Content};
 
 const LINK: &str = include_str!("link.ts");
 
 /// Drops the export and the import that join the two sources, each of which is one line. OpenCode would run anything
 /// exported as a plugin.
-pub fn script(own: &str, aboard: &Aboard) -> Content {
+pub fn script(own: &str, aboard: &AboardCommand) -> Content {
     let link = LINK.lines().filter(|line| !line.starts_with("export {"));
     let own = own.lines().filter(|line| !line.ends_with("/bridge/link.ts\";"));
     defining_aboard(&link.chain(own).collect::<Vec<_>>().join("\n"), aboard)
 }
 
 /// Fills in how a script is to run this program.
-pub fn defining_aboard(source: &str, aboard: &Aboard) -> Content {
+pub fn defining_aboard(source: &str, aboard: &AboardCommand) -> Content {
     let aboard = serde_json::to_string(aboard).expect("two strings can be written as JSON");
     let definition = format!("const ABOARD: {{ program: string; home: string | null }} = {aboard};");
     let lines = source.lines().map(|line| if line.starts_with("declare const ABOARD") { &definition } else { line });
@@ -22,7 +22,7 @@ pub fn defining_aboard(source: &str, aboard: &Aboard) -> Content {
 
 #[test]
 fn a_script_stands_alone_and_holds_any_path_as_text() {
-    let aboard = Aboard { program: "/my \"bin\"/`$x`/aboard".into(), home: Some("/a\\b\nc".into()) };
+    let aboard = AboardCommand { program: "/my \"bin\"/`$x`/aboard".into(), home: Some("/a\\b\nc".into()) };
     for own in [include_str!("../omp/extension.ts"), include_str!("../opencode/plugin.ts")] {
         let Content::Script(text) = script(own, &aboard) else { panic!("it is not a script") };
         assert!(text.contains(r#"= {"program":"/my \"bin\"/`$x`/aboard","home":"/a\\b\nc"};"#));

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::api::Result;
-use crate::harness::headless::{Channel, Dialect, Event, Heard, Permission, Pipe, text};
-use crate::harness::launch::Start;
+use crate::harness::LaunchOptions;
+use crate::harness::headless::{Event, Incoming, JsonProcess, Permission, Protocol, RunningHarness, text};
 use crate::home::{self, Env};
 
 const STREAMING: [&str; 6] = [
@@ -16,10 +16,10 @@ const STREAMING: [&str; 6] = [
     "--permission-prompt-tool=stdio",
 ];
 
-pub fn open(start: &Start, env: &Env) -> Result<Channel> {
+pub fn open(start: &LaunchOptions, env: &Env) -> Result<RunningHarness> {
     let (flag, session) = start.resume.clone().map_or_else(|| ("--session-id", uuid()), |id| ("--resume", id));
     let own = STREAMING.into_iter().chain([flag, &session]).map(str::to_owned);
-    let mut pipe = Pipe::open(start, &own.chain(start.options()).collect::<Vec<_>>(), env)?;
+    let mut pipe = JsonProcess::open(start, &own.chain(start.model_and_args()).collect::<Vec<_>>(), env)?;
     let hello = json!({"type": "control_request", "request_id": "hello", "request": {"subtype": "initialize"}});
     let reply = pipe.ask(&hello, |line| line["type"] == "control_response" || line["type"] == "result")?;
     if reply["type"] == "result" {
@@ -27,7 +27,7 @@ pub fn open(start: &Start, env: &Env) -> Result<Channel> {
     }
     // A resumed session's cost counts on from where it was. An old version may not answer, so this is not waited for.
     pipe.send(&json!({"type": "control_request", "request_id": "cost", "request": {"subtype": "get_session_cost"}}))?;
-    Ok(Channel::new(session, pipe, StreamJson { cost: None, earlier_cost: 0.0 }))
+    Ok(RunningHarness::new(session, pipe, StreamJson { cost: None, earlier_cost: 0.0 }))
 }
 
 fn uuid() -> String {
@@ -48,7 +48,7 @@ struct StreamJson {
     earlier_cost: f64,
 }
 
-impl Dialect for StreamJson {
+impl Protocol for StreamJson {
     fn prompt(&mut self, text: &str) -> Value {
         // Slash commands and `@file` are looked for in the last block alone.
         let content = [text, "(End of the prompt.)"].map(|text| json!({"type": "text", "text": text}));
@@ -59,15 +59,15 @@ impl Dialect for StreamJson {
         self.cost.map(|total| (total - self.earlier_cost).max(0.0))
     }
 
-    fn hear(&mut self, line: &Value) -> Heard {
+    fn hear(&mut self, line: &Value) -> Incoming {
         self.cost = line["total_cost_usd"].as_f64().or(self.cost);
         let is_main = line["parent_tool_use_id"].is_null();
-        Heard::Event(match line["type"].as_str().unwrap_or_default() {
+        Incoming::Event(match line["type"].as_str().unwrap_or_default() {
             "control_response" if line["response"]["request_id"] == "cost" => {
                 let report = text(&line["response"]["response"]["text"]);
                 let amount = report.split_once('$').and_then(|(_, rest)| rest.split_whitespace().next()?.parse().ok());
                 self.earlier_cost = amount.unwrap_or(0.0);
-                return Heard::Nothing;
+                return Incoming::Nothing;
             }
             "system" if line["subtype"] == "init" => Event::Begun,
             "user" if is_main && line["isReplay"] == true => Event::Taken,
@@ -78,19 +78,19 @@ impl Dialect for StreamJson {
             }
             "result" => Event::Failed(reason(line)),
             "control_request" => return asked(&line["request_id"], &line["request"]),
-            _ => return Heard::Nothing,
+            _ => return Incoming::Nothing,
         })
     }
 }
 
-fn asked(id: &Value, request: &Value) -> Heard {
+fn asked(id: &Value, request: &Value) -> Incoming {
     if request["subtype"] != "can_use_tool" {
         let response = json!({"subtype": "error", "request_id": id, "error": "Nobody is here to answer."});
-        return Heard::Declined(json!({"type": "control_response", "response": response}));
+        return Incoming::Declined(json!({"type": "control_response", "response": response}));
     }
     let reply = |verdict: Value| json!({"type": "control_response", "response": {"subtype": "success", "request_id": id, "response": verdict}});
     let (tool, input) = (text(&request["tool_name"]), &request["input"]);
-    Heard::Event(Event::Permission(Permission {
+    Incoming::Event(Event::Permission(Permission {
         action: if tool == "Bash" { text(&input["command"]) } else { format!("{tool} {input}") },
         deny: reply(json!({"behavior": "deny", "message": "Your user has not given permission for this."})),
         allow: reply(json!({"behavior": "allow", "updatedInput": input})),

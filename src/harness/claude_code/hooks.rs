@@ -8,11 +8,12 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
-use super::{ID_VARIABLE, NAME, config_folder, rewake_file, subagent};
+use super::waking::{rewake_file, rewake_folder};
+use super::{ID_VARIABLE, NAME, config_folder, subagent};
 use crate::api::{Error, Result};
 use crate::control::{Hook, Park, Reply, SessionInfo, SessionKey, Signal};
 use crate::envelope;
-use crate::harness::hook::{Output, Run, Source, Specific};
+use crate::harness::hook::{HookRun, HookSpecificOutput, Output, Source};
 use crate::harness::identity::{SESSION_VARIABLE, SUBAGENT_ARGUMENT};
 use crate::harness::reset_time;
 use crate::home::running::BackgroundProcess;
@@ -42,20 +43,20 @@ struct Payload {
     last_assistant_message: Option<String>,
 }
 
-pub fn run(run: &Run) -> Result<Output> {
+pub fn handle(run: &HookRun) -> Result<Output> {
     let payload: Payload = run.input()?;
     if let Some(agent_id) = &payload.agent_id {
         return Ok(in_subagent(run.event, agent_id, &payload));
     }
     let session = session(run.env, &payload);
     let rewake_file = || rewake_file(run.home, &payload.session_id);
-    let mut specific = Specific::default();
+    let mut specific = HookSpecificOutput::default();
     let (signal, park) = match run.event {
         "session-start" if run.is_headless() => return export_session(run.env, &session).map(|()| Output::default()),
         _ if run.is_headless() => return Ok(Output::default()),
         "session-start" => {
             export_session(run.env, &session)?;
-            files::create_folder(&run.home.state.join("bells"))?;
+            files::create_folder(&rewake_folder(run.home))?;
             specific.watch_paths = gives_its_id(run.env, &payload).then(|| vec![rewake_file()]);
             (Some(payload.source.into()), None)
         }
@@ -104,7 +105,7 @@ pub fn run(run: &Run) -> Result<Output> {
         _ if specific.watch_paths.is_none() => return Ok(Output::default()),
         _ => {}
     }
-    Ok(Specific { hook_event_name: payload.hook_event_name, ..specific }.into())
+    Ok(HookSpecificOutput { hook_event_name: payload.hook_event_name, ..specific }.into())
 }
 
 /// Mail belongs to the main conversation, so all that a subagent's hooks do is mark its commands and tool calls.
@@ -117,7 +118,7 @@ fn in_subagent(event: &str, agent_id: &str, payload: &Payload) -> Output {
             input.insert("command".into(), command.into());
         }
         let hook_event_name = payload.hook_event_name.clone();
-        Some(Specific { hook_event_name, updated_input: Some(input), ..Specific::default() })
+        Some(HookSpecificOutput { hook_event_name, updated_input: Some(input), ..HookSpecificOutput::default() })
     });
     marked.map(Output::from).unwrap_or_default()
 }

@@ -1,14 +1,12 @@
 //! What Claude Code needs, version by version. An older one drops the user's whole settings file over one event or
 //! rule that it does not know, so each is written only from a version that is known to take it.
 
-use std::path::PathBuf;
-
 use serde::Deserialize;
 
 use super::{ClaudeCode, config_folder};
 use crate::api::{Code, Error, Result};
 use crate::harness::executable::Version;
-use crate::harness::setup::{Check, Content, Hook, HookOptions, Level, Mcp, Piece, Setup, Site};
+use crate::harness::setup::{Check, Content, Hook, HookOptions, InstallItem, Level, Mcp, Setup, Site};
 use crate::home::{Env, files};
 
 const OLDEST: Version = Version(2, 0, 22);
@@ -88,28 +86,16 @@ const LATER: [(Version, &str, &str); 7] = [
 ];
 
 impl Setup for ClaudeCode {
-    fn title(&self) -> &'static str {
-        "Claude Code"
-    }
-
-    fn program(&self) -> &'static str {
-        "claude"
-    }
-
-    fn folder(&self, env: &Env) -> Option<PathBuf> {
-        config_folder(env)
-    }
-
-    fn pieces(&self, site: &Site) -> Result<Vec<Piece>> {
+    fn pieces(&self, site: &Site) -> Result<Vec<InstallItem>> {
         let folder = site.folder(self, ".claude")?;
         // A project's settings.json is committed, and a hook names a path on this machine.
         let settings = folder.join(if site.project.is_some() { "settings.local.json" } else { "settings.json" });
         let version = site.version.unwrap_or(OLDEST);
         let rule = if version >= WILDCARD_RULES { WILDCARD_RULE } else { PREFIX_RULE };
         Ok(vec![
-            Piece::skill(&folder.join("skills")),
-            Piece { path: settings.clone(), content: Content::Hooks(hooks(version)) },
-            Piece { path: settings, content: Content::Rule { rule, spellings: &[PREFIX_RULE, WILDCARD_RULE] } },
+            InstallItem::skill(&folder.join("skills")),
+            InstallItem { path: settings.clone(), content: Content::Hooks(hooks(version)) },
+            InstallItem { path: settings, content: Content::Rule { rule, spellings: &[PREFIX_RULE, WILDCARD_RULE] } },
         ])
     }
 

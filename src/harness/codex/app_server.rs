@@ -12,7 +12,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 use tungstenite::{Message, WebSocket};
 
-use crate::harness::headless::Pipe;
+use crate::harness::headless::JsonProcess;
 use crate::home::VERSION;
 
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
@@ -24,7 +24,7 @@ pub struct AppServer {
 
 enum Transport {
     Shared(Box<WebSocket<UnixStream>>),
-    Private(Pipe),
+    Private(JsonProcess),
 }
 
 #[derive(Debug)]
@@ -59,7 +59,7 @@ impl AppServer {
 
     /// One that loads no thread, and so runs none. It ends when it is dropped.
     pub fn start_private(codex_home: &Path) -> Result<AppServer, Fault> {
-        let pipe = Pipe::spawn(Command::new("codex").arg("app-server").env("CODEX_HOME", codex_home));
+        let pipe = JsonProcess::spawn(Command::new("codex").arg("app-server").env("CODEX_HOME", codex_home));
         AppServer::initialize(Transport::Private(pipe.map_err(broken)?))
     }
 

@@ -6,13 +6,13 @@ use serde_json::{Value, json};
 
 use super::queue::MODEL_MADE;
 use crate::api::Result;
-use crate::harness::headless::{Channel, Dialect, Event, Heard, Permission, Pipe, text};
-use crate::harness::launch::Start;
+use crate::harness::LaunchOptions;
+use crate::harness::headless::{Event, Incoming, JsonProcess, Permission, Protocol, RunningHarness, text};
 use crate::home::{Env, VERSION};
 
-pub fn open(start: &Start, env: &Env) -> Result<Channel> {
+pub fn open(start: &LaunchOptions, env: &Env) -> Result<RunningHarness> {
     // After the subcommand, a flag that is only the terminal's is refused. Before it, `--sandbox` would be ignored.
-    let mut pipe = Pipe::open(start, &[&["app-server".to_owned()], &start.args[..]].concat(), env)?;
+    let mut pipe = JsonProcess::open(start, &[&["app-server".to_owned()], &start.args[..]].concat(), env)?;
     let client = json!({"name": "aboard", "version": VERSION});
     call(&mut pipe, "initialize", json!({"clientInfo": client, "capabilities": {"experimentalApi": true}}))?;
     pipe.send(&json!({"method": "initialized"}))?;
@@ -24,10 +24,10 @@ pub fn open(start: &Start, env: &Env) -> Result<Channel> {
         None => call(&mut pipe, "thread/start", json!({"cwd": cwd, "model": model})),
     };
     let thread = text(&opened?["thread"]["id"]);
-    Ok(Channel::new(thread.clone(), pipe, Thread { id: thread, said: String::new(), edits: HashMap::new() }))
+    Ok(RunningHarness::new(thread.clone(), pipe, Thread { id: thread, said: String::new(), edits: HashMap::new() }))
 }
 
-fn call(pipe: &mut Pipe, method: &str, params: Value) -> Result<Value> {
+fn call(pipe: &mut JsonProcess, method: &str, params: Value) -> Result<Value> {
     let mut reply =
         pipe.ask(&json!({"id": method, "method": method, "params": params}), |line| line["id"] == method)?;
     match reply["error"]["message"].as_str() {
@@ -43,23 +43,23 @@ struct Thread {
     edits: HashMap<String, Value>,
 }
 
-impl Dialect for Thread {
+impl Protocol for Thread {
     fn prompt(&mut self, text: &str) -> Value {
         let params = json!({"threadId": self.id, "input": [{"type": "text", "text": text}]});
         json!({"id": "turn/start", "method": "turn/start", "params": params})
     }
 
-    fn hear(&mut self, line: &Value) -> Heard {
+    fn hear(&mut self, line: &Value) -> Incoming {
         let (params, item) = (&line["params"], &line["params"]["item"]);
         let kind = item["type"].as_str().unwrap_or_default();
         if kind == "fileChange" {
             self.edits.insert(text(&item["id"]), item["changes"].clone());
         }
-        Heard::Event(match line["method"].as_str() {
+        Incoming::Event(match line["method"].as_str() {
             None if line["error"].is_object() => Event::Failed(text(&line["error"]["message"])),
             Some(method) if !line["id"].is_null() => return self.asked(&line["id"], method, params),
             // A subagent's.
-            _ if params["threadId"] != self.id => return Heard::Nothing,
+            _ if params["threadId"] != self.id => return Incoming::Nothing,
             Some("item/completed") if kind == "userMessage" => Event::Taken,
             Some("item/started" | "item/completed") if MODEL_MADE.contains(&kind) => {
                 if kind == "agentMessage" {
@@ -75,13 +75,13 @@ impl Dialect for Thread {
                     why => Event::Failed(why.unwrap_or_default().to_owned()),
                 }
             }
-            _ => return Heard::Nothing,
+            _ => return Incoming::Nothing,
         })
     }
 }
 
 impl Thread {
-    fn asked(&mut self, id: &Value, method: &str, params: &Value) -> Heard {
+    fn asked(&mut self, id: &Value, method: &str, params: &Value) -> Incoming {
         let action = match method {
             "item/commandExecution/requestApproval" => text(&params["command"]),
             "item/fileChange/requestApproval" => {
@@ -89,10 +89,10 @@ impl Thread {
             }
             _ => {
                 let error = json!({"code": -32601, "message": "Nobody is here to answer."});
-                return Heard::Declined(json!({"id": id, "error": error}));
+                return Incoming::Declined(json!({"id": id, "error": error}));
             }
         };
         let [deny, allow] = ["decline", "accept"].map(|decision| json!({"id": id, "result": {"decision": decision}}));
-        Heard::Event(Event::Permission(Permission { action, deny, allow }))
+        Incoming::Event(Event::Permission(Permission { action, deny, allow }))
     }
 }

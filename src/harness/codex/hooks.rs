@@ -8,7 +8,7 @@ use super::{NAME, codex_home};
 use crate::api::Result;
 use crate::control::{Hook, Reply, SessionInfo, SessionKey, Signal};
 use crate::envelope;
-use crate::harness::hook::{Output, Run, Source, Specific};
+use crate::harness::hook::{HookRun, HookSpecificOutput, Output, Source};
 use crate::harness::reset_time;
 use crate::home::process;
 use crate::model::Name;
@@ -31,7 +31,7 @@ struct Payload {
     error: Option<String>,
 }
 
-pub fn run(run: &Run) -> Result<Output> {
+pub fn handle(run: &HookRun) -> Result<Output> {
     let payload: Payload = run.input()?;
     if payload.agent_id.is_some() || payload.thread_id.is_some_and(|thread| thread != payload.session_id) {
         return Ok(Output::default());
@@ -62,6 +62,10 @@ pub fn run(run: &Run) -> Result<Output> {
     let Reply::Context(text) = run.tell(hook)? else {
         return Ok(Output::default());
     };
-    Ok(Specific { hook_event_name: payload.hook_event_name, additional_context: Some(text), ..Specific::default() }
-        .into())
+    Ok(HookSpecificOutput {
+        hook_event_name: payload.hook_event_name,
+        additional_context: Some(text),
+        ..HookSpecificOutput::default()
+    }
+    .into())
 }

@@ -1,22 +1,22 @@
 //! Codex. Its hooks say what happens, and its app-server takes wakes and says what became of them.
 
 mod app_server;
-mod archive;
 mod headless;
 mod hooks;
-mod launch;
 mod queue;
 mod setup;
+mod terminal;
+mod transcripts;
 mod trust;
 
 use std::path::PathBuf;
 
-use super::archive::Archive;
-use super::hook::{Output, Run};
-use super::identity::{Sighting, ToolCall};
-use super::{Harness, Probe, ProbeAnswer, Pusher, WakeMethod};
-use crate::api::Result;
-use crate::control::SessionInfo;
+use super::headless::OpenHeadless;
+use super::identity::{DetectedHarness, ToolCall};
+use super::setup::Setup;
+use super::terminal::Terminal;
+use super::transcripts::Transcripts;
+use super::{Harness, Waking, hook};
 use crate::home::{Env, process};
 
 const NAME: &str = "codex";
@@ -32,14 +32,18 @@ impl Harness for Codex {
         NAME
     }
 
-    fn seat_name(&self) -> &'static str {
-        NAME
+    fn title(&self) -> &'static str {
+        "Codex"
     }
 
-    fn sighting(&self, env: &Env) -> Option<Sighting> {
+    fn folder(&self, env: &Env) -> Option<PathBuf> {
+        codex_home(env)
+    }
+
+    fn detect(&self, env: &Env) -> Option<DetectedHarness> {
         let thread = env.var("CODEX_THREAD_ID")?;
         let root = env.var("CODEX_SESSION_ID").unwrap_or(thread);
-        Some(Sighting {
+        Some(DetectedHarness {
             variable: "CODEX_THREAD_ID",
             id: Some(root.to_owned()),
             pid: None,
@@ -48,36 +52,40 @@ impl Harness for Codex {
         })
     }
 
-    fn tool_caller(&self, _env: &Env, call: &ToolCall) -> Option<Sighting> {
+    fn detect_tool_caller(&self, _env: &Env, call: &ToolCall) -> Option<DetectedHarness> {
         let thread = call.meta.get("threadId")?.as_str()?;
         let root = call.meta.get("sessionId").and_then(|id| id.as_str()).unwrap_or(thread);
-        Some(Sighting { id: Some(root.to_owned()), subagent: thread != root, ..Sighting::default() })
+        Some(DetectedHarness { id: Some(root.to_owned()), subagent: thread != root, ..DetectedHarness::default() })
     }
 
-    /// On Linux no variable tells, but the sandbox has process ids of its own, and is the first of them.
+    /// On Linux no variable says so. But the sandbox has its own process ids, and its program is process 1.
     fn is_sandboxed(&self, env: &Env) -> bool {
         let is_sandbox =
             |first: process::Ancestor| first.name == "bwrap" || first.name.to_string_lossy().starts_with("codex-linux");
         env.var("CODEX_SANDBOX").is_some() || process::init_process().is_some_and(is_sandbox)
     }
 
-    fn archive(&self) -> Option<&'static dyn Archive> {
-        Some(&Codex)
+    fn hooks(&self) -> Option<hook::Handler> {
+        Some(hooks::handle)
     }
 
-    fn hook(&self, run: &Run) -> Result<Output> {
-        hooks::run(run)
-    }
-
-    fn wake_method(&self) -> WakeMethod {
-        WakeMethod::Push
-    }
-
-    fn pusher(&self) -> Option<&dyn Pusher> {
+    fn waking(&self) -> Option<&'static dyn Waking> {
         Some(&queue::Queue)
     }
 
-    fn probe(&self, session: &SessionInfo, probe: &Probe) -> ProbeAnswer {
-        queue::probe(session, probe)
+    fn terminal(&self) -> Option<&'static dyn Terminal> {
+        Some(&Codex)
+    }
+
+    fn headless(&self) -> Option<OpenHeadless> {
+        Some(headless::open)
+    }
+
+    fn transcripts(&self) -> Option<&'static dyn Transcripts> {
+        Some(&Codex)
+    }
+
+    fn setup(&self) -> Option<&'static dyn Setup> {
+        Some(&Codex)
     }
 }

@@ -16,7 +16,7 @@ use super::app_server::{AppServer, Fault};
 use crate::api::{Code, Error, Result};
 use crate::control::SessionInfo;
 use crate::envelope::notice::NOT_THE_USER;
-use crate::harness::{Probe, ProbeAnswer, PushStatus, Pusher, Status};
+use crate::harness::{Probe, ProbeAnswer, PushStatus, Pusher, Status, WakeMethod, Waking};
 
 /// Kinds of item that only a model's answer makes.
 pub const MODEL_MADE: [&str; 7] =
@@ -60,6 +60,20 @@ impl Submission {
 
 fn connect(session: &SessionInfo) -> Result<AppServer, Fault> {
     AppServer::connect(session.folder.as_deref().ok_or(Fault::Absent)?)
+}
+
+impl Waking for Queue {
+    fn method(&self) -> WakeMethod {
+        WakeMethod::Push
+    }
+
+    fn pusher(&self) -> Option<&dyn Pusher> {
+        Some(self)
+    }
+
+    fn probe(&self, session: &SessionInfo, probe: &Probe) -> ProbeAnswer {
+        probe_thread(session, probe)
+    }
 }
 
 impl Pusher for Queue {
@@ -165,7 +179,7 @@ fn run_within(command: &mut Command, patience: Duration) -> std::io::Result<Opti
     status.transpose()
 }
 
-pub fn probe(session: &SessionInfo, probe: &Probe) -> ProbeAnswer {
+fn probe_thread(session: &SessionInfo, probe: &Probe) -> ProbeAnswer {
     let thread = &session.key.id;
     // A terminal with a runtime of its own is unknown to the app-server, and lives as long as its process.
     let may_have_own_runtime = session.pid.is_some() && !probe.was_known;

@@ -1,10 +1,8 @@
 //! What Codex needs. It ignores an event that it does not know, so every version gets the same.
 
-use std::path::PathBuf;
-
-use super::{Codex, codex_home, trust};
+use super::{Codex, trust};
 use crate::api::Result;
-use crate::harness::setup::{Check, Content, Hook, HookOptions, Mcp, Piece, Setup, Site};
+use crate::harness::setup::{Check, Content, Hook, HookOptions, InstallItem, Mcp, Setup, Site};
 use crate::home::Env;
 
 const RULES: &str = "\
@@ -35,25 +33,13 @@ fn hooks() -> Vec<Hook> {
 }
 
 impl Setup for Codex {
-    fn title(&self) -> &'static str {
-        "Codex"
-    }
-
-    fn program(&self) -> &'static str {
-        "codex"
-    }
-
-    fn folder(&self, env: &Env) -> Option<PathBuf> {
-        codex_home(env)
-    }
-
-    fn pieces(&self, site: &Site) -> Result<Vec<Piece>> {
+    fn pieces(&self, site: &Site) -> Result<Vec<InstallItem>> {
         let folder = site.folder(self, ".codex")?;
         let root = site.project.map_or_else(|| site.env.user_home(), |project| Ok(project.to_owned()))?;
         Ok(vec![
-            Piece::skill(&root.join(".agents/skills")),
-            Piece { path: folder.join("hooks.json"), content: Content::Hooks(hooks()) },
-            Piece { path: folder.join("rules/aboard.rules"), content: Content::RuleFile(RULES) },
+            InstallItem::skill(&root.join(".agents/skills")),
+            InstallItem { path: folder.join("hooks.json"), content: Content::Hooks(hooks()) },
+            InstallItem { path: folder.join("rules/aboard.rules"), content: Content::RuleFile(RULES) },
         ])
     }
 

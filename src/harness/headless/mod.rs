@@ -1,15 +1,15 @@
-//! Driving a harness with no terminal, over its own protocol. Each harness's folder has its [`Dialect`].
+//! Driving a harness with no terminal, over its own protocol. Each harness's folder has its [`Protocol`].
 
-mod driven;
 mod pipe;
+mod session;
 
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-pub use self::driven::{Driven, Minder, Wake};
-pub(super) use self::pipe::Pipe;
-use super::launch::Start;
+pub(super) use self::pipe::JsonProcess;
+pub use self::session::{HeadlessSession, TurnObserver, Wake};
+use super::LaunchOptions;
 use crate::api::Result;
 use crate::home::Env;
 use crate::home::process::Process;
@@ -18,7 +18,7 @@ use crate::home::process::Process;
 pub const VARIABLE: &str = "ABOARD_HEADLESS";
 
 /// Starts the harness, and returns once its session has an id and takes a prompt. No model has been called by then.
-pub type Open = fn(&Start, &Env) -> Result<Channel>;
+pub type OpenHeadless = fn(&LaunchOptions, &Env) -> Result<RunningHarness>;
 
 /// What happens in a turn of the main conversation.
 pub enum Event {
@@ -28,7 +28,7 @@ pub enum Event {
     Taken,
     /// The model answered a request.
     Answered,
-    /// The turn stands still until [`Channel::answer`].
+    /// The turn stands still until [`RunningHarness::answer`].
     Permission(Permission),
     /// With the model's last words.
     Completed(String),
@@ -44,18 +44,18 @@ pub struct Permission {
     pub(super) allow: Value,
 }
 
-pub(super) enum Heard {
+pub(super) enum Incoming {
     Nothing,
     Event(Event),
     /// A question that nobody here can answer, and the line that turns it down.
     Declined(Value),
 }
 
-pub(super) trait Dialect {
+pub(super) trait Protocol {
     /// The line that starts a turn. The text must reach the model as it is: no slash command, no `@file`.
     fn prompt(&mut self, text: &str) -> Value;
 
-    fn hear(&mut self, line: &Value) -> Heard;
+    fn hear(&mut self, line: &Value) -> Incoming;
 
     fn cost(&self) -> Option<f64> {
         None
@@ -63,31 +63,31 @@ pub(super) trait Dialect {
 }
 
 /// One session of a running harness. Dropping it ends the harness, and any turn with it.
-pub struct Channel {
+pub struct RunningHarness {
     /// The harness's own id for the session.
     pub session: String,
-    pipe: Pipe,
-    dialect: Box<dyn Dialect>,
+    pipe: JsonProcess,
+    protocol: Box<dyn Protocol>,
 }
 
-impl Channel {
-    pub(super) fn new(session: String, pipe: Pipe, dialect: impl Dialect + 'static) -> Channel {
-        Channel { session, pipe, dialect: Box::new(dialect) }
+impl RunningHarness {
+    pub(super) fn new(session: String, pipe: JsonProcess, protocol: impl Protocol + 'static) -> RunningHarness {
+        RunningHarness { session, pipe, protocol: Box::new(protocol) }
     }
 
     /// Starts a turn. The one before must have completed or failed.
     pub fn send(&mut self, text: &str) -> Result<()> {
-        self.pipe.send(&self.dialect.prompt(text))
+        self.pipe.send(&self.protocol.prompt(text))
     }
 
     /// None if nothing happened in this time. An error means that the harness has ended.
     pub fn next(&mut self, within: Duration) -> Result<Option<Event>> {
         let deadline = Instant::now() + within;
         while let Some(line) = self.pipe.receive(deadline)? {
-            match self.dialect.hear(&line) {
-                Heard::Nothing => {}
-                Heard::Event(event) => return Ok(Some(event)),
-                Heard::Declined(refusal) => self.pipe.send(&refusal)?,
+            match self.protocol.hear(&line) {
+                Incoming::Nothing => {}
+                Incoming::Event(event) => return Ok(Some(event)),
+                Incoming::Declined(refusal) => self.pipe.send(&refusal)?,
             }
         }
         Ok(None)
@@ -104,7 +104,7 @@ impl Channel {
 
     /// What this run of the harness has cost so far, in US dollars, if it says.
     pub fn cost(&self) -> Option<f64> {
-        self.dialect.cost()
+        self.protocol.cost()
     }
 
     pub fn answer(&mut self, permission: &Permission, is_allowed: bool) -> Result<()> {

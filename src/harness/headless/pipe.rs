@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::VARIABLE;
 use crate::api::{Code, Error, Result};
-use crate::harness::launch::Start;
+use crate::harness::LaunchOptions;
 use crate::home::{Env, process};
 use crate::model::lenient_json;
 
@@ -21,23 +21,23 @@ const ANSWERS_WITHIN: Duration = Duration::from_mins(2);
 const ENDS_WITHIN: Duration = Duration::from_secs(5);
 const COMPLAINT_BYTES: u64 = 600;
 
-pub struct Pipe {
+pub struct JsonProcess {
     program: String,
     child: Child,
     lines: Receiver<Value>,
     stderr: File,
 }
 
-impl Pipe {
+impl JsonProcess {
     /// The harness stays in the caller's process group, so that ending the group ends it too.
-    pub fn open(start: &Start, arguments: &[String], env: &Env) -> Result<Pipe> {
+    pub fn open(start: &LaunchOptions, arguments: &[String], env: &Env) -> Result<JsonProcess> {
         let mut command = Command::new(&start.program);
         command.args(arguments).current_dir(&start.dir).env_clear().envs(env.variables());
         command.env("PWD", &start.dir).env(VARIABLE, "1");
-        Pipe::spawn(&mut command)
+        JsonProcess::spawn(&mut command)
     }
 
-    pub fn spawn(command: &mut Command) -> Result<Pipe> {
+    pub fn spawn(command: &mut Command) -> Result<JsonProcess> {
         let path = PathBuf::from(command.get_program());
         let failed = || Error::file(&path);
         let stderr = tempfile::tempfile().map_err(failed())?;
@@ -50,7 +50,7 @@ impl Pipe {
             values.into_iter().try_for_each(|value| sender.send(value))
         });
         let program = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Pipe { program, child, lines, stderr })
+        Ok(JsonProcess { program, child, lines, stderr })
     }
 
     pub fn terminate(&mut self) {
@@ -115,7 +115,7 @@ impl Pipe {
     }
 }
 
-impl Drop for Pipe {
+impl Drop for JsonProcess {
     fn drop(&mut self) {
         // With its input closed, an idle harness saves its session and ends by itself.
         self.child.stdin.take();

@@ -1,15 +1,18 @@
-//! Omp, through a script that it loads.
+//! omp, through an extension that it loads.
 
-mod archive;
 mod headless;
-mod launch;
 mod setup;
+mod terminal;
+mod transcripts;
 
-use super::archive::Archive;
-use super::hook::{Output, Run};
-use super::identity::Sighting;
-use super::{Harness, bridge};
-use crate::api::Result;
+use std::path::PathBuf;
+
+use super::headless::OpenHeadless;
+use super::identity::DetectedHarness;
+use super::setup::Setup;
+use super::terminal::Terminal;
+use super::transcripts::Transcripts;
+use super::{Harness, Waking, bridge, hook};
 use crate::home::Env;
 
 pub struct Omp;
@@ -19,19 +22,44 @@ impl Harness for Omp {
         "omp"
     }
 
-    fn seat_name(&self) -> &'static str {
+    fn title(&self) -> &'static str {
         "omp"
     }
 
-    fn sighting(&self, env: &Env) -> Option<Sighting> {
-        Sighting::marked(env, self.name()).or_else(|| Sighting::bare(env, "OMPCODE"))
+    fn folder(&self, env: &Env) -> Option<PathBuf> {
+        let root = env.user_home().ok().map(|home| home.join(env.var("PI_CONFIG_DIR").unwrap_or(".omp")));
+        let profile = env.var("OMP_PROFILE").or_else(|| env.var("PI_PROFILE"));
+        match profile {
+            None | Some("default") => env.absolute_path("PI_CODING_AGENT_DIR").or_else(|| Some(root?.join("agent"))),
+            Some(profile) => Some(root?.join("profiles").join(profile).join("agent")),
+        }
     }
 
-    fn archive(&self) -> Option<&'static dyn Archive> {
+    fn detect(&self, env: &Env) -> Option<DetectedHarness> {
+        DetectedHarness::from_session_variable(env, self.name()).or_else(|| DetectedHarness::without_id(env, "OMPCODE"))
+    }
+
+    fn hooks(&self) -> Option<hook::Handler> {
+        Some(bridge::handle_hook)
+    }
+
+    fn waking(&self) -> Option<&'static dyn Waking> {
+        Some(&bridge::ScriptWaking)
+    }
+
+    fn terminal(&self) -> Option<&'static dyn Terminal> {
         Some(&Omp)
     }
 
-    fn hook(&self, run: &Run) -> Result<Output> {
-        bridge::hook(self.name(), run)
+    fn headless(&self) -> Option<OpenHeadless> {
+        Some(headless::open)
+    }
+
+    fn transcripts(&self) -> Option<&'static dyn Transcripts> {
+        Some(&Omp)
+    }
+
+    fn setup(&self) -> Option<&'static dyn Setup> {
+        Some(&Omp)
     }
 }

@@ -1,12 +1,14 @@
-//! OpenCode, through a script that it loads.
+//! OpenCode, through a plugin that it loads. aboard neither drives it headless nor reads its transcripts.
 
-mod launch;
 mod setup;
+mod terminal;
 
-use super::hook::{Output, Run};
-use super::identity::{SESSION_ARGUMENT, Sighting, ToolCall};
-use super::{Harness, bridge};
-use crate::api::Result;
+use std::path::PathBuf;
+
+use super::identity::{DetectedHarness, SESSION_ARGUMENT, ToolCall};
+use super::setup::Setup;
+use super::terminal::Terminal;
+use super::{Harness, Waking, bridge, hook};
 use crate::home::Env;
 
 pub struct OpenCode;
@@ -16,21 +18,41 @@ impl Harness for OpenCode {
         "opencode"
     }
 
-    fn seat_name(&self) -> &'static str {
-        "opencode"
+    fn title(&self) -> &'static str {
+        "OpenCode"
     }
 
-    fn sighting(&self, env: &Env) -> Option<Sighting> {
-        Sighting::marked(env, self.name()).or_else(|| Sighting::bare(env, "OPENCODE"))
+    fn folder(&self, env: &Env) -> Option<PathBuf> {
+        let config = env.absolute_path("XDG_CONFIG_HOME").or_else(|| Some(env.user_home().ok()?.join(".config")))?;
+        Some(config.join("opencode"))
     }
 
-    /// Only here does a plugin overwrite the argument, which a model could otherwise write itself.
-    fn tool_caller(&self, _env: &Env, call: &ToolCall) -> Option<Sighting> {
-        let mark = call.arguments.get(SESSION_ARGUMENT)?.as_str().filter(|_| call.client == self.name())?;
-        Sighting::of_mark(mark, self.name())
+    fn detect(&self, env: &Env) -> Option<DetectedHarness> {
+        DetectedHarness::from_session_variable(env, self.name())
+            .or_else(|| DetectedHarness::without_id(env, "OPENCODE"))
     }
 
-    fn hook(&self, run: &Run) -> Result<Output> {
-        bridge::hook(self.name(), run)
+    /// The argument is believed only from OpenCode, where our plugin overwrites it. Elsewhere a model could write it.
+    fn detect_tool_caller(&self, _env: &Env, call: &ToolCall) -> Option<DetectedHarness> {
+        if call.client != self.name() {
+            return None;
+        }
+        DetectedHarness::parse(call.arguments.get(SESSION_ARGUMENT)?.as_str()?, self.name())
+    }
+
+    fn hooks(&self) -> Option<hook::Handler> {
+        Some(bridge::handle_hook)
+    }
+
+    fn waking(&self) -> Option<&'static dyn Waking> {
+        Some(&bridge::ScriptWaking)
+    }
+
+    fn terminal(&self) -> Option<&'static dyn Terminal> {
+        Some(&OpenCode)
+    }
+
+    fn setup(&self) -> Option<&'static dyn Setup> {
+        Some(&OpenCode)
     }
 }

@@ -10,12 +10,12 @@ use std::path::Path;
 use super::add::{add_piece, lacks_rule};
 use super::command_line::{is_this_program, quote};
 use super::manifest::Manifest;
-use super::{Change, Plan, Wish, harnesses, is_found, locate, start_and_confirm};
+use super::{Change, InstallRequest, Plan, harnesses, is_found, locate, start_and_confirm};
 use crate::api::{Code, Result};
 use crate::harness::Harness;
 use crate::harness::executable::{Version, on_path};
 use crate::harness::identity::InSession;
-use crate::harness::setup::{Aboard, Check, Level, Site};
+use crate::harness::setup::{AboardCommand, Check, Level, Setup, Site};
 use crate::home::running::BackgroundProcess;
 use crate::home::{Env, Home, VERSION};
 use pieces::Installed;
@@ -25,8 +25,8 @@ const PARTS: [BackgroundProcess; 2] = [BackgroundProcess::Server, BackgroundProc
 pub struct Doctor<'a> {
     env: &'a Env,
     home: &'a Home,
-    aboard: Aboard,
-    harnesses: Vec<(&'static dyn Harness, Option<Version>)>,
+    aboard: AboardCommand,
+    harnesses: Vec<(&'static dyn Setup, Option<Version>)>,
     /// An agent chooses the `PATH` and variables of its commands, and ours run outside its sandbox. So for an agent,
     /// no harness's program is run.
     for_agent: bool,
@@ -35,12 +35,13 @@ pub struct Doctor<'a> {
 
 /// The checks of aboard itself, or of one harness.
 pub struct Section {
-    pub harness: Option<&'static dyn Harness>,
+    pub harness: Option<&'static dyn Setup>,
     pub checks: Vec<Check>,
 }
 
-/// Whether a harness that is started in this folder runs our hooks.
-pub fn is_set_up(harness: &'static dyn Harness, folder: &Path, env: &Env, home: &Home) -> Result<bool> {
+/// Whether a harness that is started in this folder runs our hooks. True of one that needs nothing installed.
+pub fn is_set_up(harness: &dyn Harness, folder: &Path, env: &Env, home: &Home) -> Result<bool> {
+    let Some(harness) = harness.setup() else { return Ok(true) };
     let (aboard, manifest) = (locate(env, home)?, Manifest::load(home)?);
     let projects = [None].into_iter().chain(folder.ancestors().map(Some));
     let mut sites = projects.map(|project| Site { env, project, aboard: &aboard, version: None });
@@ -97,12 +98,12 @@ impl<'a> Doctor<'a> {
         (changes, failures)
     }
 
-    fn renew(&self, harness: &'static dyn Harness, version: Option<Version>) -> Result<Vec<Change>> {
+    fn renew(&self, harness: &'static dyn Setup, version: Option<Version>) -> Result<Vec<Change>> {
         let mut plan = Plan::new(self.home)?;
         let manifest = plan.manifest.clone();
         for installed in self.installed(harness, version, &manifest) {
-            let wish = Wish { harness, site: installed.site(), allow_commands: false, mcp: false };
-            installed.repairable().try_for_each(|piece| add_piece(&mut plan, wish, piece))?;
+            let request = InstallRequest { harness, site: installed.site(), allow_commands: false, mcp: false };
+            installed.repairable().try_for_each(|piece| add_piece(&mut plan, request, piece))?;
         }
         plan.apply(self.home)?;
         Ok(plan.changes())
@@ -115,7 +116,7 @@ impl<'a> Doctor<'a> {
     /// Globally, and in the current folder.
     fn installed<'s>(
         &'s self,
-        harness: &'static dyn Harness,
+        harness: &'static dyn Setup,
         version: Option<Version>,
         manifest: &'s Manifest,
     ) -> Vec<Installed<'s>> {
@@ -142,7 +143,7 @@ impl<'a> Doctor<'a> {
 
     fn harness(
         &self,
-        harness: &dyn Harness,
+        harness: &dyn Setup,
         version: Option<Version>,
         installed: &[Installed],
         if_left_out: Level,

@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use crate::api::{Code, Result};
-use crate::harness::Harness;
 use crate::harness::executable::{Version, is_executable};
-use crate::harness::setup::{Aboard, Check, Content, Hook, Level, Piece, Site};
+use crate::harness::setup::{AboardCommand, Check, Content, Hook, InstallItem, Level, Setup, Site};
 use crate::install::add::{noun, unread_bom};
 use crate::install::command_line::is_this_program;
 use crate::install::document::Document;
@@ -14,11 +13,11 @@ use crate::install::manifest::Manifest;
 use crate::install::{disk, seal};
 
 pub struct Installed<'a> {
-    harness: &'static dyn Harness,
+    harness: &'static dyn Setup,
     site: Site<'a>,
     /// This program, by the path that is installed if that leads to it.
-    aboard: Aboard,
-    pieces: Vec<Piece>,
+    aboard: AboardCommand,
+    pieces: Vec<InstallItem>,
     manifest: &'a Manifest,
 }
 
@@ -33,11 +32,11 @@ enum Verdict {
 
 impl<'a> Installed<'a> {
     /// None if nothing of ours is there, or is meant to be.
-    pub fn at(harness: &'static dyn Harness, site: Site<'a>, manifest: &'a Manifest) -> Option<Installed<'a>> {
+    pub fn at(harness: &'static dyn Setup, site: Site<'a>, manifest: &'a Manifest) -> Option<Installed<'a>> {
         let pieces = harness.pieces(&site).ok()?;
         let mut installed = Installed { harness, site, aboard: site.aboard.clone(), pieces, manifest };
         let entries = installed.entries();
-        let is_there = |piece: &Piece| {
+        let is_there = |piece: &InstallItem| {
             let is_recorded = manifest.files.get(&piece.path).is_some_and(|record| record.harness == harness.name());
             is_recorded || (matches!(piece.content, Content::Script(_)) && piece.path.exists())
         };
@@ -62,7 +61,7 @@ impl<'a> Installed<'a> {
     }
 
     pub fn has_hooks(&self) -> bool {
-        let is_script = |piece: &Piece| matches!(piece.content, Content::Script(_)) && piece.path.exists();
+        let is_script = |piece: &InstallItem| matches!(piece.content, Content::Script(_)) && piece.path.exists();
         !self.entries().is_empty() || self.pieces.iter().any(is_script)
     }
 
@@ -90,13 +89,13 @@ impl<'a> Installed<'a> {
     }
 
     /// With the hooks comes the rule in their file, which is only ever respelt for the version.
-    pub fn repairable(&self) -> impl Iterator<Item = &Piece> {
-        let is_repairable = |piece: &&Piece| matches!(self.judge(piece), Ok(Some(Verdict::Repairable(..))));
+    pub fn repairable(&self) -> impl Iterator<Item = &InstallItem> {
+        let is_repairable = |piece: &&InstallItem| matches!(self.judge(piece), Ok(Some(Verdict::Repairable(..))));
         let paths: Vec<_> = self.pieces.iter().filter(is_repairable).map(|piece| &piece.path).collect();
         self.pieces.iter().filter(move |piece| paths.contains(&&piece.path))
     }
 
-    fn is_this_aboard(&self, other: &Aboard) -> bool {
+    fn is_this_aboard(&self, other: &AboardCommand) -> bool {
         other.home == self.aboard.home && is_this_program(other.program.as_ref(), self.site.env)
     }
 
@@ -107,7 +106,7 @@ impl<'a> Installed<'a> {
     }
 
     /// None for an allow rule, which is judged across sites.
-    fn judge(&self, piece: &Piece) -> Result<Option<Verdict>> {
+    fn judge(&self, piece: &InstallItem) -> Result<Option<Verdict>> {
         Ok(Some(match &piece.content {
             Content::Hooks(wanted) => self.judge_hooks(&piece.path, wanted)?,
             Content::Skill => self.judge_own(piece, (Level::Warning, Code::SkillMissing), Code::SkillOutdated)?,
@@ -116,7 +115,7 @@ impl<'a> Installed<'a> {
         }))
     }
 
-    fn judge_own(&self, piece: &Piece, (level, missing): (Level, Code), outdated: Code) -> Result<Verdict> {
+    fn judge_own(&self, piece: &InstallItem, (level, missing): (Level, Code), outdated: Code) -> Result<Verdict> {
         let path = piece.path.display();
         let Some(text) = disk::read(&piece.path)? else {
             return Ok(Verdict::Repairable(level, missing, format!("{path} is missing.")));
@@ -206,6 +205,6 @@ fn open(path: &Path) -> Result<Document<'_>> {
     Document::parse(path, disk::read(path)?.unwrap_or_default(), Default::default())
 }
 
-fn is_gone(aboard: &Aboard) -> bool {
+fn is_gone(aboard: &AboardCommand) -> bool {
     aboard.program.starts_with('/') && !is_executable(aboard.program.as_ref())
 }

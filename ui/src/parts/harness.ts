@@ -1,4 +1,5 @@
-const TITLES: Partial<Record<string, string>> = { "claude-code": "Claude Code", codex: "Codex", opencode: "OpenCode" };
+// Copied from src/harness/registry.rs by `UPDATE_DOCS=1 cargo test harness::registry`.
+const TITLES: Partial<Record<string, string>> = { "claude-code": "Claude Code", "codex": "Codex", "omp": "omp", "opencode": "OpenCode" };
 
 export function harnessTitle(name: string): string {
   return TITLES[name] ?? name;

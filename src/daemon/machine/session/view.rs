@@ -9,7 +9,7 @@ use crate::daemon::machine::outbox::State;
 use crate::daemon::machine::seats::{Seat, Seats};
 use crate::daemon::machine::waker::AnyWaker;
 use crate::envelope::notice;
-use crate::harness::archive::Sighted;
+use crate::harness::transcripts::LiveSession;
 use crate::home::credentials::SeatRef;
 use crate::home::process::Process;
 use crate::model::session::{SessionState, StateSource};
@@ -81,7 +81,7 @@ impl Session {
     }
 
     /// None unless it is open and its end cannot be missed.
-    pub fn sighted(&self) -> Option<Sighted> {
+    pub fn live_session(&self) -> Option<LiveSession> {
         self.open_process().filter(|_| self.has_hooks)?;
         let state = if self.activity.is_waiting_for_person() {
             SessionState::Waiting
@@ -91,7 +91,7 @@ impl Session {
             SessionState::Idle
         };
         let source = if self.waker.is_driven() { StateSource::Runner } else { StateSource::Hooks };
-        Some(Sighted { state, source, attended: !self.waker.is_driven() })
+        Some(LiveSession { state, source, attended: !self.waker.is_driven() })
     }
 
     /// Tells the agent who it is in this seat, and what it owes.

@@ -94,7 +94,7 @@ pub enum AnyWaker {
 impl AnyWaker {
     /// The one for a terminal of this harness.
     pub fn for_harness(name: &Name) -> AnyWaker {
-        match harness::named(name).map(|harness| harness.wake_method()) {
+        match harness::named(name).and_then(|harness| harness.waking()).map(|waking| waking.method()) {
             Some(WakeMethod::RewakeHook) => AnyWaker::RewakeHook(RewakeHook::default()),
             Some(WakeMethod::Push) => AnyWaker::Push(Push),
             Some(WakeMethod::ParkedHook) | None => AnyWaker::ParkedHook(ParkedHook::default()),

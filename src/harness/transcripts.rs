@@ -1,4 +1,4 @@
-//! A harness's own record of its sessions, which aboard only ever reads. Each harness's folder has its [`Archive`].
+//! A harness's own record of its sessions, which aboard only ever reads. Each harness's folder has its [`Transcripts`].
 
 use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::api::{Result, Speaker};
+use crate::home::Env;
 use crate::model::Time;
 use crate::model::session::{SessionState, StateSource};
 
@@ -24,7 +25,7 @@ pub enum Item {
     Said(Speaker, String),
     /// The model has had its last word in a turn or, with false, the turn was cut off.
     Ended(bool),
-    /// By the id that [`Archive::subagent`] takes.
+    /// By the id that [`Transcripts::subagent`] takes.
     Subagent(String),
     /// Content of this kind, which is not text or is not known here.
     Unknown(String),
@@ -32,7 +33,7 @@ pub enum Item {
 
 /// A session that the harness itself says is open.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Sighted {
+pub struct LiveSession {
     pub state: SessionState,
     pub source: StateSource,
     /// Where a person can see it.
@@ -40,9 +41,9 @@ pub struct Sighted {
 }
 
 /// `folder` is always the harness's own.
-pub trait Archive: Sync {
+pub trait Transcripts: Sync {
     /// The transcripts that may be of sessions under these folders. Each has its session's id in its name.
-    fn transcripts(&self, folder: &Path, roots: &[PathBuf]) -> Vec<DirEntry>;
+    fn list(&self, folder: &Path, roots: &[PathBuf]) -> Vec<DirEntry>;
 
     /// None until the record that names the session.
     fn header(&self, record: &Value) -> Option<Header>;
@@ -51,8 +52,13 @@ pub trait Archive: Sync {
 
     fn subagent(&self, folder: &Path, transcript: &Path, id: &str) -> Option<PathBuf>;
 
-    /// Empty if it has no channel of its own that says.
-    fn open_sessions(&self, _folder: &Path) -> Vec<(String, Sighted)> {
+    /// False if the harness is known to have deleted this session.
+    fn can_resume(&self, _id: &str, _env: &Env) -> bool {
+        true
+    }
+
+    /// The open sessions by id. Empty if the harness has no channel of its own that lists them.
+    fn open_sessions(&self, _folder: &Path) -> Vec<(String, LiveSession)> {
         Vec::new()
     }
 

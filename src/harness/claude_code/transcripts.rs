@@ -8,10 +8,13 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{ClaudeCode, Registered, registered};
+use super::session_registry::{RegistryEntry, running};
+use super::{ClaudeCode, config_folder};
 use crate::api::{Code, Error, Result, Speaker};
-use crate::harness::archive::{Archive, Attach, Header, Item, Sighted, blocks, files_in, plain, time, tool_call, word};
-use crate::home::process::Process;
+use crate::harness::transcripts::{
+    Attach, Header, Item, LiveSession, Transcripts, blocks, files_in, plain, time, tool_call, word,
+};
+use crate::home::Env;
 use crate::model::session::{SessionState, StateSource};
 
 /// A longer name of a project's folder is cut here, and ends in a hash.
@@ -23,15 +26,8 @@ fn encoded(project: &Path) -> String {
     project.to_string_lossy().encode_utf16().take(NAME_KEPT).map(plain).collect()
 }
 
-/// An entry is left behind when its process is killed. The key files beside them are never opened.
-fn running(folder: &Path) -> impl Iterator<Item = Registered> {
-    let entries = folder.join("sessions").read_dir().into_iter().flatten().flatten();
-    let pids = entries.filter_map(|entry| entry.file_name().to_str()?.strip_suffix(".json")?.parse().ok());
-    pids.filter(|pid| Process::find(*pid).is_some()).filter_map(|pid| registered(folder, pid))
-}
-
-impl Archive for ClaudeCode {
-    fn transcripts(&self, folder: &Path, roots: &[PathBuf]) -> Vec<DirEntry> {
+impl Transcripts for ClaudeCode {
+    fn list(&self, folder: &Path, roots: &[PathBuf]) -> Vec<DirEntry> {
         let starts: Vec<String> = roots.iter().map(|root| encoded(root)).collect();
         files_in(&folder.join("projects"), 1, &|name| starts.iter().any(|start| name.starts_with(start)))
     }
@@ -86,17 +82,24 @@ impl Archive for ClaudeCode {
         Some(folder.join(format!("agent-{id}.jsonl")))
     }
 
-    fn open_sessions(&self, folder: &Path) -> Vec<(String, Sighted)> {
-        let sighted = |entry: Registered| {
+    fn open_sessions(&self, folder: &Path) -> Vec<(String, LiveSession)> {
+        let sighted = |entry: RegistryEntry| {
             let state = match &*entry.status {
                 "busy" => SessionState::Working,
                 "waiting" => SessionState::Waiting,
                 _ => SessionState::Idle,
             };
             let attended = !entry.entrypoint.starts_with("sdk");
-            (entry.session_id, Sighted { state, source: StateSource::Registry, attended })
+            (entry.session_id, LiveSession { state, source: StateSource::Registry, attended })
         };
         running(folder).map(sighted).collect()
+    }
+
+    /// Claude Code deletes old transcripts by itself.
+    fn can_resume(&self, id: &str, env: &Env) -> bool {
+        let Some(folder) = config_folder(env) else { return false };
+        let Ok(projects) = folder.join("projects").read_dir() else { return false };
+        projects.flatten().any(|project| project.path().join(format!("{id}.jsonl")).exists())
     }
 
     /// Old versions keep no registry.

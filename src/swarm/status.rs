@@ -17,7 +17,7 @@ const LOOK_EVERY: Duration = Duration::from_millis(200);
 const LAST_LINES: usize = 8;
 
 words! {
-    State {
+    AgentState {
         Running = "running",
         /// Never started, or stopped by `swarm down`.
         Stopped = "stopped",
@@ -29,9 +29,9 @@ words! {
 }
 
 #[derive(Serialize)]
-pub struct Standing {
+pub struct AgentStatus {
     pub name: Name,
-    pub state: State,
+    pub state: AgentState,
     pub seated: bool,
     /// Null until the agent is on the board.
     pub presence: Option<Presence>,
@@ -45,7 +45,7 @@ pub struct Standing {
 }
 
 impl Swarm<'_> {
-    pub fn survey(&self, names: &[Name]) -> Result<Vec<Standing>> {
+    pub fn survey(&self, names: &[Name]) -> Result<Vec<AgentStatus>> {
         let agents = match self.server.person()?.agents(&self.board) {
             Err(error) if error.code == Code::BoardNotFound => Vec::new(),
             listed => listed?.agents,
@@ -53,7 +53,7 @@ impl Swarm<'_> {
         names.iter().map(|name| self.look(name, agents.iter().find(|agent| agent.name == *name))).collect()
     }
 
-    pub(super) fn look(&self, name: &Name, agent: Option<&Agent>) -> Result<Standing> {
+    pub(super) fn look(&self, name: &Name, agent: Option<&Agent>) -> Result<AgentStatus> {
         let (record, holder) = (self.record(name)?, self.holder(name)?);
         let up = record.as_ref().filter(|record| record.is_up);
         // The daemon knows before the server does.
@@ -66,22 +66,26 @@ impl Swarm<'_> {
         let status =
             up.filter(|_| !(seated && is_alive)).map(|it| self.status(name, it)).transpose()?.unwrap_or_default();
         let state = match up {
-            _ if is_alive || (is_starting && status.running) => State::Running,
-            Some(record) if !seated || holder.is_some_and(|holder| record.is_behind(&holder)) => State::Exited,
-            _ if seated => State::Elsewhere,
-            _ => State::Stopped,
+            _ if is_alive || (is_starting && status.running) => AgentState::Running,
+            Some(record) if !seated || holder.is_some_and(|holder| record.is_behind(&holder)) => AgentState::Exited,
+            _ if seated => AgentState::Elsewhere,
+            _ => AgentState::Stopped,
         };
-        let dialogs = up.and_then(|record| harness::named(&record.harness)).map_or(&[][..], |it| it.dialogs());
+        let dialogs =
+            up.and_then(|record| harness::named(&record.harness)?.terminal()).map_or(&[][..], |it| it.dialogs());
         let screen = status.screen.unwrap_or_default();
-        Ok(Standing {
+        Ok(AgentStatus {
             name: name.clone(),
             state,
             seated,
             presence,
             launcher: up.map(|record| record.launcher.clone()),
             attach: up.and_then(|record| record.started.as_ref()?.attach.clone()),
-            dialog: dialogs.iter().find(|(words, _)| state == State::Running && screen.contains(words)).map(|it| it.1),
-            last_words: (state == State::Exited).then(|| last_lines(&screen)),
+            dialog: dialogs
+                .iter()
+                .find(|dialog| state == AgentState::Running && screen.contains(dialog.on_screen))
+                .map(|dialog| dialog.asks),
+            last_words: (state == AgentState::Exited).then(|| last_lines(&screen)),
         })
     }
 
@@ -93,18 +97,18 @@ impl Swarm<'_> {
     }
 
     /// Until each is seated or has exited, or the time is up. Tells of each change in a line.
-    pub fn wait(&self, names: &[Name], patience: Duration, tell: &dyn Fn(String)) -> Result<Vec<Standing>> {
+    pub fn wait(&self, names: &[Name], patience: Duration, tell: &dyn Fn(String)) -> Result<Vec<AgentStatus>> {
         let (deadline, mut told) = (Instant::now() + patience, BTreeSet::new());
         loop {
             let all = self.survey(names)?;
             for standing in &all {
                 let Some(news) = standing.news().filter(|news| told.insert(news.clone())) else { continue };
                 tell(news);
-                if standing.seated && standing.state == State::Running {
+                if standing.seated && standing.state == AgentState::Running {
                     self.note_conversation(&standing.name)?;
                 }
             }
-            if all.iter().all(|it| it.seated || it.state != State::Running) || Instant::now() >= deadline {
+            if all.iter().all(|it| it.seated || it.state != AgentState::Running) || Instant::now() >= deadline {
                 return Ok(all);
             }
             std::thread::sleep(LOOK_EVERY);
@@ -112,18 +116,18 @@ impl Swarm<'_> {
     }
 
     fn note_conversation(&self, name: &Name) -> Result<()> {
-        let _turn = self.wait_turn()?;
+        let _turn = self.lock()?;
         let (Some(mut record), Some(holder)) = (self.record(name)?, self.holder(name)?) else { return Ok(()) };
         if record.note(&holder) { self.save(name, &record) } else { Ok(()) }
     }
 }
 
-impl Standing {
+impl AgentStatus {
     fn news(&self) -> Option<String> {
         let (name, attach) = (&self.name, self.attach.as_deref().unwrap_or("see its launcher"));
         match (self.state, self.dialog, self.last_words.as_deref()) {
-            (State::Running, Some(about), _) => Some(format!("@{name} is asking {about}. To answer: {attach}")),
-            (State::Running, ..) if self.seated => Some(format!("@{name} is seated.")),
+            (AgentState::Running, Some(about), _) => Some(format!("@{name} is asking {about}. To answer: {attach}")),
+            (AgentState::Running, ..) if self.seated => Some(format!("@{name} is seated.")),
             (_, _, Some("")) => Some(format!("@{name} exited, and left no word.")),
             (_, _, Some(words)) => Some(format!("@{name} exited. The last that it showed:\n{words}")),
             _ => None,

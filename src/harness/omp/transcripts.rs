@@ -7,11 +7,11 @@ use serde_json::Value;
 
 use super::Omp;
 use crate::api::Speaker;
-use crate::harness::archive::{Archive, Header, Item, blocks, files_in, plain, time, tool_call, word};
+use crate::harness::transcripts::{Header, Item, Transcripts, blocks, files_in, plain, time, tool_call, word};
 
-impl Archive for Omp {
+impl Transcripts for Omp {
     /// How it names a project's folder depends on where the project is, so the header is what tells.
-    fn transcripts(&self, folder: &Path, _roots: &[PathBuf]) -> Vec<DirEntry> {
+    fn list(&self, folder: &Path, _roots: &[PathBuf]) -> Vec<DirEntry> {
         files_in(&folder.join("sessions"), 1, &|_| true)
     }
 

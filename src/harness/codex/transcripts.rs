@@ -9,14 +9,16 @@ use super::{Codex, NAME, queue};
 use crate::api::{Result, Speaker};
 use crate::control::{SessionInfo, SessionKey};
 use crate::harness::Status;
-use crate::harness::archive::{Archive, Attach, Header, Item, Sighted, files_in, plain, time, tool_call, word};
+use crate::harness::transcripts::{
+    Attach, Header, Item, LiveSession, Transcripts, files_in, plain, time, tool_call, word,
+};
 use crate::home;
 use crate::model::Name;
 use crate::model::session::{SessionState, StateSource};
 
-impl Archive for Codex {
+impl Transcripts for Codex {
     /// They are filed by day, so only a rollout's first line tells whether it is under a root.
-    fn transcripts(&self, folder: &Path, _roots: &[PathBuf]) -> Vec<DirEntry> {
+    fn list(&self, folder: &Path, _roots: &[PathBuf]) -> Vec<DirEntry> {
         let mut found = files_in(&folder.join("sessions"), 3, &|_| true);
         found.extend(files_in(&folder.join("archived_sessions"), 0, &|_| true));
         found
@@ -65,11 +67,11 @@ impl Archive for Codex {
 
     fn subagent(&self, folder: &Path, _transcript: &Path, id: &str) -> Option<PathBuf> {
         let end = format!("-{id}.jsonl");
-        let mut rollouts = self.transcripts(folder, &[]).into_iter();
+        let mut rollouts = self.list(folder, &[]).into_iter();
         rollouts.find(|entry| entry.file_name().to_string_lossy().ends_with(&end)).map(|entry| entry.path())
     }
 
-    fn open_sessions(&self, folder: &Path) -> Vec<(String, Sighted)> {
+    fn open_sessions(&self, folder: &Path) -> Vec<(String, LiveSession)> {
         let sighted = |(id, status)| {
             let state = match status {
                 Status::Idle => SessionState::Idle,
@@ -77,7 +79,7 @@ impl Archive for Codex {
                 Status::Waiting => SessionState::Waiting,
                 Status::Gone | Status::Unknown => return None,
             };
-            Some((id, Sighted { state, source: StateSource::AppServer, attended: true }))
+            Some((id, LiveSession { state, source: StateSource::AppServer, attended: true }))
         };
         queue::statuses(folder).into_iter().filter_map(sighted).collect()
     }

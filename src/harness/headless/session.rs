@@ -3,11 +3,11 @@
 
 use std::time::Duration;
 
-use super::{Channel, Event, Open, Permission};
+use super::{Event, OpenHeadless, Permission, RunningHarness};
 use crate::api::{Code, Error, Result};
 use crate::control::{DaemonClient, Hook, Opening, Park, Reply, Request, SessionInfo, SessionKey, Signal};
 use crate::envelope::{self, notice};
-use crate::harness::launch::Start;
+use crate::harness::LaunchOptions;
 use crate::harness::reset_time;
 use crate::home::credentials::SeatRef;
 use crate::home::{self, Env, Home};
@@ -16,9 +16,9 @@ use crate::model::Name;
 const PULSE: Duration = Duration::from_millis(100);
 
 /// Whoever answers for a turn. An error from any of these ends the turn, and the harness with it.
-pub trait Minder {
+pub trait TurnObserver {
     /// The harness runs, and is about to be given the prompt.
-    fn sending(&mut self, _channel: &Channel) -> Result<()> {
+    fn sending(&mut self, _channel: &RunningHarness) -> Result<()> {
         Ok(())
     }
 
@@ -30,7 +30,7 @@ pub trait Minder {
     fn permits(&mut self, permission: &Permission) -> Result<bool>;
 
     /// Several times a second.
-    fn pulse(&mut self, _channel: &Channel) -> Result<()> {
+    fn pulse(&mut self, _channel: &RunningHarness) -> Result<()> {
         Ok(())
     }
 }
@@ -58,12 +58,12 @@ pub struct Line {
     last_end: Option<Hook>,
 }
 
-pub struct Driven {
+pub struct HeadlessSession {
     pub line: Line,
-    open: Open,
-    start: Start,
+    open: OpenHeadless,
+    start: LaunchOptions,
     /// The harness runs only during a turn, and until it has saved something to resume.
-    channel: Option<Channel>,
+    channel: Option<RunningHarness>,
     pub is_saved: bool,
     /// Goes ahead of the next prompt.
     pub preface: Option<String>,
@@ -131,16 +131,22 @@ impl Line {
     }
 }
 
-impl Driven {
+impl HeadlessSession {
     /// Starts the harness. No model is called yet.
-    pub fn open(harness: &Name, open: Open, start: Start, home: &Home, env: &Env) -> Result<Driven> {
+    pub fn open(
+        harness: &Name,
+        open: OpenHeadless,
+        start: LaunchOptions,
+        home: &Home,
+        env: &Env,
+    ) -> Result<HeadlessSession> {
         let channel = open(&start, env)?;
         let key = SessionKey { harness: harness.clone(), id: channel.session.clone() };
         let project = Some(start.dir.clone());
         let session = SessionInfo { key, pid: Some(std::process::id()), project, folder: None };
         let line = Line { home: home.clone(), env: env.clone(), session, last_end: None };
         let is_saved = start.resume.is_some();
-        Ok(Driven { line, open, start, channel: Some(channel), is_saved, preface: None })
+        Ok(HeadlessSession { line, open, start, channel: Some(channel), is_saved, preface: None })
     }
 
     pub fn has_conversation(&self) -> bool {
@@ -153,13 +159,13 @@ impl Driven {
     }
 
     /// Gives the model's last words.
-    pub fn turn(&mut self, Wake { text, run_id }: Wake, minder: &mut dyn Minder) -> Result<String> {
+    pub fn turn(&mut self, Wake { text, run_id }: Wake, observer: &mut dyn TurnObserver) -> Result<String> {
         let turn = home::nonce();
         // At once, since a harness may be slower to start than the daemon is to give a wake up.
         self.line.tell(Signal::Working, &turn);
-        let (outcome, run_id) = match self.send(&text, minder) {
+        let (outcome, run_id) = match self.send(&text, observer) {
             Ok(mut channel) => {
-                let followed = self.follow(&mut channel, &text, &turn, minder);
+                let followed = self.follow(&mut channel, &text, &turn, observer);
                 match followed {
                     Ok(_) => self.channel = Some(channel),
                     Err(_) => channel.cut_off(),
@@ -176,12 +182,12 @@ impl Driven {
         outcome
     }
 
-    fn send(&mut self, wake: &str, minder: &mut dyn Minder) -> Result<Channel> {
+    fn send(&mut self, wake: &str, observer: &mut dyn TurnObserver) -> Result<RunningHarness> {
         let resume = Some(self.line.session.key.id.clone());
-        let reopen = || (self.open)(&Start { resume, ..self.start.clone() }, &self.line.env);
+        let reopen = || (self.open)(&LaunchOptions { resume, ..self.start.clone() }, &self.line.env);
         let mut channel = self.channel.take().map_or_else(reopen, Ok)?;
         let wake = (!wake.is_empty()).then(|| format!("{}\n{wake}", notice::NOT_THE_USER));
-        minder.sending(&channel)?;
+        observer.sending(&channel)?;
         channel.send(&self.preface.iter().cloned().chain(wake).collect::<Vec<_>>().join("\n\n"))?;
         Ok(channel)
     }
@@ -189,19 +195,19 @@ impl Driven {
     /// The inner result is how the turn ended by itself.
     fn follow(
         &mut self,
-        channel: &mut Channel,
+        channel: &mut RunningHarness,
         wake: &str,
         turn: &str,
-        minder: &mut dyn Minder,
+        observer: &mut dyn TurnObserver,
     ) -> Result<Result<String>> {
         let outcome = loop {
             let event = channel.next(PULSE)?;
             let signal = match event {
                 None => None,
-                Some(Event::Begun) => minder.taken().map(|()| None)?,
+                Some(Event::Begun) => observer.taken().map(|()| None)?,
                 Some(Event::Taken) => {
                     self.preface = None;
-                    minder.taken()?;
+                    observer.taken()?;
                     Some(Signal::Prompt { tags: envelope::opening_tags(wake) })
                 }
                 Some(Event::Answered) => {
@@ -210,7 +216,7 @@ impl Driven {
                 }
                 Some(Event::Permission(permission)) => {
                     self.line.tell(Signal::Permission, turn);
-                    let is_allowed = minder.permits(&permission)?;
+                    let is_allowed = observer.permits(&permission)?;
                     channel.answer(&permission, is_allowed)?;
                     Some(Signal::Working)
                 }
@@ -218,10 +224,10 @@ impl Driven {
                 Some(Event::Failed(why)) => break Err(Error::new(Code::HarnessFailed, why, "aboard doctor")),
             };
             signal.into_iter().for_each(|signal| self.line.tell(signal, turn));
-            minder.pulse(channel)?;
+            observer.pulse(channel)?;
         };
-        // For its cost. The turn is over, whatever the minder makes of it.
-        let _ = minder.pulse(channel);
+        // For its cost. The turn is over, whatever the observer makes of it.
+        let _ = observer.pulse(channel);
         Ok(outcome)
     }
 }

@@ -6,18 +6,18 @@ use std::sync::Arc;
 use super::Device;
 use super::enrolment::Enrolment;
 use crate::control::SessionKey;
-use crate::harness::archive::Sighted;
+use crate::harness::transcripts::LiveSession;
 use crate::model::session::StateSource;
 
 /// Gives the open sessions that the daemon knows from their hooks and runners.
-pub type Hooked = Arc<dyn Fn() -> Vec<(SessionKey, Sighted)> + Send + Sync>;
+pub type KnownSessions = Arc<dyn Fn() -> Vec<(SessionKey, LiveSession)> + Send + Sync>;
 
-pub type Sightings = BTreeMap<SessionKey, Sighted>;
+pub type LiveSessions = BTreeMap<SessionKey, LiveSession>;
 
 impl Device {
     /// A runner knows best, then the harness's own channel, since its hooks leave things out.
-    pub(super) fn sightings(&self, enrolment: &Enrolment) -> Sightings {
-        let mut found = Sightings::new();
+    pub(super) fn live_sessions(&self, enrolment: &Enrolment) -> LiveSessions {
+        let mut found = LiveSessions::new();
         for (key, sighted) in (self.hooked)() {
             // After `/clear`, omp's is its own id, a dot, and more.
             let id = key.id.split('.').next().unwrap_or_default().to_owned();

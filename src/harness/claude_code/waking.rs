@@ -1,0 +1,47 @@
+//! Claude Code's side of waking: whether a session is idle, and getting it to park a new hook.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use super::{ClaudeCode, session_registry};
+use crate::control::SessionInfo;
+use crate::harness::{Probe, ProbeAnswer, Status, WakeMethod, Waking};
+use crate::home::{Home, files};
+use crate::model::chain::sha256;
+
+pub fn rewake_folder(home: &Home) -> PathBuf {
+    home.state.join("bells")
+}
+
+/// A file that the session watches. Writing to it runs our FileChanged hook, which parks.
+pub fn rewake_file(home: &Home, session_id: &str) -> PathBuf {
+    rewake_folder(home).join(&sha256(session_id)[..24])
+}
+
+impl Waking for ClaudeCode {
+    fn method(&self) -> WakeMethod {
+        WakeMethod::RewakeHook
+    }
+
+    /// Hooks alone cannot tell: no hook follows a blocked prompt, and a queued prompt starts its turn with none.
+    fn probe(&self, session: &SessionInfo, _probe: &Probe) -> ProbeAnswer {
+        let status = match registered_status(session).as_deref() {
+            Some("idle") => Status::Idle,
+            Some("busy") => Status::Busy,
+            Some("waiting") => Status::Waiting,
+            _ => Status::Unknown,
+        };
+        ProbeAnswer { status, ..ProbeAnswer::default() }
+    }
+
+    fn request_hook(&self, session: &SessionInfo, home: &Home) {
+        if let Ok(mut file) = files::open_private(&rewake_file(home, &session.key.id)) {
+            let _ = file.write_all(b".");
+        }
+    }
+}
+
+fn registered_status(session: &SessionInfo) -> Option<String> {
+    let entry = session_registry::entry(session.folder.as_ref()?, session.pid?)?;
+    (entry.session_id == session.key.id).then_some(entry.status)
+}

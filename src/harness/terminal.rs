@@ -1,0 +1,44 @@
+//! The capability of being opened in a terminal by aboard, for a swarm or for `dispatch open`.
+
+use super::LaunchOptions;
+use crate::control::SessionInfo;
+
+pub trait Terminal: Sync {
+    /// The arguments that open the harness and submit this prompt.
+    fn arguments(&self, options: &LaunchOptions, prompt: &str) -> Vec<String>;
+
+    /// The name and value of a variable that carries the prompt, where no argument can.
+    fn prompt_variable(&self, _options: &LaunchOptions, _prompt: &str) -> Option<(&'static str, String)> {
+        None
+    }
+
+    /// The arguments that resume a session with no prompt.
+    fn resume_arguments(&self, id: &str) -> Vec<String> {
+        vec![format!("--resume={id}")]
+    }
+
+    /// The URL that asks the harness's desktop app to show a session.
+    fn desktop_url(&self, _id: &str) -> Option<String> {
+        None
+    }
+
+    fn dialogs(&self) -> &'static [Dialog] {
+        &[]
+    }
+
+    /// Whether a session runs on after its terminal has closed.
+    fn session_outlives_terminal(&self) -> bool {
+        false
+    }
+
+    /// Ends the work of a session that has outlived its terminal.
+    fn interrupt(&self, _session: &SessionInfo) {}
+}
+
+/// A question that a harness may ask before it takes its first prompt.
+pub struct Dialog {
+    /// Words by which the question is recognised on the screen.
+    pub on_screen: &'static str,
+    /// Completes the sentence "@NAME is asking …".
+    pub asks: &'static str,
+}
