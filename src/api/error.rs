@@ -203,6 +203,7 @@ codes! {
     DeliveryStuck = (500, No),
     ModelFails = (500, No),
     TurnSilent = (500, No),
+    DialogOpen = (500, No),
     QuietBacklog = (500, No),
     CheckSkipped = (500, No),
 }

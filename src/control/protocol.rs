@@ -227,6 +227,10 @@ pub enum Trouble {
     SilentTurn {
         since: Time,
     },
+    /// Mail has waited since this time, behind a permission prompt or another dialog.
+    Dialog {
+        since: Time,
+    },
     /// This many quiet messages were passed over by a digest, and are still unread.
     Backlog {
         seat: SeatRef,
@@ -252,6 +256,8 @@ pub enum RestartPlan {
     At(Time),
     /// A pause or the delivery mode holds wakes.
     Held,
+    /// That depends on the state of its seats, which the daemon cannot fetch just now.
+    AwaitsServer,
     GivenUp,
     /// The person typed that turn's prompt, and it had nothing to do with a board.
     NotOurs,

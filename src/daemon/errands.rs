@@ -1,6 +1,6 @@
 //! The daemon's dealings with the harnesses and their processes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
@@ -8,8 +8,8 @@ use std::time::Duration;
 use super::driver::Daemon;
 use super::machine::{HarnessFolder, HarnessRequest, Input, Machine};
 use crate::api::Code;
-use crate::control::SessionInfo;
-use crate::harness;
+use crate::control::{SessionInfo, SessionKey};
+use crate::harness::{self, Pusher};
 use crate::home;
 use crate::model::Time;
 
@@ -18,14 +18,21 @@ const LONGEST_SEARCH_INTERVAL: Duration = Duration::from_mins(1);
 
 /// Makes the requests for one harness, in order.
 pub fn work(daemon: &Arc<Daemon>, requests: &Receiver<(SessionInfo, HarnessRequest)>) {
+    let mut with_stale_wakes = BTreeSet::new();
     for (session, request) in requests {
-        if let Some(answer) = ask(daemon, session, request) {
+        if let Some(answer) = ask(daemon, session, request, &mut with_stale_wakes) {
             daemon.feed(answer);
         }
     }
 }
 
-fn ask(daemon: &Daemon, session: SessionInfo, request: HarnessRequest) -> Option<Input> {
+/// `with_stale_wakes` are the sessions whose queues may still hold a wake that could not be withdrawn.
+fn ask(
+    daemon: &Daemon,
+    session: SessionInfo,
+    request: HarnessRequest,
+    with_stale_wakes: &mut BTreeSet<SessionKey>,
+) -> Option<Input> {
     let waking = harness::named(&session.key.harness)?.waking();
     match request {
         HarnessRequest::Probe(id, probe) => {
@@ -33,14 +40,19 @@ fn ask(daemon: &Daemon, session: SessionInfo, request: HarnessRequest) -> Option
             Some(Input::Probed { session: session.key, id, answer })
         }
         HarnessRequest::Push { key, text } => {
+            if with_stale_wakes.remove(&session.key) {
+                // If this fails too, the push still goes. A marked second copy is better than a deaf session.
+                withdraw(waking?.pusher()?, &session);
+            }
             let error = waking?.pusher()?.push(&session, &key, &text).err()?;
             tracing::warn!("push failed session={}: {error}", session.key);
             // After any other error the wake may have gone through, and a probe finds out.
             (error.code == Code::WakeRefused).then_some(Input::PushRefused { session: session.key, key })
         }
         HarnessRequest::Withdraw => {
-            let error = waking?.pusher()?.withdraw(&session).err()?;
-            tracing::warn!("a wake could not be withdrawn session={}: {error}", session.key);
+            if !withdraw(waking?.pusher()?, &session) {
+                with_stale_wakes.insert(session.key);
+            }
             None
         }
         HarnessRequest::RunHook => {
@@ -48,6 +60,14 @@ fn ask(daemon: &Daemon, session: SessionInfo, request: HarnessRequest) -> Option
             None
         }
     }
+}
+
+/// False if it failed.
+fn withdraw(pusher: &dyn Pusher, session: &SessionInfo) -> bool {
+    let outcome = pusher.withdraw(session);
+    outcome
+        .inspect_err(|error| tracing::warn!("a wake could not be withdrawn session={}: {error}", session.key))
+        .is_ok()
 }
 
 /// Closes the sessions of harnesses that were killed.

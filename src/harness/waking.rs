@@ -68,6 +68,8 @@ pub struct ProbeAnswer {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Status {
     Idle,
+    /// Idle, after a turn whose model call failed.
+    Failed,
     Busy,
     /// On a permission prompt or another dialog.
     Waiting,

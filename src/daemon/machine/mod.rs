@@ -15,8 +15,9 @@
 //! | `recovery` | When a turn whose model call failed is started again |
 //!
 //! Two rules keep a session from stalling. After every input, the session works out what is due from its state alone,
-//! so a missed event delays a wake and does not lose it. And whatever waits for another process does so through
-//! `Step::is_due`, which sets an alarm, so no wait is without an end.
+//! so a missed event delays a wake and does not lose it. And whatever waits for an answer does so through
+//! `Step::is_due`, which sets an alarm. Only a turn that the harness vouches for, and a dialog, are waited for without
+//! end, and `doctor` is told of those.
 
 mod activity;
 mod calls;

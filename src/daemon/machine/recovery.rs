@@ -9,17 +9,17 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::activity::{Ending, TurnEnd};
-use super::seats::Seats;
+use super::seats::{Seat, Seats};
 use crate::control::RestartPlan;
 use crate::home::credentials::SeatRef;
 use crate::model::Time;
 use crate::model::backoff::Backoff;
 
 const RESTART_BACKOFF: Backoff = Backoff { first: Duration::from_mins(1), longest: Duration::from_mins(30) };
-/// Counted from the first failure, or from the end of the limit if the harness names one.
+/// Counted from the failure that called for restarts, or from the end of the limit if the harness names one.
 const KEEP_TRYING_FOR: Duration = Duration::from_hours(24);
 /// Holds even if each failure names a later end. The longest usage limit is a week's.
-const LONGEST_OUTAGE: Duration = Duration::from_hours(9 * 24);
+const LONGEST_TRYING: Duration = Duration::from_hours(9 * 24);
 /// Allows for clocks that differ, and lets a harness that goes on by itself after a limit do so first.
 const AFTER_RESET: Duration = Duration::from_secs(30);
 /// A turn that worked for this long before it failed has met a new outage. A shorter one may fail in the same place
@@ -39,9 +39,15 @@ pub struct Recovery {
 #[derive(Serialize, Deserialize)]
 struct Outage {
     began_at: Time,
+    /// When a turn last failed that was not itself a restart. New work gets its own day of restarts.
+    trying_since: Time,
     last_try_at: Time,
     restarts: u32,
+    /// The last turn was begun by a restart.
+    is_restarting: bool,
+    /// When the limit ends, as the last failure said; and the latest end that any has named.
     resets_at: Option<Time>,
+    latest_reset: Time,
 }
 
 impl Recovery {
@@ -56,10 +62,7 @@ impl Recovery {
     pub fn note_turn_end(&mut self, end: &TurnEnd, now: Time) {
         match end.ending {
             _ if !end.is_latest => {}
-            Ending::Failed => {
-                self.outage.take_if(|_| end.worked_for >= REAL_PROGRESS);
-                self.note_failure(end.resets_at, now);
-            }
+            Ending::Failed => self.note_failed_turn(end, now),
             // Esc is the person's decision, and must not be undone.
             Ending::Stop | Ending::Interrupted { .. } => *self = Recovery::default(),
             // The work goes on in a later turn, when the background's result comes.
@@ -69,16 +72,37 @@ impl Recovery {
         }
     }
 
+    fn note_failed_turn(&mut self, end: &TurnEnd, now: Time) {
+        // A harness that retries a call by itself tells of each failure, though the turn is counted once.
+        if let Some(outage) = self.outage.as_mut().filter(|outage| !end.was_running && !outage.is_restarting) {
+            return outage.note_try(end.resets_at.or(outage.resets_at), now);
+        }
+        let has_recovered = |outage: &mut Outage| match outage.is_restarting {
+            true => end.worked_for >= REAL_PROGRESS,
+            false => end.has_output,
+        };
+        self.outage.take_if(has_recovered);
+        self.note_failure(end.resets_at, now);
+    }
+
     pub fn note_failure(&mut self, resets_at: Option<Time>, now: Time) {
-        let outage = self.outage.get_or_insert(Outage { began_at: now, last_try_at: now, restarts: 0, resets_at });
-        outage.last_try_at = now;
-        outage.resets_at = resets_at.or(outage.resets_at);
+        let outage = self.outage.get_or_insert_with(|| Outage::beginning_at(now));
+        if !outage.is_restarting {
+            outage.trying_since = now;
+        }
+        outage.is_restarting = false;
+        outage.note_try(resets_at, now);
     }
 
     /// Returns which restart this is. It counts when it is sent, so that one that starts no turn also backs off.
     pub fn note_restart(&mut self, now: Time) -> u32 {
         let Some(outage) = &mut self.outage else { return 0 };
+        // Time in which restarts were held, or the session was closed, must not use up the day.
+        if now > outage.next_try() + RESTART_BACKOFF.longest {
+            outage.trying_since = now;
+        }
         outage.restarts += 1;
+        outage.is_restarting = true;
         outage.last_try_at = now;
         outage.restarts
     }
@@ -91,16 +115,18 @@ impl Recovery {
     pub fn plan(&self, seats: &Seats, is_headless: bool) -> Option<RestartPlan> {
         let outage = self.outage.as_ref()?;
         let concerns_all = is_headless || self.is_on_launch_prompt;
-        let mut concerned = (seats.iter())
+        let concerned: Vec<&Seat> = (seats.iter())
             .filter(|seat| concerns_all || self.working_for.contains(&seat.at) || seat.mailbox.has_active_task())
-            .peekable();
+            .collect();
         let next_try = outage.next_try();
-        Some(if concerned.peek().is_none() {
-            RestartPlan::NotOurs
-        } else if next_try > outage.last_chance() {
+        Some(if next_try > outage.last_chance() && !concerned.is_empty() {
             RestartPlan::GivenUp
-        } else if concerned.any(|seat| seat.mailbox.allows_wakes()) {
+        } else if concerned.iter().any(|seat| seat.mailbox.allows_wakes()) {
             RestartPlan::At(next_try)
+        } else if seats.iter().any(|seat| seat.mailbox.snapshot().is_none()) {
+            RestartPlan::AwaitsServer
+        } else if concerned.is_empty() {
+            RestartPlan::NotOurs
         } else {
             RestartPlan::Held
         })
@@ -108,6 +134,24 @@ impl Recovery {
 }
 
 impl Outage {
+    fn beginning_at(now: Time) -> Outage {
+        Outage {
+            began_at: now,
+            trying_since: now,
+            last_try_at: now,
+            restarts: 0,
+            is_restarting: false,
+            resets_at: None,
+            latest_reset: now,
+        }
+    }
+
+    fn note_try(&mut self, resets_at: Option<Time>, now: Time) {
+        self.last_try_at = now;
+        self.resets_at = resets_at;
+        self.latest_reset = self.latest_reset.max(resets_at.unwrap_or_default());
+    }
+
     fn next_try(&self) -> Time {
         // A limit that is always about to end must not lead to a tight loop.
         match self.resets_at.filter(|at| *at >= self.last_try_at + RESTART_BACKOFF.first) {
@@ -117,7 +161,6 @@ impl Outage {
     }
 
     fn last_chance(&self) -> Time {
-        let counted_from = self.began_at.max(self.resets_at.unwrap_or_default());
-        (counted_from + KEEP_TRYING_FOR).min(self.began_at + LONGEST_OUTAGE)
+        (self.trying_since.max(self.latest_reset) + KEEP_TRYING_FOR).min(self.trying_since + LONGEST_TRYING)
     }
 }

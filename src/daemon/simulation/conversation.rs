@@ -27,12 +27,21 @@ pub enum Kind {
 /// What a session, its model or its person does next, if it can.
 #[derive(Clone, Copy, Debug)]
 pub enum Move {
-    Type { is_blocked: bool },
-    TakeWake { is_blocked: bool },
+    Type {
+        is_blocked: bool,
+    },
+    TakeWake {
+        is_blocked: bool,
+    },
     UseTool,
+    AskPermission,
     Finish,
+    /// In Claude Code: it finishes, and leaves work running in the background.
+    FinishAmidWork,
     Esc,
     Fail,
+    /// In Claude Code: a menu such as `/model`, behind which wakes queue.
+    OpenDialog(bool),
 }
 
 /// A message or a notice, by its board and number.
@@ -55,12 +64,18 @@ pub struct Conversation {
     /// What it says of the usage limit when a model call fails.
     pub resets_at: Option<Time>,
     pub is_queue_paused: bool,
+    pub has_dialog_open: bool,
+    pub has_background_work: bool,
+    /// It cannot be asked, though its kind usually can.
+    pub is_unlisted: bool,
 
     /// Each item in the conversation, and whether it came marked as a second delivery.
     pub shown: Vec<(Item, bool)>,
     pub answered: BTreeSet<Item>,
     /// What was in the conversation when something happened that hid its fate from the daemon.
     pub in_doubt: BTreeSet<Item>,
+    /// What was in the conversation when its turn ended in Esc, or looked so to the daemon. It may stay unanswered.
+    pub interrupted: BTreeSet<Item>,
     /// Every wake that started a turn.
     pub wakes_taken: Vec<String>,
     /// A wake's turn has failed, and the daemon was told.
@@ -70,6 +85,7 @@ pub struct Conversation {
     /// The keys of the pushes in the conversation, and whether the model has answered each.
     pushes: Vec<(String, bool)>,
     turn: Option<Turn>,
+    has_last_turn_failed: bool,
     counter: u32,
 }
 
@@ -114,14 +130,19 @@ impl Conversation {
             loses_next_ending: false,
             resets_at: None,
             is_queue_paused: false,
+            has_dialog_open: false,
+            has_background_work: false,
+            is_unlisted: false,
             shown: Vec::new(),
             answered: BTreeSet::new(),
             in_doubt: BTreeSet::new(),
+            interrupted: BTreeSet::new(),
             wakes_taken: Vec::new(),
             awaits_restart: false,
             queue: VecDeque::new(),
             pushes: Vec::new(),
             turn: None,
+            has_last_turn_failed: false,
             counter: 0,
         };
         new.open(number, Opening::Fresh);
@@ -130,9 +151,12 @@ impl Conversation {
 
     pub fn open(&mut self, pid: u32, opening: Opening) {
         self.process.pid = pid;
+        // A restart that was under way, and whose model had answered, is not made again.
+        self.awaits_restart &= self.turn.is_none();
         self.turn = None;
         self.is_held_up = false;
-        self.awaits_restart = false;
+        self.has_dialog_open = false;
+        self.has_background_work = false;
         self.hooks.clear();
         self.doubt_all();
         // Only Codex keeps its queue on disk.
@@ -164,11 +188,7 @@ impl Conversation {
     }
 
     pub fn has_wake_to_take(&self) -> bool {
-        self.is_idle() && !self.queue.is_empty() && !self.is_queue_paused
-    }
-
-    pub fn has_shown(&self, item: &Item) -> bool {
-        self.shown.iter().any(|(shown, _)| shown == item)
+        self.is_idle() && !self.queue.is_empty() && !self.is_queue_paused && !self.has_dialog_open
     }
 
     fn doubt_all(&mut self) {
@@ -195,19 +215,27 @@ impl Conversation {
         let has_terminal = self.kind != Kind::Headless;
         match (next, self.is_idle()) {
             _ if !self.is_ready() => {}
+            (Move::OpenDialog(is_open), true) if self.kind == Kind::Claude => self.has_dialog_open = is_open,
+            _ if self.has_dialog_open => {}
             (Move::Type { is_blocked }, true) if has_terminal => self.submit("", is_blocked),
             (Move::Type { .. }, false) if self.kind == Kind::Claude => self.tell_of_prompt(""),
             (Move::TakeWake { is_blocked }, true) if !self.is_queue_paused => self.take_wake(is_blocked),
             (Move::UseTool, false) => self.use_tool(),
-            (Move::Finish, false) => {
+            (Move::AskPermission, false) if self.kind != Kind::OldestClaude => {
+                self.answer();
+                self.run_hook(Some(Signal::Permission), None);
+            }
+            (Move::Finish | Move::FinishAmidWork, false) => {
                 self.answer();
                 self.awaits_restart = false;
-                self.end(Signal::Stop);
+                self.has_background_work |= self.kind == Kind::Claude && matches!(next, Move::FinishAmidWork);
+                self.end(if self.has_background_work { Signal::StopAmidWork } else { Signal::Stop });
             }
             (Move::Esc, false) if has_terminal => self.interrupt(),
             (Move::Fail, false) => {
                 let is_wake = self.turn.as_ref().is_some_and(|turn| turn.is_wake);
                 self.awaits_restart |= is_wake;
+                self.has_last_turn_failed = true;
                 self.end(Signal::Failed);
             }
             _ => {}
@@ -231,6 +259,7 @@ impl Conversation {
     }
 
     fn begin(&mut self, text: &str, is_wake: bool, is_blocked: bool) {
+        self.has_last_turn_failed = false;
         self.turn = Some(Turn {
             id: format!("turn-{}", self.counter),
             is_wake,
@@ -271,7 +300,7 @@ impl Conversation {
         if let Some(length) = self.turn.as_ref().and_then(|turn| turn.rewinds_to) {
             self.shown.truncate(length);
         }
-        self.awaits_restart = false;
+        self.note_interruption();
         self.is_queue_paused = self.kind == Kind::CodexAlone;
         self.end(Signal::Interrupted { rewinds: self.kind.is_claude() });
     }
@@ -285,7 +314,7 @@ impl Conversation {
             Kind::EarlierClaude if is_esc => self.end_untold(),
             Kind::Claude if is_esc => self.run_hook(Some(signal), None),
             Kind::Claude | Kind::EarlierClaude => {
-                if self.kind == Kind::Claude && signal == Signal::Stop {
+                if self.kind == Kind::Claude && signal != Signal::Failed {
                     self.park(Park::Spare);
                 }
                 self.run_hook(Some(signal), Some(Park::Plain));
@@ -302,9 +331,15 @@ impl Conversation {
         self.turn = None;
     }
 
+    /// Even a Codex that can be asked says how a turn ended only until the next one begins.
     fn end_untold(&mut self) {
-        self.awaits_restart = false;
+        self.note_interruption();
         self.doubt_all();
+    }
+
+    fn note_interruption(&mut self) {
+        self.awaits_restart = false;
+        self.interrupted.extend(self.shown.iter().map(|(item, _)| item.clone()));
     }
 
     /// Adds a delivery's items to the conversation.
@@ -352,15 +387,18 @@ impl Conversation {
     }
 
     /// As when a hook is killed between the daemon's reply and its own exit.
-    pub fn lose_queued_wakes(&mut self) {
-        self.queue.clear();
+    pub fn lose_queued_wakes(&mut self) -> Vec<String> {
+        self.queue.drain(..).map(|wake| wake.text).collect()
     }
 
     pub fn probe(&self, probe: &Probe) -> ProbeAnswer {
         let status = match self.kind {
             Kind::OldestClaude | Kind::CodexAlone | Kind::Omp | Kind::Headless => return ProbeAnswer::default(),
-            _ if self.is_idle() && !self.is_held_up => Status::Idle,
-            _ => Status::Busy,
+            _ if self.is_unlisted => return ProbeAnswer::default(),
+            _ if self.has_dialog_open => Status::Waiting,
+            _ if !self.is_idle() || self.is_held_up || self.has_background_work => Status::Busy,
+            Kind::Codex if self.has_last_turn_failed => Status::Failed,
+            _ => Status::Idle,
         };
         let key = &probe.push_key;
         let push = match self.pushes.iter().find(|(known, _)| Some(known) == key.as_ref()) {
@@ -368,7 +406,7 @@ impl Conversation {
             Some((_, true)) => PushStatus::Answered,
             Some((_, false)) => PushStatus::InConversation,
             None if self.queue.iter().any(|wake| wake.push_key == *key) => PushStatus::Queued,
-            None if status == Status::Idle => PushStatus::Absent,
+            None if status != Status::Busy => PushStatus::Absent,
             None => PushStatus::Unknown,
         };
         ProbeAnswer { status, push }

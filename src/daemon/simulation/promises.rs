@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::conversation::{Conversation, Kind, Move};
 use super::world::World;
-use crate::control::Reply;
+use crate::control::{Reply, RestartPlan, Trouble};
 use crate::daemon::machine::{Effect, HarnessRequest, ServerRequest};
 use crate::envelope::{CONTEXT_BYTES, WAKE_BYTES};
 
@@ -63,6 +63,7 @@ pub fn check_progress(world: &mut World) -> Result<(), String> {
     for session in &mut world.sessions {
         session.loses_next_push = false;
         session.loses_next_ending = false;
+        session.has_dialog_open = false;
     }
     world.settle();
     let requests_before = world.requests;
@@ -98,18 +99,35 @@ fn count_wakes(world: &World) -> usize {
     world.sessions.iter().map(|session| session.wakes_taken.len()).sum()
 }
 
-fn first_stall(World { sessions, server, .. }: &mut World) -> Option<String> {
-    // Only the person can start a turn in these two, and `doctor` says so.
-    let can_be_woken = |session: &&Conversation| session.kind != Kind::OldestClaude && !session.is_queue_paused;
-    for session in sessions.iter().filter(can_be_woken) {
+fn first_stall(world: &mut World) -> Option<String> {
+    let report = world.report();
+    let World { sessions, server, .. } = world;
+    for session in sessions.iter() {
+        let kind = session.kind;
+        let reported = report.sessions.iter().find(|it| it.key.id == session.id);
+        let is_reported = |which: fn(&Trouble) -> bool| reported.is_some_and(|it| it.troubles.iter().any(which));
+        // Only the person can start a turn in these, so what must hold is that `doctor` tells them to.
+        let needs_person = kind == Kind::OldestClaude || session.is_queue_paused;
+        let is_person_told = (needs_person
+            && is_reported(|it| matches!(it, Trouble::NotWoken(_) | Trouble::ModelFails { .. })))
+            || (kind == Kind::CodexAlone && is_reported(|it| matches!(it, Trouble::Dialog { .. })))
+            || is_reported(|it| {
+                matches!(it, Trouble::ModelFails { restart: RestartPlan::NotOurs | RestartPlan::Held, .. })
+            });
+
         for seat in &session.seats {
-            let is_unshown = |seq: &i64| !session.has_shown(&(seat.board.clone(), *seq));
-            if let Some(seq) = server.waking_mail(seat).into_iter().find(is_unshown) {
-                return Some(format!("#{seq} on {} never woke {:?}", seat.board, session.kind));
+            for seq in server.waking_mail(seat) {
+                let item = (seat.board.clone(), seq);
+                let is_shown = session.shown.iter().any(|(shown, _)| *shown == item);
+                let is_settled = session.answered.contains(&item) || (is_shown && session.interrupted.contains(&item));
+                if !is_settled && !(is_person_told && (is_shown || needs_person || kind == Kind::CodexAlone)) {
+                    return Some(format!("no model answered #{seq} on {} in {kind:?}: {reported:?}", seat.board));
+                }
             }
         }
-        if session.awaits_restart && session.seats.iter().all(|seat| server.allows_wakes(seat)) {
-            return Some(format!("the failed turn of {:?} was never restarted", session.kind));
+        let may_restart = !needs_person && session.seats.iter().all(|seat| server.allows_wakes(seat));
+        if session.awaits_restart && may_restart {
+            return Some(format!("the failed turn of {kind:?} was never restarted: {reported:?}"));
         }
     }
     None

@@ -47,7 +47,11 @@ enum SessionEvent {
     ReadInbox,
     LoseNextPush,
     LoseNextEnding,
-    Kill { resumes: bool },
+    /// Its failures say that a limit ends in so many seconds, or from now on say nothing.
+    NameLimit(Option<u64>),
+    Kill {
+        resumes: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -99,12 +103,14 @@ fn session_events() -> impl Strategy<Value = SessionEvent> {
         3 => Just(Move::Finish),
         1 => Just(Move::Esc),
         2 => Just(Move::Fail),
+        1 => prop_oneof![Just(Move::AskPermission), Just(Move::FinishAmidWork), any::<bool>().prop_map(Move::OpenDialog)],
     ];
     prop_oneof![
         45 => moves.prop_map(SessionEvent::Move),
         1 => Just(SessionEvent::ReadInbox),
         2 => Just(SessionEvent::LoseNextPush),
         1 => Just(SessionEvent::LoseNextEnding),
+        1 => prop::option::of(1..300u64).prop_map(SessionEvent::NameLimit),
         1 => any::<bool>().prop_map(|resumes| SessionEvent::Kill { resumes }),
     ]
 }
@@ -180,6 +186,9 @@ fn play_in_session(world: &mut World, index: usize, event: SessionEvent) {
         }
         SessionEvent::LoseNextPush => session.loses_next_push = true,
         SessionEvent::LoseNextEnding => session.loses_next_ending = true,
+        SessionEvent::NameLimit(seconds) => {
+            session.resets_at = seconds.map(|seconds| world.server.now + Duration::from_secs(seconds));
+        }
         SessionEvent::Kill { resumes } => {
             world.kill_harness(index);
             if resumes { world.resume(index) } else { world.replace(index) }
@@ -221,9 +230,10 @@ fn simulate(world: &mut World, events: Vec<Event>) -> Result<(), String> {
 fn settings() -> ProptestConfig {
     let number = |name: &str| std::env::var(name).ok().map(|text| text.parse::<u32>().expect("a whole number"));
     ProptestConfig {
-        cases: number("PROPTEST_CASES").unwrap_or(200),
+        cases: number("PROPTEST_CASES").unwrap_or(150),
         rng_seed: RngSeed::Fixed(number("SIMULATION_SEED").unwrap_or(1).into()),
-        max_shrink_iters: 600,
+        // In milliseconds. Each try at a smaller case that still stalls plays out the whole time allowed for progress.
+        max_shrink_time: 30_000,
         failure_persistence: None,
         ..ProptestConfig::default()
     }

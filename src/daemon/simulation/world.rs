@@ -205,7 +205,7 @@ impl<'a, 'tx> World<'a, 'tx> {
                 self.daemon.from_harness = Some(Input::Probed { session: info.key, id, answer });
             }
             HarnessRequest::Push { key, text } => session.note_push(key, text),
-            HarnessRequest::Withdraw => session.lose_queued_wakes(),
+            HarnessRequest::Withdraw => _ = session.lose_queued_wakes(),
             HarnessRequest::RunHook if session.kind.watches_a_file() && session.is_idle() => {
                 session.park(Park::Requested)
             }

@@ -218,8 +218,9 @@ fn status(server: &mut AppServer, thread: &str) -> Result<Option<Status>, Fault>
     let status = server.call::<Read>("thread/read", json!({"threadId": thread}))?.thread.status;
     Ok(match &*status.r#type {
         "notLoaded" => None,
-        // A failed turn leaves `systemError` until the next one starts.
-        "idle" | "systemError" => Some(Status::Idle),
+        "idle" => Some(Status::Idle),
+        // A failed turn leaves this until the next one starts.
+        "systemError" => Some(Status::Failed),
         "active" if status.active_flags.is_empty() => Some(Status::Busy),
         "active" => Some(Status::Waiting),
         _ => Some(Status::Unknown),
@@ -237,9 +238,10 @@ fn push_status(server: &mut AppServer, thread: &str, key: &str, status: Status) 
         r#type: String,
         client_id: Option<String>,
     }
+    let is_idle = matches!(status, Status::Idle | Status::Failed);
     let queue: Page<Submission> = server.call("thread/queue/list", json!({"threadId": thread}))?;
     if let Some(ours) = queue.data.iter().find(|queued| queued.client_user_message_id.as_deref() == Some(key)) {
-        if status == Status::Idle {
+        if is_idle {
             start(server, thread, ours);
         }
         return Ok(PushStatus::Queued);
@@ -260,7 +262,7 @@ fn push_status(server: &mut AppServer, thread: &str, key: &str, status: Status) 
         }
     }
     // In a running turn it may be between the queue and the conversation.
-    Ok(if status == Status::Idle { PushStatus::Absent } else { PushStatus::Unknown })
+    Ok(if is_idle { PushStatus::Absent } else { PushStatus::Unknown })
 }
 
 #[cfg(test)]

@@ -74,7 +74,7 @@ impl Transcripts for Codex {
     fn open_sessions(&self, folder: &Path) -> Vec<(String, LiveSession)> {
         let sighted = |(id, status)| {
             let state = match status {
-                Status::Idle => SessionState::Idle,
+                Status::Idle | Status::Failed => SessionState::Idle,
                 Status::Busy => SessionState::Working,
                 Status::Waiting => SessionState::Waiting,
                 Status::Gone | Status::Unknown => return None,

@@ -60,6 +60,11 @@ fn explain(trouble: &Trouble, session: &SessionReport, home: &Home) -> Check {
             let fix = "Look at that session. If a command hangs there, press Esc.";
             Check::new(NAME, Level::Warning, Code::TurnSilent, message, fix)
         }
+        Trouble::Dialog { since } => {
+            let message = format!("Mail waits for {}, which has shown a dialog for {}.", who(session), age(*since));
+            let fix = "Answer or close the dialog in that session. If there is none, send it any prompt.";
+            Check::new(NAME, Level::Warning, Code::DialogOpen, message, fix)
+        }
         Trouble::Backlog { seat, count } => {
             let message = format!("{} has {count} old quiet messages that will not come by themselves.", named(seat));
             let SeatRef { server, board, agent } = seat;
@@ -95,6 +100,7 @@ fn model_fails(since: Time, restart: RestartPlan, session: &SessionReport) -> Ch
         RestartPlan::Held => {
             (Level::Warning, "A pause or its delivery mode keeps its turn from restarting.".to_owned())
         }
+        RestartPlan::AwaitsServer => (Level::Warning, "Nothing is restarted until its server answers.".to_owned()),
         RestartPlan::GivenUp => (Level::Error, "aboard has given up restarting its turn.".to_owned()),
         RestartPlan::NotOurs => (Level::Warning, "You typed that prompt, so aboard does not restart it.".to_owned()),
     };

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use self::status::{Interest, StatusWatch};
 use self::turns::Turns;
-pub use self::turns::{Ending, Heard, TurnEnd, TurnEvent, TurnId};
+pub use self::turns::{Ending, SignalMeaning, TurnEnd, TurnEvent, TurnId};
 use super::io::RequestId;
 use super::step::Step;
 use super::waker::Profile;
@@ -39,7 +39,7 @@ pub struct Activity {
 
 /// What a probe's answer means for the session.
 #[derive(Default)]
-pub struct Probed {
+pub struct ProbeMeaning {
     pub is_gone: bool,
     pub is_idle: bool,
     pub events: Vec<TurnEvent>,
@@ -80,6 +80,14 @@ impl Activity {
         self.watch.is_waiting_for_person()
     }
 
+    pub fn waiting_for_person_since(&self) -> Option<Time> {
+        self.is_waiting_for_person().then(|| self.watch.has_said(Status::Waiting).unwrap_or(self.last_hook_at()))
+    }
+
+    pub fn does_harness_say_idle(&self) -> bool {
+        self.watch.status() == Some(Status::Idle)
+    }
+
     pub fn last_hook_at(&self) -> Time {
         self.watch.last_hook_at()
     }
@@ -117,7 +125,7 @@ impl Activity {
     }
 
     /// `is_wake` says that a prompt is a wake of ours.
-    pub fn note_signal(&mut self, signal: &Signal, hook: &Hook, is_wake: bool, now: Time) -> Heard {
+    pub fn note_signal(&mut self, signal: &Signal, hook: &Hook, is_wake: bool, now: Time) -> SignalMeaning {
         self.watch.note_hook(*signal == Signal::Permission, now);
         self.idle_since = None;
         self.turns.note_signal(signal, hook, is_wake, now)
@@ -133,17 +141,19 @@ impl Activity {
         self.idle_since = None;
     }
 
-    pub fn note_probe(&mut self, id: RequestId, answer: ProbeAnswer, now: Time) -> Probed {
-        let Some(probe) = self.watch.note_answer(id, answer.status, now) else { return Probed::default() };
-        let is_idle = answer.status == Status::Idle;
+    pub fn note_probe(&mut self, id: RequestId, answer: ProbeAnswer, now: Time) -> ProbeMeaning {
+        let is_idle = matches!(answer.status, Status::Idle | Status::Failed);
+        let status = if is_idle { Status::Idle } else { answer.status };
+        let Some(probe) = self.watch.note_answer(id, status, now) else { return ProbeMeaning::default() };
         if is_idle {
             self.turns.note_harness_idle();
         }
         let has_ended = self.watch.has_said(Status::Idle).is_some_and(|since| now >= since + IDLE_ENDS_TURN);
-        Probed {
+        let ending = if answer.status == Status::Failed { Ending::Failed } else { Ending::Silent };
+        ProbeMeaning {
             is_gone: answer.status == Status::Gone,
             is_idle,
-            events: if has_ended { self.turns.end_silently(now) } else { Vec::new() },
+            events: if has_ended { self.turns.end_with_no_hook(ending, now) } else { Vec::new() },
             push: probe.push_key.map(|key| (key, answer.push)),
         }
     }
@@ -156,13 +166,15 @@ impl Activity {
             self.watch.has_said(status).is_some_and(|since| step.is_due(since + UNCONFIRMED_TURN_LIMIT))
         };
         let may_be_over = profile.may_miss_turn_end && self.is_in_turn() && !self.is_waiting_for_person();
-        let is_over = may_be_over && has_lasted(Status::Unknown);
+        // With work in the background the harness calls itself busy after a blocked prompt too.
+        let is_busy_no_proof = self.turns.is_busy_elsewhere() && self.turns.running().is_some_and(|it| !it.has_output);
+        let is_over = may_be_over && (has_lasted(Status::Unknown) || (is_busy_no_proof && has_lasted(Status::Busy)));
         let harness_is_free = match self.watch.status() {
             Some(Status::Idle | Status::Unknown) => true,
             Some(Status::Busy) => self.turns.is_busy_elsewhere() || has_lasted(Status::Busy),
             _ => false,
         };
-        let events = if is_over { self.turns.end_silently(step.now) } else { Vec::new() };
+        let events = if is_over { self.turns.end_with_no_hook(Ending::Silent, step.now) } else { Vec::new() };
         let is_idle = !self.is_in_turn() && (harness_is_free || !profile.needs_idle_status);
         self.idle_since = is_idle.then(|| self.idle_since.unwrap_or(step.now));
         events

@@ -42,7 +42,7 @@ pub struct Turn {
     pub id: TurnId,
     pub subagents: u32,
     pub urgent_from: Vec<Name>,
-    has_output: bool,
+    pub has_output: bool,
     has_queued_prompt: bool,
     /// Not saved, since that would rewrite the journal at every tool call.
     #[serde(skip)]
@@ -98,7 +98,7 @@ pub struct TurnEnd {
 
 /// What one signal means.
 #[derive(Default)]
-pub struct Heard {
+pub struct SignalMeaning {
     pub events: Vec<TurnEvent>,
     /// Set if the hook's reply can add text to the turn.
     pub occasion: Option<Occasion>,
@@ -156,22 +156,22 @@ impl Turns {
         self.running = Some(Turn { id: self.ended.pop(), ..Turn::default() });
     }
 
-    pub fn end_silently(&mut self, now: Time) -> Vec<TurnEvent> {
-        self.end_running(Ending::Silent, None, now).into_iter().collect()
+    pub fn end_with_no_hook(&mut self, ending: Ending, now: Time) -> Vec<TurnEvent> {
+        self.end_running(ending, None, now).into_iter().collect()
     }
 
-    pub fn note_signal(&mut self, signal: &Signal, hook: &Hook, is_wake: bool, now: Time) -> Heard {
-        let mut heard = Heard::default();
+    pub fn note_signal(&mut self, signal: &Signal, hook: &Hook, is_wake: bool, now: Time) -> SignalMeaning {
+        let mut meaning = SignalMeaning::default();
         match (signal, Ending::told_by(signal)) {
-            (_, Some(ending)) => self.note_ending(ending, hook, &mut heard, now),
-            (Signal::Prompt { tags }, _) => self.note_prompt(tags, &hook.turn, is_wake, &mut heard, now),
+            (_, Some(ending)) => self.note_ending(ending, hook, &mut meaning, now),
+            (Signal::Prompt { tags }, _) => self.note_prompt(tags, &hook.turn, is_wake, &mut meaning, now),
             (Signal::Working, _) => {
-                self.enter(&hook.turn, true, &mut heard, now);
+                self.enter(&hook.turn, true, &mut meaning, now);
             }
             (Signal::Start(_) | Signal::End, _) => {}
-            _ => self.note_progress(signal, &hook.turn, &mut heard, now),
+            _ => self.note_progress(signal, &hook.turn, &mut meaning, now),
         }
-        heard
+        meaning
     }
 
     fn is_newest_ended(&self, id: &TurnId) -> bool {
@@ -179,7 +179,7 @@ impl Turns {
     }
 
     /// Makes this the running turn. False if it is over. Only a hook that `shows_life` can bring back an ended one.
-    fn enter(&mut self, id: &TurnId, shows_life: bool, heard: &mut Heard, now: Time) -> bool {
+    fn enter(&mut self, id: &TurnId, shows_life: bool, meaning: &mut SignalMeaning, now: Time) -> bool {
         if self.running.as_ref().is_some_and(|turn| id.is_none() || turn.id == *id) {
             return true;
         }
@@ -190,31 +190,31 @@ impl Turns {
             }
             return goes_on;
         }
-        heard.events.extend(self.end_silently(now));
+        meaning.events.extend(self.end_with_no_hook(Ending::Silent, now));
         self.running = Some(Turn { id: id.clone(), ..Turn::default() });
         true
     }
 
-    fn note_prompt(&mut self, tags: &[String], id: &TurnId, is_wake: bool, heard: &mut Heard, now: Time) {
+    fn note_prompt(&mut self, tags: &[String], id: &TurnId, is_wake: bool, meaning: &mut SignalMeaning, now: Time) {
         if id.is_none() {
-            heard.events.extend(self.end_silently(now));
-            heard.events.push(TurnEvent::UnnamedTurnBegins);
+            meaning.events.extend(self.end_with_no_hook(Ending::Silent, now));
+            meaning.events.push(TurnEvent::UnnamedTurnBegins);
         }
         let is_mid_turn = self.running.as_ref().is_some_and(|turn| turn.id == *id);
-        let is_running = self.enter(id, true, heard, now);
-        heard.events.push(TurnEvent::Prompted { tags: tags.to_vec(), turn: id.clone(), is_running });
+        let is_running = self.enter(id, true, meaning, now);
+        meaning.events.push(TurnEvent::Prompted { tags: tags.to_vec(), turn: id.clone(), is_running });
         match &mut self.running {
             _ if is_wake || !is_running => {}
             // Text added to a prompt that waits in a queue would be lost if the person took that prompt back.
             Some(turn) if is_mid_turn => turn.has_queued_prompt = true,
-            _ => heard.occasion = Some(Occasion::TypedPrompt),
+            _ => meaning.occasion = Some(Occasion::TypedPrompt),
         }
     }
 
     /// For a signal that only a model's answer can have caused.
-    fn note_progress(&mut self, signal: &Signal, id: &TurnId, heard: &mut Heard, now: Time) {
+    fn note_progress(&mut self, signal: &Signal, id: &TurnId, meaning: &mut SignalMeaning, now: Time) {
         let is_answer = *signal == Signal::Answered;
-        let is_running = self.enter(id, !is_answer, heard, now);
+        let is_running = self.enter(id, !is_answer, meaning, now);
         let mut turn_id = id.clone();
         if let Some(turn) = self.running.as_mut().filter(|_| is_running) {
             let was_in_subagent = turn.subagents > 0;
@@ -232,15 +232,15 @@ impl Turns {
             turn_id.clone_from(&turn.id);
             self.failures = 0;
         }
-        heard.events.push(TurnEvent::ModelActed { turn: turn_id, is_running, is_answer });
+        meaning.events.push(TurnEvent::ModelActed { turn: turn_id, is_running, is_answer });
         if let (Signal::Boundary { answers_needed }, true) = (signal, is_running) {
-            heard.occasion = Some(Occasion::Boundary { answers_needed: *answers_needed });
+            meaning.occasion = Some(Occasion::Boundary { answers_needed: *answers_needed });
         }
     }
 
-    fn note_ending(&mut self, ending: Ending, hook: &Hook, heard: &mut Heard, now: Time) {
-        if self.enter(&hook.turn, false, heard, now) {
-            heard.events.extend(self.end_running(ending, hook.resets_at, now));
+    fn note_ending(&mut self, ending: Ending, hook: &Hook, meaning: &mut SignalMeaning, now: Time) {
+        if self.enter(&hook.turn, false, meaning, now) {
+            meaning.events.extend(self.end_running(ending, hook.resets_at, now));
             return;
         }
         // The hook knows better than whatever ended its turn before: a probe, or a failed call that was then retried.
@@ -248,7 +248,7 @@ impl Turns {
         if is_latest && self.last_ending != Some(ending) {
             self.record_ending(ending, now);
         }
-        heard.events.push(TurnEvent::Ended(TurnEnd {
+        meaning.events.push(TurnEvent::Ended(TurnEnd {
             turn: hook.turn.clone(),
             ending,
             was_running: false,

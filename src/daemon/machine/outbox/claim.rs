@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::compose::{Occasion, Portion};
 use crate::api::Inbox;
 use crate::daemon::machine::io::{HookCall, RequestId};
-use crate::daemon::machine::seats::{self, Seats, Shown};
+use crate::daemon::machine::seats::{self, Seats, WasShown};
 use crate::daemon::machine::step::Step;
 use crate::home::credentials::SeatRef;
 use crate::model::{Seq, Time};
@@ -22,11 +22,11 @@ pub struct PendingClaim {
     pub hook: Option<HookCall>,
     pub began_at: Time,
     id: RequestId,
-    parts: Vec<Part>,
+    parts: Vec<SeatClaim>,
 }
 
 /// What is claimed for one seat.
-struct Part {
+struct SeatClaim {
     seat: SeatRef,
     seqs: Vec<Seq>,
     is_pressing: bool,
@@ -46,7 +46,7 @@ impl PendingClaim {
         for Portion { seat, seqs, is_pressing, .. } in wanted {
             if let Some(holder) = seats.get(&seat) {
                 holder.claim(id, seqs.clone(), step);
-                parts.push(Part { seat, seqs, is_pressing, answer: None });
+                parts.push(SeatClaim { seat, seqs, is_pressing, answer: None });
             }
         }
         PendingClaim { occasion, hook, began_at: step.now, id, parts }
@@ -68,7 +68,7 @@ impl PendingClaim {
         self.part(seat)?.answer.as_ref()
     }
 
-    fn part(&self, seat: &SeatRef) -> Option<&Part> {
+    fn part(&self, seat: &SeatRef) -> Option<&SeatClaim> {
         self.parts.iter().find(|part| part.seat == *seat)
     }
 
@@ -102,7 +102,7 @@ impl PendingClaim {
             let is_used =
                 |seq: &Seq| used.iter().any(|portion| portion.seat == part.seat && portion.seqs.contains(seq));
             let unused = part.answer.iter().flat_map(Inbox::seqs).filter(|seq| !is_used(seq));
-            seats::release(&part.seat, unused.collect(), Shown::No, step);
+            seats::release(&part.seat, unused.collect(), WasShown::No, step);
         }
     }
 }

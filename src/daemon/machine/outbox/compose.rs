@@ -29,8 +29,8 @@ pub enum Occasion {
     },
 }
 
-/// What a delivery is being made for.
-pub struct Order<'a> {
+/// What a delivery is being made for, and how large it may be.
+pub struct Constraints<'a> {
     pub occasion: Occasion,
     /// In bytes.
     pub room: usize,
@@ -77,20 +77,20 @@ impl Composition {
     }
 }
 
-pub fn compose(sources: &[Source], order: &Order) -> Composition {
+pub fn compose(sources: &[Source], constraints: &Constraints) -> Composition {
     let mut composition = Composition::default();
-    let mut drafts: Vec<Draft> = sources.iter().map(|source| Draft::new(source, order.now)).collect();
-    let mut room = order.room;
-    for candidate in rank(sources, order) {
+    let mut drafts: Vec<Draft> = sources.iter().map(|source| Draft::new(source, constraints.now)).collect();
+    let mut room = constraints.room;
+    for candidate in rank(sources, constraints) {
         let draft = &mut drafts[candidate.source];
         let Some(mut sized) = draft.size(&candidate).filter(|_| !draft.is_full) else { continue };
         let wrapping = draft.bundle.wrapping_bytes();
         let room_for_it = room.saturating_sub(if draft.portion.seqs.is_empty() { wrapping } else { 0 });
         if sized.bytes > room_for_it {
-            let is_reason_to_wake = order.occasion == Occasion::Wake && candidate.purpose == Purpose::Pressing;
-            if is_reason_to_wake && room == order.room {
+            let is_reason_to_wake = constraints.occasion == Occasion::Wake && candidate.purpose == Purpose::Pressing;
+            if is_reason_to_wake && room == constraints.room {
                 sized = draft.size_start(&candidate, room_for_it);
-            } else if !is_reason_to_wake && sized.bytes + wrapping > order.room {
+            } else if !is_reason_to_wake && sized.bytes + wrapping > constraints.room {
                 composition.too_long.push((draft.portion.seat.clone(), candidate.pending.seq));
                 continue;
             } else {

@@ -35,6 +35,9 @@ pub struct Delivery {
     since: Time,
     /// The opening tag by which a wake's prompt is known, and those of its nudges. They hold nobody's words.
     tags: Vec<String>,
+    /// The wake's last opening tag. An earlier wake that began with the same message, and comes late, lacks it.
+    #[serde(default)]
+    last_tag: Option<String>,
     #[serde(skip)]
     nudged_at: Time,
     /// The turn that it was shown in.
@@ -145,8 +148,8 @@ impl Handover {
 }
 
 impl Delivery {
-    /// A wake, which will be known by the prompt that holds `tag`.
-    pub fn sent(portions: &[Portion], handover: Handover, tag: Option<String>, now: Time) -> Delivery {
+    /// A wake, which will be known by the prompt that holds its opening tags.
+    pub fn sent(portions: &[Portion], handover: Handover, opening_tags: &[String], now: Time) -> Delivery {
         Delivery {
             contents: portions.iter().map(|it| (it.seat.clone(), it.seqs.clone())).collect(),
             passes_over: portions.iter().filter_map(|it| Some((it.seat.clone(), it.passes_over_through?))).collect(),
@@ -154,7 +157,8 @@ impl Delivery {
             handover,
             state: State::Sent,
             since: now,
-            tags: Vec::from_iter(tag),
+            tags: Vec::from_iter(opening_tags.first().cloned()),
+            last_tag: opening_tags.last().cloned(),
             nudged_at: now,
             turn: None,
             answers_needed: 0,
@@ -163,7 +167,7 @@ impl Delivery {
 
     /// A text that a hook adds to the running turn.
     pub fn in_turn(portions: &[Portion], handover: Handover, turn: TurnId, answers_needed: u8, now: Time) -> Delivery {
-        Delivery { state: State::InTurn, turn, answers_needed, ..Delivery::sent(portions, handover, None, now) }
+        Delivery { state: State::InTurn, turn, answers_needed, ..Delivery::sent(portions, handover, &[], now) }
     }
 
     pub fn state(&self) -> State {
@@ -176,7 +180,11 @@ impl Delivery {
     }
 
     pub fn is_wake_with(&self, prompts_tags: &[String]) -> bool {
-        self.state == State::Sent && self.tags.iter().any(|tag| prompts_tags.contains(tag))
+        let Some((first_tag, nudges)) = self.tags.split_first().filter(|_| self.state == State::Sent) else {
+            return false;
+        };
+        let holds_wake = self.last_tag.iter().chain([first_tag]).all(|tag| prompts_tags.contains(tag));
+        holds_wake || nudges.iter().any(|tag| prompts_tags.contains(tag))
     }
 
     /// Whether it was pushed, and only the harness can say where it is.

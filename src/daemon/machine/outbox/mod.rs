@@ -1,7 +1,7 @@
 //! A session's deliveries, each from its claim to its receipt.
 //!
 //! ```text
-//! rank ──> compose ──> claim ──> compose ──> delivery, kept in handed
+//! rank ──> compose ──> claim ──> compose ──> delivery, kept in deliveries
 //! order    by size     text      by text     its states, until it is received or taken back
 //! ```
 //!
@@ -9,8 +9,8 @@
 
 mod claim;
 mod compose;
+mod deliveries;
 mod delivery;
-mod handed;
 mod rank;
 
 use serde::{Deserialize, Serialize};
@@ -18,13 +18,13 @@ use serde::{Deserialize, Serialize};
 pub use self::claim::HOOK_TIMEOUT;
 use self::claim::PendingClaim;
 pub use self::compose::Occasion;
-use self::compose::{Composition, Order, Source, compose};
+use self::compose::{Composition, Constraints, Source, compose};
+use self::deliveries::Deliveries;
 use self::delivery::Delivery;
 pub use self::delivery::{Circumstances, Evidence, Handover, Route, State};
-use self::handed::Handed;
 use super::activity::Activity;
 use super::io::{CallId, HookCall, RequestId};
-use super::seats::{self, Seat, Seats, Shown};
+use super::seats::{self, Seat, Seats, WasShown};
 use super::step::Step;
 use super::waker::{Nudge, Waker};
 use crate::api::{Inbox, Pending};
@@ -40,7 +40,7 @@ const HOOK_ROOM: usize = CONTEXT_BYTES - 1_000;
 #[derive(Default, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Outbox {
-    pub handed: Handed,
+    pub deliveries: Deliveries,
     #[serde(skip)]
     claim: Option<PendingClaim>,
 }
@@ -59,12 +59,12 @@ impl Outbox {
 
     /// Whether a wake is being made, or is out. Whatever arrives meanwhile forms the next.
     pub fn is_busy(&self) -> bool {
-        self.is_claiming() || self.handed.in_state(State::Sent).next().is_some()
+        self.is_claiming() || self.deliveries.in_state(State::Sent).next().is_some()
     }
 
     /// The seat's messages that call for a wake and are in no delivery.
     pub fn waking_mail(&self, seat: &Seat) -> Vec<Seq> {
-        let handed = self.handed.seqs_of(&seat.at);
+        let handed = self.deliveries.seqs_of(&seat.at);
         seat.available(&handed).filter(|it| it.standing == Standing::Wakes).map(|it| it.seq).collect()
     }
 
@@ -73,12 +73,12 @@ impl Outbox {
         let earliest =
             |seat: &Seat| self.waking_mail(seat).iter().map(|seq| seat.mailbox.history(*seq).refusals.next_at).min();
         let soonest = seats.iter().filter(|seat| !seat.has_overdue_claim()).filter_map(earliest).min()?;
-        Some(soonest.max(self.handed.next_attempt_at()))
+        Some(soonest.max(self.deliveries.next_attempt_at()))
     }
 
     /// The messages that wake, in the deliveries that are in this state.
     pub fn waking_mail_in(&self, state: State, seats: &Seats) -> Vec<(SeatRef, Seq)> {
-        let contents = self.handed.in_state(state).flat_map(|delivery| &delivery.contents);
+        let contents = self.deliveries.in_state(state).flat_map(|delivery| &delivery.contents);
         let each = contents.flat_map(|(at, seqs)| seqs.iter().map(move |seq| (at, *seq)));
         let would_wake = |at: &SeatRef, seq: Seq| seats.get(at).is_some_and(|seat| seat.mailbox.would_wake(seq));
         each.filter(|(at, seq)| would_wake(at, *seq)).map(|(at, seq)| (at.clone(), seq)).collect()
@@ -88,7 +88,7 @@ impl Outbox {
     pub fn begin_claim(&mut self, occasion: Occasion, hook: Option<HookCall>, to: &mut Recipient, step: &mut Step) {
         let responsive = to.seats.iter().filter(|seat| !seat.has_overdue_claim());
         let sources: Vec<Source> = responsive.map(|seat| self.source(seat, to.seats, None)).collect();
-        let wanted = compose(&sources, &order(occasion, to, step.now));
+        let wanted = compose(&sources, &constraints(occasion, to, step.now));
         note_too_long(&wanted, to.seats);
         self.claim = Some(PendingClaim::begin(occasion, hook, wanted.portions, to.seats, step));
     }
@@ -100,18 +100,18 @@ impl Outbox {
             }
         } else {
             // It answers a claim that was abandoned, or one that only renewed leases.
-            self.release_if_unused(seat, inbox.seqs(), Shown::No, step);
+            self.release_if_unused(seat, inbox.seqs(), WasShown::No, step);
         }
     }
 
     /// A claim whose answer was lost leaves a lease that the heartbeat would renew for ever.
     pub fn release_stray_leases(&self, seat: &Seat, step: &mut Step) {
         let unread = seat.mailbox.unread().filter(|pending| !pending.taken);
-        self.release_if_unused(seat, unread.map(|pending| pending.seq).collect(), Shown::Maybe, step);
+        self.release_if_unused(seat, unread.map(|pending| pending.seq).collect(), WasShown::Maybe, step);
     }
 
-    fn release_if_unused(&self, seat: &Seat, mut seqs: Vec<Seq>, shown: Shown, step: &mut Step) {
-        let mut in_use = self.handed.seqs_of(&seat.at);
+    fn release_if_unused(&self, seat: &Seat, mut seqs: Vec<Seq>, shown: WasShown, step: &mut Step) {
+        let mut in_use = self.deliveries.seqs_of(&seat.at);
         in_use.extend(self.claim.iter().flat_map(|claim| claim.seqs_of(&seat.at)));
         seqs.retain(|seq| !in_use.contains(seq) && !seat.has_received(*seq));
         seats::release(&seat.at, seqs, shown, step);
@@ -134,21 +134,21 @@ impl Outbox {
         if let Some(claim) = self.claim.take_if(|claim| claim.hook.as_ref().is_some_and(|hook| hook.call == call)) {
             self.abandon(claim, step);
         }
-        self.handed.weigh(&Evidence::CallLost(call), seats, step);
+        self.deliveries.weigh(&Evidence::CallLost(call), seats, step);
     }
 
     pub fn forget_seat(&mut self, seat: &SeatRef, step: &mut Step) {
         if let Some(claim) = self.claim.take_if(|claim| claim.concerns(seat)) {
             self.abandon(claim, step);
         }
-        self.handed.forget_seat(seat);
+        self.deliveries.forget_seat(seat);
     }
 
     fn abandon(&mut self, claim: PendingClaim, step: &mut Step) {
         claim.release_unused(&[], step);
         match claim.hook {
             Some(hook) => step.reply(hook.call, Reply::Done),
-            None => self.handed.note_abandoned_attempt(step.now),
+            None => self.deliveries.note_abandoned_attempt(step.now),
         }
     }
 
@@ -165,7 +165,7 @@ impl Outbox {
 
         let answered = to.seats.iter().filter_map(|seat| Some((seat, claim.answer_for(&seat.at)?)));
         let sources: Vec<Source> = answered.map(|(seat, inbox)| self.source(seat, to.seats, Some(inbox))).collect();
-        let composition = compose(&sources, &order(claim.occasion, to, claim.began_at));
+        let composition = compose(&sources, &constraints(claim.occasion, to, claim.began_at));
         note_too_long(&composition, to.seats);
         if let Some(hook) = claim.hook.take() {
             claim.release_unused(&composition.portions, step);
@@ -191,18 +191,20 @@ impl Outbox {
         for portion in portions {
             step.log("bundle handed", Some(&portion.seat.board), &portion.seqs);
         }
-        self.handed.add(if handover.route == Route::TurnEnd {
+        self.deliveries.add(if handover.route == Route::TurnEnd {
             to.activity.continue_last_turn();
             Delivery::in_turn(portions, handover, to.activity.turn_id(), 0, step.now)
         } else {
-            Delivery::sent(portions, handover, opening_tags(text).into_iter().next(), step.now)
+            Delivery::sent(portions, handover, &opening_tags(text), step.now)
         });
         true
     }
 
     /// Follows up a wake that has started no turn, where the waker has a way. True if it did so now.
     pub fn nudge_sent_wake(&mut self, to: &mut Recipient, step: &mut Step) -> bool {
-        let (Some(wake), Some(idle_since)) = (self.handed.sent_wake(), to.activity.idle_since()) else { return false };
+        let (Some(wake), Some(idle_since)) = (self.deliveries.sent_wake(), to.activity.idle_since()) else {
+            return false;
+        };
         let (flags, seqs) =
             wake.contents.first().map(|(at, seqs)| (to.seats.flags(at), seqs.clone())).unwrap_or_default();
         let earlier = wake.nudges();
@@ -239,7 +241,13 @@ impl Outbox {
         let call = hook.call;
         if !portions.is_empty() {
             let handover = Handover::through_hook(route, hook);
-            self.handed.add(Delivery::in_turn(&portions, handover, to.activity.turn_id(), answers_needed, step.now));
+            self.deliveries.add(Delivery::in_turn(
+                &portions,
+                handover,
+                to.activity.turn_id(),
+                answers_needed,
+                step.now,
+            ));
         }
         let mut texts = vec![text];
         for at in to.seats.refs() {
@@ -255,14 +263,14 @@ impl Outbox {
     fn name_waiting_mail(&self, at: &SeatRef, occasion: Occasion, seats: &mut Seats) -> Option<String> {
         let flags = seats.flags(at);
         let seat = seats.get_mut(at)?;
-        let passed_over_through = self.handed.passed_over_through(seat);
+        let passed_over_through = self.deliveries.passed_over_through(seat);
         let is_worth_naming = |pending: &&Pending| match pending.standing {
             Standing::Wakes => true,
             Standing::Quiet if pending.weight == Weight::Ambient && pending.seq <= passed_over_through => false,
             Standing::Quiet => occasion == Occasion::TypedPrompt,
             Standing::Mode | Standing::Braked | Standing::Paused => false,
         };
-        let handed = self.handed.seqs_of(at);
+        let handed = self.deliveries.seqs_of(at);
         let waiting: Vec<(Seq, Name)> = (seat.available(&handed).filter(is_worth_naming))
             .filter(|pending| !seat.mailbox.history(pending.seq).is_named)
             .filter_map(|pending| Some((pending.seq, pending.from.clone()?)))
@@ -275,16 +283,16 @@ impl Outbox {
         Source {
             seat,
             flags: seats.flags(&seat.at),
-            handed: self.handed.seqs_of(&seat.at),
-            passed_over_through: self.handed.passed_over_through(seat),
+            handed: self.deliveries.seqs_of(&seat.at),
+            passed_over_through: self.deliveries.passed_over_through(seat),
             claimed,
         }
     }
 }
 
-fn order<'a>(occasion: Occasion, to: &'a Recipient, now: Time) -> Order<'a> {
+fn constraints<'a>(occasion: Occasion, to: &'a Recipient, now: Time) -> Constraints<'a> {
     let room = if occasion == Occasion::Wake { to.waker.profile().room } else { HOOK_ROOM };
-    Order { occasion, room, urgent_senders: to.activity.urgent_senders(), now }
+    Constraints { occasion, room, urgent_senders: to.activity.urgent_senders(), now }
 }
 
 fn note_too_long(composition: &Composition, seats: &mut Seats) {

@@ -1,6 +1,6 @@
 //! Which unread messages may go on an occasion, and in what order `compose` tries to fit them. Room plays no part.
 
-use super::compose::{Occasion, Order, Source};
+use super::compose::{Constraints, Occasion, Source};
 use crate::api::Pending;
 use crate::model::Name;
 use crate::model::message::Sender;
@@ -40,7 +40,7 @@ impl Candidate<'_> {
     }
 }
 
-pub fn rank<'a>(sources: &'a [Source], order: &Order) -> Vec<Candidate<'a>> {
+pub fn rank<'a>(sources: &'a [Source], constraints: &Constraints) -> Vec<Candidate<'a>> {
     let mut pressing = Vec::new();
     let mut riding = Vec::new();
     for (index, source) in sources.iter().enumerate() {
@@ -48,9 +48,11 @@ pub fn rank<'a>(sources: &'a [Source], order: &Order) -> Vec<Candidate<'a>> {
             continue;
         };
         let allowed: Vec<&Pending> =
-            source.seat.available(&source.handed).filter(|pending| may_go(source, pending, order)).collect();
-        let (its_pressing, its_riding) = match order.occasion {
-            Occasion::Boundary { .. } => (interrupting(&allowed, snapshot.midturn, order.urgent_senders), Vec::new()),
+            source.seat.available(&source.handed).filter(|pending| may_go(source, pending, constraints)).collect();
+        let (its_pressing, its_riding) = match constraints.occasion {
+            Occasion::Boundary { .. } => {
+                (interrupting(&allowed, snapshot.midturn, constraints.urgent_senders), Vec::new())
+            }
             Occasion::Wake | Occasion::TypedPrompt => for_a_new_turn(&allowed, snapshot.mode),
         };
         let candidate = |pending, purpose| Candidate { source: index, pending, purpose };
@@ -64,7 +66,7 @@ pub fn rank<'a>(sources: &'a [Source], order: &Order) -> Vec<Candidate<'a>> {
 
     // One message may be why a wake is turned down. Halving frees the others from it in few tries.
     let refusals = |it: &Candidate| sources[it.source].seat.mailbox.history(it.pending.seq).refusals.failures;
-    if order.occasion == Occasion::Wake && ranked.iter().any(|it| refusals(it) >= SPLIT_AFTER_REFUSALS) {
+    if constraints.occasion == Occasion::Wake && ranked.iter().any(|it| refusals(it) >= SPLIT_AFTER_REFUSALS) {
         ranked.truncate(ranked.len().div_ceil(2));
     } else {
         ranked.extend(riding);
@@ -72,10 +74,10 @@ pub fn rank<'a>(sources: &'a [Source], order: &Order) -> Vec<Candidate<'a>> {
     ranked
 }
 
-fn may_go(source: &Source, pending: &Pending, order: &Order) -> bool {
+fn may_go(source: &Source, pending: &Pending, constraints: &Constraints) -> bool {
     let history = source.seat.mailbox.history(pending.seq);
-    match order.occasion {
-        Occasion::Wake => history.refusals.next_at <= order.now,
+    match constraints.occasion {
+        Occasion::Wake => history.refusals.next_at <= constraints.now,
         // A hook's context has the system's role, which other people's words never get.
         Occasion::TypedPrompt | Occasion::Boundary { .. } => pending.sender.is_own_side() && !history.is_too_long,
     }

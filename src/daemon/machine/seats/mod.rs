@@ -71,16 +71,16 @@ impl Seats {
 
 /// Whether messages that go back to the server may have reached the conversation.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Shown {
+pub enum WasShown {
     No,
     /// Their next delivery is marked `redelivered`.
     Maybe,
 }
 
 /// Ends the session's lease on these messages, so that they can be claimed again.
-pub fn release(seat: &SeatRef, seqs: Vec<Seq>, shown: Shown, step: &mut Step) {
+pub fn release(seat: &SeatRef, seqs: Vec<Seq>, shown: WasShown, step: &mut Step) {
     if !seqs.is_empty() {
-        let release = Release { board: None, holder: step.session().to_string(), seqs, unshown: shown == Shown::No };
+        let release = Release { board: None, holder: step.session().to_string(), seqs, unshown: shown == WasShown::No };
         step.ask_server(seat, ServerRequest::Release(release));
     }
 }

@@ -42,7 +42,7 @@ impl Session {
             session.waker = AnyWaker::from_first_release(harness, old.is_headless, old.turns.quick_wakes);
             // That release remembered a failed turn only by the count of failures and the mail left unanswered.
             if let Some((failed_at, _)) = session.activity.failed_turns() {
-                let unanswered = session.outbox.handed.in_state(State::Unanswered).flat_map(|it| &it.contents);
+                let unanswered = session.outbox.deliveries.in_state(State::Unanswered).flat_map(|it| &it.contents);
                 session.recovery.note_work_for(unanswered.map(|(seat, _)| seat.clone()));
                 session.recovery.note_failure(None, failed_at);
             }

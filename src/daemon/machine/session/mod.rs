@@ -19,7 +19,7 @@ use super::waker::AnyWaker;
 use crate::api::{Error, SeatState};
 use crate::control::{Hook, Park, Reply, RestartPlan, SessionInfo, Signal};
 use crate::envelope::notice;
-use crate::harness::ProbeAnswer;
+use crate::harness::{ProbeAnswer, PushStatus};
 use crate::home::credentials::SeatRef;
 use crate::home::process::Process;
 use crate::model::backoff::Backoff;
@@ -130,8 +130,8 @@ impl Session {
         self.dismiss_hooks(step);
         self.weigh(&Evidence::SessionClosed, step);
         self.seats.iter_mut().for_each(|seat| seat.mailbox.forget_history());
+        // `recovery` stays, so that a turn that had failed is restarted when the session is resumed.
         self.activity = Activity::default();
-        self.recovery = Recovery::default();
         self.waker = AnyWaker::for_harness(&self.info.key.harness);
     }
 
@@ -281,15 +281,15 @@ impl Session {
     fn note_signal(&mut self, hook: &Hook, step: &mut Step) -> Option<Occasion> {
         let signal = hook.signal.as_ref().filter(|_| !self.activity.is_old_news(hook))?;
         self.outbox.abandon_claim_for_wake(step);
-        let is_wake = matches!(signal, Signal::Prompt { tags } if self.outbox.handed.is_wake(tags));
-        let heard = self.activity.note_signal(signal, hook, is_wake, step.now);
-        self.note_turn_events(heard.events, step);
-        if heard.occasion == Some(Occasion::TypedPrompt) {
+        let is_wake = matches!(signal, Signal::Prompt { tags } if self.outbox.deliveries.is_wake(tags));
+        let meaning = self.activity.note_signal(signal, hook, is_wake, step.now);
+        self.note_turn_events(meaning.events, step);
+        if meaning.occasion == Some(Occasion::TypedPrompt) {
             self.waker.note_real_work();
             // The person may have mended whatever turned wakes down, and is told that a prompt brings the mail.
             self.seats.iter_mut().for_each(|seat| seat.mailbox.cut_backoffs_short());
         }
-        heard.occasion
+        meaning.occasion
     }
 
     fn note_turn_events(&mut self, events: Vec<TurnEvent>, step: &mut Step) {
@@ -322,7 +322,7 @@ impl Session {
             self.recovery.note_launch_prompt();
         }
         for state in [State::InTurn, State::Unconfirmed] {
-            self.recovery.note_work_for(self.outbox.handed.in_state(state).flat_map(|it| it.sent_for.clone()));
+            self.recovery.note_work_for(self.outbox.deliveries.in_state(state).flat_map(|it| it.sent_for.clone()));
         }
     }
 
@@ -333,7 +333,18 @@ impl Session {
         }
         self.note_turn_events(probed.events, step);
         if let Some((key, status)) = &probed.push {
+            if *status == PushStatus::InConversation && probed.is_idle {
+                self.note_wake_cut_off(key, step.now);
+            }
             self.weigh(&Evidence::Push { key, status: *status, is_idle: probed.is_idle }, step);
+        }
+    }
+
+    /// A pushed wake is in an idle conversation with no answer, and no hook told of Esc. Its harness was killed, say.
+    fn note_wake_cut_off(&mut self, key: &str, now: Time) {
+        if let Some(wake) = self.outbox.deliveries.untraced_push().filter(|wake| wake.handover.id == key) {
+            self.recovery.note_work_for(wake.sent_for.clone());
+            self.recovery.note_failure(None, now);
         }
     }
 
@@ -348,7 +359,7 @@ impl Session {
     }
 
     fn weigh(&mut self, evidence: &Evidence, step: &mut Step) {
-        self.outbox.handed.weigh(evidence, &mut self.seats, step);
+        self.outbox.deliveries.weigh(evidence, &mut self.seats, step);
     }
 
     fn outbox_and_recipient(&mut self) -> (&mut Outbox, Recipient<'_>) {
@@ -370,8 +381,8 @@ impl Session {
         if is_open && !self.seats.is_empty() {
             // One action can make another due, and only a pass that finds nothing to do has set every alarm.
             while self.take_next_action(step) {}
-            let has_mail_in_turn = self.outbox.handed.in_state(State::InTurn).next().is_some();
-            let push_key = self.outbox.handed.untraced_push_key();
+            let has_mail_in_turn = self.outbox.deliveries.in_state(State::InTurn).next().is_some();
+            let push_key = self.outbox.deliveries.untraced_push().map(|wake| wake.handover.id.as_str());
             self.activity.probe_if_due(self.waker.profile(), has_mail_in_turn, push_key, step);
             let is_unwoken = self.activity.idle_since().is_some() && !self.mail_that_should_wake().is_empty();
             self.unwoken_since = is_unwoken.then(|| self.unwoken_since.unwrap_or(step.now));
@@ -383,7 +394,7 @@ impl Session {
         let presence = self.presence();
         for seat in self.seats.iter_mut() {
             let has_stream = epoch_of(&seat.at.server).is_some();
-            seat.sync(presence, &self.outbox.handed.seqs_of(&seat.at), has_stream, step);
+            seat.sync(presence, &self.outbox.deliveries.seqs_of(&seat.at), has_stream, step);
         }
         self.greet_if_ready(step);
     }
@@ -395,13 +406,13 @@ impl Session {
         let circumstances = Circumstances {
             idle_since: self.activity.idle_since(),
             is_in_turn: self.activity.is_in_turn(),
-            start_timeout: self.waker.profile().start_timeout,
+            start_timeout: self.waker.start_timeout(self.activity.does_harness_say_idle()),
             may_trace_pushes: self.activity.may_trace_pushes(),
             has_hooks: self.has_hooks,
         };
         let (outbox, mut recipient) = self.outbox_and_recipient();
         outbox.finish_claim(&mut recipient, step)
-            || outbox.handed.enforce_deadlines(circumstances, recipient.seats, step)
+            || outbox.deliveries.enforce_deadlines(circumstances, recipient.seats, step)
             || outbox.nudge_sent_wake(&mut recipient, step)
             || self.wake_if_due(step)
     }

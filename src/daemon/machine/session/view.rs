@@ -117,16 +117,13 @@ impl Session {
         let (stuck, obstacle) = self.stuck_mail(now);
         let mut troubles = Vec::from_iter((!stuck.is_empty()).then_some(Trouble::NotWoken(obstacle)));
         if let (Some(since), Some(restart)) = (self.recovery.outage_began_at(), self.restart_plan())
-            && self.presence() == Presence::Limited
+            && self.activity.idle_since().is_some()
         {
             troubles.push(Trouble::ModelFails { since, restart });
         }
-        let since = self.activity.last_hook_at();
-        if self.presence() == Presence::Working
-            && now >= since + LONG_SILENCE
-            && !self.mail_that_should_wake().is_empty()
-        {
-            troubles.push(Trouble::SilentTurn { since });
+        let is_mail_in_turn = !self.outbox.waking_mail_in(State::InTurn, &self.seats).is_empty();
+        if is_mail_in_turn || !self.mail_that_should_wake().is_empty() {
+            troubles.extend(self.what_holds_mail_up(now));
         }
         for seat in self.seats.iter() {
             let unreadable = |error: &_| Trouble::MailUnreadable { seat: seat.at.clone(), error: Clone::clone(error) };
@@ -143,6 +140,15 @@ impl Session {
         }
     }
 
+    /// For a session that is not idle.
+    fn what_holds_mail_up(&self, now: Time) -> Option<Trouble> {
+        if let Some(since) = self.activity.waiting_for_person_since() {
+            return (now >= since + STUCK_AFTER).then_some(Trouble::Dialog { since });
+        }
+        let since = self.activity.last_hook_at();
+        (self.presence() == Presence::Working && now >= since + LONG_SILENCE).then_some(Trouble::SilentTurn { since })
+    }
+
     /// What should have woken this session a while ago, and the likeliest reason that it has not.
     fn stuck_mail(&self, now: Time) -> (Vec<Seq>, Obstacle) {
         let refusals =
@@ -152,7 +158,7 @@ impl Session {
         let mut stuck = self.mail_that_should_wake();
         stuck.retain(|message| is_overdue || refusals(message) >= STUCK_AFTER_REFUSALS);
 
-        let is_wake_out = self.outbox.handed.in_state(State::Sent).next().is_some();
+        let is_wake_out = self.outbox.deliveries.in_state(State::Sent).next().is_some();
         let obstacle = if is_wake_out || stuck.iter().any(|message| refusals(message) > 0) {
             Obstacle::NoTurnStarted
         } else if self.waker.is_ready(now) {

@@ -26,6 +26,10 @@ use crate::model::{Name, Time};
 pub trait Waker {
     fn profile(&self) -> Profile;
 
+    /// A wake that has started no turn after the session has been idle for this long is taken to be lost.
+    /// `harness_says_idle` is false if only its hooks do.
+    fn start_timeout(&self, harness_says_idle: bool) -> Duration;
+
     /// Whether [`Waker::send`] would succeed now.
     fn is_ready(&self, now: Time) -> bool;
 
@@ -62,8 +66,6 @@ pub trait Waker {
 pub struct Profile {
     /// The most bytes that a wake may have.
     pub room: usize,
-    /// A wake that has started no turn after the session has been idle for this long is taken to be lost.
-    pub start_timeout: Duration,
     /// The harness must say that the session is idle before a wake is sent.
     pub needs_idle_status: bool,
     /// A turn can end with no hook to say so.

@@ -22,8 +22,11 @@ pub struct ParkedHook {
 
 impl Waker for ParkedHook {
     fn profile(&self) -> Profile {
-        let start_timeout = Duration::from_secs(10);
-        Profile { room: WAKE_BYTES, start_timeout, needs_idle_status: false, may_miss_turn_end: false }
+        Profile { room: WAKE_BYTES, needs_idle_status: false, may_miss_turn_end: false }
+    }
+
+    fn start_timeout(&self, _harness_says_idle: bool) -> Duration {
+        Duration::from_secs(10)
     }
 
     fn is_ready(&self, _now: Time) -> bool {

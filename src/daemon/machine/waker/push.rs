@@ -19,7 +19,11 @@ pub struct Push;
 
 impl Waker for Push {
     fn profile(&self) -> Profile {
-        Profile { room: WAKE_BYTES, start_timeout: START_TIMEOUT, needs_idle_status: true, may_miss_turn_end: true }
+        Profile { room: WAKE_BYTES, needs_idle_status: true, may_miss_turn_end: true }
+    }
+
+    fn start_timeout(&self, _harness_says_idle: bool) -> Duration {
+        START_TIMEOUT
     }
 
     fn is_ready(&self, _now: Time) -> bool {

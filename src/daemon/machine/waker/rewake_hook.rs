@@ -24,9 +24,11 @@ const NOT_QUICK_AFTER: Duration = Duration::from_secs(3);
 const HOOK_REQUEST_BACKOFF: Backoff = Backoff { first: Duration::from_secs(2), longest: Duration::from_secs(30) };
 /// A wake's prompt follows within this, unless Claude Code is holding the wake back.
 const PROMPT_WITHIN: Duration = Duration::from_millis(400);
-const NUDGE_BACKOFF: Backoff = Backoff { first: Duration::from_secs(6), longest: Duration::from_mins(1) };
+const NUDGE_BACKOFF: Backoff = Backoff { first: Duration::from_secs(6), longest: Duration::from_mins(10) };
 /// Long, because a wake that is only held back would reach the conversation twice if it were sent again.
 const START_TIMEOUT: Duration = Duration::from_mins(2);
+/// Where Claude Code cannot be asked, a dialog may be open, behind which it queues every copy. Nudges do the work there.
+const UNCONFIRMED_START_TIMEOUT: Duration = Duration::from_hours(24);
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct RewakeHook {
@@ -70,7 +72,11 @@ impl RewakeHook {
 
 impl Waker for RewakeHook {
     fn profile(&self) -> Profile {
-        Profile { room: WAKE_BYTES, start_timeout: START_TIMEOUT, needs_idle_status: true, may_miss_turn_end: true }
+        Profile { room: WAKE_BYTES, needs_idle_status: true, may_miss_turn_end: true }
+    }
+
+    fn start_timeout(&self, harness_says_idle: bool) -> Duration {
+        if harness_says_idle { START_TIMEOUT } else { UNCONFIRMED_START_TIMEOUT }
     }
 
     fn is_ready(&self, now: Time) -> bool {

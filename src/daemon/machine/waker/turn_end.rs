@@ -25,8 +25,12 @@ pub struct TurnEndAnswer {
 
 impl Waker for TurnEndAnswer {
     fn profile(&self) -> Profile {
-        // The answer is in the turn at once, so there is no start to wait for.
-        Profile { room: ROOM, start_timeout: Duration::ZERO, needs_idle_status: false, may_miss_turn_end: true }
+        Profile { room: ROOM, needs_idle_status: false, may_miss_turn_end: true }
+    }
+
+    /// The answer is in the turn at once, so there is no start to wait for.
+    fn start_timeout(&self, _harness_says_idle: bool) -> Duration {
+        Duration::ZERO
     }
 
     fn is_ready(&self, _now: Time) -> bool {

@@ -157,3 +157,59 @@ fn a_failure_whose_hook_comes_after_the_turn_was_found_over_is_still_restarted()
         assert_eq!(world.wakes(), 2);
     });
 }
+
+#[test]
+fn a_failed_turn_is_restarted_when_its_session_is_resumed_however_much_later() {
+    scene(&WAKEABLE, |world| {
+        let seq = world.wake_with("Do this");
+        world.play(Move::Fail);
+        world.kill_harness(0);
+        world.work_for(minutes(3 * 24 * 60));
+        world.resume(0);
+        world.wait(seconds(5), &[Move::Fail]);
+        assert!(matches!(restart_plan(world), Some(RestartPlan::At(_))));
+        world.work_for(minutes(3));
+        assert!(world.is_received(seq));
+    });
+}
+
+#[test]
+fn new_work_that_fails_is_restarted_soon_whatever_failed_before_it() {
+    type Earlier = fn(&mut World);
+    let weekly_limit: Earlier = |world| {
+        world.session().resets_at = Some(world.server.now + minutes(5 * 24 * 60));
+        world.wake_with("Earlier work");
+        world.play(Move::Fail);
+        world.session().resets_at = None;
+    };
+    let yesterdays_prompt: Earlier = |world| {
+        world.play(Move::Type { is_blocked: false });
+        world.play(Move::Fail);
+        world.lag(minutes(25 * 60));
+    };
+    for (earlier, uses_tool) in
+        [(weekly_limit, true), (weekly_limit, false), (yesterdays_prompt, true), (yesterdays_prompt, false)]
+    {
+        scene(&[Kind::Omp], move |world| {
+            earlier(world);
+            world.wake_with("New work");
+            if uses_tool {
+                world.play(Move::UseTool);
+            }
+            world.play(Move::Fail);
+            assert_eq!(restart_plan(world), Some(RestartPlan::At(world.server.now + minutes(1))));
+        });
+    }
+}
+
+#[test]
+fn a_failure_that_only_the_harness_tells_of_is_restarted() {
+    scene(&[Kind::Codex], |world| {
+        world.wake_with("Do this");
+        world.play(Move::UseTool);
+        world.session().loses_next_ending = true;
+        world.play(Move::Fail);
+        world.work_for(seconds(70));
+        assert_eq!(world.wakes(), 2);
+    });
+}

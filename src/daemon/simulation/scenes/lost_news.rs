@@ -188,3 +188,50 @@ fn an_idle_session_with_no_hook_parked_is_made_to_run_one() {
         assert!(world.is_received(seq));
     });
 }
+
+#[test]
+fn a_dialog_holds_mail_without_copies_piling_up_behind_it_and_doctor_hears_of_it() {
+    for is_unlisted in [false, true] {
+        scene(&[Kind::Claude], move |world| {
+            world.session().is_unlisted = is_unlisted;
+            world.play(Move::OpenDialog(true));
+            let seq = world.tell("Behind the dialog");
+            world.work_for(minutes(60));
+            assert!(matches!(world.troubles()[..], [Trouble::Dialog { .. } | Trouble::NotWoken(_)]));
+            world.play(Move::OpenDialog(false));
+            world.work_for(seconds(10));
+            assert!(world.is_received(seq));
+        });
+    }
+}
+
+#[test]
+fn a_late_wake_is_not_taken_for_a_later_one_that_begins_with_the_same_message() {
+    scene(&[Kind::Codex], |world| {
+        world.cut_stream();
+        world.tell("First");
+        let second = world.tell("Second");
+        world.lag(seconds(1));
+        world.settle();
+        // In place of the wake that holds both, an earlier one that held only the first turns up.
+        let wake = world.session().lose_queued_wakes().remove(0);
+        let earlier = wake.split_inclusive("</aboard-message>").next().unwrap().to_owned();
+        world.session().note_push("an earlier key".into(), earlier);
+        world.play(Move::TakeWake { is_blocked: false });
+        world.play(Move::Finish);
+        assert_eq!(world.receipt(second), Some(ReceiptState::Handed));
+    });
+}
+
+#[test]
+fn a_blocked_wake_comes_again_though_background_work_keeps_claude_busy() {
+    scene(&[Kind::Claude], |world| {
+        world.wake_with("Start something long");
+        world.play(Move::FinishAmidWork);
+        let seq = world.tell("Blocked once");
+        world.settle();
+        world.play(Move::TakeWake { is_blocked: true });
+        world.work_for(minutes(16));
+        assert!(world.is_received(seq));
+    });
+}

@@ -23,9 +23,10 @@ fn a_codex_that_can_be_asked_is_not_sent_again_what_it_held_when_it_was_killed()
         world.kill_harness(0);
         world.resume(0);
         world.lag(minutes(5));
-        world.work_for(minutes(1));
+        world.work_for(minutes(2));
         let item = (world.seat().board, seq);
         assert_eq!(world.session().shown, [(item, false)]);
+        assert!(world.is_received(seq), "a restart has the model answer it");
     });
 }
 

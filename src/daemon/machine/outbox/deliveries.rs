@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::delivery::{Circumstances, Delivery, Evidence, Loss, Route, State, Transition};
 use crate::daemon::machine::io::HarnessRequest;
-use crate::daemon::machine::seats::{self, Seat, Seats, Shown};
+use crate::daemon::machine::seats::{self, Seat, Seats, WasShown};
 use crate::daemon::machine::step::{Attempts, Step};
 use crate::home::credentials::SeatRef;
 use crate::model::backoff::Backoff;
@@ -21,43 +21,43 @@ const WAKE_BACKOFF: Backoff = Backoff { first: Duration::from_millis(50), longes
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Handed {
-    deliveries: Vec<Delivery>,
+pub struct Deliveries {
+    list: Vec<Delivery>,
     /// Attempts that came to nothing through no fault of any one message, since the last receipt.
     #[serde(skip)]
     abandoned: Attempts,
 }
 
-impl Handed {
+impl Deliveries {
     pub fn add(&mut self, delivery: Delivery) {
-        self.deliveries.push(delivery);
+        self.list.push(delivery);
     }
 
     pub fn in_state(&self, state: State) -> impl Iterator<Item = &Delivery> {
-        self.deliveries.iter().filter(move |delivery| delivery.state() == state)
+        self.list.iter().filter(move |delivery| delivery.state() == state)
     }
 
     /// One wake at most is out at a time.
     pub fn sent_wake(&mut self) -> Option<&mut Delivery> {
-        self.deliveries.iter_mut().find(|delivery| delivery.state() == State::Sent)
+        self.list.iter_mut().find(|delivery| delivery.state() == State::Sent)
     }
 
     pub fn is_wake(&self, prompts_tags: &[String]) -> bool {
-        self.deliveries.iter().any(|delivery| delivery.is_wake_with(prompts_tags))
+        self.list.iter().any(|delivery| delivery.is_wake_with(prompts_tags))
     }
 
-    pub fn untraced_push_key(&self) -> Option<&str> {
-        self.deliveries.iter().find(|it| it.is_untraced_push()).map(|delivery| delivery.handover.id.as_str())
+    pub fn untraced_push(&self) -> Option<&Delivery> {
+        self.list.iter().find(|delivery| delivery.is_untraced_push())
     }
 
     pub fn seqs_of(&self, seat: &SeatRef) -> BTreeSet<Seq> {
-        let contents = self.deliveries.iter().flat_map(|delivery| &delivery.contents);
+        let contents = self.list.iter().flat_map(|delivery| &delivery.contents);
         contents.filter(|(at, _)| at == seat).flat_map(|(_, seqs)| seqs).copied().collect()
     }
 
     /// Counts a digest that is still on its way, so that a second one does not follow it.
     pub fn passed_over_through(&self, seat: &Seat) -> Seq {
-        let on_the_way = self.deliveries.iter().flat_map(|delivery| &delivery.passes_over);
+        let on_the_way = self.list.iter().flat_map(|delivery| &delivery.passes_over);
         on_the_way
             .filter(|(at, _)| *at == seat.at)
             .fold(seat.passed_over_through, |highest, (_, seq)| highest.max(*seq))
@@ -72,7 +72,7 @@ impl Handed {
     }
 
     pub fn weigh(&mut self, evidence: &Evidence, seats: &mut Seats, step: &mut Step) {
-        for mut delivery in std::mem::take(&mut self.deliveries) {
+        for mut delivery in std::mem::take(&mut self.list) {
             let transition = delivery.weigh(evidence, step.now);
             self.carry_out(transition, delivery, seats, step);
         }
@@ -81,7 +81,7 @@ impl Handed {
     /// True if a deadline had passed.
     pub fn enforce_deadlines(&mut self, circumstances: Circumstances, seats: &mut Seats, step: &mut Step) -> bool {
         let mut has_passed = false;
-        for delivery in std::mem::take(&mut self.deliveries) {
+        for delivery in std::mem::take(&mut self.list) {
             let overdue = delivery.deadline(circumstances).filter(|(deadline, _)| step.is_due(*deadline));
             has_passed |= overdue.is_some();
             let transition = overdue.map_or(Transition::Stay, |(_, transition)| transition);
@@ -92,22 +92,22 @@ impl Handed {
 
     /// For a seat whose numbers no longer mean anything to this session.
     pub fn forget_seat(&mut self, seat: &SeatRef) {
-        for delivery in &mut self.deliveries {
+        for delivery in &mut self.list {
             delivery.contents.retain(|(at, _)| at != seat);
             delivery.passes_over.retain(|(at, _)| at != seat);
         }
         // A wake that is still out is kept even if it is now empty, so that it is still waited for or withdrawn.
-        self.deliveries.retain(|delivery| !delivery.contents.is_empty() || delivery.state() == State::Sent);
+        self.list.retain(|delivery| !delivery.contents.is_empty() || delivery.state() == State::Sent);
     }
 
     fn carry_out(&mut self, transition: Transition, mut delivery: Delivery, seats: &mut Seats, step: &mut Step) {
         match transition {
-            Transition::Stay => self.deliveries.push(delivery),
+            Transition::Stay => self.list.push(delivery),
             // A restart has no message to wait for a receipt of.
             Transition::Become(State::Unanswered) if delivery.contents.is_empty() => {}
             Transition::Become(state) => {
                 delivery.enter(state, step.now);
-                self.deliveries.push(delivery);
+                self.list.push(delivery);
             }
             Transition::Received => self.receive(delivery, seats, step),
             Transition::TakeBack(loss) => self.take_back(delivery, loss, seats, step),
@@ -141,7 +141,7 @@ impl Handed {
             if let Some(seat) = seats.get_mut(&at).filter(|_| loss != Loss::Unshown) {
                 seqs.iter().for_each(|seq| seat.mailbox.note_refusal(*seq, step.now));
             }
-            seats::release(&at, seqs, if loss == Loss::Unknown { Shown::Maybe } else { Shown::No }, step);
+            seats::release(&at, seqs, if loss == Loss::Unknown { WasShown::Maybe } else { WasShown::No }, step);
         }
     }
 }
