@@ -1,16 +1,22 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Agent, Brake, Dispatch, Grant, Message, Task};
+use super::{Agent, Brake, Dispatch, Grant, Message, Task, TaskSummary};
 use crate::model::{Name, Time};
 
 /// Something that waits for a person.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Need {
-    /// A question to them, with or without options. A reply settles it.
+    /// A question to them, with or without options. A reply settles it, and so does dismissing it.
     Decision {
         message: Message,
+        /// The task that the question is about.
+        #[serde(default)]
+        about: Option<TaskSummary>,
+        /// Whoever asked is no longer on the board, and cannot be answered.
+        #[serde(default)]
+        asker_left: bool,
     },
     /// A reported task, to accept or reject.
     Review {
@@ -20,9 +26,12 @@ pub enum Need {
     Permission {
         agent: Agent,
     },
-    /// The loop brake holds an agent of theirs.
+    /// The loop brake holds an agent of theirs. One loop is one item, however many of its directions are held.
     Brake {
         brake: Brake,
+        /// All the agents of the loop, in alphabetical order.
+        #[serde(default)]
+        agents: Vec<Name>,
     },
     Stale {
         task: Task,

@@ -93,6 +93,7 @@ codes! {
     TaskNotYours = 403,
     TaskBlocked = 409,
     TaskWrongState = 409,
+    TaskChanged = 409,
     TaskNeedsPerson = 403,
     NoTaskReady = 409,
     DependencyCycle = 409,

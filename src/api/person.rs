@@ -27,6 +27,12 @@ pub struct PersonChange {
     pub role: PersonRole,
 }
 
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewHandle {
+    pub handle: Name,
+}
+
 /// A person's place on a board.
 #[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

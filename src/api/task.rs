@@ -186,6 +186,23 @@ pub struct TaskPage {
     pub task: Task,
     /// Its newest 50 entries, oldest first.
     pub log: Vec<TaskEntry>,
+    /// The tasks that it needs.
+    #[serde(default)]
+    pub dependencies: Vec<TaskSummary>,
+    /// The first 200 unfinished tasks that need it.
+    #[serde(default)]
+    pub dependants: Vec<TaskSummary>,
+}
+
+/// Enough of a task to name it beside something else.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct TaskSummary {
+    #[serde(rename = "ref")]
+    pub task: TaskRef,
+    pub title: String,
+    pub state: TaskState,
+    /// Open, and not blocked.
+    pub ready: bool,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -209,6 +226,12 @@ pub struct TaskFilter {
     pub all: Option<bool>,
     /// The highest numbers first.
     pub newest: Option<bool>,
+    /// With `state` accepted or cancelled: the most recently finished first.
+    pub last_finished: Option<bool>,
+    /// Only those that this member owns or is assigned.
+    pub member: Option<Name>,
+    /// Every word must be in the task's number, title, goal or criteria, in any letter case.
+    pub q: Option<String>,
     /// The last task of the page before.
     pub after: Option<TaskRef>,
     /// 50 by default; at most 1,000.
@@ -221,6 +244,16 @@ pub struct TaskFilter {
 pub struct LogPage {
     /// Only entries before this number.
     pub before: Option<Seq>,
+}
+
+/// Keeps a step from applying to a task that is no longer as its caller read it.
+#[derive(Clone, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+pub struct StepCondition {
+    /// The task's `seq` when it was read. The step is refused if its report, state, owner, assignees or wording have
+    /// changed since. Notes and evidence do not count.
+    pub seen: Option<Seq>,
 }
 
 /// A task that an agent is on, without anybody's words.

@@ -21,12 +21,12 @@ const PERSON: &str = "agents prune, agents remove, attention, audit verify, auto
                       board add, board archive, board brake, board charter, board open, board pause, board policy, \
                       board private, board remove, board restore, board resume, board tasks, connect, delivery, \
                       delivery midturn, delivery others, device allow, device disallow, device enroll, \
-                      device history, device revoke, device service, device show, dispatch approve, dispatch deny, \
-                      dispatch open, doctor, down, forge add, forge list, forge remove, grant add, grant confirm, \
-                      grant list, grant revoke, history delete, init, invite, keys, keys create, keys revoke, \
-                      login, logout, man, people, people remove, people role, say, serve, servers, servers remove, \
-                      servers use, sessions add, sessions project, storage backup, storage copy, storage restore, \
-                      swarm down, swarm up, uninstall, upgrade";
+                      device history, device revoke, device service, device show, dismiss, dispatch approve, \
+                      dispatch deny, dispatch open, doctor, down, forge add, forge list, forge remove, grant add, \
+                      grant confirm, grant list, grant revoke, history delete, init, invite, keys, keys create, \
+                      keys revoke, login, logout, man, people, people remove, people rename, people role, say, \
+                      serve, servers, servers remove, servers use, sessions add, sessions project, storage backup, \
+                      storage copy, storage restore, swarm down, swarm up, uninstall, upgrade";
 
 fn visit(command: &clap::Command, path: &str, seen: &mut Vec<(String, Access)>) {
     let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();

@@ -71,7 +71,11 @@ impl Command for Args {
 fn render(context: &Context, AttentionItem { board, since, need }: &AttentionItem, server: Option<&Name>) -> String {
     let flags = format!(" --board {board}{}", server.map(|name| format!(" --server {name}")).unwrap_or_default());
     let (what, text, command) = match need {
-        Need::Decision { message } => {
+        Need::Decision { message, asker_left: true, .. } => {
+            let what = format!("@{}, who has since left, asked (#{})", message.post.from.name, message.seq);
+            (what, message.post.text(), format!("dismiss{flags} {}", message.seq))
+        }
+        Need::Decision { message, .. } => {
             let (seq, post) = (message.seq, &message.post);
             let answer = if post.options.is_empty() { "'…'" } else { "--option NUMBER" };
             (
@@ -92,10 +96,12 @@ fn render(context: &Context, AttentionItem { board, since, need }: &AttentionIte
         Need::Permission { agent } => {
             (format!("@{} waits for a permission", agent.name), "Answer it in that session.".into(), String::new())
         }
-        Need::Brake { brake: Brake { from, to, until } } => {
+        Need::Brake { brake: Brake { from, to, until }, agents } => {
             let text =
                 format!("It holds @{from}'s messages to @{to} for {} more. A word from you lifts it.", left(*until));
-            ("The loop brake is on".to_owned(), text, format!("say --me{flags} --to @{from},@{to} '…'"))
+            let others = agents.iter().filter(|name| ![from, to].contains(name));
+            let others: String = others.map(|name| format!(",@{name}")).collect();
+            ("The loop brake is on".to_owned(), text, format!("say --me{flags} --to @{from},@{to}{others} '…'"))
         }
         Need::Grant { grant } => {
             (format!("Grant {} waits", grant.id), grant::describe(grant), format!("grant confirm{flags} {}", grant.id))

@@ -100,7 +100,8 @@ impl Args {
         );
         let text = format!(
             "Send this to one colleague, in private. It works once, for {left}.\n\n\
-             In a terminal:\n{BOLD}aboard connect '{link}' --handle NAME{BOLD:#}\n\n\
+             In a terminal:\n{BOLD}aboard connect '{link}'{BOLD:#}\n\
+             Their handle will be their login, unless they add --handle and another.\n\n\
              Or pasted into their agent's session:\n{BOLD}{prompt}{BOLD:#}"
         );
         context.print(&Invited { made, prompt }, || text)

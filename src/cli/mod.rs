@@ -17,6 +17,7 @@ mod context;
 mod delivery;
 mod device;
 mod devices;
+mod dismiss;
 mod dispatch;
 mod doctor;
 mod forge;
@@ -136,6 +137,7 @@ commands! {
     Handoff(handoff::Args),
     Ask(ask::Args),
     Attention(attention::Args),
+    Dismiss(dismiss::Args),
     Lock(lock::Lock),
     Unlock(lock::Unlock),
     Locks(lock::Locks),

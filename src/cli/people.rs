@@ -1,10 +1,10 @@
 use super::output::table;
 use super::{Command, Context, Outcome};
-use crate::api::{PersonChange, Result};
+use crate::api::{NewHandle, PersonChange, Result};
 use crate::model::Name;
 use crate::model::policy::PersonRole;
 
-/// List the server's people. An admin can also change their roles, and remove them
+/// List the server's people, or rename yourself. An admin can also change their roles, rename them and remove them
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  aboard people")]
 pub struct Args {
@@ -21,6 +21,9 @@ enum Action {
         /// admin or member
         role: PersonRole,
     },
+    /// Give yourself another handle or, as an admin, somebody else. What was posted before keeps the old one
+    #[command(after_help = "Examples:\n  aboard people rename ubuntu sam")]
+    Rename { handle: String, new_handle: String },
     /// Remove somebody from the server. Their keys, agents and streams end at once, and their posts stay
     #[command(after_help = "Examples:\n  aboard people remove sam")]
     Remove { handle: String },
@@ -41,6 +44,12 @@ impl Command for Args {
                 let handle = Name::parse(handle)?;
                 let changed = context.person()?.change_person(&handle, &PersonChange { role: *role })?;
                 context.print(&changed, || format!("The role of @{handle} is {role}."))
+            }
+            Some(Action::Rename { handle, new_handle }) => {
+                let handle = Name::parse(handle)?;
+                let new = NewHandle { handle: Name::parse(new_handle)? };
+                let renamed = context.person()?.rename_person(&handle, &new)?;
+                context.print(&renamed, || format!("@{handle} is now called @{}.", new.handle))
             }
             Some(Action::Remove { handle }) => {
                 let handle = Name::parse(handle)?;

@@ -39,6 +39,10 @@ impl Client {
         self.write(Method::PATCH, &format!("/v1/people/{handle}"), change)
     }
 
+    pub fn rename_person(&self, handle: &Name, new: &NewHandle) -> Result<OnePerson> {
+        self.write(Method::POST, &format!("/v1/people/{handle}/rename"), new)
+    }
+
     pub fn remove_person(&self, handle: &Name) -> Result<OnePerson> {
         self.write(Method::DELETE, &format!("/v1/people/{handle}"), &())
     }
@@ -141,6 +145,10 @@ impl Client {
 
     pub fn retract(&self, board: &Name, seq: Seq) -> Result<OneMessage> {
         self.write(Method::DELETE, &format!("/v1/boards/{board}/messages/{seq}"), &())
+    }
+
+    pub fn dismiss_question(&self, board: &Name, seq: Seq) -> Result<OneMessage> {
+        self.write(Method::POST, &format!("/v1/boards/{board}/messages/{seq}/dismiss"), &())
     }
 
     pub fn search(&self, board: &Name, search: &Search) -> Result<Messages> {

@@ -58,6 +58,13 @@ pub fn routes() -> Router<Arc<App>> {
     ASSETS.iter().fold(Router::new(), add)
 }
 
+/// The view's one page, for an address other than `/`. None unless the request asks for HTML, as a browser does.
+pub fn page_for_browser(request: &HeaderMap) -> Option<Response> {
+    let wants_html = listed(request, header::ACCEPT).any(|kind| kind.starts_with("text/html"));
+    let page = ASSETS.iter().find(|asset| asset.path == "/")?;
+    wants_html.then(|| page.answer(request))
+}
+
 fn listed(headers: &HeaderMap, name: header::HeaderName) -> impl Iterator<Item = &str> {
     headers
         .get_all(name)

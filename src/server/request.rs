@@ -175,9 +175,21 @@ async fn read_json<B: DeserializeOwned>(parts: &Parts, body: Body) -> Result<(B,
     let bytes = tokio::time::timeout(BODY_WITHIN, axum::body::to_bytes(body, MAX_REQUEST)).await;
     let bytes = bytes.map_err(too_slow)?.map_err(too_large)?;
     let json = bytes.slice_ref(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii());
-    let body = serde_json::from_slice(if json.is_empty() { b"{}" } else { &json })
-        .map_err(|cause| Error::invalid(format!("The request's JSON is not as this route needs it: {cause}.")))?;
+    let body = serde_json::from_slice(if json.is_empty() { b"{}" } else { &json }).map_err(json_refusal)?;
     Ok((body, json))
+}
+
+/// A position helps whoever wrote broken JSON. A wrong value may come from a form, whose user never saw the JSON.
+fn json_refusal(cause: serde_json::Error) -> Error {
+    if !cause.is_data() {
+        return Error::invalid(format!("The request is not valid JSON: {cause}."));
+    }
+    let position = format!(" at line {} column {}", cause.line(), cause.column());
+    value_refusal(cause.to_string().trim_end_matches(&position))
+}
+
+fn value_refusal(why: &str) -> Error {
+    Error::invalid(format!("Part of the request cannot be used: {}.", why.trim_end_matches('.')))
 }
 
 fn idempotency_key(headers: &HeaderMap) -> Result<Option<String>> {
@@ -218,7 +230,8 @@ impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T>
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Path<T>> {
         let path = axum::extract::Path::from_request_parts(parts, state).await;
-        path.map(|path| Path(path.0)).map_err(|rejection| Error::invalid(rejection.body_text()))
+        path.map(|path| Path(path.0))
+            .map_err(|rejection| value_refusal(rejection.body_text().trim_start_matches("Invalid URL: ")))
     }
 }
 
@@ -229,6 +242,8 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Query<T> {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Query<T>> {
         let query = axum::extract::Query::try_from_uri(&parts.uri);
-        query.map(|query| Query(query.0)).map_err(|rejection| Error::invalid(rejection.body_text()))
+        query.map(|query| Query(query.0)).map_err(|rejection| {
+            value_refusal(rejection.body_text().trim_start_matches("Failed to deserialize query string: "))
+        })
     }
 }

@@ -1,12 +1,14 @@
 //! All that waits for one person, over all their boards.
 
+use std::collections::BTreeSet;
+
 use super::access::{self, Place, person_only};
 use super::task::Viewer;
 use super::{Call, agent, brake, dispatch, message};
-use crate::api::{Agent, Attention, AttentionItem, Need, Result};
-use crate::model::Time;
+use crate::api::{Agent, Attention, AttentionItem, Brake, Need, Result};
 use crate::model::task::TaskState;
 use crate::model::wake::Presence;
+use crate::model::{Name, Time};
 use crate::store::agent::Member;
 use crate::store::board::{self, Lock};
 use crate::store::task::{self, Range, Task, Which};
@@ -48,7 +50,10 @@ fn questions(tx: &mut Tx, _: &Call, place: &Place) -> Result<Needs> {
     let mut needs = Vec::new();
     for seq in store::inbox::unanswered(tx, place.me.id, OF_A_KIND)? {
         let stored = message::find(tx, place, seq)?;
-        needs.push((Some(stored.at), Need::Decision { message: message::view(tx, place, stored)? }));
+        let asker_left = store::agent::by_id(tx, stored.sender)?.removed;
+        let about = stored.post.task.map(|number| super::task::summary(tx, place, number)).transpose()?;
+        let message = message::view(tx, place, stored)?;
+        needs.push((Some(message.at), Need::Decision { message, about, asker_left }));
     }
     Ok(needs)
 }
@@ -88,9 +93,25 @@ fn agents(tx: &mut Tx, call: &Call, Place { board, me }: &Place) -> Result<Needs
         waiting.map(|it| (Some(it.presence_at), Need::Permission { agent: agent::view(board, it, now) })).collect();
     let brakes = brake::engaged(tx, board, &members, now)?.into_iter();
     let brakes = brakes.filter(|brake| own.iter().any(|member| brake.is_about(&member.name)));
-    needs.extend(brakes.take(OF_A_KIND as usize).map(|brake| (None, Need::Brake { brake })));
+    needs.extend(loops(brakes.collect()).into_iter().take(OF_A_KIND as usize).map(|need| (None, need)));
     let grants = store::grant::on_board(tx, board, now)?.into_iter();
     let grants = grants.filter(|(agent, grant)| !grant.confirmed && own.iter().any(|member| member.id == *agent));
     needs.extend(grants.take(OF_A_KIND as usize).map(|(_, grant)| (None, Need::Grant { grant })));
     Ok(needs)
+}
+
+/// Brakes that share an agent hold one loop, and become one item.
+fn loops(mut brakes: Vec<Brake>) -> Vec<Need> {
+    let mut loops = Vec::new();
+    while !brakes.is_empty() {
+        let brake = brakes.remove(0);
+        let mut agents: BTreeSet<Name> = [brake.from.clone(), brake.to.clone()].into();
+        while let Some(at) = brakes.iter().position(|other| agents.contains(&other.from) || agents.contains(&other.to))
+        {
+            let joined = brakes.remove(at);
+            agents.extend([joined.from, joined.to]);
+        }
+        loops.push(Need::Brake { brake, agents: agents.into_iter().collect() });
+    }
+    loops
 }

@@ -8,7 +8,7 @@ use crate::model::task::{MAX_LISTED, TaskRef};
 use crate::model::url::WebUrl;
 use crate::store::Tx;
 use crate::store::board::{self, Lock};
-use crate::store::task::{self, Link, Range, Which};
+use crate::store::task::{self, Link, Order, Range, Which};
 
 const MAX_URL: usize = 2000;
 const MAX_REPORTED: usize = 300;
@@ -114,8 +114,8 @@ pub fn open_links(tx: &mut Tx, call: &Call, of: LinksOf) -> Result<OpenLinks> {
     };
     let is_there =
         |link: &Link| WebUrl::parse(&link.evidence.url).is_some_and(|url| url.host.eq_ignore_ascii_case(&of.host));
-    let (range, mut links) =
-        (Range { newest_first: true, ..Range::oldest(Which::Linked, TASKS_REFRESHED) }, Vec::new());
+    let range = Range { order: Order::HighestNumber, ..Range::oldest(Which::Linked, TASKS_REFRESHED) };
+    let mut links = Vec::new();
     for board in boards.into_iter().filter(|board| !board.archived) {
         for task in task::page(tx, board.id, &range)? {
             let open = |link: Link| OpenLink { board: board.name.clone(), task: task.number, evidence: link.evidence };

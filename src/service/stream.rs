@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use super::{access, agent, inbox, message, record};
-use crate::api::{MemberId, Result, Update};
+use crate::api::{Event, Happening, MemberId, Result, Update};
 use crate::model::{Name, Seq, Time};
 use crate::store::agent::Member;
 use crate::store::board::{self, Board, Lock};
@@ -131,7 +131,7 @@ impl<L: Listeners> Scene<'_, L> {
                 self.tell_seat(&member, &Update::Mail { agent: member.id, pending });
             }
         }
-        if self.followers().next().is_none() {
+        if !self.listeners.anybody_follows_all() {
             return Ok(());
         }
         if let Some(stored) = store::message::find(tx, Sight { board: self.board.id, only_for: None }, seq)? {
@@ -149,6 +149,18 @@ impl<L: Listeners> Scene<'_, L> {
                     self.tell(follower, &Update::Event(event.clone()));
                 }
             }
+            self.tell_removed_person(tx, event)?;
+        }
+        Ok(())
+    }
+
+    /// A person who was taken off a private board no longer follows it, and would not hear of their own removal.
+    fn tell_removed_person(&self, tx: &mut Tx, event: Event) -> Result<()> {
+        let Some(Happening::PersonRemoved { handle }) = event.happening() else { return Ok(()) };
+        let Some(removed) = store::agent::last_named(tx, self.board.id, &handle)? else { return Ok(()) };
+        let is_still_reader = self.members.iter().any(|reader| reader.person == removed.person);
+        if !is_still_reader && !removed.is_agent() {
+            self.tell(&removed, &Update::Event(event));
         }
         Ok(())
     }

@@ -244,8 +244,9 @@ fn backlog(database: &mut dyn Metered, bob: &str, count: usize) {
     let tx = &mut Tx::new(database);
     let (person, bob) = (call(tx, KEY), call(tx, bob));
     let new = |tx: &mut Tx, task: Value| draft::create(tx, &person, &general(), of(task)).unwrap().task.task;
-    let take =
-        |tx: &mut Tx, who: &Call, task, step: Value| drop(step::take(tx, who, &general(), task, of(step)).unwrap());
+    let take = |tx: &mut Tx, who: &Call, task, step: Value| {
+        drop(step::take(tx, who, &general(), task, of(step), Default::default()).unwrap())
+    };
     for ready in task::list(tx, &person, &general(), of(json!({"ready": true}))).unwrap().tasks {
         take(tx, &person, ready.task, json!({"action": "cancel"}));
     }

@@ -1,7 +1,8 @@
+use super::rename::{self, FORMER_HANDLES};
 use super::sql::{Param, Row, json};
 use super::{BoardId, PersonId, Tx};
 use crate::api::{Author, Choice, Error, MemberId, Post, Result};
-use crate::model::message::Target;
+use crate::model::message::{MemberKind, Target};
 use crate::model::task::TaskRef;
 use crate::model::{Name, Seq, Time, search};
 
@@ -69,8 +70,9 @@ const COLUMNS: &str =
                        m.reply_to, m.urgent, m.expects_reply, m.task, m.options, m.choice, m.thread, m.replies";
 const AUTHOR: &str = "JOIN members s ON s.id = m.sender_id JOIN people p ON p.id = s.person_id";
 
+/// Reads [`COLUMNS`], and then [`FORMER_HANDLES`].
 fn read(row: &mut Row) -> Result<Stored> {
-    Ok(Stored {
+    let mut stored = Stored {
         seq: row.next()?,
         at: row.next()?,
         sender: row.next()?,
@@ -94,7 +96,15 @@ fn read(row: &mut Row) -> Result<Stored> {
         },
         thread: row.next()?,
         replies: row.next()?,
-    })
+    };
+    if let Some(handle) = rename::handle_at(row.next()?, stored.seq)? {
+        let author = &mut stored.post.from;
+        if author.kind == MemberKind::Person {
+            author.name = handle.clone();
+        }
+        author.owner = handle;
+    }
+    Ok(stored)
 }
 
 /// Each term carries its board, so that a search never reads another board's entries.
@@ -125,7 +135,10 @@ pub fn insert(tx: &mut Tx, board: BoardId, message: &Stored) -> Result<()> {
 
 pub fn find(tx: &mut Tx, sight: Sight, seq: Seq) -> Result<Option<Stored>> {
     let visible = sight.condition();
-    let sql = format!("SELECT {COLUMNS} FROM messages m {AUTHOR} WHERE m.board_id = ?1 AND m.seq = ?3 AND {visible}");
+    let sql = format!(
+        "SELECT {COLUMNS}, {FORMER_HANDLES} FROM messages m {AUTHOR}
+         WHERE m.board_id = ?1 AND m.seq = ?3 AND {visible}"
+    );
     tx.first(&sql, &[&sight.board, &sight.reader(), &seq], read)
 }
 
@@ -161,7 +174,8 @@ fn part_of_page(tx: &mut Tx, sight: Sight, range: &Range, also: &str) -> Result<
         None => ("messages m", "m.seq"),
     };
     let mut sql = format!(
-        "SELECT {COLUMNS} FROM {source} {AUTHOR} WHERE m.board_id = ?1 AND {seq} > ?3 AND {seq} < ?4 AND {visible} {also}"
+        "SELECT {COLUMNS}, {FORMER_HANDLES} FROM {source} {AUTHOR}
+         WHERE m.board_id = ?1 AND {seq} > ?3 AND {seq} < ?4 AND {visible} {also}"
     );
     let filters = [
         (&range.addressed_to, "m.seq = d.seq + 0 AND d.addressed > 0 AND d.member_id"),
@@ -189,7 +203,8 @@ fn part_of_page(tx: &mut Tx, sight: Sight, range: &Range, also: &str) -> Result<
 pub fn search(tx: &mut Tx, sight: Sight, terms: &[String], from: Option<MemberId>, limit: u32) -> Result<Vec<Stored>> {
     let ((id, matches), visible) = (tx.driver.search_syntax(), sight.condition());
     let sql = format!(
-        "SELECT {COLUMNS} FROM search CROSS JOIN messages m {AUTHOR} WHERE {matches} AND m.id = {id} + 0
+        "SELECT {COLUMNS}, {FORMER_HANDLES} FROM search CROSS JOIN messages m {AUTHOR}
+         WHERE {matches} AND m.id = {id} + 0
          AND {visible} AND m.sender_id = COALESCE(?3, m.sender_id) ORDER BY {id} DESC LIMIT ?4"
     );
     tx.all(&sql, &[&board_terms(sight.board, terms), &sight.reader(), &from, &limit], read)

@@ -18,7 +18,8 @@ pub struct Task {
     /// Who last assigned it.
     pub assigner: Option<MemberId>,
     pub updated_at: Time,
-    /// The last word from its owner, or when it was last put in somebody's hands.
+    /// The last word from its owner, or when it was last put in somebody's hands. On a finished task, when it
+    /// finished.
     pub heard_at: Time,
     pub seq: Seq,
     /// How often agents have passed it on or back since a person last acted on it.
@@ -73,19 +74,27 @@ pub enum Which {
     Linked,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Order {
+    LowestNumber,
+    HighestNumber,
+    /// For finished tasks. It has no index, so the database sorts all that are in the range's state.
+    LastFinished,
+}
+
 #[derive(Clone, Copy)]
 pub struct Range {
     pub which: Which,
     /// Only those that this member owns or is assigned.
     pub of: Option<MemberId>,
-    pub newest_first: bool,
+    pub order: Order,
     pub after: Option<TaskRef>,
     pub limit: u32,
 }
 
 impl Range {
     pub fn oldest(which: Which, limit: u32) -> Range {
-        Range { which, of: None, newest_first: false, after: None, limit }
+        Range { which, of: None, order: Order::LowestNumber, after: None, limit }
     }
 }
 
@@ -153,11 +162,24 @@ pub fn page(tx: &mut Tx, board: BoardId, range: &Range) -> Result<Vec<Task>> {
         None => ("tasks t", "t.number", ""),
     };
     let live = if range.of.is_some() && is_live { "AND h.live = 1" } else { "" };
-    let (beyond, order, start) = if range.newest_first { ("<", "DESC", i64::MAX) } else { (">", "ASC", 0) };
+    let (beyond, order) = match range.order {
+        Order::LowestNumber => (format!("{number} > ?2"), format!("{number} ASC")),
+        Order::HighestNumber => (format!("{number} < ?2"), format!("{number} DESC")),
+        Order::LastFinished => {
+            let beyond = match range.after {
+                Some(_) => {
+                    "(t.heard_at, t.number) < (SELECT heard_at, number FROM tasks WHERE board_id = ?1 AND number = ?2)"
+                }
+                None => "t.number < ?2",
+            };
+            (beyond.to_owned(), "t.heard_at DESC, t.number DESC".to_owned())
+        }
+    };
+    let start = if range.order == Order::LowestNumber { 0 } else { i64::MAX };
     let after = range.after.map_or(start, |task| task.0.into());
     let sql = format!(
-        "SELECT {COLUMNS} FROM {source} WHERE t.board_id = ?1 AND {number} {beyond} ?2 {which} {whose} {live}
-         ORDER BY {number} {order} LIMIT ?3"
+        "SELECT {COLUMNS} FROM {source} WHERE t.board_id = ?1 AND {beyond} {which} {whose} {live}
+         ORDER BY {order} LIMIT ?3"
     );
     let params: Params = &[&board, &after, &range.limit, &range.of];
     tx.all(&sql, &params[..3 + usize::from(range.of.is_some())], read)
@@ -222,8 +244,8 @@ pub fn save(tx: &mut Tx, task: &Task, before: Option<&Task>) -> Result<()> {
     Ok(())
 }
 
-/// Notes a word about a task, if it came from its owner.
+/// Notes a word about an unfinished task, if it came from its owner.
 pub fn hear(tx: &mut Tx, board: BoardId, number: TaskRef, from: MemberId, now: Time) -> Result<()> {
-    let sql = "UPDATE tasks SET heard_at = ?4 WHERE board_id = ?1 AND number = ?2 AND owner_id = ?3";
+    let sql = "UPDATE tasks SET heard_at = ?4 WHERE board_id = ?1 AND number = ?2 AND owner_id = ?3 AND live = 1";
     tx.execute(sql, &[&board, &number, &from, &now]).map(drop)
 }

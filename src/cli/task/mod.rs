@@ -205,7 +205,15 @@ impl Command for Args {
             }
             Action::List { ready, mine, all, state, after, limit } => {
                 let [ready, mine, all] = [ready, mine, all].map(|is_on| is_on.then_some(true));
-                let filter = TaskFilter { ready, mine, all, state: *state, after: *after, limit: *limit, newest: None };
+                let filter = TaskFilter {
+                    ready,
+                    mine,
+                    all,
+                    state: *state,
+                    after: *after,
+                    limit: *limit,
+                    ..TaskFilter::default()
+                };
                 let found = client.tasks(board, &filter)?;
                 context.print(&found, || view::list(context, board, &found))
             }

@@ -74,7 +74,7 @@ pub fn evidence(context: &Context, links: &[Evidence]) -> String {
     section(context, "Evidence", &(1..).zip(links).map(one).collect::<String>())
 }
 
-pub fn page(context: &Context, TaskPage { task, log }: &TaskPage, flags: &str) -> String {
+pub fn page(context: &Context, TaskPage { task, log, .. }: &TaskPage, flags: &str) -> String {
     let text = whole(context, task);
     let entry = |TaskEntry { seq, at, by, action, text }: &TaskEntry| {
         let said = if text.is_empty() { String::new() } else { transcript::indented(context, text) };

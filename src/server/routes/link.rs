@@ -2,16 +2,16 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
-use axum::http::header;
-use axum::response::IntoResponse;
+use axum::http::{HeaderMap, HeaderValue, header};
+use axum::response::{IntoResponse, Response};
 use utoipa_axum::routes;
 
 use super::Routes;
 use crate::api::*;
 use crate::home;
 use crate::model::join::LINK_PREFIX;
-use crate::server::App;
 use crate::server::request::{Anonymous, Answer, NoBody, Path, Write};
+use crate::server::{App, assets};
 use crate::service::key::{Minted, secret};
 use crate::service::link;
 
@@ -58,10 +58,14 @@ async fn accept_link(Write { caller, body, .. }: Write<Accept>) -> Answer<Redeem
     path = "/invite/{secret}",
     security(),
     params(("secret" = String, Path)),
-    responses((status = OK, body = String, content_type = "text/plain"))
+    responses((status = OK, content((String = "text/plain"), (String = "text/html"))))
 )]
-async fn explain_link() -> impl IntoResponse {
+async fn explain_link(headers: HeaderMap) -> Response {
     let text = "This is an invite to an aboard server. With aboard installed, run this in a terminal:\n\n  \
-                aboard connect 'THE ADDRESS OF THIS PAGE' --handle YOUR-NAME\n";
-    ([(header::CACHE_CONTROL, "no-store")], text)
+                aboard connect 'THE ADDRESS OF THIS PAGE'\n";
+    let mut response = assets::page_for_browser(&headers).unwrap_or_else(|| text.into_response());
+    // The address holds the invite's secret.
+    response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    response.headers_mut().insert(header::REFERRER_POLICY, HeaderValue::from_static("no-referrer"));
+    response
 }

@@ -5,13 +5,14 @@ use crate::api::*;
 use crate::model::{Name, Seq};
 use crate::server::request::{Answer, Caller, NoBody, Path, Query, Write};
 use crate::service::replay::Posting;
-use crate::service::{message, post, retraction};
+use crate::service::{message, post, question, retraction};
 
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_messages, post_message))
         .routes(routes!(show_message, retract_message))
         .routes(routes!(list_receipts))
+        .routes(routes!(dismiss_question))
         .routes(routes!(react))
         .routes(routes!(search_messages))
 }
@@ -75,6 +76,17 @@ async fn retract_message(Path((board, seq)): Path<(Name, Seq)>, write: Write<NoB
 )]
 async fn list_receipts(caller: Caller, Path((board, seq)): Path<(Name, Seq)>) -> Answer<Receipts> {
     caller.read(move |tx, call| Ok(Receipts { recipients: message::posted(tx, call, &board, seq)?.recipients })).await
+}
+
+/// Take a question off the caller's `attention` list without answering it (a person). Its asker is told
+#[utoipa::path(
+    post,
+    path = "/v1/boards/{board}/messages/{seq}/dismiss",
+    params(("board" = Name, Path), ("seq" = i64, Path)),
+    responses((status = OK, body = OneMessage))
+)]
+async fn dismiss_question(Path((board, seq)): Path<(Name, Seq)>, write: Write<NoBody>) -> Answer<OneMessage> {
+    write.caller.write(move |tx, call| question::dismiss(tx, call, &board, seq)).await
 }
 
 /// Add or remove a reaction. It wakes nobody

@@ -4,12 +4,13 @@ use super::Routes;
 use crate::api::*;
 use crate::model::Name;
 use crate::server::request::{Answer, Caller, NoBody, Path, Write};
-use crate::service::{membership, person};
+use crate::service::{membership, person, rename};
 
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_people))
         .routes(routes!(change_person, remove_person))
+        .routes(routes!(rename_person))
         .routes(routes!(add_to_board, remove_from_board))
 }
 
@@ -29,6 +30,18 @@ async fn list_people(caller: Caller) -> Answer<People> {
 )]
 async fn change_person(Path(handle): Path<Name>, write: Write<PersonChange>) -> Answer<OnePerson> {
     write.once(move |tx, call, change| person::change(tx, call, &handle, change)).await
+}
+
+/// Give a person another handle (that person, or an admin). What was posted before keeps the old one
+#[utoipa::path(
+    post,
+    path = "/v1/people/{handle}/rename",
+    params(("handle" = Name, Path)),
+    request_body = NewHandle,
+    responses((status = OK, body = OnePerson))
+)]
+async fn rename_person(Path(handle): Path<Name>, write: Write<NewHandle>) -> Answer<OnePerson> {
+    write.once(move |tx, call, new| rename::rename(tx, call, &handle, new)).await
 }
 
 /// Remove a person, and end their keys, agents and streams (an admin)

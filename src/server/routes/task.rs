@@ -73,12 +73,16 @@ async fn change_task(Path((board, number)): OfTask, write: Write<TaskChange>) ->
 #[utoipa::path(
     post,
     path = "/v1/boards/{board}/tasks/{task}/steps",
-    params(("board" = Name, Path), ("task" = TaskRef, Path)),
+    params(("board" = Name, Path), ("task" = TaskRef, Path), StepCondition),
     request_body = Step,
     responses((status = OK, body = OneTask))
 )]
-async fn take_step(Path((board, number)): OfTask, write: Write<Step>) -> Answer<OneTask> {
-    write.once(move |tx, call, asked| step::take(tx, call, &board, number, asked)).await
+async fn take_step(
+    Path((board, number)): OfTask,
+    Query(condition): Query<StepCondition>,
+    write: Write<Step>,
+) -> Answer<OneTask> {
+    write.once(move |tx, call, asked| step::take(tx, call, &board, number, asked, condition)).await
 }
 
 /// Claim the first task that is ready for the caller

@@ -1,19 +1,22 @@
 //! Reading tasks. `draft` and `step` change them, each through one `revision`.
 
 pub mod draft;
+mod list;
 mod log;
 mod needs;
 pub(super) mod revision;
+mod seen;
 pub mod step;
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::time::Duration;
 
+pub use self::list::list;
 pub(super) use self::needs::follow_board;
+use super::Call;
 use super::access::{self, Place};
-use super::{Call, page_size};
-use crate::api::{self, Code, DEFAULT_PAGE, Error, HeldTask, LogPage, MemberId, Result, TaskFilter, TaskPage, Tasks};
+use crate::api::{self, Code, Error, HeldTask, LogPage, MemberId, Result, TaskPage, TaskSummary};
 use crate::model::message::Sender;
 use crate::model::task::{Stale, StaleReason, TaskRef, TaskState};
 use crate::model::wake::Presence;
@@ -21,9 +24,10 @@ use crate::model::{Name, Seq, Time};
 use crate::store::agent::{self, Member};
 use crate::store::board::Lock;
 use crate::store::task::{self, Range, Task, Which};
-use crate::store::{Tx, record};
+use crate::store::{Tx, person, record};
 
 const LOG_PAGE: u32 = 50;
+const DEPENDANTS_LISTED: usize = 200;
 const HELD_LISTED: u32 = 8;
 
 pub(super) fn missing(board: &Name, task: TaskRef) -> Error {
@@ -33,6 +37,11 @@ pub(super) fn missing(board: &Name, task: TaskRef) -> Error {
 
 pub(super) fn find(tx: &mut Tx, place: &Place, number: TaskRef) -> Result<Task> {
     task::find(tx, place.board.id, number)?.ok_or_else(|| missing(&place.board.name, number))
+}
+
+pub(super) fn summary(tx: &mut Tx, place: &Place, number: TaskRef) -> Result<TaskSummary> {
+    let task = find(tx, place, number)?;
+    Ok(TaskSummary { task: number, ready: task.is_ready(), state: task.state, title: task.title })
 }
 
 /// Shows tasks to one reader, and looks each member up once.
@@ -60,6 +69,9 @@ impl<'a> Viewer<'a> {
 
     pub fn view(&mut self, tx: &mut Tx, task: Task) -> Result<api::Task> {
         let (place, stale) = (self.place, self.stale(tx, &task)?);
+        // An approval holds the handle of its time, and the person may have been renamed since.
+        let approvers = task.approvals.iter().map(|(id, _)| Ok(person::by_id(tx, *id)?.handle));
+        let approved_for = approvers.collect::<Result<_>>()?;
         let creator = self.member(tx, task.creator)?;
         Ok(api::Task {
             sender: Sender::of(creator.kind, creator.id == place.me.id, creator.person == place.me.person),
@@ -75,7 +87,7 @@ impl<'a> Viewer<'a> {
             acceptance: task.acceptance,
             state: task.state,
             sessions: task.sessions,
-            approved_for: task.approvals.into_iter().map(|(_, handle)| handle).collect(),
+            approved_for,
             needs: task.needs,
             blocked_by: task.blocked_by,
             evidence: task.links.into_iter().map(|link| link.evidence).collect(),
@@ -117,25 +129,10 @@ pub fn show(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, page: LogPa
     let task = find(tx, &place, number)?;
     let events = record::of_task(tx, &place.board, number, page.before.unwrap_or(Seq::MAX), LOG_PAGE)?;
     let log = events.into_iter().rev().filter_map(log::entry).collect();
-    Ok(TaskPage { task: Viewer::new(&place, call.now).view(tx, task)?, log })
-}
-
-pub fn list(tx: &mut Tx, call: &Call, board: &Name, filter: TaskFilter) -> Result<Tasks> {
-    let place = access::enter(tx, call, board, Lock::None)?;
-    let (limit, is_on) = (page_size(filter.limit, DEFAULT_PAGE)?, Option::unwrap_or_default);
-    let which = match filter.state {
-        None | Some(TaskState::Open) if is_on(filter.ready) => Which::Ready,
-        Some(_) if is_on(filter.ready) => return Ok(Tasks { tasks: Vec::new(), more: false }),
-        Some(state) => Which::In(state),
-        None if is_on(filter.all) => Which::All,
-        None => Which::Live,
-    };
-    let of = is_on(filter.mine).then_some(place.me.id);
-    let range = Range { which, of, newest_first: is_on(filter.newest), after: filter.after, limit: limit + 1 };
-    let (found, mut viewer) = (task::page(tx, place.board.id, &range)?, Viewer::new(&place, call.now));
-    let more = found.len() > limit as usize;
-    let tasks = found.into_iter().take(limit as usize).map(|task| viewer.view(tx, task));
-    Ok(Tasks { tasks: tasks.collect::<Result<_>>()?, more })
+    let dependencies = task.needs.iter().map(|needed| summary(tx, &place, *needed)).collect::<Result<_>>()?;
+    let waiting = task::dependants(tx, place.board.id, number)?.into_iter().take(DEPENDANTS_LISTED);
+    let dependants = waiting.map(|dependant| summary(tx, &place, dependant)).collect::<Result<_>>()?;
+    Ok(TaskPage { task: Viewer::new(&place, call.now).view(tx, task)?, log, dependencies, dependants })
 }
 
 /// What a member owns, or has been assigned and nobody has claimed.

@@ -215,7 +215,10 @@ impl<'a> Revision<'a> {
 
     pub fn commit(mut self, tx: &mut Tx, deed: Deed) -> Result<OneTask> {
         let (is_deliberate, now) = (self.is_deliberate, self.call.now);
-        if is_deliberate && self.is_mine() {
+        // Finished tasks are listed by `heard_at`, so on them it stays the time at which they finished.
+        let was_finished = self.before.as_ref().is_some_and(|before| before.state.is_finished());
+        let is_word_from_owner = is_deliberate && self.is_mine();
+        if !was_finished && (is_word_from_owner || self.task.state.is_finished()) {
             self.task.heard_at = now;
         }
         if is_deliberate && !self.place.me.is_agent() {

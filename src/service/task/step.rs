@@ -2,7 +2,8 @@
 
 use super::draft::distinct;
 use super::revision::{Revision, check_words, require_words};
-use crate::api::{Code, Deed, Error, OneTask, Result, Scope, Step};
+use super::seen;
+use crate::api::{Code, Deed, Error, OneTask, Result, Scope, Step, StepCondition};
 use crate::model::Name;
 use crate::model::session::SessionRef;
 use crate::model::task::TaskState::{Accepted, Active, Cancelled, Open, Reported};
@@ -12,8 +13,18 @@ use crate::store::Tx;
 use crate::store::board::Lock;
 use crate::store::task::{self, Range, Which};
 
-pub fn take(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, mut step: Step) -> Result<OneTask> {
+pub fn take(
+    tx: &mut Tx,
+    call: &Call,
+    board: &Name,
+    number: TaskRef,
+    mut step: Step,
+    condition: StepCondition,
+) -> Result<OneTask> {
     let mut revision = Revision::begin(tx, call, board, number)?;
+    if let Some(seq) = condition.seen {
+        seen::require_unchanged(tx, &revision, seq)?;
+    }
     match &step {
         Step::Note { text } => require_words("note", text)?,
         Step::Done { text } => require_words("report", text)?,

@@ -120,12 +120,14 @@ impl Tour {
         );
         let said = |line: &str| self.run(line)["message"]["seq"].to_string();
         let question = said("ask @bob 'Which index?' 'By date' 'By customer' --as ann");
+        let needless = said("ask 'Tabs or spaces?' --as ann");
         let regretted = said("say --me --urgent 'Said in haste.'");
         self.run(&format!(
             "inbox --as bob
              say --as bob --reply {question} --option 2
              react {question} eyes --as bob
              retract {regretted}
+             dismiss {needless}
              ask 'Ship it?' Yes No --as bob
              read
              read --receipts {question}
@@ -262,7 +264,8 @@ impl Tour {
              board archive --board docs
              boards
              people role sam admin
-             people remove kim
+             people rename kim kimberly
+             people remove kimberly
              people
              keys create dashboard
              keys create brief --ttl 2h

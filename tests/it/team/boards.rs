@@ -95,3 +95,30 @@ fn no_agent_can_pass_for_a_person_and_a_join_line_seats_nobody_else() {
     assert_eq!(team.alex.ok(&["join", line.as_str().unwrap()])["agent"]["owner"], "alex");
     assert_eq!(bodies(&team.alex.ok(&["read", "--as", "member"])), [""; 0], "an agent's name finds its server");
 }
+
+#[test]
+fn a_person_hears_of_their_own_removal_from_a_private_board() {
+    let team = Team::new();
+    let key = team.colleague("sam").ok(&["keys", "create", "view"])["key"]["secret"].take();
+    let stream = team.server.api().bearing(key.as_str().unwrap()).stream();
+    team.alex.ok(&["board", "remove", "sam"]);
+    assert!(stream.find("person_removed").contains(r#""handle":"sam""#));
+}
+
+#[test]
+fn an_invite_is_a_page_for_a_browser_and_names_no_handle_to_copy() {
+    let team = Team::new();
+    let printed = team.alex.run(&["invite", "--person"]).stdout;
+    let command = printed.lines().find(|line| line.starts_with("aboard connect")).unwrap();
+    assert!(command.ends_with('\''), "{command}");
+
+    let link = team.link();
+    let path = link.strip_prefix(&team.server.url).unwrap();
+    for (accepted, kind) in [("text/html,*/*;q=0.8", "text/html"), ("*/*", "text/plain")] {
+        let mut response = team.server.api().with("accept", accepted).open("GET", path, b"");
+        assert!(response.headers()["content-type"].to_str().unwrap().starts_with(kind));
+        assert_eq!(response.headers()["cache-control"], "no-store");
+        assert_eq!(response.headers()["referrer-policy"], "no-referrer");
+        assert!(!response.body_mut().read_to_string().unwrap().contains("--handle"));
+    }
+}

@@ -7,6 +7,7 @@ mod guessing;
 mod machines;
 mod people;
 mod policy;
+mod renaming;
 mod retraction;
 mod running;
 pub mod server;

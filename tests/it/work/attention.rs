@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{ann_at_work, needs_of_the_person, refused, task};
+use super::{ann_at_work, needs_of_the_person, notices, refused, task};
 use crate::board::http::Api;
 use crate::board::{bodies, each, say, text};
 use crate::delivery::session::Session;
@@ -86,4 +86,41 @@ fn a_colleague_is_shown_only_what_they_are_part_of() {
     }
     assert_eq!([needs_of_the_person(&team.alex), needs_of_the_person(&sam)], ["review review", "review"]);
     assert_eq!(team.alex.refused(&["grant", "add", "bob", "accept"]), "forbidden");
+}
+
+#[test]
+fn a_dismissed_question_stops_waiting_and_its_asker_is_told_once() {
+    let machine = ann_at_work();
+    let seq = machine.ok(&["ask", "Why?", "--task", "T-1", "--as", "ann"])["message"]["seq"].to_string();
+    assert_eq!(machine.ok(&["attention"])["items"][0]["about"]["title"], "Write the schema");
+    machine.ok(&["dismiss", &seq]);
+    machine.ok(&["dismiss", &seq]);
+    assert_eq!(needs_of_the_person(&machine), "");
+    assert_eq!(notices(&machine, "ann"), [format!("@alex dismissed your question #{seq}, and will not answer it.")]);
+    assert_eq!(machine.refused(&["dismiss", "999"]), "message_not_found");
+}
+
+#[test]
+fn the_command_that_is_printed_clears_a_removed_agents_question() {
+    let machine = ann_at_work();
+    machine.ok(&["ask", "Why?", "--as", "bob"]);
+    machine.ok(&["agents", "remove", "bob"]);
+    let shown = text(&machine, &["attention"]);
+    let command = shown.lines().find_map(|line| line.trim().strip_prefix("aboard ")).unwrap();
+    machine.ok(&command.split(' ').collect::<Vec<_>>());
+    assert_eq!(needs_of_the_person(&machine), "");
+}
+
+#[test]
+fn a_loop_that_is_held_in_every_direction_is_one_item() {
+    let machine = ann_at_work();
+    machine.ok(&["board", "brake", "--burst", "1"]);
+    for _ in 0..4 {
+        for (from, to) in [("ann", "bob"), ("bob", "cat"), ("cat", "ann")] {
+            say(&machine, from, &["--to", to, "Thanks"]);
+        }
+    }
+    assert_eq!(machine.ok(&["agents"])["brakes"].as_array().unwrap().len(), 3);
+    assert_eq!(needs_of_the_person(&machine), "brake");
+    assert_eq!(machine.ok(&["attention"])["items"][0]["agents"], json!(["ann", "bob", "cat"]));
 }

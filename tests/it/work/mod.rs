@@ -6,8 +6,10 @@ mod evidence;
 pub mod forge;
 mod grants;
 mod handoffs;
+mod listing;
 mod locks;
 mod mcp;
+mod seen;
 mod tasks;
 mod waking;
 

@@ -1,0 +1,25 @@
+//! Dismissing a question without answering it.
+
+use super::access::{self, person_only};
+use super::{Call, inbox, message};
+use crate::api::{OneMessage, Result};
+use crate::model::{Name, Seq};
+use crate::store::board::Lock;
+use crate::store::{Change, Tx, agent, question};
+
+/// Takes a question off the calling person's `attention` list. It changes nothing if the question is not there.
+pub fn dismiss(tx: &mut Tx, call: &Call, board: &Name, seq: Seq) -> Result<OneMessage> {
+    person_only(call, "dismiss a question")?;
+    let place = access::enter(tx, call, board, Lock::Take)?;
+    let stored = message::find(tx, &place, seq)?;
+    if question::dismiss(tx, &place.me, seq, call.now)? {
+        tx.announce(Change::Seat { board: place.board.id, member: place.me.id });
+        // Otherwise the asker would wait for ever.
+        let asker = agent::by_id(tx, stored.sender)?;
+        if !asker.removed {
+            let text = format!("@{} dismissed your question #{seq}, and will not answer it.", place.me.name);
+            inbox::notify(tx, &asker, seq, &text)?;
+        }
+    }
+    Ok(OneMessage { message: message::view(tx, &place, stored)? })
+}

@@ -1,0 +1,60 @@
+//! Changing a person's handle, and remembering the ones they had.
+//!
+//! A board's record holds each message's author and that author's person by name, and `audit verify` compares the
+//! messages that are served with it. So a message from before a rename must still be served under the handle of its
+//! time. Each board on which a renamed person has been has one row of `settings` for them, with their former handles.
+
+use serde::{Deserialize, Serialize};
+
+use super::sql::json;
+use super::{BoardId, PersonId, Tx};
+use crate::api::{Error, MemberId, Result};
+use crate::model::{Name, Seq};
+
+/// A column for a query that has a message's sender as `s`: the former handles of the sender's person, or null.
+pub(super) const FORMER_HANDLES: &str =
+    "(SELECT value FROM settings WHERE name = 'former handles ' || s.board_id || ' ' || s.person_id)";
+
+#[derive(Serialize, Deserialize)]
+struct FormerHandle {
+    handle: Name,
+    /// The board's last event before the rename.
+    until: Seq,
+}
+
+/// Oldest first.
+fn parse(stored: Option<String>) -> Result<Vec<FormerHandle>> {
+    match stored {
+        Some(text) => serde_json::from_str(&text).map_err(Error::internal),
+        None => Ok(Vec::new()),
+    }
+}
+
+/// The handle at the time of an event, given the column [`FORMER_HANDLES`]. None if it is still the person's handle.
+pub(super) fn handle_at(stored: Option<String>, seq: Seq) -> Result<Option<Name>> {
+    let former = parse(stored)?.into_iter().find(|former| seq <= former.until);
+    Ok(former.map(|former| former.handle))
+}
+
+pub fn remember_handle(tx: &mut Tx, board: BoardId, person: PersonId, handle: &Name, until: Seq) -> Result<()> {
+    let name = format!("former handles {board} {person}");
+    let stored = tx.first("SELECT value FROM settings WHERE name = ?1", &[&name], |row| row.next())?;
+    let mut handles = parse(stored)?;
+    handles.push(FormerHandle { handle: handle.clone(), until });
+    let sql = "INSERT INTO settings (name, value) VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET value = ?2";
+    tx.execute(sql, &[&name, &json(&handles)?]).map(drop)
+}
+
+/// Those that the person has left too.
+pub fn boards_ever_joined(tx: &mut Tx, person: PersonId) -> Result<Vec<BoardId>> {
+    let sql = "SELECT DISTINCT board_id FROM members WHERE person_id = ?1 ORDER BY board_id";
+    tx.all(sql, &[&person], |row| row.next())
+}
+
+pub fn update_person(tx: &mut Tx, person: PersonId, handle: &Name) -> Result<()> {
+    tx.execute("UPDATE people SET handle = ?2 WHERE id = ?1", &[&person, handle]).map(drop)
+}
+
+pub fn update_member(tx: &mut Tx, member: MemberId, name: &Name) -> Result<()> {
+    tx.execute("UPDATE members SET name = ?2 WHERE id = ?1", &[&member, name]).map(drop)
+}
