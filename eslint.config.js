@@ -3,7 +3,7 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores(["target", "ui/dist", "ui/src/api/schema.d.ts"]),
+  globalIgnores(["target", "ui/dist", "ui/src/**/*.d.ts"]),
   {
     files: ["src/**/*.ts", "examples/*.js", "ui/**/*.{js,ts,tsx}"],
     extends: [js.configs.recommended, typescript.configs.strictTypeChecked],

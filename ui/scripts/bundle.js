@@ -10,6 +10,10 @@ const { outputFiles, metafile } = await build({
   format: "esm",
   target: ["chrome125", "firefox128", "safari17.5"],
   external: ["/assets/*"],
+  // Names are kept, so that a stack trace can be read and a class can be found in its module.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   legalComments: "none",
   banner: { js: "// Built from ui/src by `make ui`. What it includes of others is in licenses.txt." },
   metafile: true,

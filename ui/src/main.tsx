@@ -1,14 +1,17 @@
 import "./base.css";
-import "./parts/controls.css";
+import "./controls.css";
 import { effect } from "@preact/signals";
 import { render } from "preact";
 import { Refusal, SECRET, isSignedOut } from "./api/client";
 import { signInWithLink } from "./api/session";
 import { connection, follow } from "./api/stream";
 import { attention, notifyOfNeeds } from "./attention/attention";
+import { ignoreSecondClicks } from "./clicks";
 import { App } from "./shell/App";
+import { InvitePage } from "./shell/InvitePage";
 import { SignIn } from "./shell/SignIn";
 import { boards, bookmarks, me } from "./state/account";
+import { now } from "./state/clock";
 import { theme } from "./state/kept";
 import { here, replace, route } from "./state/route";
 
@@ -18,6 +21,8 @@ effect(() => {
 
 // Another tab has signed in or out.
 addEventListener("storage", ({ key }) => {
+  // Signing out clears the whole storage. This tab's drafts go too.
+  if (key === null) sessionStorage.clear();
   if (key === SECRET || key === null) location.reload();
 });
 
@@ -35,25 +40,33 @@ function start(): void {
     for (const live of [me, boards, bookmarks, attention]) live.start();
   });
   notifyOfNeeds();
-  // The stream says nothing of a board that its listener is taken off, or of a task that time has made stale.
-  const refresh = (): void => [boards, bookmarks, attention].forEach((live) => live.refresh());
+  // The stream says nothing of how far another browser has read, or of a board that has been made private.
+  const refresh = (): void => [me, boards, bookmarks, attention].forEach((live) => live.refresh());
   setInterval(() => {
     if (connection.value === "live") refresh();
   }, 60_000);
   addEventListener("focus", refresh);
+  // Nor of a task that time has made stale.
+  now.subscribe(attention.refresh);
 }
 
-let problem: Refusal | undefined;
-const code = route.value.query.get("code");
-if (code !== null) {
-  replace(here({ code: undefined }));
-  await signInWithLink(code).catch((cause: unknown) => (problem = Refusal.from(cause)));
+async function showBoardView(): Promise<void> {
+  let problem: Refusal | undefined;
+  const code = route.value.query.get("code");
+  if (code !== null) {
+    replace(here({ code: undefined }));
+    await signInWithLink(code).catch((cause: unknown) => (problem = Refusal.from(cause)));
+  }
+
+  const hadSession = localStorage.getItem(SECRET) !== null;
+  if (hadSession) start();
+  else isSignedOut.value = true;
+
+  effect(() => {
+    render(isSignedOut.value ? <SignIn hadSession={hadSession} linkProblem={problem} /> : <App />, document.body);
+  });
 }
 
-const hadSession = localStorage.getItem(SECRET) !== null;
-if (hadSession) start();
-else isSignedOut.value = true;
-
-effect(() => {
-  render(isSignedOut.value ? <SignIn hadSession={hadSession} linkProblem={problem} /> : <App />, document.body);
-});
+ignoreSecondClicks();
+if (location.pathname.startsWith("/invite/")) render(<InvitePage />, document.body);
+else await showBoardView();

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { bodies, messages, test } from "./machine";
+import { MARKDOWN, bodies, messages, test } from "./machine";
 
 test("a message goes to whom it names, and shows why it waits until it is answered", async ({ machine, ann, page }) => {
   await machine.agent("anna-b");
@@ -42,7 +42,7 @@ test("threads, reactions and links work by the keyboard alone", async ({ machine
   await expect(page.getByLabel(`Reply to #${seq}`)).toBeFocused();
   await page.keyboard.type("By date.");
   await press("Enter");
-  await expect(page.getByRole("region", { name: "Thread", exact: true }).locator(".markdown")).toHaveText(["Which index?", "By date."]);
+  await expect(page.getByRole("region", { name: "Thread", exact: true }).locator(MARKDOWN)).toHaveText(["Which index?", "By date."]);
   await expect(messages(page).first()).toContainText("1 reply");
   await press("Escape");
   await expect(messages(page).first()).toBeFocused();
@@ -53,7 +53,9 @@ test("threads, reactions and links work by the keyboard alone", async ({ machine
 });
 
 test("what users wrote stays text", async ({ machine, ann, page }) => {
-  const seq = await ann.say('<img src=x onerror="alert(1)"> [a](javascript:alert(1)) [b](data:text/html,x) ![c](https://example.com/c.png) **d** main.rs\n\n```\n</code><b>\n```');
+  const seq = await ann.say(
+    '<img src=x onerror="alert(1)"> [a](javascript:alert(1)) [b](data:text/html,x) ![c](https://example.com/c.png) **d** main.rs\n\n```\n</code><b>\n```',
+  );
   await ann.say(`${"*".repeat(9000)}deep${"*".repeat(9000)} ${"> ".repeat(2000)}`);
   await machine.open(page);
   const body = bodies(page).first();
@@ -79,7 +81,7 @@ test("filters, search and the line at what is new", async ({ machine, ann, page 
   await bob.say("For you, about a retry", { to: ["@alex"] });
   await bob.say("For all");
   await page.getByRole("link", { name: "general 2 unread" }).click();
-  await expect(page.locator(".rule.new + article")).toContainText("For you");
+  await expect(page.locator(".Timeline_new + article")).toContainText("For you");
 
   await page.getByRole("link", { name: "To me" }).click();
   await expect(bodies(page)).toHaveText(["For you, about a retry"]);
@@ -90,12 +92,17 @@ test("filters, search and the line at what is new", async ({ machine, ann, page 
   await page.getByRole("searchbox").fill("RETRY");
   await page.keyboard.press("Enter");
   const found = page.getByRole("region", { name: "Search results" });
-  await expect(found.locator(".markdown")).toHaveText(["For you, about a retry", "The retry worker is in"]);
+  await expect(found.locator(MARKDOWN)).toHaveText(["For you, about a retry", "The retry worker is in"]);
   await found.getByRole("link", { name: "Show in the conversation" }).last().click();
-  await expect(page.locator(".message.target")).toContainText("The retry worker is in");
+  await expect(page.locator(".MessageRow_target")).toContainText("The retry worker is in");
 });
 
-test("when the server goes away the draft is kept, and both tabs catch up with no gap or repeat", async ({ machine, ann, page, context }) => {
+test("when the server goes away the draft is kept, and both tabs catch up with no gap or repeat", async ({
+  machine,
+  ann,
+  page,
+  context,
+}) => {
   const first = await ann.say("0");
   await machine.open(page);
   const second = await context.newPage();
@@ -127,10 +134,14 @@ test("when the server goes away the draft is kept, and both tabs catch up with n
 
 test("a post whose answer is lost is sent again, and exists once", async ({ machine, ann, page }) => {
   await machine.open(page);
-  await page.route("**/general/messages", async (route) => {
-    await route.fetch({ headers: await route.request().allHeaders() });
-    await route.abort();
-  }, { times: 1 });
+  await page.route(
+    "**/general/messages",
+    async (route) => {
+      await route.fetch({ headers: await route.request().allHeaders() });
+      await route.abort();
+    },
+    { times: 1 },
+  );
   await page.getByLabel("Message general").fill("Only once");
   await page.keyboard.press("Enter");
   await expect(page.getByText("The server did not answer.")).toBeVisible();
@@ -163,6 +174,6 @@ test("a board of 100,000 messages opens with one page, and scrolls back in a bou
   await expect(page.getByRole("article").getByText("The newest")).toBeInViewport();
 
   await page.goto(`${machine.url}/#/boards/general/messages/50010`);
-  await expect(page.locator(".message.target .markdown")).toHaveText("50000");
-  await expect(page.locator(".message.target")).toBeInViewport();
+  await expect(page.locator(`.MessageRow_target ${MARKDOWN}`)).toHaveText("50000");
+  await expect(page.locator(".MessageRow_target")).toBeInViewport();
 });

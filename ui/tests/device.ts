@@ -10,15 +10,25 @@ export class Device {
 
   private constructor(private readonly api: Client<paths>) {}
 
-  static async enrol(machine: Machine, name: string, project?: string): Promise<Device> {
+  static async enrol(machine: Machine, name: string, ...folders: string[]): Promise<Device> {
     const device = new Device(machine.client(given(await machine.person.POST("/v1/devices", { body: { name } })).secret));
-    const projects = project ? ["claude-code", "codex"].map((harness) => ({ project, harness, remote_approvals: true, any_session: false })) : [];
+    const projects = folders.flatMap((project) =>
+      ["claude-code", "codex"].map((harness) => ({ project, harness, remote_approvals: true, any_session: false })),
+    );
     given(await device.api.POST("/v1/device/report", { body: { offer: { host: name, history: false, max_starts: 20, projects } } }));
     return device;
   }
 
   async list(native_id: string, more: Partial<Schemas["SessionFacts"]> = {}): Promise<void> {
-    const facts = { harness: "codex", native_id, folder: "/code/payments", active_at: new Date().toISOString(), state: "unknown", attended: false, gone: false } as const;
+    const facts = {
+      harness: "codex",
+      native_id,
+      folder: "/code/payments",
+      active_at: new Date().toISOString(),
+      state: "unknown",
+      attended: false,
+      gone: false,
+    } as const;
     given(await this.api.POST("/v1/device/report", { body: { sessions: [{ ...facts, ...more }] } }));
   }
 
@@ -30,7 +40,17 @@ export class Device {
   async report(state: Schemas["DispatchState"], more: Partial<Schemas["Progress"]> = {}): Promise<void> {
     const { id = "", mark = "", harness = "" } = (await this.newest()) ?? {};
     const created = `created: ${harness} session 019a2b1f took the prompt`;
-    const body = { claim: "ours", step: ++this.step, state, native_id: "019a2b1f", project: "/code/payments", created, seated: false, looks: 0, ...more };
+    const body = {
+      claim: "ours",
+      step: ++this.step,
+      state,
+      native_id: "019a2b1f",
+      project: "/code/payments",
+      created,
+      seated: false,
+      looks: 0,
+      ...more,
+    };
     given(await this.api.PUT("/v1/device/dispatches/{dispatch}/{mark}", { params: { path: { dispatch: id, mark } }, body }));
   }
 }

@@ -6,9 +6,9 @@ import { join, resolve } from "node:path";
 import { type Locator, type Page, test as base, expect } from "@playwright/test";
 import createClient, { type Client } from "openapi-fetch";
 import type { paths } from "../src/api/schema";
-import type { Message, NewMessage, Presence } from "../src/api/types";
+import type { Message, NewMessage, Presence, Step, Task } from "../src/api/types";
 
-const BINARY = resolve("..", process.env.CARGO_TARGET_DIR ?? "target", "debug/aboard");
+export const BINARY = resolve("..", process.env.CARGO_TARGET_DIR ?? "target", "debug/aboard");
 
 export function given<T>({ data, error }: { data?: T; error?: unknown }): T {
   if (data === undefined) throw new Error(JSON.stringify(error));
@@ -24,13 +24,28 @@ export class Member {
   ) {}
 
   async say(body: string, rest: NewMessage = {}): Promise<number> {
-    return given(await this.api.POST("/v1/boards/{board}/messages", { params: { path: { board: this.board } }, body: { body, ...rest } })).message.seq;
+    return given(await this.api.POST("/v1/boards/{board}/messages", { params: { path: { board: this.board } }, body: { body, ...rest } }))
+      .message.seq;
   }
 
   async heard(): Promise<Message[]> {
     const { messages, notices } = given(await this.api.POST("/v1/me/inbox/claim", { body: { board: this.board } }));
     await this.api.POST("/v1/me/inbox/ack", { body: { board: this.board, seqs: [...messages, ...notices].map(({ seq }) => seq) } });
     return messages;
+  }
+
+  async step(task: string, body: Step): Promise<void> {
+    given(await this.api.POST("/v1/boards/{board}/tasks/{task}/steps", { params: { path: { board: this.board, task } }, body }));
+  }
+
+  /** Makes a task, claims it and reports it. Gives its number. */
+  async report(title: string, text: string, acceptance: string[] = []): Promise<string> {
+    const { task } = given(
+      await this.api.POST("/v1/boards/{board}/tasks", { params: { path: { board: this.board } }, body: { title, acceptance } }),
+    );
+    await this.step(task.ref, { action: "claim" });
+    await this.step(task.ref, { action: "done", text });
+    return task.ref;
   }
 
   /** As its daemon would report. */
@@ -49,6 +64,14 @@ export class Machine {
   run(...args: string[]): unknown {
     const env = { HOME: this.home, ABOARD_HOME: this.home, USER: "alex", BROWSER: "/bin/true", ABOARD_POSTS_PER_MINUTE: "0" };
     return JSON.parse(execFileSync(BINARY, [...args, "--json"], { env, cwd: this.home, encoding: "utf8" }));
+  }
+
+  async task(task: string, board = "general"): Promise<Task> {
+    return given(await this.person.GET("/v1/boards/{board}/tasks/{task}", { params: { path: { board, task } } })).task;
+  }
+
+  async unread(): Promise<number | undefined> {
+    return given(await this.person.GET("/v1/me/bookmarks")).bookmarks[0]?.unread;
   }
 
   newKey(name: string): string {
@@ -72,12 +95,19 @@ export class Machine {
     return new Member(this.client(token), board, this.person);
   }
 
-  /** As Claude Code writes one. A text is a prompt. */
-  transcript(sessionId: string, records: (string | object)[]): void {
+  /** As Claude Code writes one. A text is a prompt. Gives the file's path. */
+  transcript(sessionId: string, records: (string | object)[]): string {
     const folder = join(this.home, ".claude/projects", this.home.replace(/[^a-z0-9]/gi, "-"));
-    const line = (record: string | object): string => JSON.stringify({ sessionId, cwd: this.home, ...(typeof record === "string" ? { type: "user", message: { content: record } } : record) });
+    const line = (record: string | object): string =>
+      JSON.stringify({
+        sessionId,
+        cwd: this.home,
+        ...(typeof record === "string" ? { type: "user", message: { content: record } } : record),
+      });
     mkdirSync(folder, { recursive: true });
-    writeFileSync(join(folder, `${sessionId}.jsonl`), records.map(line).join("\n"));
+    const path = join(folder, `${sessionId}.jsonl`);
+    writeFileSync(path, records.map(line).join("\n"));
+    return path;
   }
 
   /** Signs the page in by a link, and goes to a screen. */
@@ -95,7 +125,8 @@ export class Machine {
 
 export const test = base.extend<{ machine: Machine; ann: Member }>({
   machine: async ({ context }, use) => {
-    const [machine, faults] = [new Machine(), [] as string[]];
+    const machine = new Machine();
+    const faults: string[] = [];
     context.on("weberror", (error) => faults.push(String(error.error())));
     context.on("console", (line) => /Content.Security.Policy|Trusted/.test(line.text()) && faults.push(line.text()));
     context.on("request", (request) => new URL(request.url()).hostname === "127.0.0.1" || faults.push(request.url()));
@@ -112,10 +143,21 @@ export const test = base.extend<{ machine: Machine; ann: Member }>({
   },
 });
 
+/** The bundler names a CSS module's class after its file. */
+export const MARKDOWN = ".Markdown_markdown";
+
+export function region(page: Page, name: string): Locator {
+  return page.getByRole("region", { name, exact: true });
+}
+
+export function button(within: Page | Locator, name: string): Locator {
+  return within.getByRole("button", { name, exact: true });
+}
+
 export function messages(page: Page): Locator {
-  return page.getByRole("region", { name: "Messages", exact: true }).getByRole("article");
+  return region(page, "Messages").getByRole("article");
 }
 
 export function bodies(page: Page): Locator {
-  return messages(page).locator(".markdown");
+  return messages(page).locator(MARKDOWN);
 }

@@ -1,9 +1,14 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect } from "@playwright/test";
+import { misfits } from "./geometry";
 import { test } from "./machine";
 import { THEMES, WIDTHS, screens, setScene } from "./scene";
+import { setUntidyScene, untidyScreens } from "./untidy";
 
-for (const [width, colorScheme] of [["wide", "light"], ["phone", "dark"]] as const) {
+for (const [width, colorScheme] of [
+  ["wide", "light"],
+  ["phone", "dark"],
+] as const) {
   test(`every screen passes axe and fits: ${width}, ${colorScheme}`, async ({ machine, page }) => {
     await page.setViewportSize(WIDTHS[width]);
     await page.emulateMedia({ colorScheme });
@@ -13,9 +18,13 @@ for (const [width, colorScheme] of [["wide", "light"], ["phone", "dark"]] as con
       await show(page);
       // Without the legacy mode, axe opens a second page for each screen.
       const { violations } = await new AxeBuilder({ page }).setLegacyMode().options({ preload: false }).analyze();
-      expect.soft(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 150)}`)), name).toEqual([]);
-      const isClipped = (): boolean => [document.documentElement, ...document.querySelectorAll("main, .header, .toolbar")].some((box) => box.scrollWidth > box.clientWidth);
-      expect.soft(await page.evaluate(isClipped), name).toBe(false);
+      expect
+        .soft(
+          violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 150)}`)),
+          name,
+        )
+        .toEqual([]);
+      expect.soft(await page.evaluate(misfits), name).toEqual([]);
     }
   });
 }
@@ -36,3 +45,15 @@ for (const [width, viewport] of Object.entries(WIDTHS)) {
     });
   }
 }
+
+test("pictures: untidy input", { tag: "@pictures" }, async ({ machine, page }) => {
+  const all = untidyScreens(machine, await setUntidyScene(machine));
+  await machine.open(page, "needs-you");
+  for (const [name, show] of all) {
+    await show(page);
+    for (const [width, viewport] of Object.entries(WIDTHS)) {
+      await page.setViewportSize(viewport);
+      await page.screenshot({ path: `pictures/untidy-${name}-${width}.png` });
+    }
+  }
+});

@@ -59,17 +59,17 @@ test("a task is made, moves through the columns, and is rejected and accepted", 
   await expect(column("Open")).toContainText("Waits for T-1");
 
   await page.getByRole("link", { name: "Dependencies" }).click();
-  await expect(page.locator(".edge")).toHaveCount(1);
+  await expect(page.locator(".Graph_edge")).toHaveCount(1);
   await page.getByRole("link", { name: "Write the schema" }).click();
-  await expect(page.locator(".criteria li")).toHaveText(["It migrates", "Tests pass"]);
+  await expect(page.getByRole("list", { name: "Criteria" }).getByRole("listitem")).toHaveText(["It migrates", "Tests pass"]);
   machine.run("task", "done", "T-1", "In schema.sql", "--as", "ann");
   await page.getByRole("button", { name: "Reject…" }).click();
   await page.getByLabel("What falls short?").fill("No index.");
   await page.keyboard.press("Enter");
-  await expect(page.locator(".history")).toContainText(/alex rejected the report.*No index\./);
+  await expect(page.getByRole("list", { name: "History" })).toContainText(/alex rejected the report.*No index\./);
   machine.run("task", "done", "T-1", "With an index", "--as", "ann");
   await page.getByRole("button", { name: "Accept", exact: true }).click();
-  await expect(page.locator(".facts")).toContainText("Accepted");
+  await expect(column("Facts")).toContainText("Accepted");
   expect(machine.run("task", "list", "--ready")).toMatchObject({ tasks: [{ ref: "T-2" }] });
 });
 
@@ -82,7 +82,8 @@ test("an agent's presence and task are shown, its mode is changed and the board 
   machine.run("task", "next", "--as", "ann");
   await expect(card).toContainText(/Working · now.*T-1 Write the schema/);
 
-  await page.getByLabel("When ann wakes").selectOption("humans");
+  await page.getByRole("button", { name: "ann: Wakes when addressed" }).click();
+  await page.getByRole("button", { name: "Wakes for people only" }).click();
   await expect.poll(() => machine.run("delivery", "--as", "ann")).toMatchObject({ mode: "humans" });
   await page.getByRole("button", { name: "Pause the board" }).click();
   await expect(page.getByText("This board is paused")).toBeVisible();

@@ -38,4 +38,5 @@ mod opencode;
 mod setup;
 mod swarm;
 mod team;
+mod view;
 mod waking;

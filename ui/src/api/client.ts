@@ -18,11 +18,24 @@ export class Refusal extends Error {
   }
 
   static from(cause: unknown): Refusal {
-    return cause instanceof Refusal ? cause : new Refusal("internal", String(cause), "Reload the page.");
+    if (cause instanceof Refusal) return cause;
+    console.error(cause);
+    return new Refusal("internal", "Something went wrong in this page.", "Reload it, and try again.");
   }
 }
 
-export const api = createClient<paths>();
+/** A request with no answer by then has failed, so that no form stays busy for ever. */
+const ANSWER_TIMEOUT_MS = 15_000;
+
+function send(request: Request): Promise<Response> {
+  // The stream has a watchdog of its own.
+  if (new URL(request.url).pathname === "/v1/stream") return fetch(request);
+  // A hidden page may be about to close, and its last writes must outlive it.
+  const keepalive = document.hidden && request.method !== "GET";
+  return fetch(request, { signal: AbortSignal.timeout(ANSWER_TIMEOUT_MS), keepalive });
+}
+
+export const api = createClient<paths>({ fetch: send });
 
 api.use({
   onRequest({ request }) {

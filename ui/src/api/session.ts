@@ -20,5 +20,6 @@ export async function signOut(): Promise<void> {
   await answer(api.DELETE("/v1/browser/session"));
   // Drafts go too: the next person at this browser may be another.
   localStorage.clear();
+  sessionStorage.clear();
   location.replace("/");
 }

@@ -1,8 +1,10 @@
 // What needs the person, on every board, and telling them when there is more.
 import { effect, signal } from "@preact/signals";
-import { answer, api } from "../api/client";
-import type { AttentionItem } from "../api/types";
-import { plain } from "../parts/Markdown";
+import { Refusal, answer, api } from "../api/client";
+import type { AttentionItem, Dispatch, Message } from "../api/types";
+import { readRequest } from "../devices/permission";
+import { plain } from "../markdown/parser";
+import { listed } from "../parts/wording";
 import { announcement, toast } from "../state/action";
 import { wantsNotifications } from "../state/kept";
 import { Live } from "../state/live";
@@ -14,9 +16,16 @@ export const attention = new Live<AttentionItem[]>(
     if (update.event === "message") return update.data.expects_reply || known.length > 0;
     if (update.event === "presence") return update.data.presence === "waiting" || known.length > 0;
     if (update.event === "devices") return known.some(({ kind }) => kind === "dispatch");
+    // Dismissing a question changes only the person's own inbox.
+    if (update.event === "seat") return known.some(({ kind }) => kind === "decision");
     return update.event === "event" && update.data.kind !== "reaction";
   },
 );
+
+/** Whether a message is a question that the person has neither answered nor dismissed. */
+export function isWaitingForMe({ board, seq }: Message): boolean {
+  return attention.data.value?.some((item) => item.kind === "decision" && item.board === board && item.message.seq === seq) ?? false;
+}
 
 /** The same for as long as an item waits. */
 export function keyOf(item: AttentionItem): string {
@@ -25,12 +34,13 @@ export function keyOf(item: AttentionItem): string {
       case "decision":
         return item.message.seq;
       case "review":
+        return `${item.task.ref} ${item.task.report ?? ""}`;
       case "stale":
         return item.task.ref;
       case "permission":
         return item.agent.name;
       case "brake":
-        return `${item.brake.from} ${item.brake.to}`;
+        return item.agents?.join(" ") ?? "";
       case "grant":
         return item.grant.id;
       case "dispatch":
@@ -39,6 +49,13 @@ export function keyOf(item: AttentionItem): string {
   };
   return `${item.board} ${item.kind} ${which()}`;
 }
+
+const ENDINGS: Partial<Record<Dispatch["state"], string>> = {
+  failed: "has failed",
+  expired: "was not picked up in time",
+  refused: "was refused",
+  uncertain: "may or may not have started",
+};
 
 export function headline(item: AttentionItem): string {
   switch (item.kind) {
@@ -51,12 +68,13 @@ export function headline(item: AttentionItem): string {
     case "permission":
       return `${item.agent.name} is waiting for a permission`;
     case "brake":
-      return `${item.brake.from} and ${item.brake.to} keep waking each other`;
+      return `${listed(item.agents ?? [])} keep waking each other`;
     case "grant":
-      return `A grant for ${item.grant.agent} waits for you`;
+      return `Confirm what ${item.grant.agent} may do`;
     case "dispatch": {
       const { id, agent, device, permission, state } = item.dispatch;
-      return permission ? `${agent ?? id} on ${device} asks to run this` : `${id} on ${device} ${state === "failed" || state === "expired" ? "has" : "is"} ${state}`;
+      if (permission) return `${agent ?? id} on ${device} asks to ${readRequest(permission.action).summary}`;
+      return `${id} on ${device} ${ENDINGS[state] ?? `is ${state}`}`;
     }
   }
 }
@@ -70,7 +88,8 @@ export function isNotifying(): boolean {
 export async function setNotifying(isOn: boolean): Promise<void> {
   if (isOn) isPermitted.value = "Notification" in window && (await Notification.requestPermission()) === "granted";
   wantsNotifications.set(isOn && isPermitted.value);
-  if (isOn && !isPermitted.value) toast.value = { text: "This browser does not allow notifications here.", isProblem: true };
+  if (isOn && !isPermitted.value)
+    toast.value = new Refusal("forbidden", "This browser does not allow notifications here.", "Allow them in its settings for this site.");
 }
 
 function notify(item: AttentionItem): void {

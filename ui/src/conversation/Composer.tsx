@@ -1,133 +1,179 @@
-import { useSignal } from "@preact/signals";
-import { MessageCircleQuestion, SendHorizontal, Zap } from "lucide-preact";
+import { LoaderCircle, MessageCircleQuestion, SendHorizontal, Zap } from "lucide-preact";
 import type { VNode } from "preact";
-import { useId, useLayoutEffect, useRef } from "preact/hooks";
-import { Avatar } from "../parts/Avatar";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { plain } from "../markdown/parser";
 import { Problem } from "../parts/Problem";
 import { Select } from "../parts/Select";
-import { isSendKey } from "../parts/TextForm";
+import { isComposing, isSendKey } from "../parts/keys";
 import { handle } from "../state/account";
 import { useAction } from "../state/action";
-import { useDraft } from "../state/kept";
-import type { Place } from "../state/place";
+import { draftAt } from "../state/draft";
+import { type Place, memberNames } from "../state/place";
+import styles from "./Composer.module.css";
 import { post } from "./post";
+import { type OpenThread, leadingTargets, likelyParent, parentOf, replyTargets } from "./recipients";
+import { Suggestions, useCompletion } from "./Suggestions";
 
-const OFFERED = 6;
+interface Fields {
+  text: string;
+  /** Targets that were picked from the list, with spaces between. */
+  to?: string;
+  urgent?: boolean;
+  expectsReply?: boolean;
+  /** In a thread, what the box was replying to when the person began to type. */
+  startedAt?: number;
+}
 
 interface Props {
   place: Place;
-  replyTo?: number;
+  thread?: OpenThread;
   task?: string;
   onSent: () => void;
 }
 
-export function Composer({ place: { board, members }, replyTo, task, onSent }: Props): VNode {
-  const [draft, action, listId] = [useDraft(`${board.name}:${replyTo ?? ""}`), useAction(), useId()];
+/** Each is one target or several, with spaces between. */
+function audiences(place: Place, thread: OpenThread | undefined): string[] {
+  const others = memberNames(place).filter((name) => name !== handle());
+  const agents = place.members.data.value?.agents ?? [];
+  const roles = place.board.roles.length > 1 ? agents.map(({ role }) => `role:${role}`) : [];
+  const inThread = others.filter((name) => thread?.messages.some(({ from }) => from.name === name));
+  const wholeThread = inThread.map((name) => `@${name}`).join(" ");
+  return ["all", wholeThread, ...others.map((name) => `@${name}`), ...roles].filter(Boolean);
+}
+
+function describe(audience: string): string {
+  if (!audience) return "To its author";
+  const targets = audience.split(" ").map((target) => (target === "all" ? "everybody" : target));
+  return `To ${targets.join(", ")}`;
+}
+
+export function Composer({ place, thread, task, onSent }: Props): VNode {
+  const board = place.board.name;
+  // A thread's draft is named after its first message, since it can be opened from any.
+  const draft = draftAt<Fields>(`${board}:${thread?.first.seq ?? ""}`, { text: "" });
+  const action = useAction();
   const field = useRef<HTMLTextAreaElement>(null);
-  /** Where the caret was after the last key, or -1 once the suggestions are dismissed. */
-  const [caret, picked] = [useSignal(-1), useSignal(0)];
-  const { text, attempt, urgent, expectsReply } = draft.value;
-  const { agents = [], people = [] } = members.data.value ?? {};
-  const names = [...agents.map(({ name }) => name), ...people.filter((name) => name !== handle())];
+  const { text, urgent, expectsReply, startedAt } = draft.value;
   useLayoutEffect(() => {
-    if (replyTo) field.current?.focus();
-  }, [replyTo]);
+    if (thread) field.current?.focus();
+  }, [thread?.first.seq, thread?.picked]);
 
-  // A person's message to all wakes every agent, which is not what one that starts with a name means.
-  const leading = /^\s*@([\w-]+)/.exec(text)?.[1]?.toLowerCase();
-  const to = draft.value.to ?? (leading && names.includes(leading) ? `@${leading}` : "all");
-  const targets = new Set(["all", ...names.map((name) => `@${name}`), ...(board.roles.length > 1 ? agents.map(({ role }) => `role:${role}`) : []), to]);
+  const people = place.members.data.value?.people ?? [];
+  const named = leadingTargets(text);
+  const parent = thread && parentOf(thread, startedAt, named);
+  const unnamed = parent ? replyTargets(parent, people) : ["all"];
+  const audience = draft.value.to ?? (named.length > 0 ? named : unnamed).join(" ");
 
-  const typed = caret.value < 0 ? undefined : /(?:^|[\s(])@([\w-]*)$/.exec(text.slice(0, caret.value))?.[1]?.toLowerCase();
-  const matches = typed === undefined ? [] : names.filter((name) => name.startsWith(typed)).slice(0, OFFERED);
-  const complete = (name: string): void => {
-    field.current?.setRangeText(`${name} `, caret.value - (typed?.length ?? 0), caret.value, "end");
-    draft.set({ ...draft.value, text: field.current?.value ?? text });
-    caret.value = -1;
+  const setText = (typed: string): void => {
+    // The list would otherwise overrule a name that is typed after it was used.
+    const hasNewName = leadingTargets(typed).length > 0 && leadingTargets(typed).join() !== named.join();
+    const to = hasNewName ? undefined : draft.value.to;
+    draft.change({ text: typed, to, startedAt: thread && typed ? (startedAt ?? likelyParent(thread).seq) : undefined });
   };
+  const others = memberNames(place).filter((name) => name !== handle());
+  const completion = useCompletion(field, others, setText);
 
-  const submit = (event: Event): void => {
-    event.preventDefault();
+  const send = (allowSecret: boolean): void => {
     if (!text.trim()) return;
-    const body = { body: text, to: replyTo ? undefined : [to], reply_to: replyTo, task, urgent, expects_reply: expectsReply };
+    const body = {
+      body: text,
+      to: audience ? audience.split(" ") : undefined,
+      reply_to: parent?.seq,
+      task,
+      urgent,
+      expects_reply: expectsReply,
+      allow_secret: allowSecret,
+    };
     action.run(async () => {
-      await post(board.name, body, attempt);
-      draft.set();
+      await post(board, body, draft.attempt());
+      draft.clear();
       onSent();
     });
   };
+  const onSubmit = (event: Event): void => {
+    event.preventDefault();
+    send(false);
+  };
   const onKeyDown = (event: KeyboardEvent): void => {
-    const [match, step] = [matches[picked.value], { ArrowDown: 1, ArrowUp: -1 }[event.key]];
-    if (match && step) picked.value = (picked.value + step + matches.length) % matches.length;
-    else if (match && (event.key === "Tab" || isSendKey(event))) complete(match);
-    else if (match && event.key === "Escape") caret.value = -1;
-    else if (isSendKey(event)) submit(event);
-    else if (step === -1 && !text) field.current?.closest(".pane")?.querySelector<HTMLElement>("[data-seq]:last-of-type")?.focus();
+    if (isComposing(event)) return;
+    if (completion.takeKey(event)) event.stopPropagation();
+    else if (isSendKey(event)) send(false);
+    else if (event.key === "ArrowUp" && !text)
+      field.current?.closest("[data-pane]")?.querySelector<HTMLElement>("[data-seq]:last-of-type")?.focus();
     else return;
     event.preventDefault();
-    event.stopPropagation();
   };
 
-  const label = replyTo ? `Reply to #${replyTo}` : `Message ${board.name}${task ? ` about ${task}` : ""}`;
+  const label = parent ? `Reply to #${parent.seq}` : `Message ${board}${task ? ` about ${task}` : ""}`;
+  const isCompleting = completion.matches.length > 0;
   return (
-    <form class="composer" onSubmit={submit}>
+    <form class={styles.composer} onSubmit={onSubmit}>
       <Problem of={action.problem} />
-      <div class="box">
-        {matches.length > 0 && (
-          <ul id={listId} class="menu suggestions" role="listbox" aria-label="Members">
-            {matches.map((name, index) => (
-              <li
-                key={name}
-                id={`${listId}-${index}`}
-                class="menu-item"
-                role="option"
-                aria-selected={index === picked.value}
-                onPointerDown={(event) => {
-                  event.preventDefault();
-                  complete(name);
-                }}
-              >
-                <Avatar name={name} isPerson={people.includes(name)} size={20} /> {name}
-              </li>
-            ))}
-          </ul>
+      {action.problem?.code === "message_has_secret" && (
+        <div class="actions">
+          <button type="button" class="button danger" onClick={() => send(true)}>
+            Send it anyway
+          </button>
+        </div>
+      )}
+      <div class={styles.box}>
+        <Suggestions of={completion} people={people} />
+        {parent && (
+          <p class={`clipped muted small ${styles.parent}`}>
+            Replying to <b>{parent.from.name}</b>: {plain(parent.body)}
+          </p>
         )}
         <textarea
           ref={field}
+          class={styles.text}
           rows={1}
           aria-label={label}
           placeholder={label}
           aria-autocomplete="list"
-          aria-controls={matches.length > 0 ? listId : undefined}
-          aria-activedescendant={matches.length > 0 ? `${listId}-${picked.value}` : undefined}
+          aria-controls={isCompleting ? completion.listId : undefined}
+          aria-activedescendant={isCompleting ? `${completion.listId}-${completion.picked}` : undefined}
           value={text}
           readOnly={action.isBusy}
           onKeyDown={onKeyDown}
-          onBlur={() => (caret.value = -1)}
-          onClick={() => (caret.value = -1)}
+          onBlur={completion.dismiss}
+          onClick={completion.dismiss}
           onInput={({ currentTarget }) => {
-            draft.set({ ...draft.value, text: currentTarget.value });
-            [caret.value, picked.value] = [currentTarget.selectionStart, 0];
+            setText(currentTarget.value);
+            completion.follow();
           }}
         />
-        <div class="row">
-          {!replyTo && (
-            <Select
-              label="Whom it is for"
-              value={to}
-              options={[...targets].map((target) => [target, `To ${target === "all" ? "everybody" : target}`] as const)}
-              onPick={(whom) => draft.set({ ...draft.value, to: whom })}
-            />
-          )}
-          <button type="button" class="button quiet" aria-label="Reply wanted" aria-pressed={!!expectsReply} onClick={() => draft.set({ ...draft.value, expectsReply: !expectsReply })}>
-            <MessageCircleQuestion /> <span class="wide-only">Reply wanted</span>
+        <div class={`row ${styles.controls}`}>
+          <Select
+            label="Whom it is for"
+            value={audience}
+            options={[...new Set([...audiences(place, thread), audience])].map((choice) => [choice, describe(choice)] as const)}
+            onPick={(to) => draft.change({ to })}
+          />
+          <button
+            type="button"
+            class="button quiet"
+            aria-label="Reply wanted"
+            title="Reply wanted"
+            aria-pressed={!!expectsReply}
+            onClick={() => draft.change({ expectsReply: !expectsReply })}
+          >
+            <MessageCircleQuestion /> <span class={styles.buttonText}>Reply wanted</span>
           </button>
-          <button type="button" class="button quiet" aria-label="Urgent" aria-pressed={!!urgent} onClick={() => draft.set({ ...draft.value, urgent: !urgent })}>
-            <Zap /> <span class="wide-only">Urgent</span>
+          <button
+            type="button"
+            class="button quiet"
+            aria-label="Urgent"
+            title="Urgent"
+            aria-pressed={!!urgent}
+            onClick={() => draft.change({ urgent: !urgent })}
+          >
+            <Zap /> <span class={styles.buttonText}>Urgent</span>
           </button>
-          <span class="grow" />
+          <span class={`muted small ${styles.status}`} role="status">
+            {action.isBusy && "Sending…"}
+          </span>
           <button class="button primary icon" aria-label="Send" disabled={!text.trim()}>
-            <SendHorizontal />
+            {action.isBusy ? <LoaderCircle class="spinning" /> : <SendHorizontal />}
           </button>
         </div>
       </div>

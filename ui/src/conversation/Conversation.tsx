@@ -1,100 +1,115 @@
-import "./conversation.css";
-import { MessagesSquare, SearchX, X } from "lucide-preact";
+import { MessagesSquare, SearchX } from "lucide-preact";
 import type { VNode } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
+import { answer, api } from "../api/client";
 import { listen } from "../api/stream";
 import type { History } from "../api/types";
+import { plain } from "../markdown/parser";
 import { FirstAgent } from "../members/Invite";
 import { Roster } from "../members/Members";
 import { Empty } from "../parts/Empty";
-import { plain } from "../parts/Markdown";
-import { bookmarkOf } from "../state/account";
+import { bookmarkOf, markRead } from "../state/account";
 import { announcement } from "../state/action";
-import { isVisible } from "../state/clock";
+import { readJson, writeJson } from "../state/kept";
+import { Live, useLive } from "../state/live";
 import type { Place } from "../state/place";
-import { go, here, numberIn, route } from "../state/route";
+import { isFirstScreen, numberIn, route } from "../state/route";
 import { Composer } from "./Composer";
-import { Feed } from "./feed";
+import styles from "./Conversation.module.css";
+import { type Anchor, Feed } from "./feed";
 import { Filters, SearchResults, filterIn } from "./Filters";
+import { Thread } from "./Thread";
 import { Timeline } from "./Timeline";
+import { type Reading, UNREAD_OFFSET_PX } from "./viewport";
 
-function useFeed(board: string, filter: History, target?: number): Feed {
-  const feed = useMemo(() => new Feed(board, filter, target), [board, JSON.stringify(filter), target]);
-  useEffect(() => feed.start(), [feed]);
-  return feed;
+function isFiltered(filter: History): boolean {
+  return Object.values(filter).some(Boolean);
 }
 
-/** How far the person had read when they last came to this page, or back to its tab. */
-function useLastLook(board: string): number | undefined {
-  const look = useMemo(() => bookmarkOf(board), [board, isVisible.value]);
-  // On a first visit all is new, and with nothing unread what comes is seen as it comes.
-  return look.seq > 0 && (look.unread > 0 || !isVisible.value) ? look.seq : Infinity;
+/** It opens at the message that a link names, or where this tab left off, or at the first unread message, or at the end. */
+function openFeed(board: string, filter: History, target: number | undefined): { feed: Feed; reading: Reading } {
+  const name = `place:${board}:${JSON.stringify(filter)}:${target ?? ""}`;
+  const leftOff = readJson(sessionStorage, name) as Anchor | undefined;
+  // Only the whole conversation has a bookmark.
+  const bookmark = isFiltered(filter) ? { seq: 0, unread: 0 } : bookmarkOf(board);
+  const hasUnread = bookmark.seq > 0 && bookmark.unread > 0;
+
+  let anchor = leftOff;
+  if (target && !(leftOff && isFirstScreen())) anchor = { seq: target };
+  if (!anchor && hasUnread) anchor = { seq: bookmark.seq + 1, offset: UNREAD_OFFSET_PX };
+
+  const reading: Reading = {
+    readUpTo: bookmark.seq,
+    hasUnread,
+    onRead(seq) {
+      if (!isFiltered(filter)) markRead(board, seq);
+    },
+    onMove: (moved) => writeJson(sessionStorage, name, moved),
+  };
+  return { feed: new Feed(board, filter, anchor), reading };
 }
 
-function Main({ place, target }: { place: Place; target: number | undefined }): VNode {
-  const { board, members } = place;
-  const filter = filterIn(route.value.query);
-  const [feed, lastLook] = [useFeed(board.name, filter, target), useLastLook(board.name)];
-  const isFiltered = Object.values(filter).some(Boolean);
-  const whenEmpty = isFiltered ? (
-    <Empty icon={SearchX} title="No message fits this filter" />
-  ) : members.data.value?.agents.length === 0 && !board.archived ? (
-    <FirstAgent board={board} />
-  ) : (
+/** Says so if a link names a message that is not there. */
+function MissingMessage({ board, seq }: { board: string; seq: number }): VNode | null {
+  const load = (): Promise<unknown> => answer(api.GET("/v1/boards/{board}/messages/{seq}", { params: { path: { board, seq } } }));
+  const problem = useLive(() => new Live(load, () => false), [board, seq]).problem.value;
+  if (problem?.code !== "message_not_found") return null;
+  return (
+    <p class="banner" role="alert">
+      <SearchX /> {problem.message}
+    </p>
+  );
+}
+
+function WhenEmpty({ place: { board, members }, filter }: { place: Place; filter: History }): VNode {
+  if (isFiltered(filter)) return <Empty icon={SearchX} title="No message fits this filter" />;
+  if (members.data.value?.agents.length === 0 && !board.archived) return <FirstAgent board={board} />;
+  return (
     <Empty icon={MessagesSquare} title="Nothing has been said yet">
       <p>What you write here arrives inside your agents’ sessions.</p>
     </Empty>
   );
+}
+
+function Main({ place, target }: { place: Place; target: number | undefined }): VNode {
+  const { name, archived } = place.board;
+  const filter = filterIn(route.value.query);
+  const { feed, reading } = useMemo(() => openFeed(name, filter, target), [name, JSON.stringify(filter), target]);
+  useEffect(() => feed.start(), [feed]);
+  const showSent = (): void => {
+    if (!feed.isFollowing) void feed.jumpTo();
+  };
   return (
     <>
-      <Timeline feed={feed} label="Messages" target={target} readUpTo={isFiltered ? undefined : lastLook} whenEmpty={whenEmpty} />
-      {!board.archived && <Composer place={place} task={filter.task} onSent={() => void (feed.isFollowing || feed.newest())} />}
+      {target && <MissingMessage board={name} seq={target} />}
+      <Timeline feed={feed} label="Messages" target={target} reading={reading} whenEmpty={<WhenEmpty place={place} filter={filter} />} />
+      {!archived && <Composer place={place} task={filter.task} onSent={showSent} />}
     </>
   );
 }
 
-function Thread({ place, seq }: { place: Place; seq: number }): VNode {
-  const feed = useFeed(place.board.name, { thread: seq });
-  const close = (): void => {
-    go(here({ thread: undefined }));
-    requestAnimationFrame(() => document.querySelector<HTMLElement>(`.pane.main [data-seq="${seq}"]`)?.focus());
-  };
-  const onKeyDown = ({ key }: KeyboardEvent): void => {
-    if (key === "Escape" && !document.querySelector(":popover-open")) close();
-  };
-  return (
-    <section class="pane thread" aria-label="Thread" onKeyDown={onKeyDown}>
-      <div class="toolbar">
-        <h2 class="grow">Thread</h2>
-        <button type="button" class="button quiet icon" aria-label="Close the thread" onClick={close}>
-          <X />
-        </button>
-      </div>
-      <Timeline feed={feed} label="The thread’s messages" isThread />
-      {!place.board.archived && <Composer place={place} replyTo={seq} onSent={() => void (feed.isFollowing || feed.newest())} />}
-    </section>
-  );
-}
-
 export function Conversation({ place, target }: { place: Place; target: number | undefined }): VNode {
-  const [words, thread, board] = [route.value.query.get("q"), numberIn(route.value.query.get("thread")), place.board.name];
+  const words = route.value.query.get("q");
+  const thread = numberIn(route.value.query.get("thread"));
+  const board = place.board.name;
   useEffect(
     () =>
       listen(({ event, data }) => {
-        if (event === "message" && data.board === board && data.sender !== "self") announcement.value = `${data.from.name}: ${plain(data.body)}`;
+        if (event === "message" && data.board === board && data.sender !== "self")
+          announcement.value = `${data.from.name}: ${plain(data.body)}`;
       }),
     [board],
   );
   return (
-    <div class="panes">
-      <div class="pane main">
+    <div class={styles.panes}>
+      <div class={thread ? `${styles.main} ${styles.behindThread}` : styles.main} data-pane="main">
         <Filters place={place} />
         {words ? <SearchResults board={board} words={words} /> : <Main place={place} target={target} />}
       </div>
       {thread ? (
-        <Thread place={place} seq={thread} />
+        <Thread key={thread} place={place} seq={thread} />
       ) : (
-        <section class="beside scrolls" aria-label="Who is here" tabIndex={0}>
+        <section class={`scrolls ${styles.beside}`} aria-label="Who is here" tabIndex={0}>
           <Roster place={place} />
         </section>
       )}

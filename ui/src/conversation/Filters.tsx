@@ -1,14 +1,17 @@
-import { Search, SearchX, X } from "lucide-preact";
+import { SearchX, X } from "lucide-preact";
 import type { VNode } from "preact";
 import { answer, api } from "../api/client";
 import { boardOf } from "../api/stream";
-import type { History } from "../api/types";
+import type { History, Message, Update } from "../api/types";
 import { Empty } from "../parts/Empty";
 import { Problem } from "../parts/Problem";
+import { Scroller } from "../parts/Scroller";
+import { SearchBox } from "../parts/SearchBox";
 import { Select } from "../parts/Select";
 import { Live, useLive } from "../state/live";
-import type { Place } from "../state/place";
+import { type Place, memberNames } from "../state/place";
 import { go, href, route } from "../state/route";
+import styles from "./Filters.module.css";
 import { MessageRow } from "./MessageRow";
 import { moveFocus } from "./Timeline";
 
@@ -21,23 +24,21 @@ const VIEWS = [
 
 export function filterIn(query: URLSearchParams): History {
   const show = query.get("show");
-  const [from, task] = [query.get("from") ?? undefined, query.get("task") ?? undefined];
+  const from = query.get("from") ?? undefined;
+  const task = query.get("task") ?? undefined;
   return { from, task, to_me: show === "to-me" || undefined, threads: show === "threads" || undefined };
 }
 
-export function Filters({ place: { board, members } }: { place: Place }): VNode {
+export function Filters({ place }: { place: Place }): VNode {
   const { query } = route.value;
-  const [show, from, task, words] = ["show", "from", "task", "q"].map((name) => query.get(name) ?? undefined);
-  const changed = (change: Record<string, string | undefined>): string => href(["boards", board.name], { show, from, task, ...change });
-  const { agents = [], people = [] } = members.data.value ?? {};
-  const senders = new Set([...agents.map(({ name }) => name), ...people, ...(from ? [from] : [])]);
-  const search = (event: Event): void => {
-    event.preventDefault();
-    const q = (event.currentTarget as HTMLFormElement).querySelector("input")?.value.trim();
-    go(changed({ q, show: undefined, task: undefined }));
-  };
+  const { from, task } = filterIn(query);
+  const show = query.get("show") ?? undefined;
+  const words = query.get("q") ?? "";
+  const changed = (change: Record<string, string | undefined>): string =>
+    href(["boards", place.board.name], { show, from: from ?? undefined, task: task ?? undefined, ...change });
+  const senders = new Set([...memberNames(place), ...(from ? [from] : [])]);
   return (
-    <div class="toolbar filters">
+    <div class="toolbar">
       <nav class="segments" aria-label="Filter">
         {VIEWS.map(([view, text]) => (
           <a key={text} href={changed({ show: view })} aria-current={view === show && !words}>
@@ -56,10 +57,7 @@ export function Filters({ place: { board, members } }: { place: Place }): VNode 
           About {task} <X />
         </a>
       )}
-      <form class="search" role="search" onSubmit={search}>
-        <Search />
-        <input key={words} type="search" aria-label="Search the messages" placeholder="Search" defaultValue={words} />
-      </form>
+      <SearchBox label="Search the messages" words={words} onSearch={(q) => go(changed({ q, show: undefined, task: undefined }))} />
     </div>
   );
 }
@@ -67,27 +65,22 @@ export function Filters({ place: { board, members } }: { place: Place }): VNode 
 export function SearchResults({ board, words }: { board: string; words: string }): VNode {
   const from = route.value.query.get("from") ?? undefined;
   const params = { path: { board }, query: { q: words, from, limit: FOUND } };
-  const found = useLive(
-    () =>
-      new Live(
-        async () => (await answer(api.GET("/v1/boards/{board}/search", { params }))).messages,
-        (update) => update.event === "event" && boardOf(update) === board,
-      ),
-    [board, words, from],
-  );
+  const load = async (): Promise<Message[]> => (await answer(api.GET("/v1/boards/{board}/search", { params }))).messages;
+  const isAffected = (update: Update): boolean => ["message", "event"].includes(update.event) && boardOf(update) === board;
+  const found = useLive(() => new Live(load, isAffected), [board, words, from]);
   const messages = found.data.value;
   return (
-    <div class="scrolls" role="region" aria-label="Search results" tabIndex={0} onKeyDown={moveFocus}>
-      <div class="messages">
-        <Problem of={found.problem.value} />
-        {messages?.length === 0 && <Empty icon={SearchX} title="No message holds all of those words" />}
-        {messages && messages.length > 0 && (
-          <p class="rule" role="status">
-            {messages.length === FOUND ? `The newest ${FOUND}` : messages.length} found
-          </p>
-        )}
-        {messages?.map((message) => <MessageRow key={message.seq} message={message} isFound />)}
-      </div>
-    </div>
+    <Scroller place={`search:${board}:${words}`} label="Search results" onKeyDown={moveFocus}>
+      {!messages && <Problem of={found.problem.value} />}
+      {messages?.length === 0 && <Empty icon={SearchX} title="No message holds all of those words" />}
+      {messages && messages.length > 0 && (
+        <p class={`muted small ${styles.found}`} role="status">
+          {messages.length === FOUND ? `The newest ${FOUND}` : messages.length} found
+        </p>
+      )}
+      {messages?.map((message) => (
+        <MessageRow key={message.seq} message={message} isFound />
+      ))}
+    </Scroller>
   );
 }

@@ -1,19 +1,20 @@
-import { CornerUpRight, Link, MessageSquare, Reply, SmilePlus, Zap } from "lucide-preact";
+import { CornerUpRight, MessageSquare, Zap } from "lucide-preact";
 import type { VNode } from "preact";
-import type { Message } from "../api/types";
+import { useRef } from "preact/hooks";
+import type { Message, Receipt } from "../api/types";
+import { isWaitingForMe } from "../attention/attention";
+import { Markdown } from "../markdown/Markdown";
+import { plain } from "../markdown/parser";
 import { Avatar } from "../parts/Avatar";
-import { copy } from "../parts/Copyable";
-import { Markdown, plain } from "../parts/Markdown";
-import { Menu } from "../parts/Menu";
+import { Undoable } from "../parts/Undoable";
+import { counted } from "../parts/wording";
 import { handle } from "../state/account";
-import { attempt } from "../state/action";
 import { momentOf, timeOf } from "../state/clock";
 import { here, messageHref, taskHref } from "../state/route";
-import { Options } from "./Options";
-import { react } from "./post";
-import { Receipts } from "./Receipts";
-
-const EMOJI = ["👍", "✅", "👀", "🎉", "❤️", "🤔", "👎", "🚀"];
+import styles from "./MessageRow.module.css";
+import { MessageTools, toggleReaction } from "./MessageTools";
+import { Options, answerId } from "./Options";
+import { Receipts, useReceipts } from "./Receipts";
 
 interface Props {
   message: Message;
@@ -25,28 +26,38 @@ interface Props {
   isFound?: boolean;
 }
 
-function toggle(message: Message, emoji: string): void {
-  const isMine = message.reactions.some((reaction) => reaction.emoji === emoji && reaction.by.includes(handle()));
-  void attempt(() => react(message, emoji, isMine));
+/** Until somebody answers it, or the person dismisses it. Only a thread's first message has a count of replies. */
+function wantsReply(message: Message, receipts: Receipt[] | undefined): boolean {
+  if (!message.expects_reply || message.retracted) return false;
+  if (isWaitingForMe(message)) return true;
+  if (!receipts || receipts.some(({ state }) => state === "answered")) return false;
+  return receipts.some(({ name, reason }) => name !== handle() && reason !== "removed");
 }
 
-function Heading({ message, isFound }: Props): VNode {
+function Heading({
+  message,
+  isFound,
+  receipts,
+}: {
+  message: Message;
+  isFound: boolean | undefined;
+  receipts: Receipt[] | undefined;
+}): VNode {
   const { board, seq, at, from, to, task } = message;
-  const isOthers = from.kind === "agent" && from.owner !== handle();
   return (
-    <div class="heading">
+    <div class={styles.heading}>
       <b>{from.name}</b>
-      {isOthers && <span class="muted">{from.owner}’s agent</span>}
+      {message.sender === "other_agent" && <span class="muted">{from.owner}’s agent</span>}
       {!to.includes("all") && <span class="muted clipped">to {to.map((whom) => whom.replace(/^@/, "")).join(", ")}</span>}
-      <a class="muted small" href={messageHref(board, seq)} title={`#${seq} · ${momentOf(at)}`} tabIndex={-1}>
+      <a class={`muted small ${styles.time}`} href={messageHref(board, seq)} title={`#${seq} · ${momentOf(at)}`} tabIndex={-1}>
         <time dateTime={at}>{isFound ? momentOf(at) : timeOf(at)}</time>
       </a>
-      {message.urgent && (
+      {message.urgent && !message.retracted && (
         <span class="tag bad">
           <Zap /> Urgent
         </span>
       )}
-      {message.expects_reply && <span class={message.replies ? "tag" : "tag accent"}>Reply wanted</span>}
+      {wantsReply(message, receipts) && <span class="tag accent">Reply wanted</span>}
       {task && (
         <a class="tag" href={taskHref(board, task)}>
           {task}
@@ -56,75 +67,67 @@ function Heading({ message, isFound }: Props): VNode {
   );
 }
 
-function Tools({ message }: Props): VNode {
-  const { board, seq } = message;
-  return (
-    <div class="tools">
-      <Menu label="React" face={<SmilePlus />}>
-        {(close) => (
-          <div class="emoji">
-            {EMOJI.map((emoji) => (
-              <button
-                type="button"
-                key={emoji}
-                onClick={() => {
-                  toggle(message, emoji);
-                  close();
-                }}
-              >
-                {emoji}
-              </button>
-            ))}
-          </div>
-        )}
-      </Menu>
-      <a class="button quiet icon" href={here({ thread: seq })} aria-label="Reply" title="Reply">
-        <Reply />
-      </a>
-      <button type="button" class="button quiet icon" aria-label="Copy the link" title="Copy the link" onClick={() => copy(`${location.origin}/${messageHref(board, seq)}`, "link")}>
-        <Link />
-      </button>
-    </div>
-  );
-}
-
-export function MessageRow(props: Props): VNode {
-  const { message, parent, isInThread, isTarget, isFound } = props;
+export function MessageRow({ message, parent, isInThread, isTarget, isFound }: Props): VNode {
   const { board, seq, from, reply_to, reactions, replies } = message;
-  const hasReplies = replies > 0 && !isInThread;
+  const row = useRef<HTMLElement>(null);
+  const receipts = useReceipts(row, message);
+  const threadHref = here({ thread: seq, reply: undefined });
   return (
-    <article class={isTarget ? "message target" : "message"} data-seq={seq} tabIndex={-1} aria-label={`${from.name}, ${timeOf(message.at)}`}>
+    <article
+      ref={row}
+      class={isTarget ? `${styles.message} ${styles.target}` : styles.message}
+      data-seq={seq}
+      tabIndex={-1}
+      aria-label={`${from.name}, ${timeOf(message.at)}`}
+    >
       {reply_to && !isInThread && (
-        <a class="quote muted" href={here({ thread: seq })} tabIndex={-1}>
+        <a class={styles.quote} href={threadHref} tabIndex={-1}>
           <CornerUpRight />
-          <span class="clipped">{parent ? [<b>{parent.from.name} </b>, plain(parent.body)] : `In reply to #${reply_to}`}</span>
+          <span class="clipped">
+            {parent ? [<b>{parent.from.name} </b>, parent.retracted ? "(retracted)" : plain(parent.body)] : `In reply to #${reply_to}`}
+          </span>
         </a>
       )}
-      <Avatar name={from.name} isPerson={from.kind === "person"} />
-      <div class="content">
-        <Heading {...props} />
+      <span class={styles.avatar}>
+        <Avatar name={from.name} isPerson={from.kind === "person"} />
+      </span>
+      <div class={styles.content}>
+        <Heading message={message} isFound={isFound} receipts={receipts} />
         {message.retracted ? <i class="muted">This message was retracted.</i> : <Markdown text={message.body} board={board} />}
-        <Options message={message} />
-        <div class="below">
+        {message.options && (
+          <Undoable id={answerId(message)}>
+            <Options message={message} canChoose={isWaitingForMe(message) || (receipts?.some(({ name }) => name === handle()) ?? false)} />
+          </Undoable>
+        )}
+        <div class={styles.below}>
           {reactions.map(({ emoji, count, by }) => (
-            <button type="button" key={emoji} class="reaction" aria-pressed={by.includes(handle())} title={by.join(", ")} onClick={() => toggle(message, emoji)}>
+            <button
+              type="button"
+              key={emoji}
+              class={styles.reaction}
+              aria-pressed={by.includes(handle())}
+              title={by.join(", ")}
+              onClick={() => toggleReaction(message, emoji)}
+            >
               {emoji} {count}
             </button>
           ))}
           {isFound && (
-            <a class="link replies" href={messageHref(board, seq)}>
+            <a class={`link ${styles.replies}`} href={messageHref(board, seq)}>
               Show in the conversation
             </a>
           )}
-          {hasReplies && (
-            <a class="link replies" href={here({ thread: seq })}>
-              <MessageSquare /> {replies} {replies === 1 ? "reply" : "replies"}
+          {replies > 0 && !isInThread && (
+            <a class={`link ${styles.replies}`} href={threadHref}>
+              <MessageSquare /> {counted(replies, "reply", "replies")}
             </a>
           )}
-          <Receipts message={message} />
+          <Receipts of={receipts} />
         </div>
       </div>
-      <Tools {...props} />
+      <div class={styles.tools}>
+        <MessageTools message={message} isInThread={isInThread} />
+      </div>
     </article>
   );
 }

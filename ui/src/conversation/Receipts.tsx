@@ -1,23 +1,24 @@
 // Where a message stands for each recipient. It is asked only for messages that are in view.
 import { Check, CheckCheck, Clock } from "lucide-preact";
-import type { VNode } from "preact";
-import { useEffect, useMemo, useRef } from "preact/hooks";
+import type { RefObject, VNode } from "preact";
+import { useEffect, useMemo } from "preact/hooks";
 import { answer, api } from "../api/client";
 import { boardOf } from "../api/stream";
 import type { Message, Reason, Receipt } from "../api/types";
 import { handle } from "../state/account";
 import { timeOf } from "../state/clock";
 import { Live } from "../state/live";
+import styles from "./Receipts.module.css";
 
 const REASONS: Record<Reason, string> = {
   busy: "gets it by the end of the turn",
   quiet: "gets it with the next turn",
   no_session: "no session is open",
-  mode: "its delivery mode holds it",
+  mode: "is set not to wake for this",
   paused: "the board is paused",
   permission: "at a permission prompt",
   limited: "its model calls are failing",
-  braked: "held by the loop brake",
+  braked: "held to stop a loop",
   removed: "left the board, and never got it",
 };
 const NAMED = 4;
@@ -34,7 +35,7 @@ function Group({ text, receipts }: { text: string; receipts: Receipt[] }): VNode
   const isHeld = kind === "agent" && reason && reason !== "busy" && reason !== "quiet";
   const names = receipts.map(({ name }) => name);
   return (
-    <span class={isHeld ? "receipt warn" : "receipt"} title={names.join(", ")}>
+    <span class={isHeld ? `warn ${styles.receipt}` : styles.receipt} title={names.join(", ")}>
       <Icon />
       <span>
         {names.slice(0, NAMED).join(", ")}
@@ -44,14 +45,15 @@ function Group({ text, receipts }: { text: string; receipts: Receipt[] }): VNode
   );
 }
 
-export function Receipts({ message: { board, seq, expects_reply } }: { message: Message }): VNode {
-  const element = useRef<HTMLSpanElement>(null);
+/** They are fetched, and kept fresh, only while `element` is in view. */
+export function useReceipts(element: RefObject<HTMLElement | null>, { board, seq, expects_reply }: Message): Receipt[] | undefined {
   const live = useMemo(() => {
     const isSettled = ({ state }: Receipt): boolean => state === "answered" || (state === "received" && !expects_reply);
     return new Live<Receipt[]>(
       async () => (await answer(api.GET("/v1/boards/{board}/messages/{seq}/receipts", { params: { path: { board, seq } } }))).recipients,
       (update, known) => {
-        if (update.event === "message" && update.data.board === board) return update.data.reply_to === seq || update.data.from.kind === "person";
+        if (update.event === "message" && update.data.board === board)
+          return update.data.reply_to === seq || update.data.from.kind === "person";
         return !known?.every(isSettled) && (update.event === "seat" || boardOf(update) === board);
       },
     );
@@ -68,10 +70,14 @@ export function Receipts({ message: { board, seq, expects_reply } }: { message: 
       stop?.();
     };
   }, [live]);
+  return live.data.value;
+}
+
+export function Receipts({ of }: { of: Receipt[] | undefined }): VNode {
   // That the reader has yet to read what is before their eyes is no news.
-  const others = live.data.value?.filter(({ name }) => name !== handle()) ?? [];
+  const others = of?.filter(({ name }) => name !== handle()) ?? [];
   return (
-    <span ref={element} class={live.data.value ? "receipts" : "receipts awaited"}>
+    <span class={of ? styles.receipts : `${styles.receipts} ${styles.awaited}`}>
       {[...Map.groupBy(others, standing)].map(([text, receipts]) => (
         <Group key={text} text={text} receipts={receipts} />
       ))}

@@ -1,25 +1,27 @@
 import { ArrowDown, ArrowUp } from "lucide-preact";
 import { type ComponentChildren, Fragment, type VNode } from "preact";
-import { useEffect, useRef } from "preact/hooks";
-import type { Message } from "../api/types";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { dialog } from "../parts/Dialog";
 import { Problem } from "../parts/Problem";
-import { markRead } from "../state/account";
 import { dayOf, isVisible } from "../state/clock";
 import { isPassing } from "../state/live";
-import { messageHref } from "../state/route";
 import type { Feed } from "./feed";
 import { MessageRow } from "./MessageRow";
-import { useScrolling } from "./scrolling";
+import styles from "./Timeline.module.css";
+import { type Reading, UNREAD_OFFSET_PX, Viewport } from "./viewport";
 
 interface Props {
   feed: Feed;
   label: string;
+  /** The message to highlight. */
   target?: number;
-  /** How far the person had read when they came. Only the whole conversation has this, and moves their bookmark. */
-  readUpTo?: number;
+  reading?: Reading;
   isThread?: boolean;
   whenEmpty?: ComponentChildren;
 }
+
+/** For a list that moves no bookmark and keeps no place. */
+const UNTRACKED: Reading = { readUpTo: 0, hasUnread: false, onRead: () => undefined, onMove: () => undefined };
 
 /** Up and down go from message to message, so that Tab need not pass through each one's buttons. */
 export function moveFocus(event: KeyboardEvent): void {
@@ -31,54 +33,63 @@ export function moveFocus(event: KeyboardEvent): void {
   (at < 0 ? rows.at(-1) : rows[at + step])?.focus();
 }
 
-export function Timeline({ feed, label, target, readUpTo, isThread, whenEmpty }: Props): VNode {
+export function Timeline({ feed, label, target, reading = UNTRACKED, isThread, whenEmpty }: Props): VNode {
   const list = useRef<HTMLDivElement>(null);
-  const isAtEnd = useScrolling(list, feed, target);
-  const { messages = [], hasOlder, hasNewer } = feed.stretch.value ?? {};
-  const [newest, problem] = [messages.at(-1)?.seq, feed.problem.value];
-  useEffect(() => {
-    if (readUpTo !== undefined && newest && isAtEnd.value && isVisible.value) markRead(feed.board, newest);
-  }, [newest, isAtEnd.value, isVisible.value]);
+  const viewport = useMemo(() => new Viewport(feed, reading), [feed]);
+  useLayoutEffect(() => (list.current ? viewport.attach(list.current) : undefined), [viewport]);
+  useLayoutEffect(() => viewport.settle(), [viewport, feed.stretch.value, isVisible.value, dialog.value]);
 
-  const isNew = ({ seq, sender }: Message): boolean => readUpTo !== undefined && seq > readUpTo && sender !== "self";
-  const firstNew = messages.find(isNew);
-  const isNewAbove = hasOlder && readUpTo !== undefined && (messages[0]?.seq ?? 0) > readUpTo + 1 && target === undefined;
+  const { messages = [], hasOlder, hasNewer } = feed.stretch.value ?? {};
+  const problem = feed.problem.value;
+  const newAfter = viewport.newAfter.value ?? Infinity;
+  const firstNew = messages.find(({ seq, sender }) => seq > newAfter && sender !== "self");
+  const skippedFrom = viewport.skippedFrom.value;
   return (
-    <div class="timeline">
-      <div ref={list} class="scrolls" role="region" aria-label={label} tabIndex={0} onKeyDown={moveFocus}>
-        <div class={isThread ? "messages" : "messages from-the-end"}>
-          {problem && !isPassing(problem) && <Problem of={problem} />}
+    <div class={styles.timeline}>
+      <div ref={list} class={`scrolls ${styles.list}`} role="region" aria-label={label} tabIndex={0} onKeyDown={moveFocus}>
+        <div class={isThread ? styles.messages : `${styles.messages} ${styles.fromTheEnd}`}>
+          {problem && !isPassing(problem) && (
+            <div class={styles.problem}>
+              <Problem of={problem} />
+            </div>
+          )}
           {feed.stretch.value && messages.length === 0 && whenEmpty}
           {hasOlder && (
-            <button type="button" class="button quiet more" onClick={() => void feed.older()}>
+            <button type="button" class={`button quiet ${styles.more}`} onClick={() => void feed.older()}>
               Earlier messages
             </button>
           )}
           {messages.map((message, index) => {
-            const [before, day] = [messages[index - 1], dayOf(message.at)];
+            const before = messages[index - 1];
+            const day = dayOf(message.at);
+            const startsDay = before ? dayOf(before.at) !== day : !hasOlder;
             const parent = isThread ? undefined : messages.find(({ seq }) => seq === message.reply_to);
             return (
               <Fragment key={message.seq}>
-                {!isThread && (before ? dayOf(before.at) !== day : !hasOlder) && <p class="rule">{day}</p>}
-                {message === firstNew && !isNewAbove && <p class="rule new">New since you looked</p>}
+                {!isThread && startsDay && <p class={styles.rule}>{day}</p>}
+                {message === firstNew && (before || !hasOlder) && <p class={`${styles.rule} ${styles.new}`}>New since you looked</p>}
                 <MessageRow message={message} parent={parent} isInThread={isThread} isTarget={message.seq === target} />
               </Fragment>
             );
           })}
           {hasNewer && (
-            <button type="button" class="button quiet more" onClick={() => void feed.newer()}>
+            <button type="button" class={`button quiet ${styles.more}`} onClick={() => void feed.newer()}>
               Later messages
             </button>
           )}
         </div>
       </div>
-      {isNewAbove && isAtEnd.value && (
-        <a class="button floating above" href={messageHref(feed.board, readUpTo + 1)}>
-          <ArrowUp /> First new since you looked
-        </a>
+      {skippedFrom !== undefined && (
+        <button
+          type="button"
+          class={`button ${styles.floating} ${styles.above}`}
+          onClick={() => void feed.jumpTo({ seq: skippedFrom, offset: UNREAD_OFFSET_PX })}
+        >
+          <ArrowUp /> First unread
+        </button>
       )}
-      {!isAtEnd.value && messages.length > 0 && (
-        <button type="button" class="button floating" onClick={() => void feed.newest()}>
+      {!viewport.isAtEnd.value && messages.length > 0 && (
+        <button type="button" class={`button ${styles.floating}`} onClick={() => void feed.jumpTo()}>
           <ArrowDown /> Newest
         </button>
       )}

@@ -17,11 +17,18 @@ export interface Stretch {
   hasNewer: boolean;
 }
 
+/** A place to read from: the first message with this number or a higher one. */
+export interface Anchor {
+  seq: number;
+  /** Its distance in pixels from the top of what is visible. By default it is a third of the way down. */
+  offset?: number;
+}
+
 export class Feed {
   readonly stretch = signal<Stretch>();
   readonly problem = signal<Refusal>();
-  /** The reader is at the newest message, so the oldest may make room. */
-  isFollowing: boolean;
+  /** The person chose to skip to the newest message. `Viewport` takes note of that, and resets it. */
+  hasSkippedToEnd = false;
   private queue: Promise<unknown> = Promise.resolve();
   private isStarted = false;
   /** Messages whose reactions, replies or text have changed. */
@@ -31,9 +38,12 @@ export class Feed {
   constructor(
     readonly board: string,
     private readonly filter: History,
-    private target?: number,
-  ) {
-    this.isFollowing = target === undefined;
+    /** Where the reader is. With none they are at the newest message, and follow what comes. */
+    public anchor?: Anchor,
+  ) {}
+
+  get isFollowing(): boolean {
+    return this.anchor === undefined;
   }
 
   /** Gives the function that stops it. */
@@ -61,10 +71,9 @@ export class Feed {
     return this.inTurn(() => this.extend());
   }
 
-  newest(): Promise<void> {
-    this.target = undefined;
-    this.isFollowing = true;
-    return this.inTurn(() => this.open());
+  /** With no anchor, to the newest message. */
+  jumpTo(anchor?: Anchor): Promise<void> {
+    return this.inTurn(() => this.open(anchor));
   }
 
   private hear(update: Update): void {
@@ -72,39 +81,51 @@ export class Feed {
     else if (boardOf(update) !== this.board) return;
     else if (update.event === "message") this.noteAncestors(update.data);
     else if (update.event === "event" && /^re(action|traction)$/.test(update.data.kind)) {
-      this.changed.add((update.data.payload as unknown as { message: number }).message);
+      const { message } = update.data.payload as unknown as { message: number };
+      this.changed.add(message);
+      // A retracted reply no longer picks an option of its question.
+      if (update.data.kind === "retraction") this.isAllInDoubt = true;
     } else return;
     this.catchUp();
   }
 
+  /** A reply changes the count on its thread's first message, and may pick an option of the message that it answers. */
   private noteAncestors({ reply_to }: Message): void {
+    if (!reply_to) return;
     const parent = this.stretch.peek()?.messages.find(({ seq }) => seq === reply_to);
-    if (!parent) return;
-    this.changed.add(parent.seq);
-    this.noteAncestors(parent);
+    if (parent) {
+      this.changed.add(parent.seq);
+      this.noteAncestors(parent);
+    } else {
+      // The parent is filtered out, or not fetched yet. The thread's first message may still be here.
+      this.isAllInDoubt = true;
+    }
   }
 
   private readonly catchUp = coalesced(() =>
     this.inTurn(async () => {
       const known = this.stretch.peek();
-      if (!known) return this.open();
+      if (!known) return this.open(this.anchor);
       await this.renew(known);
-      const mayGrow = (): boolean => this.isFollowing || (this.stretch.peek()?.messages.length ?? 0) + PAGE <= MOST;
       if (known.hasNewer) return;
-      if (!mayGrow()) this.stretch.value = { ...(this.stretch.peek() ?? known), hasNewer: true };
-      else await this.extend();
-      // After a long absence the end is nearer from the other side.
-      if (this.stretch.peek()?.hasNewer && this.isFollowing) await this.open();
+      // Only a reader who is at the end can spare the oldest messages.
+      const mayGrow = this.isFollowing || known.messages.length + PAGE <= MOST;
+      if (mayGrow) await this.extend();
+      else this.stretch.value = { ...(this.stretch.peek() ?? known), hasNewer: true };
     }),
   );
 
-  private async open(): Promise<void> {
-    const around = this.target;
-    this.target = this.isFollowing ? undefined : around;
-    const messages = await this.fetch({ around: this.target });
-    const before = messages.filter(({ seq }) => seq < (this.target ?? Infinity)).length;
+  private async open(anchor: Anchor | undefined): Promise<void> {
+    const messages = await this.fetch({ around: anchor?.seq });
     const isFull = messages.length === PAGE;
-    this.stretch.value = this.target ? { messages, hasOlder: before === PAGE / 2, hasNewer: isFull } : { messages, hasOlder: isFull, hasNewer: false };
+    this.anchor = anchor;
+    this.hasSkippedToEnd = anchor === undefined;
+    if (anchor) {
+      const before = messages.filter(({ seq }) => seq < anchor.seq).length;
+      this.stretch.value = { messages, hasOlder: before >= PAGE / 2, hasNewer: isFull };
+    } else {
+      this.stretch.value = { messages, hasOlder: isFull, hasNewer: false };
+    }
   }
 
   private async extend(): Promise<void> {
@@ -115,11 +136,13 @@ export class Feed {
   }
 
   private async renew(known: Stretch): Promise<void> {
-    const [changed, isAll] = [this.changed, this.isAllInDoubt];
-    [this.changed, this.isAllInDoubt] = [new Set(), false];
-    // Under this filter an old message comes in with its first reply.
-    const doubted = known.messages.filter(({ seq }) => isAll || this.filter.threads || changed.has(seq));
-    const [first, last] = [doubted[0]?.seq, doubted.at(-1)?.seq];
+    // Under the filter for threads, an old message comes in with its first reply.
+    const isAll = this.isAllInDoubt || this.filter.threads;
+    const doubted = known.messages.filter(({ seq }) => isAll || this.changed.has(seq));
+    this.changed = new Set();
+    this.isAllInDoubt = false;
+    const first = doubted[0]?.seq;
+    const last = doubted.at(-1)?.seq;
     if (first === undefined || last === undefined) return;
     const fresh = await this.fetch({ after: first - 1, before: last + 1, limit: 2 * MOST }).catch((cause: unknown) => {
       this.isAllInDoubt = true;

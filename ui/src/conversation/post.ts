@@ -9,3 +9,11 @@ export async function post(board: string, body: NewMessage, attempt: string): Pr
 export async function react({ board, seq }: Message, emoji: string, remove: boolean): Promise<void> {
   await answer(api.POST("/v1/boards/{board}/messages/{seq}/reactions", { params: { path: { board, seq } }, body: { emoji, remove } }));
 }
+
+export async function retract({ board, seq }: Message): Promise<void> {
+  await answer(api.DELETE("/v1/boards/{board}/messages/{seq}", { params: { path: { board, seq } } }));
+}
+
+export async function dismissQuestion({ board, seq }: Message): Promise<void> {
+  await answer(api.POST("/v1/boards/{board}/messages/{seq}/dismiss", { params: { path: { board, seq } } }));
+}

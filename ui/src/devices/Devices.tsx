@@ -1,60 +1,55 @@
-import "./devices.css";
-import { useSignal } from "@preact/signals";
 import { Laptop } from "lucide-preact";
 import type { VNode } from "preact";
 import { answer, api } from "../api/client";
-import type { Device } from "../api/types";
-import { Age } from "../parts/Age";
 import { Copyable } from "../parts/Copyable";
 import { Empty } from "../parts/Empty";
 import { Part } from "../parts/Part";
 import { Problem } from "../parts/Problem";
-import { harnessTitle } from "../parts/harness";
+import { Scroller } from "../parts/Scroller";
 import { Header, NotFound } from "../shell/Screen";
-import { dollars, lastPart, useDeviceData, useDevices } from "./data";
+import { useLatest } from "../state/live";
+import { here, numberIn, replace, route } from "../state/route";
+import { useDeviceData, useDevices } from "./data";
+import { DeviceCards } from "./DeviceCard";
 import { DispatchPage, DispatchRows } from "./Dispatch";
 import { SessionPage } from "./SessionPage";
 import { SessionRows } from "./Sessions";
+import sheet from "./Sheet.module.css";
 
-const PAGE = 100;
+const FIRST_SESSIONS = 100;
+const FIRST_DISPATCHES = 10;
+/** The server's longest page. */
 const MOST = 1000;
 
-function DeviceCard({ device: { name, fresh, last_report_at, offer, allowance, spent, rules } }: { device: Device }): VNode {
+/** A list's length is in the address, under `name`, so that Back and a reload keep it. */
+function lengthOf(name: string, atFirst: number): number {
+  return Math.min(numberIn(route.value.query.get(name)) ?? atFirst, MOST);
+}
+
+function Older({ name, limit }: { name: string; limit: number }): VNode | null {
+  if (limit === MOST) return null;
   return (
-    <li class="card">
-      <div class="row">
-        <Laptop class="muted" />
-        <b class="grow clipped">{name}</b>
-        <span class={`tag ${fresh ? "good" : "warn"}`}>{fresh ? "Reporting" : "Stale"}</span>
-      </div>
-      <p class="muted small">
-        {last_report_at ? ["Last report ", <Age at={last_report_at} />] : "It has never reported"} · history {offer.history ? "on" : "off"}
-      </p>
-      <ul class="small permits">
-        {offer.projects.map(({ harness, project }) => (
-          <li key={harness + project} title={project}>
-            Starts {harnessTitle(harness)} in {lastPart(project)}
-          </li>
-        ))}
-        {offer.projects.length === 0 && <li>Starts nothing</li>}
-        {rules.map(({ board }) => (
-          <li key={board}>Takes approved tasks of #{board}</li>
-        ))}
-      </ul>
-      <p class="muted small">
-        Agents and rules: {spent.starts} of {allowance.starts} starts{allowance.cost_micros ? `, ${dollars(spent.cost_micros)} of ${dollars(allowance.cost_micros)}` : ""} in 24 hours
-      </p>
-    </li>
+    <button type="button" class="button" onClick={() => replace(here({ [name]: limit * 3 }))}>
+      Older {name}
+    </button>
   );
 }
 
 function Overview(): VNode {
-  const [devices, limit] = [useDevices(), useSignal(PAGE)];
-  const sessions = useDeviceData(() => answer(api.GET("/v1/sessions", { params: { query: { limit: limit.value } } })), [limit.value]).data.value;
-  const dispatches = useDeviceData(() => answer(api.GET("/v1/dispatches", { params: { query: { limit: 10 } } })), []).data.value?.dispatches ?? [];
-  const [all, listed] = [devices.data.value, sessions?.sessions ?? []];
-  if (!all) return <Problem of={devices.problem.value} />;
-  if (all.length + listed.length + dispatches.length === 0) {
+  const devices = useDevices();
+  const sessionQuery = { limit: lengthOf("sessions", FIRST_SESSIONS), all: route.value.query.has("gone") };
+  const dispatchQuery = { limit: lengthOf("dispatches", FIRST_DISPATCHES) };
+  const sessionPage = useLatest(
+    useDeviceData(() => answer(api.GET("/v1/sessions", { params: { query: sessionQuery } })), [sessionQuery.limit, sessionQuery.all]),
+  );
+  const dispatchPage = useLatest(
+    useDeviceData(() => answer(api.GET("/v1/dispatches", { params: { query: dispatchQuery } })), [dispatchQuery.limit]),
+  );
+  const enrolled = devices.data.value;
+  if (!enrolled || !sessionPage || !dispatchPage) return <Problem of={devices.problem.value} />;
+  const { sessions } = sessionPage;
+  const { dispatches } = dispatchPage;
+  if (enrolled.length + sessions.length + dispatches.length === 0) {
     return (
       <Empty icon={Laptop} title="No device is enrolled">
         <p>Run this on a machine, to see its Claude Code, Codex and omp sessions here. Nothing is read before you do.</p>
@@ -63,41 +58,44 @@ function Overview(): VNode {
     );
   }
   return (
-    <div class="scrolls">
-      <div class="stack sheet">
-        <ul class="devices">
-          {all.map((device) => (
-            <DeviceCard key={device.name} device={device} />
-          ))}
-        </ul>
+    <Scroller place="devices" label="Devices and sessions">
+      <div class={`stack ${sheet.sheet}`}>
+        <DeviceCards of={enrolled} />
         {dispatches.length > 0 && (
           <Part level={2} title="Latest dispatches">
             <DispatchRows of={dispatches} />
+            {dispatchPage.more && <Older name="dispatches" limit={dispatchQuery.limit} />}
           </Part>
         )}
-        {[...new Set(listed.map(({ project }) => project))].map((project) => (
+        {[...Map.groupBy(sessions, ({ project }) => project)].map(([project, ofProject]) => (
           <Part key={project} level={2} title={project}>
-            <SessionRows of={listed.filter((session) => session.project === project)} />
+            <SessionRows of={ofProject} />
           </Part>
         ))}
-        {sessions?.more && limit.value < MOST && (
-          <button type="button" class="button" onClick={() => (limit.value = Math.min(limit.value * 3, MOST))}>
-            Older sessions
-          </button>
-        )}
+        {sessionPage.more && <Older name="sessions" limit={sessionQuery.limit} />}
       </div>
-    </div>
+    </Scroller>
   );
 }
 
 export function Devices({ path: [id] }: { path: string[] }): VNode {
-  if (id?.startsWith("S-")) return <SessionPage key={id} id={id} />;
-  if (id?.startsWith("D-")) return <DispatchPage key={id} id={id} />;
+  if (id && /^S-[1-9]\d{0,8}$/i.test(id)) return <SessionPage key={id} id={id} />;
+  if (id && /^D-[1-9]\d{0,8}$/i.test(id)) return <DispatchPage key={id} id={id} />;
   if (id) return <NotFound />;
+  const showsGone = route.value.query.has("gone");
   return (
     <>
       <Header title="Devices">
         <p class="grow clipped muted">Sessions by project, the most recently active first</p>
+        <button
+          type="button"
+          class="button quiet"
+          aria-pressed={showsGone}
+          title="Sessions that are no longer on their device. Their captured history may still be stored here."
+          onClick={() => replace(here({ gone: showsGone ? undefined : "yes" }))}
+        >
+          Show gone sessions
+        </button>
       </Header>
       <Overview />
     </>

@@ -1,20 +1,39 @@
 import { CircleCheck, CircleDashed } from "lucide-preact";
 import type { VNode } from "preact";
 import { answer, api } from "../api/client";
-import type { Dispatch, DispatchStep } from "../api/types";
+import type { Dispatch } from "../api/types";
+import { Written } from "../markdown/ExactText";
 import { Age } from "../parts/Age";
-import { Markdown } from "../parts/Markdown";
+import { dialog } from "../parts/Dialog";
+import { FormDialog } from "../parts/FormDialog";
 import { Part } from "../parts/Part";
 import { Problem } from "../parts/Problem";
+import { Scroller } from "../parts/Scroller";
 import { harnessTitle } from "../parts/harness";
 import { Header } from "../shell/Screen";
-import { attempt } from "../state/action";
 import { momentOf } from "../state/clock";
 import { href, taskHref } from "../state/route";
-import { dollars, lastPart, takeDispatchStep, useDeviceData } from "./data";
+import { dollars, shortPath, takeDispatchStep, useDeviceData } from "./data";
+import styles from "./Dispatch.module.css";
+import { readRequest } from "./permission";
+import sheet from "./Sheet.module.css";
+import { Trouble } from "./Trouble";
 
-const TONES: Partial<Record<Dispatch["state"], string>> = { running: "accent", claimed: "accent", waiting: "warn", uncertain: "warn", replied: "good", failed: "bad", refused: "bad" };
-const RECEIPTS = [["accepted", "Accepted"], ["created", "In a session"], ["replied", "Replied"], ["opened", "Opened"]] as const;
+const TONES: Partial<Record<Dispatch["state"], string>> = {
+  running: "accent",
+  claimed: "accent",
+  waiting: "warn",
+  uncertain: "warn",
+  replied: "good",
+  failed: "bad",
+  refused: "bad",
+};
+const RECEIPTS = [
+  ["accepted", "Accepted"],
+  ["created", "In a session"],
+  ["replied", "Replied"],
+  ["opened", "Opened"],
+] as const;
 
 function isOpen({ state, seated }: Dispatch): boolean {
   return seated || ["accepted", "claimed", "running", "waiting", "uncertain"].includes(state);
@@ -22,70 +41,27 @@ function isOpen({ state, seated }: Dispatch): boolean {
 
 function State({ dispatch }: { dispatch: Dispatch }): VNode {
   const isStale = isOpen(dispatch) && !dispatch.fresh;
-  return <span class={`tag state ${isStale ? "warn" : (TONES[dispatch.state] ?? "")}`}>{isStale ? `${dispatch.state}, stale` : dispatch.state}</span>;
-}
-
-function StepButton({ dispatch, step, look = "", children }: { dispatch: Dispatch; step: DispatchStep; look?: string; children: string }): VNode {
   return (
-    <button type="button" class={`button ${look}`} onClick={() => void attempt(() => takeDispatchStep(dispatch, step))}>
-      {children}
-    </button>
+    <span class={`tag state ${isStale ? "warn" : (TONES[dispatch.state] ?? "")}`}>
+      {isStale ? `${dispatch.state}, stale` : dispatch.state}
+    </span>
   );
 }
 
-/** Characters that hide or reorder text are shown by their numbers, so that what is approved is what is seen. */
-function visible(text: string): string {
-  return text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16) ?? ""}}`);
-}
-
-/** A permission prompt or a problem, with what can be done about it. */
-export function Trouble({ dispatch }: { dispatch: Dispatch }): VNode | null {
-  const { id, device, permission, problem, state } = dispatch;
-  if (permission) {
-    const { number, action, remote } = permission;
-    return (
-      <>
-        <pre class="verbatim">{visible(action)}</pre>
-        {typeof dispatch.answer === "boolean" && <p class="muted">Your answer is on its way to {device}.</p>}
-        {typeof dispatch.answer !== "boolean" && remote && (
-          <div class="row" key={number}>
-            <StepButton dispatch={dispatch} step={{ action: "answer", number, allow: true }} look="primary">
-              Allow once
-            </StepButton>
-            <StepButton dispatch={dispatch} step={{ action: "answer", number, allow: false }}>
-              Deny
-            </StepButton>
-          </div>
-        )}
-        {!remote && (
-          <p class="muted">
-            Answer it on {device}, with <code>aboard dispatch approve {id}</code> or <code>deny</code>.
-          </p>
-        )}
-      </>
-    );
-  }
-  if (!problem) return null;
+function Stopping({ dispatch }: { dispatch: Dispatch }): VNode {
+  const submit = (): Promise<string> =>
+    takeDispatchStep(dispatch, { action: "cancel" }).then(() => `Asked ${dispatch.device} to stop ${dispatch.id}`);
   return (
-    <>
-      <p class="muted typed">{problem}</p>
-      {state === "uncertain" && (
-        <div class="row">
-          <StepButton dispatch={dispatch} step={{ action: "reconcile" }}>
-            Look it up again
-          </StepButton>
-          <StepButton dispatch={dispatch} step={{ action: "cancel" }}>
-            Give it up
-          </StepButton>
-        </div>
-      )}
-    </>
+    <FormDialog title={`Stop ${dispatch.id}?`} verb="Stop it" isDangerous submit={submit}>
+      <p class="muted">What its session has already changed on {dispatch.device} stays changed.</p>
+    </FormDialog>
   );
 }
 
 export function DispatchRows({ of }: { of: Dispatch[] }): VNode {
+  const folders = of.map(({ project }) => project);
   return (
-    <ul class="rows">
+    <ul class={sheet.rows}>
       {of.map((dispatch) => (
         <li key={dispatch.id}>
           <a href={href(["devices", dispatch.id])}>
@@ -93,7 +69,8 @@ export function DispatchRows({ of }: { of: Dispatch[] }): VNode {
             <span class="clipped">{dispatch.prompt.slice(0, 200)}</span>
             <State dispatch={dispatch} />
             <span class="muted small">
-              {harnessTitle(dispatch.harness)} in {lastPart(dispatch.project)} on {dispatch.device} · {dispatch.state} <Age at={dispatch.state_at} />
+              {harnessTitle(dispatch.harness)} in {shortPath(dispatch.project, folders)} on {dispatch.device} · {dispatch.state}{" "}
+              <Age at={dispatch.state_at} />
             </span>
           </a>
         </li>
@@ -102,18 +79,18 @@ export function DispatchRows({ of }: { of: Dispatch[] }): VNode {
   );
 }
 
-function Timeline({ dispatch }: { dispatch: Dispatch }): VNode {
+function Receipts({ dispatch }: { dispatch: Dispatch }): VNode {
   return (
-    <ol class="timeline">
+    <ol>
       {RECEIPTS.map(([name, title]) => {
         const proof = dispatch.receipts[name];
         return (
-          <li key={name}>
+          <li key={name} class={styles.receipt}>
             {proof ? <CircleCheck class="good" /> : <CircleDashed class="muted" />}
             <p>
               <b>{title}</b> <span class="muted small">{proof && momentOf(proof.at)}</span>
             </p>
-            <p class="muted">{proof?.evidence ?? "No evidence"}</p>
+            <p class={styles.evidence}>{proof?.evidence ?? "No evidence"}</p>
           </li>
         );
       })}
@@ -124,7 +101,7 @@ function Timeline({ dispatch }: { dispatch: Dispatch }): VNode {
 function Facts({ dispatch }: { dispatch: Dispatch }): VNode {
   const { board, task, session, agent, cost_micros } = dispatch;
   return (
-    <dl class="pairs">
+    <dl class={sheet.pairs}>
       <dt>State</dt>
       <dd>
         <State dispatch={dispatch} /> <Age at={dispatch.state_at} />
@@ -139,7 +116,7 @@ function Facts({ dispatch }: { dispatch: Dispatch }): VNode {
         {dispatch.by_rule && "a rule of "}
         {dispatch.by}
         {agent && `, as ${agent}`}
-        {typeof cost_micros === "number" && `, at ${dollars(cost_micros)}`}
+        {typeof cost_micros === "number" && `, at a cost of ${dollars(cost_micros)}`}
         {task && (
           <a class="tag" href={taskHref(board, task)}>
             {task}
@@ -161,25 +138,28 @@ export function DispatchPage({ id }: { id: string }): VNode {
   return (
     <>
       <Header title={`Dispatch ${id}`}>
-        <span class="grow" />
+        <p class="grow" />
         {dispatch && isOpen(dispatch) && dispatch.state !== "uncertain" && (
-          <StepButton dispatch={dispatch} step={{ action: "cancel" }}>
-            Stop it
-          </StepButton>
+          <button type="button" class="button" onClick={() => (dialog.value = <Stopping dispatch={dispatch} />)}>
+            Stop…
+          </button>
         )}
       </Header>
-      <div class="scrolls" tabIndex={0}>
+      <Scroller place={`dispatch:${id}`} label="The dispatch">
         {!dispatch && <Problem of={live.problem.value} />}
         {dispatch && (
-          <div class="stack sheet">
+          <div class={`stack ${sheet.sheet}`}>
             <Facts dispatch={dispatch} />
             {(dispatch.permission ?? dispatch.problem) && (
-              <Part level={2} title={dispatch.permission ? "It asks to run this" : "What happened"}>
+              <Part
+                level={2}
+                title={dispatch.permission ? `It asks to ${readRequest(dispatch.permission.action).summary}` : "What happened"}
+              >
                 <Trouble dispatch={dispatch} />
               </Part>
             )}
             <Part level={2} title="Receipts">
-              <Timeline dispatch={dispatch} />
+              <Receipts dispatch={dispatch} />
             </Part>
             <Part level={2} title="Prompt">
               <p class="typed">{dispatch.prompt}</p>
@@ -187,13 +167,13 @@ export function DispatchPage({ id }: { id: string }): VNode {
             {dispatch.reply && (
               <Part level={2} title="Reply">
                 <div class="panel">
-                  <Markdown text={dispatch.reply} board={dispatch.board} />
+                  <Written text={dispatch.reply} board={dispatch.board} />
                 </div>
               </Part>
             )}
           </div>
         )}
-      </div>
+      </Scroller>
     </>
   );
 }

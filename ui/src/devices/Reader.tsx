@@ -1,46 +1,63 @@
-// A session's captured transcript, a page at a time.
-import { useSignal } from "@preact/signals";
+// A session's captured transcript, a page at a time. The API calls each capture a generation.
 import type { VNode } from "preact";
 import { answer, api } from "../api/client";
 import type { Generation, HistoryEntry, Session } from "../api/types";
+import { Written } from "../markdown/ExactText";
 import { Age } from "../parts/Age";
-import { Dialog, closeDialog, dialog } from "../parts/Dialog";
-import { Markdown } from "../parts/Markdown";
+import { dialog } from "../parts/Dialog";
+import { FormDialog } from "../parts/FormDialog";
 import { Problem } from "../parts/Problem";
 import { Select } from "../parts/Select";
-import { attempt } from "../state/action";
+import { counted } from "../parts/wording";
+import { useAction } from "../state/action";
+import { useLatest } from "../state/live";
+import { here, numberIn, replace, route } from "../state/route";
 import { useDeviceData } from "./data";
+import styles from "./Reader.module.css";
+import { passagesOf } from "./voices";
 
 const PAGE = 100;
 const VOICES: Record<HistoryEntry["role"], string> = { user: "Prompt", assistant: "Model", tool_call: "Tool call", tool_result: "Result" };
 
 function Entry({ entry: { role, subagent, text }, board }: { entry: HistoryEntry; board: string }): VNode {
-  const label = `${VOICES[role]}${subagent ? ` · subagent ${subagent}` : ""}`;
-  if (role === "tool_call" || role === "tool_result") {
+  const suffix = subagent ? ` · subagent ${subagent}` : "";
+  const label = VOICES[role] + suffix;
+  if (role === "assistant") {
     return (
-      <details>
-        <summary class="clipped muted small">
-          <b>{label}</b> <code>{text.slice(0, 200)}</code>
-        </summary>
-        <pre class="verbatim">{text}</pre>
-      </details>
+      <div>
+        <b class="muted small">{label}</b>
+        <Written text={text} board={board} />
+      </div>
     );
   }
+  if (role === "user") {
+    const passages = passagesOf(text).map((passage) => (
+      <div class={passage.isFromAboard ? styles.fromAboard : undefined}>
+        <b class="muted small">{passage.isFromAboard ? `From aboard${suffix}` : label}</b>
+        <p class="typed">{passage.text}</p>
+      </div>
+    ));
+    return <>{passages}</>;
+  }
   return (
-    <>
-      <b class="muted small">{label}</b>
-      {role === "assistant" ? <Markdown text={text} board={board} /> : <p class="typed">{text}</p>}
-    </>
+    <details>
+      <summary class={`clipped muted small ${styles.summary}`}>
+        <b>{label}</b> <code>{text.slice(0, 200)}</code>
+      </summary>
+      <pre class="verbatim">{text}</pre>
+    </details>
   );
 }
 
 function Coverage({ of: { coverage, provenance, stored_at, entries } }: { of: Generation }): VNode {
+  const masked = provenance?.masked ?? 0;
   return (
-    <div class="stack panel coverage">
+    <div class={`stack panel ${styles.coverage}`}>
       <p class="row wrap">
         <span class={`tag state ${coverage === "complete" ? "good" : "warn"}`}>{coverage}</span>
         <span>
-          {entries} entries, captured {stored_at && <Age at={stored_at} />}, with {provenance?.masked} masked
+          {counted(entries, "entry", "entries")}, captured {stored_at && <Age at={stored_at} />}
+          {masked > 0 && `, with ${counted(masked, "credential")} masked`}
         </span>
       </p>
       {provenance?.gaps.map(({ why }) => (
@@ -49,76 +66,109 @@ function Coverage({ of: { coverage, provenance, stored_at, entries } }: { of: Ge
         </p>
       ))}
       <p class="muted small">
-        From {provenance?.source_bytes.toLocaleString()} bytes of <code>{provenance?.source}</code>, SHA-256 <code>{provenance?.source_digest}</code>
+        From {counted(provenance?.source_bytes ?? 0, "byte")} of <code>{provenance?.source}</code>, SHA-256{" "}
+        <code>{provenance?.source_digest}</code>
       </p>
     </div>
   );
 }
 
-export function Reader({ session: { id, board, device } }: { session: Session }): VNode {
-  const [place, path] = [useSignal<{ generation?: number; after: number }>({ after: 0 }), { session: id }];
-  const live = useDeviceData(() => answer(api.GET("/v1/sessions/{session}/history", { params: { path, query: { ...place.value, limit: PAGE } } })), [place.value]);
-  const page = live.data.value;
+/** The capture and the page are in the address, so that a reload keeps them. With neither, it shows the start of the newest. */
+function show(capture?: number, after?: number): void {
+  replace(here({ capture, after }));
+}
+
+function Deleting({ session }: { session: string }): VNode {
+  const submit = async (): Promise<string> => {
+    await answer(api.DELETE("/v1/sessions/{session}/history", { params: { path: { session } } }));
+    show();
+    return `Deleted the history of ${session}`;
+  };
+  return (
+    <FormDialog title={`Delete the history of ${session}?`} verb="Delete it" isDangerous submit={submit}>
+      <p class="muted">Every capture of it goes from the server for good. Nothing on its device is touched.</p>
+    </FormDialog>
+  );
+}
+
+function Pager({ generation, after, shown }: { generation: Generation; after: number; shown: number }): VNode | null {
+  if (generation.entries <= PAGE) return null;
+  const turn = (event: Event, to: number): void => {
+    show(generation.number, to);
+    (event.target as Element).closest("section")?.scrollIntoView();
+  };
+  return (
+    <div class="row">
+      <button type="button" class="button" data-repeats disabled={after === 0} onClick={(event) => turn(event, Math.max(after - PAGE, 0))}>
+        Earlier
+      </button>
+      <button
+        type="button"
+        class="button"
+        data-repeats
+        disabled={after + PAGE >= generation.entries}
+        onClick={(event) => turn(event, after + PAGE)}
+      >
+        Later
+      </button>
+      <span class="muted small">
+        {after + 1} to {after + shown} of {generation.entries}
+      </span>
+    </div>
+  );
+}
+
+export function Reader({ session: { id, board, device, gone } }: { session: Session }): VNode {
+  const path = { session: id };
+  const query = { generation: numberIn(route.value.query.get("capture")), after: numberIn(route.value.query.get("after")), limit: PAGE };
+  const live = useDeviceData(
+    () => answer(api.GET("/v1/sessions/{session}/history", { params: { path, query } })),
+    [query.generation, query.after],
+  );
+  const page = useLatest(live);
+  const action = useAction();
   if (!page) return <Problem of={live.problem.value} />;
   const { generation, generations, entries, after } = page;
-  const [stored, latest] = [generations.filter(({ state }) => state === "stored"), generations.at(-1)];
-  const change = (work: Promise<unknown>): void => void attempt(() => work.then(() => (place.value = { after: 0 })));
-  const erase = (): void => {
-    closeDialog();
-    change(answer(api.DELETE("/v1/sessions/{session}/history", { params: { path } })));
-  };
-  const confirm = (
-    <Dialog title={`Delete the history of ${id}?`}>
-      <p>Every generation goes from the server for good. The transcript on its device stays.</p>
-      <div class="actions">
-        <button type="button" class="button danger" onClick={erase}>
-          Delete it
-        </button>
-      </div>
-    </Dialog>
-  );
-  const turn = (by: number): void => void (place.value = { generation: generation?.number, after: after + by });
+  const stored = generations.filter(({ state }) => state === "stored");
+  const latest = generations.at(-1);
+  const capture = (): void => action.run(() => answer(api.POST("/v1/sessions/{session}/history", { params: { path } })).then(() => show()));
   return (
     <>
       <div class="row wrap">
-        <button type="button" class="button" disabled={!device || latest?.state === "pending"} onClick={() => change(answer(api.POST("/v1/sessions/{session}/history", { params: { path } })))}>
-          Capture it now
-        </button>
+        {device && !gone && (
+          <button type="button" class="button" disabled={latest?.state === "pending"} onClick={capture}>
+            Capture it now
+          </button>
+        )}
         {generation && stored.length > 1 && (
-          <Select label="Generation" value={String(generation.number)} options={stored.map(({ number }) => [String(number), `Generation ${number}`] as const)} onPick={(number) => (place.value = { generation: Number(number), after: 0 })} />
+          <Select
+            label="Which capture"
+            value={String(generation.number)}
+            options={stored.map(({ number }) => [String(number), `Capture ${number}`] as const)}
+            onPick={(number) => show(Number(number))}
+          />
         )}
         {stored.length > 0 && (
-          <button type="button" class="button quiet" onClick={() => (dialog.value = confirm)}>
+          <button type="button" class="button danger" onClick={() => (dialog.value = <Deleting session={id} />)}>
             Delete…
           </button>
         )}
       </div>
+      <Problem of={action.problem} />
       <div role="status">
         {latest?.state === "pending" && <p class="muted">Waiting for {device} to send it.</p>}
-        {latest?.state === "refused" && <p class="problem">{latest.problem}</p>}
+        {latest?.state === "refused" && <p class="banner inset">{latest.problem}</p>}
         {!latest && <p class="muted">Nothing of its conversation is on the server.</p>}
       </div>
       {generation && <Coverage of={generation} />}
-      <ol class="stack entries-read" start={after + 1}>
+      <ol class="stack" start={after + 1} aria-label="Transcript">
         {entries.map((entry, index) => (
-          <li key={after + index}>
+          <li key={after + index} class="stack">
             <Entry entry={entry} board={board ?? ""} />
           </li>
         ))}
       </ol>
-      {generation && generation.entries > PAGE && (
-        <div class="row">
-          <button type="button" class="button" disabled={after === 0} onClick={() => turn(-PAGE)}>
-            Earlier
-          </button>
-          <button type="button" class="button" disabled={after + PAGE >= generation.entries} onClick={() => turn(PAGE)}>
-            Later
-          </button>
-          <span class="muted small">
-            {after + 1} to {after + entries.length} of {generation.entries}
-          </span>
-        </div>
-      )}
+      {generation && <Pager generation={generation} after={after} shown={entries.length} />}
     </>
   );
 }

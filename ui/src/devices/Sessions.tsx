@@ -4,6 +4,7 @@ import { Age } from "../parts/Age";
 import { harnessTitle } from "../parts/harness";
 import { handle } from "../state/account";
 import { href } from "../state/route";
+import sheet from "./Sheet.module.css";
 
 const TONES: Record<Session["state"], string> = { working: "accent", idle: "good", waiting: "warn", closed: "", unknown: "" };
 const SOURCES: Record<NonNullable<Session["state_source"]>, string> = {
@@ -19,8 +20,9 @@ export function SessionState({ session: { state, gone, fresh, device } }: { sess
 }
 
 /** Who says so, and how long ago. */
-export function StateBasis({ session: { state, state_source, state_at, fresh, last_report_at } }: { session: Session }): VNode {
+export function StateBasis({ session: { state, state_source, state_at, fresh, gone, last_report_at } }: { session: Session }): VNode {
   if (!last_report_at) return <span>Added by hand</span>;
+  if (gone) return <span>No longer on its device</span>;
   if (!fresh) {
     return (
       <span>
@@ -39,7 +41,7 @@ export function StateBasis({ session: { state, state_source, state_at, fresh, la
 
 export function SessionRows({ of }: { of: Session[] }): VNode {
   return (
-    <ul class="rows">
+    <ul class={sheet.rows}>
       {of.map((session) => (
         <li key={session.id}>
           <a href={href(["devices", session.id])}>

@@ -1,72 +1,109 @@
 // On a task's page: its sessions and dispatches, and starting another.
-import { Play } from "lucide-preact";
+import { BadgeCheck, Play } from "lucide-preact";
 import type { VNode } from "preact";
-import { useMemo } from "preact/hooks";
-import { answer, api, once } from "../api/client";
+import { answer, api } from "../api/client";
 import type { Device, Task } from "../api/types";
 import { Dialog, dialog } from "../parts/Dialog";
+import { Field } from "../parts/Field";
+import { FormDialog } from "../parts/FormDialog";
 import { Part } from "../parts/Part";
-import { Problem } from "../parts/Problem";
 import { harnessTitle } from "../parts/harness";
-import { useAction } from "../state/action";
-import { go, href } from "../state/route";
-import { lastPart, loadSession, useDeviceData, useDevices } from "./data";
+import { listed } from "../parts/wording";
+import { handle } from "../state/account";
+import { draftAt } from "../state/draft";
+import { takeStep } from "../tasks/Steps";
+import { loadSession, shortPath, startDispatch, useDeviceData, useDevices } from "./data";
+import { HowToAllow } from "./DeviceCard";
 import { DispatchRows } from "./Dispatch";
 import { SessionRows } from "./Sessions";
 
+interface Destination {
+  /** Stays the same while devices come and go. */
+  id: string;
+  text: string;
+  request: { device: string; harness: string; project: string };
+}
+
+function destinationsOn({ name: device, fresh, offer }: Device): Destination[] {
+  const folders = offer.projects.map(({ project }) => project);
+  return offer.projects.map(({ harness, project }) => ({
+    id: `${device} ${harness} ${project}`,
+    text: `${harnessTitle(harness)} in ${shortPath(project, folders)} on ${device}${fresh ? "" : " (not reporting)"}`,
+    request: { device, harness, project },
+  }));
+}
+
 function StartWork({ task: { board, ref, state }, devices }: { task: Task; devices: Device[] }): VNode {
-  const [action, attempt] = [useAction(), useMemo(() => crypto.randomUUID(), [])];
-  const places = devices.flatMap(({ name, fresh, offer }) => offer.projects.map(({ harness, project }) => ({ device: name, harness, project, fresh })));
   const handoff = state === "active";
-  const submit = (event: Event): void => {
-    event.preventDefault();
-    const form = new FormData(event.currentTarget as HTMLFormElement);
-    const { device, harness, project } = places[Number(form.get("place"))] ?? {};
-    const body = { device, harness, project, task: ref, handoff, prompt: form.get("prompt") as string };
-    action.run(async () => {
-      const { dispatch } = await answer(api.POST("/v1/boards/{board}/dispatches", { params: { path: { board }, header: once(attempt, body) }, body }));
-      go(href(["devices", dispatch.id]));
-    });
-  };
+  const draft = draftAt(`start:${board}:${ref}`, { prompt: handoff ? "" : `Work on ${ref}.`, destination: "" });
+  const destinations = devices.flatMap(destinationsOn);
+  const chosen = destinations.find(({ id }) => id === draft.value.destination) ?? destinations[0];
+  const title = handoff ? `Hand ${ref} to a new session` : `Start work on ${ref}`;
+  if (!chosen) {
+    return (
+      <Dialog title={title}>
+        <HowToAllow device={listed(devices.map(({ name }) => name))} />
+      </Dialog>
+    );
+  }
+  const submit = (): Promise<string> => startDispatch(board, { ...chosen.request, task: ref, handoff, prompt: draft.value.prompt }, draft);
   return (
-    <Dialog title={handoff ? `Hand ${ref} to a new session` : `Start work on ${ref}`}>
-      <form class="stack" onSubmit={submit}>
-        <label class="labelled">
-          Where
-          <select class="field" name="place">
-            {places.map(({ device, harness, project, fresh }, index) => (
-              <option key={index} value={index}>
-                {harnessTitle(harness)} in {lastPart(project)} on {device}
-                {fresh ? "" : " (not reporting)"}
-              </option>
-            ))}
-          </select>
-        </label>
-        <label class="labelled">
-          {handoff ? "Where it stands" : "Prompt"}
-          <textarea class="field" name="prompt" required defaultValue={handoff ? "" : `Work on ${ref}.`} />
-        </label>
-        <Problem of={action.problem} />
-        <div class="actions">
-          <button class="button primary">Start it</button>
-        </div>
-      </form>
-    </Dialog>
+    <FormDialog title={title} verb="Start it" submit={submit} discard={draft.clear}>
+      <label class="labelled">
+        Where
+        <select class="field" value={chosen.id} onChange={({ currentTarget }) => draft.change({ destination: currentTarget.value })}>
+          {destinations.map(({ id, text }) => (
+            <option key={id} value={id}>
+              {text}
+            </option>
+          ))}
+        </select>
+      </label>
+      <p class="muted small">
+        In <code>{chosen.request.project}</code>
+      </p>
+      <Field label={handoff ? "How far the work has come" : "Prompt"} draft={draft} name="prompt" isMultiline required />
+    </FormDialog>
   );
 }
 
-export function StartButton({ task }: { task: Task }): VNode | null {
-  const devices = useDevices().data.value?.filter(({ offer }) => offer.projects.length > 0) ?? [];
-  if (devices.length === 0 || !(task.ready || task.state === "active")) return null;
+function Approving({ task, devices }: { task: Task; devices: Device[] }): VNode {
   return (
-    <button type="button" class="button quiet" onClick={() => (dialog.value = <StartWork task={task} devices={devices} />)}>
-      <Play /> {task.ready ? "Start on a device" : "Hand to a device"}
-    </button>
+    <FormDialog
+      title={`Approve ${task.ref}?`}
+      verb="Approve it"
+      submit={() => takeStep(task, { action: "approve" }).then(() => `Approved ${task.ref}`)}
+    >
+      <p class="muted">Once it is ready, {listed(devices.map(({ name }) => name))} may start a session for it without asking you again.</p>
+    </FormDialog>
+  );
+}
+
+export function DeviceButtons({ task }: { task: Task }): VNode {
+  const devices = useDevices().data.value ?? [];
+  const automatic = devices.filter(({ rules }) => rules.some(({ board }) => board === task.board));
+  const mayStart = devices.length > 0 && (task.ready || task.state === "active");
+  const mayApprove = automatic.length > 0 && task.state === "open" && !task.approved_for.includes(handle());
+  return (
+    <>
+      {mayStart && (
+        <button type="button" class="button quiet" onClick={() => (dialog.value = <StartWork task={task} devices={devices} />)}>
+          <Play /> {task.ready ? "Start on a device" : "Hand to a device"}
+        </button>
+      )}
+      {mayApprove && (
+        <button type="button" class="button quiet" onClick={() => (dialog.value = <Approving task={task} devices={automatic} />)}>
+          <BadgeCheck /> Approve for your devices…
+        </button>
+      )}
+    </>
   );
 }
 
 export function Work({ task: { board, ref, sessions: ids } }: { task: Task }): VNode | null {
-  const dispatches = useDeviceData(() => answer(api.GET("/v1/dispatches", { params: { query: { board, task: ref } } })), [board, ref]).data.value?.dispatches ?? [];
+  const dispatches =
+    useDeviceData(() => answer(api.GET("/v1/dispatches", { params: { query: { board, task: ref } } })), [board, ref]).data.value
+      ?.dispatches ?? [];
   const sessions = useDeviceData(() => Promise.all(ids.map(loadSession)), [ids.join()]).data.value ?? [];
   if (dispatches.length + sessions.length === 0) return null;
   return (

@@ -1,13 +1,13 @@
 // The person's devices, their sessions and dispatches. A device says nothing as it goes stale, so time refreshes too.
-import { useEffect } from "preact/hooks";
-import { answer, api } from "../api/client";
-import type { Device, Dispatch, DispatchStep, Session } from "../api/types";
-import { now } from "../state/clock";
-import { Live, useLive } from "../state/live";
+import { answer, api, once } from "../api/client";
+import type { Device, Dispatch, DispatchStep, NewDispatch, Session } from "../api/types";
+import type { Draft } from "../state/draft";
+import { Live, useClockRefresh, useLive } from "../state/live";
+import { go, href } from "../state/route";
 
 export function useDeviceData<T>(load: () => Promise<T>, inputs: unknown[]): Live<T> {
   const live = useLive(() => new Live(load, ({ event }) => event === "devices"), inputs);
-  useEffect(() => now.subscribe(live.refresh), [live]);
+  useClockRefresh(live);
   return live;
 }
 
@@ -23,8 +23,23 @@ export function takeDispatchStep({ id }: Dispatch, body: DispatchStep): Promise<
   return answer(api.POST("/v1/dispatches/{dispatch}/steps", { params: { path: { dispatch: id } }, body }));
 }
 
-export function lastPart(path: string): string {
-  return path.split("/").findLast(Boolean) ?? path;
+/** Goes on to the new dispatch's page, and gives the words that say what was done. */
+export async function startDispatch(board: string, body: NewDispatch, draft: Pick<Draft<object>, "attempt" | "clear">): Promise<string> {
+  const params = { path: { board }, header: once(draft.attempt(), body) };
+  const { dispatch } = await answer(api.POST("/v1/boards/{board}/dispatches", { params, body }));
+  draft.clear();
+  go(href(["devices", dispatch.id]));
+  return `Sent to ${dispatch.device}`;
+}
+
+/** The shortest end of a path that tells it from the others, such as `shop/api` beside `admin/api`. */
+export function shortPath(path: string, others: string[]): string {
+  const parts = path.split("/").filter(Boolean);
+  for (let length = 1; length < parts.length; length++) {
+    const end = parts.slice(-length).join("/");
+    if (!others.some((other) => other !== path && other.endsWith(`/${end}`))) return end;
+  }
+  return path;
 }
 
 export function dollars(micros: number): string {

@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import { Bot } from "lucide-preact";
+import { Bot, Plus } from "lucide-preact";
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import { answer, api } from "../api/client";
@@ -7,10 +7,12 @@ import type { Board } from "../api/types";
 import { Copyable } from "../parts/Copyable";
 import { Dialog } from "../parts/Dialog";
 import { Empty } from "../parts/Empty";
+import { Part } from "../parts/Part";
 import { Problem } from "../parts/Problem";
-import { Select } from "../parts/Select";
-import { me } from "../state/account";
-import { useAction } from "../state/action";
+import { isOwnerOf, me } from "../state/account";
+import { attempt, useAction } from "../state/action";
+import { Live, useLive } from "../state/live";
+import type { Place } from "../state/place";
 
 const GOOD_FOR_MS = 3_600_000;
 
@@ -18,11 +20,15 @@ const GOOD_FOR_MS = 3_600_000;
 async function joinLine(board: string, role: string | undefined): Promise<string> {
   const { invites } = await answer(api.GET("/v1/invites"));
   const open = invites.find((it) => it.board === board && it.role === role && Date.parse(it.expires_at) > Date.now() + GOOD_FOR_MS);
-  return (open ?? (await answer(api.POST("/v1/boards/{board}/invites", { params: { path: { board } }, body: { role } }))).join).line;
+  if (open) return open.line;
+  const { join } = await answer(api.POST("/v1/boards/{board}/invites", { params: { path: { board } }, body: { role } }));
+  return join.line;
 }
 
 function JoinLine({ board }: { board: Board }): VNode {
-  const [line, action, role] = [useSignal<string>(), useAction(), useSignal(board.roles.at(-1)?.name ?? "")];
+  const line = useSignal<string>();
+  const role = useSignal(board.roles.at(-1)?.name ?? "");
+  const action = useAction();
   const make = (picked: string): void =>
     action.run(async () => {
       line.value = await joinLine(board.name, picked);
@@ -35,26 +41,37 @@ function JoinLine({ board }: { board: Board }): VNode {
   return (
     <div class="stack">
       {line.value && <Copyable text={line.value} what="join line" />}
-      {!line.value && !board.joined && (
+      {!line.value && !action.isBusy && (
         <button type="button" class="button" onClick={() => make(role.value)}>
-          Join this board, and make a join line
+          {board.joined ? "Make a join line" : "Join this board, and make a join line"}
         </button>
       )}
-      {board.roles.length > 1 && <Select label="Role" value={role.value} options={board.roles.map(({ name }) => [name, `As ${name}`] as const)} onPick={make} />}
+      {board.roles.length > 1 && (
+        <div class="segments wrap" role="group" aria-label="Role">
+          {board.roles.map(({ name }) => (
+            <button type="button" key={name} aria-pressed={name === role.value} onClick={() => make(name)}>
+              As {name}
+            </button>
+          ))}
+        </div>
+      )}
       <Problem of={action.problem} />
     </div>
   );
 }
 
-function Colleague({ board }: { board: Board }): VNode {
-  const [link, action] = [useSignal<string | null>(), useAction()];
-  const make = (): void => action.run(async () => (link.value = (await answer(api.POST("/v1/links", { body: { board: board.name } }))).link));
+function NewColleague({ board }: { board: Board }): VNode {
+  const link = useSignal<string | null>();
+  const action = useAction();
+  const make = (): void =>
+    action.run(async () => {
+      link.value = (await answer(api.POST("/v1/links", { body: { board: board.name } }))).link;
+    });
   return (
-    <section class="stack invite-part">
-      <h3>A colleague</h3>
-      <p class="muted">An invite works once, for seven days. Send it in private; they run it in a terminal.</p>
+    <Part title="A new colleague">
+      <p class="muted">Send the link in private. It opens a page that says what to do, and works once, for seven days.</p>
       {link.value ? (
-        <Copyable text={`aboard connect '${link.value}' --handle NAME`} what="invite" />
+        <Copyable text={link.value} what="invite" />
       ) : (
         <div class="row">
           <button type="button" class="button" onClick={make}>
@@ -63,19 +80,50 @@ function Colleague({ board }: { board: Board }): VNode {
         </div>
       )}
       <Problem of={action.problem} />
-    </section>
+    </Part>
   );
 }
 
-export function Invite({ board }: { board: Board }): VNode {
+function KnownColleagues({ place: { board, members } }: { place: Place }): VNode | null {
+  const everybody =
+    useLive(
+      () =>
+        new Live(
+          () => answer(api.GET("/v1/people")),
+          () => false,
+        ),
+      [],
+    ).data.value?.people ?? [];
+  const absent = everybody.filter(({ handle }) => members.data.value?.people.includes(handle) === false);
+  if (absent.length === 0) return null;
+  const add = (handle: string): void => {
+    const params = { path: { board: board.name, handle } };
+    void attempt(() => answer(api.PUT("/v1/boards/{board}/people/{handle}", { params, body: {} })), `Added ${handle} to ${board.name}`);
+  };
+  return (
+    <Part title="Somebody on this server">
+      <div class="row wrap">
+        {absent.map(({ handle }) => (
+          <button type="button" key={handle} class="button" aria-label={`Add ${handle}`} onClick={() => add(handle)}>
+            <Plus /> {handle}
+          </button>
+        ))}
+      </div>
+    </Part>
+  );
+}
+
+export function Invite({ place }: { place: Place }): VNode {
+  const { board } = place;
+  const { role, team } = me.data.value ?? {};
   return (
     <Dialog title={`Invite to ${board.name}`}>
-      <section class="stack invite-part">
-        <h3>An agent of yours</h3>
+      <Part title="An agent of yours">
         <p class="muted">Paste this line into a session of Claude Code, Codex, omp or OpenCode. It admits only your own sessions.</p>
         <JoinLine board={board} />
-      </section>
-      {me.data.value?.role === "admin" && me.data.value.team && <Colleague board={board} />}
+      </Part>
+      {team && isOwnerOf(board.name) && <KnownColleagues place={place} />}
+      {team && role === "admin" && <NewColleague board={board} />}
     </Dialog>
   );
 }

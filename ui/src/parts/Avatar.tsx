@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
+import styles from "./Avatar.module.css";
 
 const HUES = [25, 60, 100, 150, 190, 230, 270, 305, 345];
 
@@ -17,7 +18,7 @@ export function Avatar({ name, isPerson, size = 32, children }: Props): VNode {
   const style = { "--size": `${size}px`, "--hue": String(HUES[hash % HUES.length]) };
   const letter = name.charAt(0).toUpperCase() + (size > 20 ? (/-(\d)$/.exec(name)?.[1] ?? (isPerson ? "" : name.charAt(1))) : "");
   return (
-    <span class={isPerson ? "avatar person" : "avatar"} style={style} data-letter={letter} aria-hidden="true">
+    <span class={isPerson ? `${styles.avatar} ${styles.person}` : styles.avatar} style={style} data-letter={letter} aria-hidden="true">
       {children}
     </span>
   );

@@ -1,6 +1,7 @@
 import { Copy } from "lucide-preact";
 import type { VNode } from "preact";
 import { attempt } from "../state/action";
+import styles from "./Copyable.module.css";
 
 export function copy(text: string, what: string): void {
   void attempt(() => navigator.clipboard.writeText(text), `Copied the ${what}`);
@@ -8,7 +9,7 @@ export function copy(text: string, what: string): void {
 
 export function Copyable({ text, what }: { text: string; what: string }): VNode {
   return (
-    <div class="copyable">
+    <div class={styles.copyable}>
       <code>{text}</code>
       <button type="button" class="button" aria-label={`Copy the ${what}`} onClick={() => copy(text, what)}>
         <Copy /> Copy

@@ -2,6 +2,7 @@ import { signal } from "@preact/signals";
 import { X } from "lucide-preact";
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import styles from "./Dialog.module.css";
 
 /** The one that is open. The shell draws it. */
 export const dialog = signal<VNode>();
@@ -10,25 +11,31 @@ export function closeDialog(): void {
   document.querySelector<HTMLDialogElement>("dialog[open]")?.close();
 }
 
-export function Dialog({ title, class: look = "dialog", children }: { title?: string; class?: string; children: ComponentChildren }): VNode {
+export function Dialog({
+  title,
+  class: look = styles.dialog,
+  children,
+}: {
+  title?: string;
+  class?: string;
+  children: ComponentChildren;
+}): VNode {
   const element = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => element.current?.showModal(), []);
+  const onClose = (): void => {
+    if (!element.current?.open) dialog.value = undefined;
+  };
+  const onClick = ({ target, detail }: MouseEvent): void => {
+    const isOutside = target === element.current;
+    // A stray click must not close a form, nor the second half of the double click that opened the dialog.
+    if (isOutside && detail < 2 && !element.current?.querySelector("form")) closeDialog();
+  };
   return (
-    <dialog
-      ref={element}
-      class={look}
-      aria-label={title ?? "Navigation"}
-      onClose={() => {
-        if (!element.current?.open) dialog.value = undefined;
-      }}
-      onPointerDown={({ target }) => {
-        if (target === element.current) closeDialog();
-      }}
-    >
+    <dialog ref={element} class={look} aria-label={title ?? "Navigation"} onClose={onClose} onMouseDown={onClick}>
       {title ? (
-        <div class="stack">
+        <div class={`stack ${styles.content}`}>
           <div class="row">
-            <h2 class="grow">{title}</h2>
+            <h2 class={`grow ${styles.title}`}>{title}</h2>
             <button type="button" class="button quiet icon" aria-label="Close" onClick={closeDialog}>
               <X />
             </button>

@@ -1,4 +1,5 @@
 import { useSignal } from "@preact/signals";
+import type { LucideIcon } from "lucide-preact";
 import type { ComponentChildren, VNode } from "preact";
 import { useId } from "preact/hooks";
 
@@ -7,20 +8,38 @@ interface Props {
   face: ComponentChildren;
   class?: string;
   /** Drawn only while it is open. */
-  children: (close: () => void) => ComponentChildren;
+  children: ComponentChildren;
 }
 
 /** The browser's own popover, which handles Escape, a click outside and the order of focus. */
 export function Menu({ label, face, class: look = "button quiet icon", children }: Props): VNode {
-  const [id, isOpen] = [useId(), useSignal(false)];
+  const id = useId();
+  const isOpen = useSignal(false);
   return (
     <>
       <button type="button" class={look} popovertarget={id} aria-label={label} title={label}>
         {face}
       </button>
       <div id={id} class="menu" popover="auto" onBeforeToggle={({ newState }) => (isOpen.value = newState === "open")}>
-        {isOpen.value && children(() => document.getElementById(id)?.hidePopover())}
+        {isOpen.value && children}
       </div>
     </>
+  );
+}
+
+/** Closes the menu in which a click landed. */
+export function closeMenu({ currentTarget }: { currentTarget: HTMLElement }): void {
+  currentTarget.closest<HTMLElement>("[popover]")?.hidePopover();
+}
+
+export function MenuItem({ icon: Icon, text, onPick }: { icon: LucideIcon; text: string; onPick: () => void }): VNode {
+  const onClick = (event: { currentTarget: HTMLElement }): void => {
+    closeMenu(event);
+    onPick();
+  };
+  return (
+    <button type="button" class="menu-item" onClick={onClick}>
+      <Icon /> {text}
+    </button>
   );
 }

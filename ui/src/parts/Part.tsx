@@ -1,9 +1,10 @@
 import { type ComponentChildren, type VNode, h } from "preact";
+import styles from "./Part.module.css";
 
 export function Part({ title, level = 3, children }: { title: string; level?: 2 | 3; children: ComponentChildren }): VNode {
   return (
-    <section class="stack part">
-      {h(`h${level}`, null, title)}
+    <section class={`stack ${styles.part}`}>
+      {h(`h${level}`, { class: styles.title }, title)}
       {children}
     </section>
   );

@@ -1,17 +1,44 @@
 import { CircleAlert } from "lucide-preact";
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import type { Refusal } from "../api/client";
+import type { Code } from "../api/types";
+import styles from "./Problem.module.css";
+
+/** Their hints name a command that lists what this page already shows, or a flag for which it has a button. */
+const NEEDS_NO_HINT: Code[] = [
+  "member_not_found",
+  "message_not_found",
+  "task_not_found",
+  "task_changed",
+  "task_wrong_state",
+  "dependency_cycle",
+];
+
+function Hint({ of: { code, hint } }: { of: Refusal }): ComponentChildren {
+  if (NEEDS_NO_HINT.includes(code) || hint.includes("/v1/")) return null;
+  if (!hint.startsWith("aboard ")) return hint;
+  return (
+    <>
+      In a terminal: <code>{hint}</code>
+    </>
+  );
+}
+
+/** What went wrong, and what to do about it. */
+export function RefusalText({ of }: { of: Refusal }): VNode {
+  return (
+    <span>
+      {of.message} <Hint of={of} />
+    </span>
+  );
+}
 
 export function Problem({ of }: { of: Refusal | undefined }): VNode | null {
   if (!of) return null;
-  // Hints that name a command or a route are for a terminal, and this page has its own way to each of them.
-  const hint = /aboard |--|\/v1\//.test(of.hint) ? "" : of.hint;
   return (
-    <p class="problem" role="alert">
+    <p class={styles.problem} role="alert">
       <CircleAlert />
-      <span>
-        {of.message} {hint}
-      </span>
+      <RefusalText of={of} />
     </p>
   );
 }

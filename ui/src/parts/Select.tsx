@@ -1,17 +1,18 @@
 import { ChevronDown } from "lucide-preact";
 import type { VNode } from "preact";
+import styles from "./Select.module.css";
 
 interface Props<T> {
   label: string;
   value: T;
   options: (readonly [value: T, text: string])[];
   onPick: (value: T) => void;
-  title?: string;
 }
 
-export function Select<T extends string>({ label, value, options, onPick, title }: Props<T>): VNode {
+/** One arrow key picks an option, so this is for what only the page keeps. A change on the server needs a `Menu` or a form. */
+export function Select<T extends string>({ label, value, options, onPick }: Props<T>): VNode {
   return (
-    <span class="select" title={title}>
+    <span class={styles.select}>
       <select aria-label={label} value={value} onChange={({ currentTarget }) => onPick(currentTarget.value as T)}>
         {options.map(([option, text]) => (
           <option key={option} value={option}>

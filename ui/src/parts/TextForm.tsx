@@ -1,13 +1,11 @@
+import { LoaderCircle } from "lucide-preact";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { useAction } from "../state/action";
-import { useDraft } from "../state/kept";
+import { type Draft, draftAt } from "../state/draft";
+import { type Wording, sendUnlessUndone } from "../state/undo";
 import { Problem } from "./Problem";
-
-/** Enter sends, but not while an input method is composing, nor on a touch keyboard, which has no Shift+Enter. */
-export function isSendKey(event: KeyboardEvent): boolean {
-  return event.key === "Enter" && !event.shiftKey && !event.isComposing && !matchMedia("(pointer: coarse)").matches;
-}
+import { isSendKey } from "./keys";
 
 interface Props {
   /** Names its draft. */
@@ -15,19 +13,33 @@ interface Props {
   label: string;
   verb: string;
   takesFocus?: boolean;
+  /** With this, the text is held back for a few seconds, and an `Undoable` round the form says so. */
+  undoable?: Wording;
   send: (text: string, attempt: string) => Promise<unknown>;
 }
 
+export function textDraftAt(place: string): Draft<{ text: string }> {
+  return draftAt(place, { text: "" });
+}
+
 /** A few words and a button: an answer, a reason or a note. */
-export function TextForm({ place, label, verb, takesFocus, send }: Props): VNode {
-  const [draft, action, field] = [useDraft(place), useAction(), useRef<HTMLTextAreaElement>(null)];
-  const { text, attempt } = draft.value;
+export function TextForm({ place, label, verb, takesFocus, undoable, send }: Props): VNode {
+  const draft = textDraftAt(place);
+  const action = useAction();
+  const field = useRef<HTMLTextAreaElement>(null);
+  const { text } = draft.value;
   useLayoutEffect(() => {
     if (takesFocus) field.current?.focus();
   }, [takesFocus]);
+  const sendDraft = async (): Promise<void> => {
+    await send(text, draft.attempt());
+    draft.clear();
+  };
   const submit = (event: Event): void => {
     event.preventDefault();
-    if (text.trim()) action.run(() => send(text, attempt).then(() => draft.set()));
+    if (!text.trim()) return;
+    if (undoable) sendUnlessUndone(undoable, sendDraft);
+    else action.run(sendDraft);
   };
   return (
     <form class="stack" onSubmit={submit}>
@@ -40,13 +52,13 @@ export function TextForm({ place, label, verb, takesFocus, send }: Props): VNode
           placeholder={label}
           value={text}
           readOnly={action.isBusy}
-          onInput={({ currentTarget }) => draft.set({ attempt, text: currentTarget.value })}
+          onInput={({ currentTarget }) => draft.change({ text: currentTarget.value })}
           onKeyDown={(event) => {
             if (isSendKey(event)) submit(event);
           }}
         />
         <button class="button" disabled={!text.trim()}>
-          {verb}
+          {action.isBusy && <LoaderCircle class="spinning" />} {action.isBusy ? "Sending…" : verb}
         </button>
       </div>
       <Problem of={action.problem} />

@@ -1,12 +1,15 @@
-import { Bell, ChevronsUpDown, LogOut } from "lucide-preact";
+import { Bell, ChevronsUpDown, LogOut, Pencil } from "lucide-preact";
 import type { VNode } from "preact";
 import { signOut } from "../api/session";
 import { isNotifying, setNotifying } from "../attention/attention";
+import { Rename } from "../members/People";
 import { Avatar } from "../parts/Avatar";
-import { Menu } from "../parts/Menu";
+import { dialog } from "../parts/Dialog";
+import { Menu, MenuItem } from "../parts/Menu";
 import { handle } from "../state/account";
 import { attempt } from "../state/action";
 import { theme } from "../state/kept";
+import styles from "./Account.module.css";
 
 const THEMES = [
   ["system", "System"],
@@ -19,32 +22,25 @@ export function Account(): VNode {
     <>
       <Avatar name={handle()} isPerson size={24} />
       <span class="grow clipped">
-        <b>{handle()}</b>
-        <span class="muted small"> {location.host}</span>
+        <b class={styles.handle}>{handle()}</b>
+        <span class="small"> {location.host}</span>
       </span>
       <ChevronsUpDown />
     </>
   );
   return (
-    <Menu class="entry account" label={`${handle()}: settings`} face={face}>
-      {() => (
-        <>
-          <div class="segments themes" role="group" aria-label="Theme">
-            {THEMES.map(([value, text]) => (
-              <button type="button" key={value} aria-pressed={theme.value === value} onClick={() => theme.set(value)}>
-                {text}
-              </button>
-            ))}
-          </div>
-          <hr />
-          <button type="button" class="menu-item" onClick={() => void setNotifying(!isNotifying())}>
-            <Bell /> Turn notifications {isNotifying() ? "off" : "on"}
+    <Menu class={styles.account} label={`${handle()}: settings`} face={face}>
+      <div class={`segments ${styles.themes}`} role="group" aria-label="Theme">
+        {THEMES.map(([value, text]) => (
+          <button type="button" key={value} aria-pressed={theme.value === value} onClick={() => theme.set(value)}>
+            {text}
           </button>
-          <button type="button" class="menu-item" onClick={() => void attempt(signOut)}>
-            <LogOut /> Sign out of this browser
-          </button>
-        </>
-      )}
+        ))}
+      </div>
+      <hr />
+      <MenuItem icon={Bell} text={`Turn notifications ${isNotifying() ? "off" : "on"}`} onPick={() => void setNotifying(!isNotifying())} />
+      <MenuItem icon={Pencil} text="Change your handle…" onPick={() => (dialog.value = <Rename person={handle()} />)} />
+      <MenuItem icon={LogOut} text="Sign out of this browser" onPick={() => void attempt(signOut)} />
     </Menu>
   );
 }

@@ -1,6 +1,4 @@
-import "./shell.css";
-import { useSignalEffect } from "@preact/signals";
-import { CircleAlert, CircleCheck, WifiOff } from "lucide-preact";
+import { WifiOff } from "lucide-preact";
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import { connection } from "../api/stream";
@@ -9,12 +7,14 @@ import { NeedsYou } from "../attention/NeedsYou";
 import { Devices } from "../devices/Devices";
 import { closeDialog, dialog } from "../parts/Dialog";
 import { boards, bookmarks, me } from "../state/account";
-import { announcement, toast } from "../state/action";
+import { announcement } from "../state/action";
 import { href, replace, route } from "../state/route";
+import styles from "./App.module.css";
 import { BoardScreen } from "./BoardScreen";
 import { Welcome } from "./NewBoard";
 import { NotFound } from "./Screen";
 import { Sidebar } from "./Sidebar";
+import { Toast } from "./Toast";
 
 /** By the first part of the address. A screen is given the rest. */
 const SCREENS = new Map<string, (props: { path: string[] }) => VNode | null>([
@@ -35,40 +35,18 @@ function Start(): VNode | null {
   return board ? null : <Welcome />;
 }
 
-function Notices(): VNode {
-  useSignalEffect(() => {
-    const timer = toast.value && setTimeout(() => (toast.value = undefined), toast.value.isProblem ? 8000 : 2500);
-    return () => clearTimeout(timer);
-  });
-  return (
-    <>
-      <div class="toasts" role="status">
-        {toast.value && (
-          <p class="toast">
-            {toast.value.isProblem ? <CircleAlert class="bad" /> : <CircleCheck class="good" />}
-            {toast.value.text}
-          </p>
-        )}
-      </div>
-      <div class="unseen" aria-live="polite">
-        {announcement}
-      </div>
-    </>
-  );
-}
-
 export function App(): VNode {
   const [first = "", ...path] = route.value.path;
   const Shown = SCREENS.get(first) ?? NotFound;
   const isReady = me.data.value && boards.data.value && bookmarks.data.value;
   useEffect(closeDialog, [route.value]);
   return (
-    <div class="app">
-      <button type="button" class="skip button" onClick={() => document.querySelector("main")?.focus()}>
+    <div class={styles.app}>
+      <button type="button" class={`button ${styles.skip}`} onClick={() => document.querySelector("main")?.focus()}>
         Skip to the content
       </button>
-      {isReady && <Sidebar />}
-      <main tabIndex={-1}>
+      <div class={styles.side}>{isReady && <Sidebar />}</div>
+      <main class={styles.main} tabIndex={-1}>
         <div role="alert">
           {connection.value === "lost" && (
             <p class="banner">
@@ -79,7 +57,10 @@ export function App(): VNode {
         {isReady && <Shown path={path} />}
       </main>
       {dialog.value}
-      <Notices />
+      <Toast />
+      <div class="unseen" aria-live="polite">
+        {announcement}
+      </div>
     </div>
   );
 }

@@ -1,18 +1,18 @@
 import { Archive, ListChecks, MessagesSquare, Pause, Play, UserPlus, Users } from "lucide-preact";
 import type { VNode } from "preact";
-import { answer, api } from "../api/client";
+import type { Board } from "../api/types";
 import { Conversation } from "../conversation/Conversation";
 import { Invite } from "../members/Invite";
 import { Members } from "../members/Members";
 import { dialog } from "../parts/Dialog";
 import { boards } from "../state/account";
-import { attempt } from "../state/action";
 import { type Place, usePlace } from "../state/place";
 import { href, numberIn } from "../state/route";
 import { TaskPage } from "../tasks/TaskPage";
 import { Tasks } from "../tasks/Tasks";
+import styles from "./BoardScreen.module.css";
+import { BoardMenu, setPaused } from "./BoardSettings";
 import { Header, NotFound } from "./Screen";
-import type { Board } from "../api/types";
 
 const TABS = [
   { part: "", label: "Conversation", Icon: MessagesSquare },
@@ -27,40 +27,48 @@ function Tab({ place, part, item }: { place: Place; part: string; item: string |
 }
 
 function OneBoard({ board, path: [section = "", item] }: { board: Board; path: string[] }): VNode {
-  const [place, { name, paused, archived }] = [usePlace(board), board];
+  const place = usePlace(board);
+  const { name, paused, archived } = board;
   const part = section === "messages" ? "" : section;
-  if (!TABS.some((tab) => tab.part === part)) return <NotFound />;
-  const setPaused = (): void => {
-    const request = api.PATCH("/v1/boards/{board}", { params: { path: { board: name } }, body: { paused: !paused } });
-    void attempt(() => answer(request).then(boards.refresh));
-  };
+  const isWellFormed = item === undefined || (part === "tasks" ? /^T-[1-9]\d{0,8}$/i.test(item) : numberIn(item) !== undefined);
+  if (!isWellFormed || !TABS.some((tab) => tab.part === part)) return <NotFound />;
   return (
     <>
       <Header title={name}>
         <p class="grow clipped muted">{board.title}</p>
-        <nav class="segments tabs" aria-label="Board">
+        <nav class={`segments ${styles.tabs}`} aria-label="Board">
           {TABS.map(({ part: own, label, Icon }) => (
-            <a key={own} class={`tab-${own}`} href={href(own ? ["boards", name, own] : ["boards", name])} aria-current={own === part}>
+            <a key={own} data-tab={own} href={href(own ? ["boards", name, own] : ["boards", name])} aria-current={own === part}>
               <Icon /> {label}
             </a>
           ))}
         </nav>
-        {!archived && (
-          <div class="row">
-            <button type="button" class="button" aria-label={paused ? "Resume the board" : "Pause the board"} onClick={setPaused}>
-              {paused ? <Play /> : <Pause />} <span class="wide-only">{paused ? "Resume" : "Pause"}</span>
-            </button>
-            <button type="button" class="button" aria-label="Invite" onClick={() => (dialog.value = <Invite board={board} />)}>
-              <UserPlus /> <span class="wide-only">Invite</span>
-            </button>
-          </div>
-        )}
+        <div class={`row ${styles.buttons}`}>
+          {!archived && (
+            <>
+              <button
+                type="button"
+                class="button"
+                aria-label={paused ? "Resume the board" : "Pause the board"}
+                onClick={() => setPaused(name, !paused)}
+              >
+                {paused ? <Play /> : <Pause />} <span class={styles.buttonText}>{paused ? "Resume" : "Pause"}</span>
+              </button>
+              <button type="button" class="button" aria-label="Invite" onClick={() => (dialog.value = <Invite place={place} />)}>
+                <UserPlus /> <span class={styles.buttonText}>Invite</span>
+              </button>
+            </>
+          )}
+          <BoardMenu board={board} />
+        </div>
       </Header>
       <div role="status">
         {(archived || paused) && (
           <p class="banner">
             {archived ? <Archive /> : <Pause />}
-            {archived ? "This board is archived. It can be read, but not changed." : "This board is paused. Messages are kept, and wake no agent until you resume it."}
+            {archived
+              ? "This board is archived. It can be read, but not changed."
+              : "This board is paused. Messages are kept, and wake no agent until you resume it."}
           </p>
         )}
       </div>

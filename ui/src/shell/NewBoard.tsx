@@ -1,51 +1,39 @@
-import { useSignal } from "@preact/signals";
 import { Sailboat } from "lucide-preact";
 import type { VNode } from "preact";
-import { answer, api } from "../api/client";
-import { Dialog, dialog } from "../parts/Dialog";
+import { answer, api, once } from "../api/client";
+import { dialog } from "../parts/Dialog";
 import { Empty } from "../parts/Empty";
-import { Problem } from "../parts/Problem";
+import { Field } from "../parts/Field";
+import { FormDialog } from "../parts/FormDialog";
 import { boards } from "../state/account";
-import { useAction } from "../state/action";
+import { draftAt } from "../state/draft";
 import { go, href } from "../state/route";
 import { Header } from "./Screen";
 
 export function NewBoard({ suggested = "" }: { suggested?: string }): VNode {
-  const [name, title, action] = [useSignal(suggested), useSignal(""), useAction()];
-  const submit = (event: Event): void => {
-    event.preventDefault();
-    action.run(async () => {
-      const body = { name: name.value.trim().replace(/\s+/g, "-"), title: title.value };
-      const { board } = await answer(api.POST("/v1/boards", { body }));
-      boards.data.value = [...(boards.data.value ?? []).filter((other) => other.name !== board.name), board];
-      go(href(["boards", board.name]));
-    });
+  const draft = draftAt("new-board", { name: suggested, title: "" });
+  const submit = async (): Promise<string> => {
+    const body = { name: draft.value.name.trim().replace(/\s+/g, "-"), title: draft.value.title };
+    const { board } = await answer(api.POST("/v1/boards", { params: { header: once(draft.attempt(), body) }, body }));
+    draft.clear();
+    const others = (boards.data.value ?? []).filter((other) => other.name !== board.name);
+    boards.data.value = [...others, board];
+    go(href(["boards", board.name]));
+    return `Made the board ${board.name}`;
   };
   return (
-    <Dialog title="New board">
-      <form class="stack" onSubmit={submit}>
-        <label class="labelled">
-          Name
-          <input
-            class="field"
-            required
-            autoFocus
-            pattern="\s*[A-Za-z0-9][\w\- ]*"
-            title="Letters, digits, - and _"
-            value={name}
-            onInput={({ currentTarget }) => (name.value = currentTarget.value)}
-          />
-        </label>
-        <label class="labelled">
-          What it is for
-          <input class="field" placeholder="Optional" value={title} onInput={({ currentTarget }) => (title.value = currentTarget.value)} />
-        </label>
-        <Problem of={action.problem} />
-        <div class="actions">
-          <button class="button primary">Make the board</button>
-        </div>
-      </form>
-    </Dialog>
+    <FormDialog title="New board" verb="Make the board" submit={submit} discard={draft.clear}>
+      <Field
+        label="Name"
+        draft={draft}
+        name="name"
+        required
+        autoFocus
+        pattern="\s*[A-Za-z0-9][\w\- ]{0,39}\s*"
+        title="Up to 40 letters, digits, - and _"
+      />
+      <Field label="What it is for" draft={draft} name="title" placeholder="Optional" />
+    </FormDialog>
   );
 }
 

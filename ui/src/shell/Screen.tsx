@@ -4,6 +4,7 @@ import { useEffect } from "preact/hooks";
 import { attention } from "../attention/attention";
 import { Dialog, dialog } from "../parts/Dialog";
 import { Empty } from "../parts/Empty";
+import styles from "./Screen.module.css";
 import { Sidebar } from "./Sidebar";
 
 /** The bar at the top of every screen. It also names the tab. */
@@ -13,15 +14,20 @@ export function Header({ title, children }: { title: string; children?: Componen
     document.title = `${count ? `(${count}) ` : ""}${title} · aboard`;
   }, [count, title]);
   const drawer = (
-    <Dialog class="drawer">
+    <Dialog class={styles.drawer}>
       <Sidebar />
     </Dialog>
   );
   return (
-    <header class="header">
-      <button type="button" class="button quiet icon narrow-only" aria-label="Navigation" onClick={() => (dialog.value = drawer)}>
+    <header class={styles.header}>
+      <button
+        type="button"
+        class={`button quiet icon narrow-only ${styles.opener}`}
+        aria-label="Navigation"
+        onClick={() => (dialog.value = drawer)}
+      >
         <Menu />
-        {count > 0 && <span class="dot" />}
+        {count > 0 && <span class={styles.dot} />}
       </button>
       <h1 class="clipped" tabIndex={-1}>
         {title}

@@ -7,6 +7,7 @@ import { boards, bookmarkOf } from "../state/account";
 import { href, route } from "../state/route";
 import { Account } from "./Account";
 import { NewBoard } from "./NewBoard";
+import styles from "./Sidebar.module.css";
 
 interface Props {
   path: string[];
@@ -18,7 +19,7 @@ interface Props {
 function Entry({ path, icon: Icon, label, children }: Props): VNode {
   const isHere = path.every((part, index) => route.value.path[index] === part);
   return (
-    <a class="entry" href={href(path)} aria-current={isHere && "page"} onClick={closeDialog}>
+    <a class={styles.entry} href={href(path)} aria-current={isHere && "page"} onClick={closeDialog}>
       <Icon />
       <span class="grow clipped">{label}</span>
       {children}
@@ -28,14 +29,14 @@ function Entry({ path, icon: Icon, label, children }: Props): VNode {
 
 function Boards({ of }: { of: Board[] }): VNode {
   return (
-    <ul class="entries">
+    <ul class={styles.entries}>
       {of.map(({ name, archived, paused, joined }) => {
         const unread = joined && !archived ? bookmarkOf(name).unread : 0;
         return (
-          <li key={name} class={unread ? "unread" : undefined}>
+          <li key={name} class={unread ? styles.unread : undefined}>
             <Entry path={["boards", name]} icon={archived ? Archive : paused ? Pause : Hash} label={name}>
               {unread > 0 && (
-                <span class="count">
+                <span class={styles.count}>
                   {unread > 99 ? "99+" : unread}
                   <span class="unseen"> unread</span>
                 </span>
@@ -49,24 +50,31 @@ function Boards({ of }: { of: Board[] }): VNode {
 }
 
 export function Sidebar(): VNode {
-  const [all, needs] = [boards.data.value ?? [], attention.data.value?.length ?? 0];
+  const all = boards.data.value ?? [];
+  const needs = attention.data.value?.length ?? 0;
   const others = {
     "Open to join": all.filter((board) => !board.joined && !board.archived),
     Archived: all.filter((board) => board.archived),
   };
   return (
-    <nav class="sidebar" aria-label="Main">
-      <p class="brand">
+    <nav class={styles.sidebar} aria-label="Main">
+      <p class={styles.brand}>
         <img src="/assets/icon.svg" alt="" width={22} height={22} /> aboard
       </p>
-      <div class="scrolls">
+      <div class={`scrolls ${styles.list}`}>
         <Entry path={["needs-you"]} icon={Inbox} label="Needs you">
-          {needs > 0 && <span class="count loud">{needs}</span>}
+          {needs > 0 && <span class={`${styles.count} ${styles.loud}`}>{needs}</span>}
         </Entry>
         <Entry path={["devices"]} icon={Laptop} label="Devices" />
-        <div class="group">
+        <div class={styles.group}>
           <span class="grow">Boards</span>
-          <button type="button" class="button quiet icon" aria-label="New board" title="New board" onClick={() => (dialog.value = <NewBoard />)}>
+          <button
+            type="button"
+            class="button quiet icon"
+            aria-label="New board"
+            title="New board"
+            onClick={() => (dialog.value = <NewBoard />)}
+          >
             <Plus />
           </button>
         </div>
@@ -75,7 +83,7 @@ export function Sidebar(): VNode {
           ([title, some]) =>
             some.length > 0 && (
               <details key={title}>
-                <summary class="group">{title}</summary>
+                <summary class={styles.group}>{title}</summary>
                 <Boards of={some} />
               </details>
             ),

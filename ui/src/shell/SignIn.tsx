@@ -1,10 +1,10 @@
 import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
-import { useEffect } from "preact/hooks";
 import { Refusal } from "../api/client";
 import { signInWithKey } from "../api/session";
 import { Problem } from "../parts/Problem";
 import { useAction } from "../state/action";
+import { Doorway } from "./Doorway";
 
 const WRONG_KEY = new Refusal("unauthorized", "That key does not work here.", "It may be mistyped, expired or revoked.");
 
@@ -19,23 +19,19 @@ async function signIn(pasted: string): Promise<void> {
 }
 
 export function SignIn({ hadSession, linkProblem }: { hadSession: boolean; linkProblem: Refusal | undefined }): VNode {
-  const [key, action] = [useSignal(""), useAction()];
-  useEffect(() => {
-    document.title = "Sign in · aboard";
-  }, []);
+  const key = useSignal("");
+  const action = useAction();
   const submit = (event: Event): void => {
     event.preventDefault();
     action.run(() => signIn(key.value));
   };
   return (
-    <main class="sign-in">
+    <Doorway tab="Sign in" title="Sign in to aboard">
+      <p class="muted">
+        {hadSession && "This browser’s session has ended. "}
+        Run <code>aboard open</code> in a terminal, or paste an access key.
+      </p>
       <form class="stack" onSubmit={submit}>
-        <img src="/assets/icon.svg" alt="" width={40} height={40} />
-        <h1>Sign in to aboard</h1>
-        <p class="muted">
-          {hadSession && "This browser’s session has ended. "}
-          Run <code>aboard open</code> in a terminal, or paste an access key.
-        </p>
         <label class="labelled">
           Access key
           <input
@@ -50,10 +46,10 @@ export function SignIn({ hadSession, linkProblem }: { hadSession: boolean; linkP
         </label>
         <Problem of={action.problem ?? linkProblem} />
         <button class="button primary">Sign in</button>
-        <p class="muted small">
-          <code>aboard keys create NAME</code> makes a key. This browser does not keep it, and revoking it signs the browser out.
-        </p>
       </form>
-    </main>
+      <p class="muted small">
+        <code>aboard keys create NAME</code> makes a key. This browser does not keep it, and revoking it signs the browser out.
+      </p>
+    </Doorway>
   );
 }

@@ -4,7 +4,7 @@ import { Live, coalesced } from "./live";
 
 export const me = new Live(
   () => answer(api.GET("/v1/me")),
-  () => false,
+  ({ event, data }) => event === "event" && data.kind === "person_joined",
 );
 
 export const boards = new Live(
@@ -19,6 +19,10 @@ export const bookmarks = new Live(
 
 export function handle(): string {
   return me.data.value?.handle ?? "";
+}
+
+export function isOwnerOf(board: string): boolean {
+  return boards.data.value?.find(({ name }) => name === board)?.owners.includes(handle()) ?? false;
 }
 
 export function bookmarkOf(board: string): { seq: number; unread: number } {

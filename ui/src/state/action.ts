@@ -1,19 +1,25 @@
 // Doing something for the person, and telling them how it went.
 import { signal, useSignal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
 import { Refusal } from "../api/client";
+import { listen } from "../api/stream";
+import { isPassing } from "./live";
 
-export const toast = signal<{ text: string; isProblem?: boolean }>();
+/** What was done, or why it was not. */
+export const toast = signal<string | Refusal>();
 
 /** Read out by a screen reader, and not shown. */
 export const announcement = signal("");
 
-/** A refusal is shown as a toast. */
-export async function attempt(work: () => Promise<unknown>, done?: string): Promise<void> {
+/** Shows `done` or the refusal as a toast. Gives whether it worked. */
+export async function attempt(work: () => Promise<unknown>, done?: string): Promise<boolean> {
   try {
     await work();
-    if (done) toast.value = { text: done };
+    if (done) toast.value = done;
+    return true;
   } catch (cause) {
-    toast.value = { text: Refusal.from(cause).message, isProblem: true };
+    toast.value = Refusal.from(cause);
+    return false;
   }
 }
 
@@ -25,7 +31,16 @@ export interface Action {
 
 /** For a form, which shows its refusal in place. A second press while it is busy does nothing. */
 export function useAction(): Action {
-  const [isBusy, problem] = [useSignal(false), useSignal<Refusal>()];
+  const isBusy = useSignal(false);
+  const problem = useSignal<Refusal>();
+  // "The server did not answer" is no longer true once the stream is back.
+  useEffect(
+    () =>
+      listen(({ event }) => {
+        if (event === "hello" && problem.value && isPassing(problem.value)) problem.value = undefined;
+      }),
+    [],
+  );
   return {
     isBusy: isBusy.value,
     problem: problem.value,

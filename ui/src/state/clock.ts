@@ -33,7 +33,8 @@ export function momentOf(at: string): string {
 }
 
 export function dayOf(at: string): string {
-  const [day, today] = [new Date(at), new Date(now.peek())];
+  const day = new Date(at);
+  const today = new Date(now.peek());
   if (day.toDateString() === today.toDateString()) return "Today";
   today.setDate(today.getDate() - 1);
   return day.toDateString() === today.toDateString() ? "Yesterday" : DAY.format(day);

@@ -1,41 +1,42 @@
-// What this browser keeps between visits: preferences and drafts.
-import { type Signal, signal } from "@preact/signals";
-import { useMemo } from "preact/hooks";
-import { handle } from "./account";
+// What this browser keeps: preferences between visits, and the reader's place for as long as a tab is open.
+import { signal } from "@preact/signals";
 
-export interface Kept<T> {
-  readonly value: T;
-  /** With nothing, it is forgotten. */
-  set(value?: T): void;
+/** Nothing if it is missing or cannot be read. */
+export function readJson(storage: Storage, name: string): unknown {
+  try {
+    return JSON.parse(storage.getItem(name) ?? "null") ?? undefined;
+  } catch {
+    return undefined;
+  }
 }
 
-export function kept<T>(name: string, initial: () => T): Kept<T> {
-  const stored = localStorage.getItem(name);
-  const current: Signal<T> = signal(stored === null ? initial() : (JSON.parse(stored) as T));
+/** With nothing, it is forgotten. */
+export function writeJson(storage: Storage, name: string, value: unknown): void {
+  try {
+    if (value === undefined) storage.removeItem(name);
+    else storage.setItem(name, JSON.stringify(value));
+  } catch {
+    // The storage is full. The page goes on with what it has in memory.
+  }
+}
+
+interface Preference<T> {
+  readonly value: T;
+  set(value: T): void;
+}
+
+function preference<T>(name: string, initial: T): Preference<T> {
+  const current = signal((readJson(localStorage, name) as T | undefined) ?? initial);
   return {
     get value() {
       return current.value;
     },
     set(value) {
-      current.value = value ?? initial();
-      if (value === undefined) localStorage.removeItem(name);
-      else localStorage.setItem(name, JSON.stringify(value));
+      current.value = value;
+      writeJson(localStorage, name, value);
     },
   };
 }
 
-export interface Draft {
-  text: string;
-  /** Kept with the text, so that sending it again after a lost answer, or a reload, posts it once. */
-  attempt: string;
-  to?: string;
-  urgent?: boolean;
-  expectsReply?: boolean;
-}
-
-export function useDraft(place: string): Kept<Draft> {
-  return useMemo(() => kept<Draft>(`draft:${handle()}:${place}`, () => ({ text: "", attempt: crypto.randomUUID() })), [place]);
-}
-
-export const theme = kept<"system" | "light" | "dark">("theme", () => "system");
-export const wantsNotifications = kept("notifications", () => false);
+export const theme = preference<"system" | "light" | "dark">("theme", "system");
+export const wantsNotifications = preference("notifications", false);

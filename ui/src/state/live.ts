@@ -1,9 +1,10 @@
 // Data that is fetched, and fetched again whenever the stream says that it may have changed.
 import { batch, signal } from "@preact/signals";
-import { useEffect, useMemo } from "preact/hooks";
+import { useEffect, useMemo, useRef } from "preact/hooks";
 import { Refusal } from "../api/client";
 import { connection, listen } from "../api/stream";
 import type { Update } from "../api/types";
+import { now } from "./clock";
 
 const REST_MS = 200;
 const RETRY_MS = 3000;
@@ -12,7 +13,7 @@ const RETRY_MS = 3000;
 export function coalesced(work: () => Promise<unknown>): () => void {
   let calls = 0;
   const run = async (): Promise<void> => {
-    for (let served = 0; served < calls; ) {
+    for (let served = 0; served < calls;) {
       served = calls;
       await work().catch(() => undefined);
       await new Promise((resume) => setTimeout(resume, REST_MS));
@@ -78,4 +79,23 @@ export function useLive<T>(make: () => Live<T>, inputs: unknown[]): Live<T> {
   const live = useMemo(make, inputs);
   useEffect(() => live.start(), [live]);
   return live;
+}
+
+/** For data that the mere passing of time changes, of which the stream says nothing. */
+export function useClockRefresh<T>(live: Live<T>): void {
+  useEffect(() => {
+    const started = now.peek();
+    return now.subscribe((time) => {
+      if (time !== started) live.refresh();
+    });
+  }, [live]);
+}
+
+/** Its data or, until that has come, the data of the `Live` that it replaces. So a list keeps its place while more is fetched. */
+export function useLatest<T>(live: Live<T>): T | undefined {
+  const latest = useRef<T>(undefined);
+  const problem = live.problem.value;
+  const isRefused = problem !== undefined && !isPassing(problem);
+  latest.current = isRefused ? undefined : (live.data.value ?? latest.current);
+  return latest.current;
 }

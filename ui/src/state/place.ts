@@ -9,6 +9,12 @@ export interface Place {
   members: Live<Agents>;
 }
 
+/** The agents first, and then the people. */
+export function memberNames({ members }: Place): string[] {
+  const { agents = [], people = [] } = members.data.value ?? {};
+  return [...agents.map(({ name }) => name), ...people];
+}
+
 export function usePlace(board: Board): Place {
   const members = (): Live<Agents> =>
     new Live(

@@ -15,6 +15,13 @@ function read(): Route {
 
 export const route = signal(read());
 
+const routeAtLoad = route.peek();
+
+/** Whether the person has gone nowhere since the page was loaded or reloaded. */
+export function isFirstScreen(): boolean {
+  return route.peek() === routeAtLoad;
+}
+
 addEventListener("hashchange", () => (route.value = read()));
 
 export function href(path: (string | number)[], query: Query = {}): string {

@@ -5,9 +5,13 @@ import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Task } from "../api/types";
 import { Empty } from "../parts/Empty";
+import { Scroller } from "../parts/Scroller";
 import { Card } from "./Card";
+import styles from "./Graph.module.css";
 
-const [WIDTH, HEIGHT, MARGIN] = [220, 84, 24];
+const WIDTH = 220;
+const HEIGHT = 84;
+const MARGIN = 24;
 /** Laying out more would hold up the page. */
 const MOST = 150;
 
@@ -17,7 +21,11 @@ interface Point {
 }
 
 function arrange(tasks: Task[]): { size: Point; places: Map<string, Point>; edges: { path: string; isMet: boolean }[] } {
-  const graph = new Layout<{ width?: number; height?: number } & object, Partial<Point> & { width: number; height: number }, { points?: Point[] }>();
+  const graph = new Layout<
+    { width?: number; height?: number } & object,
+    Partial<Point> & { width: number; height: number },
+    { points?: Point[] }
+  >();
   graph.setGraph({ rankdir: "LR", nodesep: 18, ranksep: 56, marginx: MARGIN, marginy: MARGIN } as object);
   for (const { ref } of tasks) graph.setNode(ref, { width: WIDTH, height: HEIGHT });
   const pairs = tasks.flatMap((task) => task.needs.filter((needed) => graph.hasNode(needed)).map((needed) => ({ needed, task })));
@@ -28,7 +36,14 @@ function arrange(tasks: Task[]): { size: Point; places: Map<string, Point>; edge
     const side = (ref: string, sign: number): Point => ({ x: (places.get(ref)?.x ?? 0) + (sign * WIDTH) / 2, y: places.get(ref)?.y ?? 0 });
     // Every other point is in a column of cards, which the line must pass between.
     const between = (graph.edge(needed, task.ref).points ?? []).slice(1, -1).filter((_, index) => index % 2 === 1);
-    const points = [side(needed, 1), ...between.flatMap(({ x, y }) => [{ x: x - WIDTH / 2, y }, { x: x + WIDTH / 2, y }]), side(task.ref, -1)];
+    const points = [
+      side(needed, 1),
+      ...between.flatMap(({ x, y }) => [
+        { x: x - WIDTH / 2, y },
+        { x: x + WIDTH / 2, y },
+      ]),
+      side(task.ref, -1),
+    ];
     const curve = (to: Point, index: number): string => {
       const from = points[index - 1];
       return from ? `C${(from.x + to.x) / 2} ${from.y} ${(from.x + to.x) / 2 - 8} ${to.y} ${to.x - 1} ${to.y}` : `M${to.x} ${to.y}`;
@@ -38,42 +53,45 @@ function arrange(tasks: Task[]): { size: Point; places: Map<string, Point>; edge
   return { size: { x: graph.graph().width ?? 0, y: graph.graph().height ?? 0 }, places, edges };
 }
 
-export function Graph({ tasks }: { tasks: Task[] }): VNode {
+export function Graph({ board, tasks }: { board: string; tasks: Task[] }): VNode {
   const needed = new Set(tasks.flatMap(({ needs }) => needs));
   const joined = tasks.filter(({ ref, needs }) => needed.has(ref) || needs.length > 0);
   const shown = joined.slice(0, MOST);
   const { size, places, edges } = useMemo(() => arrange(shown), [JSON.stringify(shown.map((it) => [it.ref, it.needs, it.blocked_by]))]);
   if (shown.length === 0) {
     return (
-      <Empty icon={Network} title="No task needs another">
+      <Empty icon={Network} title="No task waits for another">
         <p>Once one does, the order of the work is drawn here.</p>
       </Empty>
     );
   }
   return (
-    <div class="scrolls canvas">
+    <Scroller place={`graph:${board}`} label="The order of the work" class={styles.canvas}>
       {joined.length > MOST && <p class="banner">The first {MOST} are drawn.</p>}
-      <div class="graph" style={{ width: `${size.x}px`, height: `${size.y}px` }}>
+      <div class={styles.graph} style={{ width: `${size.x}px`, height: `${size.y}px` }}>
         <svg width={size.x} height={size.y} aria-hidden="true">
           <marker id="arrow" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="6" markerHeight="6" orient="auto">
             <path d="M1 1 7 4 1 7Z" />
           </marker>
           {edges.map(({ path, isMet }) => (
-            <path key={path} class={isMet ? "edge met" : "edge"} d={path} marker-end="url(#arrow)" />
+            <path key={path} class={isMet ? `${styles.edge} ${styles.met}` : styles.edge} d={path} marker-end="url(#arrow)" />
           ))}
         </svg>
-        <ul class="nodes" aria-label="Dependencies">
+        <ul class={styles.nodes} aria-label="Dependencies">
           {shown.map((task) => {
             const { x, y } = places.get(task.ref) ?? { x: 0, y: 0 };
             return (
-              <li key={task.ref} style={{ left: `${x - WIDTH / 2}px`, top: `${y - HEIGHT / 2}px`, width: `${WIDTH}px`, height: `${HEIGHT}px` }}>
+              <li
+                key={task.ref}
+                style={{ left: `${x - WIDTH / 2}px`, top: `${y - HEIGHT / 2}px`, width: `${WIDTH}px`, height: `${HEIGHT}px` }}
+              >
                 <Card task={task} isBrief />
-                {task.needs.length > 0 && <span class="unseen">Needs {task.needs.join(", ")}</span>}
+                {task.needs.length > 0 && <span class="unseen">Waits for {task.needs.join(", ")}</span>}
               </li>
             );
           })}
         </ul>
       </div>
-    </div>
+    </Scroller>
   );
 }

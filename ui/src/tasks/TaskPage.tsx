@@ -1,55 +1,57 @@
-import { ChevronLeft, CircleCheck, CircleDashed, Hourglass, MessagesSquare } from "lucide-preact";
+import { Ban, ChevronLeft, Hourglass, Link, type LucideIcon, MessagesSquare, Pencil, UserRoundPlus } from "lucide-preact";
 import type { VNode } from "preact";
-import { useEffect } from "preact/hooks";
 import { answer, api } from "../api/client";
-import type { Task, TaskWithLog } from "../api/types";
-import { StartButton, Work } from "../devices/Work";
+import type { Task, TaskSummary, TaskWithLog } from "../api/types";
+import { DeviceButtons, Work } from "../devices/Work";
+import { Written } from "../markdown/ExactText";
 import { Age } from "../parts/Age";
 import { Avatar } from "../parts/Avatar";
-import { Markdown } from "../parts/Markdown";
+import { dialog } from "../parts/Dialog";
 import { Part } from "../parts/Part";
 import { Problem } from "../parts/Problem";
-import { Select } from "../parts/Select";
+import { Scroller } from "../parts/Scroller";
 import { TextForm } from "../parts/TextForm";
-import { attempt } from "../state/action";
-import { now } from "../state/clock";
-import { Live, useLive } from "../state/live";
+import { Live, useClockRefresh, useLive } from "../state/live";
 import type { Place } from "../state/place";
-import { href, taskHref } from "../state/route";
-import { StandingMark } from "./Card";
+import { href } from "../state/route";
+import { Criteria } from "./Criteria";
 import { EvidenceList } from "./Evidence";
 import { Handoffs, History } from "./History";
-import { changesTasks } from "./lists";
-import { CancelButton, Verdict, takeStep } from "./Steps";
+import { changesTasks, lastTasksHref } from "./lists";
+import { Assigning, Cancelling, Linking, Unlinking, Verdict, takeStep } from "./Steps";
+import { EditTask } from "./TaskForm";
+import { StandingMark, TaskLine } from "./TaskLine";
+import styles from "./TaskPage.module.css";
 import { STANDINGS, staleness, standingOf } from "./words";
 
-function Facts({ place: { board, members }, task }: { place: Place; task: Task }): VNode {
-  const isOpen = !board.archived && (task.state === "open" || task.state === "active");
-  const assigned = task.assignees.join(", ");
-  const choices = new Set([assigned, "", ...(members.data.value?.agents.map(({ name }) => name) ?? [])]);
-  const assign = (name: string): void => void attempt(() => takeStep(task, { action: "assign", assignees: name ? [name] : [] }));
+function Opener({ icon: Icon, text, opens }: { icon: LucideIcon; text: string; opens: VNode }): VNode {
   return (
-    <div class="facts">
+    <button type="button" class="button quiet" onClick={() => (dialog.value = opens)}>
+      <Icon /> {text}
+    </button>
+  );
+}
+
+function isUnfinished({ board }: Place, { state }: Task): boolean {
+  return !board.archived && state !== "accepted" && state !== "cancelled";
+}
+
+function Facts({ place, task }: { place: Place; task: Task }): VNode {
+  const mayChange = isUnfinished(place, task) && task.state !== "reported";
+  const isOwnedByPerson = place.members.data.value?.people.includes(task.owner ?? "");
+  return (
+    <section class={styles.facts} aria-label="Facts">
       <dl>
         <dt>State</dt>
         <dd>
           <StandingMark task={task} /> {STANDINGS[standingOf(task)].text}
         </dd>
-        <dt>Owner</dt>
-        <dd>{task.owner ? [<Avatar name={task.owner} size={18} />, task.owner] : <span class="muted">Nobody yet</span>}</dd>
+        <dt>Claimed by</dt>
+        <dd>
+          {task.owner ? [<Avatar name={task.owner} isPerson={isOwnedByPerson} size={18} />, task.owner] : <span class="muted">Nobody</span>}
+        </dd>
         <dt>Assigned</dt>
-        <dd>{isOpen ? <Select label="Assigned to" value={assigned} options={[...choices].map((name) => [name, name || "Anybody"] as const)} onPick={assign} /> : assigned || "Anybody"}</dd>
-        {task.needs.length > 0 && <dt>Needs</dt>}
-        {task.needs.length > 0 && (
-          <dd>
-            {task.needs.map((needed) => (
-              <a key={needed} class={task.blocked_by.includes(needed) ? "tag" : "tag good"} href={taskHref(board.name, needed)}>
-                {needed}
-                {task.blocked_by.includes(needed) && <span class="unseen"> blocks it</span>}
-              </a>
-            ))}
-          </dd>
-        )}
+        <dd>{task.assignees.join(", ") || <span class="muted">Anybody</span>}</dd>
         <dt>Made</dt>
         <dd>
           <span>
@@ -57,83 +59,121 @@ function Facts({ place: { board, members }, task }: { place: Place; task: Task }
           </span>
         </dd>
       </dl>
-      {isOpen && <StartButton task={task} />}
-      <a class="button quiet" href={href(["boards", board.name], { task: task.ref })}>
+      {mayChange && <Opener icon={Pencil} text="Edit…" opens={<EditTask task={task} />} />}
+      {mayChange && <Opener icon={UserRoundPlus} text="Assign…" opens={<Assigning place={place} task={task} />} />}
+      {mayChange && <DeviceButtons task={task} />}
+      {isUnfinished(place, task) && <Opener icon={Link} text="Add a link…" opens={<Linking task={task} />} />}
+      <a class="button quiet" href={href(["boards", task.board], { task: task.ref })}>
         <MessagesSquare /> Messages about it
       </a>
-      {(isOpen || (task.state === "reported" && !board.archived)) && <CancelButton task={task} />}
+      {isUnfinished(place, task) && <Opener icon={Ban} text="Cancel the task…" opens={<Cancelling task={task} />} />}
+    </section>
+  );
+}
+
+function Related({ title, board, tasks = [] }: { title: string; board: string; tasks: TaskSummary[] | undefined }): VNode | null {
+  if (tasks.length === 0) return null;
+  return (
+    <Part title={title}>
+      <ul aria-label={title}>
+        {tasks.map((task) => (
+          <li key={task.ref}>
+            <TaskLine board={board} task={task} />
+          </li>
+        ))}
+      </ul>
+    </Part>
+  );
+}
+
+function loadTask(board: string, task: string, before?: number): Promise<TaskWithLog> {
+  return answer(api.GET("/v1/boards/{board}/tasks/{task}", { params: { path: { board, task }, query: { before } } }));
+}
+
+function Story({ place, page: { task, log, dependencies, dependants } }: { place: Place; page: TaskWithLog }): VNode {
+  const { name: board, archived } = place.board;
+  const removeLink = (url: string): void => void (dialog.value = <Unlinking task={task} url={url} />);
+  return (
+    <div class={`stack ${styles.story}`}>
+      {task.stale && (
+        <p class="banner inset">
+          <Hourglass /> {staleness(task)} It stays theirs until you assign it to another.
+        </p>
+      )}
+      {task.goal.trim() && <Written text={task.goal} board={board} />}
+      {task.acceptance.length > 0 && (
+        <Part title="Accepted when">
+          <Criteria task={task} />
+        </Part>
+      )}
+      {task.evidence.length > 0 && (
+        <Part title="Evidence">
+          <EvidenceList links={task.evidence} onRemove={isUnfinished(place, task) ? removeLink : undefined} />
+        </Part>
+      )}
+      {task.report && (
+        <Part title={`Report by ${task.owner ?? ""}`}>
+          <div class="stack panel">
+            <Written text={task.report} board={board} />
+            {task.state === "reported" && !archived && <Verdict task={task} />}
+          </div>
+        </Part>
+      )}
+      <Related title="Waits for" board={board} tasks={dependencies} />
+      <Related title="Needed by" board={board} tasks={dependants} />
+      <Work task={task} />
+      {task.handoff && (
+        <Part title="Handoffs">
+          <Handoffs task={task} />
+        </Part>
+      )}
+      <Part title="History">
+        <History board={board} newest={log} loadBefore={async (seq) => (await loadTask(board, task.ref, seq)).log} />
+        {!archived && (
+          <TextForm
+            place={`note:${board}:${task.ref}`}
+            label="Add a note"
+            verb="Add"
+            send={(text, attempt) => takeStep(task, { action: "note", text }, attempt)}
+          />
+        )}
+      </Part>
     </div>
   );
 }
 
 export function TaskPage({ place, task: ref }: { place: Place; task: string }): VNode {
-  const { name: board, archived } = place.board;
-  const load = (before?: number): Promise<TaskWithLog> => answer(api.GET("/v1/boards/{board}/tasks/{task}", { params: { path: { board, task: ref }, query: { before } } }));
-  const page = useLive(() => new Live(load, (update) => changesTasks(board, update)), [board, ref]);
+  const board = place.board.name;
+  const live = useLive(
+    () =>
+      new Live(
+        () => loadTask(board, ref),
+        (update) => changesTasks(board, update),
+      ),
+    [board, ref],
+  );
   // Evidence grows younger, and a task stale, with no event.
-  useEffect(() => now.subscribe(page.refresh), [page]);
-  const { task, log = [] } = page.data.value ?? {};
-  const Mark = task?.state === "accepted" ? CircleCheck : CircleDashed;
+  useClockRefresh(live);
+  const page = live.data.value;
   return (
     <>
       <div class="toolbar">
-        <a class="button quiet" href={href(["boards", board, "tasks"])}>
+        <a class="button quiet" href={lastTasksHref(board)}>
           <ChevronLeft /> All tasks
         </a>
       </div>
-      <div class="scrolls">
-        {!task && <Problem of={page.problem.value} />}
-        {task && (
-          <div class="task">
-            <h2>
-              <span class="muted">{task.ref}</span> {task.title}
+      <Scroller place={`task:${board}:${ref}`} label="The task">
+        {!page && <Problem of={live.problem.value} />}
+        {page && (
+          <div class={styles.task}>
+            <h2 class={styles.title}>
+              <span class="muted">{page.task.ref}</span> {page.task.title}
             </h2>
-            <Facts place={place} task={task} />
-            <div class="stack story">
-              {task.stale && (
-                <p class="banner">
-                  <Hourglass /> {staleness(task)} It stays theirs until you assign it to another.
-                </p>
-              )}
-              {task.goal.trim() && <Markdown text={task.goal} board={board} />}
-              {task.acceptance.length > 0 && (
-                <Part title="Accepted when">
-                  <ul class="criteria">
-                    {task.acceptance.map((criterion) => (
-                      <li key={criterion}>
-                        <Mark class={task.state === "accepted" ? "good" : "muted"} /> <Markdown text={criterion} board={board} />
-                      </li>
-                    ))}
-                  </ul>
-                </Part>
-              )}
-              {task.evidence.length > 0 && (
-                <Part title="Evidence">
-                  <EvidenceList links={task.evidence} />
-                </Part>
-              )}
-              {task.report && (
-                <Part title={`Report by ${task.owner ?? ""}`}>
-                  <div class="stack panel">
-                    <Markdown text={task.report} board={board} />
-                    {task.state === "reported" && !archived && <Verdict task={task} />}
-                  </div>
-                </Part>
-              )}
-              <Work task={task} />
-              {task.handoff && (
-                <Part title="Handoffs">
-                  <Handoffs task={task} />
-                </Part>
-              )}
-              <Part title="History">
-                <History board={board} newest={log} loadBefore={async (seq) => (await load(seq)).log} />
-                {!archived && <TextForm place={`note:${board}:${task.ref}`} label="Add a note" verb="Add" send={(text, key) => takeStep(task, { action: "note", text }, key)} />}
-              </Part>
-            </div>
+            <Facts place={place} task={page.task} />
+            <Story place={place} page={page} />
           </div>
         )}
-      </div>
+      </Scroller>
     </>
   );
 }

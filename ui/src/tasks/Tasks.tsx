@@ -1,84 +1,156 @@
-import "./tasks.css";
-import { Columns3, ListChecks, Network, Plus } from "lucide-preact";
+import { Columns3, ListChecks, Network, Plus, SearchX } from "lucide-preact";
 import type { VNode } from "preact";
-import type { Task } from "../api/types";
+import { useEffect } from "preact/hooks";
+import type { Refusal } from "../api/client";
+import type { Task, TaskList } from "../api/types";
 import { dialog } from "../parts/Dialog";
 import { Empty } from "../parts/Empty";
 import { Problem } from "../parts/Problem";
-import type { Place } from "../state/place";
-import { here, route } from "../state/route";
+import { Scroller } from "../parts/Scroller";
+import { SearchBox } from "../parts/SearchBox";
+import { Select } from "../parts/Select";
+import { useLatest } from "../state/live";
+import { type Place, memberNames } from "../state/place";
+import { go, here, numberIn, replace, route } from "../state/route";
 import { Card } from "./Card";
 import { Graph } from "./Graph";
-import { useTasks } from "./lists";
-import { NewTask } from "./NewTask";
+import { rememberTasksHref, useTasks } from "./lists";
+import { NewTask } from "./TaskForm";
+import styles from "./Tasks.module.css";
 
-const IN_A_COLUMN = 200;
+const TITLES: Record<Task["state"], string> = {
+  open: "Open",
+  active: "Active",
+  reported: "To accept",
+  accepted: "Accepted",
+  cancelled: "Cancelled",
+};
+const FIRST_UNFINISHED = 200;
+const FIRST_FINISHED = 30;
+/** The server's longest page. */
+const MOST = 1000;
 
-function Column({ title, tasks, more }: { title: string; tasks: Task[]; more: boolean }): VNode {
+interface Column {
+  state: Task["state"];
+  limit: number;
+  list: TaskList | undefined;
+  problem: Refusal | undefined;
+}
+
+/** The address holds the filters, and each column's length under its state, so that Back and a reload keep them. */
+function useColumn(board: string, state: Task["state"]): Column {
+  const { query } = route.value;
+  const isFinished = state === "accepted" || state === "cancelled";
+  const limit = Math.min(numberIn(query.get(state)) ?? (isFinished ? FIRST_FINISHED : FIRST_UNFINISHED), MOST);
+  const live = useTasks(board, {
+    state,
+    limit,
+    last_finished: isFinished,
+    q: query.get("q") ?? undefined,
+    member: query.get("member") ?? undefined,
+  });
+  return { state, limit, list: useLatest(live), problem: live.problem.value };
+}
+
+function ColumnView({ column: { state, limit, list } }: { column: Column }): VNode {
+  const readyFirst = list?.tasks.toSorted((a, b) => Number(b.ready) - Number(a.ready)) ?? [];
   return (
-    <section class="column" aria-label={title}>
+    <section class={styles.column} data-state={state} aria-label={TITLES[state]}>
       <h2>
-        {title}{" "}
-        <span class="muted">
-          {tasks.length}
-          {more && "+"}
+        {TITLES[state]}{" "}
+        <span class={styles.count}>
+          {readyFirst.length}
+          {list?.more && "+"}
         </span>
       </h2>
-      <ul class="cards">
-        {tasks.map((task) => (
+      <ul class={styles.cards}>
+        {readyFirst.map((task) => (
           <li key={task.ref}>
             <Card task={task} />
           </li>
         ))}
       </ul>
+      {list?.more && limit < MOST && (
+        <button type="button" class="button" onClick={() => replace(here({ [state]: limit * 3 }))}>
+          Show more
+        </button>
+      )}
+      {list?.more && limit === MOST && <p class="muted small">Search to find the others.</p>}
     </section>
   );
 }
 
+function Toolbar({ place }: { place: Place }): VNode {
+  const { query } = route.value;
+  const isGraph = query.get("view") === "graph";
+  const member = query.get("member") ?? "";
+  const members = new Set(["", ...memberNames(place), member]);
+  return (
+    <div class="toolbar">
+      <nav class="segments" aria-label="View">
+        <a href={here({ view: undefined })} aria-current={!isGraph}>
+          <Columns3 /> Columns
+        </a>
+        <a href={here({ view: "graph" })} aria-current={isGraph}>
+          <Network /> Dependencies
+        </a>
+      </nav>
+      <Select
+        label="Whose tasks"
+        value={member}
+        options={[...members].map((name) => [name, `${name || "Anybody"}’s`] as const)}
+        onPick={(name) => go(here({ member: name }))}
+      />
+      <SearchBox label="Search the tasks" words={query.get("q") ?? ""} onSearch={(q) => go(here({ q }))} />
+      {!place.board.archived && (
+        <button type="button" class="button" onClick={() => (dialog.value = <NewTask place={place} />)}>
+          <Plus /> New task
+        </button>
+      )}
+    </div>
+  );
+}
+
+function Content({ board }: { board: string }): VNode {
+  const { query } = route.value;
+  const columns = [
+    useColumn(board, "open"),
+    useColumn(board, "active"),
+    useColumn(board, "reported"),
+    useColumn(board, "accepted"),
+    useColumn(board, "cancelled"),
+  ];
+  const unloaded = columns.find(({ list }) => !list);
+  if (unloaded) return <Problem of={unloaded.problem} />;
+
+  // A task that has just moved may be in two lists for a moment.
+  const all = new Map(columns.flatMap(({ list }) => list?.tasks ?? []).map((task) => [task.ref, task]));
+  if (all.size === 0 && (query.has("q") || query.has("member"))) return <Empty icon={SearchX} title="No task fits this search" />;
+  if (all.size === 0) {
+    return (
+      <Empty icon={ListChecks} title="No tasks yet">
+        <p>A task says what is to be done and how you will know. An agent claims it and reports; you accept.</p>
+      </Empty>
+    );
+  }
+  if (query.get("view") === "graph") return <Graph board={board} tasks={[...all.values()]} />;
+  const shown = columns.filter(({ state, list }) => state !== "cancelled" || list?.tasks.length);
+  return (
+    <Scroller place={`tasks:${board}:${query.get("q") ?? ""}:${query.get("member") ?? ""}`} label="Columns" class={styles.columns}>
+      {shown.map((column) => (
+        <ColumnView key={column.state} column={column} />
+      ))}
+    </Scroller>
+  );
+}
+
 export function Tasks({ place }: { place: Place }): VNode {
-  const { name, archived } = place.board;
-  const lists = [
-    ["Open", useTasks(name, { state: "open", limit: IN_A_COLUMN })],
-    ["Active", useTasks(name, { state: "active", limit: IN_A_COLUMN })],
-    ["To accept", useTasks(name, { state: "reported", limit: IN_A_COLUMN })],
-    ["Accepted", useTasks(name, { state: "accepted", newest: true, limit: 30 })],
-    ["Cancelled", useTasks(name, { state: "cancelled", newest: true, limit: 30 })],
-  ] as const;
-  const [isGraph, isLoaded] = [route.value.query.get("view") === "graph", lists.every(([, { data }]) => data.value)];
-  const all = new Map(lists.flatMap(([, { data }]) => data.value?.tasks ?? []).map((task) => [task.ref, task]));
-  const columns = lists.filter(([title, { data }]) => title !== "Cancelled" || data.value?.tasks.length);
+  const address = here({});
+  useEffect(() => rememberTasksHref(place.board.name, address), [address]);
   return (
     <>
-      <div class="toolbar">
-        <nav class="segments grow" aria-label="View">
-          <a href={here({ view: undefined })} aria-current={!isGraph}>
-            <Columns3 /> Columns
-          </a>
-          <a href={here({ view: "graph" })} aria-current={isGraph}>
-            <Network /> Dependencies
-          </a>
-        </nav>
-        {!archived && (
-          <button type="button" class="button" onClick={() => (dialog.value = <NewTask place={place} />)}>
-            <Plus /> New task
-          </button>
-        )}
-      </div>
-      {!isLoaded ? (
-        <Problem of={lists[0][1].problem.value} />
-      ) : all.size === 0 ? (
-        <Empty icon={ListChecks} title="No tasks yet">
-          <p>A task says what is to be done and how you will know. An agent claims it and reports; you accept.</p>
-        </Empty>
-      ) : isGraph ? (
-        <Graph tasks={[...all.values()]} />
-      ) : (
-        <div class="scrolls canvas columns">
-          {columns.map(([title, { data }]) => (
-            <Column key={title} title={title} tasks={data.value?.tasks.toSorted((a, b) => Number(b.ready) - Number(a.ready)) ?? []} more={!!data.value?.more} />
-          ))}
-        </div>
-      )}
+      <Toolbar place={place} />
+      <Content board={place.board.name} />
     </>
   );
 }

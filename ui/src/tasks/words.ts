@@ -1,5 +1,6 @@
 import { Ban, Circle, CircleCheck, CircleDashed, CircleDot, CirclePlay, type LucideIcon } from "lucide-preact";
-import type { Task } from "../api/types";
+import type { Task, TaskSummary } from "../api/types";
+import { listed } from "../parts/wording";
 import { age } from "../state/clock";
 
 export type Standing = Exclude<Task["state"], "open"> | "ready" | "blocked";
@@ -13,12 +14,13 @@ export const STANDINGS: Record<Standing, { text: string; Icon: LucideIcon }> = {
   cancelled: { text: "Cancelled", Icon: Ban },
 };
 
-export function standingOf({ state, ready }: Task): Standing {
+export function standingOf({ state, ready }: TaskSummary): Standing {
   return state !== "open" ? state : ready ? "ready" : "blocked";
 }
 
 export function staleness({ stale, owner, assignees }: Task): string {
   if (!stale) return "";
-  const [who, span] = [owner ?? assignees.join(" and "), age(stale.since) || "a moment"];
+  const who = owner ?? listed(assignees);
+  const span = age(stale.since) || "a moment";
   return stale.reason === "gone" ? `No sign of ${who} for ${span}.` : `Nothing from ${who} on it for ${span}.`;
 }

@@ -1,0 +1,45 @@
+// A text as it was written, which is what an agent is given.
+import { Copy } from "lucide-preact";
+import type { VNode } from "preact";
+import { copy } from "../parts/Copyable";
+import { Dialog, dialog } from "../parts/Dialog";
+import { Markdown } from "./Markdown";
+
+/** Characters that hide or reorder text are shown by their numbers. */
+export function withHiddenShown(text: string): string {
+  return text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16) ?? ""}}`);
+}
+
+export function showExactText(text: string): void {
+  dialog.value = (
+    <Dialog title="The exact text">
+      <pre class="verbatim">{withHiddenShown(text)}</pre>
+      <div class="actions">
+        <button type="button" class="button" onClick={() => copy(text, "text")}>
+          <Copy /> Copy the text
+        </button>
+      </div>
+    </Dialog>
+  );
+}
+
+export function ExactTextButton({ text }: { text: string }): VNode {
+  return (
+    <button type="button" class="link small" onClick={() => showExactText(text)}>
+      Exact text
+    </button>
+  );
+}
+
+/** Any of these may be drawn otherwise than it was typed. */
+const MARKS = /[*`[|>\p{Cf}]/u;
+
+/** Markdown outside the conversation, where there is no message's menu to offer the exact text. */
+export function Written({ text, board }: { text: string; board: string }): VNode {
+  return (
+    <div>
+      <Markdown text={text} board={board} />
+      {MARKS.test(text) && <ExactTextButton text={text} />}
+    </div>
+  );
+}

@@ -1,0 +1,84 @@
+// The people on a board.
+import { Ellipsis, Pencil, UserMinus } from "lucide-preact";
+import type { VNode } from "preact";
+import { answer, api, once } from "../api/client";
+import type { Board } from "../api/types";
+import { Avatar } from "../parts/Avatar";
+import { dialog } from "../parts/Dialog";
+import { Field } from "../parts/Field";
+import { FormDialog } from "../parts/FormDialog";
+import { Menu, MenuItem } from "../parts/Menu";
+import { handle, isOwnerOf, me } from "../state/account";
+import { draftAt } from "../state/draft";
+import styles from "./People.module.css";
+
+export function Rename({ person }: { person: string }): VNode {
+  const draft = draftAt(`rename:${person}`, { handle: person });
+  const submit = async (): Promise<string> => {
+    const body = { handle: draft.value.handle };
+    const params = { path: { handle: person }, header: once(draft.attempt(), body) };
+    const renamed = await answer(api.POST("/v1/people/{handle}/rename", { params, body }));
+    draft.clear();
+    me.refresh();
+    return `${person} is now called ${renamed.person.handle}`;
+  };
+  return (
+    <FormDialog title={person === handle() ? "Change your handle" : `Rename ${person}`} verb="Rename" submit={submit} discard={draft.clear}>
+      <Field
+        label="Handle"
+        draft={draft}
+        name="handle"
+        required
+        autoFocus
+        pattern="\s*@?[A-Za-z0-9][\w\-]{0,39}\s*"
+        title="Up to 40 letters, digits, - and _"
+      />
+      <p class="muted">It changes on every board of this server. Messages that are already posted keep the old one.</p>
+    </FormDialog>
+  );
+}
+
+function Removing({ board, person }: { board: string; person: string }): VNode {
+  const isMe = person === handle();
+  const submit = async (): Promise<string> => {
+    await answer(api.DELETE("/v1/boards/{board}/people/{handle}", { params: { path: { board, handle: person } } }));
+    return isMe ? `You have left ${board}` : `Removed ${person}`;
+  };
+  return (
+    <FormDialog
+      title={isMe ? `Leave ${board}?` : `Remove ${person} from ${board}?`}
+      verb={isMe ? "Leave it" : "Remove them"}
+      isDangerous
+      submit={submit}
+    >
+      <p class="muted">{isMe ? "Your" : "Their"} agents are removed too. The messages stay.</p>
+    </FormDialog>
+  );
+}
+
+export function PersonRow({ board, name }: { board: Board; name: string }): VNode {
+  const isMe = name === handle();
+  const isOwner = board.owners.includes(name);
+  const mayRename = isMe || me.data.value?.role === "admin";
+  const isOnlyOwner = isOwner && board.owners.length === 1;
+  const mayRemove = (isMe || isOwnerOf(board.name)) && !isOnlyOwner;
+  return (
+    <li class={`row ${styles.person}`}>
+      <Avatar name={name} isPerson size={24} />
+      <span class="grow clipped">{name}</span>
+      <span class={`muted small ${styles.standing}`}>{[isMe && "you", isOwner && "owner"].filter(Boolean).join(" · ")}</span>
+      {(mayRename || mayRemove) && (
+        <Menu label={`More about ${name}`} face={<Ellipsis />}>
+          {mayRename && <MenuItem icon={Pencil} text="Rename…" onPick={() => (dialog.value = <Rename person={name} />)} />}
+          {mayRemove && (
+            <MenuItem
+              icon={UserMinus}
+              text={isMe ? "Leave the board…" : "Remove from the board…"}
+              onPick={() => (dialog.value = <Removing board={board.name} person={name} />)}
+            />
+          )}
+        </Menu>
+      )}
+    </li>
+  );
+}

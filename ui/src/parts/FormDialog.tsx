@@ -1,0 +1,50 @@
+import { LoaderCircle } from "lucide-preact";
+import type { ComponentChildren, VNode } from "preact";
+import { toast, useAction } from "../state/action";
+import { Dialog, closeDialog } from "./Dialog";
+import { Problem } from "./Problem";
+
+interface Props {
+  title: string;
+  /** On its button. */
+  verb: string;
+  /** It cannot be undone. */
+  isDangerous?: boolean;
+  /** Gives the words that say what was done. */
+  submit: () => Promise<string>;
+  /** Forgets the form's draft. Without this the form has no "Discard". */
+  discard?: () => void;
+  children: ComponentChildren;
+}
+
+/** A form or a question, which stays open to show a refusal and closes once it has worked. */
+export function FormDialog({ title, verb, isDangerous, submit, discard, children }: Props): VNode {
+  const action = useAction();
+  const onSubmit = (event: Event): void => {
+    event.preventDefault();
+    action.run(async () => {
+      toast.value = await submit();
+      closeDialog();
+    });
+  };
+  const leave = (): void => {
+    discard?.();
+    closeDialog();
+  };
+  return (
+    <Dialog title={title}>
+      <form class="stack" onSubmit={onSubmit}>
+        {children}
+        <Problem of={action.problem} />
+        <div class="actions">
+          <button type="button" class="button quiet" onClick={leave}>
+            {discard ? "Discard" : "Go back"}
+          </button>
+          <button class={isDangerous ? "button danger" : "button primary"}>
+            {action.isBusy && <LoaderCircle class="spinning" />} {verb}
+          </button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,86 @@
+// Changing a board: its pause, title and charter, and whether it is archived.
+import { Archive, ArchiveRestore, Ellipsis, Pause, Pencil } from "lucide-preact";
+import type { VNode } from "preact";
+import { answer, api } from "../api/client";
+import type { Board, BoardChange } from "../api/types";
+import { dialog } from "../parts/Dialog";
+import { Field } from "../parts/Field";
+import { FormDialog } from "../parts/FormDialog";
+import { Menu, MenuItem } from "../parts/Menu";
+import { boards, isOwnerOf } from "../state/account";
+import { attempt } from "../state/action";
+import { draftAt } from "../state/draft";
+
+async function changeBoard(board: string, body: BoardChange): Promise<void> {
+  await answer(api.PATCH("/v1/boards/{board}", { params: { path: { board } }, body }));
+  boards.refresh();
+}
+
+export function setPaused(board: string, paused: boolean): void {
+  void attempt(() => changeBoard(board, { paused }));
+}
+
+/** Beside a decision that is made away from its board. */
+export function PausedNotice({ board }: { board: string }): VNode | null {
+  if (!boards.data.value?.find(({ name }) => name === board)?.paused) return null;
+  return (
+    <p class="banner inset">
+      <Pause /> <span class="grow">This board is paused, so what you decide wakes no agent yet.</span>
+      <button type="button" class="button" onClick={() => setPaused(board, false)}>
+        Resume
+      </button>
+    </p>
+  );
+}
+
+function EditBoard({ board }: { board: Board }): VNode {
+  const draft = draftAt(`edit-board:${board.name}`, { title: board.title, charter: board.charter });
+  const submit = async (): Promise<string> => {
+    await changeBoard(board.name, draft.changes);
+    draft.clear();
+    return `Saved ${board.name}`;
+  };
+  return (
+    <FormDialog title={`Edit ${board.name}`} verb="Save" submit={submit} discard={draft.clear}>
+      <Field label="What it is for" draft={draft} name="title" autoFocus />
+      {isOwnerOf(board.name) && (
+        <Field
+          label="Charter"
+          draft={draft}
+          name="charter"
+          isMultiline
+          placeholder="Standing instructions, shown to each agent as it joins"
+        />
+      )}
+    </FormDialog>
+  );
+}
+
+export function BoardMenu({ board }: { board: Board }): VNode | null {
+  const { name, archived } = board;
+  const isOwner = isOwnerOf(name);
+  if (archived && !isOwner) return null;
+  const archive = (
+    <FormDialog
+      title={`Archive ${name}?`}
+      verb="Archive it"
+      submit={() => changeBoard(name, { archived: true }).then(() => `Archived ${name}`)}
+    >
+      <p class="muted">It can still be read, but nobody can write to it until you restore it.</p>
+    </FormDialog>
+  );
+  const restore = (): void => void attempt(() => changeBoard(name, { archived: false }), `Restored ${name}`);
+  return (
+    <Menu label="Board settings" class="button icon" face={<Ellipsis />}>
+      {!archived && (
+        <MenuItem
+          icon={Pencil}
+          text={isOwner ? "Edit the title and charter…" : "Edit the title…"}
+          onPick={() => (dialog.value = <EditBoard board={board} />)}
+        />
+      )}
+      {!archived && isOwner && <MenuItem icon={Archive} text="Archive the board…" onPick={() => (dialog.value = archive)} />}
+      {archived && <MenuItem icon={ArchiveRestore} text="Restore the board" onPick={restore} />}
+    </Menu>
+  );
+}

@@ -1,0 +1,100 @@
+// Making a task, and editing one.
+import type { VNode } from "preact";
+import { Refusal, answer, api, once } from "../api/client";
+import type { Task } from "../api/types";
+import { Field } from "../parts/Field";
+import { FormDialog } from "../parts/FormDialog";
+import { type Draft, draftAt } from "../state/draft";
+import type { Place } from "../state/place";
+
+interface Wording {
+  title: string;
+  goal: string;
+  /** One criterion on each line. */
+  acceptance: string;
+  needs: string;
+}
+
+function criteriaIn(text: string): string[] {
+  // A pasted list brings its marks along.
+  return text
+    .split("\n")
+    .map((line) => line.replace(/^\s*[-*•] (\[[ x]\] )?/, "").trim())
+    .filter(Boolean);
+}
+
+function tasksIn(text: string): string[] {
+  const words = text.split(/[\s,;]+/).filter(Boolean);
+  return words.map((word) => {
+    const number = /^(?:T-?)?([1-9]\d{0,8})$/i.exec(word)?.[1];
+    if (!number) throw new Refusal("invalid_request", `“${word}” is not a task’s number.`, "Write them like this: T-1, T-2.");
+    return `T-${number}`;
+  });
+}
+
+function WordingFields({ draft }: { draft: Pick<Draft<Wording>, "value" | "change"> }): VNode {
+  return (
+    <>
+      <Field label="Title" draft={draft} name="title" required autoFocus />
+      <Field label="Goal" draft={draft} name="goal" isMultiline />
+      <Field label="Accepted when" draft={draft} name="acceptance" isMultiline placeholder="One criterion on each line" />
+      <Field label="Waits for" draft={draft} name="needs" placeholder="Other tasks, such as T-1, T-2" />
+    </>
+  );
+}
+
+export function NewTask({ place: { board, members } }: { place: Place }): VNode {
+  const draft = draftAt(`new-task:${board.name}`, { title: "", goal: "", acceptance: "", needs: "", assignee: "" });
+  const agents = members.data.value?.agents.map(({ name }) => name) ?? [];
+  const choices = new Set(["", ...agents, draft.value.assignee]);
+  const submit = async (): Promise<string> => {
+    const { title, goal, acceptance, needs, assignee } = draft.value;
+    const body = { title, goal, acceptance: criteriaIn(acceptance), needs: tasksIn(needs), assignees: assignee ? [assignee] : [] };
+    const params = { path: { board: board.name }, header: once(draft.attempt(), body) };
+    const { task } = await answer(api.POST("/v1/boards/{board}/tasks", { params, body }));
+    draft.clear();
+    return `Made ${task.ref}`;
+  };
+  return (
+    <FormDialog title="New task" verb="Make the task" submit={submit} discard={draft.clear}>
+      <WordingFields draft={draft} />
+      <label class="labelled">
+        Assign to
+        <select
+          class="field"
+          value={draft.value.assignee}
+          onChange={({ currentTarget }) => draft.change({ assignee: currentTarget.value })}
+        >
+          {[...choices].map((name) => (
+            <option key={name} value={name}>
+              {name || "Anybody"}
+            </option>
+          ))}
+        </select>
+      </label>
+    </FormDialog>
+  );
+}
+
+export function EditTask({ task }: { task: Task }): VNode {
+  const current = { title: task.title, goal: task.goal, acceptance: task.acceptance.join("\n"), needs: task.needs.join(", ") };
+  const draft = draftAt(`edit-task:${task.board}:${task.ref}`, current);
+  const submit = async (): Promise<string> => {
+    // Only what the person has changed is sent, so that another's edit of another field stays.
+    const { title, goal, acceptance, needs } = draft.changes;
+    const body = {
+      title,
+      goal,
+      acceptance: acceptance === undefined ? undefined : criteriaIn(acceptance),
+      needs: needs === undefined ? undefined : tasksIn(needs),
+    };
+    await answer(api.PATCH("/v1/boards/{board}/tasks/{task}", { params: { path: { board: task.board, task: task.ref } }, body }));
+    draft.clear();
+    return `Saved ${task.ref}`;
+  };
+  return (
+    <FormDialog title={`Edit ${task.ref}`} verb="Save" submit={submit} discard={draft.clear}>
+      <WordingFields draft={draft} />
+    </FormDialog>
+  );
+}
