@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Agent, Brake, Dispatch, Grant, Message, Task};
+use super::{Agent, Brake, Dispatch, Grant, Message, Task, TaskSummary};
 use crate::model::{Name, Time};
 
 /// Something that waits for a person.
@@ -9,9 +9,15 @@ use crate::model::{Name, Time};
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[schema(as = Need)]
 pub enum AttentionReason {
-    /// A question to them, with or without options. A reply settles it.
+    /// A question to them, with or without options. A reply settles it, and so does dismissing it.
     Decision {
         message: Message,
+        /// The task that the question is about.
+        #[serde(default)]
+        about: Option<TaskSummary>,
+        /// Whoever asked is no longer on the board, and cannot be answered.
+        #[serde(default)]
+        asker_left: bool,
     },
     /// A reported task, to accept or reject.
     Review {
@@ -21,9 +27,12 @@ pub enum AttentionReason {
     Permission {
         agent: Agent,
     },
-    /// The loop brake holds an agent of theirs.
+    /// The loop brake holds an agent of theirs. One loop is one item, however many of its directions are held.
     Brake {
         brake: Brake,
+        /// All the agents of the loop, in alphabetical order.
+        #[serde(default)]
+        agents: Vec<Name>,
     },
     Stale {
         task: Task,

@@ -109,6 +109,7 @@ codes! {
     TaskNotYours = (403, No),
     TaskBlocked = (409, No),
     TaskWrongState = (409, No),
+    TaskChanged = (409, No),
     TaskNeedsPerson = (403, No),
     NoTaskReady = (409, No),
     DependencyCycle = (409, No),

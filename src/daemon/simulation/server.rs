@@ -139,12 +139,21 @@ impl<'a, 'tx> Server<'a, 'tx> {
 
     pub fn claim_task(&mut self, seat: &SeatRef, task: TaskRef) {
         let call = self.call_as(seat);
-        service::task::step::take(self.tx, &call, &seat.board, task, TaskStep::Claim {}).unwrap();
+        service::task::step::take(self.tx, &call, &seat.board, task, TaskStep::Claim {}, StepCondition::default())
+            .unwrap();
     }
 
     pub fn note_task(&mut self, board: &Name, task: TaskRef) {
         let call = self.call(OWNERS_KEY);
-        service::task::step::take(self.tx, &call, board, task, TaskStep::Note { text: "A note".into() }).unwrap();
+        service::task::step::take(
+            self.tx,
+            &call,
+            board,
+            task,
+            TaskStep::Note { text: "A note".into() },
+            StepCondition::default(),
+        )
+        .unwrap();
     }
 
     pub fn set_paused(&mut self, board: &Name, paused: bool) {

@@ -39,4 +39,5 @@ mod setup;
 mod stalls;
 mod swarm;
 mod team;
+mod view;
 mod waking;

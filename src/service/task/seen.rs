@@ -1,0 +1,44 @@
+//! Refusing a step on a task that has changed since its caller read it.
+
+use super::revision::Revision;
+use crate::api::{Code, EventPayload, Result, TaskAction, TaskStep};
+use crate::model::Seq;
+use crate::store::{Tx, record};
+
+const EVENTS_AT_A_TIME: u32 = 50;
+
+/// `seen` is the task's `seq` as the caller read it.
+pub(super) fn require_unchanged(tx: &mut Tx, revision: &Revision, seen: Seq) -> Result<()> {
+    let number = revision.task.number;
+    let mut before = Seq::MAX;
+    loop {
+        let newest_first = record::of_task(tx, &revision.access.board, number, before, EVENTS_AT_A_TIME)?;
+        if newest_first.is_empty() {
+            return Ok(());
+        }
+        for event in newest_first {
+            if event.entry.seq <= seen {
+                return Ok(());
+            }
+            before = event.entry.seq;
+            let Some(EventPayload::Task(change)) = event.known_payload() else { continue };
+            if let Some(what) = change_that_matters(&change.action) {
+                let message = format!("{number} {what} since you read it, so nothing was done.");
+                return Err(revision.refusal(Code::TaskChanged, message));
+            }
+        }
+    }
+}
+
+/// None for what leaves the task's report, state, owner, assignees and wording as they were.
+fn change_that_matters(action: &TaskAction) -> Option<&'static str> {
+    match action {
+        TaskAction::Observe { .. } | TaskAction::Handoff(_) => None,
+        TaskAction::Step(TaskStep::Note { .. } | TaskStep::Link { .. } | TaskStep::Unlink { .. }) => None,
+        TaskAction::Step(TaskStep::Attach { .. } | TaskStep::Detach { .. } | TaskStep::Approve {}) => None,
+        TaskAction::Step(TaskStep::Done { .. }) => Some("has had a new report"),
+        TaskAction::Step(TaskStep::Claim {}) => Some("has been claimed"),
+        TaskAction::Edit(_) => Some("has been edited"),
+        _ => Some("has changed"),
+    }
+}
