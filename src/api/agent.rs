@@ -2,12 +2,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Board;
+pub use crate::model::id::MemberId;
 use crate::model::policy::{Others, PersonRole};
 use crate::model::wake::{Midturn, Mode, Presence};
 use crate::model::{Name, Time};
-
-/// Names one member on one server for good; a name can be used again after its member is removed.
-pub type MemberId = i64;
 
 /// A seat on one board. It outlives the session that holds it.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

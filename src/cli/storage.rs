@@ -6,7 +6,7 @@ use super::output::{BAD, count};
 use super::{Command, Context, Outcome};
 use crate::api::{Code, Error, Result};
 use crate::home::running::BackgroundProcess;
-use crate::server::storage::{self, Location, Verdict};
+use crate::server::storage::{self, ChainReport, Location};
 
 /// Back up, restore or move a server's database
 ///
@@ -64,7 +64,7 @@ struct Report {
     from: String,
     to: String,
     #[serde(flatten)]
-    verdict: Verdict,
+    verdict: ChainReport,
 }
 
 impl Command for Args {
@@ -109,7 +109,7 @@ impl Command for Args {
         };
         let report = Report { ok: verdict.broken.is_empty(), from, to, verdict };
         context.print(&report, || {
-            let Report { from, to, verdict: Verdict { boards, events, broken }, .. } = &report;
+            let Report { from, to, verdict: ChainReport { boards, events, broken }, .. } = &report;
             let mut text =
                 format!("{done} {from} to {to}: {}, {} verified.", count(*boards, "board"), count(*events, "event"));
             for fault in broken {

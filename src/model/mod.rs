@@ -4,6 +4,7 @@ pub mod backoff;
 pub mod brake;
 pub mod chain;
 pub mod dispatch;
+pub mod id;
 pub mod join;
 pub mod lenient_json;
 pub mod lock;

@@ -13,7 +13,7 @@ use crate::home;
 use crate::model::Name;
 use crate::service::access;
 use crate::service::stream::{self, Listener, Listeners};
-use crate::store::{Change, News};
+use crate::store::{Change, FeedEvent};
 
 /// A reader that falls this many updates behind is dropped, and fetches what it missed when it comes back.
 const BACKLOG: usize = 2048;
@@ -73,8 +73,8 @@ impl Hub {
     }
 
     /// Never makes the writer wait. A stream that would have a gap is ended instead.
-    pub fn publish(&self, news: News) {
-        let News::Committed(changes) = news else { return self.table().clear() };
+    pub fn publish(&self, news: FeedEvent) {
+        let FeedEvent::Committed(changes) = news else { return self.table().clear() };
         let is_wanted = !changes.is_empty() && !self.table().is_empty();
         if is_wanted && self.commits.try_send(changes).is_err() {
             self.table().clear();

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use crate::api::{Code, Error, Result};
 use crate::home::{self, Env, files};
 pub use crate::store::Location;
-pub use crate::store::transfer::Verdict;
+pub use crate::store::transfer::ChainReport;
 use crate::store::{Address, transfer};
 
 /// In a file, a password stays out of the list of processes.
@@ -28,7 +28,7 @@ pub fn sqlite_file(data: &Path) -> std::path::PathBuf {
 }
 
 /// The file appears whole and on disk, or not at all.
-pub fn backup(from: &Location, file: &Path) -> Result<Verdict> {
+pub fn backup(from: &Location, file: &Path) -> Result<ChainReport> {
     let exists = || Error::new(Code::FileExists, format!("{} is already there.", file.display()), "Name a new file.");
     if file.symlink_metadata().is_ok() {
         return Err(exists());
@@ -46,7 +46,7 @@ pub fn backup(from: &Location, file: &Path) -> Result<Verdict> {
     Ok(verdict)
 }
 
-pub fn restore(file: &Path, to: &Location, may_replace: bool) -> Result<Verdict> {
+pub fn restore(file: &Path, to: &Location, may_replace: bool) -> Result<ChainReport> {
     let scratch = match to {
         Location::Sqlite(path) => {
             let folder = path.parent().unwrap_or(Path::new("/"));

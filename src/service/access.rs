@@ -9,7 +9,7 @@ use crate::store::Tx;
 use crate::store::agent::{self, Member};
 use crate::store::board::{self, Board, Lock};
 use crate::store::key::{self, Credential};
-use crate::store::message::Sight;
+use crate::store::message::Visibility;
 
 /// A board, and the caller's place on it.
 pub struct BoardAccess {
@@ -30,9 +30,9 @@ pub(super) fn unauthorized() -> Error {
 }
 
 /// The one rule for which messages a member may read. Lists, search, counts, receipts, streams and the record obey it.
-pub fn visibility(board: &Board, reader: &Member) -> Sight {
+pub fn visibility(board: &Board, reader: &Member) -> Visibility {
     let is_limited = reader.is_agent() && board.policy == Policy::Recommended;
-    Sight { board: board.id, only_for: is_limited.then_some(reader.id) }
+    Visibility { board: board.id, only_for: is_limited.then_some(reader.id) }
 }
 
 /// A board that the caller may not see does not exist, as far as it can tell. A person who changes anything on an open
@@ -122,7 +122,7 @@ pub fn key_only(call: &Call, what: &str) -> Result<()> {
 }
 
 impl BoardAccess {
-    pub fn visibility(&self) -> Sight {
+    pub fn visibility(&self) -> Visibility {
         visibility(&self.board, &self.me)
     }
 

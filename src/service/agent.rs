@@ -179,7 +179,7 @@ pub(super) fn dismiss(tx: &mut Tx, call: &Call, access: &mut BoardAccess, mut me
     member.removed = true;
     agent::update_settings(tx, &member)?;
     key::revoke_tokens(tx, member.id)?;
-    device::nudge(tx, member.board)?;
+    device::announce_work(tx, member.board)?;
     record::append(tx, call, access, &EventPayload::AgentRemoved { name: member.name.clone() })?;
     Ok(member)
 }

@@ -74,7 +74,7 @@ fn tasks(tx: &mut Tx, call: &Call, access: &BoardAccess) -> Result<Needs> {
 /// An owner of the board answers for every task, and anybody else for those that they or their agents are part of.
 fn concerns(tx: &mut Tx, viewer: &mut Viewer, access: &BoardAccess, task: &Task) -> Result<bool> {
     let mut is_theirs = access.me.owns_board;
-    for id in task.hands().into_iter().chain(task.assigner).chain([task.creator]) {
+    for id in task.owner_and_assignees().into_iter().chain(task.assigner).chain([task.creator]) {
         is_theirs = is_theirs || viewer.member(tx, id)?.person == access.me.person;
     }
     Ok(is_theirs)

@@ -3,7 +3,7 @@
 use super::access::BoardAccess;
 use super::task::revision::check_words;
 use crate::api::{Code, Error, NewMessage, Result};
-use crate::store::message::Stored;
+use crate::store::message::StoredMessage;
 use crate::store::{Tx, inbox};
 
 const MAX_OPTIONS: usize = 9;
@@ -14,7 +14,12 @@ fn refusal(message: String, hint: impl Into<String>) -> Error {
 }
 
 /// Tidies a draft's options. A choice becomes the start of the body, so that it reads as an answer anywhere.
-pub(super) fn settle(tx: &mut Tx, access: &BoardAccess, draft: &mut NewMessage, parent: Option<&Stored>) -> Result<()> {
+pub(super) fn settle(
+    tx: &mut Tx,
+    access: &BoardAccess,
+    draft: &mut NewMessage,
+    parent: Option<&StoredMessage>,
+) -> Result<()> {
     for option in draft.options.iter_mut().take(MAX_OPTIONS) {
         check_words("option", option, MAX_OPTION)?;
         *option = option.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -27,7 +32,7 @@ pub(super) fn settle(tx: &mut Tx, access: &BoardAccess, draft: &mut NewMessage, 
     }
     draft.expects_reply |= !draft.options.is_empty();
     let Some(number) = draft.option else { return Ok(()) };
-    let Some(Stored { seq, post, .. }) = parent else {
+    let Some(StoredMessage { seq, post, .. }) = parent else {
         return Err(refusal("An option is chosen in a reply.".into(), "aboard say --reply N --option K"));
     };
     let Some(chosen) = (number as usize).checked_sub(1).and_then(|at| post.options.get(at)) else {

@@ -8,7 +8,7 @@ use crate::model::task::{MAX_LISTED, TaskRef};
 use crate::model::url::WebUrl;
 use crate::store::Tx;
 use crate::store::board::{self, Lock};
-use crate::store::task::{self, Link, Range, Which};
+use crate::store::task::{self, EvidenceLink, Range, Which};
 
 const MAX_URL: usize = 2000;
 const MAX_REPORTED: usize = 300;
@@ -46,7 +46,7 @@ pub(super) fn link(tx: &mut Tx, it: &mut Revision, url: &mut String) -> Result<b
         outdated: false,
         problem: None,
     };
-    it.task.links.push(Link { evidence, told: None });
+    it.task.links.push(EvidenceLink { evidence, last_reported: None });
     Ok(true)
 }
 
@@ -63,7 +63,7 @@ pub fn report(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, report: E
     let mut it = Revision::begin(tx, call, board, number)?;
     let url = normal(&report.url)?;
     let at = position(&it, &url)?;
-    let (is_mine, Link { evidence, told }) = (it.is_mine(), &mut it.task.links[at]);
+    let (is_mine, EvidenceLink { evidence, last_reported }) = (it.is_mine(), &mut it.task.links[at]);
     let observed = match (report.observed, report.problem) {
         (Some(observed), None) => checked(observed)?,
         (None, Some(problem)) => {
@@ -80,7 +80,7 @@ pub fn report(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, report: E
     }
     // Two machines may each report an end, with an older answer from a third between them.
     if let Some(ended) = observed.pipeline.as_ref().filter(|pipeline| pipeline.state.has_ended())
-        && told.replace(ended.clone()).as_ref() != Some(ended)
+        && last_reported.replace(ended.clone()).as_ref() != Some(ended)
         && let Some(owner) = it.task.owner.filter(|_| !is_mine && !it.task.state.is_finished())
     {
         let text = format!("Link {} of {number}: {}.", at + 1, observed.summary());
@@ -112,13 +112,15 @@ pub fn open_links(tx: &mut Tx, call: &Call, of: LinkFilter) -> Result<OpenLinks>
         Some(_) => vec![super::access::enter_as_agent(tx, call, Lock::None)?.board],
         None => board::of_person(tx, call.caller.person.id)?,
     };
-    let is_there =
-        |link: &Link| WebUrl::parse(&link.evidence.url).is_some_and(|url| url.host.eq_ignore_ascii_case(&of.host));
+    let is_there = |link: &EvidenceLink| {
+        WebUrl::parse(&link.evidence.url).is_some_and(|url| url.host.eq_ignore_ascii_case(&of.host))
+    };
     let (range, mut links) =
         (Range { newest_first: true, ..Range::oldest(Which::Linked, TASKS_REFRESHED) }, Vec::new());
     for board in boards.into_iter().filter(|board| !board.archived) {
         for task in task::page(tx, board.id, &range)? {
-            let open = |link: Link| OpenLink { board: board.name.clone(), task: task.number, evidence: link.evidence };
+            let open =
+                |link: EvidenceLink| OpenLink { board: board.name.clone(), task: task.number, evidence: link.evidence };
             links.extend(task.links.into_iter().filter(is_there).map(open));
         }
     }

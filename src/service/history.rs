@@ -7,7 +7,7 @@ use crate::model::message::check_text;
 use crate::model::session::{MAX_FACT, SessionRef};
 use crate::store::board::Lock;
 use crate::store::device::Device as StoredDevice;
-use crate::store::history::{self, Stored};
+use crate::store::history::{self, StoredGeneration};
 use crate::store::{self, Tx};
 
 const MAX_GENERATIONS: usize = 20;
@@ -52,8 +52,8 @@ pub fn capture(tx: &mut Tx, call: &Call, id: SessionRef) -> Result<OneGeneration
         provenance: None,
         problem: None,
     };
-    let (mark, reading, digest) = (call.random("capture")[..32].to_owned(), String::new(), String::new());
-    let stored = Stored { about, mark, awaited_from: Some(device.id), reading, digest, bytes: 0 };
+    let (unique_id, reading, digest) = (call.random("capture")[..32].to_owned(), String::new(), String::new());
+    let stored = StoredGeneration { about, unique_id, awaited_from: Some(device.id), reading, digest, bytes: 0 };
     tx.announce(device.change());
     history::save(tx, &stored).map(|()| OneGeneration { generation: stored.about })
 }
@@ -92,9 +92,9 @@ pub fn delete(tx: &mut Tx, call: &Call, id: SessionRef, which: WhichGeneration) 
 
 pub(super) fn awaited(tx: &mut Tx, device: &StoredDevice) -> Result<Vec<Capture>> {
     let mut captures = Vec::new();
-    for Stored { about, mark, .. } in history::awaited_from(tx, device.id)? {
+    for StoredGeneration { about, unique_id, .. } in history::awaited_from(tx, device.id)? {
         let session = store::session::find(tx, about.session)?;
-        captures.extend(session.map(|it| Capture { unique_id: mark, harness: it.harness, native_id: it.native_id }));
+        captures.extend(session.map(|it| Capture { unique_id, harness: it.harness, native_id: it.native_id }));
     }
     Ok(captures)
 }
@@ -107,20 +107,21 @@ pub(super) fn give_up(tx: &mut Tx, device: &StoredDevice) -> Result<()> {
     Ok(())
 }
 
-fn start_over(tx: &mut Tx, stored: &mut Stored) -> Result<()> {
+fn start_over(tx: &mut Tx, stored: &mut StoredGeneration) -> Result<()> {
     (stored.about.entries, stored.digest, stored.bytes) = (0, String::new(), 0);
     history::delete_entries(tx, &stored.about)
 }
 
-fn refuse(tx: &mut Tx, stored: &mut Stored, why: String) -> Result<()> {
+fn refuse(tx: &mut Tx, stored: &mut StoredGeneration, why: String) -> Result<()> {
     (stored.about.state, stored.about.problem, stored.awaited_from) = (CaptureState::Refused, Some(why), None);
     start_over(tx, stored)
 }
 
-pub fn upload(tx: &mut Tx, call: &Call, mark: &str, upload: Upload) -> Result<Uploaded> {
+pub fn upload(tx: &mut Tx, call: &Call, unique_id: &str, upload: Upload) -> Result<Uploaded> {
     let device = device::calling(tx, call, Lock::Take)?;
     check(&upload)?;
-    let Some(mut stored) = history::awaited_from(tx, device.id)?.into_iter().find(|it| it.mark == mark) else {
+    let Some(mut stored) = history::awaited_from(tx, device.id)?.into_iter().find(|it| it.unique_id == unique_id)
+    else {
         return Ok(Uploaded { entries: 0, pending: false });
     };
     if stored.reading != upload.reading {
@@ -150,7 +151,7 @@ fn check(Upload { reading, entries, provenance, refusal, .. }: &Upload) -> Resul
     Ok(facts.try_for_each(|fact| check_text("fact of an upload", fact, 4 * MAX_FACT))?)
 }
 
-fn take(tx: &mut Tx, call: &Call, stored: &mut Stored, upload: Upload) -> Result<()> {
+fn take(tx: &mut Tx, call: &Call, stored: &mut StoredGeneration, upload: Upload) -> Result<()> {
     for entry in &upload.entries {
         history::append(tx, &stored.about, entry)?;
         stored.about.entries += 1;

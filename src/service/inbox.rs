@@ -10,8 +10,8 @@ use crate::model::wake::{ReceiptState, Standing, WaitReason, Weight};
 use crate::model::{Seq, Time};
 use crate::store::agent::{self, Member};
 use crate::store::board::{Board, Lock};
-pub(super) use crate::store::inbox::Word;
-use crate::store::inbox::{self, Addressed, Delivery, NewDelivery, Pick};
+pub(super) use crate::store::inbox::NewNotice;
+use crate::store::inbox::{self, Addressed, Delivery, NewDelivery, UnreadOrder};
 use crate::store::{Change, Tx};
 
 /// A session's leases last longer, because its heartbeat renews them.
@@ -95,7 +95,7 @@ impl Takeable {
     }
 
     fn list_and_count_the_rest(&mut self, tx: &mut Tx, access: &BoardAccess, now: Time) -> Result<Vec<Delivery>> {
-        let listing = unread::list(tx, access, MAX_PAGE, Pick::Oldest, now)?;
+        let listing = unread::list(tx, access, MAX_PAGE, UnreadOrder::Oldest, now)?;
         for weight in [Weight::Person, Weight::Concerns, Weight::Ambient] {
             let unlisted = listing.count_unlisted(tx, access, weight)?;
             if access.board.paused && access.me.is_agent() && access.me.mode.wakes_for(weight) {
@@ -260,10 +260,10 @@ pub(super) fn note_answer(tx: &mut Tx, member: &Member, seq: Seq, now: Time) -> 
 
 /// Puts a word from aboard, about one number, in a member's inbox. False if there already is one.
 pub(super) fn notify(tx: &mut Tx, member: &Member, seq: Seq, text: &str) -> Result<bool> {
-    tell(tx, member, seq, Weight::Concerns, Word { text, task: None, is_quiet: false })
+    tell(tx, member, seq, Weight::Concerns, NewNotice { text, task: None, is_quiet: false })
 }
 
-pub(super) fn tell(tx: &mut Tx, member: &Member, seq: Seq, weight: Weight, word: Word) -> Result<bool> {
+pub(super) fn tell(tx: &mut Tx, member: &Member, seq: Seq, weight: Weight, word: NewNotice) -> Result<bool> {
     let addressed = Addressed::ToAll;
     tx.announce(Change::Seat { board: member.board, member: member.id });
     inbox::insert(

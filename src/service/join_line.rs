@@ -8,7 +8,7 @@ use crate::model::Name;
 use crate::model::join::{self, DEFAULT_TTL, LONGEST_TTL, PastedJoinLine};
 use crate::store::Tx;
 use crate::store::board::{self, Board, Lock};
-use crate::store::invite::{self, JoinCode};
+use crate::store::join_code::{self, JoinCode};
 
 fn view(call: &Call, code: JoinCode) -> JoinLine {
     let JoinCode { code, board, role, expires_at } = code;
@@ -58,7 +58,7 @@ pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewJoinLine) -> Resul
         let mut random = [0; 6];
         hex::decode_to_slice(&call.random(attempt)[..12], &mut random).map_err(Error::internal)?;
         code.code = join::code(random);
-        if invite::insert(tx, access.me.person, access.board.id, &code)? {
+        if join_code::insert(tx, access.me.person, access.board.id, &code)? {
             break;
         }
     }
@@ -68,7 +68,7 @@ pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewJoinLine) -> Resul
 /// The calling person's open codes; for an agent, those of its own board that it could have made itself.
 pub fn list(tx: &mut Tx, call: &Call) -> Result<Invites> {
     let boards = access::boards(tx, call)?;
-    let mut open = invite::open(tx, call.caller.person.id, call.now)?;
+    let mut open = join_code::open(tx, call.caller.person.id, call.now)?;
     if let (Some(_), [board]) = (call.caller.agent, &boards[..]) {
         let roles = board::roles(tx, board.id)?;
         open.retain(|code| roles.iter().any(|role| role.name == code.role && !role.reserved));
@@ -83,7 +83,7 @@ pub fn list(tx: &mut Tx, call: &Call) -> Result<Invites> {
 pub fn show(tx: &mut Tx, call: &Call, code: &str) -> Result<OneJoinLine> {
     access::person_only(call, "use a join code")?;
     let code = PastedJoinLine::parse(code)?.code;
-    let Some(found) = invite::find(tx, call.caller.person.id, &code)? else {
+    let Some(found) = join_code::find(tx, call.caller.person.id, &code)? else {
         let message = format!("You have no join code {code}. A code works only for the person who made it.");
         return Err(Error::new(Code::JoinCodeInvalid, message, "aboard invite"));
     };
@@ -96,6 +96,6 @@ pub fn show(tx: &mut Tx, call: &Call, code: &str) -> Result<OneJoinLine> {
 
 pub fn revoke(tx: &mut Tx, call: &Call, code: &str) -> Result<OneJoinLine> {
     let revoked = show(tx, call, code)?;
-    invite::delete(tx, call.caller.person.id, &revoked.join.code)?;
+    join_code::delete(tx, call.caller.person.id, &revoked.join.code)?;
     Ok(revoked)
 }

@@ -8,14 +8,14 @@ use crate::model::{Name, Seq, search};
 use crate::store::agent::{self, Member};
 use crate::store::board::{Board, Lock};
 use crate::store::inbox::Delivery;
-use crate::store::message::{self, Range, Stored};
+use crate::store::message::{self, Range, StoredMessage};
 use crate::store::{self, Tx};
 
 /// A message as one member is shown it, without its reactions.
-pub(super) fn label(board: &Board, reader: &Member, stored: Stored) -> Message {
+pub(super) fn label(board: &Board, reader: &Member, stored: StoredMessage) -> Message {
     let sender = Sender::of(stored.post.from.kind, stored.sender == reader.id, stored.senders_person == reader.person);
     let retracted = stored.is_retracted();
-    let Stored { seq, at, post, replies, .. } = stored;
+    let StoredMessage { seq, at, post, replies, .. } = stored;
     Message {
         seq,
         board: board.name.clone(),
@@ -30,7 +30,7 @@ pub(super) fn label(board: &Board, reader: &Member, stored: Stored) -> Message {
     }
 }
 
-pub(super) fn view(tx: &mut Tx, access: &BoardAccess, stored: Stored) -> Result<Message> {
+pub(super) fn view(tx: &mut Tx, access: &BoardAccess, stored: StoredMessage) -> Result<Message> {
     let mut message = label(&access.board, &access.me, stored);
     if message.replies > 0 && access.visibility().only_for.is_some() {
         message.replies = message::count_replies(tx, access.visibility(), message.seq)?;
@@ -50,11 +50,11 @@ pub(super) fn view(tx: &mut Tx, access: &BoardAccess, stored: Stored) -> Result<
     Ok(message)
 }
 
-fn views(tx: &mut Tx, access: &BoardAccess, stored: Vec<Stored>) -> Result<Messages> {
+fn views(tx: &mut Tx, access: &BoardAccess, stored: Vec<StoredMessage>) -> Result<Messages> {
     Ok(Messages { messages: stored.into_iter().map(|stored| view(tx, access, stored)).collect::<Result<_>>()? })
 }
 
-pub(super) fn find(tx: &mut Tx, access: &BoardAccess, seq: Seq) -> Result<Stored> {
+pub(super) fn find(tx: &mut Tx, access: &BoardAccess, seq: Seq) -> Result<StoredMessage> {
     let board = &access.board.name;
     let missing = || {
         Error::new(

@@ -8,7 +8,7 @@ use crate::model::policy::PersonRole;
 use crate::store::agent::{self, Member};
 use crate::store::board::{self, Lock};
 use crate::store::person::{self, Person};
-use crate::store::{Tx, key, link};
+use crate::store::{Tx, key, person_invite};
 
 pub(super) fn view(person: &Person) -> api::Person {
     api::Person { handle: person.handle.clone(), role: person.role }
@@ -38,7 +38,7 @@ fn step_down(tx: &mut Tx, person: &Person) -> Result<()> {
         let message = format!("@{} is the only admin.", person.handle);
         return Err(Error::new(Code::LastAdmin, message, "First name another: aboard people role HANDLE admin"));
     }
-    link::delete_made_by(tx, person.id)
+    person_invite::delete_made_by(tx, person.id)
 }
 
 pub fn change(tx: &mut Tx, call: &Call, handle: &Name, PersonChange { role }: PersonChange) -> Result<OnePerson> {

@@ -15,14 +15,14 @@ use crate::model::policy::PersonRole;
 use crate::model::{Name, Time};
 use crate::store::agent::{self, Member};
 use crate::store::board::{self, Lock};
-use crate::store::link::{self, Link};
 use crate::store::person::{self, Person};
+use crate::store::person_invite::{self, StoredInvite};
 use crate::store::{Tx, key};
 
 const DEFAULT_TTL: Duration = Duration::from_hours(7 * 24);
 
-fn view(link: Link) -> PersonInvite {
-    let Link { hash, board, makers_handle, expires_at, .. } = link;
+fn view(link: StoredInvite) -> PersonInvite {
+    let StoredInvite { hash, board, makers_handle, expires_at, .. } = link;
     PersonInvite { id: hash[..INVITE_ID_LENGTH].to_owned(), board, maker: makers_handle, expires_at }
 }
 
@@ -40,7 +40,7 @@ pub fn create(tx: &mut Tx, call: &Call, bearer: &str, new: NewPersonInvite) -> R
     let access = new.board.as_ref().map(|name| access::enter(tx, call, name, Lock::Take)?.unarchived()).transpose()?;
     access.iter().try_for_each(|access| access.owner_only(call, "add people"))?;
     let (nonce, maker) = (call.random("link"), &call.caller.person);
-    let link = Link {
+    let link = StoredInvite {
         hash: sha256(secret(INVITE_PREFIX, bearer, &nonce)),
         maker: maker.id,
         makers_handle: maker.handle.clone(),
@@ -48,16 +48,16 @@ pub fn create(tx: &mut Tx, call: &Call, bearer: &str, new: NewPersonInvite) -> R
         expires_at: call.now + ttl,
         used_by: None,
     };
-    link::insert(tx, &link, access.map(|access| access.board.id))?;
+    person_invite::insert(tx, &link, access.map(|access| access.board.id))?;
     Ok(SecretReply { reply: view(link), nonce })
 }
 
 /// Every admin sees every open invite, but not the name of a board that they may not see.
 pub(super) fn open(tx: &mut Tx, call: &Call) -> Result<Vec<PersonInvite>> {
     let (links, boards) =
-        (if is_admin(call) { link::open(tx, call.now)? } else { Vec::new() }, access::boards(tx, call)?);
+        (if is_admin(call) { person_invite::open(tx, call.now)? } else { Vec::new() }, access::boards(tx, call)?);
     let is_visible = |name: &Name| boards.iter().any(|board| board.name == *name);
-    Ok(links.into_iter().map(|link| view(Link { board: link.board.filter(is_visible), ..link })).collect())
+    Ok(links.into_iter().map(|link| view(StoredInvite { board: link.board.filter(is_visible), ..link })).collect())
 }
 
 pub fn revoke(tx: &mut Tx, call: &Call, id: &str) -> Result<OnePersonInvite> {
@@ -66,8 +66,8 @@ pub fn revoke(tx: &mut Tx, call: &Call, id: &str) -> Result<OnePersonInvite> {
     let Some(invite) = open(tx, call)?.into_iter().find(|invite| invite.id.eq_ignore_ascii_case(id)) else {
         return Err(Error::new(Code::InviteInvalid, "No open invite has that id.", "aboard invite list"));
     };
-    for link in link::open(tx, call.now)?.iter().filter(|link| link.hash.starts_with(&invite.id)) {
-        link::delete(tx, &link.hash)?;
+    for link in person_invite::open(tx, call.now)?.iter().filter(|link| link.hash.starts_with(&invite.id)) {
+        person_invite::delete(tx, &link.hash)?;
     }
     Ok(OnePersonInvite { invite, link: None })
 }
@@ -76,12 +76,12 @@ fn invalid(why: &str) -> Error {
     Error::new(Code::InviteInvalid, format!("That invite {why}."), "Ask for a new one, from: aboard invite --person")
 }
 
-fn find(tx: &mut Tx, invite: &str) -> Result<Link> {
+fn find(tx: &mut Tx, invite: &str) -> Result<StoredInvite> {
     person::lock_all(tx)?;
-    link::by_hash(tx, &sha256(invite))?.ok_or_else(|| invalid("is not one of this server's, or was revoked"))
+    person_invite::by_hash(tx, &sha256(invite))?.ok_or_else(|| invalid("is not one of this server's, or was revoked"))
 }
 
-fn check_unused(link: &Link, now: Time) -> Result<()> {
+fn check_unused(link: &StoredInvite, now: Time) -> Result<()> {
     match link.used_by {
         Some(_) => Err(invalid("has been used")),
         None if link.expires_at <= now => Err(invalid("has expired")),
@@ -145,14 +145,14 @@ pub fn accept(tx: &mut Tx, call: &Call, AcceptInvite { invite }: AcceptInvite) -
 }
 
 /// Whether this person used the invite, and has not been taken off its board since.
-fn is_in_effect(tx: &mut Tx, link: &Link, person: &Person) -> Result<bool> {
+fn is_in_effect(tx: &mut Tx, link: &StoredInvite, person: &Person) -> Result<bool> {
     let boards = board::of_person(tx, person.id)?;
     let is_on_board = link.board.as_ref().is_none_or(|name| boards.iter().any(|board| board.name == *name));
     Ok(link.used_by == Some(person.id) && is_on_board)
 }
 
-fn use_up(tx: &mut Tx, call: &Call, link: &Link, person: &Person) -> Result<()> {
-    link::mark_used(tx, &link.hash, person.id)?;
+fn use_up(tx: &mut Tx, call: &Call, link: &StoredInvite, person: &Person) -> Result<()> {
+    person_invite::mark_used(tx, &link.hash, person.id)?;
     let Some(board) = link.board.as_ref().map(|name| board::by_name(tx, name, Lock::Take)).transpose()?.flatten()
     else {
         return Ok(());

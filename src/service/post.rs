@@ -13,7 +13,7 @@ use crate::model::{Name, Seq, Time};
 use crate::store::agent::{self, Member};
 use crate::store::board::{self, Lock};
 use crate::store::inbox::{Addressed, NewDelivery};
-use crate::store::message::Stored;
+use crate::store::message::StoredMessage;
 use crate::store::{self, Tx};
 
 const FEW_NAMES: usize = 4;
@@ -27,7 +27,7 @@ pub fn post(tx: &mut Tx, call: &Call, board: &Name, mut draft: NewMessage) -> Re
     let task = draft.task.or(parent.as_ref().and_then(|parent| parent.post.task));
     if let Some(number) = task {
         task::find(tx, &access, number)?;
-        store::task::hear(tx, access.board.id, number, access.me.id, call.now)?;
+        store::task::note_heard_from(tx, access.board.id, number, access.me.id, call.now)?;
     }
     let to = Target::parse_all(&draft.to.unwrap_or_default())?;
     let named = if parent.is_none() { only_named(tx, &access, &to, &draft.body)? } else { None };
@@ -47,7 +47,7 @@ pub fn post(tx: &mut Tx, call: &Call, board: &Name, mut draft: NewMessage) -> Re
     let seq = record::append(tx, call, &mut access, &EventPayload::Message(post.clone()))?;
     let thread = parent.as_ref().map(|parent| parent.thread.unwrap_or(parent.seq));
     let (at, sender, senders_person) = (access.board.active_at, access.me.id, access.me.person);
-    let stored = Stored { seq, at, sender, senders_person, post, thread, replies: 0 };
+    let stored = StoredMessage { seq, at, sender, senders_person, post, thread, replies: 0 };
     store::message::insert(tx, access.board.id, &stored)?;
 
     let audience = audience(&members, &stored, parent.as_ref().map(|parent| parent.sender));
@@ -97,7 +97,7 @@ fn checked(tx: &mut Tx, access: &BoardAccess, members: &[Member], to: Vec<Target
 }
 
 /// The author and those who already replied. A reply to oneself that nobody has joined goes where the first one did.
-fn reply_targets(tx: &mut Tx, access: &BoardAccess, members: &[Member], parent: &Stored) -> Result<Vec<Target>> {
+fn reply_targets(tx: &mut Tx, access: &BoardAccess, members: &[Member], parent: &StoredMessage) -> Result<Vec<Target>> {
     let mut to = Vec::new();
     for id in std::iter::once(parent.sender).chain(store::message::repliers(tx, access.visibility(), parent.seq)?) {
         let other = members.iter().find(|member| member.id == id && id != access.me.id);
@@ -144,7 +144,11 @@ fn count_against_rate(tx: &mut Tx, call: &Call, sender: &Member) -> Result<()> {
 }
 
 /// A message to all enters every agent's inbox, but a person's only if it singles them out.
-fn audience<'a>(members: &'a [Member], message: &Stored, answers: Option<MemberId>) -> Vec<(&'a Member, Addressed)> {
+fn audience<'a>(
+    members: &'a [Member],
+    message: &StoredMessage,
+    answers: Option<MemberId>,
+) -> Vec<(&'a Member, Addressed)> {
     let mentioned: HashSet<Name> = mentions(&message.post.body).collect();
     let addressed = |member: &Member| {
         let by_target = message.post.to.iter().filter_map(|target| match target {
@@ -164,7 +168,7 @@ fn deliver(
     tx: &mut Tx,
     call: &Call,
     access: &mut BoardAccess,
-    message: &Stored,
+    message: &StoredMessage,
     audience: &[(&Member, Addressed)],
 ) -> Result<()> {
     let post = &message.post;

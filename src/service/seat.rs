@@ -11,8 +11,8 @@ use crate::model::wake::{Presence, Weight};
 use crate::model::{Seq, Time};
 use crate::store::agent::{self, Member};
 use crate::store::board::{self, Lock};
-use crate::store::inbox::{Addressed, Pick};
-use crate::store::message::Sight;
+use crate::store::inbox::{Addressed, UnreadOrder};
+use crate::store::message::Visibility;
 use crate::store::{self, Change, Tx};
 
 const PENDING_OF_EACH_WEIGHT: u32 = 200;
@@ -24,7 +24,7 @@ pub fn state(tx: &mut Tx, call: &Call) -> Result<SeatState> {
     let BoardAccess { board, me } = &access;
     // Mail that wakes is delivered oldest first. Of a backlog that does not, the agent is shown the newest.
     let ambient_wakes = me.mode.wakes_for(Weight::Ambient);
-    let ambient = if ambient_wakes { Pick::Oldest } else { Pick::Newest };
+    let ambient = if ambient_wakes { UnreadOrder::Oldest } else { UnreadOrder::Newest };
     let listing = unread::list(tx, &access, PENDING_OF_EACH_WEIGHT, ambient, call.now)?;
     Ok(SeatState {
         agent: super::agent::view(board, me, call.now),
@@ -104,8 +104,8 @@ pub fn sweep(tx: &mut Tx, now: Time) -> Result<()> {
         super::key::end(tx, key, now)?;
     }
     tx.waive_locks();
-    store::link::forget_expired(tx, now - CODES_KEPT)?;
-    store::invite::forget_expired(tx, now - CODES_KEPT)?;
+    store::person_invite::forget_expired(tx, now - CODES_KEPT)?;
+    store::join_code::forget_expired(tx, now - CODES_KEPT)?;
     store::replay::forget_some(tx, now - replay::HONOURED_FOR)
 }
 
@@ -148,7 +148,7 @@ fn tell_asker(tx: &mut Tx, last: &Member, seq: Seq, now: Time) -> Result<()> {
         }
     }
     let Some(question) =
-        store::message::find(tx, Sight { board: last.board, only_for: None }, seq)?.filter(|_| !silent.is_empty())
+        store::message::find(tx, Visibility { board: last.board, only_for: None }, seq)?.filter(|_| !silent.is_empty())
     else {
         return Ok(());
     };

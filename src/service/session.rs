@@ -10,7 +10,7 @@ use crate::model::session::{MAX_FACT, SessionRef, is_native_id};
 use crate::model::task::TaskRef;
 use crate::model::{Name, Time};
 use crate::store::board::{Board, Lock};
-use crate::store::session::{self, Session, Source};
+use crate::store::session::{self, Session, SessionSource};
 use crate::store::{Tx, device, person};
 
 fn missing(id: SessionRef) -> Error {
@@ -85,8 +85,10 @@ fn one(tx: &mut Tx, call: &Call, session: Session) -> Result<OneSession> {
 }
 
 /// A person sees their own, and those assigned to tasks on their boards. An agent sees as much of that as is granted.
-fn sources(tx: &mut Tx, call: &Call, boards: &[Board]) -> Result<Vec<Source>> {
-    let all = || boards.iter().map(|board| Source::Board(board.id)).chain([Source::Person(call.caller.person.id)]);
+fn sources(tx: &mut Tx, call: &Call, boards: &[Board]) -> Result<Vec<SessionSource>> {
+    let all = || {
+        boards.iter().map(|board| SessionSource::Board(board.id)).chain([SessionSource::Person(call.caller.person.id)])
+    };
     if call.caller.agent.is_none() {
         return Ok(all().collect());
     }
@@ -100,7 +102,7 @@ fn sources(tx: &mut Tx, call: &Call, boards: &[Board]) -> Result<Vec<Source>> {
             named.extend(super::task::find(tx, &access, number)?.sessions);
         }
     }
-    Ok(named.into_iter().map(Source::One).collect())
+    Ok(named.into_iter().map(SessionSource::One).collect())
 }
 
 pub fn list(tx: &mut Tx, call: &Call, filter: SessionFilter) -> Result<Sessions> {
@@ -123,10 +125,10 @@ pub fn list(tx: &mut Tx, call: &Call, filter: SessionFilter) -> Result<Sessions>
 
 fn visible(tx: &mut Tx, call: &Call, boards: &[Board], id: SessionRef) -> Result<Session> {
     let (sources, tasks) = (sources(tx, call, boards)?, session::tasks(tx, id)?);
-    let holds = |source: &Source, it: &Session| match *source {
-        Source::Person(person) => it.person == person,
-        Source::Board(board) => tasks.iter().any(|(on, _)| *on == board),
-        Source::One(one) => it.id == one,
+    let holds = |source: &SessionSource, it: &Session| match *source {
+        SessionSource::Person(person) => it.person == person,
+        SessionSource::Board(board) => tasks.iter().any(|(on, _)| *on == board),
+        SessionSource::One(one) => it.id == one,
     };
     session::find(tx, id)?.filter(|it| sources.iter().any(|source| holds(source, it))).ok_or_else(|| missing(id))
 }

@@ -10,7 +10,7 @@ use crate::store::agent::Member;
 use crate::store::board::{self, Board, Lock};
 use crate::store::device::DeviceId;
 use crate::store::key::Credential;
-use crate::store::message::{Sight, Stored};
+use crate::store::message::{StoredMessage, Visibility};
 use crate::store::{self, BoardId, Change, PersonId, Tx};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -134,12 +134,12 @@ impl<L: Listeners> Scene<'_, L> {
         if self.followers().next().is_none() {
             return Ok(());
         }
-        if let Some(stored) = store::message::find(tx, Sight { board: self.board.id, only_for: None }, seq)? {
+        if let Some(stored) = store::message::find(tx, Visibility { board: self.board.id, only_for: None }, seq)? {
             for follower in self.followers() {
                 let visibility = access::visibility(self.board, follower);
                 if visibility.only_for.is_none() || store::message::find(tx, visibility, seq)?.is_some() {
                     // A count of replies is each reader's own, and a new message has none to speak of.
-                    let stored = Stored { replies: 0, ..stored.clone() };
+                    let stored = StoredMessage { replies: 0, ..stored.clone() };
                     self.tell(follower, &Update::Message(message::label(self.board, follower, stored)));
                 }
             }

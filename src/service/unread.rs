@@ -10,7 +10,7 @@ use crate::api::{MAX_PAGE, Result};
 use crate::model::Time;
 use crate::model::wake::{Standing, Weight};
 use crate::store::Tx;
-use crate::store::inbox::{self, Delivery, Pick};
+use crate::store::inbox::{self, Delivery, UnreadOrder};
 
 /// Some of a member's unread deliveries, in order.
 pub struct Listing {
@@ -37,7 +37,7 @@ impl Listing {
 }
 
 /// Up to `limit` of each kind. They are the oldest, except that `ambient` says which ambient ones are wanted.
-pub fn list(tx: &mut Tx, access: &BoardAccess, limit: u32, ambient: Pick, now: Time) -> Result<Listing> {
+pub fn list(tx: &mut Tx, access: &BoardAccess, limit: u32, ambient: UnreadOrder, now: Time) -> Result<Listing> {
     let member = &access.me;
     let mut found = inbox::braked(tx, member.id, limit, now)?;
     let leased = inbox::leased(tx, member.id, MAX_PAGE, now)?;
@@ -45,7 +45,8 @@ pub fn list(tx: &mut Tx, access: &BoardAccess, limit: u32, ambient: Pick, now: T
     found.extend(leased);
 
     let mut overflowed = Vec::new();
-    for (weight, pick) in [(Weight::Person, Pick::Oldest), (Weight::Concerns, Pick::Oldest), (Weight::Ambient, ambient)]
+    for (weight, pick) in
+        [(Weight::Person, UnreadOrder::Oldest), (Weight::Concerns, UnreadOrder::Oldest), (Weight::Ambient, ambient)]
     {
         let of_weight = inbox::unread(tx, member, weight, pick, limit, now)?;
         if of_weight.len() == limit as usize {
@@ -53,7 +54,7 @@ pub fn list(tx: &mut Tx, access: &BoardAccess, limit: u32, ambient: Pick, now: T
             // Mail from other people's agents may be kept quiet, and then must not hide mail of its weight that wakes.
             let is_quiet = |delivery: &Delivery| standing(&access.board, member, delivery, now) == Standing::Quiet;
             if member.mode.wakes_for(weight) && of_weight.iter().any(is_quiet) {
-                found.extend(inbox::unread(tx, member, weight, Pick::OldestAllowedToWake, limit, now)?);
+                found.extend(inbox::unread(tx, member, weight, UnreadOrder::OldestAllowedToWake, limit, now)?);
             }
         }
         found.extend(of_weight);

@@ -38,14 +38,11 @@ pub struct Member {
     pub minute_posts: u32,
 }
 
-/// No row has this id.
-const VISITOR: MemberId = 0;
-
 impl Member {
     /// A person who reads an open board without being on it.
     pub fn visitor(board: BoardId, person: &Person) -> Member {
         Member {
-            id: VISITOR,
+            id: MemberId::NOBODY,
             board,
             person: person.id,
             owner: person.handle.clone(),

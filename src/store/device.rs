@@ -5,10 +5,9 @@ use super::key::{Credential, CredentialId};
 use super::sql::{Row, json};
 use super::{BoardId, Change, PersonId, Tx};
 use crate::api::{Allowance, DeviceSettings, Result, Rule};
+pub use crate::model::id::DeviceId;
 use crate::model::session::FRESH_FOR;
 use crate::model::{Name, Time};
-
-pub type DeviceId = i64;
 
 #[derive(Clone)]
 pub struct Device {
@@ -54,7 +53,7 @@ fn read(row: &mut Row) -> Result<Device> {
 /// Whoever needs a board's lock as well takes that first.
 pub fn by_id(tx: &mut Tx, id: DeviceId, lock: Lock) -> Result<Device> {
     if lock == Lock::Take {
-        tx.lock_row("devices", id)?;
+        tx.lock_row("devices", id.0)?;
     }
     tx.one(&format!("{SELECT} WHERE d.id = ?1"), &[&id], read)
 }
@@ -103,7 +102,7 @@ pub fn delete_rules(tx: &mut Tx, device: DeviceId, board: Option<BoardId>) -> Re
 }
 
 /// Tells the devices that have a rule or an open dispatch on a board to look at their work again.
-pub fn nudge(tx: &mut Tx, board: BoardId) -> Result<()> {
+pub fn announce_work(tx: &mut Tx, board: BoardId) -> Result<()> {
     let sql = "SELECT d.person_id, d.id FROM rules r JOIN devices d ON d.id = r.device_id WHERE r.board_id = ?1
                UNION SELECT person_id, device_id FROM dispatches WHERE board_id = ?1 AND open = 1";
     for change in tx.all(sql, &[&board], |row| Ok(Change::Device { person: row.next()?, device: row.next()? }))? {

@@ -20,14 +20,15 @@ pub struct Dispatch {
     pub asker: MemberId,
     pub task: Option<TaskRef>,
     pub expires_at: Time,
-    pub request: Request,
-    pub course: Course,
+    pub request: DispatchRequest,
+    pub status: DispatchStatus,
     pub session: Option<SessionRef>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Request {
-    pub mark: String,
+pub struct DispatchRequest {
+    #[serde(rename = "mark")]
+    pub unique_id: String,
     /// Of what was asked, to tell a repeat from another use of its key.
     pub fingerprint: String,
     pub by: Name,
@@ -41,7 +42,7 @@ pub struct Request {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Course {
+pub struct DispatchStatus {
     /// As last reported, unless the server has ended it. Its step is 0 until it is claimed.
     pub progress: DispatchProgress,
     pub state_at: Time,
@@ -54,7 +55,7 @@ pub struct Course {
 
 impl Dispatch {
     pub fn state(&self) -> DispatchState {
-        self.course.progress.state
+        self.status.progress.state
     }
 
     pub fn is_new_session(&self) -> bool {
@@ -64,17 +65,17 @@ impl Dispatch {
     /// Whether its owner should look. Somebody who asked for it has heard of a refusal; a rule has not.
     fn is_flagged(&self) -> bool {
         match self.state() {
-            DispatchState::Waiting => self.course.answer.is_none() && !self.course.cancel,
+            DispatchState::Waiting => self.status.answer.is_none() && !self.status.cancel,
             DispatchState::Uncertain => true,
-            DispatchState::Failed => !self.course.cancel,
-            DispatchState::Refused | DispatchState::Expired => self.request.by_rule && !self.course.cancel,
+            DispatchState::Failed => !self.status.cancel,
+            DispatchState::Refused | DispatchState::Expired => self.request.by_rule && !self.status.cancel,
             _ => false,
         }
     }
 
     /// Whether it uses up allowance: a person's own does not, nor one that never started.
     fn is_counted(&self) -> bool {
-        let progress = &self.course.progress;
+        let progress = &self.status.progress;
         let has_started = progress.is_open() || (progress.step > 0 && progress.state != DispatchState::Refused);
         has_started && (self.request.by_rule || self.request.brief.from.is_some())
     }
@@ -108,7 +109,7 @@ fn read(row: &mut Row) -> Result<Dispatch> {
         task: row.next()?,
         expires_at: row.next()?,
         request: row.json()?,
-        course: row.json()?,
+        status: row.json()?,
         session: row.next()?,
     })
 }
@@ -164,10 +165,10 @@ pub fn insert(tx: &mut Tx, it: &mut Dispatch, key: Option<&str>, now: Time) -> R
 pub fn save(tx: &mut Tx, it: &Dispatch, now: Time) -> Result<()> {
     let sql = "UPDATE dispatches SET (course, session_id, open, unclaimed, flagged, counted, cost, changed_at)
                = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) WHERE id = ?1";
-    let progress = &it.course.progress;
+    let progress = &it.status.progress;
     #[rustfmt::skip]
     tx.execute(sql, &[
-        &it.id, &json(&it.course)?, &it.session, &progress.is_open(), &(it.state() == DispatchState::Accepted),
+        &it.id, &json(&it.status)?, &it.session, &progress.is_open(), &(it.state() == DispatchState::Accepted),
         &it.is_flagged(), &it.is_counted(), &progress.cost_micros.unwrap_or(0), &now,
     ])?;
     Ok(())

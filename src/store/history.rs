@@ -6,9 +6,9 @@ use super::sql::{Row, json};
 use crate::api::{Generation, HistoryEntry, Result};
 use crate::model::session::SessionRef;
 
-pub struct Stored {
+pub struct StoredGeneration {
     pub about: Generation,
-    pub mark: String,
+    pub unique_id: String,
     pub awaited_from: Option<DeviceId>,
     /// The device's name for the reading that the entries so far are from, with their digest and size.
     pub reading: String,
@@ -18,24 +18,34 @@ pub struct Stored {
 
 const SELECT: &str = "SELECT about, mark, awaited_from, reading, digest, bytes FROM generations";
 
-fn read(row: &mut Row) -> Result<Stored> {
-    let (about, mark, awaited_from) = (row.json()?, row.next()?, row.next()?);
-    Ok(Stored { about, mark, awaited_from, reading: row.next()?, digest: row.next()?, bytes: row.next()? })
+fn read(row: &mut Row) -> Result<StoredGeneration> {
+    let (about, unique_id, awaited_from) = (row.json()?, row.next()?, row.next()?);
+    Ok(StoredGeneration {
+        about,
+        unique_id,
+        awaited_from,
+        reading: row.next()?,
+        digest: row.next()?,
+        bytes: row.next()?,
+    })
 }
 
-pub fn of_session(tx: &mut Tx, session: SessionRef) -> Result<Vec<Stored>> {
+pub fn of_session(tx: &mut Tx, session: SessionRef) -> Result<Vec<StoredGeneration>> {
     tx.all(&format!("{SELECT} WHERE session_id = ?1 ORDER BY number"), &[&session], read)
 }
 
-pub fn awaited_from(tx: &mut Tx, device: DeviceId) -> Result<Vec<Stored>> {
+pub fn awaited_from(tx: &mut Tx, device: DeviceId) -> Result<Vec<StoredGeneration>> {
     tx.all(&format!("{SELECT} WHERE awaited_from = ?1 ORDER BY session_id, number"), &[&device], read)
 }
 
-pub fn save(tx: &mut Tx, Stored { about, mark, awaited_from, reading, digest, bytes }: &Stored) -> Result<()> {
+pub fn save(
+    tx: &mut Tx,
+    StoredGeneration { about, unique_id, awaited_from, reading, digest, bytes }: &StoredGeneration,
+) -> Result<()> {
     let sql = "INSERT INTO generations (session_id, number, mark, awaited_from, reading, digest, bytes, about)
                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (session_id, number)
                DO UPDATE SET (awaited_from, reading, digest, bytes, about) = (?4, ?5, ?6, ?7, ?8)";
-    tx.execute(sql, &[&about.session, &about.number, mark, awaited_from, reading, digest, bytes, &json(about)?])?;
+    tx.execute(sql, &[&about.session, &about.number, unique_id, awaited_from, reading, digest, bytes, &json(about)?])?;
     Ok(())
 }
 

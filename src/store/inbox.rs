@@ -38,12 +38,12 @@ pub struct NewDelivery<'a> {
     pub addressed: Addressed,
     pub is_question: bool,
     pub held_until: Time,
-    pub notice: Option<Word<'a>>,
+    pub notice: Option<NewNotice<'a>>,
 }
 
 /// What aboard itself has to say.
 #[derive(Clone, Copy)]
-pub struct Word<'a> {
+pub struct NewNotice<'a> {
     pub text: &'a str,
     pub task: Option<TaskRef>,
     /// It wakes nobody, whatever the mode.
@@ -142,7 +142,7 @@ pub fn of_event(tx: &mut Tx, board: BoardId, seq: Seq) -> Result<Vec<Delivery>> 
 
 /// Which of a member's unread deliveries of one weight to list, when there are more than the limit.
 #[derive(Clone, Copy)]
-pub enum Pick {
+pub enum UnreadOrder {
     Oldest,
     Newest,
     /// The oldest of those that the member's settings do not keep from waking it.
@@ -154,7 +154,7 @@ pub fn unread(
     tx: &mut Tx,
     member: &Member,
     weight: Weight,
-    pick: Pick,
+    pick: UnreadOrder,
     limit: u32,
     now: Time,
 ) -> Result<Vec<Delivery>> {
@@ -163,13 +163,13 @@ pub fn unread(
          AND d.held_until <= ?3 AND d.lease_until <= ?3"
     );
     let rest = match pick {
-        Pick::Oldest => "ORDER BY d.seq",
-        Pick::Newest => "ORDER BY d.seq DESC",
-        Pick::OldestAllowedToWake if member.others == Others::Hold => {
+        UnreadOrder::Oldest => "ORDER BY d.seq",
+        UnreadOrder::Newest => "ORDER BY d.seq DESC",
+        UnreadOrder::OldestAllowedToWake if member.others == Others::Hold => {
             "AND d.quiet = 0 AND (s.id IS NULL OR s.kind = 'person'
                  OR s.person_id = (SELECT person_id FROM members WHERE id = ?1)) ORDER BY d.seq"
         }
-        Pick::OldestAllowedToWake => "AND d.quiet = 0 ORDER BY d.seq",
+        UnreadOrder::OldestAllowedToWake => "AND d.quiet = 0 ORDER BY d.seq",
     };
     tx.all(&format!("{select} {rest} LIMIT ?4"), &[&member.id, &weight, &now, &limit], read)
 }

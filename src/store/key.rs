@@ -3,9 +3,8 @@
 use super::person::{self, Person};
 use super::{Change, PersonId, Tx};
 use crate::api::{Key, MemberId, Result};
+pub use crate::model::id::CredentialId;
 use crate::model::{Name, Time};
-
-pub type CredentialId = i64;
 
 #[derive(Clone)]
 pub struct Credential {

@@ -6,7 +6,7 @@ use crate::model::task::TaskRef;
 use crate::model::{Name, Seq, Time, search};
 
 #[derive(Clone)]
-pub struct Stored {
+pub struct StoredMessage {
     pub seq: Seq,
     pub at: Time,
     pub sender: MemberId,
@@ -17,7 +17,7 @@ pub struct Stored {
     pub replies: i64,
 }
 
-impl Stored {
+impl StoredMessage {
     /// No message is posted empty.
     pub fn is_retracted(&self) -> bool {
         self.post.body.is_empty()
@@ -26,13 +26,13 @@ impl Stored {
 
 /// The messages that one reader may see. Every query for messages takes one.
 #[derive(Clone, Copy)]
-pub struct Sight {
+pub struct Visibility {
     pub board: BoardId,
     /// Only what this member sent, or was sent, or what went to all.
     pub only_for: Option<MemberId>,
 }
 
-impl Sight {
+impl Visibility {
     /// A condition on `m`, with the reader in `?2`.
     fn condition(self) -> &'static str {
         match self.only_for {
@@ -46,7 +46,7 @@ impl Sight {
 
     /// No member has the id 0.
     fn reader(self) -> MemberId {
-        self.only_for.unwrap_or_default()
+        self.only_for.unwrap_or(MemberId::NOBODY)
     }
 }
 
@@ -69,8 +69,8 @@ const COLUMNS: &str =
                        m.reply_to, m.urgent, m.expects_reply, m.task, m.options, m.choice, m.thread, m.replies";
 const AUTHOR: &str = "JOIN members s ON s.id = m.sender_id JOIN people p ON p.id = s.person_id";
 
-fn read(row: &mut Row) -> Result<Stored> {
-    Ok(Stored {
+fn read(row: &mut Row) -> Result<StoredMessage> {
+    Ok(StoredMessage {
         seq: row.next()?,
         at: row.next()?,
         sender: row.next()?,
@@ -102,8 +102,8 @@ pub(super) fn board_terms(board: BoardId, terms: &[String]) -> String {
     terms.iter().map(|term| format!("{board}x{term}")).collect::<Vec<_>>().join(" ")
 }
 
-pub fn insert(tx: &mut Tx, board: BoardId, message: &Stored) -> Result<()> {
-    let Stored { seq, at, sender, post, thread, .. } = message;
+pub fn insert(tx: &mut Tx, board: BoardId, message: &StoredMessage) -> Result<()> {
+    let StoredMessage { seq, at, sender, post, thread, .. } = message;
     let targets = post.to.iter().map(Target::to_string).collect::<Vec<_>>().join(" ");
     let sql =
         "INSERT INTO messages (board_id, seq, at, sender_id, reply_to, thread, urgent, expects_reply, to_all, bytes,
@@ -123,15 +123,16 @@ pub fn insert(tx: &mut Tx, board: BoardId, message: &Stored) -> Result<()> {
     Ok(())
 }
 
-pub fn find(tx: &mut Tx, sight: Sight, seq: Seq) -> Result<Option<Stored>> {
+pub fn find(tx: &mut Tx, sight: Visibility, seq: Seq) -> Result<Option<StoredMessage>> {
     let visible = sight.condition();
     let sql = format!("SELECT {COLUMNS} FROM messages m {AUTHOR} WHERE m.board_id = ?1 AND m.seq = ?3 AND {visible}");
     tx.first(&sql, &[&sight.board, &sight.reader(), &seq], read)
 }
 
 /// Oldest first, whichever end they were taken from.
-pub fn page(tx: &mut Tx, sight: Sight, range: &Range) -> Result<Vec<Stored>> {
-    let is_narrow = range.addressed_to.or(range.from).or(range.in_thread).is_some()
+pub fn page(tx: &mut Tx, sight: Visibility, range: &Range) -> Result<Vec<StoredMessage>> {
+    let is_narrow = range.addressed_to.or(range.from).is_some()
+        || range.in_thread.is_some()
         || range.of_task.is_some()
         || range.with_replies;
     let mut messages = Vec::new();
@@ -150,8 +151,10 @@ pub fn page(tx: &mut Tx, sight: Sight, range: &Range) -> Result<Vec<Stored>> {
     Ok(messages)
 }
 
-fn part_of_page(tx: &mut Tx, sight: Sight, range: &Range, also: &str) -> Result<Vec<Stored>> {
+fn part_of_page(tx: &mut Tx, sight: Visibility, range: &Range, also: &str) -> Result<Vec<StoredMessage>> {
     let (reader, visible) = (sight.reader(), sight.condition());
+    let addressed_to = range.addressed_to.map(|member| member.0);
+    let from = range.from.map(|member| member.0);
     let task = range.of_task.map(|task| i64::from(task.0));
     let mut params: Vec<&dyn Param> = vec![&sight.board, &reader, &range.after, &range.before, &range.limit];
     // The table that the rows are ordered by leads the join, so that its index bounds the work. CROSS JOIN
@@ -164,8 +167,8 @@ fn part_of_page(tx: &mut Tx, sight: Sight, range: &Range, also: &str) -> Result<
         "SELECT {COLUMNS} FROM {source} {AUTHOR} WHERE m.board_id = ?1 AND {seq} > ?3 AND {seq} < ?4 AND {visible} {also}"
     );
     let filters = [
-        (&range.addressed_to, "m.seq = d.seq + 0 AND d.addressed > 0 AND d.member_id"),
-        (&range.from, "m.sender_id"),
+        (&addressed_to, "m.seq = d.seq + 0 AND d.addressed > 0 AND d.member_id"),
+        (&from, "m.sender_id"),
         (&range.in_thread, "m.thread"),
         (&task, "m.task"),
     ];
@@ -188,12 +191,12 @@ fn part_of_page(tx: &mut Tx, sight: Sight, range: &Range, also: &str) -> Result<
 /// Newest first.
 pub fn search(
     tx: &mut Tx,
-    sight: Sight,
+    sight: Visibility,
     terms: &[String],
     from: Option<MemberId>,
     before: Option<Seq>,
     limit: u32,
-) -> Result<Vec<Stored>> {
+) -> Result<Vec<StoredMessage>> {
     let before = before.unwrap_or(Seq::MAX);
     let ((id, matches), visible) = (tx.driver.search_syntax(), sight.condition());
     let sql = format!(
@@ -204,14 +207,14 @@ pub fn search(
 }
 
 /// How many messages follow the one that starts a thread.
-pub fn count_replies(tx: &mut Tx, sight: Sight, thread: Seq) -> Result<i64> {
+pub fn count_replies(tx: &mut Tx, sight: Visibility, thread: Seq) -> Result<i64> {
     let sql =
         format!("SELECT COUNT(*) FROM messages m WHERE m.board_id = ?1 AND m.thread = ?3 AND {}", sight.condition());
     tx.one(&sql, &[&sight.board, &sight.reader(), &thread], |row| row.next())
 }
 
 /// Those who have replied to a message, earliest first.
-pub fn repliers(tx: &mut Tx, sight: Sight, seq: Seq) -> Result<Vec<MemberId>> {
+pub fn repliers(tx: &mut Tx, sight: Visibility, seq: Seq) -> Result<Vec<MemberId>> {
     let sql = format!(
         "SELECT m.sender_id FROM messages m WHERE m.board_id = ?1 AND m.reply_to = ?3 AND {} ORDER BY m.seq LIMIT 200",
         sight.condition()
@@ -219,7 +222,7 @@ pub fn repliers(tx: &mut Tx, sight: Sight, seq: Seq) -> Result<Vec<MemberId>> {
     tx.all(&sql, &[&sight.board, &sight.reader(), &seq], |row| row.next())
 }
 
-pub fn choice(tx: &mut Tx, sight: Sight, question: Seq) -> Result<Option<Choice>> {
+pub fn choice(tx: &mut Tx, sight: Visibility, question: Seq) -> Result<Option<Choice>> {
     let sql = format!(
         "SELECT m.choice, s.name, m.seq FROM messages m JOIN members s ON s.id = m.sender_id
          WHERE m.board_id = ?1 AND m.reply_to = ?3 AND m.choice IS NOT NULL AND {} ORDER BY m.seq DESC LIMIT 1",
@@ -231,7 +234,7 @@ pub fn choice(tx: &mut Tx, sight: Sight, question: Seq) -> Result<Option<Choice>
 }
 
 /// A task's newest questions that nobody else has replied to, oldest first.
-pub fn open_questions(tx: &mut Tx, sight: Sight, task: TaskRef, limit: u32) -> Result<Vec<Seq>> {
+pub fn open_questions(tx: &mut Tx, sight: Visibility, task: TaskRef, limit: u32) -> Result<Vec<Seq>> {
     let sql = format!(
         "SELECT m.seq FROM messages m WHERE m.board_id = ?1 AND m.task = ?3 AND m.expects_reply = 1 AND m.bytes > 0
          AND {} AND NOT EXISTS (

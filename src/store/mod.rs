@@ -13,13 +13,13 @@ pub mod grant;
 pub mod handoff;
 pub mod history;
 pub mod inbox;
-pub mod invite;
+pub mod join_code;
 pub mod key;
-pub mod link;
 pub mod lock;
 pub mod message;
 mod migrate;
 pub mod person;
+pub mod person_invite;
 mod postgres;
 pub mod record;
 pub mod replay;
@@ -44,10 +44,8 @@ pub use sqlite_files::Recovery;
 
 pub use self::postgres::Address;
 use crate::api::{Code, Error, MemberId, Result};
+pub use crate::model::id::{BoardId, PersonId};
 use crate::model::{Seq, Time};
-
-pub type BoardId = i64;
-pub type PersonId = i64;
 
 /// What a commit changed, for those who follow the stream. It says only where to look.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -77,14 +75,14 @@ pub enum Change {
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum News {
+pub enum FeedEvent {
     /// Each board's commits are heard of in order, whichever replica made them.
     Committed(Vec<Change>),
     /// Anything may have changed unheard.
     Missed,
 }
 
-type Hear = Box<dyn Fn(News) + Send>;
+type Hear = Box<dyn Fn(FeedEvent) + Send>;
 
 const QUEUE: usize = 4096;
 
@@ -143,7 +141,7 @@ enum Engine {
 
 impl Store {
     /// Opens or makes a database and brings it up to date.
-    pub fn open(location: &Location, hear: impl Fn(News) + Send + 'static) -> Result<Store> {
+    pub fn open(location: &Location, hear: impl Fn(FeedEvent) + Send + 'static) -> Result<Store> {
         Ok(Store(match location {
             Location::Sqlite(path) => Engine::Sqlite(sqlite::Sqlite::open(path, Box::new(hear))?),
             Location::Postgres(address) => Engine::Postgres(postgres::Postgres::open(address, Box::new(hear))?),

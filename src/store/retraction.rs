@@ -1,12 +1,12 @@
 //! Everything that holds a message's body, or would still deliver it.
 
-use super::message::{Stored, board_terms};
+use super::message::{StoredMessage, board_terms};
 use super::{BoardId, Tx};
 use crate::api::{MemberId, Result};
 use crate::model::{Seq, search};
 
 /// The salt goes with the payload, or a short body could be guessed from the digest.
-pub fn erase(tx: &mut Tx, board: BoardId, Stored { seq, post, .. }: &Stored) -> Result<()> {
+pub fn erase(tx: &mut Tx, board: BoardId, StoredMessage { seq, post, .. }: &StoredMessage) -> Result<()> {
     tx.execute("UPDATE events SET payload = NULL, salt = NULL WHERE board_id = ?1 AND seq = ?2", &[&board, seq])?;
     let sql = "UPDATE messages SET body = '', options = '[]', choice = NULL, bytes = 0
                WHERE board_id = ?1 AND seq = ?2 RETURNING id";

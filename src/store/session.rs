@@ -34,7 +34,7 @@ pub struct Session {
 }
 
 /// Whose sessions to list.
-pub enum Source {
+pub enum SessionSource {
     Person(PersonId),
     /// Those assigned to its tasks.
     Board(BoardId),
@@ -111,15 +111,15 @@ pub fn mark_gone(tx: &mut Tx, device: DeviceId, listing: &str, now: Time) -> Res
 /// The most recently active first, from just past `after`.
 pub fn page(
     tx: &mut Tx,
-    source: &Source,
+    source: &SessionSource,
     filter: &SessionFilter,
     after: (Time, SessionRef),
     limit: u32,
 ) -> Result<Vec<Session>> {
     let (whose, id) = match *source {
-        Source::Person(person) => ("person_id = ?1", person),
-        Source::Board(board) => ("id IN (SELECT session_id FROM task_sessions WHERE board_id = ?1)", board),
-        Source::One(session) => ("id = ?1", session.0.into()),
+        SessionSource::Person(person) => ("person_id = ?1", person.0),
+        SessionSource::Board(board) => ("id IN (SELECT session_id FROM task_sessions WHERE board_id = ?1)", board.0),
+        SessionSource::One(session) => ("id = ?1", session.0.into()),
     };
     let sql = format!(
         "{} WHERE {whose} AND (active_at, id) < (?2, ?3) AND gone <= ?4 AND (harness = ?5 OR ?5 IS NULL)

@@ -16,7 +16,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, params_from_iter};
 use super::sql::{Columns, Driver, Params, Value};
 use super::sqlite_files::{DatabaseFiles, Recovery};
 use super::wipe::Wipe;
-use super::{Change, Hear, Job, News, QUEUE, Tx, enqueue, migrate, transfer};
+use super::{Change, FeedEvent, Hear, Job, QUEUE, Tx, enqueue, migrate, transfer};
 use crate::api::{Code, Error, Result};
 use crate::model::Time;
 
@@ -229,7 +229,7 @@ fn write_batches(database: &Database, queue: &Receiver<Box<dyn Job>>, hear: &Hea
         if let Ok(now) = super::epoch(&mut Tx::new(&mut *connection))
             && std::mem::replace(&mut epoch, now) != epoch
         {
-            hear(News::Missed);
+            hear(FeedEvent::Missed);
         }
         let first = match first {
             Ok(first) => first,
@@ -239,7 +239,8 @@ fn write_batches(database: &Database, queue: &Receiver<Box<dyn Job>>, hear: &Hea
         let mut batch: Vec<_> = std::iter::once(first).chain(queue.try_iter().take(BATCH - 1)).collect();
         let committed = files.check_in_place().and_then(|()| commit(&mut connection, &mut batch, &mut wipe));
         // Once more, since a file may have gone during the commit. The client sends the write again with the same key.
-        let outcome = committed.map(|changes| hear(News::Committed(changes))).and_then(|()| files.check_in_place());
+        let outcome =
+            committed.map(|changes| hear(FeedEvent::Committed(changes))).and_then(|()| files.check_in_place());
         if let Err(error) = &outcome {
             tracing::error!("a commit failed: {error}");
             let _ = run(&mut connection, "ROLLBACK");

@@ -35,17 +35,18 @@ pub struct Task {
     pub assignees: Vec<MemberId>,
     /// All who have ever owned it.
     pub workers: Vec<MemberId>,
-    pub links: Vec<Link>,
+    pub links: Vec<EvidenceLink>,
     pub sessions: Vec<SessionRef>,
     /// The people whose rules may hand it to a device, each with their handle.
     pub approvals: Vec<(PersonId, Name)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Link {
+pub struct EvidenceLink {
     pub evidence: Evidence,
     /// The end that the owner was last told of.
-    pub told: Option<Pipeline>,
+    #[serde(rename = "told")]
+    pub last_reported: Option<Pipeline>,
 }
 
 impl Task {
@@ -54,7 +55,7 @@ impl Task {
     }
 
     /// Its owner, and its assignees.
-    pub fn hands(&self) -> Vec<MemberId> {
+    pub fn owner_and_assignees(&self) -> Vec<MemberId> {
         let others = self.assignees.iter().copied().filter(|id| Some(*id) != self.owner);
         self.owner.into_iter().chain(others).collect()
     }
@@ -203,9 +204,9 @@ pub fn save(tx: &mut Tx, task: &Task, before: Option<&Task>) -> Result<()> {
         }
     }
     let has_ended = before.is_some_and(|before| before.state != task.state) && !live;
-    if has_ended || before.is_none_or(|before| before.hands() != task.hands()) {
+    if has_ended || before.is_none_or(|before| before.owner_and_assignees() != task.owner_and_assignees()) {
         tx.execute("DELETE FROM task_hands WHERE board_id = ?1 AND number = ?2", &[board, number])?;
-        for member in task.hands() {
+        for member in task.owner_and_assignees() {
             let sql = "INSERT INTO task_hands (board_id, number, member_id, live) VALUES (?1, ?2, ?3, ?4)";
             tx.execute(sql, &[board, number, &member, &live])?;
         }
@@ -223,7 +224,7 @@ pub fn save(tx: &mut Tx, task: &Task, before: Option<&Task>) -> Result<()> {
 }
 
 /// Notes a word about a task, if it came from its owner.
-pub fn hear(tx: &mut Tx, board: BoardId, number: TaskRef, from: MemberId, now: Time) -> Result<()> {
+pub fn note_heard_from(tx: &mut Tx, board: BoardId, number: TaskRef, from: MemberId, now: Time) -> Result<()> {
     let sql = "UPDATE tasks SET heard_at = ?4 WHERE board_id = ?1 AND number = ?2 AND owner_id = ?3";
     tx.execute(sql, &[&board, &number, &from, &now]).map(drop)
 }

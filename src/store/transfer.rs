@@ -6,7 +6,7 @@ use std::path::Path;
 use rusqlite::Connection;
 
 use super::sql::{Driver, Param, Value};
-pub use super::verify::{Fault, Verdict};
+pub use super::verify::{ChainReport, Fault};
 use super::{Location, Tx, message, postgres, sqlite, verify};
 use crate::api::{Code, Error, Result};
 use crate::model::search;
@@ -41,7 +41,7 @@ impl Target for Connection {
 }
 
 /// Writes one moment of a database into a new file, and checks what it wrote.
-pub fn backup(from: &Location, file: &Path) -> Result<Verdict> {
+pub fn backup(from: &Location, file: &Path) -> Result<ChainReport> {
     let mut copy = match from {
         Location::Sqlite(path) => {
             sqlite::snapshot(path, file)?;
@@ -65,7 +65,7 @@ pub fn backup(from: &Location, file: &Path) -> Result<Verdict> {
 /// Makes a database hold what a SQLite file does, under a new epoch. All of it happens, or nothing.
 ///
 /// The file is left as it is: one of an older format is brought up to date in `scratch`, a path that is free.
-pub fn restore(file: &Path, scratch: &Path, to: &Location, may_replace: bool, epoch: &str) -> Result<Verdict> {
+pub fn restore(file: &Path, scratch: &Path, to: &Location, may_replace: bool, epoch: &str) -> Result<ChainReport> {
     sqlite::snapshot(file, scratch)?;
     let mut source = sqlite::open_current(scratch)?;
     let tables = tables(&mut source)?;
@@ -91,7 +91,7 @@ pub fn restore(file: &Path, scratch: &Path, to: &Location, may_replace: bool, ep
     target.commit(&tables).map(|()| verdict)
 }
 
-fn intact(database: &mut dyn Driver) -> Result<Verdict> {
+fn intact(database: &mut dyn Driver) -> Result<ChainReport> {
     let verdict = verify::chains(&mut Tx::new(database))?;
     let Some(Fault { board, seq }) = verdict.broken.first() else { return Ok(verdict) };
     let message = format!("The record of {board} is broken at #{seq}. Nothing was changed.");
@@ -144,7 +144,7 @@ fn replace_all(tables: &[Table], from: &mut dyn Driver, to: &mut dyn Target) -> 
         row.get(2)?,
     ) {
         (Value::Int(id), Value::Int(board), Value::Text(body)) if !body.is_empty() => {
-            to.index(id, &message::board_terms(board, &search::terms(body)))
+            to.index(id, &message::board_terms(super::BoardId(board), &search::terms(body)))
         }
         _ => Ok(()),
     })

@@ -13,7 +13,7 @@ use crate::model::{Name, Seq};
 const PAGE: u32 = 500;
 
 #[derive(Debug, Default, PartialEq, Serialize)]
-pub struct Verdict {
+pub struct ChainReport {
     pub boards: usize,
     pub events: usize,
     /// The first fault of each board that has one.
@@ -26,8 +26,8 @@ pub struct Fault {
     pub seq: Seq,
 }
 
-pub fn chains(tx: &mut Tx) -> Result<Verdict> {
-    let mut verdict = Verdict::default();
+pub fn chains(tx: &mut Tx) -> Result<ChainReport> {
+    let mut verdict = ChainReport::default();
     for id in tx.all("SELECT id FROM boards ORDER BY id", &[], |row| row.next::<BoardId>())? {
         let board = board::by_id(tx, id, Lock::None)?;
         let (mut seq, mut hash) = (0, GENESIS.to_owned());

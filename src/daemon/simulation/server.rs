@@ -19,7 +19,7 @@ use crate::model::{Name, Seq, Time};
 use crate::service::stream::{Listener, Listeners};
 use crate::service::{self, Call, Settings};
 use crate::store::board::Lock;
-use crate::store::inbox::Pick;
+use crate::store::inbox::UnreadOrder;
 use crate::store::{self, Tx};
 
 const OWNERS_KEY: &str = "the owner's key";
@@ -193,7 +193,9 @@ impl<'a, 'tx> Server<'a, 'tx> {
         let mut unread = store::inbox::leased(self.tx, me.id, EVERYTHING, self.now).unwrap();
         for weight in [Weight::Person, Weight::Concerns, Weight::Ambient] {
             if me.mode.wakes_for(weight) {
-                unread.extend(store::inbox::unread(self.tx, &me, weight, Pick::Oldest, EVERYTHING, self.now).unwrap());
+                unread.extend(
+                    store::inbox::unread(self.tx, &me, weight, UnreadOrder::Oldest, EVERYTHING, self.now).unwrap(),
+                );
             }
         }
         unread.retain(|delivery| {

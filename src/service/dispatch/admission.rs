@@ -17,7 +17,7 @@ use crate::service::task::revision::{Revision, check_words};
 use crate::service::{Call, agent, device, grant, handoff, session, task};
 use crate::store::board::Lock;
 use crate::store::device::Device as StoredDevice;
-use crate::store::dispatch::{self, Course, Dispatch as Stored, Request, Which};
+use crate::store::dispatch::{self, Dispatch as Stored, DispatchRequest, DispatchStatus, Which};
 use crate::store::session::Session as StoredSession;
 use crate::store::{self, Tx};
 
@@ -79,8 +79,8 @@ pub fn admit(tx: &mut Tx, call: &Call, board: &Name, mut new: NewDispatch, by_ru
         task: new.task.or(parent.and_then(|parent| parent.task)),
         expires_at: call.now + Duration::from_secs(seconds.into()),
         session: target.session.as_ref().map(|it| it.id),
-        request: Request {
-            mark: call.random(format_args!("dispatch {} {}", access.board.id, access.board.head))[..32].to_owned(),
+        request: DispatchRequest {
+            unique_id: call.random(format_args!("dispatch {} {}", access.board.id, access.board.head))[..32].to_owned(),
             fingerprint,
             by: access.me.name.clone(),
             by_rule,
@@ -90,7 +90,7 @@ pub fn admit(tx: &mut Tx, call: &Call, board: &Name, mut new: NewDispatch, by_ru
             native_id: target.session.map(|it| it.native_id),
             brief: DispatchBrief { prompt: new.prompt, from, task: new.task, handoff: is_handed_off },
         },
-        course: Course {
+        status: DispatchStatus {
             progress: DispatchProgress::new(String::new(), 0, DispatchState::Accepted),
             state_at: call.now,
             receipts: DispatchReceipts { accepted: Some(accepted), ..DispatchReceipts::default() },
@@ -217,7 +217,7 @@ fn live_on_board(tx: &mut Tx, call: &Call, access: &BoardAccess, replaced: Optio
         let agent = it.request.agent.as_ref().map(|(id, _)| *id);
         let task = it.task.map(|number| task::find(tx, access, number)).transpose()?;
         let is_on_task = |(task, agent): (store::task::Task, _)| {
-            matches!(task.state, Open | Active) && task.hands().contains(&agent)
+            matches!(task.state, Open | Active) && task.owner_and_assignees().contains(&agent)
         };
         let is_live = !it.state().is_settled() || task.zip(agent).is_some_and(is_on_task);
         if is_live && !super::has_lapsed(&it, call.now) && (agent.is_none() || agent != replaced) {

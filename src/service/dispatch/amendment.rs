@@ -41,7 +41,7 @@ impl<'a> Amendment<'a> {
     }
 
     pub fn end(&mut self, state: DispatchState, why: &str) {
-        self.dispatch.course.progress.end(state, Some(why.to_owned()));
+        self.dispatch.status.progress.end(state, Some(why.to_owned()));
     }
 
     /// True if it has expired.
@@ -68,12 +68,12 @@ impl<'a> Amendment<'a> {
     }
 
     pub fn commit(mut self, tx: &mut Tx) -> Result<Dispatch> {
-        let course = &mut self.dispatch.course;
-        if course.progress.state != self.before.state() {
-            course.state_at = self.call.now;
+        let status = &mut self.dispatch.status;
+        if status.progress.state != self.before.state() {
+            status.state_at = self.call.now;
         }
-        let asked = course.progress.permission.as_ref().map(|prompt| prompt.number);
-        course.answer.take_if(|answer| Some(answer.number) != asked);
+        let asked = status.progress.permission.as_ref().map(|prompt| prompt.number);
+        status.answer.take_if(|answer| Some(answer.number) != asked);
         for (what, is_outcome) in self.news() {
             let seq = self.record(tx, what)?;
             if is_outcome {
@@ -83,7 +83,7 @@ impl<'a> Amendment<'a> {
         dispatch::save(tx, &self.dispatch, self.call.now)?;
         tx.announce(self.device.change());
         let (dispatch, before) = (self.dispatch.clone(), &self.before);
-        let has_ended = before.course.progress.is_open() && !dispatch.course.progress.is_open();
+        let has_ended = before.status.progress.is_open() && !dispatch.status.progress.is_open();
         match dispatch.session {
             Some(_) if before.session.is_none() => self.assign_session(tx)?,
             None if has_ended => self.release(tx)?,
@@ -94,7 +94,7 @@ impl<'a> Amendment<'a> {
 
     /// What the record is to be told, in order, and whether each is an outcome.
     fn news(&self) -> Vec<(&'static str, bool)> {
-        let (now, before) = (&self.dispatch.course, &self.before.course);
+        let (now, before) = (&self.dispatch.status, &self.before.status);
         let (state, has_moved) = (now.progress.state, now.progress.state != before.progress.state);
         let is_bad = state != DispatchState::Replied && (state.is_settled() || state == DispatchState::Uncertain);
         let answered = now.progress.answered.filter(|it| Some(*it) != before.progress.answered);

@@ -31,14 +31,14 @@ fn has_lapsed(dispatch: &Dispatch, now: Time) -> bool {
 
 pub(super) fn view(tx: &mut Tx, now: Time, it: Dispatch) -> Result<api::Dispatch> {
     let (device, has_lapsed) = (device::by_id(tx, it.device, Lock::None)?, has_lapsed(&it, now));
-    let (request, course, progress) = (it.request, &it.course, it.course.progress.clone());
+    let (request, status, progress) = (it.request, &it.status, it.status.progress.clone());
     Ok(api::Dispatch {
         id: it.id,
         board: board::by_id(tx, it.board, Lock::None)?.name,
         fresh: device.is_fresh(now),
         device: device.name,
         harness: request.harness,
-        pending: progress.is_open() && (course.cancel || course.looks > progress.looks),
+        pending: progress.is_open() && (status.cancel || status.looks > progress.looks),
         project: progress.project.unwrap_or(request.project),
         by: request.by,
         by_rule: request.by_rule,
@@ -46,7 +46,7 @@ pub(super) fn view(tx: &mut Tx, now: Time, it: Dispatch) -> Result<api::Dispatch
         task: it.task,
         prompt: request.brief.prompt,
         state: if has_lapsed { DispatchState::Expired } else { progress.state },
-        state_at: if has_lapsed { it.expires_at } else { course.state_at },
+        state_at: if has_lapsed { it.expires_at } else { status.state_at },
         expires_at: it.expires_at,
         session: it.session,
         native_id: progress.native_id.or(request.native_id),
@@ -54,10 +54,10 @@ pub(super) fn view(tx: &mut Tx, now: Time, it: Dispatch) -> Result<api::Dispatch
         reply: progress.reply,
         problem: progress.problem,
         permission: progress.permission,
-        answer: course.answer.map(|answer| answer.allow),
+        answer: status.answer.map(|answer| answer.allow),
         seated: progress.seated,
         cost_micros: progress.cost_micros,
-        receipts: it.course.receipts,
+        receipts: it.status.receipts,
     })
 }
 

@@ -27,13 +27,13 @@ pub fn work(tx: &mut Tx, call: &Call) -> Result<DeviceWork> {
     Ok(DeviceWork { version: sha256(serde_json::to_vec(&work).map_err(Error::internal)?), ..work })
 }
 
-fn order(tx: &mut Tx, Dispatch { id, board, task, request, course, .. }: Dispatch) -> Result<DispatchOrder> {
+fn order(tx: &mut Tx, Dispatch { id, board, task, request, status, .. }: Dispatch) -> Result<DispatchOrder> {
     let task = task.map(|number| store::task::outline(tx, board, number)).transpose()?.flatten();
     let agent = request.agent.as_ref().map(|(id, _)| store::agent::by_id(tx, *id)).transpose()?;
-    let progress = course.progress;
+    let progress = status.progress;
     Ok(DispatchOrder {
         id,
-        unique_id: request.mark,
+        unique_id: request.unique_id,
         board: board::by_id(tx, board, Lock::None)?.name,
         retire: task.is_some_and(|(state, _)| state.is_finished()) || agent.as_ref().is_some_and(|it| it.removed),
         agent: agent.map(|agent| agent.name),
@@ -44,11 +44,11 @@ fn order(tx: &mut Tx, Dispatch { id, board, task, request, course, .. }: Dispatc
         state: progress.state,
         step: progress.step,
         open: progress.is_open(),
-        reconcile: course.looks > progress.looks,
+        reconcile: status.looks > progress.looks,
         claim: (progress.step > 0).then_some(progress.claim),
-        cancel: course.cancel,
-        looks: course.looks,
-        answer: course.answer,
+        cancel: status.cancel,
+        looks: status.looks,
+        answer: status.answer,
     })
 }
 
@@ -63,10 +63,10 @@ pub fn report(
     let device = device::calling(tx, call, Lock::None)?;
     check(&progress)?;
     let mut it = Amendment::begin(tx, call, id)?;
-    if it.device.id != device.id || it.dispatch.request.mark != mark {
+    if it.device.id != device.id || it.dispatch.request.unique_id != mark {
         return Err(Error::new(Code::DispatchNotFound, format!("{id} is not this device's."), "aboard dispatch list"));
     }
-    let known = &it.dispatch.course.progress;
+    let known = &it.dispatch.status.progress;
     let is_news = known.is_open() && progress.step > known.step && (known.step == 0 || progress.claim == known.claim);
     if !it.expire_if_lapsed() {
         if !is_news {
@@ -95,8 +95,8 @@ fn check(it: &DispatchProgress) -> Result<()> {
 }
 
 fn take(tx: &mut Tx, call: &Call, it: &mut Amendment, progress: DispatchProgress) -> Result<()> {
-    let Dispatch { request, course, session, .. } = &mut it.dispatch;
-    let receipts = &mut course.receipts;
+    let Dispatch { request, status, session, .. } = &mut it.dispatch;
+    let receipts = &mut status.receipts;
     for (receipt, evidence) in [(&mut receipts.created, &progress.created), (&mut receipts.replied, &progress.replied)]
     {
         if let Some(evidence) = evidence {
@@ -109,6 +109,6 @@ fn take(tx: &mut Tx, call: &Call, it: &mut Amendment, progress: DispatchProgress
         store::session::save(tx, &made)?;
         *session = Some(made.id);
     }
-    course.progress = progress;
+    status.progress = progress;
     Ok(())
 }

@@ -9,7 +9,7 @@ use crate::model::task::{MAX_TEXT, TaskRef, TaskState};
 use crate::model::wake::Weight;
 use crate::model::{Name, Seq};
 use crate::service::access::{self, BoardAccess};
-use crate::service::inbox::{self, Word};
+use crate::service::inbox::{self, NewNotice};
 use crate::service::{Call, brake, grant, record, secret};
 use crate::store::board::Lock;
 use crate::store::task::{self, Task};
@@ -67,7 +67,7 @@ impl Notices {
                 text += &format!(" And {} more tasks like these.", lines.len() - NAMED);
             }
             let is_quiet = actor.is_some_and(|actor| member.holds_back(actor.kind, actor.person));
-            inbox::tell(tx, &member, seq, weight, Word { text: &text, task: Some(first.task), is_quiet })?;
+            inbox::tell(tx, &member, seq, weight, NewNotice { text: &text, task: Some(first.task), is_quiet })?;
         }
         Ok(())
     }
@@ -163,8 +163,12 @@ impl<'a> Revision<'a> {
     /// For notes and links. Having made a task gives no way back in to one who has since owned and lost it.
     pub fn require_part_in_it(&self, tx: &mut Tx) -> Result<()> {
         let (task, me) = (&self.task, self.access.me.id);
-        let is_bystander = !task.workers.contains(&me) && (task.creator == me || task.hands().is_empty());
-        if task.hands().contains(&me) || is_bystander || self.has(tx, Scope::Assign)? || self.has(tx, Scope::Accept)? {
+        let is_bystander = !task.workers.contains(&me) && (task.creator == me || task.owner_and_assignees().is_empty());
+        if task.owner_and_assignees().contains(&me)
+            || is_bystander
+            || self.has(tx, Scope::Assign)?
+            || self.has(tx, Scope::Accept)?
+        {
             return Ok(());
         }
         Err(self.not_yours(tx)?)
@@ -234,8 +238,8 @@ impl<'a> Revision<'a> {
         }
         task::save(tx, &self.task, self.before.as_ref())?;
 
-        let (board, mut hands) = (&self.access.board, self.task.hands());
-        hands.extend(self.before.iter().flat_map(Task::hands));
+        let (board, mut hands) = (&self.access.board, self.task.owner_and_assignees());
+        hands.extend(self.before.iter().flat_map(Task::owner_and_assignees));
         if self.before.as_ref().is_some_and(|before| before.state != state) {
             needs::follow(tx, board, &self.task, &mut self.notices, now)?;
             if self.task.rounds < board.brake.burst {
@@ -246,7 +250,7 @@ impl<'a> Revision<'a> {
         for member in hands {
             tx.announce(Change::Seat { board: board.id, member });
         }
-        device::nudge(tx, board.id)?;
+        device::announce_work(tx, board.id)?;
         let actor = is_deliberate.then_some(&self.access.me);
         std::mem::take(&mut self.notices).send(tx, actor, seq)?;
         self.unchanged(tx)

@@ -96,7 +96,7 @@ fn assign(tx: &mut Tx, it: &mut Revision, names: &[Name]) -> Result<()> {
 pub(super) fn set_assignees(tx: &mut Tx, it: &mut Revision, names: &[Name]) -> Result<()> {
     let assignees = names.iter().map(|name| Ok(it.access.member(tx, name)?.id)).collect::<Result<Vec<_>>>()?;
     let (number, by) = (it.task.number, it.access.me.name.clone());
-    let earlier = it.task.hands();
+    let earlier = it.task.owner_and_assignees();
     if let Some(owner) = it.task.owner.filter(|owner| !assignees.contains(owner)) {
         it.notices.wake(owner, number, format!("@{by} took {number} off you. Stop working on it."));
         it.free();
@@ -151,7 +151,7 @@ fn note(tx: &mut Tx, it: &mut Revision) -> Result<()> {
 fn give_up(tx: &mut Tx, it: &mut Revision) -> Result<()> {
     let (number, me, by) = (it.task.number, it.access.me.id, it.access.me.name.clone());
     let leaver = match it.task.owner {
-        _ if it.task.hands().contains(&me) => me,
+        _ if it.task.owner_and_assignees().contains(&me) => me,
         Some(owner) if it.has(tx, Scope::Assign)? => owner,
         _ => return Err(it.not_yours(tx)?),
     };
@@ -179,7 +179,7 @@ fn cancel(tx: &mut Tx, it: &mut Revision) -> Result<()> {
     it.require_state(&[Open, Active, Reported], "cancelled")?;
     let number = it.task.number;
     let text = format!("@{} cancelled {number}.", it.access.me.name);
-    for member in it.task.hands() {
+    for member in it.task.owner_and_assignees() {
         match it.task.owner == Some(member) && it.task.state == Active {
             true => it.notices.wake(member, number, format!("{text} Stop working on it.")),
             false => it.notices.mention(member, number, text.clone()),

@@ -14,7 +14,7 @@ use super::connection::{Connection, unreachable};
 use super::{Address, Shared};
 use crate::api::{Error, Result};
 use crate::store::sql::{Driver, Tx};
-use crate::store::{Hear, News};
+use crate::store::{FeedEvent, Hear};
 
 /// Unlogged: a crash of PostgreSQL ends every stream anyway.
 pub const SCHEMA: &str = "
@@ -43,7 +43,7 @@ const SINCE: &str = "
     UNION ALL SELECT NULL, pg_current_snapshot()::text
     ORDER BY 1 NULLS LAST";
 
-pub fn record(connection: &mut Connection, news: &News) -> Result<()> {
+pub fn record(connection: &mut Connection, news: &FeedEvent) -> Result<()> {
     let news = serde_json::to_string(news).map_err(Error::internal)?;
     connection.execute("INSERT INTO changes (news) VALUES (?1)", &[&news]).map(drop)
 }
@@ -91,7 +91,7 @@ impl Follower {
                 }
             }
             // Also after a new start, for the streams that were opened before it.
-            hear(News::Missed);
+            hear(FeedEvent::Missed);
         }
     }
 
@@ -117,10 +117,10 @@ impl Follower {
         let mut rows = Tx::new(&mut self.connection).all(SINCE, &[&self.snapshot], read)?;
         self.snapshot = rows.pop().unwrap_or_default();
         if std::mem::replace(&mut self.looked_at, began).elapsed() > TRUSTED_FOR {
-            hear(News::Missed);
+            hear(FeedEvent::Missed);
         }
         // A newer replica may write of changes that this one does not know.
-        rows.iter().for_each(|news| hear(serde_json::from_str(news).unwrap_or(News::Missed)));
+        rows.iter().for_each(|news| hear(serde_json::from_str(news).unwrap_or(FeedEvent::Missed)));
         Ok(())
     }
 }

@@ -22,7 +22,7 @@ pub(super) use schema::bring_up_to_date;
 pub(super) use whole::{Loading, snapshot};
 
 use super::sql::Driver;
-use super::{Change, Hear, Job, News, QUEUE, Tx, enqueue, migrate};
+use super::{Change, FeedEvent, Hear, Job, QUEUE, Tx, enqueue, migrate};
 use crate::api::{Code, Result};
 
 const WRITERS: usize = 8;
@@ -169,7 +169,7 @@ fn attempt(connection: &mut Connection, job: &mut dyn Job, is_alone: bool) -> Re
     }
     let has_news = !changes.is_empty();
     if has_news {
-        feed::record(connection, &News::Committed(changes))?;
+        feed::record(connection, &FeedEvent::Committed(changes))?;
     }
     Ok(Some(has_news))
 }

@@ -5,7 +5,7 @@ use super::{Address, BEGIN_READING, feed, schema};
 use crate::api::{Code, Error, Result};
 use crate::store::sql::Driver;
 use crate::store::transfer::{Table, Target};
-use crate::store::{News, migrate};
+use crate::store::{FeedEvent, migrate};
 
 /// One moment of the database, for as long as this is kept.
 pub fn snapshot(address: &Address) -> Result<impl Driver + use<>> {
@@ -44,7 +44,7 @@ impl Target for Loading {
             self.0.script(&format!("SELECT setval({sequence}, GREATEST(MAX(id), nextval({sequence}))) FROM {name}"))?;
         }
         let names: Vec<&str> = tables.iter().map(|table| &*table.name).collect();
-        feed::record(&mut self.0, &News::Missed)?;
+        feed::record(&mut self.0, &FeedEvent::Missed)?;
         self.0.script(&format!("ANALYZE search, {}; NOTIFY aboard; COMMIT", names.join(", "))).map(drop)
     }
 }

@@ -5,7 +5,7 @@ use super::{BoardId, PersonId, Tx};
 use crate::api::Result;
 use crate::model::{Name, Time};
 
-pub struct Link {
+pub struct StoredInvite {
     pub hash: String,
     pub maker: PersonId,
     pub makers_handle: Name,
@@ -17,8 +17,8 @@ pub struct Link {
 const SELECT: &str = "SELECT l.hash, l.maker_id, p.handle, b.name, l.expires_at, l.used_by
                       FROM links l JOIN people p ON p.id = l.maker_id LEFT JOIN boards b ON b.id = l.board_id";
 
-fn read(row: &mut Row) -> Result<Link> {
-    Ok(Link {
+fn read(row: &mut Row) -> Result<StoredInvite> {
+    Ok(StoredInvite {
         hash: row.next()?,
         maker: row.next()?,
         makers_handle: row.next()?,
@@ -28,16 +28,16 @@ fn read(row: &mut Row) -> Result<Link> {
     })
 }
 
-pub fn insert(tx: &mut Tx, link: &Link, board: Option<BoardId>) -> Result<()> {
+pub fn insert(tx: &mut Tx, link: &StoredInvite, board: Option<BoardId>) -> Result<()> {
     let sql = "INSERT INTO links (hash, maker_id, board_id, expires_at) VALUES (?1, ?2, ?3, ?4)";
     tx.execute(sql, &[&link.hash, &link.maker, &board, &link.expires_at]).map(drop)
 }
 
-pub fn by_hash(tx: &mut Tx, hash: &str) -> Result<Option<Link>> {
+pub fn by_hash(tx: &mut Tx, hash: &str) -> Result<Option<StoredInvite>> {
     tx.first(&format!("{SELECT} WHERE l.hash = ?1"), &[&hash], read)
 }
 
-pub fn open(tx: &mut Tx, now: Time) -> Result<Vec<Link>> {
+pub fn open(tx: &mut Tx, now: Time) -> Result<Vec<StoredInvite>> {
     tx.all(&format!("{SELECT} WHERE l.used_by IS NULL AND l.expires_at > ?1 ORDER BY l.expires_at"), &[&now], read)
 }
 
