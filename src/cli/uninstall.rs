@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{Command, Context, Outcome, changes};
+use super::{Command, Context, Outcome, changes, up};
 use crate::api::Result;
 use crate::home::running::BackgroundProcess;
 use crate::install::{self, Change, Data, Kept, Plan, Service};
@@ -65,6 +65,9 @@ impl Command for Args {
         let answer = (needs_consent && !self.dry_run).then(|| changes::confirm(context, &shown, question)).flatten();
         report.applied = !self.dry_run && (!needs_consent || answer == Some(true));
         if report.applied {
+            if !self.data {
+                up::check_database_is_on_disk(context)?;
+            }
             // The hooks go first, since each would start the daemon again.
             plan.apply(home)?;
             Service::of(env, home).iter().try_for_each(Service::remove)?;

@@ -1,10 +1,18 @@
 //! Starting and stopping the background processes.
 
+use std::time::Duration;
+
 use super::status::Processes;
 use super::{Access, Command, Context, Outcome};
-use crate::api::Result;
+use crate::api::{Code, Error, Result};
+use crate::client::Server;
+use crate::home::credentials::local;
+use crate::home::process::wait_until;
 use crate::home::running::BackgroundProcess;
 use crate::install::start_and_confirm;
+
+/// How long a server is given to write its deleted database out again, before stopping it is refused.
+const RESCUE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Start the local server and the delivery daemon
 ///
@@ -77,6 +85,7 @@ impl Command for Down {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
+        check_database_is_on_disk(context)?;
         // The daemon goes first, or it would start the server again.
         let stopped = (BackgroundProcess::Daemon.stop(&context.home)?, BackgroundProcess::Server.stop(&context.home)?);
         let text = match stopped {
@@ -94,4 +103,23 @@ impl Command for Down {
         }
         context.print(&Processes::find(context)?, || text)
     }
+}
+
+/// Refuses while the local server holds the only copy of its deleted database, which would end with the process.
+pub fn check_database_is_on_disk(context: &Context) -> Result<()> {
+    let Context { home, env, .. } = context;
+    let is_on_postgres = home.data.join("database-url").exists();
+    let Some(running) = BackgroundProcess::Server.running(home).filter(|_| !is_on_postgres) else { return Ok(()) };
+    let server = Server::at(&local(), None, home, env);
+    let is_missing = || server.check_health().is_err_and(|error| error.code == Code::DatabaseUnreachable);
+    if wait_until(RESCUE_TIMEOUT, || !is_missing()) {
+        return Ok(());
+    }
+    let message = "Nothing was stopped. A file of the database was deleted, and the server holds the only copy.";
+    let hint = format!(
+        "Free some space, or see why else it cannot be saved in {}. To give the boards up: kill {}",
+        home.server_log().display(),
+        running.process.pid
+    );
+    Err(Error::new(Code::DatabaseUnreachable, message, hint))
 }

@@ -135,7 +135,7 @@ fn a_database_that_is_moved_into_place_is_served_and_the_earlier_one_is_kept() {
 }
 
 #[test]
-fn while_the_database_cannot_be_put_back_posts_are_refused_and_doctor_says_so() {
+fn while_the_database_cannot_be_put_back_posts_and_down_are_refused_and_doctor_says_so() {
     let machine = Machine::on_sqlite();
     machine.seat(&["peer"]);
     let api = Api::person(&machine);
@@ -153,6 +153,8 @@ fn while_the_database_cannot_be_put_back_posts_are_refused_and_doctor_says_so() 
         fs::read_to_string(machine.aboard_home.join("data/server.log")).unwrap().contains("cannot be put back")
     });
     assert!(doctor_finds(&machine, "database_unreachable"));
+    assert_eq!(machine.refused(&["down"]), "database_unreachable");
+    assert_eq!(pid_of(&machine, "server"), server);
 
     delete(&log);
     say(&machine, &["--me", "After"]);
