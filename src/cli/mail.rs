@@ -5,13 +5,15 @@ use std::time::{Duration, Instant};
 use super::Context;
 use super::actor::Actor;
 use super::output::{self, Outcome};
-use crate::api::{Ack, Claim, Inbox, LONGEST_WAIT_SECONDS, Release, Restore, Result};
+use crate::api::{Ack, Claim, Inbox, Release, Restore, Result};
 use crate::envelope::{Bundle, OUTPUT_BYTES, Piece};
 use crate::home;
 use crate::model::Seq;
 
 /// What a command prints round the messages.
 const OTHER_BYTES: usize = 2_000;
+/// Well under what the server allows, since a connection that has gone silent shows only when an answer is overdue.
+const LONG_POLL_SECONDS: u32 = 20;
 
 /// Unread messages under this command's lease.
 pub struct Claimed<'a> {
@@ -20,12 +22,12 @@ pub struct Claimed<'a> {
     pub inbox: Inbox,
 }
 
-/// Asks until there is something or the time is up, since one request waits a minute at most.
+/// Asks again and again, until there is something or the time is up.
 pub fn wait(patience: Duration, mut ask: impl FnMut(Option<u32>) -> Result<Inbox>) -> Result<Inbox> {
     let began = Instant::now();
     loop {
         let left = patience.saturating_sub(began.elapsed()).as_secs_f64().ceil() as u32;
-        let inbox = ask(Some(left.min(LONGEST_WAIT_SECONDS)))?;
+        let inbox = ask(Some(left.min(LONG_POLL_SECONDS)))?;
         if !inbox.is_empty() || began.elapsed() >= patience {
             return Ok(inbox);
         }

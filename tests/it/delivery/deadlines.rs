@@ -9,7 +9,7 @@ use rustix::process::Signal;
 use super::processes::park;
 use super::session::{Session, numbers, say};
 use crate::board::each;
-use crate::machine::{Run, poll};
+use crate::machine::{Run, poll, until};
 use crate::team::Team;
 
 #[test]
@@ -59,4 +59,23 @@ fn a_long_poll_outlasts_the_deadline_of_other_requests_and_says_nothing() {
     let waited = laptop.run(&["inbox", "--me", "--board", "general", "--wait", "6"]);
     assert_eq!((waited.code, &*waited.stderr), (Some(0), ""));
     assert_eq!(cable.take_sent().matches(r#""wait":6"#).count(), 1);
+}
+
+#[test]
+fn a_waiting_inbox_gets_its_message_although_its_connection_has_gone_silent() {
+    let team = Team::new();
+    let (laptop, cable) = team.behind_a_cable();
+    laptop.ok(&["join", "--board", "general", "--name", "script"]);
+    let mut command = laptop.command(&["inbox", "--as", "script", "--wait", "600"]);
+    let mut waiting = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    until("the long poll to begin", || cable.take_sent().contains(r#""wait":"#));
+
+    cable.silence_open_connections();
+    say(&team.alex, &["--me", "--to", "script", "After the change of network"]);
+
+    // The promise is 30 seconds.
+    let ended = poll(Duration::from_secs(45), || waiting.try_wait().unwrap());
+    let _ = waiting.kill();
+    let printed = String::from_utf8(waiting.wait_with_output().unwrap().stdout).unwrap();
+    assert!(ended.is_some() && printed.contains("After the change of network"), "{printed}");
 }
