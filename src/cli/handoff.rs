@@ -4,9 +4,13 @@ use super::actor::Actor;
 use super::dispatch::{self, Place};
 use super::output::{BOLD, DIM, ago};
 use super::task::view;
-use super::{Access, Command, Context, Outcome, parse, text_file, transcript};
+use super::{Access, Command, Context, Outcome, page, parse, text_file, transcript};
 use crate::api::{Handoff, NewDispatch, NewHandoff, OneHandoff, Result, WhichHandoff};
+use crate::envelope::OUTPUT_BYTES;
 use crate::model::task::TaskRef;
+
+/// Kept free for the line that follows a handoff which was taken.
+const CLOSING_LINE_BYTES: usize = 100;
 
 /// Write down where a task stands for whoever comes next, or take it over
 #[derive(clap::Args)]
@@ -103,26 +107,29 @@ impl Command for Args {
     }
 }
 
-fn render(context: &Context, OneHandoff { handoff, chain, task }: &OneHandoff, flags: &str) -> String {
+/// The handoff is what was asked for, so when both do not fit, the task above it is cut first.
+fn render(context: &Context, found: &OneHandoff, flags: &str) -> String {
+    let command = format!("aboard handoff show{flags} {} --version {}", found.task.task, found.handoff.note.version);
+    let handoff = page::cut_text(context, note_and_chain(context, found, flags), view::TASK_BYTES, &command);
+    let room_for_task = OUTPUT_BYTES.saturating_sub(handoff.len() + CLOSING_LINE_BYTES);
+    view::whole(context, &found.task, room_for_task, flags) + &handoff
+}
+
+fn note_and_chain(context: &Context, OneHandoff { handoff, chain, .. }: &OneHandoff, flags: &str) -> String {
     let Handoff { at, by, note, .. } = handoff;
     let to = note.to.as_ref().map(|to| format!(" for @{to}")).unwrap_or_default();
-    let mut text = view::whole(context, task);
-    text += &format!(
-        "{BOLD}Handoff {}{BOLD:#} by @{by}{to} {DIM}{}, while {}{DIM:#}\n",
-        note.version,
-        ago(*at),
-        note.state
-    );
+    let mut text =
+        format!("{BOLD}Handoff {}{BOLD:#} by @{by}{to} {DIM}{}, while {}{DIM:#}\n", note.version, ago(*at), note.state);
     text += &transcript::indented(context, &note.text);
-    let then = note.evidence.iter().map(|link| {
+    let evidence = note.evidence.iter().map(|link| {
         format!("{}: {}\n", link.url, link.observed.as_ref().map_or("not fetched".into(), |it| it.summary()))
     });
-    text += &view::section(context, "Evidence then", &then.collect::<String>());
+    text += &view::section(context, "Evidence then", &evidence.collect::<String>());
     let questions = note.questions.iter().map(|seq| format!("aboard read{flags} --thread {seq}\n"));
     text += &view::section(context, "Open questions then", &questions.collect::<String>());
-    let links = chain.iter().map(|link| {
-        let taker = link.taken_by.as_ref().map(|taker| format!(" → @{taker}")).unwrap_or_default();
-        format!("{}. @{}{taker}, {}\n", link.version, link.by, ago(link.at))
+    let entries = chain.iter().map(|entry| {
+        let taker = entry.taken_by.as_ref().map(|taker| format!(" → @{taker}")).unwrap_or_default();
+        format!("{}. @{}{taker}, {}\n", entry.version, entry.by, ago(entry.at))
     });
-    text + &view::section(context, "Chain", &links.collect::<String>())
+    text + &view::section(context, "Chain", &entries.collect::<String>())
 }

@@ -1,4 +1,8 @@
-//! Fitting a page of messages into what an agent is shown at once. A harness cuts long output, and does not say so.
+//! Fitting output into what an agent is shown at once. A harness cuts long output, and does not say so.
+
+use std::ops::Range;
+
+use serde::Serialize;
 
 use super::actor::Actor;
 use super::{Context, transcript};
@@ -11,7 +15,24 @@ const HEADING_AND_HINT_BYTES: usize = 500;
 /// The messages that are shown, in the order given.
 pub struct Page<'a> {
     pub messages: &'a [Message],
+    /// Empty with `--json`.
     pub text: String,
+}
+
+/// What `read --json` and `search --json` print.
+#[derive(Serialize)]
+pub struct JsonPage<'a> {
+    messages: &'a [Message],
+    /// The commands that print what did not fit.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    next: Vec<String>,
+}
+
+impl<'a> Page<'a> {
+    pub fn as_json<'c>(&self, commands_for_rest: impl IntoIterator<Item = &'c String>) -> JsonPage<'a> {
+        let next = commands_for_rest.into_iter().map(|command| format!("{command} --json")).collect();
+        JsonPage { messages: self.messages, next }
+    }
 }
 
 /// The most messages around `messages[anchor]` that fit, with `footer_bytes` to spare. A person is shown all of them.
@@ -22,29 +43,43 @@ pub fn fit<'a>(
     anchor: usize,
     footer_bytes: usize,
 ) -> Page<'a> {
-    if !context.is_run_by_agent() || messages.is_empty() {
-        return Page { messages, text: transcript::render(context, messages) };
-    }
+    let is_capped = context.is_run_by_agent() && !messages.is_empty();
     let room = OUTPUT_BYTES.saturating_sub(HEADING_AND_HINT_BYTES + footer_bytes);
-    let size = |index: usize| transcript::render(context, &messages[index..=index]).len();
-    let mut used = size(anchor);
-    if used > room {
-        return Page { messages: &messages[anchor..=anchor], text: part(&messages[anchor], 0, room, &actor.flags) };
+    let that_fit = |size: &dyn Fn(&Message) -> usize| {
+        if is_capped { &messages[range_that_fits(messages, anchor, room, size)] } else { messages }
+    };
+    if context.globals.json && !context.is_tool() {
+        // A program is never given part of a message, so the anchor comes whole whatever its size.
+        return Page { messages: that_fit(&|message| context.json(message).len() + 1), text: String::new() };
     }
+    let messages = that_fit(&|message| transcript::render(context, std::slice::from_ref(message)).len());
+    let mut text = transcript::render(context, messages);
+    if is_capped && text.len() > room {
+        text = part(&messages[0], 0, room, &actor.flags);
+    }
+    Page { messages, text }
+}
+
+/// Grows from the anchor to both sides. The anchor is in it even if it alone is too large.
+fn range_that_fits(messages: &[Message], anchor: usize, room: usize, size: &dyn Fn(&Message) -> usize) -> Range<usize> {
     let mut shown = anchor..anchor + 1;
+    let mut used = size(&messages[anchor]);
     loop {
-        let before = shown.len();
-        if shown.end < messages.len() && used + size(shown.end) <= room {
-            used += size(shown.end);
+        let count_before = shown.len();
+        if let Some(next) = messages.get(shown.end)
+            && used + size(next) <= room
+        {
+            used += size(next);
             shown.end += 1;
         }
-        if shown.start > 0 && used + size(shown.start - 1) <= room {
+        if let Some(previous) = messages[..shown.start].last()
+            && used + size(previous) <= room
+        {
+            used += size(previous);
             shown.start -= 1;
-            used += size(shown.start);
         }
-        if shown.len() == before {
-            let messages = &messages[shown];
-            return Page { messages, text: transcript::render(context, messages) };
+        if shown.len() == count_before {
+            return shown;
         }
     }
 }
@@ -54,16 +89,24 @@ pub fn part(message: &Message, offset: usize, room: usize, flags: &str) -> Strin
     let heading = transcript::heading(message);
     let body = escape(&message.post.text());
     let start = body.floor_char_boundary(offset);
-    let mut room = room.saturating_sub(heading.len());
-    let overflow = body[start..].char_indices().find(|(_, c)| {
+    let end = start + length_that_fits_indented(&body[start..], room.saturating_sub(heading.len()));
+    let mut text = heading + &transcript::indent(&body[start..end]);
+    if end < body.len() {
+        text += &format!("Read the rest with: aboard read{flags} --message {} --offset {end}\n", message.seq);
+    }
+    text
+}
+
+fn length_that_fits_indented(text: &str, room: usize) -> usize {
+    let mut used = 0;
+    for (at, character) in text.char_indices() {
         // Indenting adds four bytes to a line.
-        room = room.saturating_sub(if *c == '\n' { 5 } else { c.len_utf8() });
-        room == 0
-    });
-    let end = overflow.map(|(at, _)| start + at);
-    let rest =
-        end.map(|end| format!("Read the rest with: aboard read{flags} --message {} --offset {end}\n", message.seq));
-    heading + &transcript::indent(&body[start..end.unwrap_or(body.len())]) + &rest.unwrap_or_default()
+        used += if character == '\n' { 5 } else { character.len_utf8() };
+        if used >= room {
+            return at;
+        }
+    }
+    text.len()
 }
 
 /// A list's text, cut at a line's end if it is too long for an agent.
@@ -75,4 +118,20 @@ pub fn cut_list(text: String) -> String {
     let kept = fitting.rsplit_once('\n').map_or(fitting, |(lines, _)| lines);
     let left_out = text.lines().count() - kept.lines().count();
     format!("{kept}\n[{left_out} more lines. Ask for less, or run it again with --json, which is never cut.]")
+}
+
+/// For an agent, a text cut down to `room`, whose last line then names the `command` that gives all of it as JSON.
+pub fn cut_text(context: &Context, text: String, room: usize, command: &str) -> String {
+    if !context.is_run_by_agent() || text.len() <= room {
+        return text;
+    }
+    let notice = format!("\n[Cut short. All of it is in: {command} --json]\n");
+    let fitting = &text[..text.floor_char_boundary(room.saturating_sub(notice.len()))];
+    // Somebody's text is indented, and may be one very long line. A line of ours has styles, which must not be split.
+    let kept = match fitting.rsplit_once('\n') {
+        Some((_, last_line)) if last_line.starts_with("    ") => fitting,
+        Some((whole_lines, _)) => whole_lines,
+        None => "",
+    };
+    format!("{kept}{notice}")
 }

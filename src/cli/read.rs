@@ -98,38 +98,43 @@ impl Args {
             task: self.task,
         };
         let found = actor.client.history(&actor.board, &history)?;
-        context.print(&found, || self.render(context, actor, &history, &found.messages))
+        let all = &found.messages;
+        let shown = page::fit(context, actor, all, self.anchor(all), REST_COMMANDS_BYTES);
+        let left_out = left_out(actor, &history, all, shown.messages);
+        context.print(&shown.as_json(left_out.iter().map(|rest| &rest.command)), || {
+            let mut text = format!("{BOLD}{}{BOLD:#} · {}\n", actor.board, count(shown.messages.len(), "message"));
+            text += &shown.text;
+            for LeftOut { count, side, command } in &left_out {
+                text += &format!("{count} {side}. Next: {command}\n");
+            }
+            if left_out.is_empty() {
+                text += &self.next_page_hint(all);
+            }
+            text
+        })
     }
 
-    fn render(&self, context: &Context, actor: &Actor, history: &MessageFilter, all: &[Message]) -> String {
+    /// The index of the message that was asked for most directly, which is shown whatever else is left out.
+    fn anchor(&self, all: &[Message]) -> usize {
         let newest = all.len().saturating_sub(1);
-        let anchor = match self.around {
+        match self.around {
             Some(seq) => all.partition_point(|message| message.seq < seq).min(newest),
             None if self.after.is_some() => 0,
             None => newest,
-        };
-        let shown = page::fit(context, actor, all, anchor, REST_COMMANDS_BYTES);
-        let mut text = format!("{BOLD}{}{BOLD:#} · {}\n", actor.board, count(shown.messages.len(), "message"));
-        text += &shown.text;
-        let (Some(first), Some(last)) = (shown.messages.first(), shown.messages.last()) else { return text };
+        }
+    }
 
-        let command = format!("aboard read{}{}", actor.flags, filter_flags(history));
-        let earlier = all.partition_point(|message| message.seq < first.seq);
-        let later = all.len() - earlier - shown.messages.len();
-        if earlier > 0 {
-            text += &format!("{earlier} earlier. Next: {command} --before {} --limit {earlier}\n", first.seq);
-        }
-        if later > 0 {
-            text += &format!("{later} later. Next: {command} --after {} --limit {later}\n", last.seq);
-        }
+    /// Empty unless the page is full, so that the board may have more.
+    fn next_page_hint(&self, all: &[Message]) -> String {
+        let (Some(first), Some(last)) = (all.first(), all.last()) else { return String::new() };
         let is_full_page = all.len() >= self.limit.unwrap_or(DEFAULT_PAGE) as usize;
-        if is_full_page && shown.messages.len() == all.len() && self.around.is_none() {
-            text += &match self.after {
-                Some(_) => format!("{DIM}For any later ones, use --after {}{DIM:#}", last.seq),
-                None => format!("{DIM}For any earlier ones, use --before {}{DIM:#}", first.seq),
-            };
+        if !is_full_page || self.around.is_some() {
+            return String::new();
         }
-        text
+        match self.after {
+            Some(_) => format!("{DIM}For any later ones, use --after {}{DIM:#}", last.seq),
+            None => format!("{DIM}For any earlier ones, use --before {}{DIM:#}", first.seq),
+        }
     }
 
     /// A harness cuts long output, so an agent is given a long message in parts. The JSON is always whole.
@@ -148,6 +153,29 @@ impl Args {
         // The command for the rest takes some of the room.
         context.print(&found, || page::part(message, offset, OUTPUT_BYTES - 300, &actor.flags))
     }
+}
+
+/// Messages on one side of those shown, which were fetched and did not fit.
+struct LeftOut {
+    count: usize,
+    side: &'static str,
+    command: String,
+}
+
+fn left_out(actor: &Actor, history: &MessageFilter, all: &[Message], shown: &[Message]) -> Vec<LeftOut> {
+    let (Some(first), Some(last)) = (shown.first(), shown.last()) else { return Vec::new() };
+    let read = format!("aboard read{}{}", actor.flags, filter_flags(history));
+    let earlier = all.partition_point(|message| message.seq < first.seq);
+    let later = all.len() - earlier - shown.len();
+    let sides = [
+        LeftOut {
+            count: earlier,
+            side: "earlier",
+            command: format!("{read} --before {} --limit {earlier}", first.seq),
+        },
+        LeftOut { count: later, side: "later", command: format!("{read} --after {} --limit {later}", last.seq) },
+    ];
+    sides.into_iter().filter(|side| side.count > 0).collect()
 }
 
 /// The flags that choose the same messages again.

@@ -37,17 +37,20 @@ impl Command for Args {
             Search { q: self.words.join(" "), from: parse::name(&self.from)?, before: self.before, limit: self.limit };
         let actor = context.reader()?;
         let found = actor.client.search(&actor.board, &search)?;
-        context.print(&found, || {
-            let all = &found.messages;
-            let from = search.from.as_ref().map(|name| format!(" --from {name}")).unwrap_or_default();
-            let command = format!("aboard search{}{from}", actor.flags);
-            // The terms find the same messages as what was typed, and need no quoting.
-            let words = terms(&search.q).join(" ");
-            let shown = page::fit(context, &actor, all, 0, command.len() + words.len());
+        let all = &found.messages;
+        let from = search.from.as_ref().map(|name| format!(" --from {name}")).unwrap_or_default();
+        let command = format!("aboard search{}{from}", actor.flags);
+        // The terms find the same messages as what was typed, and need no quoting.
+        let words = terms(&search.q).join(" ");
+        let shown = page::fit(context, &actor, all, 0, command.len() + words.len());
+        let left = all.len() - shown.messages.len();
+        let oldest_shown = shown.messages.last().filter(|_| left > 0);
+        let next = oldest_shown.map(|oldest| format!("{command} --before {} --limit {left} {words}", oldest.seq));
+        context.print(&shown.as_json(&next), || {
             let mut text = format!("{BOLD}{}{BOLD:#} · {} found\n", actor.board, count(all.len(), "message"));
             text += &shown.text;
-            if let (left @ 1.., Some(last)) = (all.len() - shown.messages.len(), shown.messages.last()) {
-                text += &format!("{left} more. Next: {command} --before {} --limit {left} {words}", last.seq);
+            if let Some(next) = &next {
+                text += &format!("{left} more. Next: {next}");
             }
             text
         })

@@ -271,13 +271,14 @@ impl Args {
         match &self.action {
             Action::Claim(_) | Action::Next => {
                 let handoff = task.handoff.map(|_| format!("It has a handoff: aboard handoff show{flags} {number}\n"));
-                let (whole, handoff) = (view::whole(context, task), handoff.unwrap_or_default());
+                let (whole, handoff) =
+                    (view::whole(context, task, view::TASK_BYTES, flags), handoff.unwrap_or_default());
                 format!("{whole}{handoff}It is yours. When it is done: aboard task done{flags} {number} '…'")
             }
             Action::Done(_) => {
                 heading + "It is reported, and waits to be accepted. Its owner is woken if it is rejected."
             }
-            Action::Approve(_) => view::whole(context, task) + "It is approved as it stands.",
+            Action::Approve(_) => view::whole(context, task, view::TASK_BYTES, flags) + "It is approved as it stands.",
             Action::Note(_) => heading + "The note is added.",
             Action::Link { .. } | Action::Unlink { .. } | Action::Refresh(_) => {
                 heading + &view::evidence(context, &task.evidence)

@@ -2,11 +2,16 @@
 
 use crate::api::{Evidence, Task, TaskEntry, TaskPage, Tasks};
 use crate::cli::output::{BOLD, DIM, WARN, ago, count, table};
-use crate::cli::{Context, transcript};
+use crate::cli::{Context, page, transcript};
 use crate::envelope::OUTPUT_BYTES;
 use crate::model::Name;
 use crate::model::name::mentioned;
 use crate::model::task::{Stale, StaleReason, TaskState, listed};
+
+/// The most that a task's own text takes of an agent's output. The rest is for its history, or for what to do next.
+pub const TASK_BYTES: usize = OUTPUT_BYTES - 4_000;
+/// Kept free for the history's heading and the command for its earlier entries.
+const HISTORY_FRAME_BYTES: usize = 400;
 
 fn standing(task: &Task) -> String {
     match task.state {
@@ -40,7 +45,8 @@ pub fn section(context: &Context, name: &str, text: &str) -> String {
     }
 }
 
-pub fn whole(context: &Context, task: &Task) -> String {
+/// All but its history. An agent is shown at most `room` bytes.
+pub fn whole(context: &Context, task: &Task, room: usize, flags: &str) -> String {
     let criteria: String = task.acceptance.iter().map(|criterion| format!("- {criterion}\n")).collect();
     let facts = [
         Some(format!("by @{} ({}) {}", task.creator, task.sender, ago(task.created_at))),
@@ -49,15 +55,15 @@ pub fn whole(context: &Context, task: &Task) -> String {
         (!task.sessions.is_empty()).then(|| format!("sessions {}", listed(&task.sessions))),
         task.handoff.map(|version| format!("handoff {version}")),
     ];
-    [
+    let sections = [
         heading(context, task),
         format!("{DIM}{}{DIM:#}\n", facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")),
         section(context, "Goal", &task.goal),
         section(context, "Accepted when", &criteria),
         section(context, "Report", task.report.as_deref().unwrap_or_default()),
         evidence(context, &task.evidence),
-    ]
-    .concat()
+    ];
+    page::cut_text(context, sections.concat(), room, &format!("aboard task show{flags} {}", task.task))
 }
 
 pub fn evidence(context: &Context, links: &[Evidence]) -> String {
@@ -75,26 +81,33 @@ pub fn evidence(context: &Context, links: &[Evidence]) -> String {
 }
 
 pub fn page(context: &Context, TaskPage { task, log }: &TaskPage, flags: &str) -> String {
-    let text = whole(context, task);
-    let entry = |TaskEntry { seq, at, by, action, text }: &TaskEntry| {
-        let said = if text.is_empty() { String::new() } else { transcript::indented(context, text) };
-        format!("  #{seq} @{by} {action} {DIM}{}{DIM:#}\n{said}", ago(*at))
-    };
-    // A harness cuts long output, and the newest entries matter most.
-    let mut room = if context.is_run_by_agent() { OUTPUT_BYTES.saturating_sub(text.len() + 200) } else { usize::MAX };
-    let fits =
-        |line: &String| std::mem::replace(&mut room, 0).checked_sub(line.len()).map(|left| room = left).is_some();
-    let mut lines: Vec<String> = log.iter().rev().map(entry).take_while(fits).collect();
-    if lines.is_empty() {
-        lines.extend(log.last().map(entry));
+    let text = whole(context, task, TASK_BYTES, flags);
+    let mut room = if context.is_run_by_agent() { OUTPUT_BYTES - text.len() - HISTORY_FRAME_BYTES } else { usize::MAX };
+    // Newest first, since those matter most when a harness would cut the output.
+    let mut lines = Vec::new();
+    for entry in log.iter().rev() {
+        let line = history_entry(context, entry);
+        if line.len() > room {
+            if lines.is_empty() {
+                let command = format!("aboard task show{flags} {} --before {}", task.task, entry.seq + 1);
+                lines.push(page::cut_text(context, line, room, &command));
+            }
+            break;
+        }
+        room -= line.len();
+        lines.push(line);
     }
     if let Some(oldest) = log.get(log.len() - lines.len()).filter(|entry| entry.action != "new") {
-        lines.push(format!(
-            "  {DIM}For earlier ones: aboard task show{flags} {} --before {}{DIM:#}\n",
-            task.task, oldest.seq
-        ));
+        let command = format!("aboard task show{flags} {} --before {}", task.task, oldest.seq);
+        lines.push(format!("  {DIM}For earlier ones: {command}{DIM:#}\n"));
     }
-    format!("{text}{BOLD}History{BOLD:#}\n{}", lines.into_iter().rev().collect::<String>())
+    lines.reverse();
+    format!("{text}{BOLD}History{BOLD:#}\n{}", lines.concat())
+}
+
+fn history_entry(context: &Context, TaskEntry { seq, at, by, action, text }: &TaskEntry) -> String {
+    let said = if text.is_empty() { String::new() } else { transcript::indented(context, text) };
+    format!("  #{seq} @{by} {action} {DIM}{}{DIM:#}\n{said}", ago(*at))
 }
 
 pub fn list(context: &Context, board: &Name, Tasks { tasks, more }: &Tasks) -> String {
