@@ -230,3 +230,32 @@ fn half_an_emoji_in_a_hooks_input_loses_no_delivery() {
         finished.stdout.contains(&format!(r#"seq=\"{seq}\""#))
     });
 }
+
+/// With no memory left for a thread's stack, the daemon panics as it takes more calls than it has threads for.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_daemon_that_panics_in_one_thread_ends_and_is_replaced() {
+    use rustix::process::{Resource, Rlimit, prlimit};
+
+    let machine = Machine::new();
+    let session = Session::seated(&machine);
+    let waiter = park(&session);
+    let daemon = pid_of(&machine, "daemon");
+    let status = fs::read_to_string(format!("/proc/{}/status", daemon.as_raw_nonzero())).unwrap();
+    let size = status.lines().find_map(|line| line.strip_prefix("VmSize:")).unwrap();
+    let kib_in_use: u64 = size.trim_end_matches("kB").trim().parse().unwrap();
+    let limit = Some((kib_in_use + 1024) * 1024);
+    prlimit(Some(daemon), Resource::As, Rlimit { current: limit, maximum: limit }).unwrap();
+
+    let mut open_calls = Vec::new();
+    until("the daemon to end", || {
+        open_calls.extend(UnixStream::connect(machine.aboard_home.join("state/daemon.sock")));
+        !machine.processes().contains(&daemon)
+    });
+    drop(open_calls);
+
+    let log = fs::read_to_string(machine.aboard_home.join("state/daemon.log")).unwrap();
+    assert!(log.contains("panicked at"), "{log}");
+    let seq = tell(&machine, "After the panic");
+    assert_eq!(numbers(&waiter.wake()), [seq]);
+}

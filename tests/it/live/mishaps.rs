@@ -46,6 +46,23 @@ fn a_claude_that_watches_no_file_still_wakes_after_esc() {
     }
 }
 
+#[test]
+#[ignore = "needs the real harnesses: run make test"]
+fn a_claude_whose_watched_folder_was_deleted_still_wakes_after_esc() {
+    let machine = Machine::new();
+    let claude = Harness::seated(&machine, Kind::Claude);
+    fs::remove_dir_all(machine.aboard_home.join("state/bells")).unwrap();
+
+    for round in 1..=2 {
+        let gate = Gate::default();
+        let body = format!("Think over number {round}");
+        claude.model.when(&body, [Step::say("Too late").behind(&gate)]);
+        claude.tell(&body);
+        claude.interrupt(&gate);
+        claude.assert_wakes_for(&format!("After interruption {round}"));
+    }
+}
+
 played_by!(a_message_that_rode_with_an_interrupted_prompt_arrives_once: claude, codex, omp, opencode);
 fn a_message_that_rode_with_an_interrupted_prompt_arrives_once(machine: &Machine, kind: Kind) {
     let agent = Harness::seated(machine, kind);
