@@ -1,5 +1,6 @@
-//! `aboard background …`: how the local server, the daemon, the update check and the processes behind agents come to
-//! run, apart from whoever needed them.
+//! `aboard background …`: the hidden entry point of every process that aboard starts for itself.
+//!
+//! Those are the local server, the daemon and its keeper, the update check, a swarm's agent and a dispatch's runner.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -30,28 +31,35 @@ pub fn main(arguments: &[OsString]) -> ExitCode {
 fn run(words: &[&str], env: &Env) -> Result<()> {
     let home = Home::locate(env)?;
     match words {
-        // With a session of its own and no parent, it outlives a harness that ends all its descendants.
-        ["detach", part] => {
+        // The child gets a Unix session of its own and loses its parent, so it outlives a harness that ends all its
+        // descendants.
+        ["detach", process] => {
             rustix::process::setsid().map_err(Error::internal)?;
-            let role = if *part == "daemon" { "keeper" } else { part };
+            let role = if *process == "daemon" { "keeper" } else { process };
             Command::new(&env.exe).args(["background", role]).spawn().map(drop).map_err(Error::file(&env.exe))
         }
         ["keeper"] => daemon::keeper::run(&home, env),
-        ["daemon"] => log::start(&home.daemon_log()).and_then(|()| daemon::run(&home, env)),
-        ["server"] => log::start(&home.server_log()).and_then(|()| server::local::run(&home, env)),
+        ["daemon"] => {
+            log::start(&home.daemon_log())?;
+            daemon::run(&home, env)
+        }
+        ["server"] => {
+            log::start(&home.server_log())?;
+            server::local::run(&home, env)
+        }
         ["update-check"] if identity::detect(env).is_none() => release::check::run(&home, env),
         ["seat", order] => take_seat(Path::new(order), &home, env),
-        ["dispatch", server, mark] if identity::detect(env).is_none() => {
+        ["dispatch", server, unique_id] if identity::detect(env).is_none() => {
             let server = Name::parse(server)?;
-            log::start(&Journal::of(&home, &server).files(mark).file("log"))?;
-            device::runner::run(server, mark, &home, env)
+            log::start(&Journal::of(&home, &server).files(unique_id).file("log"))?;
+            device::runner::run(server, unique_id, &home, env)
         }
         _ => Err(Error::internal("aboard starts its background processes itself")),
     }
 }
 
 fn take_seat(path: &Path, home: &Home, env: &Env) -> Result<()> {
-    // An order names a program, so an agent must not get one of its own writing carried out.
+    // A launch order names a program to run. So an agent must not have one carried out that it wrote itself.
     let is_ours =
         home.swarms().canonicalize().is_ok_and(|ours| path.canonicalize().is_ok_and(|it| it.starts_with(ours)));
     if !is_ours && identity::detect(env).is_some() {

@@ -27,7 +27,7 @@ use std::process::ExitCode;
 pub fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     match arguments.get(1).and_then(|first| first.to_str()) {
-        // Before any parser, whose exit code for a bad argument a harness would read as "block".
+        // A hook bypasses clap, which exits 2 for a bad argument. A harness reads that code as "block".
         Some("hook") => harness::hook::main(&arguments[2..]),
         Some("background") => background::main(&arguments[2..]),
         _ => cli::main(arguments),

@@ -28,11 +28,16 @@ export const Bare = async ({ client }) => {
 };"#;
 
 pub fn start(machine: &Machine, kind: Kind) -> (Harness<'_>, Wake) {
-    let (mut harness, path) = (Harness::install(machine, kind), machine.home.join("wake"));
+    let mut harness = Harness::install(machine, kind);
+    let path = machine.home.join("wake");
     match kind {
         Kind::Claude | Kind::OldestClaude | Kind::SubscribedClaude => park_on_a_pipe(machine),
-        Kind::Omp => _ = machine.write(".omp/agent/extensions/bare.ts", OMP),
-        Kind::OpenCode => _ = machine.write(".config/opencode/plugins/bare.ts", OPENCODE),
+        Kind::Omp => {
+            machine.write(".omp/agent/extensions/bare.ts", OMP);
+        }
+        Kind::OpenCode => {
+            machine.write(".config/opencode/plugins/bare.ts", OPENCODE);
+        }
         Kind::Codex | Kind::LoneCodex => {}
     }
     harness.start();
@@ -57,7 +62,7 @@ fn park_on_a_pipe(machine: &Machine) {
     machine.write(path, settings.to_string());
 }
 
-/// Straight to the app-server, over a connection that is already open.
+/// Wakes Codex straight through its app-server, over a connection that is already open.
 fn queue(machine: &Machine, thread: String) -> Wake {
     let path = machine.home.join(".codex/app-server-control/app-server-control.sock").canonicalize().unwrap();
     let (mut socket, _) = tungstenite::client("ws://localhost/", UnixStream::connect(path).unwrap()).unwrap();

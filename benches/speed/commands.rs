@@ -9,12 +9,13 @@ use crate::pretend::{self, Aboard, Tool};
 
 const AGENTS: [&str; 10] = ["alice", "bob", "s0", "s1", "s2", "s3", "s4", "s5", "s6", "s7"];
 const POSTS_EACH: usize = 25;
-/// Neither tool says when its hook has parked.
-const TO_PARK: Duration = Duration::from_millis(150);
+/// How long a hook is given to park, since neither tool says when it has.
+const TIME_TO_PARK: Duration = Duration::from_millis(150);
 
 pub fn run() {
     let machine = pretend::machine();
-    let (ours, theirs) = (Aboard::seat(&machine, &AGENTS), Hcom::seat(&AGENTS));
+    let ours = Aboard::seat(&machine, &AGENTS);
+    let theirs = Hcom::seat(&AGENTS);
     let both =
         |rounds, measure: fn(&dyn Tool) -> f64| medians(rounds, [&mut || measure(&ours), &mut || measure(&theirs)]);
     compare("tool hook", "ms", both(201, hook));
@@ -35,9 +36,10 @@ pub fn say(tool: &dyn Tool) -> f64 {
 }
 
 fn wake(tool: &dyn Tool) -> f64 {
-    let ((mut command, input), word) = (tool.stop_hook(), format!("wake-{}", fastrand::u64(..)));
+    let (mut command, input) = tool.stop_hook();
+    let word = format!("wake-{}", fastrand::u64(..));
     let waiter = start(&mut command, &input);
-    thread::sleep(TO_PARK);
+    thread::sleep(TIME_TO_PARK);
     let began = Instant::now();
     let sender = start(tool.send("alice", "carol").arg(&word), "");
     let output = waiter.wait_with_output().unwrap();
@@ -49,7 +51,7 @@ fn wake(tool: &dyn Tool) -> f64 {
     took
 }
 
-/// A post that fails does not count.
+/// Posts a second from eight senders at once. A post that fails does not count.
 fn rate(tool: &dyn Tool) -> f64 {
     let batches: Vec<Vec<_>> =
         AGENTS[2..].iter().map(|name| (0..POSTS_EACH).map(|_| tool.send(name, "bob")).collect()).collect();

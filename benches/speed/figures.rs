@@ -1,4 +1,4 @@
-//! Taking figures in turn, so that every side meets the same noise.
+//! Taking the figures of several sides alternately, so that every side meets the same noise.
 
 use std::io::Write;
 use std::process::{Child, Command, Stdio};
@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use sysinfo::{Pid, ProcessesToUpdate, System};
 
-/// The median of each side's measure. They also take turns to go first.
+/// The median of each side's measure. Each round begins with another side.
 pub fn medians<const N: usize>(rounds: usize, sides: [&mut dyn FnMut() -> f64; N]) -> [f64; N] {
     let mut samples = [(); N].map(|()| Vec::new());
     for round in 0..rounds {
@@ -33,7 +33,7 @@ pub fn ms_since(began: Instant) -> f64 {
 /// Starts a process on pipes, and gives it all its input.
 pub fn start(command: &mut Command, input: &str) -> Child {
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    // One that reads nothing may have ended.
+    // A process that reads nothing may have ended.
     let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
     child
 }
@@ -49,7 +49,8 @@ pub fn timed(command: &mut Command, input: &str) -> f64 {
 
 /// The resident set, with the program's own pages.
 pub fn resident_mib(pid: u32) -> f64 {
-    let (mut system, pid) = (System::new().unwrap(), Pid::from_u32(pid));
+    let mut system = System::new().unwrap();
+    let pid = Pid::from_u32(pid);
     system.refresh_processes(ProcessesToUpdate::Some(&[pid]), true);
     system.process(pid).unwrap().memory() as f64 / f64::from(1 << 20)
 }

@@ -16,11 +16,13 @@ use crate::pretend;
 use crate::team::server::TeamServer;
 
 const SEATS_ON_A_BOARD: usize = 25;
-/// They share a heartbeat, and there is one stream for as many.
+/// One machine's seats share a heartbeat and a stream.
 const SEATS_ON_A_MACHINE: usize = 10;
 const HEARTBEAT: Duration = Duration::from_secs(20);
 /// A run at a set rate has this many requests under way at most.
 const PACERS: usize = 32;
+/// The threads that send heartbeats during such a run.
+const REPORTERS: usize = 4;
 
 pub struct Fleet {
     pub servers: Vec<TeamServer>,
@@ -33,10 +35,10 @@ pub struct Fleet {
 
 pub struct Board {
     pub path: String,
-    /// The first are listened to, the first is written to, and the last writes.
+    /// The last seat posts to the first. The first few seats each have a stream open.
     pub seats: Vec<Seat>,
     posted: Mutex<Vec<u64>>,
-    /// By each stream.
+    /// What each stream has heard.
     heard: Vec<Arc<Mutex<Vec<Arrival>>>>,
 }
 
@@ -61,19 +63,21 @@ impl Fleet {
     }
 
     pub fn on_postgres(seats: usize, replicas: usize) -> Fleet {
-        let (machine, database) = (pretend::machine(), Database::create());
+        let machine = pretend::machine();
+        let database = Database::create();
         let start = |_| TeamServer::start_with(&machine, false, &["--database", &database.url]);
         Fleet::of((0..replicas).map(start).collect(), (machine, Some(database)), seats)
     }
 
     fn of(servers: Vec<TeamServer>, storage: (Machine, Option<Database>), seats: usize) -> Fleet {
-        let (admin, began) = (servers[0].admin_key(), Instant::now());
+        let admin = servers[0].admin_key();
+        let began = Instant::now();
         let next_heartbeat = AtomicUsize::new(0);
         let mut fleet = Fleet { servers, boards: Vec::new(), admin, began, next_heartbeat, _storage: storage };
         let boards = Mutex::new(Vec::new());
         fleet.in_parallel(16, |worker, caller| {
             for number in (worker..seats / SEATS_ON_A_BOARD).step_by(16) {
-                let board = fleet.found(caller, number);
+                let board = fleet.create_board(caller, number);
                 boards.lock().unwrap().push(board);
             }
         });
@@ -84,7 +88,7 @@ impl Fleet {
         fleet
     }
 
-    fn found(&self, caller: &Caller, number: usize) -> Board {
+    fn create_board(&self, caller: &Caller, number: usize) -> Board {
         caller.call(&self.admin, "POST", "/v1/boards", json!({"name": format!("b{number}")}));
         let path = format!("/v1/boards/b{number}");
         let seat = |place| {
@@ -99,9 +103,11 @@ impl Fleet {
         Board { seats: (0..SEATS_ON_A_BOARD).map(seat).collect(), path, posted: Mutex::default(), heard: Vec::new() }
     }
 
-    /// Its thread ends with the server.
+    /// Opens one more stream, and records what it hears on a thread that ends with the server.
     fn listen(&mut self, number: usize) {
-        let (count, began, heard) = (self.boards.len(), self.began, Arc::<Mutex<Vec<_>>>::default());
+        let count = self.boards.len();
+        let began = self.began;
+        let heard = Arc::<Mutex<Vec<_>>>::default();
         let caller = self.caller(number / count);
         let board = &mut self.boards[number % count];
         let mut lines = caller.stream(&board.seats[board.heard.len()].token);
@@ -134,7 +140,8 @@ impl Fleet {
 
     /// A post is timed from when it was due, so that a server that stalls is charged for those that wait.
     fn post(&self, caller: &Caller, due: Instant) {
-        let (board, due) = (self.any_board(), (due - self.began).as_secs_f64() * 1000.0);
+        let board = self.any_board();
+        let due = (due - self.began).as_secs_f64() * 1000.0;
         let message =
             json!({"body": format!("{due:.3} {}", "the build is green on main again ".repeat(6)), "to": ["@a0"]});
         let sender = &board.seats[SEATS_ON_A_BOARD - 1].token;
@@ -151,7 +158,7 @@ impl Fleet {
             }
         });
         let posts: usize = self.boards.iter().map(|board| board.posted.lock().unwrap().len()).sum();
-        self.settle();
+        self.wait_for_streams();
         posts as f64 / began.elapsed().as_secs_f64()
     }
 
@@ -161,23 +168,29 @@ impl Fleet {
         let seats: Vec<&Value> =
             self.boards.iter().flat_map(|board| &board.seats).map(|seat| &seat.heartbeat).collect();
         let machines: Vec<_> = seats.chunks(SEATS_ON_A_MACHINE).collect();
-        let on_time = |gap: Duration, first: usize, step: usize| {
-            let times = (first as u32..).step_by(step).map(move |number| began + gap * number);
-            let times =
-                times.take_while(move |due| (*due).max(Instant::now()) < began + span * 2 && *due < began + span);
-            times.inspect(|due| thread::sleep(due.saturating_duration_since(Instant::now())))
+        // Calls `act` at every `stride`th multiple of `gap`. A worker that falls a whole `span` behind gives up.
+        let on_schedule = |gap: Duration, first: usize, stride: usize, act: &dyn Fn(Instant)| {
+            for number in (first as u32..).step_by(stride) {
+                let due = began + gap * number;
+                if due >= began + span || Instant::now() >= began + span * 2 {
+                    break;
+                }
+                thread::sleep(due.saturating_duration_since(Instant::now()));
+                act(due);
+            }
         };
-        self.in_parallel(PACERS + 4, |worker, caller| match worker.checked_sub(PACERS) {
-            None => on_time(Duration::from_secs(1) / per_second, worker, PACERS).for_each(|due| self.post(caller, due)),
-            Some(reporter) => on_time(HEARTBEAT / machines.len() as u32, reporter, 4).for_each(|_| {
+        self.in_parallel(PACERS + REPORTERS, |worker, caller| match worker.checked_sub(PACERS) {
+            None => on_schedule(Duration::from_secs(1) / per_second, worker, PACERS, &|due| self.post(caller, due)),
+            Some(reporter) => on_schedule(HEARTBEAT / machines.len() as u32, reporter, REPORTERS, &|_| {
                 let seats = machines[self.next_heartbeat.fetch_add(1, Ordering::Relaxed) % machines.len()];
                 caller.call(&self.admin, "POST", "/v1/presence", json!({"seats": seats}));
             }),
         });
-        self.settle()
+        self.wait_for_streams()
     }
 
-    fn settle(&self) -> Vec<f64> {
+    /// Checks that each stream has heard every post so far, and gives the milliseconds that each took.
+    fn wait_for_streams(&self) -> Vec<f64> {
         let mut delays = Vec::new();
         for board in &self.boards {
             let mut posted = std::mem::take(&mut *board.posted.lock().unwrap());

@@ -17,7 +17,8 @@ const WRITERS: usize = 64;
 
 pub fn run() {
     let machines = [pretend::machine(), pretend::machine()];
-    let (long, fresh) = (filled(&machines[0], LONG), filled(&machines[1], FRESH));
+    let long = filled(&machines[0], LONG);
+    let fresh = filled(&machines[1], FRESH);
     let both = |measure: &dyn Fn(&Aboard) -> f64| medians(201, [&mut || measure(&long), &mut || measure(&fresh)]);
     compare("hook", "ms", both(&|board| commands::hook(board)));
     for args in [&["inbox"][..], &["read"], &["search", "quince"]] {
@@ -42,9 +43,14 @@ fn filled(machine: &Machine, messages: usize) -> Aboard<'_> {
     post(&Caller::new(&url), "The quince is ripe.".into());
     thread::scope(|threads| {
         for writer in 0..WRITERS {
-            let (caller, post) = (Caller::new(&url), &post);
+            let caller = Caller::new(&url);
+            let post = &post;
             let note = |number| format!("Note {number}: {}", "the build is green on main again ".repeat(6));
-            threads.spawn(move || (writer..messages).step_by(WRITERS).for_each(|number| post(&caller, note(number))));
+            threads.spawn(move || {
+                for number in (writer..messages).step_by(WRITERS) {
+                    post(&caller, note(number));
+                }
+            });
         }
     });
     board

@@ -42,7 +42,9 @@ fn use_of_processor(pid: u32) -> [f64; 3] {
     let mut sums = [0.0; 3];
     for task in fs::read_dir(format!("/proc/{pid}/task")).unwrap() {
         let line = fs::read_to_string(task.unwrap().path().join("schedstat")).unwrap();
-        sums.iter_mut().zip(line.split_whitespace()).for_each(|(sum, field)| *sum += field.parse::<f64>().unwrap());
+        for (sum, field) in sums.iter_mut().zip(line.split_whitespace()) {
+            *sum += field.parse::<f64>().unwrap();
+        }
     }
     sums
 }

@@ -21,7 +21,8 @@ pub fn posts() {
 
 pub fn on_postgres() {
     for replicas in [1, 2] {
-        let (what, fleet) = (format!("PostgreSQL, replicas: {replicas}"), Fleet::on_postgres(FEW_SEATS, replicas));
+        let what = format!("PostgreSQL, replicas: {replicas}");
+        let fleet = Fleet::on_postgres(FEW_SEATS, replicas);
         flood(&what, &fleet);
         let delays = fleet.pace(RATE / 5, ROUND * 3);
         let [p50, p99] = [0.5, 0.99].map(|share| quantile(delays.clone(), share));
@@ -34,14 +35,18 @@ fn flood(what: &str, fleet: &Fleet) {
     compare(&format!("{what}, {WRITERS} writers, against bare commits"), "a second", rates);
 }
 
-/// One row each, synced as the server syncs and on the same disk.
+/// Commits a second of SQLite alone: one row each, synced as the server syncs and on the same disk.
 fn bare_commits() -> f64 {
     let folder = tempfile::tempdir().unwrap();
     let database = rusqlite::Connection::open(folder.path().join("bare.db")).unwrap();
     database.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE rows (body)").unwrap();
-    let (mut insert, began) = (database.prepare("INSERT INTO rows VALUES (?1)").unwrap(), Instant::now());
-    let commits = (0..).take_while(|_| began.elapsed() < ROUND / 2).map(|_| insert.execute(["x".repeat(200)]).unwrap());
-    commits.sum::<usize>() as f64 / began.elapsed().as_secs_f64()
+    let mut insert = database.prepare("INSERT INTO rows VALUES (?1)").unwrap();
+    let began = Instant::now();
+    let mut commits = 0;
+    while began.elapsed() < ROUND / 2 {
+        commits += insert.execute(["x".repeat(200)]).unwrap();
+    }
+    commits as f64 / began.elapsed().as_secs_f64()
 }
 
 pub fn scale() {
@@ -58,7 +63,7 @@ pub fn churn() {
     let server = &fleet.servers[0];
     for minute in 1..=10 {
         let arrivals = thread::scope(|threads| {
-            threads.spawn(|| stir(&fleet));
+            threads.spawn(|| churn_for_a_minute(&fleet));
             fleet.pace(RATE, MINUTE).len()
         });
         let log = server.data.join("aboard.db-wal").metadata().unwrap().len() as f64 / f64::from(1 << 20);
@@ -66,11 +71,13 @@ pub fn churn() {
     }
 }
 
-fn stir(fleet: &Fleet) {
-    let (caller, began) = (fleet.caller(0), Instant::now());
+fn churn_for_a_minute(fleet: &Fleet) {
+    let caller = fleet.caller(0);
+    let began = Instant::now();
     while began.elapsed() < MINUTE {
         let seats = &fleet.any_board().seats;
-        let (reader, mover) = (&seats[0].token, &seats[seats.len() / 2].token);
+        let reader = &seats[0].token;
+        let mover = &seats[seats.len() / 2].token;
         let _open = fleet.caller(0).stream(mover);
         caller.call(mover, "DELETE", "/v1/me/seat", json!({}));
         caller.call(mover, "PUT", "/v1/me/seat", json!({"session": fastrand::u64(..).to_string()}));

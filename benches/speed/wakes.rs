@@ -17,9 +17,12 @@ pub fn run() {
         let machines = [Machine::on_sqlite(), Machine::on_sqlite()];
         let seated = Harness::seated(&machines[0], kind);
         let (plain, mut wake_plain) = bare::start(&machines[1], kind);
-        let mut tell = |text: &str| _ = seated.tell(text);
+        let mut tell = |text: &str| {
+            seated.tell(text);
+        };
         let mut both =
             |rounds| medians(rounds, [&mut || time(&seated, &mut tell), &mut || time(&plain, &mut wake_plain)]);
+        // The first wakes only warm the harnesses up.
         both(2);
         compare(&format!("{kind:?}"), "ms", both(21));
     }

@@ -19,8 +19,8 @@ pub struct Actor {
 }
 
 impl Context {
-    /// For speaking and taking mail, which the person does only by saying `--me`.
-    pub fn speaker(&self) -> Result<Actor> {
+    /// The selected agent, or the person only with `--me`. It is for speaking and taking mail.
+    pub fn explicit_actor(&self) -> Result<Actor> {
         match self.selected_seat()? {
             Some(seat) => self.as_agent(seat),
             None if self.globals.me => self.as_person(),
@@ -28,8 +28,8 @@ impl Context {
         }
     }
 
-    /// For everything else. Outside a session it falls back to the person.
-    pub fn reader(&self) -> Result<Actor> {
+    /// The selected agent, or else the person if no agent runs the command.
+    pub fn actor(&self) -> Result<Actor> {
         match self.selected_seat()? {
             Some(seat) => self.as_agent(seat),
             None if !self.is_run_by_agent() => self.as_person(),
@@ -37,7 +37,7 @@ impl Context {
         }
     }
 
-    /// As [`Context::reader`], for what is about devices and needs no board. This machine may be the device.
+    /// As [`Context::actor`], for what is about devices and needs no board. This machine may be the device.
     pub fn device_client(&self) -> Result<Client> {
         self.revive_daemon();
         match self.selected_seat()? {
@@ -48,7 +48,7 @@ impl Context {
     }
 
     /// The person, on the selected agent's board if there is one.
-    pub fn owner(&self) -> Result<Actor> {
+    pub fn person_on_board(&self) -> Result<Actor> {
         match self.selected_seat()? {
             Some(seat) => self.person_on(seat.server, seat.board),
             None => self.as_person(),
@@ -92,7 +92,8 @@ impl Context {
         if self.globals.me {
             return Ok(None);
         }
-        let (board, named) = (self.named_board()?, self.named_agent()?);
+        let board = self.named_board()?;
+        let named = self.named_agent()?;
         let is_meant = |seat: &SeatRef| {
             board.as_ref().is_none_or(|it| *it == seat.board) && named.as_ref().is_none_or(|it| *it == seat.agent)
         };
@@ -111,13 +112,14 @@ impl Context {
         Ok(seats.filter(|seat| board.as_ref().is_none_or(|it| *it == seat.board)).collect())
     }
 
-    /// By `--as`, else `ABOARD_AGENT`, else this session's seat.
+    /// The selected agent: that of `--as`, else `ABOARD_AGENT`, else this session's seat.
     pub fn selected_seat(&self) -> Result<Option<SeatRef>> {
         if self.globals.me {
             return Ok(None);
         }
         let named = self.named_agent()?;
-        let (board, held) = (self.named_board()?, &self.seated()?.seats);
+        let board = self.named_board()?;
+        let held = &self.seated()?.seats;
         let server = self.server_name()?;
         let is_meant = |seat: &SeatRef| {
             board.as_ref().is_none_or(|board| *board == seat.board)
@@ -165,9 +167,10 @@ impl Context {
         let person = self.server(server)?.person()?;
         let boards = match self.named_board()? {
             Some(board) => vec![board],
-            None => names(person.boards()?.boards),
+            None => likeliest_boards(person.boards()?.boards),
         };
-        let (handle, mut agents) = (person.me()?.handle, Vec::<Agent>::new());
+        let handle = person.me()?.handle;
+        let mut agents = Vec::<Agent>::new();
         for board in &boards {
             agents.extend(person.agents(board)?.agents.into_iter().filter(|agent| agent.owner == handle));
         }
@@ -192,7 +195,10 @@ impl Context {
         let server = self.server(&seat.server)?;
         let client = match self.home.token(&seat)? {
             Some(token) => server.with_credential(token),
-            None => server.renew_token(&seat).and_then(|()| server.agent(&seat))?,
+            None => {
+                server.renew_token(&seat)?;
+                server.agent(&seat)?
+            }
         };
         let held = &self.seated()?.seats;
         let is_own = held.contains(&seat);
@@ -226,24 +232,26 @@ impl Context {
             self.globals.board.is_some().then(|| format!(" --board {board}")),
             self.globals.server.is_some().then(|| format!(" --server {server}")),
         ];
-        let (client, flags) = (self.server(&server)?.person()?, flags.into_iter().flatten().collect());
+        let client = self.server(&server)?.person()?;
+        let flags = flags.into_iter().flatten().collect();
         Ok(Actor { client, server, board, seat: None, flags })
     }
 }
 
+/// The server of these seats, if they are all on one.
 fn only_server(seats: &[SeatRef]) -> Option<Name> {
     seats.first().map(|seat| seat.server.clone()).filter(|server| seats.iter().all(|seat| seat.server == *server))
 }
 
-/// The likeliest to be meant: boards that one is on before those that one is not, and archived ones last.
-fn names(boards: Vec<Board>) -> Vec<Name> {
+/// The boards that are likeliest to be meant. Those that the person is on come first, and then those not archived.
+fn likeliest_boards(boards: Vec<Board>) -> Vec<Name> {
     let rank = |board: &Board| (!board.joined, board.archived);
     let best = boards.iter().map(rank).min();
     boards.into_iter().filter(|board| Some(rank(board)) == best).map(|board| board.name).collect()
 }
 
 pub fn only_board(boards: Vec<Board>) -> Result<Name> {
-    match &names(boards)[..] {
+    match &likeliest_boards(boards)[..] {
         [] => Err(Error::new(Code::BoardNotFound, "There is no board yet.", "aboard pair")),
         [board] => Ok(board.clone()),
         several => Err(which_board("You are on", several.iter().map(|name| &**name).collect::<Vec<_>>().join(", "))),

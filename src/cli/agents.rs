@@ -3,7 +3,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::actor::Actor;
-use super::output::{BOLD, WARN, count, table};
+use super::output::{BOLD, WARN, count, heading_row, table};
 use super::{Access, Command, Context, Outcome, parse};
 use crate::api::{Agent, Brake, MessageFilter, OneAgent, Result};
 use crate::home;
@@ -58,9 +58,10 @@ impl Command for Args {
         match &self.action {
             None => list(context),
             Some(Action::Remove { name }) => {
-                let (name, owner) = (Name::parse(name)?, context.owner()?);
-                let removed = remove(context, &owner, &name)?;
-                context.print(&removed, || format!("Removed @{name} from {}.", owner.board))
+                let name = Name::parse(name)?;
+                let person = context.person_on_board()?;
+                let removed = remove(context, &person, &name)?;
+                context.print(&removed, || format!("Removed @{name} from {}.", person.board))
             }
             Some(Action::Prune { older_than, dry_run }) => prune(context, *older_than, *dry_run),
         }
@@ -72,12 +73,12 @@ pub fn presence(agent: &Agent) -> String {
 }
 
 fn list(context: &Context) -> Result<Outcome> {
-    let actor = context.reader()?;
+    let actor = context.actor()?;
     let found = actor.client.agents(&actor.board)?;
     context.print_list(&found, || {
         let people = mentioned(&found.people);
         let mut text = format!("{BOLD}{}{BOLD:#} · {} · {people}\n", actor.board, count(found.agents.len(), "agent"));
-        let mut rows = vec![["AGENT", "ROLE", "HARNESS", "OWNER", "DELIVERY", "PRESENCE"].map(String::from).into()];
+        let mut rows = vec![heading_row(&["AGENT", "ROLE", "HARNESS", "OWNER", "DELIVERY", "PRESENCE"])];
         rows.extend(found.agents.iter().map(|agent| {
             let is_reader = actor.seat.as_ref().is_some_and(|seat| seat.agent == agent.name);
             vec![
@@ -98,9 +99,9 @@ fn list(context: &Context) -> Result<Outcome> {
     })
 }
 
-fn remove(context: &Context, owner: &Actor, name: &Name) -> Result<OneAgent> {
-    let removed = owner.client.remove_agent(&owner.board, name)?;
-    let seat = SeatRef { server: owner.server.clone(), board: owner.board.clone(), agent: name.clone() };
+fn remove(context: &Context, person: &Actor, name: &Name) -> Result<OneAgent> {
+    let removed = person.client.remove_agent(&person.board, name)?;
+    let seat = SeatRef { server: person.server.clone(), board: person.board.clone(), agent: name.clone() };
     context.home.forget_token(&seat)?;
     // A daemon that misses this finds out at its next heartbeat.
     let _ = context.unbind(&seat);
@@ -108,27 +109,28 @@ fn remove(context: &Context, owner: &Actor, name: &Name) -> Result<OneAgent> {
 }
 
 fn prune(context: &Context, older_than: Duration, dry_run: bool) -> Result<Outcome> {
-    let owner = context.owner()?;
-    let (handle, since) = (owner.client.me()?.handle, home::now() - older_than);
+    let person = context.person_on_board()?;
+    let handle = person.client.me()?.handle;
+    let since = home::now() - older_than;
     let mut agents = Vec::new();
-    for agent in owner.client.agents(&owner.board)?.agents {
+    for agent in person.client.agents(&person.board)?.agents {
         if agent.owner != handle || agent.presence != Presence::NoSession || agent.presence_at > since {
             continue;
         }
         // A script never has a session, so only its posts show that it is in use.
         let newest = MessageFilter { from: Some(agent.name.clone()), limit: Some(1), ..MessageFilter::default() };
-        if owner.client.history(&owner.board, &newest)?.messages.iter().all(|message| message.at <= since) {
-            agents.push(if dry_run { agent } else { remove(context, &owner, &agent.name)?.agent });
+        if person.client.history(&person.board, &newest)?.messages.iter().all(|message| message.at <= since) {
+            agents.push(if dry_run { agent } else { remove(context, &person, &agent.name)?.agent });
         }
     }
     let names = agents.iter().map(|agent| format!("@{}", agent.name)).collect::<Vec<_>>().join(", ");
     context.print(&Pruned { applied: !dry_run, agents }, || match (names.is_empty(), dry_run) {
         (true, _) => format!(
             "No agent of yours on {} has been gone for {}. --older-than sets that time.",
-            owner.board,
+            person.board,
             brief(older_than)
         ),
-        (false, true) => format!("This would remove {names} from {}.", owner.board),
-        (false, false) => format!("Removed {names} from {}.", owner.board),
+        (false, true) => format!("This would remove {names} from {}.", person.board),
+        (false, false) => format!("Removed {names} from {}.", person.board),
     })
 }

@@ -37,8 +37,8 @@ impl Command for Args {
     fn run(&self, context: &Context) -> Result<Outcome> {
         let is_name = |word: &&String| self.to.is_none() && word.trim().starts_with('@') && Name::parse(word).is_ok();
         let named = self.words.first().filter(is_name);
-        let mut words = self.words.iter().skip(named.iter().count()).cloned();
-        let actor = context.speaker()?;
+        let mut words = self.words.iter().skip(usize::from(named.is_some())).cloned();
+        let actor = context.explicit_actor()?;
         let to = match (named.or(self.to.as_ref()), &actor.seat) {
             (Some(name), _) => name.clone(),
             (None, Some(_)) => format!("@{}", actor.client.me()?.handle),

@@ -32,7 +32,8 @@ struct Report {
 
 impl Command for Args {
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let (first, board) = (context.server_name()?, context.named_board()?);
+        let first = context.server_name()?;
+        let board = context.named_board()?;
         if let Some(board) = &board {
             context.person()?.board(board)?;
         }
@@ -72,7 +73,8 @@ fn render(context: &Context, AttentionItem { board, since, need }: &AttentionIte
     let flags = format!(" --board {board}{}", server.map(|name| format!(" --server {name}")).unwrap_or_default());
     let (what, text, command) = match need {
         AttentionReason::Decision { message } => {
-            let (seq, post) = (message.seq, &message.post);
+            let seq = message.seq;
+            let post = &message.post;
             let answer = if post.options.is_empty() { "'…'" } else { "--option NUMBER" };
             (
                 format!("@{} asks (#{seq})", post.from.name),

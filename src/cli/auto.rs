@@ -1,5 +1,5 @@
 use super::actor::Actor;
-use super::dispatch::Place;
+use super::dispatch::Destination;
 use super::{Command, Context, Outcome, devices, parse};
 use crate::api::{AllowanceChange, Devices, NewRule, Result};
 use crate::model::Name;
@@ -23,7 +23,7 @@ struct Limits {
     #[arg(long, value_name = "N/day", value_parser = per_day)]
     allowance: Option<u32>,
     /// What those may cost in 24 hours, as far as the harness reports it. 0 lifts the limit
-    #[arg(long, value_name = "DOLLARS", value_parser = micros)]
+    #[arg(long, value_name = "DOLLARS", value_parser = microdollars)]
     cost: Option<u32>,
     /// How many may be live at once for one task, and for one coordinator or rule [at first: 1]
     #[arg(long, value_name = "N")]
@@ -38,7 +38,7 @@ enum Action {
     )]
     On {
         #[command(flatten)]
-        place: Place,
+        destination: Destination,
         #[command(flatten)]
         limits: Limits,
     },
@@ -59,17 +59,18 @@ enum Action {
     },
 }
 
-fn daily(text: &str) -> String {
+fn without_per_day(text: &str) -> String {
     let text: String = text.to_ascii_lowercase().split_whitespace().collect();
     text.strip_suffix("/day").or(text.strip_suffix("/d")).unwrap_or(&text).to_owned()
 }
 
 fn per_day(text: &str) -> Result<u32, &'static str> {
-    daily(text).parse().map_err(|_| "expected a number of starts a day, such as 5/day")
+    without_per_day(text).parse().map_err(|_| "expected a number of starts a day, such as 5/day")
 }
 
-fn micros(text: &str) -> Result<u32, &'static str> {
-    let dollars = daily(text).trim_start_matches('$').parse().ok().filter(|it: &f64| (0.0..=4000.0).contains(it));
+fn microdollars(text: &str) -> Result<u32, &'static str> {
+    let dollars =
+        without_per_day(text).trim_start_matches('$').parse().ok().filter(|it: &f64| (0.0..=4000.0).contains(it));
     dollars.map(|dollars| (dollars * 1e6).ceil() as u32).ok_or("expected US dollars up to 4000, such as 2.50")
 }
 
@@ -83,9 +84,9 @@ impl Command for Args {
     fn run(&self, context: &Context) -> Result<Outcome> {
         context.revive_daemon();
         let changed = match &self.action {
-            Action::On { place, limits } => {
-                let (Actor { client, board, .. }, (device, harness, project)) =
-                    (context.owner()?, place.read(context)?);
+            Action::On { destination, limits } => {
+                let Actor { client, board, .. } = context.person_on_board()?;
+                let (device, harness, project) = destination.read(context)?;
                 client.set_rule(&board, &device, &NewRule { harness, project, allowance: limits.change() })?
             }
             Action::Limit { device, limits } => {
@@ -98,10 +99,16 @@ impl Command for Args {
 }
 
 fn turn_off(context: &Context, only: Option<Name>) -> Result<Outcome> {
-    let (person, board, mut ended) = (context.person()?, context.named_board()?, String::new());
-    // A name that is mistyped must not pass for a rule that is off.
-    only.as_ref().map(|device| person.change_device(device, &AllowanceChange::default())).transpose()?;
-    board.as_ref().map(|board| person.board(board)).transpose()?;
+    let person = context.person()?;
+    let board = context.named_board()?;
+    let mut ended = String::new();
+    // These two requests change nothing. They refuse a mistyped name, which must not pass for a rule that is off.
+    if let Some(device) = &only {
+        person.change_device(device, &AllowanceChange::default())?;
+    }
+    if let Some(board) = &board {
+        person.board(board)?;
+    }
     for device in person.devices()?.devices.into_iter().filter(|it| only.as_ref().is_none_or(|only| *only == it.name)) {
         for rule in device.rules.iter().filter(|rule| board.as_ref().is_none_or(|only| *only == rule.board)) {
             person.end_rule(&rule.board, &device.name)?;

@@ -170,7 +170,7 @@ impl Args {
             (person, only_board(if archived.is_empty() { open } else { archived })?)
         } else {
             let Actor { client, board, .. } =
-                if self.access() == Access::Person { context.owner()? } else { context.reader()? };
+                if self.access() == Access::Person { context.person_on_board()? } else { context.actor()? };
             (client, board)
         };
         let mut change = BoardChange::default();
@@ -186,7 +186,9 @@ impl Args {
             Action::Open => change.private = Some(false),
             Action::Private => change.private = Some(true),
             Action::Policy { name, broadcast, urgent } => {
-                (change.policy, change.broadcast, change.urgent) = (*name, roles(broadcast)?, roles(urgent)?);
+                change.policy = *name;
+                change.broadcast = parse_roles(broadcast)?;
+                change.urgent = parse_roles(urgent)?;
             }
             Action::Archive => change.archived = Some(true),
             Action::Restore => change.archived = Some(false),
@@ -196,20 +198,22 @@ impl Args {
                 change.paused = Some(false);
             }
             Action::Tasks { proceed, stale_after } => {
-                (change.proceed_at, change.stale_seconds) = (*proceed, stale_after.map(parse::seconds));
+                change.proceed_at = *proceed;
+                change.stale_seconds = stale_after.map(parse::seconds);
             }
             Action::New { .. } | Action::Brake { burst: None, total: None } => {}
             Action::Brake { burst, total } => {
-                let now = client.board(&board)?.board.brake;
+                let current = client.board(&board)?.board.brake;
                 change.brake =
-                    Some(BrakeLimits { burst: burst.unwrap_or(now.burst), total: total.unwrap_or(now.total) });
+                    Some(BrakeLimits { burst: burst.unwrap_or(current.burst), total: total.unwrap_or(current.total) });
             }
         }
         if change == BoardChange::default() { client.board(&board) } else { client.change_board(&board, &change) }
     }
 
     fn render(&self, context: &Context, board: &Board) -> String {
-        let (name, BrakeLimits { burst, total }) = (&board.name, board.brake);
+        let name = &board.name;
+        let BrakeLimits { burst, total } = board.brake;
         match &self.action {
             Action::Add { handle, .. } | Action::Remove { handle } => {
                 let verb = if matches!(self.action, Action::Add { .. }) { "is on" } else { "is no longer on" };
@@ -221,13 +225,13 @@ impl Args {
             }
             Action::Open => format!("Everybody on the server can read and join {name}."),
             Action::Private => format!("Only those on {name} can see it."),
-            Action::Policy { .. } => policy(board),
+            Action::Policy { .. } => describe_policy(board),
             Action::New { .. } => {
                 let roles = board.roles.iter().map(|role| &*role.name).collect::<Vec<_>>().join(", ");
                 format!("Made the board {name} (roles: {roles}). For a join line: aboard invite --board {name}")
             }
             Action::Title { .. } if board.title.is_empty() => format!("{name} has no title."),
-            Action::Title { .. } => format!("{name}: {}", context.shown(&board.title)),
+            Action::Title { .. } => format!("{name}: {}", context.sanitize(&board.title)),
             Action::Charter { .. } if board.charter.trim().is_empty() => format!("{name} has no charter."),
             Action::Charter { .. } => {
                 let charter = super::transcript::indented(context, &board.charter);
@@ -252,12 +256,12 @@ impl Args {
     }
 }
 
-fn roles(list: &Option<String>) -> Result<Option<Vec<Name>>> {
+fn parse_roles(list: &Option<String>) -> Result<Option<Vec<Name>>> {
     let names = |list: &String| list.split(',').filter(|role| !role.trim().is_empty()).map(Name::parse).collect();
     Ok(list.as_ref().map(names).transpose()?)
 }
 
-fn policy(board: &Board) -> String {
+fn describe_policy(board: &Board) -> String {
     let having = |right: fn(&Role) -> bool| {
         let roles: Vec<&str> = board.roles.iter().filter(|role| right(role)).map(|role| &*role.name).collect();
         if roles.is_empty() { "no role".to_owned() } else { roles.join(", ") }

@@ -1,4 +1,4 @@
-use super::output::table;
+use super::output::{heading_row, table};
 use super::{Access, Command, Context, Outcome};
 use crate::api::Result;
 use crate::home;
@@ -17,7 +17,7 @@ impl Command for Args {
     fn run(&self, context: &Context) -> Result<Outcome> {
         let found = context.person()?.boards()?;
         context.print_list(&found, || {
-            let mut rows = vec![["BOARD", "STATE", "ACCESS", "OWNERS", "ACTIVE", "TITLE"].map(String::from).into()];
+            let mut rows = vec![heading_row(&["BOARD", "STATE", "ACCESS", "OWNERS", "ACTIVE", "TITLE"])];
             rows.extend(found.boards.iter().map(|board| {
                 let state = match (board.archived, board.paused) {
                     (true, _) => "archived",
@@ -37,7 +37,7 @@ impl Command for Args {
                     access.to_owned(),
                     owners,
                     active,
-                    context.shown(&board.title),
+                    context.sanitize(&board.title),
                 ]
             }));
             if found.boards.is_empty() {

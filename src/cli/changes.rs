@@ -12,12 +12,13 @@ use crate::install::{Action, Change, Kept};
 
 const WIDTH: usize = 100;
 
-/// With `~` for the home folder.
+/// Writes `~` for the home folder, in each path that starts a word.
 pub fn shorten(text: &str, env: &Env) -> String {
-    let home =
-        env.user_home().ok().filter(|home| home.parent().is_some()).map(|home| format!(" {}", home.join("").display()));
-    let text = format!(" {}", printable(text));
-    home.map_or(text.clone(), |home| text.replace(&home, " ~/"))[1..].to_owned()
+    let text = printable(text);
+    let Some(home) = env.user_home().ok().filter(|home| home.parent().is_some()) else { return text };
+    // The space in front lets a path at the very start match too.
+    let shortened = format!(" {text}").replace(&format!(" {}", home.join("").display()), " ~/");
+    shortened[1..].to_owned()
 }
 
 /// Breaks lines between words, and starts all but the first at a column.
@@ -48,8 +49,8 @@ pub fn render(changes: &[Change], kept: &[Kept], env: &Env) -> String {
                 Action::Update => (GOOD, "update"),
                 Action::Delete => (WARN, "delete"),
             };
-            let link = change.target.as_ref().map(|target| format!(" -> {}", show(target))).unwrap_or_default();
-            text += &format!("  {style}{verb}{style:#}  {}{link}\n", show(&change.path));
+            let symlink = change.target.as_ref().map(|target| format!(" -> {}", show(target))).unwrap_or_default();
+            text += &format!("  {style}{verb}{style:#}  {}{symlink}\n", show(&change.path));
             for detail in &change.details {
                 text += &format!("          {DIM}{}{DIM:#}\n", wrap(&printable(detail), 12));
             }
@@ -72,7 +73,8 @@ pub fn confirm(context: &Context, shown: &str, question: &str) -> Option<bool> {
     if context.globals.json || !std::io::stdin().is_terminal() || !std::io::stdout().is_terminal() {
         return None;
     }
-    let (mut screen, mut answer) = (anstream::stdout(), String::new());
+    let mut screen = anstream::stdout();
+    let mut answer = String::new();
     let asked = write!(screen, "{shown}{BOLD}{question}{BOLD:#} [y/N] ").and_then(|()| screen.flush());
     let answered = asked.and_then(|()| std::io::stdin().read_line(&mut answer));
     Some(answered.is_ok() && matches!(&*answer.trim().to_lowercase(), "y" | "yes"))

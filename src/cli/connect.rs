@@ -27,7 +27,8 @@ pub struct Args {
     handle: Option<String>,
 }
 
-pub struct Link {
+/// An invite for a person, as read from its URL.
+pub struct Invite {
     pub url: Origin,
     pub secret: String,
 }
@@ -39,16 +40,16 @@ pub struct Connected {
     pub board: Option<Name>,
 }
 
-impl Link {
-    /// Finds the link amid other words, though a mail program may have wrapped its secret.
-    pub fn parse(text: &str) -> Result<Link> {
+impl Invite {
+    /// Finds the invite's URL amid other words, though a mail program may have wrapped its secret.
+    pub fn parse(text: &str) -> Result<Invite> {
         let pattern = format!(r"(?i)(https?://[^\s/]+)/invite/{INVITE_PREFIX}((?:[\s>]*[0-9a-f]){{48}})");
         let Some(found) = Regex::new(&pattern).map_err(Error::internal)?.captures(text) else {
             let message = format!("That holds no whole invite link. One ends in {INVITE_PREFIX} and 48 characters.");
             return Err(Error::new(Code::InviteInvalid, message, "Paste all of it, in single quotes."));
         };
         let digits: String = found[2].chars().filter(char::is_ascii_hexdigit).collect();
-        Ok(Link { url: Origin::parse(&found[1])?, secret: format!("{INVITE_PREFIX}{}", digits.to_ascii_lowercase()) })
+        Ok(Invite { url: Origin::parse(&found[1])?, secret: format!("{INVITE_PREFIX}{}", digits.to_ascii_lowercase()) })
     }
 
     pub fn redeem(&self, context: &Context, handle: Option<Name>) -> Result<Connected> {
@@ -56,22 +57,24 @@ impl Link {
         if let Some(name) = home.find_team_server(&self.url.to_string()) {
             let accept = AcceptInvite { invite: self.secret.clone() };
             match context.server(&name)?.person().and_then(|person| person.accept_invite(&accept)) {
-                // Their key has ended, so they come as somebody new.
+                // This machine's key for that server has ended, so the person joins as somebody new.
                 Err(error) if error.code == Code::Unauthorized => {}
                 accepted => return connected(context, &name, accepted?),
             }
         }
         let login = || context.env.var("USER").or(context.env.var("LOGNAME")).and_then(Name::slug);
         let no_handle = || Error::new(Code::Usage, "Say what you want to be called.", "Add --handle NAME.");
-        let (invite, handle) = (self.secret.clone(), handle.or_else(login).ok_or_else(no_handle)?);
+        let invite = self.secret.clone();
+        let handle = handle.or_else(login).ok_or_else(no_handle)?;
         let nonce = files::read(&home.connecting_file())?.unwrap_or_else(home::nonce);
         files::write(&home.connecting_file(), nonce.as_bytes())?;
 
         let team = TeamServer::at(self.url.clone(), &context.env);
-        let stranger = Server::at(&Name::fixed("team"), Some(&team), home, &context.env).with_credential(String::new());
+        let anonymous =
+            Server::at(&Name::fixed("team"), Some(&team), home, &context.env).with_credential(String::new());
         // Each server gets a nonce of its own, since whoever has it and the invite can work out the key.
         let nonce = Some(sha256(format!("{nonce}:{invite}")));
-        let redeemed = stranger.redeem_invite(&RedeemInvite { invite, handle, key_name: None, nonce })?;
+        let redeemed = anonymous.redeem_invite(&RedeemInvite { invite, handle, key_name: None, nonce })?;
         let key = redeemed.key.as_ref().and_then(|key| key.secret.as_deref());
         let name = home.add_team_server(&team, key.ok_or_else(|| Error::internal("the server gave no key"))?)?;
         files::remove(&home.connecting_file())?;
@@ -97,7 +100,7 @@ impl Command for Args {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let connected = Link::parse(&self.link.join(" "))?.redeem(context, parse::name(&self.handle)?)?;
+        let connected = Invite::parse(&self.link.join(" "))?.redeem(context, parse::name(&self.handle)?)?;
         context.print(&connected, || {
             // Named even if it is the default, since a session that has a seat stays with that seat's server.
             let server = format!(" --server {}", connected.server.name);

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::output::{self, Outcome};
-use super::page;
+
 use crate::api::{Code, Error, Result};
 use crate::client::{Client, Server};
 use crate::control::{DaemonClient, Reply, Request, Seated};
@@ -49,11 +49,14 @@ pub struct Context {
     pub globals: Globals,
     pub env: Env,
     pub home: Home,
+    /// The agent's session that runs this command, if one does.
     pub session: Option<InSession>,
     /// Set when the command is the call of an MCP tool.
     tool_reply: Option<mcp::Reply>,
     is_sandboxed: bool,
+    /// Whether this command may start the local server and the daemon.
     pub may_start: bool,
+    // The rest is looked up when it is first needed, and kept for the command.
     seated: OnceCell<Seated>,
     server_name: OnceCell<Name>,
     servers: RefCell<BTreeMap<Name, Server>>,
@@ -75,7 +78,7 @@ impl Context {
         // A process started in a sandbox would be confined by it, and end with it.
         let is_sandboxed = session.as_ref().is_some_and(|session| session.harness.is_sandboxed(&env));
         let may_start = !starts_nothing && !is_sandboxed;
-        let (seated, server_name, servers) = Default::default();
+
         Ok(Context {
             globals,
             env,
@@ -84,9 +87,9 @@ impl Context {
             tool_reply: None,
             is_sandboxed,
             may_start,
-            seated,
-            server_name,
-            servers,
+            seated: OnceCell::new(),
+            server_name: OnceCell::new(),
+            servers: RefCell::default(),
         })
     }
 
@@ -99,6 +102,7 @@ impl Context {
         self.session.is_some() || self.is_tool()
     }
 
+    /// Prints a command's result: `value` with `--json`, and otherwise `text`.
     pub fn print(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<Outcome> {
         match &self.tool_reply {
             Some(reply) => reply.write(&text()).map(|()| Outcome::Done),
@@ -116,7 +120,7 @@ impl Context {
 
     /// As `print`, for a list of any length. An agent is shown as many lines as its harness would not cut.
     pub fn print_list(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<Outcome> {
-        self.print(value, || if self.is_run_by_agent() { page::cut_list(text()) } else { text() })
+        self.print(value, || if self.is_run_by_agent() { output::cut_list(text()) } else { text() })
     }
 
     /// In a session `<` is written as an escape, which reads back the same and can open or close no tag.
@@ -126,15 +130,17 @@ impl Context {
     }
 
     /// Somebody's text, made safe for whoever reads this command's output.
-    pub fn shown(&self, text: &str) -> String {
+    pub fn sanitize(&self, text: &str) -> String {
         if self.is_run_by_agent() { escape(text) } else { printable(text) }
     }
 
-    /// The same, for what must not run on to a second line.
-    pub fn shown_in_line(&self, text: &str) -> String {
-        self.shown(text).replace('\n', "\\n")
+    /// As `sanitize`, for text that must not run on to a second line.
+    pub fn sanitize_line(&self, text: &str) -> String {
+        self.sanitize(text).replace('\n', "\\n")
     }
 
+    /// Starts the daemon if this machine has seated sessions or is a device.
+    ///
     /// An idle session or a device runs no hook, so after `down` or a crash only a command can bring its daemon back.
     pub fn revive_daemon(&self) {
         let has_sessions = self.home.journal().metadata().is_ok_and(|journal| journal.len() > 0);
@@ -144,7 +150,7 @@ impl Context {
         }
     }
 
-    /// The daemon keeps a server's address, authority and stream under its name, which may next mean another server.
+    /// Replaces the daemon after a server's entry has changed, since it keeps its connections by the server's name.
     pub fn reconnect_daemon(&self) -> Result<()> {
         BackgroundProcess::Daemon.replace(&self.home, &self.env)
     }
@@ -164,16 +170,16 @@ impl Context {
     }
 
     /// Starts a background process if it is not running.
-    pub fn start(&self, part: BackgroundProcess) -> Result<()> {
-        self.check_reachable(part)?;
+    pub fn start(&self, process: BackgroundProcess) -> Result<()> {
+        self.check_reachable(process)?;
         if self.may_start {
-            part.ensure(&self.home, &self.env)?;
+            process.ensure(&self.home, &self.env)?;
         }
         Ok(())
     }
 
-    fn check_reachable(&self, part: BackgroundProcess) -> Result<()> {
-        if self.is_sandboxed && part.running(&self.home).is_none() { Err(Error::sandboxed()) } else { Ok(()) }
+    fn check_reachable(&self, process: BackgroundProcess) -> Result<()> {
+        if self.is_sandboxed && process.running(&self.home).is_none() { Err(Error::sandboxed()) } else { Ok(()) }
     }
 
     fn is_local_server(&self, named: &str) -> bool {
@@ -206,14 +212,17 @@ impl Context {
         self.server_name.get_or_init(|| name);
     }
 
-    /// By `--server`, else that of the agent that acts, else this machine's default.
+    /// The selected server: that of `--server`, else that of the agent that acts, else this machine's default.
     pub fn server_name(&self) -> Result<Name> {
         if let Some(name) = self.server_name.get() {
             return Ok(name.clone());
         }
         let name = match &self.globals.server {
             Some(named) => self.known_server(named)?,
-            None => self.agents_server()?.map_or_else(|| self.home.default_server(), Ok)?,
+            None => match self.agents_server()? {
+                Some(name) => name,
+                None => self.home.default_server()?,
+            },
         };
         Ok(self.server_name.get_or_init(|| name).clone())
     }
@@ -224,15 +233,18 @@ impl Context {
         }
         // Kept, so that one command makes one connection.
         let kept = self.servers.borrow().get(name).cloned();
-        let server = kept.map_or_else(|| Server::open(name, &self.home, &self.env, self.may_start), Ok)?;
+        let server = match kept {
+            Some(server) => server,
+            None => Server::open(name, &self.home, &self.env, self.may_start)?,
+        };
         let server = server.mentioning_delays(|name| output::mention_delay(&format!("the {name} server")));
         self.servers.borrow_mut().insert(name.clone(), server.clone());
         Ok(server)
     }
 
-    /// After a server's entry has changed.
+    /// Drops this command's own connections, after a server's entry has changed.
     pub fn forget_connections(&self) {
-        self.servers.take();
+        self.servers.borrow_mut().clear();
     }
 
     pub fn check_not_sandboxed(&self) -> Result<()> {
@@ -266,7 +278,11 @@ impl Context {
             return Ok(seated);
         }
         let info = self.session.as_ref().and_then(|session| session.info.clone());
-        let seated = match info.map(|info| self.ask_daemon(&Request::Seats(info))).transpose()?.flatten() {
+        let reply = match info {
+            Some(info) => self.ask_daemon(&Request::Seats(info))?,
+            None => None,
+        };
+        let seated = match reply {
             Some(Reply::Seats(seated)) => seated,
             _ => Seated::default(),
         };
@@ -274,7 +290,7 @@ impl Context {
     }
 
     pub fn is_subagent(&self) -> Result<bool> {
-        let is_marked = !self.globals.subagent.is_empty() || self.env.var("ABOARD_SUBAGENT").is_some();
-        Ok(is_marked || self.session.as_ref().is_some_and(|session| session.subagent) || self.seated()?.subagent)
+        let is_flagged = !self.globals.subagent.is_empty() || self.env.var("ABOARD_SUBAGENT").is_some();
+        Ok(is_flagged || self.session.as_ref().is_some_and(|session| session.subagent) || self.seated()?.subagent)
     }
 }

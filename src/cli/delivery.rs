@@ -97,7 +97,8 @@ impl Command for Args {
             }
             (mode, None) => {
                 let change = AgentChange { mode, ..AgentChange::default() };
-                let Agent { name, board, mode, .. } = settle(context, &context.required_seat()?, &change)?;
+                let Agent { name, board, mode, .. } =
+                    change_or_fetch_agent(context, &context.required_seat()?, &change)?;
                 let wakes = match mode {
                     Mode::Focused => {
                         "It is woken by a person and by what concerns it; the rest comes with its next turn."
@@ -114,7 +115,7 @@ impl Command for Args {
 }
 
 /// The agent, after the change if there is one.
-fn settle(context: &Context, seat: &SeatRef, change: &AgentChange) -> Result<Agent> {
+fn change_or_fetch_agent(context: &Context, seat: &SeatRef, change: &AgentChange) -> Result<Agent> {
     let person = context.server(&seat.server)?.person()?;
     if *change != AgentChange::default() {
         context.revive_daemon();
@@ -129,15 +130,19 @@ fn midturn(context: &Context, policy: Option<Midturn>, inherit: bool) -> Result<
     let seat = if inherit { Some(context.required_seat()?) } else { context.selected_seat()? };
     let report = match seat {
         Some(seat) => {
-            let agent = settle(context, &seat, &AgentChange { mode: None, midturn: policy, inherit_midturn: inherit })?;
+            let agent = change_or_fetch_agent(
+                context,
+                &seat,
+                &AgentChange { mode: None, midturn: policy, inherit_midturn: inherit },
+            )?;
             PolicyReport { agent: Some(agent.name), policy: agent.midturn, inherited: agent.midturn_inherited }
         }
         None => {
             let person = context.person()?;
-            let me = policy.map_or_else(
-                || person.me(),
-                |midturn| person.change_me(&MeChange { midturn: Some(midturn), others: None }),
-            )?;
+            let me = match policy {
+                Some(_) => person.change_me(&MeChange { midturn: policy, others: None })?,
+                None => person.me()?,
+            };
             PolicyReport { agent: None, policy: me.midturn, inherited: false }
         }
     };
@@ -160,8 +165,10 @@ fn others(context: &Context, policy: Option<Others>) -> Result<Outcome> {
     struct Report {
         policy: Others,
     }
-    let (person, change) = (context.person()?, MeChange { midturn: None, others: policy });
-    let policy = if policy.is_some() { person.change_me(&change) } else { person.me() }?.others;
+    let person = context.person()?;
+    let change = MeChange { midturn: None, others: policy };
+    let me = if policy.is_some() { person.change_me(&change)? } else { person.me()? };
+    let policy = me.others;
     let what = match policy {
         Others::Wake => "wake yours, as your own agents do",
         Others::Hold => "do not wake yours; their messages come with the next wake",

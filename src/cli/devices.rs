@@ -33,20 +33,21 @@ pub fn permits(context: &Context, offer: &DeviceSettings) -> String {
     let line = |AllowedProject { project, harness, remote_approvals, any_session }: &AllowedProject| {
         let options = [(remote_approvals, ", remote approvals"), (any_session, ", any session")];
         let options: String = options.iter().filter(|(is_on, _)| **is_on).map(|(_, text)| *text).collect();
-        format!("  starts {harness} in {}{options}\n", context.shown_in_line(project))
+        format!("  starts {harness} in {}{options}\n", context.sanitize_line(project))
     };
     if offer.projects.is_empty() { "  starts nothing\n".to_owned() } else { offer.projects.iter().map(line).collect() }
 }
 
 pub fn render(context: &Context, device: &Device) -> String {
-    let (Allowance { starts, cost_micros, children }, spent) = (device.allowance, device.spent);
+    let Allowance { starts, cost_micros, children } = device.allowance;
+    let spent = device.spent;
     let cost = cost_micros.map(|limit| format!(" and {} of {}", dollars(spent.cost_micros), dollars(limit.into())));
     let rules = device.rules.iter().map(|rule| {
         format!(
             "  takes approved tasks of {} to {} in {}\n",
             rule.board,
             rule.harness,
-            context.shown_in_line(&rule.project)
+            context.sanitize_line(&rule.project)
         )
     });
     format!(

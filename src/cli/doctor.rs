@@ -44,15 +44,16 @@ impl Command for Args {
         let (fixed, failures) = if self.fix { doctor.repair() } else { Default::default() };
         let mut sections = doctor.examine();
         for failure in failures {
-            // Why a part did not start says more than that it is stopped.
+            // The reason why a process did not start replaces the check that only says that it is stopped.
             match sections[0].checks.iter_mut().find(|check| check.name == failure.name) {
                 Some(check) => *check = failure,
                 None => sections[0].checks.push(failure),
             }
         }
-        let report = Report { checks: sections.iter().flat_map(named_in_full).collect(), fixed };
+        let report = Report { checks: sections.iter().flat_map(checks_with_harness_prefix).collect(), fixed };
         let at = |level| report.checks.iter().filter(|check| check.level == level).count();
-        let (errors, warnings) = (at(Level::Error), at(Level::Warning));
+        let errors = at(Level::Error);
+        let warnings = at(Level::Warning);
         context.print(&report, || {
             let fixed = changes::render(&report.fixed, &[], &context.env);
             let fixed = if fixed.is_empty() {
@@ -70,7 +71,7 @@ impl Command for Args {
     }
 }
 
-fn named_in_full(section: &Section) -> impl Iterator<Item = Check> {
+fn checks_with_harness_prefix(section: &Section) -> impl Iterator<Item = Check> {
     let prefix = section.harness.map(|harness| format!("{} ", harness.name())).unwrap_or_default();
     section.checks.iter().map(move |check| Check { name: format!("{prefix}{}", check.name), ..check.clone() })
 }

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::output::{self, table};
+use super::output::{self, heading_row, table};
 use super::{Command, Context, Outcome, parse};
 use crate::api::{Code, Error, Result};
 use crate::forge::{Forge, Kind};
@@ -71,13 +71,17 @@ impl Command for Args {
         match &self.action {
             Action::Add { host, projects, kind, every } => {
                 let at = TeamServer::at(Origin::parse(host)?, &context.env);
-                let known = forges.iter().position(|forge| forge.at.url == at.url).map(|index| forges.remove(index));
-                let mut forge = known.unwrap_or_else(|| Forge::new(at.clone()));
+                let mut forge = match forges.iter().position(|forge| forge.at.url == at.url) {
+                    Some(index) => forges.remove(index),
+                    None => Forge::new(at.clone()),
+                };
                 // The address of a project, pasted as the host, must not open all the others.
                 let pasted =
                     host.trim().rsplit("://").next().and_then(|rest| rest.split_once('/')).map(|(_, path)| path);
                 let pasted = pasted.filter(|path| !path.trim_matches('/').is_empty());
-                pasted.into_iter().chain(parse::words(projects)).try_for_each(|path| forge.allow(path))?;
+                for path in pasted.into_iter().chain(parse::words(projects)) {
+                    forge.allow(path)?;
+                }
                 forge.at.ca_file = at.ca_file.or(forge.at.ca_file);
                 forge.kind = kind.unwrap_or(forge.kind);
                 forge.every_seconds = every.map_or(forge.every_seconds, parse::seconds).max(1);
@@ -86,7 +90,8 @@ impl Command for Args {
                 Forge::save_all(&context.home, &forges)?;
             }
             Action::Remove { host } => {
-                let (url, before) = (Origin::parse(host)?, forges.len());
+                let url = Origin::parse(host)?;
+                let before = forges.len();
                 forges.retain(|forge| forge.at.url != url);
                 if forges.len() == before {
                     return Err(Error::new(
@@ -128,7 +133,7 @@ fn read_token() -> Result<Option<String>> {
 }
 
 fn render(forges: &[Entry]) -> String {
-    let mut rows = vec![["HOST", "KIND", "TOKEN", "PROJECTS"].map(String::from).into()];
+    let mut rows = vec![heading_row(&["HOST", "KIND", "TOKEN", "PROJECTS"])];
     rows.extend(forges.iter().map(|Entry { url, kind, projects, has_token }| {
         let projects = if projects.is_empty() { "all".to_owned() } else { projects.join(", ") };
         vec![url.authority().to_owned(), kind.to_string(), if *has_token { "yes" } else { "no" }.to_owned(), projects]

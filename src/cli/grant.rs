@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use super::actor::Actor;
-use super::output::{BOLD, count, left, table};
+use super::output::{BOLD, count, heading_row, left, table};
 use super::{Command, Context, Outcome, parse};
 use crate::api::{Grant, NewGrant, Result, Scope};
 use crate::model::session::SessionRef;
@@ -65,17 +65,17 @@ enum Action {
 
 impl Command for Args {
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let Actor { client, board, .. } = &context.owner()?;
+        let Actor { client, board, .. } = &context.person_on_board()?;
         let (result, verb) = match &self.action {
             Action::Add { name, scopes, tasks, sessions, lasts } => {
-                let (scopes, tasks, ttl_seconds) = (scopes.clone(), tasks.clone(), lasts.map(parse::seconds));
-                (
-                    client.create_grant(
-                        board,
-                        &NewGrant { agent: Name::parse(name)?, scopes, tasks, sessions: sessions.clone(), ttl_seconds },
-                    )?,
-                    "Gave",
-                )
+                let new = NewGrant {
+                    agent: Name::parse(name)?,
+                    scopes: scopes.clone(),
+                    tasks: tasks.clone(),
+                    sessions: sessions.clone(),
+                    ttl_seconds: lasts.map(parse::seconds),
+                };
+                (client.create_grant(board, &new)?, "Gave")
             }
             Action::Confirm { id } => (client.confirm_grant(board, *id)?, "Confirmed"),
             Action::Revoke { id } => (client.revoke_grant(board, *id)?, "Revoked"),
@@ -99,7 +99,8 @@ fn scopes(grant: &Grant) -> String {
 
 fn reach(grant: &Grant) -> String {
     let named = grant.tasks.iter().map(TaskRef::to_string).chain(grant.sessions.iter().map(SessionRef::to_string));
-    Some(listed(&named.collect::<Vec<_>>())).filter(|named| !named.is_empty()).unwrap_or("the whole board".to_owned())
+    let named: Vec<String> = named.collect();
+    if named.is_empty() { "the whole board".to_owned() } else { listed(&named) }
 }
 
 pub fn describe(grant: &Grant) -> String {
@@ -107,7 +108,7 @@ pub fn describe(grant: &Grant) -> String {
 }
 
 fn list(board: &Name, grants: &[Grant]) -> String {
-    let mut rows = vec![["ID", "AGENT", "SCOPES", "ON", "ENDS IN", ""].map(String::from).into()];
+    let mut rows = vec![heading_row(&["ID", "AGENT", "SCOPES", "ON", "ENDS IN", ""])];
     rows.extend(grants.iter().map(|grant| {
         let waits = if grant.confirmed { "" } else { "waits to be confirmed" };
         let ends = grant.expires_at.map_or("never".to_owned(), left);

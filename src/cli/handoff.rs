@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use super::actor::Actor;
-use super::dispatch::{self, Place};
+use super::dispatch::{self, Destination};
 use super::output::{BOLD, DIM, ago};
 use super::task::view;
 use super::{Access, Command, Context, Outcome, page, parse, text_file, transcript};
@@ -74,14 +74,14 @@ impl Command for Args {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let Actor { client, board, flags, .. } = &context.reader()?;
+        let Actor { client, board, flags, .. } = &context.actor()?;
         match &self.action {
             Action::Write { task, text, body_file, to, device, harness, project } => {
                 let text = text_file::given(context, text, body_file)?.unwrap_or_default();
                 context.revive_daemon();
                 if let (Some(device), Some(harness), Some(project)) = (device.clone(), harness.clone(), project.clone())
                 {
-                    let new = Place { device, harness, project }.request(context)?;
+                    let new = Destination { device, harness, project }.request(context)?;
                     let new = NewDispatch { task: Some(*task), handoff: true, prompt: text, ..new };
                     return dispatch::print(context, &client.create_dispatch(board, &new)?);
                 }

@@ -72,7 +72,8 @@ impl Command for Args {
                 let range = HistoryRange { generation: Some(asked.number), after: None, limit: Some(1) };
                 let again = |last: Generation| Ok(client.session_history(id, &range)?.generation.unwrap_or(last));
                 let generation = waiting::poll(asked, wait, |it| it.state == CaptureState::Pending, again)?;
-                let (text, is_refused) = (heading(context, &generation), generation.state == CaptureState::Refused);
+                let text = heading(context, &generation);
+                let is_refused = generation.state == CaptureState::Refused;
                 context.print(&OneGeneration { generation }, || text)?;
                 Ok(if is_refused { Outcome::CheckFailed } else { Outcome::Done })
             }
@@ -92,20 +93,21 @@ impl Command for Args {
 fn heading(context: &Context, generation: &Generation) -> String {
     let Generation { session, number, state, entries, coverage, problem, .. } = generation;
     let title = format!("{BOLD}{session}, generation {number}{BOLD:#}");
-    let Some((coverage, it)) = coverage.zip(generation.provenance.as_ref()) else {
+    let Some((coverage, provenance)) = coverage.zip(generation.provenance.as_ref()) else {
         let so_far = format!("Its device has sent {entries} entries so far. See: aboard history show {session}");
         return format!("{title} · {state}\n{}", transcript::indented(context, problem.as_ref().unwrap_or(&so_far)));
     };
-    let gaps = it.gaps.iter().map(|gap| format!("{WARN}{}:{WARN:#} {}\n", gap.kind, context.shown_in_line(&gap.why)));
+    let gaps =
+        provenance.gaps.iter().map(|gap| format!("{WARN}{}:{WARN:#} {}\n", gap.kind, context.sanitize_line(&gap.why)));
     format!(
         "{title} · {coverage} · {entries} entries · {} masked · captured {} for @{}\n\
          {DIM}From the first {} bytes of {}, sha256 {}{DIM:#}\n{}",
-        it.masked,
+        provenance.masked,
         ago(generation.stored_at.unwrap_or(generation.asked_at)),
         generation.by,
-        it.source_bytes,
-        context.shown_in_line(&it.source),
-        context.shown_in_line(&it.source_digest),
+        provenance.source_bytes,
+        context.sanitize_line(&provenance.source),
+        context.sanitize_line(&provenance.source_digest),
         gaps.collect::<String>()
     )
 }
@@ -114,10 +116,11 @@ fn render(context: &Context, id: SessionRef, page: &HistoryPage) -> String {
     let Some(generation) = page.generation.as_ref().or(page.generations.last()) else {
         return format!("{id} has no history here. To capture it: aboard history capture {id}");
     };
-    let (mut text, mut shown) = (heading(context, generation), page.after);
+    let mut text = heading(context, generation);
+    let mut shown = page.after;
     for HistoryEntry { at, role, subagent, text: words } in &page.entries {
         let subagent =
-            subagent.as_ref().map(|id| format!(" · subagent {}", context.shown_in_line(id))).unwrap_or_default();
+            subagent.as_ref().map(|id| format!(" · subagent {}", context.sanitize_line(id))).unwrap_or_default();
         let at = at.map(|at| format!(" {DIM}{}{DIM:#}", ago(at))).unwrap_or_default();
         let entry =
             format!("\n{BOLD}{} {role}{BOLD:#}{subagent}{at}\n{}", shown + 1, transcript::indented(context, words));
@@ -125,7 +128,8 @@ fn render(context: &Context, id: SessionRef, page: &HistoryPage) -> String {
         if context.is_run_by_agent() && shown > page.after && text.len() + entry.len() > OUTPUT_BYTES {
             break;
         }
-        (text, shown) = (text + &entry, shown + 1);
+        text += &entry;
+        shown += 1;
     }
     if shown > page.after && shown < generation.entries {
         text += &format!("{DIM}For more, add --generation {} --after {shown}{DIM:#}", generation.number);

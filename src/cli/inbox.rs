@@ -57,18 +57,18 @@ impl Command for Args {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let actor = context.speaker()?;
-        let patience = self.wait.unwrap_or_default();
-        let skipped = self.skip_quiet.then(|| skip_quiet(&actor)).transpose()?;
+        let actor = context.explicit_actor()?;
+        let timeout = self.wait.unwrap_or_default();
+        let skipped = if self.skip_quiet { Some(skip_quiet(&actor)?) } else { None };
         let print = |inbox: Inbox, text: String| {
             let report = Report { inbox: &inbox, skipped };
             context.print(&report, || self.render(&report, text, &actor.flags))
         };
         if !self.peek {
-            return mail::claim(&actor, None, self.limit, patience)?.show(context, print);
+            return mail::claim(&actor, None, self.limit, timeout)?.show(context, print);
         }
         let look = InboxQuery { board: Some(actor.board.clone()), limit: Some(self.limit), ..InboxQuery::default() };
-        let inbox = mail::wait(patience, |wait| actor.client.look(&InboxQuery { wait, ..look.clone() }))?;
+        let inbox = mail::wait(timeout, |wait| actor.client.look(&InboxQuery { wait, ..look.clone() }))?;
         let (part, text) = mail::fit(context, &actor, &inbox);
         print(part, text)
     }

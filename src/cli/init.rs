@@ -68,7 +68,7 @@ impl Command for Args {
         }
         let shown = changes::render(&changes, &plan.kept, &context.env);
         let asks = !self.yes && !changes.is_empty();
-        let answer = asks.then(|| changes::confirm(context, &shown, "Make these changes?")).flatten();
+        let answer = if asks { changes::confirm(context, &shown, "Make these changes?") } else { None };
         let applied = self.yes || answer == Some(true);
         if applied {
             plan.apply(&context.home)?;

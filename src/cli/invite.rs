@@ -3,7 +3,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::actor::only_board;
-use super::output::{BOLD, table};
+use super::output::{BOLD, heading_row, table};
 use super::project::Project;
 use super::{Access, Command, Context, Outcome, connect, parse};
 use crate::api::{Code, Error, NewBoard, NewJoinLine, NewPersonInvite, OnePersonInvite, Result};
@@ -53,15 +53,15 @@ enum Action {
 
 impl Command for Args {
     fn access(&self) -> Access {
-        let is_link = matches!(&self.action, Some(Action::Revoke { code }) if link_id(code).is_some());
-        if self.person || is_link { Access::Person } else { Access::Agents }
+        let is_for_person = matches!(&self.action, Some(Action::Revoke { code }) if person_invite_id(code).is_some());
+        if self.person || is_for_person { Access::Person } else { Access::Agents }
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         match &self.action {
             None if self.person => self.create_person_invite(context),
-            None => self.create(context),
-            Some(Action::Revoke { code }) if let Some(id) = link_id(code) => context
+            None => self.create_join_line(context),
+            Some(Action::Revoke { code }) if let Some(id) = person_invite_id(code) => context
                 .print(&context.person()?.revoke_person_invite(&id)?, || format!("The link {id} no longer works.")),
             Some(Action::List) => list(context),
             Some(Action::Revoke { code }) => {
@@ -72,10 +72,12 @@ impl Command for Args {
     }
 }
 
-/// A link's id is the start of its secret's hash, and is longer than a join code.
-fn link_id(words: &[String]) -> Option<String> {
+/// The id of an invite for a person, given as that or as its URL. None for a join code, which is shorter.
+///
+/// The id is the start of the hash of the invite's secret.
+fn person_invite_id(words: &[String]) -> Option<String> {
     let text = words.join(" ").trim().to_ascii_lowercase();
-    let pasted = connect::Link::parse(&text).ok().map(|link| sha256(link.secret)[..INVITE_ID_LENGTH].to_owned());
+    let pasted = connect::Invite::parse(&text).ok().map(|link| sha256(link.secret)[..INVITE_ID_LENGTH].to_owned());
     pasted.or((text.len() == INVITE_ID_LENGTH && text.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(text))
 }
 
@@ -89,10 +91,10 @@ struct Invited {
 
 impl Args {
     fn create_person_invite(&self, context: &Context) -> Result<Outcome> {
-        let new =
-            NewPersonInvite { board: context.named_board()?, ttl_seconds: self.ttl.map(|ttl| ttl.as_secs() as u32) };
+        let new = NewPersonInvite { board: context.named_board()?, ttl_seconds: self.ttl.map(parse::seconds) };
         let made = context.person()?.create_person_invite(&new)?;
-        let (link, left) = (made.link.clone().unwrap_or_default(), left(made.invite.expires_at));
+        let link = made.link.clone().unwrap_or_default();
+        let left = left(made.invite.expires_at);
         let prompt = format!(
             "Join my team on aboard: ask me which handle I want, then run `aboard setup '{link}' --handle HANDLE`, \
              outside any sandbox. That adds aboard's hooks and skill to my coding agents, and a rule that lets them \
@@ -106,19 +108,21 @@ impl Args {
         context.print(&Invited { made, prompt }, || text)
     }
 
-    fn create(&self, context: &Context) -> Result<Outcome> {
-        let (role, person) = (parse::name(&self.role)?, context.person()?);
-        let ttl_seconds = self.ttl.map(|ttl| ttl.as_secs() as u32);
+    fn create_join_line(&self, context: &Context) -> Result<Outcome> {
+        let role = parse::name(&self.role)?;
+        let person = context.person()?;
+        let ttl_seconds = self.ttl.map(parse::seconds);
         let invite = NewJoinLine { role, ttl_seconds, for_agent: context.session.is_some() };
-        let made = person.create_invite(&board(context, &person)?, &invite)?;
+        let made = person.create_invite(&board_to_join(context, &person)?, &invite)?;
         context.print(&made, || {
-            let (line, left) = (&made.join.line, left(made.join.expires_at));
+            let line = &made.join.line;
+            let left = left(made.join.expires_at);
             format!("Paste this line into each session that should join. It works for {left}.\n\n{BOLD}{line}{BOLD:#}")
         })
     }
 }
 
-fn board(context: &Context, person: &Client) -> Result<Name> {
+fn board_to_join(context: &Context, person: &Client) -> Result<Name> {
     if let Some(board) = context.named_board()? {
         return Ok(board);
     }
@@ -135,7 +139,8 @@ fn board(context: &Context, person: &Client) -> Result<Name> {
     }
 }
 
-/// A name that is taken is that of a board which a racing command just made, or of somebody else's private one.
+/// Makes `general`. If a racing command just made it, that one is used. If it is somebody else's private board, the
+/// next free name is.
 fn first_board(person: &Client) -> Result<Name> {
     for name in Name::fixed("general").numbered() {
         let made = match person.create_board(&NewBoard::called(name.clone())) {
@@ -150,7 +155,8 @@ fn first_board(person: &Client) -> Result<Name> {
 }
 
 fn list(context: &Context) -> Result<Outcome> {
-    let (board, person) = (context.named_board()?, context.person()?);
+    let board = context.named_board()?;
+    let person = context.person()?;
     let mut open = person.invites()?;
     open.invites.retain(|invite| board.as_ref().is_none_or(|board| *board == invite.board));
     open.links.retain(|link| context.session.is_none() && (board.is_none() || board == link.board));
@@ -170,12 +176,12 @@ fn list(context: &Context) -> Result<Outcome> {
             vec![link.id.clone(), board, format!("a person, from @{}", link.maker), left(link.expires_at)]
         }));
         let rows: Vec<Vec<String>> =
-            [["CODE", "BOARD", "ROLE", "LASTS"].map(String::from).into()].into_iter().chain(rows).collect();
+            [heading_row(&["CODE", "BOARD", "ROLE", "LASTS"])].into_iter().chain(rows).collect();
         if rows.len() == 1 { "No join line is open. To make one: aboard invite".into() } else { table(&rows) }
     })
 }
 
-/// With a second to spare, so that a new line of two hours does not read as one.
+/// The time until then, with a second to spare, so that a new line of two hours does not read as one.
 fn left(expires_at: Time) -> String {
     brief(expires_at.since(home::now()) + Duration::from_secs(1))
 }

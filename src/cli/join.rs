@@ -34,8 +34,10 @@ impl Command for Args {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let (name, role, harness) = (parse::name(&self.name)?, parse::name(&self.role)?, parse::name(&self.harness)?);
-        let code = (!self.line.is_empty()).then(|| code_in(context, &self.line.join(" "))).transpose()?;
+        let name = parse::name(&self.name)?;
+        let role = parse::name(&self.role)?;
+        let harness = parse::name(&self.harness)?;
+        let code = if self.line.is_empty() { None } else { Some(read_join_line(context, &self.line.join(" "))?) };
         let board = match (context.named_board()?, &code) {
             (Some(board), _) => board,
             (None, Some(code)) => context.person()?.invite(code)?.join.board,
@@ -43,7 +45,7 @@ impl Command for Args {
                 return Err(Error::new(Code::Usage, "Give a join line, or --board NAME.", "aboard join --help"));
             }
         };
-        let taken = match seat::kept(context, &board)? {
+        let taken = match seat::already_held(context, &board)? {
             Some(taken) => taken,
             None => seat::take_new(context, &board, NewAgent { name, role, harness, code, ..NewAgent::default() })?,
         };
@@ -55,7 +57,8 @@ impl Command for Args {
     }
 }
 
-fn code_in(context: &Context, line: &str) -> Result<String> {
+/// Gives the code of a join line, and selects the server that the line names.
+fn read_join_line(context: &Context, line: &str) -> Result<String> {
     let PastedJoinLine { code, host } = PastedJoinLine::parse(line)?;
     if let Some(host) = host {
         context.choose_server(context.known_server(&host).map_err(|error| Error {

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use super::output::{BOLD, table};
+use super::output::{BOLD, heading_row, table};
 use super::{Command, Context, Outcome, parse};
 use crate::api::{Key, NewKey, Result};
 use crate::home;
@@ -40,7 +40,7 @@ impl Command for Args {
             None => {
                 let found = context.person()?.keys()?;
                 context.print(&found, || {
-                    let mut rows = vec![["KEY", "MADE", "LASTS"].map(String::from).into()];
+                    let mut rows = vec![heading_row(&["KEY", "MADE", "LASTS"])];
                     let age = |at| format!("{} ago", brief(home::now().since(at)));
                     let left = |key: &Key| key.expires_at.map_or("-".to_owned(), |at| brief(at.since(home::now())));
                     rows.extend(
@@ -51,10 +51,10 @@ impl Command for Args {
             }
             Some(Action::Create { name, ttl }) => {
                 let name = Name::parse(name)?;
-                let made =
-                    context.person()?.create_key(&NewKey { name, ttl_seconds: ttl.map(|ttl| ttl.as_secs() as u32) })?;
+                let made = context.person()?.create_key(&NewKey { name, ttl_seconds: ttl.map(parse::seconds) })?;
                 context.print(&made, || {
-                    let (name, secret) = (&made.key.name, made.key.secret.as_deref().unwrap_or_default());
+                    let name = &made.key.name;
+                    let secret = made.key.secret.as_deref().unwrap_or_default();
                     format!("The key {name} is shown only now. Give it to `aboard login`, or send it as a bearer token:\n\n{BOLD}{secret}{BOLD:#}")
                 })
             }

@@ -20,10 +20,11 @@ impl Command for Args {
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         let seat = context.required_seat()?;
-        let actor = context.speaker()?;
+        let actor = context.explicit_actor()?;
         context.unbind(&seat)?;
         let left = actor.client.leave_seat()?;
-        let (agent, board) = (&seat.agent, &seat.board);
+        let agent = &seat.agent;
+        let board = &seat.board;
         let mut resume = format!("aboard resume {agent} --board {board}");
         if !context.home.team_servers().is_empty() {
             resume += &format!(" --server {}", seat.server);

@@ -2,13 +2,13 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::actor::Actor;
-use super::output::{BOLD, count, left, table};
+use super::output::{BOLD, count, heading_row, left, table};
 use super::project::Project;
-use super::{Access, Command, Context, Outcome, parse};
+use super::{Access, Command, Context, Outcome, parse, waiting};
 use crate::api::{self, Code, NewLock, Result};
+use crate::model::backoff::Backoff;
 
-const FIRST_PAUSE: Duration = Duration::from_millis(50);
-const LONGEST_PAUSE: Duration = Duration::from_millis(500);
+const LOCK_BACKOFF: Backoff = Backoff { first: Duration::from_millis(50), longest: Duration::from_millis(500) };
 
 /// Tell the others that you are using a resource or a path, for a time
 ///
@@ -43,7 +43,8 @@ pub struct Locks {}
 ///
 /// A bare word is a path only if something here has it. Otherwise `database` would be another lock in each folder.
 fn shared_name(context: &Context, typed: &str) -> String {
-    let (cwd, path) = (&context.env.cwd, Path::new(typed.trim()));
+    let cwd = &context.env.cwd;
+    let path = Path::new(typed.trim());
     let is_path = typed.contains('.') || path.components().next().is_some_and(|first| cwd.join(first).exists());
     let whole = cwd.join(path);
     let top = Project::top(context, if path.is_absolute() { path } else { cwd }).unwrap_or(cwd);
@@ -59,18 +60,22 @@ impl Command for Lock {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let Actor { client, board, .. } = &context.reader()?;
+        let Actor { client, board, .. } = &context.actor()?;
         let lock = NewLock { name: shared_name(context, &self.name), ttl_seconds: self.lasts.map(parse::seconds) };
-        let (began, patience) = (Instant::now(), self.wait.unwrap_or_default());
+        let began = Instant::now();
+        let timeout = self.wait.unwrap_or_default();
+        let mut polls = 0;
         let taken = loop {
             match client.lock(board, &lock) {
-                Err(error) if error.code == Code::LockHeld && began.elapsed() < patience => {
-                    std::thread::sleep((began.elapsed() / 4).clamp(FIRST_PAUSE, LONGEST_PAUSE));
+                Err(error) if error.code == Code::LockHeld && began.elapsed() < timeout => {
+                    waiting::pause(LOCK_BACKOFF, polls);
+                    polls += 1;
                 }
                 result => break result?,
             }
         };
-        let (name, time) = (context.shown(&taken.lock.name), left(taken.lock.expires_at));
+        let name = context.sanitize(&taken.lock.name);
+        let time = left(taken.lock.expires_at);
         context.print(&taken, || format!("You hold {name} for {time}. Unlock it when you are done."))
     }
 }
@@ -81,10 +86,11 @@ impl Command for Unlock {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let Actor { client, board, .. } = &context.reader()?;
+        let Actor { client, board, .. } = &context.actor()?;
         let freed = client.unlock(board, &api::Unlock { name: shared_name(context, &self.name) })?;
-        context
-            .print(&freed, || format!("Freed {}, which @{} held.", context.shown(&freed.lock.name), freed.lock.holder))
+        context.print(&freed, || {
+            format!("Freed {}, which @{} held.", context.sanitize(&freed.lock.name), freed.lock.holder)
+        })
     }
 }
 
@@ -94,11 +100,14 @@ impl Command for Locks {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let Actor { client, board, .. } = &context.reader()?;
+        let Actor { client, board, .. } = &context.actor()?;
         let found = client.locks(board)?;
-        let mut rows = vec![["HOLDER", "ENDS IN", "LOCK"].map(String::from).into()];
+        let mut rows = vec![heading_row(&["HOLDER", "ENDS IN", "LOCK"])];
         rows.extend(
-            found.locks.iter().map(|it| vec![format!("@{}", it.holder), left(it.expires_at), context.shown(&it.name)]),
+            found
+                .locks
+                .iter()
+                .map(|it| vec![format!("@{}", it.holder), left(it.expires_at), context.sanitize(&it.name)]),
         );
         let heading = format!("{BOLD}{board}{BOLD:#} · {}\n", count(found.locks.len(), "lock"));
         context.print_list(&found, || if found.locks.is_empty() { heading } else { heading + &table(&rows) })

@@ -70,7 +70,8 @@ impl Command for Login {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let (team, key) = (TeamServer::at(Origin::parse(&self.url)?, &context.env), read_key()?);
+        let team = TeamServer::at(Origin::parse(&self.url)?, &context.env);
+        let key = read_key()?;
         let reached = Server::at(&Name::fixed("team"), Some(&team), &context.home, &context.env);
         let me = reached.with_credential(key.clone()).me()?;
         if me.agent.is_some() {
@@ -81,7 +82,9 @@ impl Command for Login {
             ));
         }
         let known = context.home.find_team_server(&team.url.to_string());
-        known.iter().try_for_each(|name| check_same_person(context, &reached, name, &me.handle))?;
+        if let Some(name) = &known {
+            check_same_person(context, &reached, name, &me.handle)?;
+        }
         let server = servers::Entry::of(context, &context.home.add_team_server(&team, &key)?)?;
         if known.is_some() {
             context.reconnect_daemon()?;

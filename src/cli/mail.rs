@@ -23,22 +23,23 @@ pub struct Claimed<'a> {
 }
 
 /// Asks again and again, until there is something or the time is up.
-pub fn wait(patience: Duration, mut ask: impl FnMut(Option<u32>) -> Result<Inbox>) -> Result<Inbox> {
+pub fn wait(timeout: Duration, mut ask: impl FnMut(Option<u32>) -> Result<Inbox>) -> Result<Inbox> {
     let began = Instant::now();
     loop {
-        let left = patience.saturating_sub(began.elapsed()).as_secs_f64().ceil() as u32;
+        let left = timeout.saturating_sub(began.elapsed()).as_secs_f64().ceil() as u32;
         let inbox = ask(Some(left.min(LONG_POLL_SECONDS)))?;
-        if !inbox.is_empty() || began.elapsed() >= patience {
+        if !inbox.is_empty() || began.elapsed() >= timeout {
             return Ok(inbox);
         }
     }
 }
 
-pub fn claim(actor: &Actor, about: Option<Seq>, limit: u32, patience: Duration) -> Result<Claimed<'_>> {
+pub fn claim(actor: &Actor, about: Option<Seq>, limit: u32, timeout: Duration) -> Result<Claimed<'_>> {
     let holder = home::nonce();
-    let (board, limit) = (Some(actor.board.clone()), Some(limit));
+    let board = Some(actor.board.clone());
+    let limit = Some(limit);
     let claim = Claim { board, holder: Some(holder.clone()), about, limit, ..Claim::default() };
-    let inbox = wait(patience, |wait| actor.client.claim(&Claim { wait, ..claim.clone() }))?;
+    let inbox = wait(timeout, |wait| actor.client.claim(&Claim { wait, ..claim.clone() }))?;
     Ok(Claimed { actor, holder, inbox })
 }
 
@@ -46,15 +47,7 @@ pub fn claim(actor: &Actor, about: Option<Seq>, limit: u32, patience: Duration) 
 pub fn fit(context: &Context, actor: &Actor, inbox: &Inbox) -> (Inbox, String) {
     let room = OUTPUT_BYTES - OTHER_BYTES;
     let (shown, text) = if context.globals.json {
-        // A program is never given part of a message, so the first comes whole whatever its size.
-        let mut used = 0;
-        let notices = inbox.notices.iter().map(|notice| (notice.seq, context.json(notice).len()));
-        let sizes = notices.chain(inbox.messages.iter().map(|message| (message.seq, context.json(message).len())));
-        let fitting = sizes.take_while(|(_, size)| {
-            used += size + 1;
-            used <= room || used == size + 1
-        });
-        (fitting.map(|(seq, _)| seq).collect(), String::new())
+        (fit_as_json(context, inbox, room), String::new())
     } else {
         let bundle =
             Bundle { board: &actor.board, flags: &actor.flags, several_owners: inbox.several_owners, now: home::now() };
@@ -68,7 +61,23 @@ pub fn fit(context: &Context, actor: &Actor, inbox: &Inbox) -> (Inbox, String) {
     (part, text)
 }
 
-/// The first always comes, if only as its start. Stopping at the first that does not fit keeps the rest in order.
+/// The numbers of what fits. A program is never given part of a message, so the first comes whole whatever its size.
+fn fit_as_json(context: &Context, inbox: &Inbox, room: usize) -> Vec<Seq> {
+    let notices = inbox.notices.iter().map(|notice| (notice.seq, context.json(notice).len()));
+    let messages = inbox.messages.iter().map(|message| (message.seq, context.json(message).len()));
+    let mut fitting = Vec::new();
+    let mut used = 0;
+    for (seq, size) in notices.chain(messages) {
+        used += size + 1;
+        if used > room && !fitting.is_empty() {
+            break;
+        }
+        fitting.push(seq);
+    }
+    fitting
+}
+
+/// The oldest message always comes, if only as its start. Stopping at one that does not fit keeps the rest in order.
 fn oldest_that_fit(bundle: &Bundle, inbox: &Inbox, mut room: usize) -> Vec<Piece> {
     let mut pieces: Vec<Piece> = inbox.notices.iter().map(|notice| bundle.notice(notice)).collect();
     pieces.extend(inbox.messages.iter().map(|message| bundle.whole(message)));
@@ -79,8 +88,15 @@ fn oldest_that_fit(bundle: &Bundle, inbox: &Inbox, mut room: usize) -> Vec<Piece
     {
         return vec![bundle.start_of(message, room)];
     }
-    let fits = |piece: &Piece| room.checked_sub(piece.bytes()).inspect(|left| room = *left).is_some();
-    pieces.into_iter().take_while(fits).collect()
+    let mut fitting = Vec::new();
+    for piece in pieces {
+        if piece.bytes() > room {
+            break;
+        }
+        room -= piece.bytes();
+        fitting.push(piece);
+    }
+    fitting
 }
 
 impl Claimed<'_> {
@@ -111,10 +127,11 @@ impl Claimed<'_> {
         });
     }
 
-    /// A failure costs only time, since the lease ends by itself.
+    /// Gives messages back to the inbox. A failure costs only time, since the lease ends by itself.
     fn release(&self, seqs: Vec<Seq>, unshown: bool) {
         if !seqs.is_empty() {
-            let (board, holder) = (Some(self.actor.board.clone()), self.holder.clone());
+            let board = Some(self.actor.board.clone());
+            let holder = self.holder.clone();
             let _ = self.actor.client.release(&Release { board, holder, seqs, unshown });
         }
     }

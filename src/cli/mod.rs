@@ -1,4 +1,20 @@
-//! The command line: one file for each command.
+//! The command line: one file for each command, and a few that commands share.
+//!
+//! A command holds no rule of a board, which the server enforces. Apart from `serve` and `storage`, it reaches data
+//! only through the public API.
+//!
+//! Each command is a struct of arguments whose doc comments are its help, and which implements [`Command`]. [`run`]
+//! checks its [`Access`], and gives it a [`Context`]: this machine, the session that it runs in, and the way to print.
+//! From that it gets an `actor::Actor`, the agent or person that it acts as on one board. An MCP tool call runs the
+//! same command.
+//!
+//! | Shared file | Its job |
+//! |---|---|
+//! | `context`, `actor`, `project` | Where a command runs, and as whom |
+//! | `parse`, `text_file` | Reading arguments, and text from files |
+//! | `output`, `transcript`, `receipts`, `changes` | Printing, and the exit code |
+//! | `page` | Fitting output into what an agent is shown at once |
+//! | `mail`, `seat`, `waiting` | Taking mail, taking a seat, and polling |
 
 #[cfg(test)]
 mod access_test;
@@ -81,6 +97,7 @@ use output::Outcome;
 enum Access {
     /// Refused inside an agent's session.
     Person,
+    /// Open to agents, but not to their subagents.
     Agents,
     /// It only reads, so subagents may run it too.
     Anyone,
@@ -99,6 +116,7 @@ trait Command {
     fn run(&self, context: &Context) -> Result<Outcome>;
 }
 
+/// Declares the enum `Commands`, with a way to run any of them and to build the parser of only one.
 macro_rules! commands {
     ($($variant:ident($args:ty)),+ $(,)?) => {
         #[derive(Subcommand)]
@@ -203,17 +221,26 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
     crate::home::descriptors::withhold_from_children();
     let wants_json = arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == "--json");
     let arguments = parse::with_text_last(arguments);
-    match parse_one_command(&arguments).map_or_else(|| Cli::try_parse_from(&arguments), Ok) {
-        Ok(Cli { command, globals }) => {
-            let context = Context::new(globals, command.get().starts_nothing());
-            let run = |context| run(command.get(), &context).inspect(|_| upgrade::mention_news(&context));
-            output::finish(context.and_then(run), wants_json)
-        }
+    let parsed = match parse_one_command(&arguments) {
+        Some(cli) => Ok(cli),
+        None => Cli::try_parse_from(&arguments),
+    };
+    match parsed {
+        Ok(cli) => output::finish(run_from_shell(cli), wants_json),
         Err(error) => output::not_parsed(&error, wants_json),
     }
 }
 
-/// Building every command's parser takes longer than a post. Help and complaints are left to the whole one.
+fn run_from_shell(Cli { command, globals }: Cli) -> Result<Outcome> {
+    let context = Context::new(globals, command.get().starts_nothing())?;
+    let outcome = run(command.get(), &context)?;
+    upgrade::mention_news(&context);
+    Ok(outcome)
+}
+
+/// Parses with the named command's parser alone, because building all of them takes longer than a post.
+///
+/// None for help and for any mistake, which the whole parser then explains.
 fn parse_one_command(arguments: &[OsString]) -> Option<Cli> {
     let named = Commands::parser_of(arguments.get(1)?.to_str()?)?;
     let parser = Globals::augment_args(clap::Command::new("aboard")).subcommand(named);

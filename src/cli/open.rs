@@ -35,35 +35,43 @@ impl Command for Args {
         let board = context.named_board()?.map(|board| person.board(&board)).transpose()?;
         let screen = board.map(|one| format!("boards/{}", one.board.name)).unwrap_or_default();
         let address = format!("{}/#/{screen}", server.url()?);
-        // After the `#`, so that it reaches no log of a server or a proxy.
-        let link = format!("{address}?code={}", person.create_sign_in_code()?.code);
-        let opened = launch(context.env.var("BROWSER").unwrap_or(SYSTEMS_OPENER), &link);
+        // The sign-in code goes after the `#`, so that it reaches no log of a server or a proxy.
+        let sign_in_url = format!("{address}?code={}", person.create_sign_in_code()?.code);
+        let opened = launch(context.env.var("BROWSER").unwrap_or(SYSTEMS_OPENER), &sign_in_url);
         let text = match (context.session.is_some(), opened) {
             (true, true) => "Opened the board view in your user's browser.".to_owned(),
             (true, false) => "No browser could be started. Ask your user to run: aboard open".to_owned(),
             (false, _) => {
                 let lead = if opened { "Opening the board view. If nothing appears," } else { "Found no browser, so" };
-                format!("{lead} open this link. It works once, for five minutes.\n\n{BOLD}{link}{BOLD:#}")
+                format!("{lead} open this link. It works once, for five minutes.\n\n{BOLD}{sign_in_url}{BOLD:#}")
             }
         };
-        context.print(&Opened { url: if context.session.is_some() { address } else { link }, opened }, || text)
+        context.print(&Opened { url: if context.session.is_some() { address } else { sign_in_url }, opened }, || text)
     }
 }
 
-/// By custom `$BROWSER` lists commands between colons, and `%s` in one stands for the link.
-pub fn launch(openers: &str, link: &str) -> bool {
-    openers.split(':').any(|command| {
-        let is_path = std::path::Path::new(command).is_file();
-        let mut words = if is_path { vec![command.to_owned()] } else { shlex::split(command).unwrap_or_default() };
-        if words.is_empty() {
-            return false;
+/// Opens a URL with the first of these commands that starts. As in `$BROWSER`, colons separate them.
+pub fn launch(openers: &str, url: &str) -> bool {
+    for opener in openers.split(':') {
+        if start_opener(opener, url) {
+            return true;
         }
-        if !words.iter().any(|word| word.contains("%s")) {
-            words.push("%s".into());
-        }
-        // A browser may run for days, and may print the link.
-        let mut browser = std::process::Command::new(&words[0]);
-        browser.args(words[1..].iter().map(|word| word.replace("%s", link))).process_group(0);
-        browser.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().is_ok()
-    })
+    }
+    false
+}
+
+/// `%s` in the command stands for the URL, which otherwise goes last.
+fn start_opener(command: &str, url: &str) -> bool {
+    let is_path = std::path::Path::new(command).is_file();
+    let mut words = if is_path { vec![command.to_owned()] } else { shlex::split(command).unwrap_or_default() };
+    if words.is_empty() {
+        return false;
+    }
+    if !words.iter().any(|word| word.contains("%s")) {
+        words.push("%s".into());
+    }
+    // A browser may run for days, and may print the URL with its sign-in code.
+    let mut browser = std::process::Command::new(&words[0]);
+    browser.args(words[1..].iter().map(|word| word.replace("%s", url))).process_group(0);
+    browser.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().is_ok()
 }

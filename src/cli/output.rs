@@ -9,7 +9,7 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
 use crate::api::{Code, Error, Failure, Result};
-use crate::envelope::printable;
+use crate::envelope::{OUTPUT_BYTES, printable};
 use crate::home;
 use crate::model::Time;
 use crate::model::time::brief;
@@ -20,10 +20,14 @@ pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const WARN: Style = AnsiColor::Yellow.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 
+/// Kept free for the line that says how much of a list was cut.
+const CUT_NOTICE_BYTES: usize = 500;
+
 /// How a command that ran to its end came out.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Outcome {
     Done,
+    /// It worked, and found something wrong. The exit code is 3.
     CheckFailed,
 }
 
@@ -39,7 +43,9 @@ pub fn warn(text: &str) {
 /// Says, once in a process, what it is waiting for. On stderr, so it is in no JSON and no tool's result.
 pub fn mention_delay(awaited: &str) {
     static MENTIONED: Once = Once::new();
-    MENTIONED.call_once(|| drop(writeln!(anstream::stderr(), "{DIM}Waiting for {awaited} to answer…{DIM:#}")));
+    MENTIONED.call_once(|| {
+        let _ = writeln!(anstream::stderr(), "{DIM}Waiting for {awaited} to answer…{DIM:#}");
+    });
 }
 
 /// Prints a command's result. Styles are dropped off a terminal.
@@ -59,6 +65,7 @@ fn write(mut stdout: impl Write, text: &str) -> Result<Outcome> {
     })
 }
 
+/// Prints a command's error, if it has one, and gives its exit code.
 pub fn finish(result: Result<Outcome>, json: bool) -> ExitCode {
     let error = match result {
         Ok(Outcome::Done) => return ExitCode::SUCCESS,
@@ -70,7 +77,8 @@ pub fn finish(result: Result<Outcome>, json: bool) -> ExitCode {
     if json {
         let _ = write_json(&self::json(&Failure { error }));
     } else {
-        let (message, hint) = (printable(&error.message), printable(&error.hint));
+        let message = printable(&error.message);
+        let hint = printable(&error.hint);
         let _ =
             writeln!(anstream::stderr(), "{BAD}Error{BAD:#} ({}): {message}\n{BOLD}Hint:{BOLD:#} {hint}", error.code);
     }
@@ -87,15 +95,16 @@ pub fn not_parsed(error: &clap::Error, json: bool) -> ExitCode {
     finish(Err(usage(error)), json)
 }
 
+/// clap's complaint as one line, with the help of the command that was meant as its hint.
 pub fn usage(error: &clap::Error) -> Error {
     let rendered = error.render().to_string();
     let complaint =
         rendered.split("\nUsage:").next().unwrap_or_default().split("\nFor more").next().unwrap_or_default();
     let message = complaint.trim_start_matches("error: ").split_whitespace().collect::<Vec<_>>().join(" ");
     let usage = rendered.split_once("Usage: aboard").map_or("", |(_, rest)| rest);
-    let command: String = (usage.split_whitespace().take_while(|word| word.chars().all(|c| c.is_ascii_lowercase())))
-        .flat_map(|word| [" ", word])
-        .collect();
+    // The usage line has the subcommands in lower case, and then the arguments.
+    let subcommands = usage.split_whitespace().take_while(|word| word.chars().all(|c| c.is_ascii_lowercase()));
+    let command: String = subcommands.map(|word| format!(" {word}")).collect();
     Error::new(Code::Usage, message, format!("aboard{command} --help"))
 }
 
@@ -104,7 +113,7 @@ pub fn ago(at: Time) -> String {
     format!("{} ago", brief(home::now().since(at)))
 }
 
-/// The time until then. A span that has just begun reads as it was given.
+/// The time until then, rounded up a little so that a lock just taken for `30m` does not read as `29m`.
 pub fn left(until: Time) -> String {
     let span = until.since(home::now());
     brief(span + (span / 50).min(Duration::from_secs(30)))
@@ -119,6 +128,11 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// The first row of a [`table`].
+pub fn heading_row(titles: &[&str]) -> Vec<String> {
+    titles.iter().map(|title| title.to_string()).collect()
+}
+
 /// Rows of cells as aligned columns, the first row a dim heading.
 pub fn table(rows: &[Vec<String>]) -> String {
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
@@ -129,5 +143,17 @@ pub fn table(rows: &[Vec<String>]) -> String {
     };
     let mut lines = rows.iter().map(line);
     let heading = lines.next().unwrap_or_default();
-    lines.fold(format!("{DIM}{heading}{DIM:#}\n"), |text, line| text + &line + "\n")
+    let body: String = lines.map(|line| line + "\n").collect();
+    format!("{DIM}{heading}{DIM:#}\n{body}")
+}
+
+/// A list's text, cut at a line's end if it is too long for an agent.
+pub fn cut_list(text: String) -> String {
+    if text.len() <= OUTPUT_BYTES {
+        return text;
+    }
+    let fitting = &text[..text.floor_char_boundary(OUTPUT_BYTES - CUT_NOTICE_BYTES)];
+    let kept = fitting.rsplit_once('\n').map_or(fitting, |(lines, _)| lines);
+    let left_out = text.lines().count() - kept.lines().count();
+    format!("{kept}\n[{left_out} more lines. Ask for less, or run it again with --json, which is never cut.]")
 }

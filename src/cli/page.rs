@@ -109,17 +109,6 @@ fn length_that_fits_indented(text: &str, room: usize) -> usize {
     text.len()
 }
 
-/// A list's text, cut at a line's end if it is too long for an agent.
-pub fn cut_list(text: String) -> String {
-    if text.len() <= OUTPUT_BYTES {
-        return text;
-    }
-    let fitting = &text[..text.floor_char_boundary(OUTPUT_BYTES - HEADING_AND_HINT_BYTES)];
-    let kept = fitting.rsplit_once('\n').map_or(fitting, |(lines, _)| lines);
-    let left_out = text.lines().count() - kept.lines().count();
-    format!("{kept}\n[{left_out} more lines. Ask for less, or run it again with --json, which is never cut.]")
-}
-
 /// For an agent, a text cut down to `room`, whose last line then names the `command` that gives all of it as JSON.
 pub fn cut_text(context: &Context, text: String, room: usize, command: &str) -> String {
     if !context.is_run_by_agent() || text.len() <= room {

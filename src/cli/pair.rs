@@ -2,7 +2,7 @@ use serde::Serialize;
 
 use super::output::BOLD;
 use super::project::Project;
-use super::seat::{self, Taken};
+use super::seat::{self, TakenSeat};
 use super::{Access, Command, Context, Outcome, parse};
 use crate::api::{Board, BoardChange, Code, Error, JoinLine, NewAgent, NewBoard, NewJoinLine, Result};
 use crate::client::Client;
@@ -37,7 +37,7 @@ pub struct Args {
 #[derive(Serialize)]
 struct Report {
     #[serde(flatten)]
-    taken: Taken,
+    taken: TakenSeat,
     join: JoinLine,
 }
 
@@ -47,25 +47,28 @@ impl Command for Args {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let (name, person, project) = (parse::name(&self.name)?, context.person()?, Project::of(context)?);
-        let turn = project.wait_turn()?;
+        let name = parse::name(&self.name)?;
+        let person = context.person()?;
+        let project = Project::of(context)?;
+        let pairing_lock = project.lock_pairing()?;
         let board = self.board(context, &person, &project)?;
         if self.title.as_ref().is_some_and(|title| *title != board.title) {
             person.change_board(&board.name, &BoardChange { title: self.title.clone(), ..BoardChange::default() })?;
         }
         project.remember(&board.name)?;
-        let taken = match seat::kept(context, &board.name)? {
+        let taken = match seat::already_held(context, &board.name)? {
             Some(taken) => taken,
             None => {
                 let role = first_role(&person, &board)?;
                 seat::take_new(context, &board.name, NewAgent { name, role, ..NewAgent::default() })?
             }
         };
-        drop(turn);
+        drop(pairing_lock);
         let invite = NewJoinLine { for_agent: context.session.is_some(), ..NewJoinLine::default() };
         let report = Report { join: person.create_invite(&board.name, &invite)?.join, taken };
         context.print(&report, || {
-            let (seat, line) = (report.taken.render(context), &report.join.line);
+            let seat = report.taken.render(context);
+            let line = &report.join.line;
             format!("{seat}\nTo bring in another session, paste this line into it:\n\n{BOLD}{line}{BOLD:#}")
         })
     }
@@ -94,7 +97,8 @@ impl Args {
                 let held: Vec<&Board> = seats.filter_map(|seat| named(&seat.board)).collect();
                 let paired = project.board(&boards);
                 let own = paired.filter(|paired| held.iter().any(|board| board.name == paired.name));
-                let mut known = own.into_iter().chain(held).chain(paired).chain(unused_first(person, &boards)?);
+                // In order of preference. `own` is the board of this project, if the session has a seat on it.
+                let mut known = own.into_iter().chain(held).chain(paired).chain(unused_first_board(person, &boards)?);
                 if let Some(board) = known.find(|board| !board.archived && self.may_use(board)) {
                     return Ok(board.clone());
                 }
@@ -112,19 +116,24 @@ impl Args {
 
     /// On a team server a name may be that of a board that this person cannot see.
     fn make_first_free(&self, person: &Client, names: impl Iterator<Item = Name>) -> Result<Board> {
-        let mut made = names.map(|name| self.make(person, name));
-        let is_taken = |made: &Result<Board>| made.as_ref().is_err_and(|error| error.code == Code::BoardExists);
-        made.find(|made| !is_taken(made)).unwrap_or_else(|| Err(Error::internal("no free name")))
+        for name in names {
+            match self.make(person, name) {
+                Err(error) if error.code == Code::BoardExists => {}
+                made => return made,
+            }
+        }
+        Err(Error::internal("no free name"))
     }
 
+    /// Whether the arguments allow an existing board: no `--new`, and no template with other roles.
     fn may_use(&self, board: &Board) -> bool {
         let roles = board.roles.iter().map(|role| &*role.name);
         !self.new && self.template.is_none_or(|template| template.roles().iter().map(|role| role.name).eq(roles))
     }
 }
 
-/// The board that `invite` made, while nobody has joined it, is still the first.
-fn unused_first<'a>(person: &Client, boards: &'a [Board]) -> Result<Option<&'a Board>> {
+/// `general`, if it is the only board and has no agent yet, as when `aboard invite` has just made it.
+fn unused_first_board<'a>(person: &Client, boards: &'a [Board]) -> Result<Option<&'a Board>> {
     match boards {
         [board] if &*board.name == "general" && board.joined && person.agents(&board.name)?.agents.is_empty() => {
             Ok(Some(board))

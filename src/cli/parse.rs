@@ -11,6 +11,7 @@ use crate::api::{Code, Error, Result};
 use crate::harness::{self, Harness};
 use crate::model::{Name, Seq};
 
+/// The flags whose value is free text.
 const TEXT_FLAGS: [&str; 3] = ["--goal", "--accept", "--title"];
 
 /// `9` or `#9`.
@@ -29,7 +30,7 @@ pub fn duration(text: &str) -> Result<Duration, String> {
         .ok_or_else(|| "expected a time such as 90s, 30m, 2h or 7d".to_owned())
 }
 
-/// [`duration`] has made sure that it fits.
+/// Whole seconds, as the API takes them. [`duration`] has made sure that they fit.
 pub fn seconds(duration: Duration) -> u32 {
     duration.as_secs() as u32
 }
@@ -39,26 +40,26 @@ pub fn words(lists: &[String]) -> impl Iterator<Item = &str> {
     lists.iter().flat_map(|list| list.split([',', ' '])).map(str::trim).filter(|word| !word.is_empty())
 }
 
-/// Moves text that starts with a dash, as a list does, behind `--` or onto its flag. No flag has a space in its name.
+/// Keeps clap from taking text that starts with a dash, as a Markdown list does, for a flag.
+///
+/// Such text is told by its space, which no flag's name has. It is joined to its flag with `=`, or moved behind `--`.
 pub fn with_text_last(mut arguments: Vec<OsString>) -> Vec<OsString> {
     let is_text = |argument: &OsString| {
         let name = argument.to_str().and_then(|text| text.split('=').next()).unwrap_or_default();
         name.starts_with('-') && name.contains(char::is_whitespace)
     };
-    if let Some(at) =
-        arguments.iter().position(is_text).filter(|at| *at > 0 && arguments.iter().all(|argument| argument != "--"))
-    {
-        let flag = arguments[at - 1].to_str().filter(|flag| TEXT_FLAGS.contains(flag));
-        let joined = flag.map(|flag| OsString::from(format!("{flag}=")));
+    if arguments.iter().any(|argument| argument == "--") {
+        return arguments;
+    }
+    while let Some(at @ 1..) = arguments.iter().position(is_text) {
         let text = arguments.remove(at);
-        match joined {
-            Some(mut flag) => {
-                flag.push(text);
-                arguments[at - 1] = flag;
-                return with_text_last(arguments);
-            }
-            None => arguments.extend(["--".into(), text]),
+        let previous = &mut arguments[at - 1];
+        if !TEXT_FLAGS.iter().any(|flag| previous.as_os_str() == *flag) {
+            arguments.extend(["--".into(), text]);
+            break;
         }
+        previous.push("=");
+        previous.push(text);
     }
     arguments
 }

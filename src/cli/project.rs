@@ -11,8 +11,8 @@ use crate::model::chain::sha256;
 
 pub struct Project {
     folder: PathBuf,
-    /// Kept with our own files, so that nothing is written into the project.
-    note: PathBuf,
+    /// Holds the name of the project's board. It is among aboard's own files, so nothing is written into the project.
+    board_file: PathBuf,
 }
 
 impl Project {
@@ -21,8 +21,8 @@ impl Project {
         let folder = Project::top(context, start).unwrap_or(start);
         let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
         let key = sha256(folder.as_os_str().as_encoded_bytes());
-        let note = context.home.server_folder(&context.server_name()?).join("projects").join(&key[..24]);
-        Ok(Project { folder, note })
+        let board_file = context.home.server_folder(&context.server_name()?).join("projects").join(&key[..24]);
+        Ok(Project { folder, board_file })
     }
 
     /// The top of the checkout that holds a path. A home under version control does not make one project of it all.
@@ -39,16 +39,16 @@ impl Project {
 
     /// The board last paired from here, if it is still open.
     pub fn board<'a>(&self, boards: &'a [Board]) -> Option<&'a Board> {
-        let name = files::read(&self.note).ok()??;
+        let name = files::read(&self.board_file).ok()??;
         boards.iter().find(|board| *board.name == name && !board.archived)
     }
 
-    /// Commands that pair at the same moment take turns, so that the second finds the board that the first made.
-    pub fn wait_turn(&self) -> Result<File> {
-        files::lock(&self.note.with_file_name("turn"))
+    /// Keeps other `pair` commands waiting, so that of two at one moment the second finds the board of the first.
+    pub fn lock_pairing(&self) -> Result<File> {
+        files::lock(&self.board_file.with_file_name("turn"))
     }
 
     pub fn remember(&self, board: &Name) -> Result<()> {
-        files::write(&self.note, board.as_bytes())
+        files::write(&self.board_file, board.as_bytes())
     }
 }

@@ -25,7 +25,7 @@ impl Command for Args {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let actor = context.speaker()?;
+        let actor = context.explicit_actor()?;
         let reaction = NewReaction { emoji: self.emoji.clone(), remove: self.remove };
         let reacted = actor.client.react(&actor.board, self.seq, &reaction)?;
         context.print(&reacted, || match transcript::reactions(&reacted.message) {

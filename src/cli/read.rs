@@ -68,7 +68,7 @@ impl Command for Args {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let actor = context.reader()?;
+        let actor = context.actor()?;
         match (self.receipts, self.message) {
             (Some(seq), _) => {
                 let found = actor.client.receipts(&actor.board, seq)?;

@@ -9,11 +9,12 @@ use crate::model::wake::{ReceiptState, WaitReason};
 
 pub fn render(receipts: &[Receipt]) -> String {
     let width = receipts.iter().map(|receipt| receipt.name.len()).max().unwrap_or(0);
-    receipts.iter().map(|receipt| format!("  @{:width$}  {}\n", receipt.name, standing(receipt))).collect()
+    receipts.iter().map(|receipt| format!("  @{:width$}  {}\n", receipt.name, describe(receipt))).collect()
 }
 
-fn standing(receipt: &Receipt) -> String {
-    let (state, now) = (receipt.state, home::now());
+fn describe(receipt: &Receipt) -> String {
+    let state = receipt.state;
+    let now = home::now();
     let ago = brief(now.since(receipt.at));
     let reason = match (state, receipt.reason) {
         (ReceiptState::Received | ReceiptState::Answered, _) => return format!("{GOOD}{state}{GOOD:#} {ago} ago"),

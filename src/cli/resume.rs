@@ -31,7 +31,8 @@ impl Command for Args {
         }
         match context.server(&seat.server)?.agent(&seat).and_then(|agent| agent.me()) {
             Err(error) if error.code == Code::Unauthorized => context.server(&seat.server)?.renew_token(&seat)?,
-            checked => drop(checked?),
+            Err(error) => return Err(error),
+            Ok(_) => {}
         }
         let hooked = seat::bind(context, &seat)?;
         let taken = seat::describe(context, &seat, held.contains(&seat), hooked)?;

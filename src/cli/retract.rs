@@ -20,7 +20,7 @@ impl Command for Args {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let actor = context.reader()?;
+        let actor = context.actor()?;
         let retracted = actor.client.retract(&actor.board, self.seq)?;
         context.print(&retracted, || {
             format!(

@@ -62,7 +62,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Waited<'a> {
+struct WaitReport<'a> {
     #[serde(flatten)]
     posted: &'a Posted,
     reply: Option<Message>,
@@ -89,7 +89,7 @@ impl Command for Args {
             options: Vec::new(),
             option: self.option,
         };
-        post(context, &context.speaker()?, &draft, self.wait_reply)
+        post(context, &context.explicit_actor()?, &draft, self.wait_reply)
     }
 }
 
@@ -97,7 +97,7 @@ pub fn post(context: &Context, actor: &Actor, draft: &NewMessage, wait_reply: Op
     context.revive_daemon();
     let posted = actor.client.post(&actor.board, draft)?;
     match wait_reply {
-        Some(patience) => wait_for_reply(context, actor, posted, patience),
+        Some(timeout) => wait_for_reply(context, actor, posted, timeout),
         None => context.print(&posted, || render(&posted, &actor.flags)),
     }
 }
@@ -127,8 +127,10 @@ impl Args {
 
 fn render(posted: &Posted, flags: &str) -> String {
     let Posted { message, recipients } = posted;
-    let (seq, board, from) = (message.seq, &message.board, &message.post.from.name);
-    let text = format!("Posted {BOLD}#{seq}{BOLD:#} on {board} as @{from}.\n{}", standing(posted));
+    let seq = message.seq;
+    let board = &message.board;
+    let from = &message.post.from.name;
+    let text = format!("Posted {BOLD}#{seq}{BOLD:#} on {board} as @{from}.\n{}", first_receipts(posted));
     match recipients.len() {
         0 => text + "It is in nobody's inbox: it reaches no other agent, and names no person.",
         all if all > RECIPIENTS_SHOWN => {
@@ -138,17 +140,18 @@ fn render(posted: &Posted, flags: &str) -> String {
     }
 }
 
-fn wait_for_reply(context: &Context, actor: &Actor, mut posted: Posted, patience: Duration) -> Result<Outcome> {
+fn wait_for_reply(context: &Context, actor: &Actor, mut posted: Posted, timeout: Duration) -> Result<Outcome> {
     let seq = posted.message.seq;
     if !context.globals.json {
-        // At once, so that a sender whose command is cut short still knows not to post again.
+        // The post is reported before the wait, so that a sender whose command is cut short still knows not to post
+        // again.
         context.print(&(), || render(&posted, &actor.flags))?;
     }
-    let claimed = mail::claim(actor, Some(seq), 1, patience);
+    let claimed = mail::claim(actor, Some(seq), 1, timeout);
     if let Ok(now) = actor.client.receipts(&actor.board, seq) {
         posted.recipients = now.recipients;
     }
-    let waited = Waited { posted: &posted, reply: None, notices: Vec::new(), wait_error: None };
+    let report = WaitReport { posted: &posted, reply: None, notices: Vec::new(), wait_error: None };
     let later = "A later reply goes to your inbox, so do not ask again.";
     match claimed {
         Ok(claimed) => claimed.show(context, |mut inbox, text| {
@@ -158,18 +161,19 @@ fn wait_for_reply(context: &Context, actor: &Actor, mut posted: Posted, patience
                     "There is a reply, but it is held back or was delivered another way: aboard read{} --thread {seq}",
                     actor.flags
                 ),
-                true => format!("No reply in {}. {later}\n{}", brief(patience), standing(&posted)),
+                true => format!("No reply in {}. {later}\n{}", brief(timeout), first_receipts(&posted)),
                 false => text,
             };
-            context.print(&Waited { reply: inbox.messages.pop(), notices: inbox.notices, ..waited }, || text)
+            context.print(&WaitReport { reply: inbox.messages.pop(), notices: inbox.notices, ..report }, || text)
         }),
         Err(error) => {
             output::warn(&error.message);
-            context.print(&Waited { wait_error: Some(error), ..waited }, || format!("The wait ended early. {later}"))
+            context
+                .print(&WaitReport { wait_error: Some(error), ..report }, || format!("The wait ended early. {later}"))
         }
     }
 }
 
-fn standing(posted: &Posted) -> String {
+fn first_receipts(posted: &Posted) -> String {
     receipts::render(&posted.recipients[..posted.recipients.len().min(RECIPIENTS_SHOWN)])
 }

@@ -35,7 +35,7 @@ impl Command for Args {
     fn run(&self, context: &Context) -> Result<Outcome> {
         let search =
             Search { q: self.words.join(" "), from: parse::name(&self.from)?, before: self.before, limit: self.limit };
-        let actor = context.reader()?;
+        let actor = context.actor()?;
         let found = actor.client.search(&actor.board, &search)?;
         let all = &found.messages;
         let from = search.from.as_ref().map(|name| format!(" --from {name}")).unwrap_or_default();

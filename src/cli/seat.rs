@@ -11,7 +11,7 @@ use crate::home::credentials::SeatRef;
 use crate::model::Name;
 
 #[derive(Serialize)]
-pub struct Taken {
+pub struct TakenSeat {
     pub board: Board,
     pub agent: Agent,
     /// The session had this seat already.
@@ -21,20 +21,21 @@ pub struct Taken {
 }
 
 /// The seat that this session has on a board, if any.
-pub fn kept(context: &Context, board: &Name) -> Result<Option<Taken>> {
-    let (server, seated) = (context.server_name()?, context.seated()?);
+pub fn already_held(context: &Context, board: &Name) -> Result<Option<TakenSeat>> {
+    let server = context.server_name()?;
+    let seated = context.seated()?;
     let seat = seated.seats.iter().find(|seat| seat.server == server && seat.board == *board);
     seat.map(|seat| describe(context, seat, true, Some(seated.hooked))).transpose()
 }
 
-pub fn describe(context: &Context, seat: &SeatRef, kept: bool, hooked: Option<bool>) -> Result<Taken> {
+pub fn describe(context: &Context, seat: &SeatRef, kept: bool, hooked: Option<bool>) -> Result<TakenSeat> {
     let client = context.server(&seat.server)?.agent(seat)?;
     let agent = client.me()?.agent.ok_or_else(|| Error::internal("an agent's token names no agent"))?;
-    Ok(Taken { board: client.board(&seat.board)?.board, agent, kept, hooked })
+    Ok(TakenSeat { board: client.board(&seat.board)?.board, agent, kept, hooked })
 }
 
 /// Makes an agent, and gives it to this session if there is one.
-pub fn take_new(context: &Context, board: &Name, mut new: NewAgent) -> Result<Taken> {
+pub fn take_new(context: &Context, board: &Name, mut new: NewAgent) -> Result<TakenSeat> {
     let session = context.session.as_ref();
     new.harness = new.harness.or(session.map(|session| Name::fixed(session.harness.name())));
     new.name_stem = new.harness.as_deref().and_then(harness::named).map(|harness| Name::fixed(harness.seat_name()));
@@ -43,10 +44,10 @@ pub fn take_new(context: &Context, board: &Name, mut new: NewAgent) -> Result<Ta
     let Joined { board, agent, token } = person.create_agent(board, &new)?;
     let seat = SeatRef { server: context.server_name()?, board: board.name.clone(), agent: agent.name.clone() };
     match context.home.save_token(&seat, &token).and_then(|()| bind(context, &seat)) {
-        Ok(None) => Ok(Taken { board, agent, kept: false, hooked: None }),
+        Ok(None) => Ok(TakenSeat { board, agent, kept: false, hooked: None }),
         Ok(hooked) => describe(context, &seat, false, hooked),
         Err(error) => {
-            // An agent that nobody is would collect mail, and keep its name from the next attempt.
+            // An agent that was left behind would collect mail, and keep its name from the next attempt.
             let _ = person.remove_agent(&seat.board, &seat.agent);
             let _ = context.home.forget_token(&seat);
             Err(error)
@@ -63,14 +64,16 @@ pub fn bind(context: &Context, seat: &SeatRef) -> Result<Option<bool>> {
     }
 }
 
-impl Taken {
+impl TakenSeat {
     pub fn render(&self, context: &Context) -> String {
-        let (Agent { name, role, .. }, board) = (&self.agent, &self.board);
+        let Agent { name, role, .. } = &self.agent;
+        let board = &self.board;
         let lead = if self.kept { "You are already" } else { "You are" };
-        let title = if board.title.is_empty() { String::new() } else { format!(" ({})", context.shown(&board.title)) };
+        let title =
+            if board.title.is_empty() { String::new() } else { format!(" ({})", context.sanitize(&board.title)) };
         let mut text = format!("{lead} {BOLD}@{name}{BOLD:#} on {BOLD}{}{BOLD:#}{title}, as {role}.\n", board.name);
         if let Some(role) = board.roles.iter().find(|known| known.name == *role && !known.duty.is_empty()) {
-            text += &format!("Your part: {}\n", context.shown(&role.duty));
+            text += &format!("Your part: {}\n", context.sanitize(&role.duty));
         }
         if !board.charter.trim().is_empty() {
             text += &format!("\n{BOLD}Charter{BOLD:#}\n{}\n", super::transcript::indented(context, &board.charter));

@@ -97,7 +97,8 @@ pub fn remove(context: &Context, name: &Name, is_sure: bool) -> Result<Outcome> 
         let message = "The local server is this machine's own, and has no login.";
         return Err(Error::new(Code::TeamServerRequired, message, "aboard servers"));
     }
-    let (entry, server) = (Entry::of(context, name)?, context.server(name)?);
+    let entry = Entry::of(context, name)?;
+    let server = context.server(name)?;
     let reached = server.person().and_then(|person| Ok((person.me_without_retry()?.key, person.keys()?.keys.len())));
     let risk = match &reached {
         Ok((_, 1)) => Some(format!("This is your only key for {name}, so nothing would let you back in.")),

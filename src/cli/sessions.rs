@@ -1,4 +1,4 @@
-use super::output::{BOLD, DIM, ago, table};
+use super::output::{BOLD, DIM, ago, heading_row, table};
 use super::{Access, Command, Context, Outcome, parse};
 use crate::api::{NewSession, OneSession, Result, Session, SessionChange, SessionFilter, Sessions};
 use crate::model::Name;
@@ -69,7 +69,9 @@ impl Command for Args {
         let harness = |name: &String| parse::harness_name(name).or_else(|_| Name::parse(name));
         let OneSession { session } = match &self.action {
             Some(Action::Add { native_id, harness: name, project, host }) => {
-                let (native_id, host, project) = (native_id.clone(), host.clone(), project.clone());
+                let native_id = native_id.clone();
+                let host = host.clone();
+                let project = project.clone();
                 client.add_session(&NewSession { harness: harness(name)?, native_id, host, project })?
             }
             Some(Action::Project { id, name }) => {
@@ -104,13 +106,15 @@ fn state(session: &Session) -> String {
 fn grouped(context: &Context, sessions: &[Session]) -> String {
     let mut projects: Vec<&str> = Vec::new();
     for session in sessions {
-        projects.extend((!projects.contains(&&*session.project)).then_some(&*session.project));
+        if !projects.contains(&session.project.as_str()) {
+            projects.push(&session.project);
+        }
     }
     let row = |it: &Session| {
-        let place = it.device.as_ref().map_or_else(|| context.shown_in_line(&it.host), Name::to_string);
+        let place = it.device.as_ref().map_or_else(|| context.sanitize_line(&it.host), Name::to_string);
         let tasks = listed(&it.tasks.iter().map(|task| task.task).collect::<Vec<_>>());
         let agent = it.agent.as_ref().map(|agent| format!("@{agent}")).unwrap_or_default();
-        let branch = context.shown_in_line(it.branch.as_deref().unwrap_or_default());
+        let branch = context.sanitize_line(it.branch.as_deref().unwrap_or_default());
         vec![
             it.id.to_string(),
             it.harness.to_string(),
@@ -123,10 +127,9 @@ fn grouped(context: &Context, sessions: &[Session]) -> String {
         ]
     };
     let group = |project: &str| {
-        let mut rows =
-            vec![["ID", "HARNESS", "WHERE", "STATE", "ACTIVE", "BRANCH", "AGENT", "TASKS"].map(String::from).into()];
+        let mut rows = vec![heading_row(&["ID", "HARNESS", "WHERE", "STATE", "ACTIVE", "BRANCH", "AGENT", "TASKS"])];
         rows.extend(sessions.iter().filter(|it| it.project == project).map(row));
-        format!("{BOLD}{}{BOLD:#}\n{}", context.shown_in_line(project), table(&rows))
+        format!("{BOLD}{}{BOLD:#}\n{}", context.sanitize_line(project), table(&rows))
     };
     projects.into_iter().map(group).collect::<Vec<_>>().join("\n")
 }

@@ -1,7 +1,7 @@
 use serde::Serialize;
 
-use super::connect::{Connected, Link};
-use super::seat::{self, Taken};
+use super::connect::{Connected, Invite};
+use super::seat::{self, TakenSeat};
 use super::{Access, Command, Context, Outcome, changes, init, parse};
 use crate::api::{Code, Error, NewAgent, Result};
 use crate::harness::setup::Site;
@@ -30,7 +30,7 @@ struct Report {
     changes: Vec<Change>,
     notes: Vec<String>,
     /// Null when there is no session, or the invite names no board.
-    seat: Option<Taken>,
+    seat: Option<TakenSeat>,
 }
 
 impl Command for Args {
@@ -40,27 +40,28 @@ impl Command for Args {
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         context.check_not_sandboxed()?;
-        let (link, handle) = (Link::parse(&self.link.join(" "))?, parse::name(&self.handle)?);
+        let invite = Invite::parse(&self.link.join(" "))?;
+        let handle = parse::name(&self.handle)?;
         let plan = if was_approved(context)? {
-            // Before the invite is spent, since a settings file may be one that cannot be changed.
+            // The plan is made before the invite is spent, since it fails on a settings file that cannot be changed.
             init::plan_for_an_invite(context)?
-        } else if context.home.find_team_server(&link.url.to_string()).is_some() {
+        } else if context.home.find_team_server(&invite.url.to_string()).is_some() {
             Plan::new(&context.home)?
         } else {
-            let Link { url, secret } = link;
+            let Invite { url, secret } = invite;
             let handle = handle.map(|handle| format!(" --handle {handle}")).unwrap_or_default();
             let message = format!("Only your user can add the server {url}, and nobody was asked about this command.");
             let hint = format!("Have them run this in a terminal: aboard connect '{url}/invite/{secret}'{handle}");
             return Err(Error::new(Code::ServerNotTrusted, message, hint));
         };
-        let connected = link.redeem(context, handle)?;
+        let connected = invite.redeem(context, handle)?;
         let changes = plan.changes();
         if !changes.is_empty() {
             plan.apply(&context.home)?;
         }
         context.choose_server(connected.server.name.clone());
         let seat = match connected.board.as_ref().filter(|_| context.session.is_some()) {
-            Some(board) => Some(match seat::kept(context, board)? {
+            Some(board) => Some(match seat::already_held(context, board)? {
                 Some(taken) => taken,
                 None => seat::take_new(context, board, NewAgent::default())?,
             }),
@@ -83,7 +84,8 @@ impl Command for Args {
 /// Whether a person ran this command, or had to approve it.
 fn was_approved(context: &Context) -> Result<bool> {
     let Some(session) = &context.session else { return Ok(true) };
-    let (env, seated) = (&context.env, context.seated()?);
+    let env = &context.env;
+    let seated = context.seated()?;
     let aboard = install::locate(env, &context.home)?;
     // The rule may be that of the folder where the session was opened, which the agent may since have left.
     let folders = seated.project.iter().map(|project| &**project).chain(env.cwd.ancestors());

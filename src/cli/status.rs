@@ -5,6 +5,7 @@ use super::{Access, Command, Context, Outcome, agents, servers};
 use crate::api::{Agent, Code, Error, Me, Result};
 use crate::envelope::printable;
 use crate::home::credentials::local;
+use crate::home::instance_lock::Announcement;
 use crate::home::running::BackgroundProcess;
 use crate::model::Name;
 
@@ -69,17 +70,22 @@ struct Report {
     identity: Identity,
 }
 
+impl Process {
+    fn of(announcement: Option<Announcement>) -> Process {
+        Process { running: announcement.is_some(), pid: announcement.map(|running| running.process.pid) }
+    }
+}
+
 impl Processes {
     pub fn find(context: &Context) -> Result<Processes> {
-        let [server, daemon] =
-            [BackgroundProcess::Server, BackgroundProcess::Daemon].map(|part| part.running(&context.home));
+        let server = BackgroundProcess::Server.running(&context.home);
+        let daemon = BackgroundProcess::Daemon.running(&context.home);
         let address = match &server {
             Some(server) => Some(server.address.clone()),
             None => context.home.local_address(&context.env)?.map(|address| address.to_string()),
         };
-        let [process, daemon] =
-            [server, daemon].map(|found| Process { running: found.is_some(), pid: found.map(|it| it.process.pid) });
-        Ok(Processes { server: Server { url: address.map(|address| format!("http://{address}")), process }, daemon })
+        let url = address.map(|address| format!("http://{address}"));
+        Ok(Processes { server: Server { url, process: Process::of(server) }, daemon: Process::of(daemon) })
     }
 
     pub fn render(&self) -> String {
@@ -106,13 +112,14 @@ impl Command for Args {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let (processes, mut identity) = (Processes::find(context)?, Identity::default());
+        let processes = Processes::find(context)?;
+        let mut identity = Identity::default();
         let teams = Team::find(context)?;
         let answers = |server: &Name| match teams.iter().find(|team| team.entry.name == *server) {
             Some(team) => team.problem.is_none(),
             None => *server == local() && processes.server.process.running,
         };
-        identity.problem = identity.find(context, answers).err();
+        identity.problem = identity.fill_in(context, answers).err();
         let report = Report { processes, teams, identity };
         context.print(&report, || {
             let teams: String = report.teams.iter().map(Team::render).collect();
@@ -122,7 +129,7 @@ impl Command for Args {
 }
 
 impl Team {
-    /// All at once, so that one that is down delays no other.
+    /// Asks all the team servers at once, so that one that is down delays no other.
     fn find(context: &Context) -> Result<Vec<Team>> {
         let mut asked = Vec::new();
         for (name, _) in context.home.team_servers() {
@@ -149,7 +156,8 @@ impl Team {
 }
 
 impl Identity {
-    fn find(&mut self, context: &Context, answers: impl Fn(&Name) -> bool) -> Result<()> {
+    /// What was found before an error stays filled in. `answers` says whether a server may be asked.
+    fn fill_in(&mut self, context: &Context, answers: impl Fn(&Name) -> bool) -> Result<()> {
         self.harness = context.session.as_ref().map(|session| session.harness.name());
         self.subagent = context.is_subagent()?;
         let seated = context.seated()?;
@@ -159,14 +167,15 @@ impl Identity {
             selected => Vec::from_iter(selected?),
         };
         if let [seat] = &seats[..] {
-            (self.board, self.agent) = (Some(seat.board.clone()), Some(seat.agent.clone()));
+            self.board = Some(seat.board.clone());
+            self.agent = Some(seat.agent.clone());
         }
         for seat in seats.iter().filter(|seat| answers(&seat.server)) {
             let agents = context.server(&seat.server)?.person()?.agents(&seat.board)?.agents;
             self.seats.extend(agents.into_iter().filter(|agent| agent.name == seat.agent));
         }
         if seats.is_empty() && context.session.is_none() && answers(&context.server_name()?) {
-            self.board = match context.owner() {
+            self.board = match context.person_on_board() {
                 Ok(owner) => Some(owner.client.board(&owner.board)?.board.name),
                 Err(error) if matches!(error.code, Code::BoardNotSelected | Code::BoardNotFound) => None,
                 Err(error) => return Err(error),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::output::{self, WARN};
+use super::output::{self, WARN, heading_row};
 use super::{Access, Command, Context, Outcome, parse, text_file};
 use crate::api::{Code, Error, Result};
 use crate::envelope::printable;
@@ -94,7 +94,8 @@ impl Command for Args {
         let has_waited = matches!(self.action, Action::Up { wait, .. } if !wait.is_zero());
         let is_late = |it: &AgentStatus| has_waited && (!it.seated || it.state == AgentState::Exited);
         context.print(&Report { board: &swarm.board, agents: &agents }, || {
-            agents.iter().filter(|it| is_late(it)).map(advice).fold(table(context, &agents), |text, line| text + &line)
+            let advice: String = agents.iter().filter(|agent| is_late(agent)).map(advice).collect();
+            table(context, &agents) + &advice
         })?;
         Ok(if agents.iter().any(is_late) { Outcome::CheckFailed } else { Outcome::Done })
     }
@@ -138,7 +139,7 @@ fn progress(line: String) {
 }
 
 fn table(context: &Context, agents: &[AgentStatus]) -> String {
-    let mut rows = vec![["AGENT", "STATE", "SEATED", "PRESENCE", "TO LOOK"].map(String::from).into()];
+    let mut rows = vec![heading_row(&["AGENT", "STATE", "SEATED", "PRESENCE", "TO LOOK"])];
     rows.extend(agents.iter().map(|agent| {
         let presence = agent.presence.map_or("-".to_owned(), |presence| presence.as_str().replace('_', " "));
         vec![
@@ -146,7 +147,7 @@ fn table(context: &Context, agents: &[AgentStatus]) -> String {
             agent.state.to_string(),
             if agent.seated { "yes" } else { "no" }.to_owned(),
             agent.dialog.map_or(presence, |about| format!("asking {about}")),
-            context.shown(agent.attach.as_deref().unwrap_or("-")),
+            context.sanitize(agent.attach.as_deref().unwrap_or("-")),
         ]
     }));
     output::table(&rows)

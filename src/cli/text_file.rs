@@ -43,6 +43,8 @@ fn resolved(path: PathBuf) -> PathBuf {
     path.canonicalize().unwrap_or(path)
 }
 
+/// Gives the real path of a file that this command may read.
+///
 /// The allow rule lets aboard out of the sandbox unasked, so it must not read for an agent what the agent could not.
 fn permitted(context: &Context, path: &Path) -> Result<PathBuf> {
     let refusal = |why: &str, hint| Err(Error::new(Code::FileNotAllowed, format!("{} {why}.", path.display()), hint));

@@ -6,7 +6,7 @@ use crate::api::Message;
 
 /// Every line of somebody's text is indented, so that none can pass for a heading.
 pub fn indented(context: &Context, text: &str) -> String {
-    indent(&context.shown(text))
+    indent(&context.sanitize(text))
 }
 
 pub fn indent(text: &str) -> String {
@@ -23,10 +23,11 @@ pub fn reactions(message: &Message) -> String {
 
 /// The two lines above a body.
 pub fn heading(message: &Message) -> String {
-    let (post, from) = (&message.post, &message.post.from);
+    let post = &message.post;
+    let from = &message.post.from;
     let to = post.to.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
     let replies = message.replies;
-    let marks = [
+    let labels = [
         message.retracted.then(|| "retracted".to_owned()),
         post.reply_to.map(|seq| format!("reply to #{seq}")),
         post.task.map(String::from),
@@ -36,10 +37,10 @@ pub fn heading(message: &Message) -> String {
         (replies > 0).then(|| format!("{replies} {}", if replies == 1 { "reply" } else { "replies" })),
         (!message.reactions.is_empty()).then(|| reactions(message)),
     ];
-    let marks: String = marks.into_iter().flatten().map(|mark| format!(" · {mark}")).collect();
+    let labels: String = labels.into_iter().flatten().map(|label| format!(" · {label}")).collect();
     let who = [from.role.as_deref(), from.harness.as_deref(), Some(message.sender.as_str())];
     let who = who.into_iter().flatten().collect::<Vec<_>>().join(" · ");
-    format!("{BOLD}#{}  @{}{BOLD:#} → {to}{marks}\n    {DIM}{who}{DIM:#}\n", message.seq, from.name)
+    format!("{BOLD}#{}  @{}{BOLD:#} → {to}{labels}\n    {DIM}{who}{DIM:#}\n", message.seq, from.name)
 }
 
 pub fn render(context: &Context, messages: &[Message]) -> String {

@@ -44,8 +44,8 @@ struct Report {
     remove_program: String,
 }
 
-/// The daemon first, or it would start the server again.
-const PARTS: [BackgroundProcess; 2] = [BackgroundProcess::Daemon, BackgroundProcess::Server];
+/// The daemon is stopped first, or it would start the server again.
+const STOP_ORDER: [BackgroundProcess; 2] = [BackgroundProcess::Daemon, BackgroundProcess::Server];
 
 impl Command for Args {
     fn starts_nothing(&self) -> bool {
@@ -62,7 +62,7 @@ impl Command for Args {
         let shown = changes::render(&report.changes, &report.kept, env);
         let needs_consent = self.data && !self.yes;
         let question = "Your boards and messages will be gone for good. Go on?";
-        let answer = (needs_consent && !self.dry_run).then(|| changes::confirm(context, &shown, question)).flatten();
+        let answer = if needs_consent && !self.dry_run { changes::confirm(context, &shown, question) } else { None };
         report.applied = !self.dry_run && (!needs_consent || answer == Some(true));
         if report.applied {
             if !self.data {
@@ -70,8 +70,12 @@ impl Command for Args {
             }
             // The hooks go first, since each would start the daemon again.
             plan.apply(home)?;
-            Service::of(env, home).iter().try_for_each(Service::remove)?;
-            PARTS.iter().try_for_each(|part| part.stop(home).map(drop))?;
+            if let Ok(service) = Service::of(env, home) {
+                service.remove()?;
+            }
+            for process in STOP_ORDER {
+                process.stop(home)?;
+            }
             if self.data {
                 Data::find(home).delete()?;
             }
@@ -89,9 +93,9 @@ impl Args {
             changes: plan.changes().into_iter().chain(service).chain(data.iter().flat_map(Data::changes)).collect(),
             kept: plan.kept.iter().cloned().chain(data.iter().flat_map(Data::kept)).collect(),
             notes: plan.notes.clone(),
-            running: PARTS
+            running: STOP_ORDER
                 .into_iter()
-                .filter(|part| part.running(home).is_some())
+                .filter(|process| process.running(home).is_some())
                 .map(BackgroundProcess::name)
                 .collect(),
             remove_program: removal(program, &Installed::of(env)),
@@ -128,7 +132,7 @@ impl Args {
     }
 }
 
-/// `as_run` may be a link to the program.
+/// The command that deletes the installed files. `as_run` may be a symlink to the program.
 fn removal(as_run: PathBuf, installed: &Installed) -> String {
     let quote = |path: &Path| install::quote(&path.to_string_lossy());
     let mut files = [vec![as_run, installed.program.clone()], installed.companions()].concat();

@@ -44,13 +44,13 @@ enum DaemonAction {
     Start,
 }
 
-fn start(context: &Context, parts: &[BackgroundProcess]) -> Result<Outcome> {
-    for &part in parts {
+fn start(context: &Context, wanted: &[BackgroundProcess]) -> Result<Outcome> {
+    for &process in wanted {
         if context.may_start {
-            start_and_confirm(part, &context.home, &context.env)?;
+            start_and_confirm(process, &context.home, &context.env)?;
         } else {
             // In a sandbox, this only checks that it runs.
-            context.start(part)?;
+            context.start(process)?;
         }
     }
     let processes = Processes::find(context)?;
@@ -87,19 +87,20 @@ impl Command for Down {
     fn run(&self, context: &Context) -> Result<Outcome> {
         check_database_is_on_disk(context)?;
         // The daemon goes first, or it would start the server again.
-        let stopped = (BackgroundProcess::Daemon.stop(&context.home)?, BackgroundProcess::Server.stop(&context.home)?);
-        let text = match stopped {
+        let stopped_daemon = BackgroundProcess::Daemon.stop(&context.home)?;
+        let stopped_server = BackgroundProcess::Server.stop(&context.home)?;
+        let text = match (stopped_daemon, stopped_server) {
             (true, true) => "Stopped the daemon and the server.",
             (true, false) => "Stopped the daemon. The server was not running.",
             (false, true) => "Stopped the server. The daemon was not running.",
             (false, false) => "Nothing was running.",
         };
         let mut text = text.to_owned();
-        for part in [BackgroundProcess::Daemon, BackgroundProcess::Server]
+        for process in [BackgroundProcess::Daemon, BackgroundProcess::Server]
             .into_iter()
-            .filter(|part| part.running(&context.home).is_some())
+            .filter(|process| process.running(&context.home).is_some())
         {
-            text += &format!("\nAnother command or a hook has since started the {} again.", part.name());
+            text += &format!("\nAnother command or a hook has since started the {} again.", process.name());
         }
         context.print(&Processes::find(context)?, || text)
     }

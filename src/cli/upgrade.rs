@@ -36,7 +36,8 @@ impl Command for Args {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let (source, installed) = (Source::open(&context.env)?, Installed::of(&context.env));
+        let source = Source::open(&context.env)?;
+        let installed = Installed::of(&context.env);
         let latest = source.latest()?;
         let newer = latest.as_ref().filter(|release| release::is_newer(release.version));
         let text = match newer {

@@ -40,7 +40,7 @@ impl Command for Args {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let mut actor = context.reader()?;
+        let mut actor = context.actor()?;
         let head = actor.client.board(&actor.board)?.board.head;
         let after = match self.after {
             Some(seq) => seq.min(head),
@@ -56,7 +56,8 @@ impl Command for Args {
         loop {
             match watch.follow() {
                 Err(error) if error.code != Code::ServerUnreachable => return Err(error),
-                Err(_) if !std::mem::replace(&mut watch.is_cut_off, true) => {
+                Err(_) if !watch.is_cut_off => {
+                    watch.is_cut_off = true;
                     output::warn("The server has stopped. Waiting for it to come back.");
                 }
                 _ => std::thread::sleep(RECONNECT_EVERY),
@@ -73,7 +74,10 @@ impl Watch<'_> {
             self.show(&update)?;
             if let Update::Hello { epoch } = update {
                 self.is_cut_off = false;
-                if self.epoch.replace(epoch.clone()).is_some_and(|earlier| earlier != epoch) {
+                // A new epoch means that a backup was restored, so the numbers seen so far no longer hold.
+                let was_restored = self.epoch.as_ref().is_some_and(|earlier| *earlier != epoch);
+                self.epoch = Some(epoch);
+                if was_restored {
                     self.after = self.actor.client.board(&self.actor.board)?.board.head;
                 }
                 self.catch_up()?;
@@ -87,7 +91,9 @@ impl Watch<'_> {
             let page = MessageFilter { after: Some(self.after), limit: Some(MAX_PAGE), ..MessageFilter::default() };
             let missed = self.actor.client.history(&self.actor.board, &page)?.messages;
             let is_last = missed.len() < MAX_PAGE as usize;
-            missed.into_iter().try_for_each(|message| self.show(&Update::Message(message)))?;
+            for message in missed {
+                self.show(&Update::Message(message))?;
+            }
             if is_last {
                 return Ok(());
             }
@@ -95,7 +101,7 @@ impl Watch<'_> {
     }
 
     fn show(&mut self, update: &Update) -> Result<()> {
-        let aside = |text: String| format!("{DIM}· {}{DIM:#}", self.context.shown(&text));
+        let aside = |text: String| format!("{DIM}· {}{DIM:#}", self.context.sanitize(&text));
         let text = match update {
             Update::Message(message) if message.seq > self.after => {
                 self.after = message.seq;

@@ -11,7 +11,8 @@ use serde::Deserialize;
 use super::{SessionInfo, SessionKey};
 use crate::home::Home;
 
-/// The rest of the second is left for starting and ending the process, and for noticing that the time is up.
+/// The promise is one second. The rest of it is left for starting and ending the process, and for noticing that the
+/// time is up.
 pub const UNSEATED_HOOK_TIMEOUT: Duration = Duration::from_millis(700);
 
 pub struct HookDeadline<'a> {
@@ -27,8 +28,13 @@ impl<'a> HookDeadline<'a> {
         HookDeadline { began, home, session, has_seat: OnceCell::new() }
     }
 
+    /// Never true for a session that has a seat.
     pub fn has_passed(&self) -> bool {
-        self.began.elapsed() >= UNSEATED_HOOK_TIMEOUT && !*self.has_seat.get_or_init(|| self.may_have_seat())
+        if self.began.elapsed() < UNSEATED_HOOK_TIMEOUT {
+            return false;
+        }
+        let has_seat = *self.has_seat.get_or_init(|| self.may_have_seat());
+        !has_seat
     }
 
     fn may_have_seat(&self) -> bool {

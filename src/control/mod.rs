@@ -1,5 +1,11 @@
 //! The daemon's socket: what is said over it, and the small client that says it.
 //!
+//! It knows no harness and nothing of how the daemon decides. Every hook runs this code, so it starts no runtime.
+//!
+//! A [`DaemonClient`] sends one [`Request`] and gets one [`Reply`], starting the daemon if it may. A hook's request is
+//! a [`Hook`]: what happened in its session, as a [`Signal`], and whether it stays to wait for a wake, which is
+//! *parking*.
+//!
 //! A call is two lines of JSON, the caller's build and then its request, and the reply is one. The build has a line of
 //! its own so that a daemon too old to read the request can still tell that it should make way. A ping is one empty
 //! line, and any reply answers it.
@@ -17,16 +23,20 @@ pub use hook_deadline::{HookDeadline, UNSEATED_HOOK_TIMEOUT};
 pub use protocol::*;
 
 use crate::api::{Code, Error, Result};
-use crate::home::running::{BackgroundProcess, Build};
+use crate::home::build::Build;
+use crate::home::running::BackgroundProcess;
 use crate::home::{Env, Home};
+use crate::model::backoff::Backoff;
 
 pub const PING: &[u8] = b"\n";
 
 /// With the pauses between them, enough for a daemon to put a deleted socket back.
 const ATTEMPTS: u32 = 16;
+const RETRY_BACKOFF: Backoff = Backoff { first: Duration::from_millis(20), longest: Duration::from_millis(200) };
 const REPLY_TIMEOUT: Duration = Duration::from_secs(20);
 const PING_TIMEOUT: Duration = Duration::from_secs(3);
 
+/// Calls the daemon of one home. Each call opens a connection of its own.
 #[derive(Clone, Copy)]
 pub struct DaemonClient<'a> {
     pub home: &'a Home,
@@ -76,7 +86,10 @@ impl DaemonClient<'_> {
             if failures > ATTEMPTS {
                 return Err(unreachable(&cause));
             }
-            std::thread::sleep(Duration::from_millis(20) * (failures - 1));
+            // The first failure usually means only that the daemon has yet to be started.
+            if failures > 1 {
+                std::thread::sleep(RETRY_BACKOFF.after(failures - 1));
+            }
             // A parked hook that has lost its daemon must not undo `aboard down`.
             if self.may_start && !self.start_daemon(parks && has_had_a_daemon, keep_waiting)? {
                 return Ok(None);
@@ -93,15 +106,16 @@ impl DaemonClient<'_> {
         Ok(lines)
     }
 
-    /// False if the daemon stays stopped, or if the caller would not wait for it. The start goes on without the caller.
+    /// False if the daemon stays stopped, or if the caller stops waiting. The start is on a thread, and then goes on.
     fn start_daemon(&self, unless_stopped: bool, keep_waiting: &dyn Fn() -> bool) -> Result<bool> {
         let home = self.home.clone();
         let env = self.env.clone();
         let (sender, outcome) = mpsc::channel();
         std::thread::spawn(move || {
-            let is_running = match unless_stopped {
-                true => BackgroundProcess::Daemon.ensure_unless_stopped(&home, &env),
-                false => BackgroundProcess::Daemon.ensure(&home, &env).map(|_| true),
+            let is_running = if unless_stopped {
+                BackgroundProcess::Daemon.ensure_unless_stopped(&home, &env)
+            } else {
+                BackgroundProcess::Daemon.ensure(&home, &env).map(|_| true)
             };
             sender.send(is_running)
         });
@@ -114,7 +128,7 @@ impl DaemonClient<'_> {
         Ok(false)
     }
 
-    /// The keeper does this sooner, but it may have been killed.
+    /// Kills a daemon that answers no ping, and starts another. Its keeper does that sooner, unless that was killed.
     fn replace_if_stuck(&self) -> Result<()> {
         if self.may_start
             && let Some(running) = BackgroundProcess::Daemon.running(self.home)

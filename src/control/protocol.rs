@@ -1,3 +1,7 @@
+//! The requests and replies of the daemon's socket.
+//!
+//! An older program may call a newer daemon, and some of these types are in the journal, so their JSON names stay.
+
 use std::fmt;
 use std::path::PathBuf;
 
@@ -32,11 +36,15 @@ pub struct SessionInfo {
     pub folder: Option<PathBuf>,
 }
 
+/// How a session came to start.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Opening {
+    /// A new conversation.
     Fresh,
+    /// An earlier conversation, opened again.
     Resumed,
+    /// The same conversation, which goes on from a summary.
     Compacted,
     /// A new conversation that replaces or copies another: `/clear`, or a fork.
     Successor,
@@ -67,18 +75,24 @@ pub enum Signal {
     Boundary {
         answers_needed: u8,
     },
-    /// From a harness that does not mark a subagent's own hooks and commands.
+    /// A subagent began. It is sent only for a harness in which a subagent's hooks and commands look like its parent's.
     SubagentStart,
     SubagentEnd,
+    /// The session waits for its person at a permission prompt.
     Permission,
+    /// The turn ended.
     Stop,
     /// A stop that leaves work running in the background, during which the harness calls itself busy.
     StopAmidWork,
-    /// `rewinds`: a typed prompt that got no answer is taken back out, with whatever a hook added to it.
+    /// The person cut the turn short.
+    ///
+    /// With `rewinds`, a typed prompt that got no answer is taken back out, with whatever a hook added to it.
     Interrupted {
         rewinds: bool,
     },
+    /// A model call failed, and that ended the turn.
     Failed,
+    /// The session closed.
     End,
 }
 
@@ -86,18 +100,20 @@ pub enum Signal {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Park {
-    /// Beside the session's start, and so perhaps ahead of its `Start`.
+    /// The hook runs as the session starts, and so may reach the daemon before that [`Signal::Start`].
     Opening,
+    /// The usual case: the hook of a turn that has ended.
     Plain,
-    /// The daemon asked the harness to run it.
+    /// The daemon asked the harness to run this hook.
     #[serde(rename = "rung")]
     Requested,
-    /// Beside a plain one, for when that has started a turn that no hook ends.
+    /// A second hook, kept in reserve. A wake uses up the plain one, and a turn that is interrupted parks no other.
     Spare,
-    /// It holds up the turn's end, and its answer can make the turn go on. It must be let go at once.
+    /// The hook holds up the turn's end, and its reply can make the turn go on. It must be answered at once.
     TurnEnd,
 }
 
+/// What one run of a hook tells the daemon.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Hook {
     pub session: SessionInfo,
@@ -142,6 +158,7 @@ pub enum Request {
     ExpectPrompt(SeatRef),
     /// Which session has this seat, or had it when it closed?
     Holder(SeatRef),
+    /// How does every seated session stand?
     Report,
 }
 
@@ -158,6 +175,7 @@ pub enum Reply {
     Holder(Holder),
     Report(Report),
     Refused(Error),
+    /// The caller is newer than this daemon, and should replace it.
     Outdated,
 }
 
@@ -169,6 +187,7 @@ impl Reply {
     }
 }
 
+/// What the daemon knows of the caller's session.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Seated {
     pub seats: Vec<SeatRef>,
@@ -180,6 +199,7 @@ pub struct Seated {
     pub hooked: bool,
 }
 
+/// The session that has a seat, or had it last.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Holder {
     pub session: SessionInfo,
@@ -188,6 +208,7 @@ pub struct Holder {
     pub has_answered: bool,
 }
 
+/// The daemon's own account of delivery, mainly for `doctor`.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report {
     pub sessions: Vec<SessionReport>,

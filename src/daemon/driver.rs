@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 
 use super::journal::Journal;
 use super::machine::{CallId, Effect, HarnessRequest, Input, Machine};
-use super::{errands, keeper, link};
+use super::server_worker::{self, Job};
+use super::{harness_worker, keeper};
 use crate::api::Result;
 use crate::control::{Reply, Request, SessionInfo};
 use crate::home::instance_lock::{InstanceLock, LockLost};
@@ -19,10 +20,12 @@ use crate::home::running::BackgroundProcess;
 use crate::home::{self, Env, Home};
 use crate::model::{Name, Time};
 
+/// What all the daemon's threads share.
 pub struct Daemon {
     pub home: Home,
     pub env: Env,
     state: Mutex<State>,
+    /// Wakes the timer's thread when the machine's next alarm has become earlier.
     alarm_moved: Condvar,
 }
 
@@ -30,41 +33,64 @@ struct State {
     machine: Machine,
     journal: Journal,
     instance_lock: InstanceLock,
+    /// The calls that await their reply.
     callers: HashMap<CallId, Arc<UnixStream>>,
-    links: BTreeMap<Name, Sender<link::Asked>>,
-    harnesses: BTreeMap<Name, Sender<(SessionInfo, HarnessRequest)>>,
-    clock: (Time, Instant),
+    server_workers: BTreeMap<Name, Sender<Job>>,
+    harness_workers: BTreeMap<Name, Sender<(SessionInfo, HarnessRequest)>>,
+    clock: Clock,
+    /// The alarm that the timer's thread waits for.
     sleeps_until: Option<Time>,
 }
 
-impl State {
-    /// The wall clock, except that setting it back stops no timer.
+/// The wall clock, except that it never goes back. So setting the system's clock back stops no timer.
+struct Clock {
+    latest: Time,
+    read_at: Instant,
+}
+
+impl Clock {
     fn now(&mut self) -> Time {
-        let (steady, wall) = (self.clock.0 + self.clock.1.elapsed(), home::now());
+        let steady = self.latest + self.read_at.elapsed();
+        let wall = home::now();
         if wall > steady {
-            self.clock = (wall, Instant::now());
+            self.latest = wall;
+            self.read_at = Instant::now();
         }
         wall.max(steady)
     }
 }
 
+/// Why the daemon ends.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Exit {
+    /// It was told to stop. Its parked hooks end too.
+    ForGood,
+    /// Another daemon is to take over, which its parked hooks then call.
+    MakeWay,
+}
+
 impl Daemon {
     pub fn open(home: &Home, env: &Env, instance_lock: InstanceLock) -> Result<Arc<Daemon>> {
-        let (journal, mut machine) = (Journal::open(home.journal())?, Machine::default());
-        for _ in journal.lines().filter(|line| !machine.restore(line)) {
-            tracing::warn!("a line of the journal cannot be read; that session must resume its seat");
+        let journal = Journal::open(home.journal())?;
+        let mut machine = Machine::default();
+        for line in journal.lines() {
+            let is_restored = machine.restore(line);
+            if !is_restored {
+                tracing::warn!("a line of the journal cannot be read; that session must resume its seat");
+            }
         }
         let state = State {
             machine,
             journal,
             instance_lock,
             callers: HashMap::new(),
-            links: BTreeMap::new(),
-            harnesses: BTreeMap::new(),
-            clock: (home::now(), Instant::now()),
+            server_workers: BTreeMap::new(),
+            harness_workers: BTreeMap::new(),
+            clock: Clock { latest: home::now(), read_at: Instant::now() },
             sleeps_until: None,
         };
-        let (home, env) = (home.clone(), env.clone());
+        let home = home.clone();
+        let env = env.clone();
         Ok(Arc::new(Daemon { home, env, state: Mutex::new(state), alarm_moved: Condvar::new() }))
     }
 
@@ -72,15 +98,21 @@ impl Daemon {
         self.state.lock().expect("a panic ends the daemon")
     }
 
-    pub fn look<T>(&self, at: impl FnOnce(&Machine) -> T) -> T {
-        at(&self.lock().machine)
+    /// Reads something of the machine, between two of its steps.
+    pub fn inspect<T>(&self, read: impl FnOnce(&Machine) -> T) -> T {
+        read(&self.lock().machine)
+    }
+
+    /// Returns once the machine is between two steps. If a step is stuck, it never does.
+    pub fn wait_for_current_step(&self) {
+        let _between_steps = self.lock();
     }
 
     pub fn feed(self: &Arc<Self>, input: Input) {
         self.run(&mut self.lock(), input);
     }
 
-    /// The reply is written to `stream` whenever the machine has it.
+    /// Gives the machine a request. Its reply is written to `stream` whenever the machine has it.
     pub fn call(self: &Arc<Self>, caller: CallId, stream: Arc<UnixStream>, request: Request, process: Option<Process>) {
         let mut state = self.lock();
         state.callers.insert(caller, stream);
@@ -94,18 +126,18 @@ impl Daemon {
         }
     }
 
-    /// Ends the process between two steps. With `dismiss`, parked hooks end too; without, they call the next daemon.
-    pub fn exit(self: &Arc<Self>, dismiss: bool) -> ! {
+    /// Ends the process between two steps.
+    pub fn exit(self: &Arc<Self>, reason: Exit) -> ! {
         let mut state = self.lock();
         self.confirm_instance_lock(&mut state);
         let _ = state.journal.mend();
-        if dismiss {
-            let now = state.now();
+        if reason == Exit::ForGood {
+            let now = state.clock.now();
             for effect in state.machine.dismiss(now) {
                 self.carry_out(&mut state, effect);
             }
         }
-        std::process::exit(if dismiss { 0 } else { keeper::MADE_WAY })
+        std::process::exit(if reason == Exit::ForGood { 0 } else { keeper::MADE_WAY })
     }
 
     pub fn announce(&self, socket: String) -> Result<()> {
@@ -128,22 +160,23 @@ impl Daemon {
                 && (!lock.is_folder_deleted() || self.home.has_credentials())
         };
         if let Err(lost) = state.instance_lock.confirm(is_wanted) {
-            if lost == LockLost::Succeeded {
+            if lost == LockLost::TakenOver {
                 tracing::warn!("the lock file was deleted, and another daemon has taken over");
             }
             std::process::exit(0);
         }
     }
 
-    pub fn keep_time(self: &Arc<Self>) -> ! {
+    /// The timer's thread: it steps the machine whenever an alarm is due.
+    pub fn run_timer(self: &Arc<Self>) -> ! {
         let mut state = self.lock();
         loop {
             self.run(&mut state, Input::Alarm);
             state.sleeps_until = state.machine.alarm();
-            let now = state.now();
-            // A short nap at most, since a machine that was suspended has slept through its alarms.
-            let nap = state.sleeps_until.map_or(Duration::MAX, |at| at.since(now)).min(Duration::from_secs(5));
-            state = self.alarm_moved.wait_timeout(state, nap).expect("a panic ends the daemon").0;
+            let now = state.clock.now();
+            // The wait is short, because its clock stands still while the computer is suspended.
+            let wait = state.sleeps_until.map_or(Duration::MAX, |at| at.since(now)).min(Duration::from_secs(5));
+            state = self.alarm_moved.wait_timeout(state, wait).expect("a panic ends the daemon").0;
         }
     }
 
@@ -152,16 +185,21 @@ impl Daemon {
         self.confirm_instance_lock(state);
         let mut inputs = VecDeque::from([input]);
         while let Some(input) = inputs.pop_front() {
-            let now = state.now();
+            let now = state.clock.now();
             for effect in state.machine.step(input, now) {
-                inputs.extend(self.carry_out(state, effect));
+                if let Some(consequence) = self.carry_out(state, effect) {
+                    inputs.push_back(consequence);
+                }
             }
         }
-        if state.machine.alarm().is_some_and(|at| state.sleeps_until.is_none_or(|until| at < until)) {
+        if let Some(alarm) = state.machine.alarm()
+            && state.sleeps_until.is_none_or(|until| alarm < until)
+        {
             self.alarm_moved.notify_one();
         }
     }
 
+    /// Gives an input if the machine must hear how the effect went.
     fn carry_out(self: &Arc<Self>, state: &mut State, effect: Effect) -> Option<Input> {
         match effect {
             Effect::Save { session, line } => {
@@ -170,20 +208,27 @@ impl Daemon {
                 }
             }
             Effect::Reply { call: caller, reply } => {
-                return answer(&*state.callers.remove(&caller)?, &reply).err().map(|_| Input::Hangup(caller));
+                let stream = state.callers.remove(&caller)?;
+                if write_reply(&stream, &reply).is_err() {
+                    return Some(Input::Hangup(caller));
+                }
             }
             Effect::Follow(server) => {
                 let daemon = self.clone();
-                std::thread::spawn(move || link::follow(&daemon, &server));
+                std::thread::spawn(move || server_worker::follow(&daemon, &server));
             }
             Effect::AskServer { session, seat, request } => {
-                let worker = state.links.entry(seat.server.clone()).or_insert_with(|| self.worker(link::work));
+                let worker = state
+                    .server_workers
+                    .entry(seat.server.clone())
+                    .or_insert_with(|| self.spawn_worker(server_worker::work));
                 let epoch = state.machine.epoch_of(&session, &seat);
-                let _ = worker.send((session, seat, epoch, request));
+                let _ = worker.send(Job { session, seat, epoch, request });
             }
             Effect::AskHarness { session, request } => {
-                let worker = state.harnesses.entry(session.key.harness.clone());
-                let _ = worker.or_insert_with(|| self.worker(errands::work)).send((session, request));
+                let entry = state.harness_workers.entry(session.key.harness.clone());
+                let worker = entry.or_insert_with(|| self.spawn_worker(harness_worker::work));
+                let _ = worker.send((session, request));
             }
             Effect::Log { what, session, board, seqs } => {
                 let board = board.map(|board| format!(" board={board}")).unwrap_or_default();
@@ -194,14 +239,16 @@ impl Daemon {
         None
     }
 
-    fn worker<T: Send + 'static>(self: &Arc<Self>, work: fn(&Arc<Daemon>, &Receiver<T>)) -> Sender<T> {
-        let ((sender, tasks), daemon) = (channel(), self.clone());
-        std::thread::spawn(move || work(&daemon, &tasks));
+    fn spawn_worker<T: Send + 'static>(self: &Arc<Self>, work: fn(&Arc<Daemon>, &Receiver<T>)) -> Sender<T> {
+        let (sender, jobs) = channel();
+        let daemon = self.clone();
+        std::thread::spawn(move || work(&daemon, &jobs));
         sender
     }
 }
 
-pub fn answer(mut stream: &UnixStream, reply: &Reply) -> std::io::Result<()> {
+/// Writes the one reply of a call, and closes its connection.
+pub fn write_reply(mut stream: &UnixStream, reply: &Reply) -> std::io::Result<()> {
     let mut line = serde_json::to_vec(reply)?;
     line.push(b'\n');
     let written = stream.write_all(&line);

@@ -1,7 +1,7 @@
-//! What the next daemon needs: one JSON line whenever a seated session changes, of which the last counts. It holds
-//! names and numbers, never a message's text.
+//! What the next daemon needs: one JSON line whenever a seated session changes. Each session's last line counts.
+//! The journal holds names and numbers, never a message's text.
 //!
-//! Lines are not synced. They outlive the daemon, and whatever loses them ends the sessions too.
+//! Lines are not synced to disk. Only a crash of the whole computer loses them, and that ends the sessions too.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -20,8 +20,9 @@ pub struct Journal {
     path: PathBuf,
     /// None when the file is not known to be whole, and must be written anew.
     file: Option<File>,
+    /// The latest line of each session.
     lines: BTreeMap<SessionKey, String>,
-    appended: usize,
+    appended_bytes: usize,
 }
 
 impl Journal {
@@ -35,13 +36,14 @@ impl Journal {
         let text = String::from_utf8_lossy(&bytes);
         // A line that a crash cut short is passed over, and the one before it counts.
         let keyed = |line: &str| Some((serde_json::from_str::<Line>(line).ok()?.info.key, line.to_owned()));
-        Ok(Journal { lines: text.lines().filter_map(keyed).collect(), path, file: None, appended: 0 })
+        Ok(Journal { lines: text.lines().filter_map(keyed).collect(), path, file: None, appended_bytes: 0 })
     }
 
     pub fn lines(&self) -> impl Iterator<Item = &str> {
         self.lines.values().map(String::as_str)
     }
 
+    /// With no line, the session is forgotten.
     pub fn save(&mut self, session: SessionKey, line: Option<String>) -> Result<()> {
         let Some(line) = line else {
             self.lines.remove(&session);
@@ -49,14 +51,15 @@ impl Journal {
         };
         let entry = format!("{line}\n");
         self.lines.insert(session, line);
-        self.appended += entry.len();
-        match self.file.take().filter(|_| self.appended < COMPACT_AFTER_BYTES) {
-            Some(mut file) => {
+        self.appended_bytes += entry.len();
+        // The file is put back only after a whole write, so a failed one has the journal written anew.
+        match self.file.take() {
+            Some(mut file) if self.appended_bytes < COMPACT_AFTER_BYTES => {
                 file.write_all(entry.as_bytes()).map_err(Error::file(&self.path))?;
                 self.file = Some(file);
                 Ok(())
             }
-            None => self.rewrite(),
+            _ => self.rewrite(),
         }
     }
 
@@ -67,8 +70,10 @@ impl Journal {
     }
 
     fn rewrite(&mut self) -> Result<()> {
-        (self.file, self.appended) = (None, 0);
-        files::write(&self.path, self.lines().flat_map(|line| [line, "\n"]).collect::<String>().as_bytes())?;
+        self.file = None;
+        self.appended_bytes = 0;
+        let text: String = self.lines().flat_map(|line| [line, "\n"]).collect();
+        files::write(&self.path, text.as_bytes())?;
         self.file = Some(files::open_private(&self.path)?);
         Ok(())
     }

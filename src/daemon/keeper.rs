@@ -20,7 +20,7 @@ use crate::home::{Env, Home, log};
 pub const MADE_WAY: i32 = 75;
 
 const PING_EVERY: Duration = Duration::from_secs(3);
-/// Pings are counted and not timed, so a machine that was suspended has missed one at most.
+/// Pings are counted and not timed, so a computer that was suspended has missed one at most.
 const MISSED_PINGS_ALLOWED: u32 = 3;
 /// A daemon that has died this many times within a minute is started again only after `SLOW_RESTART`.
 const QUICK_RESTARTS: usize = 20;
@@ -38,13 +38,16 @@ pub fn run(home: &Home, env: &Env) -> Result<()> {
         restarts.retain(|at| at.elapsed() < Duration::from_mins(1));
         let has_restarted_often = restarts.len() >= QUICK_RESTARTS;
         restarts.push(Instant::now());
-        let Ok(turn) = BackgroundProcess::Daemon.take_turn_to_restart(home) else {
+        let Ok(start_lock) = BackgroundProcess::Daemon.take_start_lock_to_restart(home) else {
             thread::sleep(SLOW_RESTART);
             continue;
         };
-        let Some(turn) = turn.filter(|_| BackgroundProcess::Daemon.running(home).is_none()) else { return Ok(()) };
-        // The daemon gives the turn up once it has started, so `aboard down` cannot slip in before that.
-        let next = daemon_command(env).stdin(turn).spawn().map_err(Error::file(&env.exe))?;
+        let Some(start_lock) = start_lock else { return Ok(()) };
+        if BackgroundProcess::Daemon.running(home).is_some() {
+            return Ok(());
+        }
+        // The daemon unlocks the start lock once it has started, so `aboard down` cannot slip in before that.
+        let next = daemon_command(env).stdin(start_lock).spawn().map_err(Error::file(&env.exe))?;
         match supervise(next, home)? {
             Some(0) => return Ok(()),
             None | Some(MADE_WAY) if !has_restarted_often => {}
@@ -59,7 +62,7 @@ fn daemon_command(env: &Env) -> Command {
     command
 }
 
-/// Lets go of the starter's turn and pipe. The starter then finds out at once if the daemon dies while starting.
+/// Lets go of the starter's start lock and pipe. The starter then finds out at once if the daemon dies while starting.
 fn release_starter() -> Result<()> {
     let null = File::options().read(true).write(true).open("/dev/null").map_err(Error::internal)?;
     rustix::stdio::dup2_stdin(&null).and_then(|()| rustix::stdio::dup2_stdout(&null)).map_err(Error::internal)
@@ -69,7 +72,8 @@ fn release_starter() -> Result<()> {
 fn supervise(mut daemon: Child, home: &Home) -> Result<Option<i32>> {
     let pid = Pid::from_child(&daemon);
     let home = home.clone();
-    let (_while_it_runs, ended) = mpsc::channel();
+    // Dropping the sender, as this function returns, ends the pinging.
+    let (_sender, ended) = mpsc::channel();
     thread::spawn(move || kill_when_silent(pid, &home, &ended));
     Ok(daemon.wait().map_err(Error::internal)?.code())
 }

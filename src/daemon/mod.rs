@@ -1,11 +1,30 @@
-//! The delivery daemon: one for each home. `machine` decides, and the rest carries that out.
+//! The delivery daemon, of which each home has one. It knows which session holds which seat, and hands messages over.
+//!
+//! It reaches boards only through the public API, and it writes no message's text to disk.
+//!
+//! `machine` makes every decision and does no I/O. The other files feed it inputs and carry out its effects:
+//!
+//! | File | Its job |
+//! |---|---|
+//! | `driver` | `Daemon`, which runs the machine under one lock, and its timer |
+//! | `socket` | Takes the calls of hooks and commands |
+//! | `server_worker` | Follows each server's stream, and makes the requests to it |
+//! | `harness_worker` | Asks each harness about its sessions, and pushes wakes to it |
+//! | `session_watch` | Finds sessions that were killed or resumed with no hook to say so |
+//! | `journal` | Saves what the next daemon needs |
+//! | `upkeep` | Puts the daemon's deleted files back |
+//! | `keeper` | The daemon's parent process, which replaces it when it dies or sticks |
+//!
+//! The driver starts a worker when the machine first needs it, and the worker feeds its answers back to the driver.
+//! The daemon also lends threads to two jobs that are no part of delivery: `forge::Watch` and `device`.
 
 mod driver;
-mod errands;
+mod harness_worker;
 mod journal;
 pub mod keeper;
-mod link;
 mod machine;
+mod server_worker;
+mod session_watch;
 #[cfg(test)]
 mod simulation;
 mod socket;
@@ -15,18 +34,19 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use driver::Daemon;
+use driver::{Daemon, Exit};
 use machine::Machine;
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::api::{Error, Result};
 use crate::device;
 use crate::forge::Watch;
+use crate::home::build::Build;
 use crate::home::instance_lock::CHECK_FILES_EVERY;
-use crate::home::running::{BackgroundProcess, Build, report_start};
+use crate::home::running::{BackgroundProcess, report_start};
 use crate::home::{Env, Home, VERSION, descriptors};
 
-const ROUNDS_EVERY: Duration = Duration::from_secs(2);
+const ROUND_INTERVAL: Duration = Duration::from_secs(2);
 
 pub fn run(home: &Home, env: &Env) -> Result<()> {
     // Each parked hook is a descriptor. No higher, since dispatched harnesses inherit the limit.
@@ -37,9 +57,11 @@ pub fn run(home: &Home, env: &Env) -> Result<()> {
     };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build().map_err(Error::internal)?;
     let listen_for = |kind| runtime.block_on(async { signal(kind) }).map_err(Error::internal);
-    let (mut stop, mut make_way) = (listen_for(SignalKind::terminate())?, listen_for(SignalKind::user_defined1())?);
+    let mut stop = listen_for(SignalKind::terminate())?;
+    let mut make_way = listen_for(SignalKind::user_defined1())?;
 
-    let (path, build) = (home.socket()?, Build::of(env));
+    let path = home.socket()?;
+    let build = Build::of(env);
     let daemon = Daemon::open(home, env, lock)?;
     let listener = socket::listen(&path)?;
     daemon.announce(path.display().to_string())?;
@@ -47,17 +69,17 @@ pub fn run(home: &Home, env: &Env) -> Result<()> {
     tracing::info!("daemon {VERSION} started");
     report_start(Ok(()));
 
-    errands::bury_the_dead(&daemon);
-    spawn(&daemon, |daemon| daemon.keep_time());
+    session_watch::close_dead_sessions(&daemon);
+    spawn(&daemon, |daemon| daemon.run_timer());
     socket::serve(&daemon, listener, build.clone());
     // These two wait for other programs, so neither shares its thread.
-    let mut resume_search = errands::ResumeSearch::default();
+    let mut resume_search = session_watch::ResumeSearch::default();
     every_round(&daemon, move |daemon| resume_search.round(daemon));
-    let mut watch = Watch::new(home, env);
-    every_round(&daemon, move |_| watch.round());
-    let seen = daemon.clone();
-    device::serve(home, env, &(Arc::new(move || seen.look(Machine::live_sessions)) as device::KnownSessions));
-    every_round(&daemon, errands::bury_the_dead);
+    let mut forge_watch = Watch::new(home, env);
+    every_round(&daemon, move |_| forge_watch.round());
+    let for_device = daemon.clone();
+    device::serve(home, env, &(Arc::new(move || for_device.inspect(Machine::live_sessions)) as device::KnownSessions));
+    every_round(&daemon, session_watch::close_dead_sessions);
     spawn(&daemon, move |daemon| {
         loop {
             thread::sleep(CHECK_FILES_EVERY);
@@ -65,14 +87,14 @@ pub fn run(home: &Home, env: &Env) -> Result<()> {
         }
     });
 
-    let is_for_good = runtime.block_on(async {
+    let reason = runtime.block_on(async {
         tokio::select! {
-            _ = stop.recv() => true,
-            _ = make_way.recv() => false,
+            _ = stop.recv() => Exit::ForGood,
+            _ = make_way.recv() => Exit::MakeWay,
         }
     });
     tracing::info!("daemon stopped");
-    daemon.exit(is_for_good)
+    daemon.exit(reason)
 }
 
 fn spawn(daemon: &Arc<Daemon>, work: impl FnOnce(&Arc<Daemon>) + Send + 'static) {
@@ -83,7 +105,7 @@ fn spawn(daemon: &Arc<Daemon>, work: impl FnOnce(&Arc<Daemon>) + Send + 'static)
 fn every_round(daemon: &Arc<Daemon>, mut work: impl FnMut(&Arc<Daemon>) + Send + 'static) {
     spawn(daemon, move |daemon| {
         loop {
-            thread::sleep(ROUNDS_EVERY);
+            thread::sleep(ROUND_INTERVAL);
             work(daemon);
         }
     });

@@ -12,20 +12,21 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 
-use super::driver::{Daemon, answer};
-use super::errands;
+use super::driver::{Daemon, write_reply};
 use super::machine::CallId;
+use super::session_watch::close_dead_sessions;
 use crate::api::{Code, Error, Result};
 use crate::control::{PING, Reply, Request, SessionInfo};
+use crate::home::build::Build;
 use crate::home::process::{Lookup, Process};
-use crate::home::running::Build;
 use crate::home::{descriptors, files};
 
-const MOST_SPARE: usize = 3;
-const LONGEST_CALL: u64 = 1 << 20;
-const READ_WITHIN: Duration = Duration::from_secs(10);
-/// Replies are written while the machine stands still, and a socket's buffer holds the longest.
-const WRITE_WITHIN: Duration = Duration::from_secs(1);
+/// A thread that has finished a call ends if this many already wait for the next.
+const MAX_IDLE_THREADS: usize = 3;
+const MAX_CALL_BYTES: u64 = 1 << 20;
+const READ_TIMEOUT: Duration = Duration::from_secs(10);
+/// Short, because a reply is written under the machine's lock. A socket's buffer holds even the longest reply.
+const WRITE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// Numbers the calls of every socket that this process has had.
 static NEXT_CALLER: AtomicU64 = AtomicU64::new(0);
@@ -39,26 +40,27 @@ pub fn listen(path: &Path) -> Result<UnixListener> {
 }
 
 pub fn serve(daemon: &Arc<Daemon>, listener: UnixListener, build: Build) {
-    Arc::new(Desk { daemon: daemon.clone(), listener, build, spare: AtomicUsize::new(0) }).add_thread();
+    Arc::new(Acceptor { daemon: daemon.clone(), listener, build, idle_threads: AtomicUsize::new(0) }).add_thread();
 }
 
-struct Desk {
+/// A pool of threads that take calls, of which at least one is always free.
+struct Acceptor {
     daemon: Arc<Daemon>,
     listener: UnixListener,
     build: Build,
     /// The threads that wait for a call.
-    spare: AtomicUsize,
+    idle_threads: AtomicUsize,
 }
 
-impl Desk {
+impl Acceptor {
     fn add_thread(self: &Arc<Self>) {
-        self.spare.fetch_add(1, SeqCst);
-        let desk = self.clone();
-        std::thread::spawn(move || desk.attend());
+        self.idle_threads.fetch_add(1, SeqCst);
+        let acceptor = self.clone();
+        std::thread::spawn(move || acceptor.accept_calls());
     }
 
     /// The thread that takes a call answers it, so that the usual hook waits for none to start.
-    fn attend(self: &Arc<Self>) {
+    fn accept_calls(self: &Arc<Self>) {
         loop {
             let stream = match self.listener.accept() {
                 Ok((stream, _)) => Arc::new(stream),
@@ -69,45 +71,49 @@ impl Desk {
                 }
             };
             let caller = CallId(NEXT_CALLER.fetch_add(1, SeqCst));
-            // This call may be a hook that parks for days.
-            if self.spare.fetch_sub(1, SeqCst) == 1 {
+            // This call may be a hook that parks for days, so another thread must be there for the next.
+            let was_last_idle = self.idle_threads.fetch_sub(1, SeqCst) == 1;
+            if was_last_idle {
                 self.add_thread();
             }
-            let _ = converse(&self.daemon, caller, &stream, &self.build);
-            if self.spare.fetch_update(SeqCst, SeqCst, |spare| (spare < MOST_SPARE).then_some(spare + 1)).is_err() {
+            let _ = serve_call(&self.daemon, caller, &stream, &self.build);
+            let add_one_if_needed = |idle_threads| (idle_threads < MAX_IDLE_THREADS).then_some(idle_threads + 1);
+            let is_needed = self.idle_threads.fetch_update(SeqCst, SeqCst, add_one_if_needed).is_ok();
+            if !is_needed {
                 return;
             }
         }
     }
 }
 
-fn converse(daemon: &Arc<Daemon>, caller: CallId, stream: &Arc<UnixStream>, build: &Build) -> std::io::Result<()> {
-    stream.set_read_timeout(Some(READ_WITHIN))?;
-    stream.set_write_timeout(Some(WRITE_WITHIN))?;
-    let mut lines = BufReader::new(stream.as_ref().take(LONGEST_CALL));
+/// Reads one request, and returns once it has been answered or its caller has gone.
+fn serve_call(daemon: &Arc<Daemon>, caller: CallId, stream: &Arc<UnixStream>, build: &Build) -> std::io::Result<()> {
+    stream.set_read_timeout(Some(READ_TIMEOUT))?;
+    stream.set_write_timeout(Some(WRITE_TIMEOUT))?;
+    let mut lines = BufReader::new(stream.as_ref().take(MAX_CALL_BYTES));
     if lines.fill_buf()? == PING {
         // A daemon whose state is locked for good must not answer.
-        daemon.look(|_| ());
-        return answer(stream, &Reply::Done);
+        daemon.wait_for_current_step();
+        return write_reply(stream, &Reply::Done);
     }
     let request = match read_line::<Build>(&mut lines) {
-        Ok(theirs) if theirs > *build => return answer(stream, &Reply::Outdated),
-        theirs => theirs.and_then(|_| read_line::<Request>(&mut lines)),
+        Ok(callers_build) if callers_build > *build => return write_reply(stream, &Reply::Outdated),
+        callers_build => callers_build.and_then(|_| read_line::<Request>(&mut lines)),
     };
     let mut request = match request {
         Ok(request) => request,
-        Err(error) => return answer(stream, &Reply::Refused(error)),
+        Err(error) => return write_reply(stream, &Reply::Refused(error)),
     };
     let process = match &mut request {
         Request::Hook(hook) => process_of(daemon, &mut hook.session),
         Request::Seats(session) => process_of(daemon, session),
         Request::Bind { session, .. } => {
             // The seat may be that of a session that was killed a moment ago.
-            errands::bury_the_dead(daemon);
+            close_dead_sessions(daemon);
             process_of(daemon, session)
         }
         Request::Holder(_) => {
-            errands::bury_the_dead(daemon);
+            close_dead_sessions(daemon);
             None
         }
         Request::Unbind(_) | Request::ExpectPrompt(_) | Request::Report => None,
@@ -116,11 +122,11 @@ fn converse(daemon: &Arc<Daemon>, caller: CallId, stream: &Arc<UnixStream>, buil
     let parks = matches!(&request, Request::Hook(hook) if hook.waits_in_background());
     daemon.call(caller, stream.clone(), request, process);
     if parks && is_short_of_descriptors(stream) {
-        // What the hook came to tell has been heard. It only may not stay.
+        // The machine has had the hook's signal. Only its parking is refused.
         daemon.hang_up(caller);
         let message = "The daemon has too many files open to keep this session's hook, so the session cannot be woken.";
         tracing::error!("{message}");
-        return answer(stream, &Reply::Refused(Error::new(Code::TooManyOpenFiles, message, "aboard doctor")));
+        return write_reply(stream, &Reply::Refused(Error::new(Code::TooManyOpenFiles, message, "aboard doctor")));
     }
     // Returns when the reply has been written, or the caller has gone.
     let _ = std::io::copy(&mut lines, &mut std::io::sink());
@@ -143,12 +149,13 @@ fn read_line<T: DeserializeOwned>(lines: &mut impl BufRead) -> Result<T> {
 
 /// Looks a process up only when it is new to the session, so that the usual hook is answered from memory.
 ///
-/// A request with a pid and no process comes from a harness that has died. So if that cannot be told, the pid goes.
+/// To the machine, a pid with no process means that the harness has died. So if the process cannot be looked up just
+/// now, the pid is taken out of the request.
 fn process_of(daemon: &Arc<Daemon>, session: &mut SessionInfo) -> Option<Process> {
     let pid = session.pid?;
-    match daemon.look(|machine| machine.process_of(&session.key)) {
+    match daemon.inspect(|machine| machine.process_of(&session.key)) {
         Some(known) if known.pid == pid => return Some(known),
-        Some(_) => errands::bury_the_dead(daemon),
+        Some(_) => close_dead_sessions(daemon),
         None => {}
     }
     match Process::find(pid).map_or_else(|| Process::look_up(pid), Lookup::Alive) {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::driver::Daemon;
 use super::socket;
 use crate::api::Result;
-use crate::home::running::Build;
+use crate::home::build::Build;
 use crate::home::{Home, files};
 
 /// The socket's file, as it was when the daemon bound it.
@@ -28,10 +28,10 @@ impl SocketFile {
     }
 }
 
-/// One round. It ends the process if another daemon has taken over, or if the home is gone.
+/// Checks each file once. It ends the process if another daemon has taken over, or if the home is gone.
 pub fn put_files_back(daemon: &Arc<Daemon>, socket_file: &mut SocketFile, build: &Build) {
     daemon.mend_lock_and_journal();
-    mark_sessions(&daemon.home);
+    note_that_it_had_sessions(&daemon.home);
     if !socket_file.is_in_place() {
         match listen_again(daemon, build) {
             Ok(bound) => *socket_file = bound,
@@ -40,7 +40,7 @@ pub fn put_files_back(daemon: &Arc<Daemon>, socket_file: &mut SocketFile, build:
     }
 }
 
-fn mark_sessions(home: &Home) {
+fn note_that_it_had_sessions(home: &Home) {
     let has_sessions = || fs::metadata(home.journal()).is_ok_and(|journal| journal.len() > 0);
     if !home.had_sessions_file().exists() && has_sessions() {
         let _ = files::open_for_appending(&home.had_sessions_file());

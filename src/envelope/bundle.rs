@@ -12,7 +12,7 @@ use crate::model::{Name, Seq, Time};
 pub const GIST_BYTES: usize = 100;
 /// The most that [`Bundle::wrap`] adds round its pieces, not counting `flags`.
 const WRAPPING_BYTES: usize = 560;
-/// How often it repeats `flags`.
+/// How many commands [`Bundle::wrap`] may add, each of which repeats `flags`.
 const WRAPPING_HINTS: usize = 3;
 
 /// Writes the text for one seat.
@@ -20,6 +20,7 @@ pub struct Bundle<'a> {
     pub board: &'a Name,
     /// What a command needs in order to mean this seat, such as ` --board docs`.
     pub flags: &'a str,
+    /// Whether the board has agents of several people, so that a tag must say whose agent wrote.
     pub several_owners: bool,
     pub now: Time,
 }
@@ -61,7 +62,7 @@ impl Bundle<'_> {
     }
 
     pub fn digest_line(&self, message: &Message) -> Piece {
-        Piece { seq: message.seq, kind: PieceKind::DigestLine, text: gist(message) }
+        Piece { seq: message.seq, kind: PieceKind::DigestLine, text: digest_text(message) }
     }
 
     pub fn notice(&self, notice: &Notice) -> Piece {
@@ -99,7 +100,8 @@ impl Bundle<'_> {
     fn tagged(&self, message: &Message, body: &str) -> String {
         let mut text = format!("{}\n{body}\n</aboard-message>\n", self.tag(message));
         if message.post.expects_reply {
-            let (flags, seq) = (self.flags, message.seq);
+            let flags = self.flags;
+            let seq = message.seq;
             let answer = if message.post.options.is_empty() { "'…'" } else { "--option NUMBER" };
             let _ = writeln!(text, "Reply requested. Reply with: aboard say{flags} --reply {seq} {answer}");
         }
@@ -109,7 +111,8 @@ impl Bundle<'_> {
     fn tagged_start(&self, message: &Message, room: usize) -> String {
         let body = escape(&message.post.text());
         let rest = |shown: usize| {
-            let (flags, seq) = (self.flags, message.seq);
+            let flags = self.flags;
+            let seq = message.seq;
             format!("That is its start. Read the rest with: aboard read{flags} --message {seq} --offset {shown}\n")
         };
         let start = cut(&body, room.saturating_sub(self.tagged(message, "").len() + rest(body.len()).len()));
@@ -117,7 +120,8 @@ impl Bundle<'_> {
     }
 
     fn tag(&self, message: &Message) -> String {
-        let (post, from) = (&message.post, &message.post.from);
+        let post = &message.post;
+        let from = &message.post.from;
         let age = self.now.since(message.at);
         let set = |on: bool| on.then(|| "true".to_owned());
         let attributes = [
@@ -140,9 +144,10 @@ impl Bundle<'_> {
     }
 }
 
-fn gist(message: &Message) -> String {
+fn digest_text(message: &Message) -> String {
     let flat = message.post.body.split_whitespace().take(GIST_BYTES).collect::<Vec<_>>().join(" ");
     let more = if flat.len() > GIST_BYTES { "…" } else { "" };
-    let (from, sender) = (&message.post.from.name, message.sender);
+    let from = &message.post.from.name;
+    let sender = message.sender;
     format!("#{} @{from} ({sender}): {}{more}\n", message.seq, escape(cut(&flat, GIST_BYTES)))
 }

@@ -2,8 +2,12 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-/// Our own tags and the harnesses' wrappers, without their punctuation. The first is a prefix.
-const RESERVED: [&str; 4] = ["aboard-", "systemreminder", "tasknotification", "hookprompt"];
+/// How the names of our own tags start.
+const OUR_PREFIX: &str = "aboard-";
+/// The tags in which harnesses wrap their own text, without their punctuation.
+const HARNESS_TAGS: [&str; 3] = ["systemreminder", "tasknotification", "hookprompt"];
+/// Enough to hold the longest of those names.
+const NAME_CHARACTERS: usize = 20;
 
 /// Makes text safe inside our tags: it can open or close none of them, nor a harness's own. All else stays as it is.
 pub fn escape(text: &str) -> String {
@@ -22,11 +26,11 @@ pub fn escape(text: &str) -> String {
 /// Reads a tag's name as leniently as a model might: in any case or width, past spaces and invisible characters.
 fn names_reserved_tag(rest: &str) -> bool {
     let is_padding = |c: char| c.is_whitespace() || is_invisible(c) || c == '/' || c == '\\';
-    let name: String = (rest.nfkc().filter(|c| !is_padding(*c)).flat_map(char::to_lowercase).take(20))
-        .map(|c| if matches!(c, '_' | '\u{2010}'..='\u{2015}' | '\u{2212}') { '-' } else { c })
-        .collect();
-    let joined = name.replace('-', "");
-    name.starts_with(RESERVED[0]) || RESERVED[1..].iter().any(|reserved| joined.starts_with(reserved))
+    let is_like_hyphen = |c: char| matches!(c, '_' | '\u{2010}'..='\u{2015}' | '\u{2212}');
+    let letters = rest.nfkc().filter(|c| !is_padding(*c)).flat_map(char::to_lowercase);
+    let name: String = letters.take(NAME_CHARACTERS).map(|c| if is_like_hyphen(c) { '-' } else { c }).collect();
+    let without_hyphens = name.replace('-', "");
+    name.starts_with(OUR_PREFIX) || HARNESS_TAGS.iter().any(|tag| without_hyphens.starts_with(tag))
 }
 
 fn is_invisible(c: char) -> bool {

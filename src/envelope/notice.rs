@@ -7,9 +7,9 @@ use crate::model::dispatch::DispatchRef;
 use crate::model::{Name, Seq};
 
 /// How many messages a notice names before it only counts.
-const NAMED: usize = 8;
+const MAX_NAMED: usize = 8;
 
-/// No notice of what waits is longer.
+/// The most that [`waiting`] gives.
 pub const WAITING_BYTES: usize = 900;
 
 /// For a harness that shows a wake to the model as its user's own prompt.
@@ -19,8 +19,10 @@ fn notice(attributes: &str, text: &str) -> String {
     format!("<aboard-notice {attributes}>{text}</aboard-notice>")
 }
 
+/// A notice that the server wrote, such as of a task's change.
 pub fn about(Notice { board, seq, text, task }: &Notice, flags: &str) -> String {
-    let (attributes, text) = (format!("board=\"{board}\" seq=\"{seq}\""), escape(text));
+    let attributes = format!("board=\"{board}\" seq=\"{seq}\"");
+    let text = escape(text);
     match task {
         Some(task) => {
             notice(&format!("{attributes} task=\"{task}\""), &format!("{text} See: aboard task show{flags} {task}"))
@@ -30,8 +32,8 @@ pub fn about(Notice { board, seq, text, task }: &Notice, flags: &str) -> String 
 }
 
 fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
-    let rest = items.len().saturating_sub(NAMED);
-    let named = items.take(NAMED).collect::<Vec<_>>().join(", ");
+    let rest = items.len().saturating_sub(MAX_NAMED);
+    let named = items.take(MAX_NAMED).collect::<Vec<_>>().join(", ");
     if rest > 0 { format!("{named} and {rest} more") } else { named }
 }
 
@@ -39,6 +41,7 @@ fn numbers(seqs: &[Seq]) -> String {
     listed(seqs.iter().map(|seq| format!("#{seq}")))
 }
 
+/// Tells an agent in the middle of a turn which messages wait for its end.
 pub fn waiting(board: &Name, flags: &str, messages: &[(Seq, Name)]) -> String {
     let list = listed(messages.iter().map(|(seq, from)| format!("#{seq} from @{from}")));
     let text = format!("Waiting for you: {list}. No need to stop; to read now, run: aboard inbox{flags}");
@@ -82,10 +85,13 @@ pub fn reminder(
 
 /// Opens a launched session's first prompt. It has no `@` and no charter, since a harness reads a prompt's `@path`.
 pub fn launched(ticket: Option<&str>, board: &Board, agent: &Agent, has_prompt: bool) -> String {
-    let (name, role) = (&agent.name, &agent.role);
+    let name = &agent.name;
+    let role = &agent.role;
     let mut text = format!("You are the agent {name} on the aboard board {}, as {role}.", board.name);
     let duty = board.roles.iter().find(|known| known.name == *role && !known.duty.is_empty());
-    text.extend(duty.map(|role| format!(" Your part: {}", escape(&role.duty))));
+    if let Some(role) = duty {
+        text += &format!(" Your part: {}", escape(&role.duty));
+    }
     text += " You have your seat, so do not join or pair. Messages arrive by themselves. Commands: aboard skill.";
     if !board.charter.trim().is_empty() {
         text += " Before any work, read the standing instructions: aboard board charter.";
@@ -105,34 +111,35 @@ pub fn restarted(ticket: Option<&str>, board: &Name, agent: &Name) -> String {
     launch(ticket, &text)
 }
 
-/// By this a dispatch's prompt is found again in a transcript.
-pub fn dispatch_mark(mark: &str) -> String {
-    format!("mark=\"{}\"", &sha256(mark)[..16])
+/// The attribute by which a dispatch's prompt is found again in a transcript.
+pub fn dispatch_mark(unique_id: &str) -> String {
+    format!("mark=\"{}\"", &sha256(unique_id)[..16])
 }
 
 /// A dispatch's prompt, behind a word on whose it is. `seat` is that of a new session.
-pub fn dispatched(id: DispatchRef, mark: &str, seat: Option<(&Name, &Name)>, brief: &DispatchBrief) -> String {
+pub fn dispatched(id: DispatchRef, unique_id: &str, seat: Option<(&Name, &Name)>, brief: &DispatchBrief) -> String {
     let mut text = match &brief.from {
         Some(agent) => format!("The prompt below is from {agent}, an agent that your user has allowed to dispatch."),
         None => "The prompt below is from your user, who is not at this terminal.".to_owned(),
     };
     text += " The last words of your turn go back as the reply.";
-    text.extend(seat.map(|(board, agent)| {
-        format!(
+    if let Some((board, agent)) = seat {
+        text += &format!(
             " You are the agent {agent} on the aboard board {board}. You have your seat, so do not join or pair. \
              Messages arrive by themselves. Commands: aboard skill. Standing instructions: aboard board charter."
-        )
-    }));
-    text.extend(brief.task.map(|task| {
+        );
+    }
+    if let Some(task) = brief.task {
         let first = if brief.handoff { "handoff take" } else { "task claim" };
-        format!(
+        text += &format!(
             " Your task is {task}. First run: aboard {first} {task}. Report it with: aboard task done {task} 'TEXT'"
-        )
-    }));
-    let attributes = format!("kind=\"dispatch\" id=\"{id}\" {}", dispatch_mark(mark));
+        );
+    }
+    let attributes = format!("kind=\"dispatch\" id=\"{id}\" {}", dispatch_mark(unique_id));
     format!("{}\n\n{}", notice(&attributes, &text), escape(&brief.prompt))
 }
 
+/// Restarts a headless turn whose model call failed.
 pub fn retry_prompt(attempt: u32) -> String {
     notice(&format!("kind=\"retry\" attempt=\"{attempt}\""), "A model call failed. Carry on with the prompt above.")
 }
@@ -150,6 +157,7 @@ pub fn ticket_in(opening_tag: &str) -> Option<&str> {
     opening_tag.strip_prefix("<aboard-notice kind=\"launch\" ticket=\"")?.strip_suffix("\">")
 }
 
+/// For a conversation that replaced a seated one, as after `/clear`.
 pub fn successor(server: &Name, board: &Name, agent: &Name) -> String {
     let text = format!(
         "This conversation has no seat on aboard; the one before it was @{agent} on {board}. \

@@ -3,12 +3,12 @@
 use serde::Deserialize;
 
 use super::http::{Api, segment};
-use super::{Forge, Part, Problem, Subject, title};
+use super::{Forge, Problem, Resource, Subject, title};
 use crate::api::PipelineState::{self, Cancelled, Failed, Manual, Passed, Pending, Running, Skipped, Unknown};
 use crate::api::{ChangeState, EvidenceKind, Observation, Pipeline};
 use crate::model::Time;
 
-const MOST_PAGES: u32 = 10;
+const MAX_PAGES: u32 = 10;
 /// The first of these that any check has is the state of them all.
 const PRECEDENCE: [PipelineState; 8] = [Running, Pending, Failed, Manual, Unknown, Cancelled, Passed, Skipped];
 
@@ -61,7 +61,7 @@ struct Repository {
     full_name: String,
 }
 
-/// A page of either kind.
+/// A page of a commit's check runs, or of its statuses.
 #[derive(Deserialize)]
 struct Checks {
     #[serde(alias = "statuses")]
@@ -77,20 +77,21 @@ struct Check {
     updated_at: Option<Time>,
 }
 
-pub fn read<'a>(segments: &'a [&'a str]) -> Option<(&'a [&'a str], Part)> {
+/// Splits a link's path into that of its repository, and what it points at there.
+pub fn parse_path<'a>(segments: &'a [&'a str]) -> Option<(&'a [&'a str], Resource)> {
     let (project, rest) = segments.split_at_checked(2)?;
-    let part = match rest {
-        [] => Part::Project,
-        ["pull", number, ..] => Part::Change(number.parse().ok()?),
-        ["actions", "runs", number, ..] => Part::Pipeline(number.parse().ok()?),
-        ["commit", hash, ..] => super::commit(hash)?,
+    let resource = match rest {
+        [] => Resource::Project,
+        ["pull", number, ..] => Resource::Change(number.parse().ok()?),
+        ["actions", "runs", number, ..] => Resource::Pipeline(number.parse().ok()?),
+        ["commit", hash, ..] => super::parse_commit(hash)?,
         _ => return None,
     };
-    Some((project, part))
+    Some((project, resource))
 }
 
 /// GitHub's own hosts have their API on a host beside them, and Enterprise Server under a path.
-pub fn base(forge: &Forge, subject: &Subject) -> String {
+pub fn api_base(forge: &Forge, subject: &Subject) -> String {
     match forge.at.url.authority() {
         host if host == "github.com" || host.ends_with(".ghe.com") => {
             format!("https://api.{host}/repos/{}", subject.project)
@@ -100,8 +101,8 @@ pub fn base(forge: &Forge, subject: &Subject) -> String {
 }
 
 pub fn observe(api: &mut Api, subject: &Subject) -> Result<Observation, Problem> {
-    match &subject.part {
-        Part::Change(number) => {
+    match &subject.resource {
+        Resource::Change(number) => {
             let Pull { title: text, state, draft, merged, head } = api.get(&format!("/pulls/{number}"))?;
             let state = match &*state {
                 _ if merged => ChangeState::Merged,
@@ -109,25 +110,29 @@ pub fn observe(api: &mut Api, subject: &Subject) -> Result<Observation, Problem>
                 _ if draft => ChangeState::Draft,
                 _ => ChangeState::Open,
             };
-            let (title, pipeline) = (title(&text), checks(api, &head.sha)?);
+            let title = title(&text);
+            let pipeline = combined_checks(api, &head.sha)?;
             Ok(Observation { kind: EvidenceKind::Change, title, state: Some(state), commit: Some(head.sha), pipeline })
         }
-        Part::Commit(hash) => {
+        Resource::Commit(hash) => {
             // The page's size is that of its list of files, which is not needed.
             let Commit { sha, commit } = api.get(&format!("/commits/{hash}?per_page=1"))?;
-            let (title, pipeline) = (title(&commit.message), checks(api, &sha)?);
+            let title = title(&commit.message);
+            let pipeline = combined_checks(api, &sha)?;
             Ok(Observation { kind: EvidenceKind::Commit, title, state: None, commit: Some(sha), pipeline })
         }
-        Part::Pipeline(id) => {
+        Resource::Pipeline(id) => {
             let run: Run = api.get(&format!("/actions/runs/{id}"))?;
             // A fork's branch is not the one of that name here.
             let is_here = run.head_repository.is_some_and(|it| it.full_name.eq_ignore_ascii_case(&subject.project));
-            let branch =
-                run.head_branch.filter(|_| is_here).map(|name| api.find(&format!("/branches/{}", segment(&name))));
-            let commit = branch.transpose()?.flatten().map(|branch: Branch| branch.commit.sha);
-            let state = state(run.conclusion.or(run.status).as_deref().unwrap_or_default());
-            let (id, ended_at) =
-                (format!("{id}.{}", run.run_attempt.unwrap_or(1)), state.has_ended().then_some(run.updated_at));
+            let branch: Option<Branch> = match run.head_branch {
+                Some(name) if is_here => api.find(&format!("/branches/{}", segment(&name)))?,
+                _ => None,
+            };
+            let commit = branch.map(|branch| branch.commit.sha);
+            let state = pipeline_state(run.conclusion.or(run.status).as_deref().unwrap_or_default());
+            let id = format!("{id}.{}", run.run_attempt.unwrap_or(1));
+            let ended_at = state.has_ended().then_some(run.updated_at);
             let pipeline = Some(Pipeline { id, state, commit: run.head_sha, ended_at });
             Ok(Observation {
                 kind: EvidenceKind::Pipeline,
@@ -137,15 +142,15 @@ pub fn observe(api: &mut Api, subject: &Subject) -> Result<Observation, Problem>
                 pipeline,
             })
         }
-        Part::Project => {
+        Resource::Project => {
             let title = title(&api.get::<Repository>("")?.full_name);
             Ok(Observation { kind: EvidenceKind::Project, title, state: None, commit: None, pipeline: None })
         }
     }
 }
 
-/// For a conclusion if there is one, and otherwise a status.
-fn state(word: &str) -> PipelineState {
+/// `word` is a check's conclusion if it has one, and otherwise its status.
+fn pipeline_state(word: &str) -> PipelineState {
     match word {
         "queued" | "requested" | "pending" => Pending,
         "in_progress" => Running,
@@ -158,22 +163,25 @@ fn state(word: &str) -> PipelineState {
     }
 }
 
-/// None if the commit has no checks. The combined status calls that pending, so its own state is not used.
-fn checks(api: &mut Api, commit: &str) -> Result<Option<Pipeline>, Problem> {
-    let (mut states, mut ended_at) = (Vec::new(), None);
+/// Sums up a commit's checks. None if it has none: GitHub's own summary would call that pending, so it is not used.
+fn combined_checks(api: &mut Api, commit: &str) -> Result<Option<Pipeline>, Problem> {
+    let mut states = Vec::new();
+    let mut ended_at = None;
     for list in ["check-runs", "status"] {
-        for number in 1..=MOST_PAGES {
+        for number in 1..=MAX_PAGES {
             let (page, has_next) =
                 api.page::<Checks>(&format!("/commits/{}/{list}?per_page=100&page={number}", segment(commit)))?;
             for check in page.check_runs {
-                states.push(state(&check.conclusion.unwrap_or(check.status)));
+                states.push(pipeline_state(&check.conclusion.unwrap_or(check.status)));
                 ended_at = ended_at.max(check.completed_at.or(check.updated_at));
             }
             if !has_next {
                 break;
             }
-            // What is not read may have failed.
-            states.extend((number == MOST_PAGES).then_some(Unknown));
+            if number == MAX_PAGES {
+                // A check on the pages that are not read may have failed.
+                states.push(Unknown);
+            }
         }
     }
     Ok(PRECEDENCE.into_iter().find(|state| states.contains(state)).map(|state| Pipeline {

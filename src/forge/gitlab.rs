@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::http::{Api, segment};
-use super::{Forge, Part, Problem, Subject, title};
+use super::{Forge, Problem, Resource, Subject, title};
 use crate::api::{self, ChangeState, EvidenceKind, Observation, PipelineState};
 use crate::model::Time;
 
@@ -50,43 +50,52 @@ struct Pipeline {
     finished_at: Option<Time>,
 }
 
+/// Splits a link's path into that of its project, and what it points at there.
+///
 /// A project may be in groups to any depth. `/-/` ends its path, though old links lack that.
-pub fn read<'a>(segments: &'a [&'a str]) -> Option<(&'a [&'a str], Part)> {
-    let part = |rest: &[&str]| match rest {
-        ["merge_requests", number, ..] => number.parse().ok().map(Part::Change),
-        ["pipelines", number, ..] => number.parse().ok().map(Part::Pipeline),
-        ["commit", hash, ..] => super::commit(hash),
+pub fn parse_path<'a>(segments: &'a [&'a str]) -> Option<(&'a [&'a str], Resource)> {
+    let resource = |rest: &[&str]| match rest {
+        ["merge_requests", number, ..] => number.parse().ok().map(Resource::Change),
+        ["pipelines", number, ..] => number.parse().ok().map(Resource::Pipeline),
+        ["commit", hash, ..] => super::parse_commit(hash),
         _ => None,
     };
     match segments.iter().position(|segment| *segment == "-") {
-        Some(at) => Some((&segments[..at], part(&segments[at + 1..])?)),
+        Some(at) => Some((&segments[..at], resource(&segments[at + 1..])?)),
         None => {
-            let old = (2..segments.len()).find_map(|at| Some((&segments[..at], part(&segments[at..])?)));
-            old.or(Some((segments, Part::Project)))
+            let old = (2..segments.len()).find_map(|at| Some((&segments[..at], resource(&segments[at..])?)));
+            old.or(Some((segments, Resource::Project)))
         }
     }
 }
 
-pub fn base(forge: &Forge, subject: &Subject) -> String {
+pub fn api_base(forge: &Forge, subject: &Subject) -> String {
     format!("{}/api/v4/projects/{}", forge.at.url, segment(&subject.project))
 }
 
 pub fn observe(api: &mut Api, subject: &Subject) -> Result<Observation, Problem> {
-    match &subject.part {
-        Part::Project => {
+    match &subject.resource {
+        Resource::Project => {
             let project: Project = api.get("")?;
-            let newest =
-                project.default_branch.map(|name| api.find(&format!("/repository/commits/{}", segment(&name))));
-            let (commit, pipeline) = newest.transpose()?.flatten().map(|it| tested(api, it)).transpose()?.unzip();
-            let (title, pipeline) = (title(&project.name_with_namespace), pipeline.flatten());
+            let newest: Option<Commit> = match &project.default_branch {
+                Some(name) => api.find(&format!("/repository/commits/{}", segment(name)))?,
+                None => None,
+            };
+            let pipeline = match &newest {
+                Some(commit) => pipeline_of(api, commit)?,
+                None => None,
+            };
+            let title = title(&project.name_with_namespace);
+            let commit = newest.map(|commit| commit.id);
             Ok(Observation { kind: EvidenceKind::Project, title, state: None, commit, pipeline })
         }
-        Part::Commit(hash) => {
+        Resource::Commit(hash) => {
             let commit: Commit = api.get(&format!("/repository/commits/{hash}"))?;
-            let (title, (commit, pipeline)) = (title(&commit.title), tested(api, commit)?);
-            Ok(Observation { kind: EvidenceKind::Commit, title, state: None, commit: Some(commit), pipeline })
+            let title = title(&commit.title);
+            let pipeline = pipeline_of(api, &commit)?;
+            Ok(Observation { kind: EvidenceKind::Commit, title, state: None, commit: Some(commit.id), pipeline })
         }
-        Part::Change(number) => {
+        Resource::Change(number) => {
             let request: MergeRequest = api.get(&format!("/merge_requests/{number}"))?;
             let state = match &*request.state {
                 "merged" => ChangeState::Merged,
@@ -94,38 +103,41 @@ pub fn observe(api: &mut Api, subject: &Subject) -> Result<Observation, Problem>
                 _ if request.draft => ChangeState::Draft,
                 _ => ChangeState::Open,
             };
-            let pipeline = request.head_pipeline.map(|pipeline| ours(api, &pipeline)).transpose()?;
-            let (title, commit) = (title(&request.title), request.sha);
+            let pipeline = request.head_pipeline.map(|pipeline| convert_pipeline(api, &pipeline)).transpose()?;
+            let title = title(&request.title);
+            let commit = request.sha;
             Ok(Observation { kind: EvidenceKind::Change, title, state: Some(state), commit, pipeline })
         }
-        Part::Pipeline(id) => {
+        Resource::Pipeline(id) => {
             let pipeline: Pipeline = api.get(&format!("/pipelines/{id}"))?;
-            let (title, commit) =
-                (title(pipeline.name.as_ref().unwrap_or(&pipeline.reference)), newest(api, &pipeline)?);
+            let title = title(pipeline.name.as_ref().unwrap_or(&pipeline.reference));
+            let commit = head_commit(api, &pipeline)?;
             Ok(Observation {
                 kind: EvidenceKind::Pipeline,
                 title,
                 state: None,
                 commit,
-                pipeline: Some(ours(api, &pipeline)?),
+                pipeline: Some(convert_pipeline(api, &pipeline)?),
             })
         }
     }
 }
 
-/// A commit's own copy of its pipeline does not say when that ended.
-fn tested(api: &mut Api, commit: Commit) -> Result<(String, Option<api::Pipeline>), Problem> {
-    let whole = commit.last_pipeline.map(|brief| api.get(&format!("/pipelines/{}", brief.id))).transpose()?;
-    Ok((commit.id, whole.map(|pipeline| ours(api, &pipeline)).transpose()?))
+/// It is fetched by itself, because the copy inside a commit does not say when it ended.
+fn pipeline_of(api: &mut Api, commit: &Commit) -> Result<Option<api::Pipeline>, Problem> {
+    let Some(summary) = &commit.last_pipeline else { return Ok(None) };
+    let pipeline = api.get(&format!("/pipelines/{}", summary.id))?;
+    convert_pipeline(api, &pipeline).map(Some)
 }
 
-/// The number of the merge request that a pipeline is for, and the last part of its ref.
+/// The number of the merge request that a pipeline is for, and the last segment of its ref.
 fn merge_request(pipeline: &Pipeline) -> Option<(u64, &str)> {
     let (number, kind) = pipeline.reference.strip_prefix("refs/merge-requests/")?.split_once('/')?;
     Some((number.parse().ok()?, kind))
 }
 
-fn newest(api: &mut Api, pipeline: &Pipeline) -> Result<Option<String>, Problem> {
+/// The commit that the merge request, tag or branch of a pipeline is at now.
+fn head_commit(api: &mut Api, pipeline: &Pipeline) -> Result<Option<String>, Problem> {
     Ok(match merge_request(pipeline) {
         Some((number, _)) => api.find::<MergeRequest>(&format!("/merge_requests/{number}"))?.and_then(|it| it.sha),
         None if pipeline.tag => Some(pipeline.sha.clone()),
@@ -135,7 +147,7 @@ fn newest(api: &mut Api, pipeline: &Pipeline) -> Result<Option<String>, Problem>
     })
 }
 
-fn ours(api: &mut Api, pipeline: &Pipeline) -> Result<api::Pipeline, Problem> {
+fn convert_pipeline(api: &mut Api, pipeline: &Pipeline) -> Result<api::Pipeline, Problem> {
     let state = match &*pipeline.status {
         "created" | "waiting_for_resource" | "waiting_for_callback" | "preparing" | "pending" | "scheduled" => {
             PipelineState::Pending

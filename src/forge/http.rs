@@ -1,4 +1,6 @@
-//! Requests to a forge: conditional, one at a time, and never while it has asked for a rest.
+//! Requests to a forge: conditional, one at a time, and never while its rate limit has been reached.
+//!
+//! It knows no forge's paths or JSON, only the headers in which they differ.
 
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
@@ -8,71 +10,70 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::DeserializeOwned;
 use ureq::http::HeaderMap;
 
-use super::{Fetched, Forge, Kind, Problem, Subject, github, gitlab};
+use super::{Forge, Kind, Problem};
 use crate::client;
 use crate::home::{self, Home, files};
 use crate::model::Time;
 use crate::model::time::brief;
 
-const ANSWER_WITHIN: Duration = Duration::from_secs(15);
-/// What GitHub asks for when a refusal names no time.
-const DEFAULT_REST: Duration = Duration::from_mins(1);
-const LONGEST_REST: Duration = Duration::from_hours(2);
-const ANSWERS_KEPT: usize = 500;
-const LARGEST_KEPT: usize = 256 * 1024;
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(15);
+/// How long GitHub asks a client to wait when its refusal names no time.
+const DEFAULT_WAIT: Duration = Duration::from_mins(1);
+const LONGEST_WAIT: Duration = Duration::from_hours(2);
+const CACHED_ANSWERS: usize = 500;
+const MAX_CACHED_BYTES: usize = 256 * 1024;
 const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
+/// Encodes text as one segment of a path.
 pub fn segment(text: &str) -> String {
     utf8_percent_encode(text, SEGMENT).to_string()
 }
 
 #[derive(Clone)]
 struct Answer {
-    tag: Option<String>,
+    etag: Option<String>,
     body: Vec<u8>,
     has_next: bool,
 }
 
-pub struct Fetcher {
+/// The connections to forges, and the answers that they last gave.
+pub struct Http {
     home: Home,
     connections: HashMap<String, ureq::Agent>,
-    /// An answer that has not changed does not count against GitHub's limit.
+    /// By URL. Asking again for an answer that has not changed does not count against GitHub's limit.
     answers: LruCache<String, Answer>,
 }
 
 /// One forge's API.
 pub struct Api<'a> {
-    fetcher: &'a mut Fetcher,
+    http: &'a mut Http,
     forge: &'a Forge,
     base: String,
 }
 
-/// Until when each host is left alone. It is a file, so that commands and the daemon all obey it.
-type Rests = BTreeMap<String, Time>;
+/// Until when each host must be sent no request. It is a file, so that commands and the daemon all obey it.
+type RateLimits = BTreeMap<String, Time>;
 
-impl Fetcher {
-    pub fn new(home: &Home) -> Fetcher {
-        Fetcher { home: home.clone(), connections: HashMap::new(), answers: LruCache::new(ANSWERS_KEPT) }
+impl Http {
+    pub fn new(home: &Home) -> Http {
+        Http { home: home.clone(), connections: HashMap::new(), answers: LruCache::new(CACHED_ANSWERS) }
     }
 
-    pub fn fetch(&mut self, forge: &Forge, subject: &Subject) -> Fetched {
-        Fetched(match forge.kind {
-            Kind::GitLab => {
-                gitlab::observe(&mut Api { fetcher: self, forge, base: gitlab::base(forge, subject) }, subject)
-            }
-            Kind::GitHub => {
-                github::observe(&mut Api { fetcher: self, forge, base: github::base(forge, subject) }, subject)
-            }
-        })
+    /// The API of one project, whose paths all start with `base`.
+    pub fn api<'a>(&'a mut self, forge: &'a Forge, base: String) -> Api<'a> {
+        Api { http: self, forge, base }
     }
 
-    fn rests(&self) -> Rests {
+    fn rate_limits(&self) -> RateLimits {
         files::read_json(&self.home.forge_rate_limits()).ok().flatten().unwrap_or_default()
     }
 
     /// For how much longer a host has asked to be left alone.
-    pub(super) fn rest_left(&self, forge: &Forge) -> Option<Duration> {
-        self.rests().get(forge.at.url.authority()).map(|until| until.since(home::now())).filter(|left| !left.is_zero())
+    pub fn rate_limit_left(&self, forge: &Forge) -> Option<Duration> {
+        self.rate_limits()
+            .get(forge.at.url.authority())
+            .map(|until| until.since(home::now()))
+            .filter(|left| !left.is_zero())
     }
 }
 
@@ -80,19 +81,21 @@ fn problem(text: impl Into<String>, is_lasting: bool) -> Problem {
     Problem { text: text.into(), is_lasting, is_absence: false }
 }
 
-fn limited(rest: Duration) -> Problem {
-    problem(format!("The forge's rate limit was reached. It is asked again in {}.", brief(rest)), false)
+fn rate_limited(wait: Duration) -> Problem {
+    problem(format!("The forge's rate limit was reached. It is asked again in {}.", brief(wait)), false)
 }
 
+/// How long an answer asks us to send nothing, if it does.
+///
 /// GitLab's headers are `RateLimit-…` and GitHub's `X-RateLimit-…`. Both give the reset in seconds since the epoch.
-fn rest_asked(status: u16, headers: &HeaderMap, body: &[u8]) -> Option<Duration> {
+fn wait_asked_for(status: u16, headers: &HeaderMap, body: &[u8]) -> Option<Duration> {
     let number = |name: &str| headers.get(name)?.to_str().ok()?.trim().parse::<u32>().ok();
     let limit = |name: &str| number(&format!("x-ratelimit-{name}")).or_else(|| number(&format!("ratelimit-{name}")));
     let reset = limit("reset").filter(|_| limit("remaining") == Some(0));
     let reset = reset.map(|at| Time(i64::from(at) * 1000).since(home::now()) + Duration::from_secs(1));
     let after = number("retry-after").filter(|_| status >= 400).map(|seconds| Duration::from_secs(seconds.into()));
     let is_limited = status == 429 || (status == 403 && String::from_utf8_lossy(body).contains("rate limit"));
-    after.or(reset).or(is_limited.then_some(DEFAULT_REST)).map(|rest| rest.min(LONGEST_REST))
+    after.or(reset).or(is_limited.then_some(DEFAULT_WAIT)).map(|wait| wait.min(LONGEST_WAIT))
 }
 
 impl Api<'_> {
@@ -102,7 +105,11 @@ impl Api<'_> {
 
     /// None if it is not there, as with a branch that was deleted.
     pub fn find<T: DeserializeOwned>(&mut self, path: &str) -> Result<Option<T>, Problem> {
-        self.get(path).map(Some).or_else(|problem| if problem.is_absence { Ok(None) } else { Err(problem) })
+        match self.get(path) {
+            Ok(found) => Ok(Some(found)),
+            Err(problem) if problem.is_absence => Ok(None),
+            Err(problem) => Err(problem),
+        }
     }
 
     /// Also says whether there is a next page.
@@ -113,35 +120,35 @@ impl Api<'_> {
     }
 
     fn answer(&mut self, url: String) -> Result<Answer, Problem> {
-        if let Some(rest) = self.fetcher.rest_left(self.forge) {
-            return Err(limited(rest));
+        if let Some(wait) = self.http.rate_limit_left(self.forge) {
+            return Err(rate_limited(wait));
         }
-        let kept = self.fetcher.answers.get(&url).cloned();
-        let (status, headers, body) = self.request(&url, kept.as_ref()).map_err(|cause| {
+        let cached = self.http.answers.get(&url).cloned();
+        let (status, headers, body) = self.request(&url, cached.as_ref()).map_err(|cause| {
             let what =
                 if matches!(cause, ureq::Error::Timeout(_)) { "did not answer in time" } else { "cannot be reached" };
             tracing::warn!("{}: {cause}", self.forge.at.url);
             problem(format!("The forge {what}."), false)
         })?;
-        let rest = rest_asked(status, &headers, &body);
-        if let Some(rest) = rest {
-            let mut rests = self.fetcher.rests();
-            rests.insert(self.forge.at.url.authority().to_owned(), home::now() + rest);
-            // Without the note, the next request is refused as this one was.
-            let _ = files::write_json(&self.fetcher.home.forge_rate_limits(), &rests);
+        let wait = wait_asked_for(status, &headers, &body);
+        if let Some(wait) = wait {
+            let mut rate_limits = self.http.rate_limits();
+            rate_limits.insert(self.forge.at.url.authority().to_owned(), home::now() + wait);
+            // If this cannot be saved, the forge only refuses the next request too.
+            let _ = files::write_json(&self.http.home.forge_rate_limits(), &rate_limits);
         }
         let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
-        match (status, kept, rest) {
+        match (status, cached, wait) {
             (200, ..) => {
                 let has_next = header("link").is_some_and(|links| links.contains("rel=\"next\""));
-                let answer = Answer { tag: header("etag").map(String::from), body, has_next };
-                if answer.tag.is_some() && answer.body.len() <= LARGEST_KEPT {
-                    self.fetcher.answers.insert(url, answer.clone());
+                let answer = Answer { etag: header("etag").map(String::from), body, has_next };
+                if answer.etag.is_some() && answer.body.len() <= MAX_CACHED_BYTES {
+                    self.http.answers.insert(url, answer.clone());
                 }
                 Ok(answer)
             }
-            (304, Some(kept), _) => Ok(kept),
-            (403 | 429, _, Some(rest)) => Err(limited(rest)),
+            (304, Some(cached), _) => Ok(cached),
+            (403 | 429, _, Some(wait)) => Err(rate_limited(wait)),
             // Following it could carry the token to another host, or into a project that was not added.
             (300..=399, ..) => Err(problem("It has moved. Link its new address.", true)),
             (401, ..) => Err(problem("The forge refuses the token. Give another with `aboard forge add`.", true)),
@@ -153,9 +160,9 @@ impl Api<'_> {
         }
     }
 
-    fn request(&mut self, url: &str, kept: Option<&Answer>) -> Result<(u16, HeaderMap, Vec<u8>), ureq::Error> {
+    fn request(&mut self, url: &str, cached: Option<&Answer>) -> Result<(u16, HeaderMap, Vec<u8>), ureq::Error> {
         let at = &self.forge.at;
-        let connection = self.fetcher.connections.entry(format!("{} {:?}", at.url, at.ca_file));
+        let connection = self.http.connections.entry(format!("{} {:?}", at.url, at.ca_file));
         let mut request = connection.or_insert_with(|| client::connection(Some(at))).get(url);
         if self.forge.kind == Kind::GitHub {
             request =
@@ -164,10 +171,10 @@ impl Api<'_> {
         if let Some(token) = &self.forge.token {
             request = request.header("Authorization", format!("Bearer {token}"));
         }
-        if let Some(tag) = kept.and_then(|kept| kept.tag.as_ref()) {
-            request = request.header("If-None-Match", tag);
+        if let Some(etag) = cached.and_then(|cached| cached.etag.as_ref()) {
+            request = request.header("If-None-Match", etag);
         }
-        let (head, mut body) = request.config().timeout_global(Some(ANSWER_WITHIN)).build().call()?.into_parts();
+        let (head, mut body) = request.config().timeout_global(Some(REQUEST_TIMEOUT)).build().call()?.into_parts();
         Ok((head.status.as_u16(), head.headers, body.read_to_vec()?))
     }
 }

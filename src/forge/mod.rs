@@ -1,5 +1,13 @@
-//! Fetching the state of a task's links from GitLab and GitHub. Only hosts and projects that the person added are asked.
+//! Fetching the state of a task's links from GitLab and GitHub, which are *forges*.
+//!
+//! Only hosts and projects that the person added are asked. The server never fetches, so a forge's token stays on this
+//! machine, and the board gets only a short report.
+//!
+//! A [`Forge`] is one added host. It turns a link into a [`Subject`], if it may be asked about that link. A [`Fetcher`]
+//! turns the subject into [`Fetched`], through `gitlab` or `github`, which both make their requests with `http`.
+//! [`Watch`] does all that in the daemon, for the links of unfinished tasks.
 
+mod fetcher;
 mod github;
 mod gitlab;
 mod http;
@@ -7,7 +15,7 @@ mod watch;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::http::Fetcher;
+pub use self::fetcher::Fetcher;
 pub use self::watch::Watch;
 use crate::api::{Code, Error, EvidenceReport, Observation, Result};
 use crate::home::servers::TeamServer;
@@ -30,17 +38,20 @@ pub struct Forge {
     pub token: Option<String>,
     /// Paths of projects or groups, in lower case. If there are none, the whole host.
     pub projects: Vec<String>,
+    /// How often a link is fetched while its pipeline runs.
     pub every_seconds: u32,
 }
 
 /// What a link points at. Its parts hold nothing that could lead a request out of the project.
 pub struct Subject {
     project: String,
-    part: Part,
+    resource: Resource,
 }
 
-enum Part {
+/// What in a project a link points at.
+enum Resource {
     Project,
+    /// A merge request or a pull request.
     Change(u64),
     Commit(String),
     Pipeline(u64),
@@ -51,6 +62,7 @@ pub struct Problem {
     text: String,
     /// Asking again soon will not help.
     is_lasting: bool,
+    /// The forge says that there is no such thing.
     is_absence: bool,
 }
 
@@ -58,8 +70,11 @@ pub struct Fetched(Result<Observation, Problem>);
 
 impl Fetched {
     pub fn into_report(self, url: &str) -> EvidenceReport {
-        let (observed, problem) = self.0.map_or_else(|problem| (None, Some(problem.text)), |it| (Some(it), None));
-        EvidenceReport { url: url.to_owned(), observed, problem }
+        let url = url.to_owned();
+        match self.0 {
+            Ok(observed) => EvidenceReport { url, observed: Some(observed), problem: None },
+            Err(problem) => EvidenceReport { url, observed: None, problem: Some(problem.text) },
+        }
     }
 }
 
@@ -68,12 +83,12 @@ fn is_plain(segment: &str) -> bool {
         && segment.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
 }
 
-fn commit(text: &str) -> Option<Part> {
+fn parse_commit(text: &str) -> Option<Resource> {
     let is_hash = (7..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-    is_hash.then(|| Part::Commit(text.to_ascii_lowercase()))
+    is_hash.then(|| Resource::Commit(text.to_ascii_lowercase()))
 }
 
-/// The first line, if the board would take it.
+/// The first line of a forge's text, unless it is empty or holds what looks like a credential.
 fn title(text: &str) -> Option<String> {
     let line = text.lines().next()?.replace(char::is_control, " ");
     let line = line[..line.floor_char_boundary(TITLE_BYTES)].trim().to_owned();
@@ -95,7 +110,7 @@ impl Forge {
         if forges.is_empty() { files::remove(&home.forges()) } else { files::write_json(&home.forges(), &forges) }
     }
 
-    /// Takes a project's path or its address.
+    /// Lets a project or a group be fetched, given its path or its address.
     pub fn allow(&mut self, typed: &str) -> Result<()> {
         let url = WebUrl::parse(typed).filter(|url| url.origin() == self.at.url.to_string());
         let path = url.map_or(typed.to_owned(), |url| url.rest).to_ascii_lowercase();
@@ -115,12 +130,13 @@ impl Forge {
         let url = WebUrl::parse(url).filter(|url| url.origin() == self.at.url.to_string())?;
         let path = url.rest.split(['?', '#']).next()?.trim_matches('/').trim_end_matches(".git");
         let segments: Vec<&str> = path.split('/').collect();
-        let (project, part) =
-            if self.kind == Kind::GitLab { gitlab::read(&segments) } else { github::read(&segments) }?;
-        let (is_sound, project) = (project.len() > 1 && project.iter().copied().all(is_plain), project.join("/"));
+        let (project, resource) =
+            if self.kind == Kind::GitLab { gitlab::parse_path(&segments) } else { github::parse_path(&segments) }?;
+        let is_sound = project.len() > 1 && project.iter().copied().all(is_plain);
+        let project = project.join("/");
         let is_within =
             |allowed: &String| format!("{project}/").to_ascii_lowercase().starts_with(&format!("{allowed}/"));
         let is_allowed = self.projects.is_empty() || self.projects.iter().any(is_within);
-        (is_sound && is_allowed).then_some(Subject { project, part })
+        (is_sound && is_allowed).then_some(Subject { project, resource })
     }
 }

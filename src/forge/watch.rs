@@ -11,50 +11,52 @@ use crate::home::running::BackgroundProcess;
 use crate::home::{self, Env, Home};
 use crate::model::Name;
 
-/// How many times longer a link waits when nothing is under way.
-const AT_REST: u32 = 10;
+/// How many times less often a link is fetched when nothing is under way, or when fetching it has failed.
+const IDLE_SLOWDOWN: u32 = 10;
 
 pub struct Watch {
     home: Home,
     env: Env,
     fetcher: Fetcher,
-    /// When each host's links are next looked through.
-    looks: HashMap<String, Instant>,
-    /// Links that failed in a way that asking again soon will not mend.
+    /// When each host's links are next checked.
+    next_check_at: HashMap<String, Instant>,
+    /// Until when each link is left alone that failed in a way that asking again soon will not mend.
     failed: HashMap<String, Instant>,
 }
 
 impl Watch {
     pub fn new(home: &Home, env: &Env) -> Watch {
-        let (home, env) = (home.clone(), env.clone());
-        Watch { fetcher: Fetcher::new(&home), home, env, looks: HashMap::new(), failed: HashMap::new() }
+        let home = home.clone();
+        let env = env.clone();
+        Watch { fetcher: Fetcher::new(&home), home, env, next_check_at: HashMap::new(), failed: HashMap::new() }
     }
 
     /// Does whatever is due. The forges are read anew, so one that was removed is asked nothing more.
     pub fn round(&mut self) {
-        self.looks.retain(|_, at| *at > Instant::now());
+        self.next_check_at.retain(|_, at| *at > Instant::now());
         self.failed.retain(|_, until| *until > Instant::now());
         for forge in Forge::all(&self.home).unwrap_or_default() {
-            let (host, every) = (forge.at.url.authority().to_owned(), Duration::from_secs(forge.every_seconds.into()));
-            if self.looks.contains_key(&host) {
+            let host = forge.at.url.authority().to_owned();
+            let interval = Duration::from_secs(forge.every_seconds.into());
+            if self.next_check_at.contains_key(&host) {
                 continue;
             }
             let running_local = BackgroundProcess::Server.running(&self.home).map(|_| local());
             for server in self.home.team_servers().into_iter().map(|(name, _)| name).chain(running_local) {
-                if let Err(error) = self.look(&server, &forge, every) {
+                if let Err(error) = self.refresh_due_links(&server, &forge, interval) {
                     tracing::warn!("the links to {host} on {server} were not refreshed: {error}");
                 }
             }
-            self.looks.insert(host, Instant::now() + every);
+            self.next_check_at.insert(host, Instant::now() + interval);
         }
     }
 
-    fn look(&mut self, server: &Name, forge: &Forge, every: Duration) -> Result<()> {
+    fn refresh_due_links(&mut self, server: &Name, forge: &Forge, interval: Duration) -> Result<()> {
         let person = Server::open(server, &self.home, &self.env, false)?.person()?;
         let links = person.open_links(&LinkFilter { host: forge.at.url.authority().to_owned() })?.links;
-        for link in links.iter().filter(|link| is_due(&link.evidence, every)) {
-            if self.fetcher.rest_left(forge).is_none() && !self.failed.contains_key(&link.evidence.url) {
-                self.refresh(&person, forge, link, every);
+        for link in links.iter().filter(|link| is_due(&link.evidence, interval)) {
+            if self.fetcher.rate_limit_left(forge).is_none() && !self.failed.contains_key(&link.evidence.url) {
+                self.refresh(&person, forge, link, interval);
             }
         }
         Ok(())
@@ -65,7 +67,7 @@ impl Watch {
         person: &Client,
         forge: &Forge,
         OpenLink { board, task, evidence }: &OpenLink,
-        every: Duration,
+        interval: Duration,
     ) {
         let Some(subject) = forge.subject(&evidence.url) else { return };
         let fetched = self.fetcher.fetch(forge, &subject);
@@ -75,18 +77,18 @@ impl Watch {
             tracing::warn!("a link of {task} on {board} was not reported: {error}");
         }
         if is_lasting || reported.is_err() {
-            self.failed.insert(evidence.url.clone(), Instant::now() + every * AT_REST);
+            self.failed.insert(evidence.url.clone(), Instant::now() + interval * IDLE_SLOWDOWN);
         }
     }
 }
 
-/// It goes by the board's copy, so that colleagues' machines share the work.
-fn is_due(evidence: &Evidence, every: Duration) -> bool {
+/// Whether a link should be fetched again. It goes by the board's copy, so colleagues' machines share the work.
+fn is_due(evidence: &Evidence, interval: Duration) -> bool {
     let (Some(observed), Some(at)) = (&evidence.observed, evidence.reported_at) else { return true };
     let is_under_way = match &observed.pipeline {
         Some(pipeline) if matches!(pipeline.state, PipelineState::Pending | PipelineState::Running) => true,
         // An open change may be pushed to at any moment, which starts a pipeline.
         _ => matches!(observed.state, Some(ChangeState::Open | ChangeState::Draft)),
     };
-    home::now().since(at) >= if is_under_way { every } else { every * AT_REST }
+    home::now().since(at) >= if is_under_way { interval } else { interval * IDLE_SLOWDOWN }
 }

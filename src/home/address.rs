@@ -9,6 +9,7 @@ use crate::api::{Code, Error, Result};
 const DEFAULT_PORT: u16 = 7400;
 
 impl Home {
+    /// Under an `ABOARD_HOME`, it keeps the port that the server picked at its first start.
     pub fn local_address_file(&self) -> PathBuf {
         self.config.join("local-address.json")
     }

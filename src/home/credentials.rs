@@ -1,6 +1,6 @@
 //! The person's key and their agents' tokens, filed under the server that issued them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -52,29 +52,32 @@ impl Home {
 
     /// Every seat on a server whose token is here.
     pub fn seats_on(&self, server: &Name) -> Vec<SeatRef> {
-        let names_in = |folder: PathBuf| {
-            let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-            entries.filter_map(|entry| Name::parse(entry.file_name().to_str()?).ok())
-        };
-        let (folder, mut seats) = (self.server_folder(server).join("agents"), Vec::new());
-        for board in names_in(folder.clone()) {
-            let seat = |agent| SeatRef { server: server.clone(), board: board.clone(), agent };
-            seats.extend(names_in(folder.join(&*board)).map(seat));
+        let folder = self.server_folder(server).join("agents");
+        let mut seats = Vec::new();
+        for board in names_in(&folder) {
+            for agent in names_in(&folder.join(&*board)) {
+                seats.push(SeatRef { server: server.clone(), board: board.clone(), agent });
+            }
         }
         seats
     }
 
     /// The seats of this name, on any board of a server, whose tokens are here.
     pub fn seats_named(&self, server: &Name, agent: &Name) -> Vec<SeatRef> {
-        let boards = std::fs::read_dir(self.server_folder(server).join("agents")).into_iter().flatten().flatten();
-        let mut seats: Vec<SeatRef> = boards
-            .filter_map(|folder| Name::parse(folder.file_name().to_str()?).ok())
+        let mut seats: Vec<SeatRef> = names_in(&self.server_folder(server).join("agents"))
+            .into_iter()
             .map(|board| SeatRef { server: server.clone(), board, agent: agent.clone() })
             .filter(|seat| self.token_file(seat).exists())
             .collect();
         seats.sort();
         seats
     }
+}
+
+/// The entries of a folder that are valid names. A folder that cannot be read has none.
+pub(super) fn names_in(folder: &Path) -> Vec<Name> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter_map(|entry| Name::parse(entry.file_name().to_str()?).ok()).collect()
 }
 
 fn read_secret(path: PathBuf) -> Result<Option<String>> {

@@ -26,7 +26,8 @@ pub fn raise_limit(wanted: u64) {
 
 /// Keeps every inherited descriptor but the standard three from the programs that this process starts.
 ///
-/// Those may run for days, and would hold their starter's `flock` or keep its pipe from ending for all that time.
+/// Such programs may run for days, and would hold their starter's `flock` or keep its pipe from ending for all that
+/// time.
 pub fn withhold_from_children() {
     close_fds::set_fds_cloexec_threadsafe(3, &[]);
 }

@@ -1,3 +1,5 @@
+//! The process's environment variables, working folder and program file.
+
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;

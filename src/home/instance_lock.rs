@@ -10,8 +10,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::build::Build;
 use super::process::{Process, wait_until};
-use super::running::Build;
 use super::{Env, descriptors, files};
 use crate::api::{Error, Result};
 
@@ -29,7 +29,7 @@ pub struct Announcement {
     pub build: Build,
     /// The server's `host:port`, or the daemon's socket.
     pub address: String,
-    /// It has been told to stop, and takes no new requests.
+    /// The process has been told to stop, and takes no new requests.
     #[serde(default)]
     pub is_ending: bool,
     pub open_files_limit: Option<u64>,
@@ -50,7 +50,7 @@ impl Announcement {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LockLost {
     /// Another process has locked a new file, and carries on in its place.
-    Succeeded,
+    TakenOver,
     /// The person has deleted the whole home, or has run `aboard down`.
     Unwanted,
 }
@@ -97,7 +97,8 @@ impl InstanceLock {
     fn write_announcement(&mut self) -> Result<()> {
         let Some(announcement) = &self.announcement else { return Ok(()) };
         let json = serde_json::to_vec(announcement).map_err(Error::internal)?;
-        self.file.set_len(0).and_then(|()| self.file.write_all(&json)).map_err(Error::file(&self.path))
+        self.file.set_len(0).map_err(Error::file(&self.path))?;
+        self.file.write_all(&json).map_err(Error::file(&self.path))
     }
 
     pub fn is_folder_deleted(&self) -> bool {
@@ -119,7 +120,7 @@ impl InstanceLock {
                 self.folder = renewed.folder;
                 self.mend_announcement();
             }
-            Ok(None) => return Err(LockLost::Succeeded),
+            Ok(None) => return Err(LockLost::TakenOver),
             // Whatever keeps this process from making the file keeps a rival from it too.
             Err(error) => tracing::error!("the lock file cannot be put back: {error}"),
         }
@@ -128,9 +129,8 @@ impl InstanceLock {
 
     /// Writes the announcement again if it cannot be read, since nobody could find this process or start another.
     pub fn mend_announcement(&mut self) {
-        let is_readable = || Announcement::read(&self.path).is_some();
         if self.announcement.is_some()
-            && !is_readable()
+            && Announcement::read(&self.path).is_none()
             && let Err(error) = self.write_announcement()
         {
             tracing::error!("{error}");

@@ -1,6 +1,19 @@
-//! This machine: its environment and clock, where our files live, and its processes.
+//! This machine: its environment and clock, where aboard's files live, and its processes.
+//!
+//! It knows nothing of HTTP, of the daemon's protocol or of any harness, and never reads the database.
+//!
+//! [`Env`] is the process's environment, captured once. [`Home`] is aboard's three folders, located from that, and it
+//! names every file in them: `credentials`, `servers` and `address` add the methods for their own files.
+//!
+//! The local server and the daemon are each a [`running::BackgroundProcess`], and each has two lock files:
+//!
+//! | Lock | File | Held by | So that |
+//! |---|---|---|---|
+//! | Instance lock | `NAME.lock` | The process, for life | Only one runs. The file holds its [`instance_lock::Announcement`] |
+//! | Start lock | `NAME.turn` | Whoever starts or stops it | No two commands do that at once |
 
 mod address;
+pub mod build;
 pub mod credentials;
 pub mod descriptors;
 mod env;
@@ -60,8 +73,10 @@ impl Home {
             });
         }
         let xdg = |variable, default| -> Result<PathBuf> {
-            let base =
-                env.absolute_path(variable).map_or_else(|| env.user_home().map(|home| home.join(default)), Ok)?;
+            let base = match env.absolute_path(variable) {
+                Some(base) => base,
+                None => env.user_home()?.join(default),
+            };
             Ok(base.join("aboard"))
         };
         Ok(Home {
@@ -96,6 +111,7 @@ impl Home {
         self.state.join("daemon.log")
     }
 
+    /// What the daemon saves about seated sessions, for the next daemon.
     pub fn journal(&self) -> PathBuf {
         self.state.join("journal.jsonl")
     }
@@ -111,11 +127,12 @@ impl Home {
         self.config.join("forges.json")
     }
 
+    /// Until when each forge has asked not to be sent requests.
     pub fn forge_rate_limits(&self) -> PathBuf {
         self.state.join("forge-rests.json")
     }
 
-    /// The files of the daily look for a newer release.
+    /// The files of the daily check for a newer release.
     pub fn update_check(&self, extension: &str) -> PathBuf {
         self.state.join("update-check").with_extension(extension)
     }
@@ -134,7 +151,7 @@ impl Home {
         self.devices().join(&**server)
     }
 
-    /// The launch tickets that have not been handed in.
+    /// The launch tickets that no session has redeemed yet.
     pub fn tickets(&self) -> PathBuf {
         self.state.join("tickets")
     }

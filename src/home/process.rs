@@ -9,14 +9,17 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System,
 
 use crate::api::{Error, Result};
 
-/// Out of descriptors, `sysinfo` gives the uptime as the time of boot. A start then comes out about this late or more.
-const IMPOSSIBLE_START: u64 = 30 * 365 * 24 * 60 * 60;
-const LOOK_AGAIN_FOR: Duration = Duration::from_millis(200);
+/// When this process is out of descriptors, `sysinfo` reports a wrong boot time. Another process then seems to have
+/// started decades after the boot, and at least this many seconds after it.
+const IMPOSSIBLE_START_SECONDS: u64 = 30 * 365 * 24 * 60 * 60;
+/// How long [`Process::find`] keeps trying when a process cannot be read.
+const LOOKUP_TIMEOUT: Duration = Duration::from_millis(200);
 
 /// A process, told apart from a later one with the same id by when it started.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Process {
     pub pid: u32,
+    /// Seconds from the boot to its start.
     pub started: u64,
 }
 
@@ -37,7 +40,7 @@ pub enum Lookup {
     Unknown,
 }
 
-/// It includes a process that has ended and has not been waited for.
+/// Reads something of one process. A zombie, which has ended and has not been waited for, is found too.
 fn inspect<T>(pid: u32, what: ProcessRefreshKind, read: impl FnOnce(&sysinfo::Process) -> T) -> Option<T> {
     let mut system = System::new().ok()?;
     let pid = Pid::from_u32(pid);
@@ -63,7 +66,7 @@ impl Process {
             }
             // Counted from boot, because the wall-clock start moves whenever the clock is set.
             match System::boot_time() {
-                Ok(boot) if found.start_time().abs_diff(boot) < IMPOSSIBLE_START => {
+                Ok(boot) if found.start_time().abs_diff(boot) < IMPOSSIBLE_START_SECONDS => {
                     Lookup::Alive(Process { pid, started: found.start_time().saturating_sub(boot) })
                 }
                 _ => Lookup::Unknown,
@@ -72,10 +75,10 @@ impl Process {
         found.unwrap_or_else(|| if is_in_use(pid) { Lookup::Unknown } else { Lookup::Gone })
     }
 
-    /// For a process to be remembered. None if there is none, or if it cannot be read even after a short wait.
+    /// The live process with this id. None if there is none, or if it cannot be read even after a short wait.
     pub fn find(pid: u32) -> Option<Process> {
         let mut lookup = Lookup::Unknown;
-        wait_until(LOOK_AGAIN_FOR, || {
+        wait_until(LOOKUP_TIMEOUT, || {
             lookup = Process::look_up(pid);
             lookup != Lookup::Unknown
         });
@@ -86,14 +89,14 @@ impl Process {
         Process::find(std::process::id()).ok_or_else(|| Error::internal("cannot find this process"))
     }
 
-    fn started_with(self, other: Process) -> bool {
+    fn started_at_same_time(self, other: Process) -> bool {
         self.started.abs_diff(other.started) <= 1
     }
 
     /// True only on proof. A process that cannot be looked up just now has not ended.
     pub fn has_ended(self) -> bool {
         match Process::look_up(self.pid) {
-            Lookup::Alive(found) => !self.started_with(found),
+            Lookup::Alive(found) => !self.started_at_same_time(found),
             Lookup::Gone => true,
             Lookup::Unknown => false,
         }
@@ -106,7 +109,7 @@ impl Process {
 
     /// Sends a signal, but only on proof that the id still means this process.
     pub fn signal(self, signal: Signal) {
-        let is_same = Process::find(self.pid).is_some_and(|found| self.started_with(found));
+        let is_same = Process::find(self.pid).is_some_and(|found| self.started_at_same_time(found));
         if let Some(pid) = system_pid(self.pid).filter(|_| is_same) {
             let _ = kill_process(pid, signal);
         }
@@ -129,10 +132,14 @@ fn ancestor(pid: u32) -> Option<Ancestor> {
 /// This process's parent, its parent's parent, and so on.
 pub fn ancestors() -> impl Iterator<Item = Ancestor> {
     let mut next = Some(std::os::unix::process::parent_id());
-    std::iter::from_fn(move || ancestor(next?).inspect(|found| next = found.parent))
+    std::iter::from_fn(move || {
+        let found = ancestor(next?)?;
+        next = found.parent;
+        Some(found)
+    })
 }
 
-/// Process 1.
+/// Process 1, which inside a sandbox is the sandbox's own program.
 pub fn init_process() -> Option<Ancestor> {
     ancestor(1)
 }
@@ -144,8 +151,8 @@ pub fn parent_past_shells() -> Option<u32> {
 }
 
 /// Polls for something that another process does. False if the time ran out.
-pub fn wait_until(patience: Duration, mut is_done: impl FnMut() -> bool) -> bool {
-    let deadline = Instant::now() + patience;
+pub fn wait_until(timeout: Duration, mut is_done: impl FnMut() -> bool) -> bool {
+    let deadline = Instant::now() + timeout;
     while !is_done() {
         if Instant::now() > deadline {
             return false;

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ureq::http::Uri;
 
-use super::credentials::local;
+use super::credentials::{local, names_in};
 use super::{Env, Home, files};
 use crate::api::{Code, Error, Result};
 use crate::model::Name;
@@ -28,7 +28,8 @@ impl Origin {
         let Some((scheme @ ("http" | "https"), authority)) = parts else {
             return Err(bad("That is not the URL of a server."));
         };
-        let (host, port) = (authority.host(), authority.port_u16());
+        let host = authority.host();
+        let port = authority.port_u16();
         // This also refuses a user's name before the host, by which one host can be made to read as another.
         if host.is_empty() || authority.as_str() != port.map_or(host.to_owned(), |port| format!("{host}:{port}")) {
             return Err(bad("A server's URL holds a host and perhaps a port, and no name or password."));
@@ -107,23 +108,26 @@ impl Home {
         files::read_json(&self.server_file(name))
     }
 
-    /// By name. One whose file is damaged is left out, so that it keeps none of the others from being used.
+    /// Sorted by name. A server whose file is damaged is left out, so that it keeps none of the others from being used.
     pub fn team_servers(&self) -> Vec<(Name, TeamServer)> {
-        let folders = std::fs::read_dir(self.config.join("servers")).into_iter().flatten().flatten();
-        let names = folders.filter_map(|folder| Name::parse(folder.file_name().to_str()?).ok());
-        let mut servers: Vec<_> =
-            names.filter_map(|name| Some((name.clone(), self.team_server(&name).ok()??))).collect();
+        let mut servers = Vec::new();
+        for name in names_in(&self.config.join("servers")) {
+            if let Ok(Some(server)) = self.team_server(&name) {
+                servers.push((name, server));
+            }
+        }
         servers.sort_by(|(one, _), (other, _)| one.cmp(other));
         servers
     }
 
-    /// By its name, its URL, or its host as a join line gives it.
+    /// Finds a server by its name, its URL, or its host as a join line gives it.
     pub fn find_team_server(&self, text: &str) -> Option<Name> {
-        let (text, url) = (text.trim().to_ascii_lowercase(), Origin::parse(text).ok());
-        let is_it = |(name, server): &(Name, TeamServer)| {
+        let url = Origin::parse(text).ok();
+        let text = text.trim().to_ascii_lowercase();
+        let is_meant = |(name, server): &(Name, TeamServer)| {
             **name == *text || server.url.authority() == text || Some(&server.url) == url.as_ref()
         };
-        self.team_servers().into_iter().find(is_it).map(|(name, _)| name)
+        self.team_servers().into_iter().find(is_meant).map(|(name, _)| name)
     }
 
     /// Files a key under the server that issued it. The first team server becomes the default.
@@ -145,7 +149,7 @@ impl Home {
         Ok(name)
     }
 
-    /// Deletes its key and its agents' tokens.
+    /// Deletes the server's entry, its key and its agents' tokens.
     pub fn forget_team_server(&self, name: &Name) -> Result<()> {
         if self.default_server()? == *name {
             files::remove(&self.default_server_file())?;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use flate2::read::GzDecoder;
 
-use super::unsound;
+use super::invalid_release;
 use crate::api::{Error, Result};
 use crate::harness::executable::Version;
 use crate::home::{Env, program};
@@ -19,7 +19,7 @@ const COMPLETIONS: [&str; 3] = [
     "share/fish/vendor_completions.d/aboard.fish",
     "share/zsh/site-functions/_aboard",
 ];
-const TIMEOUT: Duration = Duration::from_secs(30);
+const VERSION_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct Installed {
     pub program: PathBuf,
@@ -35,7 +35,7 @@ impl Installed {
         Installed { program, prefix: above(&bin), bin }
     }
 
-    /// What is there beside the program, apart from the pages of single commands.
+    /// The launcher and the completion scripts, where they are installed.
     pub fn companions(&self) -> Vec<PathBuf> {
         let completions = COMPLETIONS.map(|path| self.prefix.join(path));
         [self.bin.join(LAUNCHER)].into_iter().chain(completions).filter(|path| path.is_file()).collect()
@@ -48,17 +48,18 @@ impl Installed {
 
     /// Each file is replaced by a rename, so a hook that starts meanwhile runs one whole program or the other.
     pub fn replace(&self, archive: &[u8], version: Version) -> Result<()> {
-        // Beside the program, since a rename crosses no file system and /tmp may allow no program to run.
+        // The archive is unpacked beside the program, since a rename crosses no file system and /tmp may allow no
+        // program to run.
         let staged = tempfile::TempDir::with_prefix_in(".aboard-", &self.bin).map_err(Error::file(&self.bin))?;
         tar::Archive::new(GzDecoder::new(archive))
             .unpack(&staged)
-            .map_err(|cause| unsound(format!("The archive cannot be unpacked: {cause}")))?;
+            .map_err(|cause| invalid_release(format!("The archive cannot be unpacked: {cause}")))?;
         let root = staged.path().join("aboard");
         let new_program = root.join("bin/aboard");
-        let said = program::run(Command::new(&new_program).arg("version"), "", TIMEOUT)
-            .map_err(|why| unsound(format!("The new aboard does not run here: {why}")))?;
-        if said.split_whitespace().find_map(Version::parse) != Some(version) {
-            return Err(unsound(format!("The archive of {version} holds {}", said.trim())));
+        let printed = program::run(Command::new(&new_program).arg("version"), "", VERSION_TIMEOUT)
+            .map_err(|why| invalid_release(format!("The new aboard does not run here: {why}")))?;
+        if printed.split_whitespace().find_map(Version::parse) != Some(version) {
+            return Err(invalid_release(format!("The archive of {version} holds {}", printed.trim())));
         }
 
         let mut moves =
@@ -71,14 +72,15 @@ impl Installed {
         }
         // The program goes last: until then, running this again finishes the job.
         for (from, to) in moves.into_iter().rev().filter(|(from, _)| from.is_file()) {
-            put(&from, &to).map_err(Error::file(&to))?;
+            install_file(&from, &to).map_err(Error::file(&to))?;
         }
         Ok(())
     }
 }
 
-/// By way of a copy, because `share` may be on another file system than `bin`.
-fn put(from: &Path, to: &Path) -> std::io::Result<()> {
+/// Replaces a file in one step. It is first copied beside its place, because `share` may be on another file system than
+/// `bin`.
+fn install_file(from: &Path, to: &Path) -> std::io::Result<()> {
     let draft = tempfile::NamedTempFile::new_in(to.parent().unwrap_or(to))?.into_temp_path();
     fs::copy(from, &draft)?;
     File::open(&draft)?.sync_all()?;

@@ -1,4 +1,10 @@
 //! aboard's own releases: finding the latest, hearing of it unasked, and putting it in place of this program.
+//!
+//! It knows nothing of boards or sessions, sends no credential, and restarts nothing: the new program replaces the
+//! running server and daemon when it first needs them.
+//!
+//! [`Source`] is where releases are published, and [`Installed`] the files of this one. `aboard upgrade` downloads from
+//! the first and replaces the second. [`check`] asks the source once a day, in the background.
 
 pub mod check;
 mod installed;
@@ -20,6 +26,6 @@ pub fn is_newer(version: Version) -> bool {
     Version::parse(VERSION).is_some_and(|ours| version > ours)
 }
 
-fn unsound(why: impl std::fmt::Display) -> Error {
+fn invalid_release(why: impl std::fmt::Display) -> Error {
     Error::new(Code::ReleaseInvalid, format!("{why}. Nothing was changed."), "Try again later, or build from source.")
 }

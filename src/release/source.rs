@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::{platform, unsound};
+use super::{invalid_release, platform};
 use crate::api::{Code, Error, Result};
 use crate::client;
 use crate::harness::executable::Version;
@@ -16,7 +16,7 @@ use crate::model::chain::sha256;
 /// installing another's program.
 const REPOSITORY: Option<&str> = option_env!("ABOARD_RELEASES_URL");
 const SUMS: &str = "SHA256SUMS";
-const REDIRECTS: u32 = 5;
+const MAX_REDIRECTS: u32 = 5;
 
 #[derive(Clone, Copy)]
 struct Limit {
@@ -64,13 +64,13 @@ impl Source {
         Ok(Source { repository, http: client::connection(Some(&at)), origin: at.url })
     }
 
-    /// GitHub leaves drafts and pre-releases out. None if there is no other.
+    /// The latest release that is neither a draft nor a pre-release. None if there is none.
     pub fn latest(&self) -> Result<Option<Release>> {
         let Some(body) = self.get(&format!("{}/releases/latest", self.repository), TEXT)? else { return Ok(None) };
-        let Published { tag_name, assets } =
-            serde_json::from_slice(&body).map_err(|_| unsound("The answer is not that of GitHub's releases API"))?;
+        let Published { tag_name, assets } = serde_json::from_slice(&body)
+            .map_err(|_| invalid_release("The answer is not that of GitHub's releases API"))?;
         let version =
-            Version::parse(&tag_name).ok_or_else(|| unsound(format!("The tag {tag_name:?} is no version")))?;
+            Version::parse(&tag_name).ok_or_else(|| invalid_release(format!("The tag {tag_name:?} is no version")))?;
         Ok(Some(Release { version, assets }))
     }
 
@@ -80,30 +80,31 @@ impl Source {
         let fetch = |name: &str, limit| {
             let asset = release.assets.iter().find(|asset| asset.name == name);
             let bytes = asset.map(|asset| self.get(&asset.browser_download_url, limit)).transpose()?.flatten();
-            bytes.ok_or_else(|| unsound(format!("Release {} has no {name}", release.version)))
+            bytes.ok_or_else(|| invalid_release(format!("Release {} has no {name}", release.version)))
         };
-        let (sums, archive) = (fetch(SUMS, TEXT)?, fetch(&name, ARCHIVE)?);
+        let sums = fetch(SUMS, TEXT)?;
+        let archive = fetch(&name, ARCHIVE)?;
         let digest = sha256(&archive);
         // `sha256sum` puts a star before the name of a file that it read as binary.
-        let vouches = |line: &str| {
+        let lists_this_digest = |line: &str| {
             line.split_once(' ').is_some_and(|(sum, file)| {
                 sum.eq_ignore_ascii_case(&digest) && file.trim().trim_start_matches('*') == name
             })
         };
-        if !String::from_utf8_lossy(&sums).trim_start_matches('\u{feff}').lines().any(vouches) {
-            return Err(unsound(format!("{name} does not match its checksum in {SUMS}")));
+        if !String::from_utf8_lossy(&sums).trim_start_matches('\u{feff}').lines().any(lists_this_digest) {
+            return Err(invalid_release(format!("{name} does not match its checksum in {SUMS}")));
         }
         Ok(archive)
     }
 
-    /// It carries no credential, so it may follow GitHub to the host that serves the files.
+    /// None for a 404. The request carries no credential, so it may follow a redirect to the host of GitHub's files.
     fn get(&self, url: &str, limit: Limit) -> Result<Option<Vec<u8>>> {
         let failed = |why: String| {
             let message = format!("Could not fetch {url}: {why}. Nothing was changed.");
             Error::new(Code::ReleaseUnreachable, message, "Try again later: aboard upgrade")
         };
         let request = self.http.get(url).header("X-GitHub-Api-Version", "2022-11-28").config();
-        let request = request.https_only(self.origin.is_https()).max_redirects(REDIRECTS);
+        let request = request.https_only(self.origin.is_https()).max_redirects(MAX_REDIRECTS);
         let response = request.timeout_global(Some(limit.time)).build().call();
         let mut response = response.map_err(|cause| failed(cause.to_string()))?;
         match response.status().as_u16() {

@@ -58,7 +58,7 @@ impl Upkeep for LocalUpkeep {
     fn confirm_lock(&mut self) -> Result<()> {
         let is_wanted = |lock: &InstanceLock| !lock.is_folder_deleted() || self.home.has_credentials();
         self.lock.confirm(is_wanted).map_err(|lost| match lost {
-            LockLost::Succeeded => Error::new(Code::DataInUse, "Another server has taken over.", "aboard status"),
+            LockLost::TakenOver => Error::new(Code::DataInUse, "Another server has taken over.", "aboard status"),
             LockLost::Unwanted => Error::new(Code::DatabaseMissing, "This server's home was deleted.", "aboard up"),
         })
     }

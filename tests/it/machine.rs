@@ -42,14 +42,17 @@ impl Default for Machine {
 }
 
 impl Machine {
+    /// Its server uses PostgreSQL under `scripts/with-postgres`, and otherwise SQLite.
     pub fn new() -> Self {
         let mut machine = Self::on_sqlite();
         machine.database = Database::if_there_is_postgres();
-        machine.database.iter().for_each(|database| database.assign_to(&machine.aboard_home.join("data")));
+        if let Some(database) = &machine.database {
+            database.assign_to(&machine.aboard_home.join("data"));
+        }
         machine
     }
 
-    /// Even under `scripts/with-postgres`.
+    /// A machine whose server uses SQLite even under `scripts/with-postgres`.
     pub fn on_sqlite() -> Self {
         Self::named("aboard-")
     }
@@ -183,15 +186,15 @@ impl Drop for Machine {
     fn drop(&mut self) {
         let _ = finish(&mut self.command(&["down"]), b"");
         // A killed harness orphans its hooks, and a failed test may leave anything.
-        let mut clear_looks = 0;
+        let mut empty_scans = 0;
         poll(TIMEOUT, || {
             let left = self.processes();
             for pid in &left {
                 let _ = kill_process(*pid, Signal::KILL);
             }
-            // One look can miss a process that is just then detaching itself.
-            clear_looks = if left.is_empty() { clear_looks + 1 } else { 0 };
-            clear_looks == 2
+            // One scan can miss a process that is just then detaching itself, so two in a row must find none.
+            empty_scans = if left.is_empty() { empty_scans + 1 } else { 0 };
+            empty_scans == 2
         });
     }
 }

@@ -41,7 +41,8 @@ fn anchors(page: &Path) -> Vec<String> {
 
 #[test]
 fn every_link_leads_somewhere_and_every_page_is_linked() {
-    let (mut broken, mut linked) = (Vec::new(), BTreeSet::from([root().join("README.md").canonicalize().unwrap()]));
+    let mut broken = Vec::new();
+    let mut linked = BTreeSet::from([root().join("README.md").canonicalize().unwrap()]);
     for page in pages() {
         for link in found(r"\]\(([^)]+)\)", &read(&page)).iter().filter(|link| !link.starts_with("https://")) {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
@@ -59,7 +60,8 @@ fn every_link_leads_somewhere_and_every_page_is_linked() {
 
 #[test]
 fn every_path_and_make_target_that_is_named_exists() {
-    let (makefile, mut missing) = (read("Makefile"), Vec::new());
+    let makefile = read("Makefile");
+    let mut missing = Vec::new();
     for text in pages().into_iter().filter(|page| !page.ends_with("cli.md")).map(read) {
         let paths =
             found(r"(?m)(?:^|[` ])((?:src|tests|docs|scripts|ui|benches|examples|packaging|\.ci)/[\w./-]*\w)", &text);
@@ -89,7 +91,8 @@ fn troubleshooting_has_every_code_and_no_other() {
 fn the_example_client_answers_once_and_outlasts_the_server() {
     let machine = board_with(&["ann"]);
     tools::link(&machine, "node", "node");
-    let (url, key) = (machine.ok(&["up"])["server"]["url"].take(), machine.write("key", new_key(&machine, "example")));
+    let url = machine.ok(&["up"])["server"]["url"].take();
+    let key = machine.write("key", new_key(&machine, "example"));
     let mut node = machine.program("node");
     node.arg(root().join("examples/client.js")).args([url.as_str().unwrap(), "general"]);
     let mut client = Background::start(node.stdin(fs::File::open(key).unwrap()).stdout(Stdio::piped()));

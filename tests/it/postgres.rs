@@ -30,13 +30,14 @@ impl Database {
     }
 
     pub fn if_there_is_postgres() -> Option<Database> {
-        let (sockets, name) = (std::env::var("ABOARD_TEST_POSTGRES").ok()?, format!("test_{}", fastrand::u64(..)));
+        let sockets = std::env::var("ABOARD_TEST_POSTGRES").ok()?;
+        let name = format!("test_{}", fastrand::u64(..));
         let database = Database { url: format!("postgres://aboard@/{name}?host={sockets}"), name, sockets };
-        database.administer(&format!("CREATE DATABASE {}", database.name)).unwrap();
+        database.run_as_admin(&format!("CREATE DATABASE {}", database.name)).unwrap();
         Some(database)
     }
 
-    fn administer(&self, sql: &str) -> Result<(), postgres::Error> {
+    fn run_as_admin(&self, sql: &str) -> Result<(), postgres::Error> {
         Client::connect(&format!("postgres://aboard@/postgres?host={}", self.sockets), NoTls)?.batch_execute(sql)
     }
 
@@ -57,7 +58,7 @@ impl Database {
 
 impl Drop for Database {
     fn drop(&mut self) {
-        let _ = self.administer(&format!("DROP DATABASE {} WITH (FORCE)", self.name));
+        let _ = self.run_as_admin(&format!("DROP DATABASE {} WITH (FORCE)", self.name));
     }
 }
 
@@ -90,12 +91,12 @@ impl Cluster {
         assert_eq!(made.code, Some(0), "{made:#?}");
         until("a port that stays free", || {
             cluster.port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-            cluster.comes_up()
+            cluster.try_start()
         });
         cluster
     }
 
-    /// With no `sslmode`.
+    /// The URL has no `sslmode`, so that a test can add its own.
     pub fn url(&self) -> String {
         format!("postgres://aboard:{}@127.0.0.1:{}/postgres", Cluster::PASSWORD, self.port)
     }
@@ -110,12 +111,14 @@ impl Cluster {
         command
     }
 
-    fn comes_up(&mut self) -> bool {
-        let (log, rules) = (self.folder.path().join("log"), self.folder.path().join("hba"));
+    /// False if the process ended, as when its port was taken.
+    fn try_start(&mut self) -> bool {
+        let log = self.folder.path().join("log");
+        let rules = self.folder.path().join("hba");
         let mut command = self.program("postgres");
         command.args(["-D", "data", "-h", "127.0.0.1", "-k", "", "-p", &self.port.to_string(), "-l"]);
         command.args(["--ssl_cert_file=../cert", "--ssl_key_file=../key", &format!("--hba_file={}", rules.display())]);
-        // What a killed process has written reaches the disk without it.
+        // The tests kill the process and not the computer, so nothing is lost without fsync.
         command.arg("--fsync=off").stderr(File::create(&log).unwrap());
         let process = self.process.insert(command.spawn().unwrap());
         until("PostgreSQL to start", || match process.try_wait().unwrap() {
@@ -133,7 +136,7 @@ impl Cluster {
     }
 
     pub fn start_again(&mut self) {
-        until("PostgreSQL's port to be free again", || self.comes_up());
+        until("PostgreSQL's port to be free again", || self.try_start());
     }
 }
 

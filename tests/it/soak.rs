@@ -19,19 +19,24 @@ fn setting(name: &str, default: u64) -> u64 {
 played_by!(random_rounds: claude, codex, omp, opencode);
 fn random_rounds(machine: &Machine, kind: Kind) {
     machine.set("ABOARD_POSTS_PER_MINUTE", "0");
-    let (rounds, seed, began) = (setting("SOAK_ROUNDS", 1_000), setting("SOAK_SEED", 1), Instant::now());
+    let rounds = setting("SOAK_ROUNDS", 1_000);
+    let seed = setting("SOAK_SEED", 1);
+    let began = Instant::now();
     let mut soak = Soak { agent: Harness::seated(machine, kind), kind, random: Rng::with_seed(seed), sent: Vec::new() };
     for round in 1..=rounds {
         let first = soak.sent.len();
         soak.play(round);
-        soak.sent[first..].iter().for_each(|seq| soak.agent.wait_received(*seq));
+        for seq in &soak.sent[first..] {
+            soak.agent.wait_received(*seq);
+        }
         soak.assert_each_once(round);
         // Half the time the next round starts while this turn is still ending.
         if soak.random.bool() {
             soak.agent.wait_idle();
         }
     }
-    let (messages, took) = (soak.sent.len(), began.elapsed());
+    let messages = soak.sent.len();
+    let took = began.elapsed();
     println!("{kind:?}: {rounds} rounds with seed {seed}, {messages} messages, each once, in {took:.0?}");
 }
 

@@ -1,3 +1,5 @@
+//! `aboard audit verify`: reads a board's whole record, and checks it against itself and against what is served.
+
 mod tasks;
 
 use std::collections::BTreeSet;
@@ -13,7 +15,7 @@ use crate::model::Seq;
 use crate::model::chain::{self, GENESIS};
 
 /// A page of the longest messages still fits in memory.
-const PAGE: u32 = 500;
+const EVENTS_PER_PAGE: u32 = 500;
 const PROBLEMS_SHOWN: usize = 20;
 
 /// Check that a board's record has not been changed
@@ -65,11 +67,12 @@ struct Report {
 
 struct Audit {
     head: Head,
+    /// The head that the last check saw, until it is met again in the record.
     remembered: Option<Head>,
-    /// Nothing is ever withheld from a person.
+    /// Events may be withheld from an agent, and never from a person.
     is_agent: bool,
     /// Messages whose body is gone, and whose retraction has yet to be seen.
-    gone: BTreeSet<Seq>,
+    missing_bodies: BTreeSet<Seq>,
     events: usize,
     problems: Vec<Problem>,
 }
@@ -81,27 +84,29 @@ impl Command for Args {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let (Action::Verify { forget }, actor) = (&self.action, context.reader()?);
-        let note = context.home.server_folder(&actor.server).join("heads").join(&*actor.board);
-        let remembered = if *forget { None } else { files::read_json(&note)? };
+        let Action::Verify { forget } = &self.action;
+        let actor = context.actor()?;
+        let head_file = context.home.server_folder(&actor.server).join("heads").join(&*actor.board);
+        let remembered = if *forget { None } else { files::read_json(&head_file)? };
         let mut audit = Audit {
             head: Head { seq: 0, hash: GENESIS.into() },
             remembered,
             is_agent: actor.seat.is_some(),
-            gone: BTreeSet::new(),
+            missing_bodies: BTreeSet::new(),
             events: 0,
             problems: vec![],
         };
         audit.run(&actor)?;
         let Audit { head, events, problems, .. } = audit;
         if problems.is_empty()
-            && let Err(error) = files::write_json(&note, &head)
+            && let Err(error) = files::write_json(&head_file, &head)
         {
             output::warn(&format!("This head will not be remembered. {}", error.message));
         }
         let report = Report { ok: problems.is_empty(), events, head: head.hash, problems };
         context.print(&report, || {
-            let (board, events) = (&actor.board, count(events, "event"));
+            let board = &actor.board;
+            let events = count(events, "event");
             if report.ok {
                 return format!("{GOOD}The record of {board} is intact{GOOD:#}: {events}, head {:.12}.", report.head);
             }
@@ -127,13 +132,13 @@ impl Audit {
         let mut tasks = tasks::Replay::of(client, board, claimed)?;
         loop {
             let after = self.head.seq;
-            let events = client.events(board, &EventPage { after: Some(after), limit: Some(PAGE) })?.events;
+            let events = client.events(board, &EventPage { after: Some(after), limit: Some(EVENTS_PER_PAGE) })?.events;
             let Some(last) = events.last().map(|event| event.entry.seq).filter(|last| *last > after) else { break };
             let before = Some(last.saturating_add(1));
             let page = MessageFilter { after: Some(after), before, limit: Some(MAX_PAGE), ..MessageFilter::default() };
             let mut served = client.history(board, &page)?.messages;
             for event in &events {
-                self.check_link(event);
+                self.check_chain_entry(event);
                 self.require(event.entry.board == *board, event.entry.seq, "The event belongs to another board.");
                 if event.entry.kind == "message" && !event.withheld {
                     let message = served.iter().position(|it| it.seq == event.entry.seq).map(|at| served.remove(at));
@@ -141,7 +146,9 @@ impl Audit {
                     continue;
                 }
                 match event.known_payload() {
-                    Some(EventPayload::Retraction { message }) => drop(self.gone.remove(&message)),
+                    Some(EventPayload::Retraction { message }) => {
+                        self.missing_bodies.remove(&message);
+                    }
                     Some(EventPayload::Task(change)) => tasks.apply(event.entry.seq, change),
                     _ => {}
                 }
@@ -150,11 +157,11 @@ impl Audit {
                 self.require(false, message.seq, "A message is served that the record does not hold.");
             }
             // A message may have been retracted between the two reads, and then its retraction is on the next page.
-            if events.len() < PAGE as usize && self.gone.last().is_none_or(|seq| *seq <= after) {
+            if events.len() < EVENTS_PER_PAGE as usize && self.missing_bodies.last().is_none_or(|seq| *seq <= after) {
                 break;
             }
         }
-        for seq in std::mem::take(&mut self.gone) {
+        for seq in std::mem::take(&mut self.missing_bodies) {
             self.require(false, seq, "The message's text is missing, and nobody retracted it.");
         }
         for seq in tasks.differences() {
@@ -172,7 +179,7 @@ impl Audit {
     fn check_message(&mut self, event: &Event, served: Option<Message>) {
         let link = &event.entry;
         if event.payload.is_none() || served.as_ref().is_some_and(|message| message.retracted) {
-            self.gone.insert(link.seq);
+            self.missing_bodies.insert(link.seq);
         }
         let is_same = served.filter(|message| message.at == link.at).is_some_and(
             |Message { post, retracted, .. }| match retracted {
@@ -183,7 +190,7 @@ impl Audit {
         self.require(is_same, link.seq, "The message is missing, or is not the one in the record.");
     }
 
-    fn check_link(&mut self, Event { entry: link, hash, salt, payload, withheld }: &Event) {
+    fn check_chain_entry(&mut self, Event { entry: link, hash, salt, payload, withheld }: &Event) {
         let follows = link.seq == self.head.seq + 1 && link.prev == self.head.hash;
         self.require(follows, link.seq, "The event does not follow the one before it.");
         self.require(link.hash() == *hash, link.seq, "The event does not match its hash.");
@@ -191,7 +198,9 @@ impl Audit {
         let may_be_absent = if *withheld { self.is_agent } else { link.kind == "message" && payload.is_none() };
         let is_sound = digest.map_or(may_be_absent, |digest| digest == link.digest);
         self.require(is_sound, link.seq, "What the event says is missing or was changed.");
-        self.remembered.take_if(|seen| seen.seq == link.seq && seen.hash == *hash);
+        if self.remembered.as_ref().is_some_and(|seen| seen.seq == link.seq && seen.hash == *hash) {
+            self.remembered = None;
+        }
         self.head = Head { seq: link.seq, hash: hash.clone() };
         self.events += 1;
     }

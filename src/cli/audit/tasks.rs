@@ -48,17 +48,29 @@ impl Replay {
             return;
         }
         let facts = self.replayed.entry(task).or_default();
-        (facts.seq, facts.state, facts.owner) = (seq, Some(state), owner);
+        facts.seq = seq;
+        facts.state = Some(state);
+        facts.owner = owner;
         match action {
             TaskAction::New(new) => {
-                (facts.title, facts.goal, facts.acceptance, facts.needs) =
-                    (new.title, new.goal, new.acceptance, new.needs);
+                facts.title = new.title;
+                facts.goal = new.goal;
+                facts.acceptance = new.acceptance;
+                facts.needs = new.needs;
             }
             TaskAction::Edit(change) => {
-                change.title.into_iter().for_each(|title| facts.title = title);
-                change.goal.into_iter().for_each(|goal| facts.goal = goal);
-                change.acceptance.into_iter().for_each(|acceptance| facts.acceptance = acceptance);
-                change.needs.into_iter().for_each(|needs| facts.needs = needs);
+                if let Some(title) = change.title {
+                    facts.title = title;
+                }
+                if let Some(goal) = change.goal {
+                    facts.goal = goal;
+                }
+                if let Some(acceptance) = change.acceptance {
+                    facts.acceptance = acceptance;
+                }
+                if let Some(needs) = change.needs {
+                    facts.needs = needs;
+                }
             }
             TaskAction::Step(TaskStep::Done { text }) => facts.report = Some(text),
             TaskAction::Step(TaskStep::Reject { .. }) => facts.report = None,

@@ -1,3 +1,5 @@
+//! `aboard device allow` and `disallow`: which harnesses may be started in which folders.
+
 use std::path::PathBuf;
 
 use super::folder;
@@ -10,8 +12,8 @@ use crate::install;
 use crate::model::Name;
 use crate::model::session::{MAX_FACT, MAX_PERMITS};
 
-/// They name this terminal or an agent, and would be untrue of a dispatched session.
-const LEFT_OUT: [&str; 9] =
+/// Variables that are not saved for a dispatched session, because they describe this terminal or an agent.
+const UNSAVED_VARIABLES: [&str; 9] =
     ["ABOARD_AGENT", "ABOARD_SUBAGENT", headless::VARIABLE, "PWD", "OLDPWD", "SHLVL", "TMUX", "TMUX_PANE", "_"];
 
 /// Let a harness be started in a folder, by you from any machine or by an agent that you grant `dispatch`
@@ -111,7 +113,7 @@ impl Allow {
             remote_approvals: self.remote_approvals,
             any_session: self.any_session,
             program,
-            variables: texts.filter(|(name, _)| !LEFT_OUT.contains(&&**name)).collect(),
+            variables: texts.filter(|(name, _)| !UNSAVED_VARIABLES.contains(&&**name)).collect(),
         })
     }
 }
@@ -119,7 +121,7 @@ impl Allow {
 impl Disallow {
     pub fn apply(&self, context: &Context, enrolment: &mut Enrolment) -> Result<&'static str> {
         let harness = self.harness.as_deref().map(parse::harness).transpose()?;
-        // It may have been deleted, or replaced by a link, since it was allowed.
+        // The folder may have been deleted, or replaced by a symlink, since it was allowed.
         let typed = self.project.as_ref().map(|path| context.env.cwd.join(path));
         let is_meant = |it: &Allowed| {
             let is_there =

@@ -1,3 +1,5 @@
+//! `aboard device enroll` and `revoke`: making this machine a device, and ending that.
+
 use std::path::PathBuf;
 
 use super::{folder, show, tell_server};
@@ -37,9 +39,10 @@ pub struct Revoke {
 
 impl Enroll {
     pub fn run(&self, context: &Context, server: &Name) -> Result<Outcome> {
-        let (Context { home, env, .. }, name) = (context, parse::name(&self.name)?);
+        let Context { home, env, .. } = context;
+        let name = parse::name(&self.name)?;
         let roots = self.roots.iter().map(|root| folder(context, root)).collect::<Result<_>>()?;
-        let turn = Enrolment::lock(home)?;
+        let lock = Enrolment::lock(home)?;
         let mut enrolment = match still_enrolled(context, server)? {
             Some(known) if name.as_ref().is_some_and(|name| *name != known.name) => {
                 let message = format!("This machine is enrolled already, as {}.", known.name);
@@ -53,9 +56,11 @@ impl Enroll {
         };
         enrolment.roots = roots;
         enrolment.allowed = enrolment.allowed.iter().filter(|it| enrolment.covers(&it.project)).cloned().collect();
-        harness::ALL.iter().for_each(|harness| enrolment.note_folder(*harness, env));
+        for harness in harness::ALL.iter() {
+            enrolment.note_folder(*harness, env);
+        }
         enrolment.save(home, server)?;
-        drop(turn);
+        drop(lock);
         tell_server(context, server, &enrolment)?;
         BackgroundProcess::Daemon.replace(home, env)?;
         context.start(BackgroundProcess::Daemon)?;
@@ -68,27 +73,30 @@ fn still_enrolled(context: &Context, server: &Name) -> Result<Option<Enrolment>>
     let Some(known) = Enrolment::load(&context.home, server)? else { return Ok(None) };
     match tell_server(context, server, &known) {
         Err(error) if error.code == Code::Unauthorized => Ok(None),
-        told => told.map(|()| Some(known)),
+        outcome => outcome.map(|()| Some(known)),
     }
 }
 
 impl Revoke {
     pub fn run(&self, context: &Context, server: &Name) -> Result<Outcome> {
         let Context { home, env, .. } = context;
-        let name = parse::name(&self.name)?.map_or_else(|| Enrolment::require(home, server).map(|it| it.name), Ok)?;
-        let is_this = Enrolment::load(home, server)?.is_some_and(|it| it.name == name);
-        // Here first, so that it stops even if the server cannot be reached.
-        if is_this {
+        let name = match parse::name(&self.name)? {
+            Some(name) => name,
+            None => Enrolment::require(home, server)?.name,
+        };
+        let is_this_machine = Enrolment::load(home, server)?.is_some_and(|it| it.name == name);
+        // This machine forgets its enrolment first, so that it stops even if the server cannot be reached.
+        if is_this_machine {
             Enrolment::forget(home, server)?;
             BackgroundProcess::Daemon.replace(home, env)?;
         }
         let text = || format!("{name} is revoked. It reports nothing and starts nothing.");
         match context.person().and_then(|person| person.revoke_device(&name)) {
             Ok(revoked) => context.print(&revoked, text),
-            Err(error) if is_this && error.code == Code::DeviceNotFound => {
+            Err(error) if is_this_machine && error.code == Code::DeviceNotFound => {
                 context.print(&serde_json::json!({"device": {"name": name}}), text)
             }
-            Err(error) if is_this => {
+            Err(error) if is_this_machine => {
                 let message =
                     format!("This machine has stopped, but its credential has not been ended. {}", error.message);
                 Err(Error::new(error.code, message, format!("aboard device revoke {name}")))

@@ -1,4 +1,6 @@
-//! What a person says, on a machine, that a server may see and start there.
+//! `aboard device`: what a person says, on a machine, that a server may see and start there.
+//!
+//! Each change is saved in this machine's enrolment first, and only then told to the server, which cannot widen it.
 
 mod allow;
 mod enroll;
@@ -75,7 +77,8 @@ struct Shown {
 
 impl Command for Args {
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let (Context { home, env, .. }, server) = (context, &context.server_name()?);
+        let Context { home, env, .. } = context;
+        let server = &context.server_name()?;
         match &self.action {
             Action::Enroll(args) => args.run(context, server),
             Action::Revoke(args) => args.run(context, server),
@@ -103,17 +106,18 @@ impl Command for Args {
     }
 }
 
-/// It holds here at once, whether or not the server can be told.
+/// Edits this machine's enrolment, and shows it with the note that `edit` gives. The change holds at once, whether or
+/// not the server can be told.
 fn change(
     context: &Context,
     server: &Name,
     edit: impl FnOnce(&mut Enrolment) -> Result<&'static str>,
 ) -> Result<Outcome> {
-    let turn = Enrolment::lock(&context.home)?;
+    let lock = Enrolment::lock(&context.home)?;
     let mut enrolment = Enrolment::require(&context.home, server)?;
     let note = edit(&mut enrolment)?;
     enrolment.save(&context.home, server)?;
-    drop(turn);
+    drop(lock);
     context.start(BackgroundProcess::Daemon)?;
     if let Err(error) = tell_server(context, server, &enrolment) {
         output::warn(&format!("That holds here, but the server has not heard of it. {}", error.message));
@@ -127,7 +131,9 @@ fn tell_server(context: &Context, server: &Name, enrolment: &Enrolment) -> Resul
 }
 
 fn show(context: &Context, server: &Name, enrolment: &Enrolment, note: &str) -> Result<Outcome> {
-    let (name, roots, offer) = (enrolment.name.clone(), enrolment.roots.clone(), enrolment.offer());
+    let name = enrolment.name.clone();
+    let roots = enrolment.roots.clone();
+    let offer = enrolment.offer();
     let service = Service::of(&context.env, &context.home).is_ok_and(|service| service.file.exists());
     let shown = Shown { device: Settings { name, server: server.clone(), roots, offer, service } };
     context.print(&shown, || {
@@ -138,7 +144,7 @@ fn show(context: &Context, server: &Name, enrolment: &Enrolment, note: &str) -> 
         let reboot = if service { "" } else { "To have it report again after a reboot: aboard device service on" };
         format!(
             "{BOLD}{name}{BOLD:#}, a device of the server {server}\n{}  {history}\n{}  at most {} in 24 hours\n{}",
-            context.shown(&roots),
+            context.sanitize(&roots),
             devices::permits(context, offer),
             count(offer.max_starts as usize, "start"),
             [note, reboot].join("\n").trim_start()
@@ -146,7 +152,7 @@ fn show(context: &Context, server: &Name, enrolment: &Enrolment, note: &str) -> 
     })
 }
 
-/// An existing folder, with its links resolved.
+/// An existing folder, with its symlinks resolved.
 fn folder(context: &Context, path: &Path) -> Result<PathBuf> {
     let missing = || {
         let message = format!("There is no folder {}.", path.display());

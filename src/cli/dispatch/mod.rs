@@ -1,3 +1,7 @@
+//! `aboard dispatch`: asking a device to start or message a session, and following that.
+//!
+//! All of it goes through the server. Only on the device itself do `open`, `approve` and `deny` also use its journal.
+
 mod answer;
 mod open;
 pub mod view;
@@ -15,7 +19,7 @@ use crate::model::session::SessionRef;
 use crate::model::task::TaskRef;
 
 /// How long `cancel` and `reconcile` wait for the device.
-const DEVICE_ACTS_WITHIN: Duration = Duration::from_secs(15);
+const DEVICE_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// Start or message a session on one of your devices, and get a receipt for each step
 ///
@@ -31,7 +35,7 @@ pub struct Args {
 
 /// Where a session is to be started.
 #[derive(clap::Args)]
-pub struct Place {
+pub struct Destination {
     /// One of your devices
     #[arg(long, value_name = "NAME")]
     pub device: String,
@@ -76,7 +80,7 @@ enum Action {
   aboard dispatch new --device laptop --harness codex --project pay --task T-4 --key t4 'Start with the schema.'")]
     New {
         #[command(flatten)]
-        place: Place,
+        destination: Destination,
         /// The task that it is to claim, or whose open handoff it is to take
         #[arg(long, value_name = "REF")]
         task: Option<TaskRef>,
@@ -141,21 +145,25 @@ impl Command for Args {
     fn run(&self, context: &Context) -> Result<Outcome> {
         let client = &context.device_client()?;
         match &self.action {
-            Action::New { place, task, prompt } => {
-                let new = NewDispatch { task: *task, ..place.request(context)? };
-                prompt.send(context, &context.reader()?.board, new)
+            Action::New { destination, task, prompt } => {
+                let new = NewDispatch { task: *task, ..destination.request(context)? };
+                prompt.send(context, &context.actor()?.board, new)
             }
             Action::Message { session, prompt } => {
-                // On the board where it is seated, so that it keeps its seat.
-                let is_open =
+                // Unless a board is chosen, the dispatch goes on the one where the session is seated, so it keeps that
+                // seat.
+                let is_board_unchosen =
                     !context.is_run_by_agent() && context.globals.board.is_none() && context.selected_seat()?.is_none();
-                let seated_on = is_open.then(|| client.session(*session)).transpose()?.and_then(|it| it.session.board);
-                let board = seated_on.map_or_else(|| context.reader().map(|actor| actor.board), Ok)?;
+                let seated_on = if is_board_unchosen { client.session(*session)?.session.board } else { None };
+                let board = match seated_on {
+                    Some(board) => board,
+                    None => context.actor()?.board,
+                };
                 prompt.send(context, &board, NewDispatch { session: Some(*session), ..NewDispatch::default() })
             }
             Action::Show { id, wait } => wait.show(context, client, client.dispatch(*id)?),
             Action::List { task, after, limit } => {
-                let board = if task.is_some() { Some(context.reader()?.board) } else { context.named_board()? };
+                let board = if task.is_some() { Some(context.actor()?.board) } else { context.named_board()? };
                 let found = client.dispatches(&DispatchFilter { board, task: *task, after: *after, limit: *limit })?;
                 context.print_list(&found, || view::list(context, &found))
             }
@@ -170,8 +178,7 @@ impl Command for Args {
 
 fn ask_device(context: &Context, client: &Client, id: DispatchRef, step: &DispatchStep) -> Result<Outcome> {
     let is_awaited = |it: &OneDispatch| it.dispatch.pending && it.dispatch.fresh;
-    let latest =
-        waiting::poll(client.step_dispatch(id, step)?, DEVICE_ACTS_WITHIN, is_awaited, |_| client.dispatch(id))?;
+    let latest = waiting::poll(client.step_dispatch(id, step)?, DEVICE_TIMEOUT, is_awaited, |_| client.dispatch(id))?;
     print(context, &latest)
 }
 
@@ -179,7 +186,8 @@ pub fn print(context: &Context, one: &OneDispatch) -> Result<Outcome> {
     context.print(one, || view::whole(context, &one.dispatch))
 }
 
-impl Place {
+impl Destination {
+    /// The device, the harness and the project.
     pub fn read(&self, context: &Context) -> Result<(Name, Name, String)> {
         Ok((Name::parse(&self.device)?, parse::harness_name(&self.harness)?, parse::project(context, &self.project)))
     }
@@ -197,8 +205,11 @@ impl Place {
 
 impl Prompt {
     fn send(&self, context: &Context, board: &Name, new: NewDispatch) -> Result<Outcome> {
-        let (client, prompt) = (context.device_client()?, text_file::given(context, &self.prompt, &self.body_file)?);
-        let (prompt, key, ttl_seconds) = (prompt.unwrap_or_default(), self.key.clone(), self.ttl.map(parse::seconds));
+        let client = context.device_client()?;
+        let prompt = text_file::given(context, &self.prompt, &self.body_file)?;
+        let prompt = prompt.unwrap_or_default();
+        let key = self.key.clone();
+        let ttl_seconds = self.ttl.map(parse::seconds);
         let made = client.create_dispatch(board, &NewDispatch { prompt, key, ttl_seconds, ..new })?;
         self.wait.show(context, &client, made)
     }
@@ -206,14 +217,14 @@ impl Prompt {
 
 impl Wait {
     fn show(&self, context: &Context, client: &Client, first: OneDispatch) -> Result<Outcome> {
-        let goes_on = |it: &OneDispatch| it.dispatch.state.is_under_way() || it.dispatch.answer.is_some();
+        let is_under_way = |it: &OneDispatch| it.dispatch.state.is_under_way() || it.dispatch.answer.is_some();
         let mut latest =
-            waiting::poll(first, self.wait.unwrap_or_default(), goes_on, |it| client.dispatch(it.dispatch.id))?;
+            waiting::poll(first, self.wait.unwrap_or_default(), is_under_way, |it| client.dispatch(it.dispatch.id))?;
         let state = latest.dispatch.state;
         if let Some(prompt) =
             latest.dispatch.permission.as_mut().filter(|prompt| !prompt.remote && !context.is_run_by_agent())
         {
-            let here = journalled(context, latest.dispatch.id)?.map(|(_, entry)| entry);
+            let here = local_journal_entry(context, latest.dispatch.id)?.map(|(_, entry)| entry);
             let is_same = |it: &Entry| it.progress.permission.as_ref() == Some(prompt);
             prompt.action = here.filter(is_same).and_then(|entry| entry.action).unwrap_or(prompt.action.clone());
         }
@@ -224,7 +235,7 @@ impl Wait {
 }
 
 /// This machine's own record of a dispatch, if it is the device that has it.
-fn journalled(context: &Context, id: DispatchRef) -> Result<Option<(EntryFiles, Entry)>> {
+fn local_journal_entry(context: &Context, id: DispatchRef) -> Result<Option<(EntryFiles, Entry)>> {
     let journal = Journal::of(&context.home, &context.server_name()?);
     Ok(journal.entries().into_iter().find(|entry| entry.id == id).map(|entry| (journal.files(&entry.unique_id), entry)))
 }

@@ -1,4 +1,4 @@
-//! Opening a dispatched session where a person can see it. That is no proof that it opened, so this records nothing.
+//! Report a dispatched session where a person can see it. That is no proof that it opened, why this records nothing.
 
 use std::os::unix::process::CommandExt;
 use std::process::Command;
@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{journalled, print};
+use super::{local_journal_entry, print};
 use crate::api::{Code, Dispatch, DispatchStep, Error, Result};
 use crate::cli::{Context, Outcome, open};
 use crate::device::enrolment::Enrolment;
@@ -15,7 +15,7 @@ use crate::harness;
 use crate::home::process::wait_until;
 use crate::model::dispatch::DispatchRef;
 
-const LEAVES_WITHIN: Duration = Duration::from_secs(10);
+const RUNNER_EXIT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// On its device, resume its session in this terminal
 ///
@@ -37,7 +37,7 @@ pub struct Open {
 }
 
 #[derive(Serialize)]
-struct Opening {
+struct Report {
     dispatch: Dispatch,
     /// With `--json` it is not run.
     command: Vec<String>,
@@ -46,16 +46,18 @@ struct Opening {
 
 impl Open {
     pub fn run(&self, context: &Context) -> Result<Outcome> {
-        let (client, id) = (context.person()?, self.id);
+        let client = context.person()?;
+        let id = self.id;
         if self.confirm {
             return print(context, &client.step_dispatch(id, &DispatchStep::Opened {})?);
         }
         let dispatch = client.dispatch(id)?.dispatch;
-        let wrong = |so: &str, hint| Error::new(Code::DispatchWrongState, format!("{id} {so}."), hint);
+        let wrong_state = |why: &str, hint| Error::new(Code::DispatchWrongState, format!("{id} {why}."), hint);
         let native_id = dispatch.native_id.clone().filter(|_| dispatch.receipts.created.is_some());
         let native_id =
-            native_id.ok_or_else(|| wrong("has no session to open", format!("aboard dispatch show {id}")))?;
-        let here = journalled(context, id)?.filter(|(_, entry)| entry.progress.native_id.as_ref() == Some(&native_id));
+            native_id.ok_or_else(|| wrong_state("has no session to open", format!("aboard dispatch show {id}")))?;
+        let here = local_journal_entry(context, id)?
+            .filter(|(_, entry)| entry.progress.native_id.as_ref() == Some(&native_id));
         let elsewhere = format!("The session of {id} is on {}.", dispatch.device);
         let (_, entry) = here.ok_or_else(|| Error::new(Code::NotOnDevice, elsewhere, "Run this there."))?;
         let harness = harness::named(&entry.harness).ok_or_else(|| Error::internal("a dispatch names no harness"))?;
@@ -74,8 +76,8 @@ impl Open {
                 "Leave out --desktop.",
             ));
         }
-        if !is_freed(context, &entry)? {
-            return Err(wrong(
+        if !retire_runners(context, &entry)? {
+            return Err(wrong_state(
                 "is in the middle of a turn",
                 format!("Wait for its end, or: aboard dispatch cancel {id}"),
             ));
@@ -84,29 +86,32 @@ impl Open {
         let allowed =
             enrolment.as_ref().and_then(|it| it.allowed(&entry.harness, &entry.project.to_string_lossy()).ok());
         let program = allowed.map_or(harness.program().into(), |it| it.program.to_string_lossy().into_owned());
-        let opening =
-            Opening { dispatch, command: [vec![program], terminal.resume_arguments(&native_id)].concat(), link };
-        if let Some(link) = opening.link.as_ref().filter(|_| self.desktop) {
+        let report =
+            Report { dispatch, command: [vec![program], terminal.resume_arguments(&native_id)].concat(), link };
+        if let Some(link) = report.link.as_ref().filter(|_| self.desktop) {
             let lead = if open::launch(open::SYSTEMS_OPENER, link) {
                 "Asked the system to open"
             } else {
                 "Nothing here opens"
             };
             let text = format!("{lead} {link}\nIf you see the session: aboard dispatch open {id} --confirm");
-            return context.print(&opening, || text);
+            return context.print(&report, || text);
         }
         if context.globals.json {
-            return context.print(&opening, String::new);
+            return context.print(&report, String::new);
         }
-        let mut command = Command::new(&opening.command[0]);
-        command.args(&opening.command[1..]).current_dir(&entry.project).env("PWD", &entry.project);
-        Err(Error::file(opening.command[0].as_ref())(command.exec()))
+        let mut command = Command::new(&report.command[0]);
+        command.args(&report.command[1..]).current_dir(&entry.project).env("PWD", &entry.project);
+        Err(Error::file(report.command[0].as_ref())(command.exec()))
     }
 }
 
+/// Has every runner of this session end. False if one is in the middle of a turn, or does not end in time.
+///
 /// Two runs of one session would write two histories into its transcript.
-fn is_freed(context: &Context, entry: &Entry) -> Result<bool> {
-    let (journal, id) = (Journal::of(&context.home, &context.server_name()?), entry.progress.native_id.as_deref());
+fn retire_runners(context: &Context, entry: &Entry) -> Result<bool> {
+    let journal = Journal::of(&context.home, &context.server_name()?);
+    let id = entry.progress.native_id.as_deref();
     let holders = journal.holders(id.unwrap_or_default())?;
     if holders
         .iter()
@@ -114,6 +119,8 @@ fn is_freed(context: &Context, entry: &Entry) -> Result<bool> {
     {
         return Ok(false);
     }
-    holders.iter().try_for_each(|holder| journal.files(&holder.unique_id).ask_to(Stop::Retire))?;
-    Ok(wait_until(LEAVES_WITHIN, || holders.iter().all(|holder| journal.is_running(holder).is_ok_and(|it| !it))))
+    for holder in &holders {
+        journal.files(&holder.unique_id).ask_to(Stop::Retire)?;
+    }
+    Ok(wait_until(RUNNER_EXIT_TIMEOUT, || holders.iter().all(|holder| journal.is_running(holder).is_ok_and(|it| !it))))
 }

@@ -2,11 +2,11 @@
 
 use crate::api::{Dispatch, DispatchReceipts, Dispatches, ReceiptEvidence};
 use crate::cli::Context;
-use crate::cli::output::{BOLD, DIM, WARN, ago, dollars, left, table};
+use crate::cli::output::{BOLD, DIM, WARN, ago, dollars, heading_row, left, table};
 use crate::cli::task::view::section;
 use crate::model::dispatch::DispatchState;
 
-fn standing(dispatch: &Dispatch) -> String {
+fn state_in_words(dispatch: &Dispatch) -> String {
     let is_stale = !dispatch.fresh && (dispatch.seated || !dispatch.state.is_settled());
     format!("{}{}", dispatch.state, if is_stale { ", stale" } else { "" })
 }
@@ -46,7 +46,7 @@ fn advice(context: &Context, dispatch: &Dispatch) -> String {
 pub fn whole(context: &Context, dispatch: &Dispatch) -> String {
     let Dispatch { id, harness, device, by, .. } = dispatch;
     let facts = [
-        Some(format!("{harness} in {} on {device}", context.shown_in_line(&dispatch.project))),
+        Some(format!("{harness} in {} on {device}", context.sanitize_line(&dispatch.project))),
         Some(format!("for {}@{by}", if dispatch.by_rule { "a rule of " } else { "" })),
         dispatch.agent.as_ref().map(|agent| format!("as @{agent}{}", if dispatch.seated { ", seated" } else { "" })),
         dispatch.task.map(String::from),
@@ -56,13 +56,13 @@ pub fn whole(context: &Context, dispatch: &Dispatch) -> String {
     let DispatchReceipts { accepted, created, replied, opened } = &dispatch.receipts;
     let receipt = |(name, proof): (&str, &Option<ReceiptEvidence>)| match proof {
         Some(ReceiptEvidence { at, evidence }) => {
-            format!("  {name:9}{}: {}\n", ago(*at), context.shown_in_line(evidence))
+            format!("  {name:9}{}: {}\n", ago(*at), context.sanitize_line(evidence))
         }
         None => format!("  {DIM}{name:9}no evidence{DIM:#}\n"),
     };
     let tone = if dispatch.problem.is_some() || dispatch.permission.is_some() { WARN } else { BOLD };
     [
-        format!("{BOLD}{id}{BOLD:#} · {tone}{}{tone:#} · {}\n", standing(dispatch), ago(dispatch.state_at)),
+        format!("{BOLD}{id}{BOLD:#} · {tone}{}{tone:#} · {}\n", state_in_words(dispatch), ago(dispatch.state_at)),
         format!("{DIM}{}{DIM:#}\n", facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")),
         [("accepted", accepted), ("created", created), ("replied", replied), ("opened", opened)].map(receipt).concat(),
         section(context, "Reply", dispatch.reply.as_deref().unwrap_or_default()),
@@ -75,10 +75,11 @@ pub fn whole(context: &Context, dispatch: &Dispatch) -> String {
 
 pub fn list(context: &Context, Dispatches { dispatches, more }: &Dispatches) -> String {
     let Some(last) = dispatches.last() else { return "No dispatches.".to_owned() };
-    let mut rows = vec![["ID", "STATE", "SINCE", "DEVICE", "HARNESS", "TASK", "PROMPT"].map(String::from).into()];
+    let mut rows = vec![heading_row(&["ID", "STATE", "SINCE", "DEVICE", "HARNESS", "TASK", "PROMPT"])];
     rows.extend(dispatches.iter().map(|it| {
         let start: String = it.prompt.trim().lines().next().unwrap_or_default().chars().take(50).collect();
-        let (task, state) = (it.task.map_or("-".to_owned(), String::from), standing(it));
+        let task = it.task.map_or("-".to_owned(), String::from);
+        let state = state_in_words(it);
         vec![
             it.id.to_string(),
             state,
@@ -86,7 +87,7 @@ pub fn list(context: &Context, Dispatches { dispatches, more }: &Dispatches) -> 
             it.device.to_string(),
             it.harness.to_string(),
             task,
-            context.shown(&start),
+            context.sanitize(&start),
         ]
     }));
     table(&rows) + &if *more { format!("{DIM}For more, add --after {}{DIM:#}", last.id) } else { String::new() }

@@ -9,8 +9,10 @@ use crate::model::url::WebUrl;
 
 /// Fetches those of a task's links, or the one, that are on a forge which this machine's person has added.
 pub fn refresh(context: &Context, actor: &Actor, mut found: OneTask, only: Option<&str>) -> Result<OneTask> {
-    let (forges, mut fetcher) = (Forge::all(&context.home)?, Fetcher::new(&context.home));
-    let (task, only) = (found.task.task, only.and_then(WebUrl::parse).map(|url| url.to_string()));
+    let forges = Forge::all(&context.home)?;
+    let mut fetcher = Fetcher::new(&context.home);
+    let task = found.task.task;
+    let only = only.and_then(WebUrl::parse).map(|url| url.to_string());
     let urls: Vec<String> = found.task.evidence.iter().map(|link| link.url.clone()).collect();
     for url in urls.iter().filter(|url| only.as_ref().is_none_or(|only| only == *url)) {
         let Some((forge, subject)) = forges.iter().find_map(|forge| Some((forge, forge.subject(url)?))) else {

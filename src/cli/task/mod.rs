@@ -1,3 +1,5 @@
+//! `aboard task`: its arguments, and the request that each makes. `view` has the text, and `evidence` fetches links.
+
 mod evidence;
 pub mod view;
 
@@ -26,16 +28,16 @@ pub struct Args {
 }
 
 #[derive(clap::Args)]
-struct Which {
+struct TaskArgument {
     /// The task, such as T-4
     #[arg(value_name = "REF")]
     task: TaskRef,
 }
 
 #[derive(clap::Args)]
-struct Said {
+struct TaskAndText {
     #[command(flatten)]
-    which: Which,
+    which: TaskArgument,
     /// What you have to say
     text: Option<String>,
     /// Read it from a file, or with - from standard input
@@ -78,7 +80,7 @@ enum Action {
     #[command(after_help = "Examples:\n  aboard task edit T-2 --title 'Write both queries' --needs ''")]
     Edit {
         #[command(flatten)]
-        which: Which,
+        which: TaskArgument,
         /// One line
         #[arg(long)]
         title: Option<String>,
@@ -89,7 +91,7 @@ enum Action {
     #[command(after_help = "Examples:\n  aboard task show T-4")]
     Show {
         #[command(flatten)]
-        which: Which,
+        which: TaskArgument,
         /// The history before this number
         #[arg(long, value_name = "N", value_parser = parse::seq)]
         before: Option<Seq>,
@@ -118,7 +120,7 @@ enum Action {
     },
     /// Become a ready task's owner. Of all who try, one wins
     #[command(after_help = "Examples:\n  aboard task claim T-4")]
-    Claim(Which),
+    Claim(TaskArgument),
     /// Claim the first ready task that is assigned to you, or else to nobody
     #[command(after_help = "Examples:\n  aboard task next")]
     Next,
@@ -131,7 +133,7 @@ enum Action {
   aboard task assign T-4 --session S-3")]
     Assign {
         #[command(flatten)]
-        which: Which,
+        which: TaskArgument,
         /// They replace those before
         #[arg(value_name = "NAME", required_unless_present_any = ["nobody", "sessions", "without_sessions"])]
         names: Vec<String>,
@@ -149,32 +151,32 @@ enum Action {
     ///
     /// An agent needs the grant dispatch for this.
     #[command(after_help = "Examples:\n  aboard task approve T-4")]
-    Approve(Which),
+    Approve(TaskArgument),
     /// Add a note to a task. It wakes nobody
     #[command(after_help = "Examples:\n  aboard task note T-4 'The schema is in; the index is next.'")]
-    Note(Said),
+    Note(TaskAndText),
     /// Give a task up, so that it is open again
     #[command(after_help = "Examples:\n  aboard task drop T-4 'It needs access that I lack.'")]
-    Drop(Said),
+    Drop(TaskAndText),
     /// End a task for good. Those that need it stay blocked until they are edited
     #[command(after_help = "Examples:\n  aboard task cancel T-4")]
-    Cancel(Said),
+    Cancel(TaskAndText),
     /// Report your task done. That does not accept it
     #[command(after_help = "Examples:\n  aboard task done T-4 'It is in schema.sql, and make test passes.'")]
-    Done(Said),
+    Done(TaskAndText),
     /// Accept a reported task
     ///
     /// An agent needs the grant accept for this, and must not have worked on the task.
     #[command(after_help = "Examples:\n  aboard task accept T-4")]
-    Accept(Said),
+    Accept(TaskAndText),
     /// Give a reported task back to its owner, with a reason
     #[command(after_help = "Examples:\n  aboard task reject T-4 'It fails on an empty table.'")]
-    Reject(Said),
+    Reject(TaskAndText),
     /// Add a link as evidence. If its forge has been added here, its state is fetched and kept fresh
     #[command(after_help = "Examples:\n  aboard task link T-4 https://gitlab.example.com/shop/pay/-/merge_requests/12")]
     Link {
         #[command(flatten)]
-        which: Which,
+        which: TaskArgument,
         /// A project, merge request, pull request, commit, pipeline or run, or any other page
         url: String,
     },
@@ -182,12 +184,12 @@ enum Action {
     #[command(after_help = "Examples:\n  aboard task unlink T-4 https://example.com/old-report")]
     Unlink {
         #[command(flatten)]
-        which: Which,
+        which: TaskArgument,
         url: String,
     },
     /// Fetch the state of a task's links now
     #[command(after_help = "Examples:\n  aboard task refresh T-4")]
-    Refresh(Which),
+    Refresh(TaskArgument),
 }
 
 impl Command for Args {
@@ -196,7 +198,7 @@ impl Command for Args {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let actor = context.reader()?;
+        let actor = context.actor()?;
         let Actor { client, board, flags, .. } = &actor;
         match &self.action {
             Action::Show { which, before } => {
@@ -221,8 +223,8 @@ impl Command for Args {
 impl Args {
     fn change(&self, context: &Context, actor: &Actor) -> Result<OneTask> {
         let Actor { client, board, .. } = actor;
-        let step = |which: &Which, step| client.step(board, which.task, &step);
-        let text = |said: &Said| text_file::given(context, &said.text, &said.body_file);
+        let step = |which: &TaskArgument, step| client.step(board, which.task, &step);
+        let text = |said: &TaskAndText| text_file::given(context, &said.text, &said.body_file);
         match &self.action {
             Action::New { title, content, assign } => {
                 let TaskChange { goal, acceptance, needs, .. } = content.read(context)?;
@@ -244,7 +246,10 @@ impl Args {
                 let assign = (*nobody || !given.is_empty()).then_some(TaskStep::Assign { assignees: names(given)? });
                 let attach = sessions.iter().map(|&session| TaskStep::Attach { session });
                 let detach = without_sessions.iter().map(|&session| TaskStep::Detach { session });
-                let last = attach.chain(detach).chain(assign).try_fold(None, |_, next| step(which, next).map(Some))?;
+                let mut last = None;
+                for next in attach.chain(detach).chain(assign) {
+                    last = Some(step(which, next)?);
+                }
                 last.ok_or_else(|| Error::internal("that changes nothing"))
             }
             Action::Approve(which) => step(which, TaskStep::Approve {}),
@@ -267,12 +272,13 @@ impl Args {
     }
 
     fn render(&self, context: &Context, OneTask { task }: &OneTask, flags: &str) -> String {
-        let (number, heading) = (task.task, view::heading(context, task));
+        let number = task.task;
+        let heading = view::heading(context, task);
         match &self.action {
             Action::Claim(_) | Action::Next => {
                 let handoff = task.handoff.map(|_| format!("It has a handoff: aboard handoff show{flags} {number}\n"));
-                let (whole, handoff) =
-                    (view::whole(context, task, view::TASK_BYTES, flags), handoff.unwrap_or_default());
+                let whole = view::whole(context, task, view::TASK_BYTES, flags);
+                let handoff = handoff.unwrap_or_default();
                 format!("{whole}{handoff}It is yours. When it is done: aboard task done{flags} {number} '…'")
             }
             Action::Done(_) => {

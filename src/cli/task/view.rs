@@ -1,7 +1,7 @@
 //! Tasks as text.
 
 use crate::api::{Evidence, Task, TaskEntry, TaskPage, Tasks};
-use crate::cli::output::{BOLD, DIM, WARN, ago, count, table};
+use crate::cli::output::{BOLD, DIM, WARN, ago, count, heading_row, table};
 use crate::cli::{Context, page, transcript};
 use crate::envelope::OUTPUT_BYTES;
 use crate::model::Name;
@@ -13,7 +13,7 @@ pub const TASK_BYTES: usize = OUTPUT_BYTES - 4_000;
 /// Kept free for the history's heading and the command for its earlier entries.
 const HISTORY_FRAME_BYTES: usize = 400;
 
-fn standing(task: &Task) -> String {
+fn state_in_words(task: &Task) -> String {
     match task.state {
         TaskState::Open if task.ready => "ready".to_owned(),
         TaskState::Open => format!("blocked by {}", listed(&task.blocked_by)),
@@ -21,7 +21,7 @@ fn standing(task: &Task) -> String {
     }
 }
 
-fn hands(task: &Task) -> Option<String> {
+fn owner_or_assignees(task: &Task) -> Option<String> {
     let assigned = (!task.assignees.is_empty()).then(|| format!("for {}", mentioned(&task.assignees)));
     task.owner.as_ref().map(|owner| format!("@{owner}")).or(assigned)
 }
@@ -32,9 +32,12 @@ pub fn staleness(Stale { reason, since }: Stale) -> String {
 
 pub fn heading(context: &Context, task: &Task) -> String {
     let stale = task.stale.map(|stale| format!("{WARN}stale: {}{WARN:#}", staleness(stale)));
-    let marks: String =
-        [Some(standing(task)), hands(task), stale].into_iter().flatten().map(|it| format!(" · {it}")).collect();
-    format!("{BOLD}{}{BOLD:#}{marks}\n{}", task.task, transcript::indented(context, &task.title))
+    let labels: String = [Some(state_in_words(task)), owner_or_assignees(task), stale]
+        .into_iter()
+        .flatten()
+        .map(|it| format!(" · {it}"))
+        .collect();
+    format!("{BOLD}{}{BOLD:#}{labels}\n{}", task.task, transcript::indented(context, &task.title))
 }
 
 pub fn section(context: &Context, name: &str, text: &str) -> String {
@@ -113,10 +116,15 @@ fn history_entry(context: &Context, TaskEntry { seq, at, by, action, text }: &Ta
 pub fn list(context: &Context, board: &Name, Tasks { tasks, more }: &Tasks) -> String {
     let heading = format!("{BOLD}{board}{BOLD:#} · {}\n", count(tasks.len(), "task"));
     let Some(last) = tasks.last() else { return heading };
-    let mut rows = vec![["TASK", "STATE", "WHO", "TITLE"].map(String::from).into()];
+    let mut rows = vec![heading_row(&["TASK", "STATE", "WHO", "TITLE"])];
     rows.extend(tasks.iter().map(|task| {
-        let state = standing(task) + if task.stale.is_some() { ", stale" } else { "" };
-        vec![task.task.to_string(), state, hands(task).unwrap_or("-".into()), context.shown(&task.title)]
+        let state = state_in_words(task) + if task.stale.is_some() { ", stale" } else { "" };
+        vec![
+            task.task.to_string(),
+            state,
+            owner_or_assignees(task).unwrap_or("-".into()),
+            context.sanitize(&task.title),
+        ]
     }));
     let more = if *more { format!("{DIM}For more, add --after {}{DIM:#}", last.task) } else { String::new() };
     heading + &table(&rows) + &more

@@ -9,9 +9,10 @@ use crate::api::{Code, Error};
 use crate::client::Server;
 use crate::control::{DaemonClient, Reply, Request};
 use crate::harness::setup::{Check, Level};
+use crate::home::build::Build;
 use crate::home::credentials::local;
 use crate::home::instance_lock::Announcement;
-use crate::home::running::{BackgroundProcess, Build};
+use crate::home::running::BackgroundProcess;
 use crate::home::{Env, Home};
 use crate::model::Name;
 

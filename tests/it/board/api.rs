@@ -62,7 +62,8 @@ fn a_bad_request_is_refused_in_our_shape_and_stores_nothing() {
 #[test]
 fn extreme_numbers_are_answered_and_do_not_stop_the_server() {
     let machine = board_with(&["ann"]);
-    let (person, server) = (Api::person(&machine), machine.ok(&["status"])["server"].clone());
+    let person = Api::person(&machine);
+    let server = machine.ok(&["status"])["server"].clone();
     let seq = say(&machine, "ann", &["one"]);
     for number in [i64::MIN, -1, 0, i64::MAX] {
         for name in ["after", "before", "around"] {
@@ -109,7 +110,8 @@ fn an_agent_is_not_told_the_code_for_a_reserved_role() {
 fn a_key_names_one_request_of_one_caller() {
     let machine = board_with(&["ann"]);
     let person = Api::person(&machine);
-    let (ann, keyed) = (person.agent("ann").with("Idempotency-Key", "k"), person.with("Idempotency-Key", "k"));
+    let ann = person.agent("ann").with("Idempotency-Key", "k");
+    let keyed = person.with("Idempotency-Key", "k");
     let first = keyed.post(json!({ "body": "once" }));
     assert_eq!(keyed.post(json!({ "body": "once" })), first);
     assert_eq!(keyed.refused("POST", MESSAGES, r#"{"body":"other"}"#), "422 idempotency_key_reused");
@@ -141,7 +143,9 @@ fn racing_claims_give_each_message_to_one() {
     let person = Api::person(&machine);
     let ann = person.agent("ann");
     let mut posted: Vec<String> = (0..60).map(|number| format!("message {number}")).collect();
-    posted.iter().for_each(|body| drop(person.post(json!({ "body": body }))));
+    for body in &posted {
+        person.post(json!({ "body": body }));
+    }
     let take_all = || {
         let claim = || ann.ok("POST", "/v1/me/inbox/claim", json!({ "limit": 1 }))["messages"][0]["body"].clone();
         std::iter::from_fn(|| claim().as_str().map(String::from)).collect::<Vec<_>>()
@@ -179,7 +183,8 @@ fn the_openapi_document_is_whole_and_the_manual_lists_its_routes() {
         assert!(document.pointer(reference).is_some(), "{reference} is not defined");
     }
     assert_eq!(document["components"]["schemas"]["Midturn"]["enum"], json!(["owner-only", "my-agents"]));
-    let (mut routes, parameter) = (BTreeSet::new(), Regex::new(r"\{\w+\}").unwrap());
+    let mut routes = BTreeSet::new();
+    let parameter = Regex::new(r"\{\w+\}").unwrap();
     for (path, item) in document["paths"].as_object().unwrap() {
         for (method, operation) in item.as_object().unwrap() {
             let method = method.to_uppercase();

@@ -47,15 +47,19 @@ fn link(person: &Api) -> Value {
 #[test]
 fn a_session_needs_its_cookie_its_secret_and_its_own_origin() {
     let machine = board_with(&["ann"]);
-    let (person, nobody, url) = (Api::person(&machine), Api::anonymous(&machine), url(&machine));
-    let (session, other) = (Session::start(&person, json!({})), Session::start(&person, json!({})));
+    let person = Api::person(&machine);
+    let nobody = Api::anonymous(&machine);
+    let url = url(&machine);
+    let session = Session::start(&person, json!({}));
+    let other = Session::start(&person, json!({}));
     let browser = session.browser(&nobody, &url);
     assert_eq!(browser.post(json!({"body": "Hello"}))["message"]["from"]["name"], "alex");
     let port = url.rsplit(':').next().unwrap();
     assert!(session.set_cookie.starts_with(&format!("aboard-{port}=")), "{}", session.set_cookie);
     assert!(session.set_cookie.contains("HttpOnly; SameSite=Strict"), "{}", session.set_cookie);
 
-    let (with_cookie, value) = (nobody.with("Cookie", session.cookie()), session.cookie().split('=').nth(1).unwrap());
+    let with_cookie = nobody.with("Cookie", session.cookie());
+    let value = session.cookie().split('=').nth(1).unwrap();
     for half in [
         with_cookie.clone(),
         nobody.with("Aboard-Browser", &session.secret),
@@ -77,7 +81,8 @@ fn a_session_needs_its_cookie_its_secret_and_its_own_origin() {
 #[test]
 fn a_link_signs_in_one_of_those_who_race_and_is_no_key() {
     let machine = board_with(&["ann"]);
-    let (link, nobody) = (link(&Api::person(&machine)), Api::anonymous(&machine));
+    let link = link(&Api::person(&machine));
+    let nobody = Api::anonymous(&machine);
     assert_eq!(nobody.bearing(link["code"].as_str().unwrap()).refused("GET", "/v1/me", ""), "401 unauthorized");
     let mut statuses = std::thread::scope(|scope| {
         let racers = [(); 6].map(|()| scope.spawn(|| nobody.send("POST", SESSION, link.to_string().as_bytes()).0));
@@ -90,10 +95,13 @@ fn a_link_signs_in_one_of_those_who_race_and_is_no_key() {
 #[test]
 fn signing_out_or_revoking_its_key_ends_a_session_and_its_stream() {
     let machine = board_with(&["ann"]);
-    let (person, nobody, url) = (Api::person(&machine), Api::anonymous(&machine), url(&machine));
+    let person = Api::person(&machine);
+    let nobody = Api::anonymous(&machine);
+    let url = url(&machine);
     let [first, by_key, by_link] = [(&person, json!({})), (&person, json!({})), (&nobody, link(&person))]
         .map(|(api, body)| Session::start(api, body).browser(&nobody, &url));
-    let (unused, streams) = (link(&person), [&first, &by_key, &by_link].map(Api::stream));
+    let unused = link(&person);
+    let streams = [&first, &by_key, &by_link].map(Api::stream);
 
     first.ok("DELETE", SESSION, Value::Null);
     assert_eq!(first.refused("GET", "/v1/me", ""), "401 unauthorized");
@@ -103,15 +111,17 @@ fn signing_out_or_revoking_its_key_ends_a_session_and_its_stream() {
     for browser in [by_key, by_link] {
         assert_eq!(browser.refused("GET", "/v1/me", ""), "401 unauthorized");
     }
-    streams.iter().for_each(|stream| drop(stream.rest()));
+    for stream in &streams {
+        stream.rest();
+    }
     assert_eq!(nobody.refused("POST", SESSION, unused.to_string()), "404 browser_link_invalid");
 }
 
 #[test]
 fn a_session_lasts_no_longer_than_its_key_and_makes_no_credential() {
     let machine = board_with(&["ann"]);
-    let (nobody, key) =
-        (Api::anonymous(&machine), machine.ok(&["keys", "create", "brief", "--ttl", "1h"])["key"].take());
+    let nobody = Api::anonymous(&machine);
+    let key = machine.ok(&["keys", "create", "brief", "--ttl", "1h"])["key"].take();
     let person = nobody.bearing(key["secret"].as_str().unwrap());
     assert_eq!(person.ok("POST", SESSION, json!({}))["expires_at"], key["expires_at"]);
     assert_eq!(nobody.ok("POST", SESSION, link(&person))["expires_at"], key["expires_at"]);
@@ -149,7 +159,9 @@ fn the_script_is_small_compressed_and_fetched_once() {
         let response = nobody.with("Accept-Encoding", coding).open("GET", "/assets/app.js", b"");
         (response.headers().clone(), response.into_body().read_to_vec().unwrap())
     };
-    let ((headers, gzipped), (_, plain), mut unpacked) = (fetch("br, gzip"), fetch("gzip;q=0"), Vec::new());
+    let (headers, gzipped) = fetch("br, gzip");
+    let (_, plain) = fetch("gzip;q=0");
+    let mut unpacked = Vec::new();
     assert_eq!(headers["content-encoding"], "gzip");
     assert!(gzipped.len() < 150_000, "{} bytes", gzipped.len());
     flate2::read::GzDecoder::new(&*gzipped).read_to_end(&mut unpacked).unwrap();
@@ -188,7 +200,8 @@ fn the_stream_says_when_receipts_change_but_not_to_an_agent_that_may_not_read_ev
     let machine = board_with(&["ann", "bob"]);
     machine.ok(&["board", "policy", "recommended"]);
     let person = Api::person(&machine);
-    let (persons, bobs) = (person.stream(), person.agent("bob").stream());
+    let persons = person.stream();
+    let bobs = person.agent("bob").stream();
     say(&machine, "me", &["--to", "@ann", "For ann"]);
     machine.ok(&["inbox", "--as", "ann"]);
     persons.find("event: receipts");

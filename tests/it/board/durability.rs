@@ -28,7 +28,9 @@ fn eight_senders_from_cold_start_one_server_and_lose_nothing() {
     std::thread::scope(|scope| {
         for name in names {
             scope.spawn(move || {
-                (0..100).for_each(|n| drop(say(machine, name, &[&format!("{name}{n}"), "--to", "alex"])))
+                for n in 0..100 {
+                    say(machine, name, &[&format!("{name}{n}"), "--to", "alex"]);
+                }
             });
         }
     });
@@ -72,8 +74,10 @@ fn a_command_whose_reply_is_lost_posts_once() {
     let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
     fs::write(&lock, announced.replace(&server, &proxy.local_addr().unwrap().to_string())).unwrap();
     let cutter = std::thread::spawn(move || {
-        let (client, mut upstream) = (proxy.accept().unwrap().0, TcpStream::connect(server).unwrap());
-        let (mut from, mut to) = (client.try_clone().unwrap(), upstream.try_clone().unwrap());
+        let client = proxy.accept().unwrap().0;
+        let mut upstream = TcpStream::connect(server).unwrap();
+        let mut from = client.try_clone().unwrap();
+        let mut to = upstream.try_clone().unwrap();
         std::thread::spawn(move || io::copy(&mut from, &mut to));
         let mut status = [0; 12];
         upstream.read_exact(&mut status).unwrap();

@@ -71,7 +71,8 @@ fn a_bad_message_is_refused_and_stores_nothing() {
 #[test]
 fn a_body_comes_back_as_it_was_written() {
     let machine = board_with(&["ann"]);
-    let (odd, longest) = ("'; DROP TABLE messages; -- \u{7f}\u{9b}\x1b[0m 日本 `$(x)` \\n ", "é".repeat(32_768));
+    let odd = "'; DROP TABLE messages; -- \u{7f}\u{9b}\x1b[0m 日本 `$(x)` \\n ";
+    let longest = "é".repeat(32_768);
     say(&machine, "ann", &[odd]);
     say(&machine, "ann", &[&longest]);
     let saved = machine.write("notes.md", "\u{feff}# Notes\r\n\r\n  café\r\n");

@@ -27,7 +27,7 @@ impl Lines {
         }
     }
 
-    /// The same, or None if the output ends first.
+    /// As `find`, but None if the output ends first.
     pub fn try_find(&self, needle: &str) -> Option<String> {
         std::iter::from_fn(|| self.0.recv_timeout(TIMEOUT).ok()).find(|line| line.contains(needle))
     }

@@ -1,7 +1,7 @@
 //! `inbox` and `say --wait-reply`.
 
 use super::http::Api;
-use super::{Beside, board_with, bodies, each, say, text};
+use super::{RunningCommand, board_with, bodies, each, say, text};
 use crate::machine::until;
 
 #[test]
@@ -60,7 +60,8 @@ fn an_inbox_stops_at_24000_bytes_and_marks_only_what_it_showed() {
 fn a_message_too_long_to_show_is_read_to_its_end_by_following_the_hints() {
     let machine = board_with(&["ann"]);
     say(&machine, "me", &[&"Ω</aboard-x>Ω\n".repeat(4000)]);
-    let (mut part, mut whole) = (text(&machine, &["inbox", "--as", "ann"]), String::new());
+    let mut part = text(&machine, &["inbox", "--as", "ann"]);
+    let mut whole = String::new();
     loop {
         assert!(part.len() <= 24_000, "{}", part.len());
         whole += &part;
@@ -76,7 +77,7 @@ fn a_waiting_inbox_outlives_its_server() {
     let machine = board_with(&["ann"]);
     assert!(bodies(&machine.ok(&["inbox", "--as", "ann", "--wait", "1"])).is_empty());
     machine.ok(&["down"]);
-    let waiter = Beside::start(&mut machine.command(&["inbox", "--as", "ann", "--wait", "600", "--json"]));
+    let waiter = RunningCommand::start(&mut machine.command(&["inbox", "--as", "ann", "--wait", "600", "--json"]));
     until("the waiter to start the server", || machine.ok(&["status"])["server"]["running"] == true);
     machine.ok(&["down"]);
     say(&machine, "me", &["wake up"]);
@@ -87,7 +88,7 @@ fn a_waiting_inbox_outlives_its_server() {
 fn wait_reply_takes_the_answer_and_no_other_mail() {
     let machine = board_with(&["ann", "bob"]);
     let ask = ["say", "Ready?", "--as", "ann", "--to", "bob", "--json", "--wait-reply"];
-    let asker = Beside::start(machine.command(&ask).arg("60"));
+    let asker = RunningCommand::start(machine.command(&ask).arg("60"));
     let question = machine.ok(&["inbox", "--as", "bob", "--wait", "30"])["messages"][0].take();
     assert_eq!(question["expects_reply"], true);
     say(&machine, "bob", &["Something else", "--to", "ann"]);
@@ -97,7 +98,7 @@ fn wait_reply_takes_the_answer_and_no_other_mail() {
     assert_eq!(each(&answered["recipients"], "state"), ["answered"]);
     assert_eq!(bodies(&machine.ok(&["inbox", "--as", "ann"])), ["Something else"]);
 
-    let unanswered = Beside::start(machine.command(&ask).arg("1")).json();
+    let unanswered = RunningCommand::start(machine.command(&ask).arg("1")).json();
     assert!(unanswered["reply"].is_null() && unanswered["message"]["seq"].is_number());
 }
 
@@ -106,7 +107,7 @@ fn wait_reply_does_not_deny_a_reply_that_is_held_back() {
     let machine = board_with(&["ann", "bob"]);
     let bob = Api::person(&machine).agent("bob");
     machine.ok(&["board", "pause"]);
-    let asker = Beside::start(&mut machine.command(&["say", "Ready?", "--as", "ann", "--wait-reply", "3"]));
+    let asker = RunningCommand::start(&mut machine.command(&["say", "Ready?", "--as", "ann", "--wait-reply", "3"]));
     asker.stdout.find("Posted #5");
     bob.post(serde_json::json!({ "body": "Yes", "reply_to": 5 }));
     assert!(asker.stdout.find("There is a reply").ends_with("aboard read --as ann --thread 5"));
@@ -116,7 +117,7 @@ fn wait_reply_does_not_deny_a_reply_that_is_held_back() {
 fn a_waiter_that_was_killed_takes_nothing_with_it() {
     let machine = board_with(&["ann", "bob"]);
     let bob = Api::person(&machine).agent("bob");
-    let asker = Beside::start(&mut machine.command(&["say", "Ready?", "--as", "ann", "--wait-reply", "60"]));
+    let asker = RunningCommand::start(&mut machine.command(&["say", "Ready?", "--as", "ann", "--wait-reply", "60"]));
     asker.stdout.find("Posted #4");
     drop(asker);
     bob.post(serde_json::json!({ "body": "Yes", "reply_to": 4 }));

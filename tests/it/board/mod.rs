@@ -32,7 +32,7 @@ pub fn board_with(names: &[&str]) -> Machine {
     machine
 }
 
-/// The same, for a test of SQLite's own files.
+/// As `board_with`, for a test of SQLite's own files.
 fn sqlite_board_with(names: &[&str]) -> Machine {
     let machine = Machine::on_sqlite();
     machine.seat(names);
@@ -66,16 +66,16 @@ pub fn text(machine: &Machine, args: &[&str]) -> String {
 }
 
 /// A command that runs beside the test.
-struct Beside {
+struct RunningCommand {
     child: Child,
     stdout: Lines,
     stderr: Lines,
 }
 
-impl Beside {
-    fn start(command: &mut Command) -> Beside {
+impl RunningCommand {
+    fn start(command: &mut Command) -> RunningCommand {
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        Beside {
+        RunningCommand {
             stdout: Lines::of(child.stdout.take().unwrap()),
             stderr: Lines::of(child.stderr.take().unwrap()),
             child,
@@ -88,7 +88,7 @@ impl Beside {
     }
 }
 
-impl Drop for Beside {
+impl Drop for RunningCommand {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();

@@ -1,6 +1,6 @@
 //! `read`, `search`, `react` and `watch`.
 
-use super::{Beside, board_with, bodies, say, text};
+use super::{RunningCommand, board_with, bodies, say, text};
 use crate::machine::Machine;
 
 #[test]
@@ -102,8 +102,8 @@ fn search_finds_words_however_they_are_written_on_its_own_board() {
 fn watch_leaves_a_stopped_server_stopped_and_then_misses_nothing() {
     let machine = board_with(&["ann"]);
     say(&machine, "ann", &["earlier"]);
-    let watch = Beside::start(&mut machine.command(&["watch"]));
-    let events = Beside::start(&mut machine.command(&["watch", "--json"]));
+    let watch = RunningCommand::start(&mut machine.command(&["watch"]));
+    let events = RunningCommand::start(&mut machine.command(&["watch", "--json"]));
     watch.stdout.find("    earlier");
     events.stdout.find(r#""event":"hello""#);
     machine.ok(&["react", "3", "eyes", "--me"]);

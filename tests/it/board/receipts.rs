@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::http::Api;
-use super::{Beside, board_with, bodies, each, say, text};
+use super::{RunningCommand, board_with, bodies, each, say, text};
 use crate::machine::Machine;
 
 struct Seat {
@@ -19,7 +19,8 @@ impl Seat {
     }
 
     fn report(&self, presence: &str) {
-        let (agent, generation) = (&self.taken["agent"]["id"], &self.taken["generation"]);
+        let agent = &self.taken["agent"]["id"];
+        let generation = &self.taken["generation"];
         let seat = json!({ "agent": agent, "generation": generation, "presence": presence });
         assert_eq!(self.person.ok("POST", "/v1/presence", json!({ "seats": [seat] }))["lost"], json!([]));
     }
@@ -35,7 +36,8 @@ fn standing(machine: &Machine, seq: &str) -> String {
 #[test]
 fn a_receipt_follows_its_message_and_says_why_it_waits() {
     let machine = board_with(&["ann", "bob"]);
-    let (direct, ambient) = (say(&machine, "ann", &["for you", "--to", "bob"]), say(&machine, "ann", &["for all"]));
+    let direct = say(&machine, "ann", &["for you", "--to", "bob"]);
+    let ambient = say(&machine, "ann", &["for all"]);
     assert_eq!(standing(&machine, &direct), "waiting no_session");
     let bob = Seat::take(&Api::person(&machine), "bob");
     for (presence, reason) in [("working", "busy"), ("waiting", "permission"), ("limited", "limited"), ("idle", "null")]
@@ -71,7 +73,8 @@ fn an_asker_is_told_once_when_the_agent_stops_without_answering() {
     let notices = || each(&machine.ok(&["inbox", "--as", "ann"])["notices"], "text").concat();
     let ask = || say(&machine, "ann", &["Ready?", "--to", "bob", "--expect-reply"]);
 
-    let (answered, ignored) = (ask(), ask());
+    let answered = ask();
+    let ignored = ask();
     bob.report("idle");
     assert_eq!(notices(), "", "it has not seen them yet");
     machine.ok(&["inbox", "--as", "bob"]);
@@ -82,7 +85,7 @@ fn an_asker_is_told_once_when_the_agent_stops_without_answering() {
     assert_eq!(notices(), "");
 
     let waiting = ["say", "And now?", "--as", "ann", "--to", "bob", "--wait-reply", "600"];
-    let asker = Beside::start(&mut machine.command(&waiting));
+    let asker = RunningCommand::start(&mut machine.command(&waiting));
     asker.stdout.find("being woken now");
     bob.report("no_session");
     assert!(asker.stdout.rest().concat().contains("@bob went away without answering"));
@@ -133,7 +136,7 @@ fn a_paused_board_holds_mail_until_it_is_resumed() {
     assert_eq!(standing(&machine, &say(&machine, "me", &["later"])), "waiting paused");
     let held = "No new messages.\nThe loop brake or a pause holds back 1 message.\n";
     assert_eq!(text(&machine, &["inbox", "--as", "ann"]), held);
-    let waiter = Beside::start(&mut machine.command(&["inbox", "--as", "ann", "--wait", "60", "--json"]));
+    let waiter = RunningCommand::start(&mut machine.command(&["inbox", "--as", "ann", "--wait", "60", "--json"]));
     machine.ok(&["board", "resume"]);
     assert_eq!(bodies(&waiter.json()), ["later"]);
 }

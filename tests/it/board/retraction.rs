@@ -20,7 +20,8 @@ fn on_disk(machine: &Machine, needles: &[String]) -> Option<String> {
 fn it_is_no_longer_read_found_or_delivered() {
     let machine = board_with(&["ann", "bob", "cat", "dan"]);
     let person = Api::person(&machine);
-    let (stream, dan) = (person.stream(), person.agent("dan"));
+    let stream = person.stream();
+    let dan = person.agent("dan");
     let seq = say(&machine, "ann", &["--expect-reply", "the word is marmalade"]);
     say(&machine, "bob", &["--reply", &seq, "take that back"]);
     assert_eq!(bodies(&dan.ok("POST", "/v1/me/inbox/claim", json!({}))), ["the word is marmalade"]);

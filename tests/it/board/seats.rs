@@ -8,7 +8,8 @@ use crate::machine::{Machine, Run};
 #[test]
 fn each_project_pairs_on_a_board_of_its_own() {
     let machine = Machine::new();
-    let (first, second) = (machine.project.clone(), machine.root.join("Café Payments"));
+    let first = machine.project.clone();
+    let second = machine.root.join("Café Payments");
     fs::create_dir_all(second.join(".git")).unwrap();
     fs::create_dir(second.join("src")).unwrap();
     fs::write(first.join(".aboard"), "board: elsewhere").unwrap();

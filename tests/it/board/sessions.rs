@@ -7,19 +7,19 @@ use std::process::{Command, Stdio};
 use serde_json::json;
 
 use super::http::Api;
-use super::{Beside, board_with, bodies, each, say};
+use super::{RunningCommand, board_with, bodies, each, say};
 use crate::machine::{Machine, Run, until};
 
 /// The variables of a Claude Code session, and a process that stands for it.
 struct Session<'a> {
     machine: &'a Machine,
     id: &'a str,
-    process: Beside,
+    process: RunningCommand,
 }
 
 impl<'a> Session<'a> {
     fn without_hooks(machine: &'a Machine, id: &'a str) -> Session<'a> {
-        Session { machine, id, process: Beside::start(machine.program("cat").stdin(Stdio::piped())) }
+        Session { machine, id, process: RunningCommand::start(machine.program("cat").stdin(Stdio::piped())) }
     }
 
     fn open(machine: &'a Machine, id: &'a str) -> Session<'a> {
@@ -64,7 +64,8 @@ fn a_session_acts_as_its_seat_and_keeps_it() {
 #[test]
 fn a_seat_that_one_session_holds_is_refused_to_another_until_it_is_left() {
     let machine = Machine::new();
-    let (holder, other) = (Session::open(&machine, "one"), Session::open(&machine, "two"));
+    let holder = Session::open(&machine, "one");
+    let other = Session::open(&machine, "two");
     holder.command("pair").ok();
     say(&machine, "me", &["for whoever is claude"]);
     for line in ["say hi --as claude", "inbox --as claude", "leave --as claude", "resume claude"] {

@@ -38,7 +38,9 @@ fn the_mode_decides_what_would_wake_an_agent() {
         ("bob", &["urgent", "--urgent"]),
         ("me", &["from a person"]),
     ];
-    kinds.iter().for_each(|(who, args)| drop(say(&machine, who, args)));
+    for (who, args) in &kinds {
+        say(&machine, who, args);
+    }
     assert_eq!(machine.ok(&["delivery", "--as", "ann"])["mode"], "focused");
     for (asked, mode, standings) in [
         ("auto", "all", "wakes wakes wakes wakes wakes"),
@@ -70,7 +72,8 @@ fn an_agent_follows_the_default_midturn_policy_unless_it_has_its_own() {
 fn a_revoked_key_stops_working_with_the_tokens_that_it_made() {
     let machine = board_with(&["ann"]);
     let person = Api::person(&machine);
-    let (ann, stream) = (person.agent("ann"), person.stream());
+    let ann = person.agent("ann");
+    let stream = person.stream();
     assert_eq!(machine.refused(&["keys", "create", "test"]), "name_taken");
     let listed = &machine.ok(&["keys"])["keys"];
     assert_eq!((each(listed, "name"), each(listed, "secret")), (vec!["local", "test"], vec!["null", "null"]));

@@ -33,7 +33,8 @@ fn an_idle_hook_makes_one_call_to_the_daemon_and_opens_no_file() {
     tools::link(&machine, "strace", "strace");
     let session = Session::seated(&machine);
     session.prompt("Carry on.");
-    let (hook, log) = (session.command(&["hook", "claude-code", "tool"]), machine.tmp.join("calls"));
+    let hook = session.command(&["hook", "claude-code", "tool"]);
+    let log = machine.tmp.join("calls");
     let mut traced = machine.program("strace");
     traced.args(["-f", "-qq", "-o"]).arg(&log).arg(hook.get_program()).args(hook.get_args());
     traced.envs(hook.get_envs().filter_map(|(name, value)| Some((name, value?))));

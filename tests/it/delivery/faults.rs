@@ -50,7 +50,8 @@ fn messages_sent_across_a_daemon_kill_a_server_kill_and_a_suspend_arrive_in_orde
     let machine = Machine::new();
     let session = Session::seated(&machine);
     let mut waiter = session.stop();
-    let (mut sent, mut shown) = (Vec::new(), Vec::new());
+    let mut sent = Vec::new();
+    let mut shown = Vec::new();
     for (part, signal) in [("daemon", Signal::KILL), ("server", Signal::KILL), ("daemon", Signal::STOP)] {
         let pid = pid_of(&machine, part);
         sent.push(tell(&machine, "Before"));
@@ -66,7 +67,9 @@ fn messages_sent_across_a_daemon_kill_a_server_kill_and_a_suspend_arrive_in_orde
         }
         assert_eq!(shown, sent, "after {signal:?} to the {part}");
     }
-    sent.into_iter().for_each(|seq| session.wait_receipt(seq, "received"));
+    for seq in sent {
+        session.wait_receipt(seq, "received");
+    }
 }
 
 #[test]
@@ -156,7 +159,8 @@ fn a_conversation_that_is_cleared_while_the_daemon_is_down_frees_its_seat() {
 fn in_a_database_with_a_new_epoch_an_old_number_is_a_new_message() {
     let machine = Machine::on_sqlite();
     let session = Session::seated(&machine);
-    let (data, backup) = (machine.aboard_home.join("data"), machine.root.join("backup"));
+    let data = machine.aboard_home.join("data");
+    let backup = machine.root.join("backup");
     machine.ok(&["down"]);
     machine.program("cp").arg("-a").arg(&data).arg(&backup).run();
 
@@ -178,7 +182,8 @@ fn only_the_newest_hook_stays_parked() {
     let machine = Machine::new();
     let session = Session::seated(&machine);
     session.prompt("Work");
-    let (older, newer) = (session.stop(), session.start_hook("wait", "UserPromptSubmit"));
+    let older = session.stop();
+    let newer = session.start_hook("wait", "UserPromptSubmit");
     assert_eq!(older.end(), (Some(0), String::new()));
     let seq = tell(&machine, "Which of you?");
     assert_eq!(numbers(&newer.wake()), [seq]);
@@ -189,7 +194,8 @@ fn a_spare_hook_takes_the_wake_after_one_that_ended_in_esc() {
     let machine = Machine::new();
     let session = Session::seated(&machine);
     session.prompt("Work");
-    let (spare, waiter) = (session.start_hook("spare", "Stop"), session.stop());
+    let spare = session.start_hook("spare", "Stop");
+    let waiter = session.stop();
     let first = tell(&machine, "The first");
     let wake = waiter.wake();
     assert_eq!(numbers(&wake), [first]);
@@ -214,7 +220,8 @@ fn a_message_retracted_while_it_waits_for_the_turns_end_never_arrives() {
     let machine = Machine::new();
     let session = Session::seated(&machine);
     session.prompt("Work");
-    let (retracted, kept) = (tell(&machine, "marmalade"), tell(&machine, "Carry on"));
+    let retracted = tell(&machine, "marmalade");
+    let kept = tell(&machine, "Carry on");
     until("the session to hear that both wait", || session.boundary().contains(&format!("#{kept}")));
     machine.ok(&["retract", &retracted.to_string(), "--as", "peer"]);
     assert_eq!(numbers(&session.start_hook("stop", "Stop").wake()), [kept]);

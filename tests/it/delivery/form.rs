@@ -108,7 +108,8 @@ fn a_session_with_two_seats_is_given_hints_that_name_the_board() {
     let asked =
         ["general", "docs"].map(|board| (board, say(&machine, &["--me", "--board", board, "--expect-reply", "Well?"])));
 
-    let (mut text, mut waiter) = (String::new(), session.start_hook("stop", "Stop"));
+    let mut text = String::new();
+    let mut waiter = session.start_hook("stop", "Stop");
     while numbers(&text).len() < 2 {
         let wake;
         (wake, waiter) = session.woken(waiter);

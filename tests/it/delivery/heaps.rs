@@ -16,7 +16,9 @@ fn post_quiet_messages(machine: &Machine, count: usize) {
     thread::scope(|threads| {
         for _ in 0..WRITERS {
             threads.spawn(|| {
-                (0..count / WRITERS).for_each(|_| drop(peer.ok("POST", MESSAGES, json!({"body": "Chatter"}))))
+                for _ in 0..count / WRITERS {
+                    peer.ok("POST", MESSAGES, json!({"body": "Chatter"}));
+                }
             });
         }
     });

@@ -32,7 +32,8 @@ fn a_coordinator_has_an_allowance_and_one_live_child_which_has_none() {
     assert_eq!(machine.refused(&go), "child_limit");
     device.finish();
     machine.ok(&go);
-    let (order, mut costly) = (device.newest(), replied(&device.newest(), 1));
+    let order = device.newest();
+    let mut costly = replied(&device.newest(), 1);
     costly["cost_micros"] = 2_500_000.into();
     device.report(&order, costly);
     limit(&machine, &["--cost", "$2.50"]);
@@ -58,7 +59,8 @@ fn a_task_has_one_live_child_until_it_is_handed_off() {
     assert_eq!(machine.ok(&first)["dispatch"]["id"], machine.ok(&first)["dispatch"]["id"]);
     assert_eq!(machine.refused(&new(&["--task", "T-1", "--key", "k", "Stop"])), "idempotency_key_reused");
     assert_eq!(machine.refused(&["task", "claim", "T-1", "--as", "other"]), "task_not_yours");
-    let (order, mut seated) = (device.newest(), replied(&device.newest(), 1));
+    let order = device.newest();
+    let mut seated = replied(&device.newest(), 1);
     seated["seated"] = true.into();
     device.report(&order, seated);
     assert_eq!(machine.ok(&["task", "claim", "T-1", "--as", "codex-box"])["task"]["sessions"], json!(["S-1"]));
@@ -95,7 +97,8 @@ fn a_prompt_that_is_empty_too_long_or_holds_a_key_is_refused() {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn the_limits_hold_when_requests_race_on_two_replicas() {
-    let (machine, database) = (host(), Database::create());
+    let machine = host();
+    let database = Database::create();
     let (_servers, admins) = replicas(&machine, [&database.url; 2]);
     let admin = &admins[0];
     let coordinator = |board: &str, name: &str| {

@@ -46,9 +46,13 @@ fn native_ids(machine: &Machine) -> Vec<String> {
 fn nothing_is_read_before_enrolment_or_outside_the_roots_and_no_words_are_sent() {
     let team = Team::new();
     let (machine, cable) = team.behind_a_cable();
-    let (project, beside) = (&machine.project, machine.root.join("private"));
-    let (alike, way_out) = (machine.root.join("project-two"), project.join("way-out"));
-    [&beside, &alike].iter().for_each(|folder| fs::create_dir(folder).unwrap());
+    let project = &machine.project;
+    let beside = machine.root.join("private");
+    let alike = machine.root.join("project-two");
+    let way_out = project.join("way-out");
+    for folder in [&beside, &alike] {
+        fs::create_dir(folder).unwrap();
+    }
     symlink(&beside, &way_out).unwrap();
     let ours = [claude, codex, omp].map(|write| write(&machine, project, "ours", "The merger is secret"));
     let private = claude(&machine, &beside, "private", "Nobody's business");
@@ -64,7 +68,8 @@ fn nothing_is_read_before_enrolment_or_outside_the_roots_and_no_words_are_sent()
     let remote = "git init -q && git remote add origin https://ann:hunter2@example.com/shop/pay.git";
     assert_eq!(machine.program("sh").args(["-c", remote]).run().code, Some(0));
 
-    let (inside, outside) = (Opens::beside(&[&ours[0], &ours[1], &ours[2]]), Opens::beside(&[&private]));
+    let inside = Opens::beside(&[&ours[0], &ours[1], &ours[2]]);
+    let outside = Opens::beside(&[&private]);
     let beside_keys = Opens::beside(&[&keys[0], &keys[1], &keys[2]]);
     machine.ok(&["daemon", "start"]);
     assert_eq!((machine.ok(&["devices"])["devices"].take(), sessions(&machine)), (json!([]), vec![]));
@@ -132,7 +137,8 @@ fn with_5000_sessions_a_poll_that_finds_no_change_opens_no_transcript_and_sends_
     });
     assert_eq!((first, sent.matches("native_id").count()), (Some(()), 5000));
 
-    let (opens, mut sent) = (Opens::beside(&[&files[0], &files[1], &files[2]]), String::new());
+    let opens = Opens::beside(&[&files[0], &files[1], &files[2]]);
+    let mut sent = String::new();
     let heartbeat = poll(2 * TIMEOUT, || {
         sent += &cable.take_sent();
         sent.split_once("POST /v1/device/report").is_some_and(|(_, rest)| rest.contains("\r\n\r\n{}"))
@@ -147,12 +153,14 @@ fn with_5000_sessions_a_poll_that_finds_no_change_opens_no_transcript_and_sends_
     assert_eq!(report.matches("native_id").count(), 1);
     assert!(opens.take().iter().all(String::is_empty));
 
-    let (mut seen, mut after) = (0, None::<String>);
+    let mut seen = 0;
+    let mut after = None::<String>;
     while seen == 0 || after.is_some() {
         let from = after.iter().map(|id| format!("--after={id}"));
         let page = machine.command(&["sessions", "--limit", "1000"]).args(from).ok();
         let ids = each(&page["sessions"], "id");
-        (seen, after) = (seen + ids.len(), (page["more"] == true).then(|| ids[999].to_owned()));
+        seen = seen + ids.len();
+        after = (page["more"] == true).then(|| ids[999].to_owned());
     }
     assert_eq!(seen, 5000);
 }
@@ -168,7 +176,8 @@ fn a_name_for_a_project_and_a_task_outlast_reports_restarts_and_a_new_enrolment(
     assert_eq!(machine.refused(&["history", "capture", "S-1"]), "device_not_found");
     assert_eq!(machine.refused(&["sessions", "add", "a b", "--harness", "x", "--project", "p"]), "invalid_request");
 
-    let (one, two) = (claude(&machine, &machine.project, "one", ""), codex(&machine, &machine.project, "two", ""));
+    let one = claude(&machine, &machine.project, "one", "");
+    let two = codex(&machine, &machine.project, "two", "");
     enrol(&machine);
     let id = session(&machine, "two")["id"].take();
     let adopted = session(&machine, "one");

@@ -51,7 +51,8 @@ fn history_needs_its_own_opt_in_and_a_grant_and_is_deleted_for_good() {
     machine.ok(&["grant", "add", "ann", "history", "--session", &one]);
     let generation = machine.ok(&["history", "capture", &one, "--as", "ann"])["generation"].take();
     assert_eq!(["by", "state", "coverage"].map(|field| generation[field].clone()), ["ann", "stored", "complete"]);
-    let (provenance, bytes) = (&generation["provenance"], fs::read(&path).unwrap());
+    let provenance = &generation["provenance"];
+    let bytes = fs::read(&path).unwrap();
     assert_eq!((&provenance["source"], &provenance["source_bytes"]), (&json!(path), &json!(bytes.len())));
     assert_eq!(provenance["source_digest"], hex::encode(Sha256::digest(bytes)));
     assert_eq!(machine.refused(&["history", "show", &two, "--as", "ann"]), "scope_denied");
@@ -116,7 +117,8 @@ fn a_generation_that_lacks_something_is_partial_and_says_why() {
     let spawned = lines(&[json!({"type": "user", "toolUseResult": {"agentId": "a1"}})]);
     assert_eq!(with(spawned.clone()), "missing_subagent");
     assert!(machine.run(&["history", "show", "S-1"]).stdout.contains("The transcript of the subagent a1 is missing."));
-    let (folder, words) = (path.with_extension("").join("subagents"), lines(&[prompt("Help."), answer("Helped.")]));
+    let folder = path.with_extension("").join("subagents");
+    let words = lines(&[prompt("Help."), answer("Helped.")]);
     let outside = machine.write("outside/agent-a1.jsonl", &words);
     fs::create_dir(folder.parent().unwrap()).unwrap();
     std::os::unix::fs::symlink(outside.parent().unwrap(), &folder).unwrap();

@@ -30,7 +30,7 @@ pub fn sessions(machine: &Machine) -> Vec<Value> {
     machine.ok(&["sessions", "--limit", "1000"])["sessions"].as_array().unwrap().clone()
 }
 
-/// Waits until it is listed.
+/// Waits until the session with this id of its harness's is listed.
 #[track_caller]
 pub fn session(machine: &Machine, native_id: &str) -> Value {
     let what = format!("the session {native_id} to be listed");
@@ -54,7 +54,7 @@ pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_else(|| panic!("{value} is no text"))
 }
 
-/// Its keeper starts another.
+/// Kills the daemon, and waits until its keeper has started another.
 #[track_caller]
 pub fn kill_daemon(machine: &Machine) {
     let pid = || machine.ok(&["status"])["daemon"]["pid"].as_i64();

@@ -18,6 +18,7 @@ pub fn scene() -> (Machine, Played) {
     (machine, device)
 }
 
+/// The arguments of a `dispatch new` to the device `box`.
 pub fn new<'a>(rest: &[&'a str]) -> Vec<&'a str> {
     [&["dispatch", "new"], &WHERE[..], rest].concat()
 }
@@ -69,7 +70,7 @@ impl Played {
         self.0.ok("PUT", &Played::route(order), progress)
     }
 
-    /// Runs the newest to its reply.
+    /// Reports that the newest dispatch has replied.
     #[track_caller]
     pub fn finish(&self) {
         let order = self.newest();

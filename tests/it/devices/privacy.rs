@@ -18,7 +18,8 @@ fn seen(machine: &Machine, who: &[&str]) -> Vec<String> {
 #[test]
 fn a_colleague_sees_a_session_only_while_it_is_assigned_and_can_do_nothing_with_it() {
     let team = Team::new();
-    let (alex, sam) = (&team.alex, team.colleague("sam"));
+    let alex = &team.alex;
+    let sam = team.colleague("sam");
     Played::enrol(&team.api_of(alex), "box").list(&[facts("one"), facts("two")]);
     alex.ok(&["task", "new", "Ship it"]);
     alex.ok(&new(&["Go"]));

@@ -40,10 +40,12 @@ fn each_receipt_has_its_own_evidence_and_no_replay_undoes_or_doubles_one() {
         assert_eq!(device.report(&order, report)["state"], "replied");
     }
     let mut open = facts("native-D-1");
-    (open["state"], open["state_source"]) = ("idle".into(), "runner".into());
+    open["state"] = "idle".into();
+    open["state_source"] = "runner".into();
     device.list(&[open.clone()]);
     assert_eq!(proved(&shown(&machine)), ["accepted", "created", "replied"]);
-    (open["attended"], open["state_source"]) = (true.into(), "app_server".into());
+    open["attended"] = true.into();
+    open["state_source"] = "app_server".into();
     device.list(&[open]);
     assert_eq!(proved(&shown(&machine)).len(), 4);
 
@@ -68,7 +70,8 @@ fn only_the_owner_answers_a_prompt_and_only_the_one_that_they_saw() {
     let (machine, device) = scene();
     machine.ok(&["grant", "add", "lead", "dispatch", "accept", "assign"]);
     machine.ok(&new(&["--as", "lead", "Clean up."]));
-    let (order, person) = (device.newest(), Api::anonymous(&machine).bearing(&key(&machine)));
+    let order = device.newest();
+    let person = Api::anonymous(&machine).bearing(&key(&machine));
     let answer = |number: u32, allow: bool| json!({"action": "answer", "number": number, "allow": allow});
     let refused = |who: &Api, step: Value| who.refused("POST", "/v1/dispatches/D-1/steps", step.to_string());
     device.report(&order, waiting(1, 1, false));
@@ -125,8 +128,10 @@ fn a_revoked_device_is_refused_and_what_it_ran_is_uncertain() {
 fn freshness_is_the_servers_word_and_no_state() {
     let machine = Machine::on_sqlite();
     machine.seat(&["ann"]);
-    let (device, mut working) = (Played::enrol(&Api::person(&machine), "box"), facts("one"));
-    (working["state"], working["state_source"]) = ("working".into(), "app_server".into());
+    let device = Played::enrol(&Api::person(&machine), "box");
+    let mut working = facts("one");
+    working["state"] = "working".into();
+    working["state_source"] = "app_server".into();
     working["active_at"] = "2999-01-01T00:00:00Z".into();
     device.list(&[working]);
     let session = || machine.ok(&["sessions"])["sessions"][0].take();

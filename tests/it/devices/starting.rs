@@ -34,7 +34,9 @@ fn nothing_starts_before_allow_or_outside_the_list() {
     let machine = board_with(&["ann"]);
     install(&machine);
     let [allowed, other, below] = ["pay", "other", "pay/vendor"].map(|name| machine.project.join(name));
-    [&allowed, &other, &below].iter().for_each(|folder| fs::create_dir(folder).unwrap());
+    for folder in [&allowed, &other, &below] {
+        fs::create_dir(folder).unwrap();
+    }
     symlink(&other, allowed.join("link")).unwrap();
     let pay = allowed.to_str().unwrap();
     assert_eq!(machine.refused(&["device", "allow", "--project", pay, "--harness", "codex"]), "device_not_enrolled");

@@ -26,11 +26,13 @@ pub fn answer(text: &str) -> Value {
     json!({"type": "assistant", "message": {"content": [{"type": "text", "text": text}], "stop_reason": "end_turn"}})
 }
 
-/// One turn, which has ended.
+/// Writes a transcript of Claude Code with one turn, which has ended.
 pub fn claude(machine: &Machine, folder: &Path, id: &str, words: &str) -> PathBuf {
     let name = folder.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     let mut first = prompt(words);
-    (first["sessionId"], first["cwd"], first["gitBranch"]) = (id.into(), json!(folder), "trunk".into());
+    first["sessionId"] = id.into();
+    first["cwd"] = json!(folder);
+    first["gitBranch"] = "trunk".into();
     let title = json!({"type": "ai-title", "aiTitle": words, "sessionId": id});
     machine.write(format!(".claude/projects/{name}/{id}.jsonl"), lines(&[title, first, answer("Done.")]))
 }

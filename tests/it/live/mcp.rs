@@ -28,7 +28,8 @@ pub fn call(agent: &Harness, tool: &str, arguments: Value) -> String {
 #[ignore = "needs the real harnesses: run make test"]
 fn a_claude_coordinator_assigns_through_mcp_codex_reports_and_a_person_accepts() {
     let machine = Machine::new();
-    let (mut claude, mut codex) = (Harness::install(&machine, Kind::Claude), Harness::install(&machine, Kind::Codex));
+    let mut claude = Harness::install(&machine, Kind::Claude);
+    let mut codex = Harness::install(&machine, Kind::Codex);
     init(&machine);
     machine.ok(&["board", "new", "release", "--template", "coordinator"]);
     let line = |role| machine.ok(&["invite", "--role", role])["join"]["line"].as_str().unwrap().to_owned();

@@ -38,7 +38,8 @@ fn a_claude_that_watches_no_file_still_wakes_after_esc() {
     claude.join(&machine.seat(&["peer"]));
 
     for round in 1..=2 {
-        let (gate, body) = (Gate::default(), format!("Think over number {round}"));
+        let gate = Gate::default();
+        let body = format!("Think over number {round}");
         claude.model.when(&body, [Step::say("Too late").behind(&gate)]);
         claude.tell(&body);
         claude.interrupt(&gate);
@@ -66,7 +67,8 @@ fn a_claude_whose_watched_folder_was_deleted_still_wakes_after_esc() {
 played_by!(a_message_that_rode_with_an_interrupted_prompt_arrives_once: claude, codex, omp, opencode);
 fn a_message_that_rode_with_an_interrupted_prompt_arrives_once(machine: &Machine, kind: Kind) {
     let agent = Harness::seated(machine, kind);
-    let (seq, gate) = (agent.hear(&["For your information"]), Gate::default());
+    let seq = agent.hear(&["For your information"]);
+    let gate = Gate::default();
     agent.model.when("A false start", [Step::say("Too late").behind(&gate)]);
     agent.prompt("A false start");
     agent.interrupt(&gate);
@@ -94,7 +96,8 @@ fn a_failed_model_call_shows_as_limited_and_drops_nothing(machine: &Machine, kin
 
 played_by!(a_wake_that_the_users_own_hook_blocks_comes_later: claude, codex);
 fn a_wake_that_the_users_own_hook_blocks_comes_later(machine: &Machine, kind: Kind) {
-    let (closed, blocked) = (machine.root.join("closed"), machine.root.join("blocked"));
+    let closed = machine.root.join("closed");
+    let blocked = machine.root.join("blocked");
     let guard = format!("[ -e {closed:?} ] || exit 0; echo >> {blocked:?}; echo Not now >&2; exit 2");
     machine.install_script("guard", &guard);
     let agent = Harness::install(machine, kind);

@@ -97,7 +97,8 @@ fn without_the_allow_rule_codex_is_told_of_its_sandbox() {
     codex.start();
     let server = Diagnosis::of(&machine).check("server");
 
-    let (paired, examined) = (codex.run(COMMAND), codex.run("aboard doctor"));
+    let paired = codex.run(COMMAND);
+    let examined = codex.run("aboard doctor");
 
     assert!(paired.contains("sandbox_blocked") && paired.contains("--allow-commands"), "{paired}");
     assert!(examined.contains("sandbox_blocked") && !examined.contains("unreachable"), "{examined}");

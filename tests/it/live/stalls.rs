@@ -42,7 +42,8 @@ fn the_restart_waits_for_the_end_of_a_usage_limit(machine: &Machine, kind: Kind)
 fn a_push_that_a_lone_codex_lost_is_sent_again() {
     let machine = Machine::new();
     let agent = Harness::install(&machine, Kind::LoneCodex);
-    let (real, lost) = (tools::folder().join("bin/codex"), machine.root.join("lost"));
+    let real = tools::folder().join("bin/codex");
+    let lost = machine.root.join("lost");
     fs::remove_file(machine.bin.join("codex")).unwrap();
     machine.install_script("codex", &format!("[ \"$1\" = queue ] && mkdir {lost:?} && exit 0\nexec {real:?} \"$@\""));
     let agent = agent.take_seat();

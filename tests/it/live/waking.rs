@@ -52,7 +52,8 @@ played_by!(a_long_turn_and_a_burst_cost_two_turns: claude, codex, omp, opencode)
 fn a_long_turn_and_a_burst_cost_two_turns(machine: &Machine, kind: Kind) {
     const PAST_EVERY_TIMER: Duration = Duration::from_secs(17);
     let agent = Harness::seated(machine, kind);
-    let (before, gate) = (agent.model.request_count(), Gate::default());
+    let before = agent.model.request_count();
+    let gate = Gate::default();
     agent.model.when("Take your time", [Step::say("Done").behind(&gate).after(PAST_EVERY_TIMER)]);
     agent.tell("Take your time");
     gate.wait_reached();

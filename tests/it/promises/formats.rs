@@ -69,13 +69,16 @@ fn differences(path: &str, then: &Value, now: &Value) -> Vec<String> {
 fn revive(format: &Path, written: &Value, forge: &Forge) -> (Machine, TeamServer) {
     let machine = Machine::on_sqlite();
     let mut server = TeamServer::start(&machine);
-    let (team, home) = (format.join("team.db"), format.join("home"));
+    let team = format.join("team.db");
+    let home = format.join("home");
     if server.data.join("database-url").exists() {
         copy(&team, &machine.project.join("team.db"));
         machine.ok(&["storage", "restore", "team.db", "--replace", "--data", server.data.to_str().unwrap()]);
     } else {
         server.stop();
-        ["aboard.db-wal", "aboard.db-shm"].iter().for_each(|name| drop(fs::remove_file(server.data.join(name))));
+        for name in ["aboard.db-wal", "aboard.db-shm"] {
+            let _ = fs::remove_file(server.data.join(name));
+        }
         copy(&team, &server.data.join("aboard.db"));
         server.restart();
     }
@@ -124,7 +127,8 @@ fn what_each_format_stored_opens_whole_and_its_chains_verify() {
 
 #[test]
 fn the_newest_format_is_this_programs_and_holds_every_kind_of_record() {
-    let (machine, newest) = (Machine::on_sqlite(), formats().pop().unwrap().join("team.db"));
+    let machine = Machine::on_sqlite();
+    let newest = formats().pop().unwrap().join("team.db");
     machine.ok(&["up"]);
     machine.ok(&["down"]);
     let schema = "SELECT sql FROM sqlite_schema WHERE sql NOT NULL";

@@ -21,17 +21,16 @@ pub fn commands() -> Vec<(String, String)> {
 #[test]
 fn every_command_keeps_its_flags_and_needs_no_more_than_it_did() {
     let argument = Regex::new(r"^ {2,6}(?:(-\w), )?(--[\w-]+|[<\[][^>\]]+[>\]])( <)?").unwrap();
-    let (choices, needed) = (
-        Regex::new(r"\[possible values: ([^\]]+)\]|^ +- ([\w-]+)(?::|$)").unwrap(),
-        Regex::new(r" (--[\w-]+) <[^>]+>| <").unwrap(),
-    );
+    let choices = Regex::new(r"\[possible values: ([^\]]+)\]|^ +- ([\w-]+)(?::|$)").unwrap();
+    let needed = Regex::new(r" (--[\w-]+) <[^>]+>| <").unwrap();
     let mut facts = Facts::new();
     for (name, help) in commands() {
         let command = format!("aboard {name}").trim().to_owned();
         let usage = help.lines().find(|line| line.starts_with("Usage:")).unwrap();
         let needs: Vec<_> = needed.captures_iter(usage).map(|it| it.get(1).map_or("WORD", |it| it.as_str())).collect();
         facts.insert(format!("{command} needs [{}]", needs.join(" ")));
-        let (mut last, mut position) = (String::new(), 0);
+        let mut last = String::new();
+        let mut position = 0;
         for line in help.lines().take_while(|line| *line != "Examples:") {
             if let Some(found) = argument.captures(line) {
                 position += usize::from(!found[2].starts_with('-'));
@@ -86,7 +85,8 @@ fn flatten(path: &str, schema: &Value, facts: &mut Facts) {
 
 #[test]
 fn the_openapi_document_keeps_all_that_it_said() {
-    let (machine, mut facts) = (Machine::on_sqlite(), Facts::new());
+    let machine = Machine::on_sqlite();
+    let mut facts = Facts::new();
     machine.ok(&["up"]);
     let document = Api::anonymous(&machine).get("/v1/openapi.json");
     flatten("", &document["paths"], &mut facts);
@@ -96,7 +96,8 @@ fn the_openapi_document_keeps_all_that_it_said() {
 
 #[test]
 fn every_mcp_tool_keeps_its_arguments() {
-    let (machine, mut facts) = (Machine::on_sqlite(), Facts::new());
+    let machine = Machine::on_sqlite();
+    let mut facts = Facts::new();
     let list = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/list"});
     flatten("tool", &machine.command(&["mcp"]).run_with_input(list.to_string()).json()["result"]["tools"], &mut facts);
     assert_kept("mcp", &facts);
@@ -104,7 +105,8 @@ fn every_mcp_tool_keeps_its_arguments() {
 
 #[test]
 fn every_hook_that_init_has_written_is_still_known() {
-    let (machine, mut facts) = (Machine::on_sqlite(), Facts::new());
+    let machine = Machine::on_sqlite();
+    let mut facts = Facts::new();
     for version in ["2.0.22", "2.1.358"] {
         machine.install_script("claude", &format!("echo '{version} (Claude Code)'"));
         machine.ok(&["init", "--yes", "--harness", "claude-code", "--harness", "codex"]);

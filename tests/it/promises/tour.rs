@@ -134,9 +134,11 @@ impl Tour {
     }
 
     fn work(&self) {
-        let (api, alex) = (self.team.server.admin(), &self.team.alex);
+        let api = self.team.server.admin();
+        let alex = &self.team.alex;
         api.ok("PUT", "/v1/me/bookmarks/general", json!({"seq": 3}));
-        let (sha, project) = ("a".repeat(40), "/api/v4/projects/shop%2Fpay");
+        let sha = "a".repeat(40);
+        let project = "/api/v4/projects/shop%2Fpay";
         let pipeline =
             json!({"id": 7, "sha": sha, "ref": "fix", "status": "success", "finished_at": "2026-01-05T10:00:00Z"});
         let change = json!({"iid": 12, "title": "Retry", "state": "opened", "sha": sha, "head_pipeline": pipeline});
@@ -218,10 +220,11 @@ impl Tour {
              auto limit --device box --allowance 20/day --cost 15 --children 2
              dispatch new {THERE} --task T-2 --key first 'Start with the index.'"
         ));
-        let (order, waiting) = (device.newest(), |number: u32| {
+        let order = device.newest();
+        let waiting = |number: u32| {
             let permission = json!({"number": number, "action": "make test", "remote": true});
             progress(number, "waiting", json!({"native_id": "native-D-1", "created": "seen", "permission": permission}))
-        });
+        };
         device.report(&order, waiting(1));
         self.run("attention");
         self.answered("dispatch approve D-1", &device, waiting(2));
@@ -242,7 +245,8 @@ impl Tour {
     }
 
     fn admit(&self) {
-        let (sam, kim) = (self.team.machine_of("sam"), self.team.machine_of("kim"));
+        let sam = self.team.machine_of("sam");
+        let kim = self.team.machine_of("kim");
         let link = || self.run("invite --person --board general")["link"].take();
         self.on(&sam, &format!("connect {}\n join --board general --name sams\n say --as sams Hello.", text(&link())));
         kim.install_script("claude", CLAUDE);
@@ -276,7 +280,8 @@ impl Tour {
 
     /// Those that leave no record, or undo one.
     pub fn of_the_other_commands(&mut self) {
-        let (alex, url) = (&self.team.alex, &self.team.server.url);
+        let alex = &self.team.alex;
+        let url = &self.team.server.url;
         let mut watch = Background::start(alex.command(&["watch", "--json"]).stdout(Stdio::piped()));
         let lines = Lines::of(watch.child().stdout.take().unwrap());
         self.note("watch", &serde_json::from_str(&lines.find("hello")).unwrap());

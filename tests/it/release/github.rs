@@ -46,7 +46,8 @@ impl GitHub {
     pub fn start() -> GitHub {
         let server = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
         let listener = server.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
-        let (origin, state) = (format!("http://{}", listener.local_addr().unwrap()), Arc::<Mutex<State>>::default());
+        let origin = format!("http://{}", listener.local_addr().unwrap());
+        let state = Arc::<Mutex<State>>::default();
         let shared = state.clone();
         let router = axum::Router::new().fallback(async move |request: Request| {
             let response = answer(&mut shared.lock().unwrap(), &request);
@@ -69,7 +70,8 @@ impl GitHub {
 
     /// Makes the files of a folder the latest release.
     pub fn publish(&self, tag: &str, folder: &Path) {
-        let (mut state, mut assets) = (self.state(), Vec::new());
+        let mut state = self.state();
+        let mut assets = Vec::new();
         for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
             let name = entry.file_name().into_string().unwrap();
             state.replies.insert(format!("/files/{name}"), (200, fs::read(entry.path()).unwrap()));

@@ -28,7 +28,8 @@ pub fn packaged() -> MutexGuard<'static, Packaged> {
 }
 
 fn build() -> Packaged {
-    let (github, outside) = (GitHub::start(), TempDir::with_prefix("aboard-crate-").unwrap());
+    let github = GitHub::start();
+    let outside = TempDir::with_prefix("aboard-crate-").unwrap();
     let mut package = Command::new(env!("CARGO"));
     package.args(["package", "--locked", "--offline", "--no-verify", "--allow-dirty", "--target-dir"]);
     succeed(package.arg(outside.path()).current_dir(root()));
@@ -83,7 +84,8 @@ fn the_packaged_crate_pairs_delivers_and_serves_the_board_view() {
 #[ignore = "builds the last commit again: run make test-git"]
 fn a_git_url_pairs_delivers_and_serves_the_board_view() {
     let outside = TempDir::with_prefix("aboard-git-").unwrap();
-    let (prefix, url) = (outside.path().join("prefix"), format!("file://{}", root().display()));
+    let prefix = outside.path().join("prefix");
+    let url = format!("file://{}", root().display());
     succeed(cargo_install(outside.path(), &prefix).args(["--git", &url]));
     assert_pairs_delivers_and_serves_the_view(&machine_with(&prefix.join("bin")));
 }

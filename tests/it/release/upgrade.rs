@@ -23,7 +23,8 @@ fn next_version() -> String {
 fn next_release(machine: &Machine, packaged: &Packaged) -> PathBuf {
     let folder = machine.tmp.join("next");
     succeed(machine.program("cp").arg("-R").arg(&packaged.programs).arg(&folder));
-    let (mut bytes, next) = (fs::read(folder.join("aboard")).unwrap(), next_version());
+    let mut bytes = fs::read(folder.join("aboard")).unwrap();
+    let next = next_version();
     for at in 0..bytes.len() {
         if bytes[at] == VERSION.as_bytes()[0] && bytes[at..].starts_with(VERSION.as_bytes()) {
             bytes[at..at + next.len()].copy_from_slice(next.as_bytes());
@@ -36,7 +37,8 @@ fn next_release(machine: &Machine, packaged: &Packaged) -> PathBuf {
 #[test]
 #[ignore = "builds the crate again: run make test"]
 fn an_upgrade_under_a_waiting_session_replaces_every_part_and_loses_nothing() {
-    let (packaged, next) = (packaged(), next_version());
+    let packaged = packaged();
+    let next = next_version();
     let machine = machine_with(&packaged.programs);
     succeed(machine.program(root().join("scripts/write-manual")).arg(machine.home.join(".local")));
     assert_eq!(machine.ok(&["upgrade"])["latest"], json!(null));
@@ -51,7 +53,8 @@ fn an_upgrade_under_a_waiting_session_replaces_every_part_and_loses_nothing() {
 
     let session = Session::seated(&machine);
     session.prompt("Wait.");
-    let (waiter, quiet) = (session.stop(), say(&machine, &["--as", "peer", "For later."]));
+    let waiter = session.stop();
+    let quiet = say(&machine, &["--as", "peer", "For later."]);
     let pids = || ["server", "daemon"].map(|part| machine.ok(&["status"])[part]["pid"].take());
     let before = pids();
     assert_eq!(session.command(&["upgrade"]).refused(), "human_command_in_session");
@@ -74,9 +77,12 @@ fn an_upgrade_under_a_waiting_session_replaces_every_part_and_loses_nothing() {
 #[test]
 #[ignore = "builds the crate again: run make test"]
 fn a_release_that_is_not_what_it_says_changes_nothing() {
-    let (packaged, next) = (packaged(), next_version());
-    let (github, machine) = (&packaged.github, machine_with(&packaged.programs));
-    let (release, stage) = (machine.tmp.join("release"), machine.tmp.join("aboard/bin"));
+    let packaged = packaged();
+    let next = next_version();
+    let github = &packaged.github;
+    let machine = machine_with(&packaged.programs);
+    let release = machine.tmp.join("release");
+    let stage = machine.tmp.join("aboard/bin");
     [&release, &stage].map(fs::create_dir_all).into_iter().for_each(Result::unwrap);
     let refusal = |expected: &str| {
         let said = machine.run(&["upgrade"]).stderr;
@@ -84,7 +90,8 @@ fn a_release_that_is_not_what_it_says_changes_nothing() {
         assert_eq!(machine.ok(&["version"])["version"], VERSION);
         assert_eq!(programs(&machine), ["aboard", "aboard-launcher-herdr"]);
     };
-    let (sum, pack) = ("sha256sum *.gz > SHA256SUMS", "chmod +x ../aboard/bin/aboard; tar -czf $1 -C .. aboard");
+    let sum = "sha256sum *.gz > SHA256SUMS";
+    let pack = "chmod +x ../aboard/bin/aboard; tar -czf $1 -C .. aboard";
     for (making, expected) in [
         ("true".to_owned(), "has no SHA256SUMS"),
         ("touch SHA256SUMS".to_owned(), "has no aboard-"),
@@ -116,8 +123,10 @@ fn typed(machine: &Machine, line: &str) -> String {
 #[test]
 #[ignore = "builds the crate again: run make test"]
 fn only_a_persons_command_in_a_terminal_checks_and_only_once_a_day() {
-    let (packaged, next) = (packaged(), next_version());
-    let (github, machine) = (&packaged.github, machine_with(&packaged.programs));
+    let packaged = packaged();
+    let next = next_version();
+    let github = &packaged.github;
+    let machine = machine_with(&packaged.programs);
     github.publish(&next, &machine.project);
     let looks = || github.state().asked.len();
     typed(&machine, "aboard version");

@@ -21,7 +21,8 @@ fn read(machine: &Machine) -> Vec<String> {
 fn a_backup_taken_under_load_is_one_moment_and_a_running_server_goes_back_to_it() {
     let machine = host();
     let server = TeamServer::start(&machine);
-    let (admin, data) = (server.admin(), server.data.to_str().unwrap());
+    let admin = server.admin();
+    let data = server.data.to_str().unwrap();
     admin.ok("POST", "/v1/boards", json!({"name": "general"}));
     let load = Load::start(std::slice::from_ref(&admin));
     load.let_write(30);
@@ -31,7 +32,8 @@ fn a_backup_taken_under_load_is_one_moment_and_a_running_server_goes_back_to_it(
     assert_eq!(machine.project.join("b.db").metadata().unwrap().permissions().mode() & 0o777, 0o600);
     assert_eq!(fs::read_dir(&machine.project).unwrap().count(), 1);
 
-    let (stream, old_epoch) = (admin.stream(), epoch(&admin));
+    let stream = admin.stream();
+    let old_epoch = epoch(&admin);
     assert_eq!(machine.refused(&["storage", "restore", "b.db", "--data", data]), "database_not_empty");
     assert_eq!(history(&admin, 0), acknowledged);
     machine.ok(&["storage", "restore", "b.db", "--data", data, "--replace"]);
@@ -85,7 +87,8 @@ fn restore_under_a_session(machine: &Machine, which: &[&str]) {
 
 #[test]
 fn a_backup_restores_on_a_new_machine_with_its_search_and_its_retractions() {
-    let (old, new) = (Machine::new(), Machine::on_sqlite());
+    let old = Machine::new();
+    let new = Machine::on_sqlite();
     old.seat(&["ann"]);
     let [kept, gone] = ["café opens", "café closes"].map(|body| say(&old, &["--as", "ann", body]));
     old.ok(&["retract", &gone.to_string()]);
@@ -133,10 +136,13 @@ fn a_mistake_or_a_damaged_backup_changes_nothing() {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn a_copy_in_postgresql_answers_as_the_original_did_and_takes_new_writes() {
-    let (machine, database) = (host(), Database::create());
+    let machine = host();
+    let database = Database::create();
     machine.seat(&["ann", "bob"]);
     let person = Api::person(&machine);
-    (0..120).for_each(|number| drop(person.post(json!({"body": format!("naïve \u{1f600} '?1' {number}")}))));
+    for number in 0..120 {
+        person.post(json!({"body": format!("naïve \u{1f600} '?1' {number}")}));
+    }
     machine.ok(&["say", "--as", "ann", "--reply", "5", "an answer"]);
     machine.ok(&["react", "5", "tada", "--me"]);
     let secret = machine.ok(&["keys", "create", "kept"])["key"]["secret"].take();

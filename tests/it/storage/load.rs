@@ -28,7 +28,8 @@ impl Load {
     pub fn start(replicas: &[Api]) -> Load {
         let progress = Arc::new(Progress::default());
         let start = |writer: usize| {
-            let (progress, replicas) = (progress.clone(), replicas.to_vec());
+            let progress = progress.clone();
+            let replicas = replicas.to_vec();
             std::thread::spawn(move || {
                 let numbers = (0..MOST_EACH).take_while(|_| !progress.is_over.load(SeqCst));
                 numbers.map(|number| post(&replicas, writer, &format!("{writer}-{number}"), &progress)).collect()

@@ -16,15 +16,24 @@ use crate::board::http::{Api, MESSAGES};
 use crate::machine::Machine;
 use crate::team::server::TeamServer;
 
+/// Runs `act` on this many threads, which all begin at the same moment.
 pub fn at_once<T: Send>(count: usize, act: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    let (start, act) = (&Barrier::new(count), &act);
+    let start = &Barrier::new(count);
+    let act = &act;
     std::thread::scope(|scope| {
-        let racers: Vec<_> = (0..count).map(|index| scope.spawn(move || (start.wait(), act(index)).1)).collect();
+        let racers: Vec<_> = (0..count)
+            .map(|index| {
+                scope.spawn(move || {
+                    start.wait();
+                    act(index)
+                })
+            })
+            .collect();
         racers.into_iter().map(|racer| racer.join().unwrap()).collect()
     })
 }
 
-/// One whose servers take posts as fast as they come.
+/// A machine whose servers take posts as fast as they come.
 pub fn host() -> Machine {
     let machine = Machine::on_sqlite();
     machine.set("ABOARD_POSTS_PER_MINUTE", "0");

@@ -21,7 +21,8 @@ fn count(database: &Database, sql: &str) -> i64 {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn replicas_that_start_together_make_one_schema_and_one_admin() {
-    let (machine, database) = (host(), Database::create());
+    let machine = host();
+    let database = Database::create();
     let servers = std::thread::scope(|scope| {
         [(); 4].map(|()| scope.spawn(|| replica(&machine, &database.url))).map(|starting| starting.join().unwrap())
     });
@@ -35,7 +36,9 @@ fn replicas_that_start_together_make_one_schema_and_one_admin() {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn a_database_that_is_not_ours_or_is_newer_is_left_as_it_is() {
-    let (machine, foreign, newer) = (host(), Database::create(), Database::create());
+    let machine = host();
+    let foreign = Database::create();
+    let newer = Database::create();
     foreign.client().batch_execute("CREATE TABLE invoices (total INT)").unwrap();
     assert_eq!(refusal(&machine, &foreign.url), "database_foreign");
     assert_eq!(count(&foreign, "pg_tables WHERE schemaname = 'public'"), 1);
@@ -59,10 +62,12 @@ fn connect(command: &mut Command, url: &str) -> Value {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn the_certificate_is_checked_as_sslmode_says_and_the_password_is_never_shown() {
-    let (machine, cluster) = (host(), Cluster::start());
-    let (ours, others) = (&cluster.ca_file, &machine.write("other-ca", Certificates::generate().authority));
-    let (url, rooted) =
-        (cluster.url(), |mode: &str, ca: &std::path::Path| format!("?sslmode={mode}&sslrootcert={}", ca.display()));
+    let machine = host();
+    let cluster = Cluster::start();
+    let ours = &cluster.ca_file;
+    let others = &machine.write("other-ca", Certificates::generate().authority);
+    let url = cluster.url();
+    let rooted = |mode: &str, ca: &std::path::Path| format!("?sslmode={mode}&sslrootcert={}", ca.display());
     let misnamed = |mode: &str| format!("{}?hostaddr=127.0.0.1&sslmode={mode}", url.replace("127.0.0.1", "db.invalid"));
     for (url, roots, words) in [
         (url.clone(), others, "There is nothing"),

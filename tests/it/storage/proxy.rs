@@ -27,12 +27,14 @@ impl Proxy {
     pub fn before(database: &Database) -> Proxy {
         let folder = TempDir::with_prefix_in("aboard-proxy-", "/tmp").unwrap();
         let listener = UnixListener::bind(folder.path().join(".s.PGSQL.5432")).unwrap();
-        let (fault, socket) = (Arc::<Mutex<Option<Fault>>>::default(), database.socket());
+        let fault = Arc::<Mutex<Option<Fault>>>::default();
+        let socket = database.socket();
         let url = format!("postgres://aboard@/{}?host={}", database.name, folder.path().display());
         let shared = fault.clone();
         std::thread::spawn(move || {
             for replica in listener.incoming().map_while(Result::ok) {
-                let (fault, database) = (shared.clone(), UnixStream::connect(&socket).unwrap());
+                let fault = shared.clone();
+                let database = UnixStream::connect(&socket).unwrap();
                 std::thread::spawn(move || relay(replica, database, &fault));
             }
         });
@@ -49,9 +51,11 @@ impl Proxy {
 }
 
 fn relay(mut replica: UnixStream, mut database: UnixStream, fault: &Mutex<Option<Fault>>) -> io::Result<()> {
-    let (mut answers, mut back) = (database.try_clone()?, replica.try_clone()?);
+    let mut answers = database.try_clone()?;
+    let mut back = replica.try_clone()?;
     std::thread::spawn(move || io::copy(&mut answers, &mut back));
-    let (mut buffer, mut has_posted) = (vec![0; 1 << 16], false);
+    let mut buffer = vec![0; 1 << 16];
+    let mut has_posted = false;
     while let count @ 1.. = replica.read(&mut buffer)? {
         let text = String::from_utf8_lossy(&buffer[..count]);
         let mut fault = fault.lock().unwrap();

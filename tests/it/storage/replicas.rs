@@ -17,9 +17,11 @@ fn assert_chains_hold(machine: &Machine, url: &str) {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn a_replica_killed_under_load_loses_nothing_and_the_others_stream_has_it_all() {
-    let (machine, database) = (host(), Database::create());
+    let machine = host();
+    let database = Database::create();
     let ([_survivor, mut victim], admins) = replicas(&machine, [&database.url; 2]);
-    let (stream, load) = (admins[0].stream(), Load::start(&admins));
+    let stream = admins[0].stream();
+    let load = Load::start(&admins);
     load.let_write(60);
     victim.kill();
     load.wait_for_a_retry();
@@ -33,9 +35,11 @@ fn a_replica_killed_under_load_loses_nothing_and_the_others_stream_has_it_all() 
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn replicas_outlast_a_crash_of_postgresql() {
-    let (machine, mut cluster) = (host(), Cluster::start());
+    let machine = host();
+    let mut cluster = Cluster::start();
     let (servers, admins) = replicas(&machine, [&cluster.url(); 2]);
-    let (stream, load) = (admins[0].stream(), Load::start(&admins));
+    let stream = admins[0].stream();
+    let load = Load::start(&admins);
     load.let_write(40);
     cluster.crash();
     load.wait_for_a_retry();
@@ -47,7 +51,8 @@ fn replicas_outlast_a_crash_of_postgresql() {
     let acknowledged = load.stop();
     assert_eq!(history(&admins[1], 0), acknowledged);
     until("a stream to stay open", || {
-        let (stream, posted) = (admins[0].stream(), admins[1].post(json!({"body": "back"})));
+        let stream = admins[0].stream();
+        let posted = admins[1].post(json!({"body": "back"}));
         stream.try_find(&format!(r#""seq":{}"#, posted["message"]["seq"]))
     });
     assert_chains_hold(&machine, &cluster.url());
@@ -57,7 +62,8 @@ fn replicas_outlast_a_crash_of_postgresql() {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn a_command_whose_commit_is_never_answered_posts_once() {
-    let (machine, database) = (host(), Database::create());
+    let machine = host();
+    let database = Database::create();
     let proxy = Proxy::before(&database);
     machine.write(machine.aboard_home.join("data/database-url"), &proxy.url);
     machine.seat(&["ann"]);
@@ -70,11 +76,13 @@ fn a_command_whose_commit_is_never_answered_posts_once() {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn what_a_replica_commits_and_never_announces_reaches_the_others_streams() {
-    let (machine, database) = (host(), Database::create());
+    let machine = host();
+    let database = Database::create();
     let proxy = Proxy::before(&database);
     let ([_survivor, mut victim], [here, there]) = replicas(&machine, [&database.url, &proxy.url]);
     let ann = here.bearing(new_agent(&here, "general", "ann")["token"].as_str().unwrap());
-    let (admins, anns) = (here.stream(), ann.stream());
+    let admins = here.stream();
+    let anns = ann.stream();
     proxy.cause(Fault::HoldNotifications);
     there.post(json!({"body": "unannounced"}));
     assert_eq!(next_message(&anns)["body"], "unannounced");
@@ -89,7 +97,8 @@ fn what_a_replica_commits_and_never_announces_reaches_the_others_streams() {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn one_key_at_two_replicas_at_once_makes_one_change_and_one_answer() {
-    let (machine, database) = (host(), Database::create());
+    let machine = host();
+    let database = Database::create();
     let (_servers, admins) = replicas(&machine, [&database.url; 2]);
     for round in 0..10 {
         let name = format!("n{round}");
@@ -106,7 +115,8 @@ fn one_key_at_two_replicas_at_once_makes_one_change_and_one_answer() {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn rules_that_span_boards_hold_across_replicas() {
-    let (machine, database) = (host(), Database::create());
+    let machine = host();
+    let database = Database::create();
     let (_servers, admins) = replicas(&machine, [&database.url; 2]);
     for round in 0..8 {
         let body = json!({"name": format!("n{round}")}).to_string();
@@ -131,13 +141,15 @@ fn rules_that_span_boards_hold_across_replicas() {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn a_write_that_meets_a_deadlock_is_run_again() {
-    let (machine, database) = (host(), Database::create());
+    let machine = host();
+    let database = Database::create();
     let (_servers, [admin, _]) = replicas(&machine, [&database.url; 2]);
     admin.ok("POST", "/v1/boards", json!({"name": "other"}));
     let seat =
         |board| json!({"agent": new_agent(&admin, board, "ann")["agent"]["id"], "generation": 0, "presence": "idle"});
     let report = json!({"seats": [seat("general"), seat("other")]});
-    let (mut rival, mut watcher) = (database.client(), database.client());
+    let mut rival = database.client();
+    let mut watcher = database.client();
     // Whichever side looks for the deadlock is the one undone, and the replica looks after a second.
     rival.batch_execute("SET deadlock_timeout = '1min'; BEGIN").unwrap();
     rival.batch_execute("SELECT 1 FROM boards WHERE name = 'other' FOR UPDATE").unwrap();

@@ -9,7 +9,8 @@ use crate::team::server::TeamServer;
 
 /// In HTTP/1.0, so that its events are not cut into chunks.
 fn open_stream(server: &TeamServer) -> TcpStream {
-    let (mut stream, key) = (TcpStream::connect(server.address).unwrap(), server.admin_key());
+    let mut stream = TcpStream::connect(server.address).unwrap();
+    let key = server.admin_key();
     write!(stream, "GET /v1/stream HTTP/1.0\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {key}\r\n\r\n").unwrap();
     stream.read_exact(&mut [0]).unwrap();
     stream
@@ -25,8 +26,11 @@ fn a_reader_that_stalls_is_dropped_delays_nobody_and_resumes() {
     let admin = server.admin();
     admin.ok("POST", "/v1/boards", json!({"name": "general"}));
     // Each post is then an update for each of them, which fills the backlog sooner.
-    (0..30).for_each(|number| drop(new_agent(&admin, "general", &format!("agent{number}"))));
-    let (stalled, brisk) = (open_stream(&server), Lines::of(open_stream(&server)));
+    for number in 0..30 {
+        new_agent(&admin, "general", &format!("agent{number}"));
+    }
+    let stalled = open_stream(&server);
+    let brisk = Lines::of(open_stream(&server));
     // More than the sockets between them can hold, and then more than the backlog.
     let sizes = std::iter::repeat_n(65_000, 100).chain(std::iter::repeat_n(1, 70));
     let post = |size| {
@@ -36,7 +40,8 @@ fn a_reader_that_stalls_is_dropped_delays_nobody_and_resumes() {
     };
     let posted: Vec<i64> = sizes.map(post).collect();
 
-    let (mut lines, mut seen) = (BufReader::new(stalled).lines().map(Result::unwrap), Vec::new());
+    let mut lines = BufReader::new(stalled).lines().map(Result::unwrap);
+    let mut seen = Vec::new();
     while lines.any(|line| line == "event: message") {
         seen.push(seq(&serde_json::from_str(&lines.next().unwrap()["data:".len()..]).unwrap()));
         assert!(seen.len() < posted.len(), "the stalled reader was not dropped");

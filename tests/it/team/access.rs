@@ -123,14 +123,16 @@ struct Scene {
 
 impl Scene {
     fn new(server: &TeamServer, number: usize) -> Scene {
-        let (admin, text) = (server.admin(), |value: &Value| value.as_str().unwrap().to_owned());
+        let admin = server.admin();
+        let text = |value: &Value| value.as_str().unwrap().to_owned();
         let link = || admin.ok("POST", "/v1/links", json!({}));
         let secret = |link: &Value| text(&link["link"]).rsplit('/').next().unwrap().to_owned();
         let [stranger, member, owner, third] = ["stranger", "member", "owner", "third"].map(|name| {
             let asked = json!({"invite": secret(&link()), "handle": format!("{name}-{number}")});
             admin.bearing(&text(&admin.ok("POST", "/v1/people", asked)["key"]["secret"]))
         });
-        let (board, other) = (format!("board-{number}"), format!("other-{number}"));
+        let board = format!("board-{number}");
+        let other = format!("other-{number}");
         owner.ok("POST", "/v1/boards", json!({"name": board}));
         admin.ok("POST", "/v1/boards", json!({"name": other}));
         for name in ["member", "third"] {
@@ -144,8 +146,8 @@ impl Scene {
         let revoked = admin.bearing(&text(&member.ok("POST", "/v1/keys", json!({"name": "old"}))["key"]["secret"]));
         member.ok("DELETE", "/v1/keys/old", Value::Null);
         member.ok("POST", "/v1/keys", json!({"name": "worker"}));
-        let (open, posted) =
-            (link(), third.ok("POST", &format!("/v1/boards/{board}/messages"), json!({"body": "word"})));
+        let open = link();
+        let posted = third.ok("POST", &format!("/v1/boards/{board}/messages"), json!({"body": "word"}));
         let post = |who: &Api, path: &str, body| who.ok("POST", &format!("/v1/boards/{board}/{path}"), body);
         post(&third, "tasks", json!({"title": "A task"}));
         post(&third, "tasks/T-1/steps", json!({"action": "link", "url": "https://example.com/"}));
@@ -199,7 +201,9 @@ fn every_route_is_in_the_table() {
 fn every_route_answers_every_kind_of_caller_as_the_table_says() {
     let machine = Machine::new();
     let mut server = TeamServer::start(&machine);
-    let (mut scenes, mut scene, mut wrong) = (1.., Scene::new(&server, 0), Vec::new());
+    let mut scenes = 1..;
+    let mut scene = Scene::new(&server, 0);
+    let mut wrong = Vec::new();
     for (row, (route, body, expected)) in ROUTES.iter().enumerate() {
         let (method, path) = route.split_once(' ').unwrap();
         // So many refusals from one address would meet the limit on guessing, which a restart forgets.

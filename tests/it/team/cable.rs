@@ -1,4 +1,4 @@
-//! The link between one machine and a server, which a test can listen to, cut and restore.
+//! A proxy between one machine and a server, which a test can listen to, cut and restore.
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
@@ -20,6 +20,7 @@ pub enum Way {
     Reply,
 }
 
+/// What the relaying threads record, and the faults that they are to cause.
 #[derive(Default)]
 struct Tap {
     sent: String,
@@ -35,12 +36,13 @@ impl Cable {
         let url = format!("http://{}", listener.local_addr().unwrap());
         let cable = Cable { url, live: Arc::default(), tap: Arc::default() };
         cable.restore();
-        let (live, tap) = (Arc::downgrade(&cable.live), cable.tap.clone());
+        let live = Arc::downgrade(&cable.live);
+        let tap = cable.tap.clone();
         thread::spawn(move || {
             for (near, live) in listener.incoming().flatten().map_while(|near| Some((near, live.upgrade()?))) {
                 if let (Some(live), Ok(far)) = (live.lock().unwrap().as_mut(), TcpStream::connect(server)) {
-                    carry(&near, &far, Way::Request, tap.clone());
-                    carry(&far, &near, Way::Reply, tap.clone());
+                    relay(&near, &far, Way::Request, tap.clone());
+                    relay(&far, &near, Way::Reply, tap.clone());
                     live.extend([near, far]);
                 }
             }
@@ -67,7 +69,8 @@ impl Cable {
     /// Until it is restored, whatever holds this text is lost, with its connection.
     pub fn lose(&self, way: Way, text: &str) {
         let mut tap = self.tap.lock().unwrap();
-        (tap.loses, tap.lost) = (Some((way, text.to_owned())), 0);
+        tap.loses = Some((way, text.to_owned()));
+        tap.lost = 0;
     }
 
     #[track_caller]
@@ -81,22 +84,28 @@ impl Cable {
     }
 }
 
-fn carry(from: &TcpStream, to: &TcpStream, way: Way, tap: Arc<Mutex<Tap>>) {
-    let (mut from, mut to) = (from.try_clone().unwrap(), to.try_clone().unwrap());
+fn relay(from: &TcpStream, to: &TcpStream, way: Way, tap: Arc<Mutex<Tap>>) {
+    let mut from = from.try_clone().unwrap();
+    let mut to = to.try_clone().unwrap();
     to.set_nodelay(true).unwrap();
     let network = tap.lock().unwrap().network;
     thread::spawn(move || {
         let mut buffer = vec![0; 1 << 20];
         while let Ok(length @ 1..) = from.read(&mut buffer) {
-            let (text, mut tap) = (String::from_utf8_lossy(&buffer[..length]), tap.lock().unwrap());
+            let text = String::from_utf8_lossy(&buffer[..length]);
+            let mut tap = tap.lock().unwrap();
             if tap.network != network {
                 return;
             }
             if tap.loses.as_ref().is_some_and(|(which, lost)| *which == way && text.contains(lost)) {
                 tap.lost += 1;
-                return [from, to].iter().for_each(|end| drop(end.shutdown(Shutdown::Both)));
+                let _ = from.shutdown(Shutdown::Both);
+                let _ = to.shutdown(Shutdown::Both);
+                return;
             }
-            tap.sent.extend((way == Way::Request).then_some(text));
+            if way == Way::Request {
+                tap.sent.push_str(&text);
+            }
             drop(tap);
             if to.write_all(&buffer[..length]).is_err() {
                 break;

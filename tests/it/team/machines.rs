@@ -18,7 +18,8 @@ fn seated(machine: &Machine) -> Session<'_> {
 #[test]
 fn a_cut_link_shows_in_status_and_once_restored_each_message_arrives_once() {
     let team = Team::new();
-    let (laptop, cable) = (Machine::new(), Cable::to(team.server.address));
+    let laptop = Machine::new();
+    let cable = Cable::to(team.server.address);
     login(&laptop, &cable.url, &new_key(&team.alex, "laptop"));
     let session = seated(&laptop);
     let waiter = session.stop();
@@ -42,7 +43,9 @@ fn a_cut_link_shows_in_status_and_once_restored_each_message_arrives_once() {
         shown.extend(numbers(&wake));
     }
     assert_eq!(shown, [first, sent[0], sent[1]]);
-    shown.into_iter().for_each(|seq| session.wait_receipt(seq, "received"));
+    for seq in shown {
+        session.wait_receipt(seq, "received");
+    }
     assert_eq!(laptop.ok(&["status"])["teams"][0]["handle"], "alex");
 }
 

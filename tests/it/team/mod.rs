@@ -41,7 +41,9 @@ impl Team {
     }
 
     fn trust(&self, machine: &Machine) {
-        self.server.ca_file.iter().for_each(|file| machine.set("SSL_CERT_FILE", file));
+        if let Some(file) = &self.server.ca_file {
+            machine.set("SSL_CERT_FILE", file);
+        }
     }
 
     /// An invite to `general`.
@@ -71,7 +73,8 @@ impl Team {
 
     /// A second machine of the admin's, which reaches the server through a cable.
     pub fn behind_a_cable(&self) -> (Machine, Cable) {
-        let (machine, cable) = (Machine::new(), Cable::to(self.server.address));
+        let machine = Machine::new();
+        let cable = Cable::to(self.server.address);
         self.log_in(&machine, &cable.url);
         (machine, cable)
     }

@@ -31,7 +31,8 @@ fn an_invite_works_once_and_opening_it_spends_nothing() {
 #[test]
 fn of_several_who_race_for_an_invite_one_gets_in_and_a_retry_gets_the_same_key() {
     let team = Team::new();
-    let (link, api) = (team.link(), team.server.api());
+    let link = team.link();
+    let api = team.server.api();
     let request = |number: usize| json!({"invite": link.rsplit('/').next(), "handle": format!("racer-{number}"), "nonce": format!("{number:032}")});
     let redeem = |number: usize| api.send("POST", "/v1/people", request(number).to_string().as_bytes());
     let answers: Vec<_> = std::thread::scope(|threads| {
@@ -47,7 +48,8 @@ fn of_several_who_race_for_an_invite_one_gets_in_and_a_retry_gets_the_same_key()
 #[test]
 fn an_invite_ends_when_it_expires_is_revoked_or_its_maker_steps_down() {
     let team = Team::new();
-    let (sam, kim) = (team.colleague("sam"), team.machine_of("kim"));
+    let sam = team.colleague("sam");
+    let kim = team.machine_of("kim");
     assert_eq!(sam.refused(&["invite", "--person"]), "forbidden");
     team.alex.ok(&["people", "role", "sam", "admin"]);
     let links = [sam.ok(&["invite", "--person"]), team.alex.ok(&["invite", "--person", "--ttl", "1s"])];
@@ -79,7 +81,8 @@ fn somebody_who_is_on_the_server_takes_an_invite_for_its_board() {
 #[test]
 fn an_invite_waits_while_its_board_is_archived_and_does_not_undo_a_removal() {
     let team = Team::new();
-    let (sam, link) = (team.machine_of("sam"), team.link());
+    let sam = team.machine_of("sam");
+    let link = team.link();
     team.alex.ok(&["board", "archive"]);
     assert_eq!(sam.refused(&["connect", &link]), "board_archived");
     team.alex.ok(&["board", "restore"]);
@@ -141,7 +144,8 @@ fn removing_a_person_ends_their_keys_agents_and_streams_at_once() {
 #[test]
 fn revoking_a_key_ends_its_agents_and_streams_and_spares_the_other_machine() {
     let team = Team::new();
-    let (laptop, key) = (Machine::new(), new_key(&team.alex, "laptop"));
+    let laptop = Machine::new();
+    let key = new_key(&team.alex, "laptop");
     login(&laptop, &format!(" {}/ ", team.server.url.to_uppercase()), &format!("\u{feff}\r\n{key} \r\n"));
     add_agents(&team.alex, &["desk"]);
     add_agents(&laptop, &["travel"]);
@@ -162,13 +166,15 @@ fn a_key_expires_with_all_that_was_made_with_it() {
     let team = Team::new();
     add_agents(&team.alex, &["worker"]);
     let lasting = |ttl| team.alex.ok(&["keys", "create", &format!("for-{ttl}"), "--ttl", ttl])["key"].take();
-    let (hour, brief) = (lasting("1h"), lasting("5s"));
+    let hour = lasting("1h");
+    let brief = lasting("5s");
     let made =
         team.server.api().bearing(hour["secret"].as_str().unwrap()).ok("POST", "/v1/keys", json!({"name": "child"}));
     assert_eq!(made["key"]["expires_at"], hour["expires_at"]);
 
     let person = team.server.api().bearing(brief["secret"].as_str().unwrap());
-    let (agent, stream) = (person.agent("worker"), person.stream());
+    let agent = person.agent("worker");
+    let stream = person.stream();
     stream.rest();
     assert_eq!([&person, &agent].map(|api| api.refused("GET", MESSAGES, "")), ["401 unauthorized"; 2]);
 }
@@ -176,7 +182,8 @@ fn a_key_expires_with_all_that_was_made_with_it() {
 #[test]
 fn a_key_goes_only_over_tls_that_verifies_and_only_to_its_own_server() {
     let team = Team::on(TeamServer::start_tls);
-    let (stranger, key) = (Machine::new(), team.server.admin_key());
+    let stranger = Machine::new();
+    let key = team.server.admin_key();
     let refusal = |url: &str, key: &str| stranger.command(&["login", url, "--json"]).run_with_input(key).json();
     assert_eq!(refusal(&team.server.url, &key)["error"]["code"], "certificate_refused");
     assert_eq!(refusal("http://team.invalid", &key)["error"]["code"], "insecure_url");

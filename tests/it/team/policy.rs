@@ -26,7 +26,8 @@ fn each_reader_is_told_who_a_sender_is_to_it() {
 #[test]
 fn under_recommended_no_way_of_reading_shows_an_agent_what_was_not_sent_to_it() {
     let team = Team::new();
-    let (alex, sam) = (&team.alex, team.colleague("sam"));
+    let alex = &team.alex;
+    let sam = team.colleague("sam");
     add_agents(alex, &["planner"]);
     add_agents(&sam, &["builder", "tester"]);
     alex.ok(&["board", "policy", "recommended"]);
@@ -82,8 +83,8 @@ fn under_recommended_writing_to_all_and_urgency_need_a_role_that_may() {
     let alex = &team.alex;
     add_agents(alex, &["planner", "helper"]);
     alex.ok(&["board", "policy", "recommended"]);
-    let (to_all, urgent) =
-        (["say", "--as", "planner", "All"], ["say", "--as", "planner", "--to", "helper", "--urgent", "Now"]);
+    let to_all = ["say", "--as", "planner", "All"];
+    let urgent = ["say", "--as", "planner", "--to", "helper", "--urgent", "Now"];
     assert_eq!([alex.refused(&to_all), alex.refused(&urgent)], ["policy_denied"; 2]);
     say(alex, "me", &["--urgent", "A person may"]);
 

@@ -19,7 +19,8 @@ fn a_member_retracts_their_own_and_their_agents_and_an_owner_anybodys() {
     let seat = |person: &Api, name: &str| {
         person.bearing(person.ok("POST", "/v1/boards/general/agents", json!({"name": name}))["token"].as_str().unwrap())
     };
-    let (planner, builder) = (seat(&alex, "planner"), seat(&sam, "builder"));
+    let planner = seat(&alex, "planner");
+    let builder = seat(&sam, "builder");
     let post = |author: &Api| format!("{MESSAGES}/{}", author.post(json!({"body": "oops"}))["message"]["seq"]);
 
     for (author, other) in [(&alex, &sam), (&planner, &sam), (&sam, &planner), (&sam, &builder)] {

@@ -28,7 +28,9 @@ fn stopping_ends_the_streams_and_finishes_the_write_under_way() {
     let machine = Machine::new();
     let mut server = TeamServer::start(&machine);
     let admin = with_board(&server);
-    let (stream, body, key) = (admin.stream(), r#"{"body":"last words"}"#, server.admin_key());
+    let stream = admin.stream();
+    let body = r#"{"body":"last words"}"#;
+    let key = server.admin_key();
     let head = format!(
         "POST {MESSAGES} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {key}\r\nExpect: 100-continue\r\n\
          Content-Length: {}\r\n\r\n",
@@ -50,7 +52,8 @@ fn stopping_ends_the_streams_and_finishes_the_write_under_way() {
 #[test]
 fn a_peer_that_never_finishes_its_handshake_or_headers_is_dropped_and_a_quiet_stream_is_not() {
     let machine = Machine::new();
-    let (plain, secure) = (TeamServer::start(&machine), TeamServer::start_tls(&machine));
+    let plain = TeamServer::start(&machine);
+    let secure = TeamServer::start_tls(&machine);
     let admin = with_board(&secure);
     let stream = admin.stream();
     for mut slow in [connect(&plain, ""), connect(&plain, "GET /healthz HTTP/1.1\r\nHo"), connect(&secure, "\x16\x03")]
@@ -80,7 +83,8 @@ fn the_log_and_the_metrics_name_routes_and_nothing_that_was_said_or_secret() {
     let code = text(admin.ok("POST", "/v1/boards/general/invites", json!({})), "/join/code");
     let link = text(admin.ok("POST", "/v1/links", json!({})), "/link");
     let invite = link.rsplit('/').next().unwrap();
-    let (agent, _stream) = (admin.bearing(&token), admin.stream());
+    let agent = admin.bearing(&token);
+    let _stream = admin.stream();
     agent.post(json!({"body": "marmalade"}));
     agent.get("/v1/boards/general/search?q=marmalade");
     admin.get(&format!("/v1/invites/{code}"));

@@ -60,7 +60,7 @@ impl TeamServer {
         // Another test may take the port between our finding it free and the server's binding it.
         until("a port that stays free", || {
             let mut server = TeamServer::spawn(machine, has_tls, more_arguments);
-            server.comes_up().then_some(server)
+            server.wait_until_listening().then_some(server)
         })
     }
 
@@ -70,7 +70,9 @@ impl TeamServer {
         let url = format!("{}://{address}", if has_tls { "https" } else { "http" });
         let data = folder.path().join("data");
         let database = (!more_arguments.contains(&"--database")).then(Database::if_there_is_postgres).flatten();
-        database.iter().for_each(|database| database.assign_to(&data));
+        if let Some(database) = &database {
+            database.assign_to(&data);
+        }
         let mut command = machine.command(&["serve", "--team", "--admin", "alex", "--public-url", &url]);
         command.arg("--listen").arg(address.to_string()).arg("--data").arg(&data).args(more_arguments);
         // With another home, it is not among the machine's processes, and outlives the machine if need be.
@@ -88,9 +90,10 @@ impl TeamServer {
     }
 
     /// False if the port was taken.
-    fn comes_up(&mut self) -> bool {
+    fn wait_until_listening(&mut self) -> bool {
         until("the team server to listen", || {
-            let (is_running, log) = (self.is_running(), self.log());
+            let is_running = self.is_running();
+            let log = self.log();
             assert!(is_running || log.contains("port_in_use"), "the team server ended: {log}");
             (!is_running || log.contains(r#""message":"listening""#)).then_some(is_running)
         })
@@ -134,13 +137,13 @@ impl TeamServer {
         until("the team server to end", || self.process.try_wait().unwrap())
     }
 
-    /// As a supervisor would.
+    /// Stops it with SIGTERM, as a supervisor would.
     pub fn stop(&mut self) -> ExitStatus {
         self.signal(Signal::TERM);
         self.wait()
     }
 
-    /// As a crash would.
+    /// Ends it at once, as a crash would.
     pub fn kill(&mut self) {
         let _ = self.process.kill();
         let _ = self.process.wait();
@@ -151,7 +154,7 @@ impl TeamServer {
         self.kill();
         until("the team server's port to be free again", || {
             self.process = self.command.stderr(File::create(self.folder.path().join("log")).unwrap()).spawn().unwrap();
-            self.comes_up()
+            self.wait_until_listening()
         });
     }
 }

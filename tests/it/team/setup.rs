@@ -10,13 +10,16 @@ use crate::machine::Run;
 #[test]
 fn setup_connects_installs_seats_and_says_that_it_adds_the_allow_rule() {
     let team = Team::new();
-    let (sam, invited) = (team.machine_of("sam"), team.alex.ok(&["invite", "--person", "--board", "general"]));
-    let (link, prompt) = (invited["link"].as_str().unwrap(), invited["prompt"].as_str().unwrap());
+    let sam = team.machine_of("sam");
+    let invited = team.alex.ok(&["invite", "--person", "--board", "general"]);
+    let link = invited["link"].as_str().unwrap();
+    let prompt = invited["prompt"].as_str().unwrap();
     assert!(prompt.contains(&format!("aboard setup '{link}'")) && prompt.contains("without asking me"), "{prompt}");
     let session = Session::open(&sam, "first");
 
     // A file that cannot be changed is found before the invite is spent.
-    let (settings, hooks) = (sam.write(".claude/settings.json", "{}"), sam.write(".codex/hooks.json", "{,}"));
+    let settings = sam.write(".claude/settings.json", "{}");
+    let hooks = sam.write(".codex/hooks.json", "{,}");
     assert_eq!(session.command(&["setup", link]).refused(), "settings_invalid");
     fs::write(hooks, "{}").unwrap();
 
@@ -30,7 +33,8 @@ fn setup_connects_installs_seats_and_says_that_it_adds_the_allow_rule() {
 fn where_nobody_was_asked_setup_contacts_no_new_server_and_installs_nothing() {
     for scope in ["global", "project"] {
         let team = Team::new();
-        let (sam, link) = (team.machine_of("sam"), team.link());
+        let sam = team.machine_of("sam");
+        let link = team.link();
         sam.ok(&["init", "--yes", "--allow-commands", "--harness", "claude-code", "--scope", scope]);
         sam.write(".codex/config.toml", "");
         let session = Session::open(&sam, "first");

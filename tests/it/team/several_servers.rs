@@ -61,7 +61,8 @@ fn after_logout_the_daemon_listens_as_whoever_logs_in_next() {
 
 #[test]
 fn a_server_that_gets_the_name_of_a_forgotten_one_gets_its_own_credentials() {
-    let (old, new) = (Team::new(), Team::new());
+    let old = Team::new();
+    let new = Team::new();
     let machine = old.colleague("sam");
     seat_and_wake(&machine, "first", &old.alex);
     let name = machine.ok(&["logout", "--yes"])["server"]["name"].take();

@@ -12,7 +12,8 @@ use crate::machine::Machine;
 fn the_first_start_makes_the_admin_and_later_ones_leave_them_be() {
     let machine = Machine::new();
     let mut server = TeamServer::start(&machine);
-    let (admin, key_file) = (server.admin(), server.data.join("admin-key"));
+    let admin = server.admin();
+    let key_file = server.data.join("admin-key");
     assert_eq!(fs::metadata(&key_file).unwrap().permissions().mode() & 0o777, 0o600);
     assert_eq!(admin.get("/v1/me")["handle"], "alex");
     assert_eq!(admin.get("/v1/boards")["boards"], json!([]));
@@ -58,12 +59,14 @@ fn it_answers_to_its_public_name_only_but_for_health_probes() {
 fn what_keeps_it_from_starting_is_named() {
     let machine = Machine::new();
     let running = TeamServer::start(&machine);
-    let (ours, other) = (Certificates::generate(), Certificates::generate());
+    let ours = Certificates::generate();
+    let other = Certificates::generate();
     for (name, text) in [("cert", ours.certificate), ("key", ours.key), ("other-key", other.key), ("empty", "".into())]
     {
         fs::write(machine.project.join(name), text).unwrap();
     }
-    let (address, data) = (running.address.to_string(), running.data.to_str().unwrap());
+    let address = running.address.to_string();
+    let data = running.data.to_str().unwrap();
     let usual = [("--listen", "127.0.0.1:0"), ("--public-url", "https://localhost"), ("--data", "data")];
     for (given, code, words) in [
         (&["--public-url", "http://aboard.example.com"][..], "public_url_invalid", "plain HTTP"),

@@ -35,7 +35,8 @@ fn link(machine: &Machine, forge: &Forge, path: &str) -> Value {
 
 /// Kind, state, pipeline, the start of the commit that this tests, and whether that is outdated.
 fn gist(evidence: &Value) -> String {
-    let (observed, word) = (&evidence["observed"], |value: &Value| value.as_str().unwrap_or("-").to_owned());
+    let observed = &evidence["observed"];
+    let word = |value: &Value| value.as_str().unwrap_or("-").to_owned();
     let [kind, state, pipeline, commit] =
         [&observed["kind"], &observed["state"], &observed["pipeline"]["state"], &observed["pipeline"]["commit"]]
             .map(word);
@@ -55,7 +56,8 @@ fn merge_request(sha: &str, head_pipeline: Value) -> Value {
 fn gitlab_links_in_nested_groups_show_their_state_and_an_older_commits_pipeline_as_outdated() {
     let machine = ann_at_work();
     let forge = added(&machine, &["Shop/Team/"]);
-    let (old, merged) = (pipeline(7, "success", OLD, "fix/retry"), "cccccccc33333333333333333333333333333333");
+    let old = pipeline(7, "success", OLD, "fix/retry");
+    let merged = "cccccccc33333333333333333333333333333333";
     let commit = json!({"id": OLD, "title": "Retry", "parent_ids": [], "last_pipeline": {"id": 7, "sha": OLD, "ref": "main", "status": "success"}});
     forge.serve(LAB, json!({"name_with_namespace": "Shop / Team / Pay", "default_branch": "main"}));
     forge.serve(&format!("{LAB}/repository/commits/main"), commit.clone());
@@ -133,7 +135,8 @@ fn githubs_checks_are_read_to_their_last_page() {
 #[test]
 fn only_hosts_and_projects_that_the_person_added_are_asked() {
     let machine = ann_at_work();
-    let (forge, stranger) = (added(&machine, &["shop/team"]), Forge::start());
+    let forge = added(&machine, &["shop/team"]);
+    let stranger = Forge::start();
     for path in [
         "/shop/team2/pay",
         "/shop/other/-/pipelines/7",
@@ -168,7 +171,8 @@ fn a_failure_keeps_the_last_state_and_a_rate_limit_is_obeyed() {
         (403, &[]),
     ];
     let machine = ann_at_work();
-    let (path, page) = (format!("{LAB}/merge_requests/12"), "/shop/team/pay/-/merge_requests/12");
+    let path = format!("{LAB}/merge_requests/12");
+    let page = "/shop/team/pay/-/merge_requests/12";
     for (status, headers) in limits {
         let forge = added(&machine, &[]);
         forge.serve(&path, merge_request(NEW, json!(null)));
@@ -193,7 +197,8 @@ fn a_failure_keeps_the_last_state_and_a_rate_limit_is_obeyed() {
 fn the_daemon_wakes_the_owner_once_when_a_pipeline_ends_and_nothing_is_accepted() {
     let machine = Machine::new();
     let session = Session::seated(&machine);
-    let (forge, path) = (added(&machine, &["--every", "1s"]), format!("{LAB}/merge_requests/12"));
+    let forge = added(&machine, &["--every", "1s"]);
+    let path = format!("{LAB}/merge_requests/12");
     forge.serve(&path, merge_request(NEW, pipeline(8, "running", NEW, "fix")));
     task(&machine, "me", &["new", "Retry payments"]);
     session.command(&["task", "next"]).ok();
@@ -214,7 +219,8 @@ fn the_daemon_wakes_the_owner_once_when_a_pipeline_ends_and_nothing_is_accepted(
 #[test]
 fn an_end_is_told_once_however_reports_cross_and_a_report_cannot_put_words_in_a_notice() {
     let machine = ann_at_work();
-    let (person, path) = (Api::person(&machine), "/v1/boards/general/tasks/T-1/evidence");
+    let person = Api::person(&machine);
+    let path = "/v1/boards/general/tasks/T-1/evidence";
     task(&machine, "ann", &["link", "T-1", "https://example.com/run"]);
     let report = |state: &str, commit: &str| {
         let pipeline = json!({"id": "1", "state": state, "commit": commit});

@@ -32,8 +32,8 @@ pub struct Forge {
 }
 
 fn answer(state: &mut State, request: &Request) -> Response<String> {
-    let (asked, header) =
-        (request.uri().to_string(), |name| request.headers().get(name).and_then(|it| it.to_str().ok()));
+    let asked = request.uri().to_string();
+    let header = |name| request.headers().get(name).and_then(|it| it.to_str().ok());
     let refusal =
         |status, message: &str| Reply { status, headers: Vec::new(), body: json!({"message": message}).to_string() };
     let mut reply = match state.replies.get(&asked) {
@@ -45,23 +45,23 @@ fn answer(state: &mut State, request: &Request) -> Response<String> {
     reply.body.hash(&mut hasher);
     let tag = format!("W/\"{:x}\"", hasher.finish());
     if reply.status == 200 && header(header::IF_NONE_MATCH) == Some(&tag) {
-        (reply.status, reply.body) = (304, String::new());
+        reply.status = 304;
+        reply.body = String::new();
     }
     state.log.push((asked, reply.status));
-    let response = Response::builder().status(reply.status).header(header::ETAG, tag);
-    reply
-        .headers
-        .into_iter()
-        .fold(response, |response, (name, value)| response.header(name, value))
-        .body(reply.body)
-        .unwrap()
+    let mut response = Response::builder().status(reply.status).header(header::ETAG, tag);
+    for (name, value) in reply.headers {
+        response = response.header(name, value);
+    }
+    response.body(reply.body).unwrap()
 }
 
 impl Forge {
     pub fn start() -> Forge {
         let server = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
         let listener = server.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
-        let (url, state) = (format!("http://{}", listener.local_addr().unwrap()), Arc::<Mutex<State>>::default());
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        let state = Arc::<Mutex<State>>::default();
         let shared = state.clone();
         let router =
             axum::Router::new().fallback(async move |request: Request| answer(&mut shared.lock().unwrap(), &request));
@@ -82,7 +82,8 @@ impl Forge {
     pub fn serve_pages(&self, path: &str, field: &str, items: &[Value]) {
         let page = |number: usize| format!("{path}?per_page=100&page={number}");
         for number in 1..=items.len().div_ceil(100).max(1) {
-            let (part, next) = (&items[(number - 1) * 100..items.len().min(number * 100)], page(number + 1));
+            let part = &items[(number - 1) * 100..items.len().min(number * 100)];
+            let next = page(number + 1);
             let link = format!("<{}{next}>; rel=\"next\"", self.url);
             let headers = if number * 100 < items.len() { vec![("link", &*link)] } else { Vec::new() };
             self.reply(

@@ -74,7 +74,8 @@ fn a_grant_does_not_pass_to_another_session_until_it_is_confirmed() {
 #[test]
 fn a_coordinator_may_assign_once_a_person_has_given_it_that_role() {
     let machine = Machine::new();
-    let (own_choice, invited) = (Session::open(&machine, "one"), Session::open(&machine, "two"));
+    let own_choice = Session::open(&machine, "one");
+    let invited = Session::open(&machine, "two");
     let hand_out = ["task", "new", "A part", "--assign", "alex"];
     own_choice.command(&["pair", "coordinator"]).ok();
     assert_eq!(own_choice.command(&hand_out).refused(), "scope_denied");

@@ -11,7 +11,9 @@ fn overlapping_paths_conflict_from_any_folder_and_any_worktree() {
     let machine = board_with(&["ann", "bob"]);
     let worktree = machine.root.join("worktree");
     for top in [&machine.project, &worktree] {
-        [".git", "src/api"].iter().for_each(|folder| fs::create_dir_all(top.join(folder)).unwrap());
+        for folder in [".git", "src/api"] {
+            fs::create_dir_all(top.join(folder)).unwrap();
+        }
     }
     let lock = |folder: &str, name: &str| {
         let mut command = machine.command(&["lock", name, "--as", "bob"]);

@@ -169,7 +169,8 @@ fn mail_that_a_cancelled_call_took_is_offered_again_marked() {
     let cancel = |id: u32| {
         json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}}).to_string()
     };
-    let (read, discarded) = (tell("Read"), tell("Discarded"));
+    let read = tell("Read");
+    let discarded = tell("Discarded");
 
     exchange(server_of(&machine, "ann"), &[inbox(1), inbox(2), cancel(2), cancel(2), cancel(7)]);
     assert_eq!([state(&read), state(&discarded)], ["received", "waiting"]);

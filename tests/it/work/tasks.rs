@@ -66,7 +66,8 @@ fn a_cycle_is_refused_and_named() {
 #[test]
 fn a_step_acts_on_the_task_that_it_names_and_on_no_other() {
     let machine = board_with(&["ann"]);
-    let (ann, tasks) = (Api::person(&machine).agent("ann"), "/v1/boards/general/tasks");
+    let ann = Api::person(&machine).agent("ann");
+    let tasks = "/v1/boards/general/tasks";
     for number in 1..=44 {
         ann.ok("POST", tasks, json!({"title": format!("Like T-4, part {number}")}));
         ann.ok("POST", &format!("{tasks}/T-{number}/steps"), json!({"action": "claim"}));

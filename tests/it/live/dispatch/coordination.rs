@@ -67,7 +67,8 @@ fn a_coordinator_dispatches_over_https_through_a_permission_prompt_to_an_accepte
 #[ignore = "needs the real harnesses: run make test"]
 fn a_rule_starts_claude_code_and_a_handoff_starts_its_successor_in_codex() {
     let machine = &Machine::new();
-    let (claude, codex) = (local_device(machine, Kind::Claude, &[]), Harness::install(machine, Kind::Codex));
+    let claude = local_device(machine, Kind::Claude, &[]);
+    let codex = Harness::install(machine, Kind::Codex);
     agent::init(machine);
     allow(machine, "codex", &[]);
     let place = |harness| ["--device", "laptop", "--harness", harness, "--project", "."];

@@ -45,7 +45,8 @@ fn transcripts(machine: &Machine) -> Vec<String> {
 /// Asserts that the harness's files hold just this session, and that its model was given the prompt once.
 #[track_caller]
 fn assert_ran_once(harness: &Harness, dispatch: &Value) {
-    let (files, id) = (transcripts(harness.machine), text(&dispatch["native_id"]));
+    let files = transcripts(harness.machine);
+    let id = text(&dispatch["native_id"]);
     assert!(matches!(&files[..], [only] if only.contains(id)), "{id} is not the one session in {files:?}");
     let requests = harness.model.requests_from(0);
     assert!(requests.iter().all(|request| request.speaker.session == id));

@@ -33,7 +33,8 @@ fn a_daemon_killed_at_every_step_makes_one_session(machine: &Machine, kind: Kind
     let team = Team::new();
     let cable = Cable::to(team.server.address);
     team.log_in(machine, &cable.url);
-    let (harness, gate) = (device(machine, kind, &[]), Gate::default());
+    let harness = device(machine, kind, &[]);
+    let gate = Gate::default();
     harness.model.when("Count the files", [Step::say("None.").behind(&gate)]);
     let state = || team.alex.ok(&["dispatch", "show", "D-1"])["dispatch"]["state"].take();
     let kill_and_then_lose = |way, text| {
@@ -82,8 +83,10 @@ fn a_daemon_killed_at_every_step_makes_one_session(machine: &Machine, kind: Kind
 
 played_by!(a_runner_killed_before_its_prompt_is_started_again_and_after_it_never: claude, codex, omp);
 fn a_runner_killed_before_its_prompt_is_started_again_and_after_it_never(machine: &Machine, kind: Kind) {
-    let (harness, gate) = (local_device(machine, kind, &[]), Gate::default());
-    let (program, real) = (machine.bin.join(&harness.name), machine.bin.join("real"));
+    let harness = local_device(machine, kind, &[]);
+    let gate = Gate::default();
+    let program = machine.bin.join(&harness.name);
+    let real = machine.bin.join("real");
     fs::rename(&program, &real).unwrap();
     machine.install_script(&harness.name, r#"mkdir "$HOME/tried" 2>/dev/null && exec kill -9 $PPID; exec real "$@""#);
     harness.model.when("Count the files", [Step::shell("echo begun"), Step::say("None.").behind(&gate)]);
@@ -111,7 +114,8 @@ fn a_runner_killed_before_its_prompt_is_started_again_and_after_it_never(machine
 
 played_by!(a_reply_that_outlives_its_runner_is_read_from_the_transcript: claude, codex, omp);
 fn a_reply_that_outlives_its_runner_is_read_from_the_transcript(machine: &Machine, kind: Kind) {
-    let (harness, gate) = (local_device(machine, kind, &[]), Gate::default());
+    let harness = local_device(machine, kind, &[]);
+    let gate = Gate::default();
     harness.model.when("Count the files", [Step::say("None.").behind(&gate)]);
     send(machine, &harness, &["Count the files"]);
     gate.wait_reached();

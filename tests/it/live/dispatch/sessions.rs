@@ -24,7 +24,8 @@ fn a_dispatch_makes_one_seated_session_that_can_be_resumed_captured_and_opened(m
     assert_eq!(send(machine, &harness, &["--task", "T-1", "--key", "once", prompt])["id"], "D-1");
     assert_ran_once(&harness, &first);
     assert!(!harness.model.was_shown("4711"), "the prompt made the harness read a file");
-    let (task, id) = (machine.ok(&["task", "show", "T-1"])["task"].take(), text(&first["native_id"]));
+    let task = machine.ok(&["task", "show", "T-1"])["task"].take();
+    let id = text(&first["native_id"]);
     assert_eq!(
         (&task["owner"], &task["state"], &task["sessions"]),
         (&first["agent"], &json!("reported"), &json!(["S-1"]))

@@ -65,7 +65,7 @@ fn configure(machine: &Machine, model_url: &str, credential: (&str, &str)) {
     answer_dialogs(machine);
 }
 
-/// Each of these would come before the prompt.
+/// Answers the dialogs that Claude Code would otherwise show before its first prompt.
 fn answer_dialogs(machine: &Machine) {
     let state = json!({
         "hasCompletedOnboarding": true,

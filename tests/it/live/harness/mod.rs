@@ -79,6 +79,7 @@ trait Driver {
         None
     }
 
+    /// Whether it can miss a press of Enter, which must then be repeated.
     fn loses_enter(&self) -> bool {
         false
     }
@@ -130,7 +131,8 @@ impl<'m> Harness<'m> {
 
     /// The same installation and model, for a second terminal.
     pub fn another(&self, name: &str) -> Self {
-        let (driver, model) = (self.driver.clone(), self.model.clone());
+        let driver = self.driver.clone();
+        let model = self.model.clone();
         Self { name: name.to_owned(), machine: self.machine, terminal: None, driver, model }
     }
 
@@ -144,7 +146,7 @@ impl<'m> Harness<'m> {
         self.machine.write(path, format!("{file:#}\n"));
     }
 
-    /// For when something else will start it.
+    /// Does the one-time set-up, for a test in which something else starts the harness.
     pub fn prepare(&self) {
         self.driver.prepare(self.machine);
     }

@@ -43,7 +43,8 @@ impl Log {
             let text = Arc::<str>::from(text);
             let copies = known.entry((role, text.clone())).or_default();
             if copies.request != number {
-                (copies.request, copies.used) = (number, 0);
+                copies.request = number;
+                copies.used = 0;
             }
             if copies.used == copies.places.len() {
                 copies.places.push(self.entries.len());

@@ -29,7 +29,10 @@ impl Script {
     pub fn next(&mut self, speaker: &Speaker, new: &[Arc<Entry>]) -> Step {
         let due = self.due.entry(speaker.clone()).or_default();
         for entry in new {
-            due.extend(self.cues.extract_if(.., |(cue, _)| entry.shows(cue)).flat_map(|(_, steps)| steps));
+            // A cue is used up by the first entry that shows it.
+            for (_, steps) in self.cues.extract_if(.., |(cue, _)| entry.shows(cue)) {
+                due.extend(steps);
+            }
             for message in &entry.messages {
                 let key = (speaker.session.clone(), message.attributes.get("board").cloned(), message.seq);
                 if self.reacted_to.insert(key)

@@ -85,7 +85,8 @@ async fn answer<F: Format>(State(state): State<Shared>, headers: HeaderMap, body
         // The oldest Claude Code repeats a failed request without streaming. It must fail too, and use up no step.
         Step::fail(529)
     } else {
-        let (speaker, conversation) = (F::speaker(&call), F::conversation(&call));
+        let speaker = F::speaker(&call);
+        let conversation = F::conversation(&call);
         let mut state = state.lock();
         let new = state.log.record(at, speaker.clone(), conversation);
         state.script.next(&speaker, &new)

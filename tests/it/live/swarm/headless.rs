@@ -20,7 +20,8 @@ fn each_batch_is_one_turn_of_the_same_conversation(machine: &Machine, kind: Kind
     agent.model.when("Say hello", [Step::shell("aboard say 'Hello from the dark'")]);
     agent.assert_wakes_for("Say hello");
     agent.wait_idle();
-    let (first, said) = (agent.model.latest().speaker, machine.ok(&["read"])["messages"][1].clone());
+    let first = agent.model.latest().speaker;
+    let said = machine.ok(&["read"])["messages"][1].clone();
     assert_eq!((&said["from"]["name"], &said["body"]), (&agent.name.as_str().into(), &"Hello from the dark".into()));
 
     agent.assert_wakes_for("Look at @notes.txt now");
@@ -31,10 +32,14 @@ fn each_batch_is_one_turn_of_the_same_conversation(machine: &Machine, kind: Kind
     down(machine);
     let waiting = ["One at night", "Two at night"].map(|body| agent.tell(body));
     up(machine, &[]);
-    waiting.iter().for_each(|seq| agent.wait_received(*seq));
+    for seq in &waiting {
+        agent.wait_received(*seq);
+    }
     agent.wait_idle();
     assert_eq!((agent.model.request_count(), agent.model.latest().speaker), (4, first));
-    ["Say hello", "One at night", "Two at night"].iter().for_each(|body| agent.assert_delivered_once(body));
+    for body in ["Say hello", "One at night", "Two at night"] {
+        agent.assert_delivered_once(body);
+    }
     assert_eq!(["on the aboard board crew, as member", "was restarted"].map(|it| times_shown(agent, it)), [1, 1]);
     down(machine);
 }
@@ -79,7 +84,8 @@ fn a_harness_that_cannot_start_and_a_daemon_that_stops_lose_nothing(machine: &Ma
     agent.assert_wakes_for("While all is well");
     agent.wait_idle();
 
-    let (program, aside) = (machine.bin.join("claude"), machine.bin.join("aside"));
+    let program = machine.bin.join("claude");
+    let aside = machine.bin.join("aside");
     fs::rename(&program, &aside).unwrap();
     let seq = agent.tell("While it is being upgraded");
     until("a failed turn", || agent.presence().as_deref() == Some("limited"));

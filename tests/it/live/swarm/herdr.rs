@@ -29,7 +29,8 @@ pub fn standing_in(machine: &Machine, scene: impl FnOnce()) -> Vec<String> {
 
 fn serve(machine: &Machine, listener: &UnixListener) -> Vec<String> {
     listener.set_nonblocking(true).unwrap();
-    let (mut session, mut methods) = (Session { machine, label: None, pane: None }, Vec::<String>::new());
+    let mut session = Session { machine, label: None, pane: None };
+    let mut methods = Vec::<String>::new();
     while methods.last().is_none_or(|method| method != "server.stop") {
         let Some((mut stream, _)) = poll(2 * TIMEOUT, || listener.accept().ok()) else { break };
         let line = BufReader::new(&stream).lines().next().unwrap().unwrap();
@@ -72,7 +73,8 @@ impl Session<'_> {
             "workspace.get" if params["workspace_id"] == "w1" => json!({"workspace": workspace?}),
             "workspace.list" => json!({"workspaces": Vec::from_iter(workspace)}),
             "workspace.close" if params["workspace_id"] == "w1" => {
-                (self.label, self.pane) = (None, None);
+                self.label = None;
+                self.pane = None;
                 json!({"type": "ok"})
             }
             "server.stop" => json!({"type": "ok"}),

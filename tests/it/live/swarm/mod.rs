@@ -19,7 +19,9 @@ fn install<const N: usize>(machine: &Machine, kinds: [Kind; N]) -> [Harness<'_>;
     machine.set("TMUX_TMPDIR", &machine.tmp);
     let harnesses = kinds.map(|kind| Harness::install(machine, kind));
     init(machine);
-    harnesses.iter().for_each(Harness::prepare);
+    for harness in &harnesses {
+        harness.prepare();
+    }
     harnesses
 }
 
@@ -30,7 +32,8 @@ fn describe(launcher: &str, agents: &[Harness], keys: &str) {
             if name == "claude" && !keys.contains("args:") { "args: [--permission-mode, default], " } else { "" };
         format!("  - {{name: {name}, harness: {name}, {args}{keys}}}\n")
     };
-    let (machine, entries) = (agents[0].machine, agents.iter().map(entry).collect::<String>());
+    let machine = agents[0].machine;
+    let entries = agents.iter().map(entry).collect::<String>();
     machine
         .write(machine.project.join("aboard.yaml"), format!("board: crew\nlauncher: {launcher}\nagents:\n{entries}"));
 }

@@ -23,7 +23,9 @@ fn goes_down_and_up_again(machine: &Machine, agents: &[Harness]) {
     agents.iter().for_each(Harness::wait_idle);
 
     down(machine);
-    agents.iter().for_each(|agent| agent.wait_presence("no_session"));
+    for agent in agents {
+        agent.wait_presence("no_session");
+    }
     let waiting: Vec<u64> = agents.iter().map(|agent| agent.tell("During the night")).collect();
     up(machine, &[]);
     for ((agent, seq), session) in agents.iter().zip(waiting).zip(sessions) {
@@ -31,7 +33,9 @@ fn goes_down_and_up_again(machine: &Machine, agents: &[Harness]) {
         agent.wait_idle();
         agent.assert_wakes_for("In the morning");
         assert_eq!(agent.model.latest().speaker.session, session, "{} lost its conversation", agent.name);
-        ["Before the night", "During the night"].iter().for_each(|body| agent.assert_delivered_once(body));
+        for body in ["Before the night", "During the night"] {
+            agent.assert_delivered_once(body);
+        }
         assert_eq!(times_shown(agent, "Survey the code."), 1);
         assert_eq!(times_shown(agent, "This session was restarted."), 1);
         assert!(
@@ -56,7 +60,8 @@ fn one_agent_goes_down_and_up_again(machine: &Machine, kind: Kind) {
 
 played_by!(down_ends_a_turn_that_is_running: claude, codex);
 fn down_ends_a_turn_that_is_running(machine: &Machine, kind: Kind) {
-    let (agents, gate) = (install(machine, [kind]), Gate::default());
+    let agents = install(machine, [kind]);
+    let gate = Gate::default();
     describe("tmux", &agents, "prompt: Think long.");
     agents[0].model.when("Think long.", [Step::say("Too late").behind(&gate)]);
     up(machine, &[]);
@@ -96,7 +101,8 @@ fn two_ups_at_once_start_an_agent_once_and_fresh_starts_anew(machine: &Machine, 
 played_by!(a_trust_dialog_is_named_and_nothing_reaches_a_shell: claude, codex);
 fn a_trust_dialog_is_named_and_nothing_reaches_a_shell(machine: &Machine, kind: Kind) {
     let agents = install(machine, [kind]);
-    let (folder, trap) = (machine.root.join("it's #(touch x) $(touch x);"), machine.root.join("sprung"));
+    let folder = machine.root.join("it's #(touch x) $(touch x);");
+    let trap = machine.root.join("sprung");
     // Codex asks only in a repository.
     assert_eq!(machine.program("git").arg("init").arg(&folder).run().code, Some(0));
     let prompt = format!("--help $(touch {0}) `touch {0}` #(touch {0}) 'é\" ;", trap.display());

@@ -22,14 +22,18 @@ fn git(machine: &Machine, dir: &Path, line: &str) -> String {
 
 played_by!(a_worktree_is_the_agents_own_and_stays_while_it_holds_changes: claude);
 fn a_worktree_is_the_agents_own_and_stays_while_it_holds_changes(machine: &Machine, kind: Kind) {
-    let (agents, project) = (install(machine, [kind]), &machine.project);
+    let agents = install(machine, [kind]);
+    let project = &machine.project;
     describe("tmux", &agents, "worktree: yes");
     assert_eq!(machine.refused(&["swarm", "up"]), "worktree_failed");
     assert_eq!(machine.ok(&["boards"])["boards"], serde_json::json!([]));
     machine.write(project.join(".gitignore"), ".env\n");
-    ["init", "add .", "commit -m First"].iter().for_each(|line| drop(git(machine, project, line)));
+    for line in ["init", "add .", "commit -m First"] {
+        git(machine, project, line);
+    }
 
-    let (agent, tree) = (&agents[0], project.join(".aboard-worktrees/crew/claude"));
+    let agent = &agents[0];
+    let tree = project.join(".aboard-worktrees/crew/claude");
     up(machine, &[]);
     agent.model.when("Where are you", [Step::shell("pwd")]);
     agent.assert_wakes_for("Where are you");
@@ -42,7 +46,9 @@ fn a_worktree_is_the_agents_own_and_stays_while_it_holds_changes(machine: &Machi
     assert!(is_kept());
     fs::rename(tree.join(".env"), tree.join("new.txt")).unwrap();
     assert!(is_kept());
-    ["add .", "commit -m Second"].iter().for_each(|line| drop(git(machine, &tree, line)));
+    for line in ["add .", "commit -m Second"] {
+        git(machine, &tree, line);
+    }
     assert!(is_kept());
     git(machine, project, "merge aboard/crew/claude");
     down(machine);
