@@ -15,7 +15,7 @@ pub struct Args {
 
 impl Command for Args {
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let actor = context.owner()?;
+        let actor = context.person_on_board()?;
         let dismissed = actor.client.dismiss_question(&actor.board, self.seq)?;
         context.print(&dismissed, || format!("#{} on {} does not wait for you any more.", self.seq, actor.board))
     }
