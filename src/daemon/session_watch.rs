@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use super::driver::Daemon;
 use super::machine::{HarnessFolder, Input, Machine};
+use crate::harness;
+use crate::home;
 use crate::model::Time;
-use crate::{harness, home};
 
 /// The longest that a resumed session can go unnoticed, where the harness's folder gives no sign of it.
 const LONGEST_SEARCH_INTERVAL: Duration = Duration::from_mins(1);
