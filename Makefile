@@ -43,6 +43,7 @@ test: test-tools ui/node_modules/.package-lock.json
 
 test-long: test-tools build-tests
 	$(IGNORED_TESTS) $(LONG) $(addprefix --skip ,soak:: $(OPENCODE_IN_CI))
+	released=$$(scripts/released-binary) && ABOARD_RELEASED_BINARY="$$released" $(IGNORED_TESTS) promises::versions::
 
 # Crates cannot be fetched from inside the namespace.
 build-tests:

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Board;
+use super::{Board, tolerant};
 pub use crate::model::id::MemberId;
 use crate::model::policy::{Others, PersonRole};
 use crate::model::wake::{Midturn, Mode, Presence};
@@ -16,11 +16,14 @@ pub struct Agent {
     pub role: Name,
     pub harness: Option<Name>,
     pub owner: Name,
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub presence: Presence,
     /// When the presence last changed.
     pub presence_at: Time,
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub mode: Mode,
     /// The policy in force: the agent's override, else its owner's default.
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub midturn: Midturn,
     pub midturn_inherited: bool,
 }
@@ -93,13 +96,16 @@ pub struct AgentChange {
 pub struct Me {
     pub handle: Name,
     /// An agent's token has a member's rights at most.
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub role: PersonRole,
     /// The name of the key. Null for an agent's token, and for a browser.
     pub key: Option<Name>,
     /// Whether this is a team's server, to which people can be invited.
     pub team: bool,
     /// The default for this person's agents.
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub midturn: Midturn,
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub others: Others,
     /// Set when the credential is an agent's.
     pub agent: Option<Agent>,

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Agent, Brake, Dispatch, Grant, Message, Task, TaskSummary};
+use super::{Agent, Brake, Dispatch, Grant, Message, Task, TaskSummary, tolerant};
 use crate::model::{Name, Time};
 
 /// Something that waits for a person.
@@ -59,5 +59,6 @@ pub struct AttentionItem {
 /// What has waited longest comes first. Each board gives at most 200 of a kind.
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Attention {
+    #[serde(deserialize_with = "tolerant::known_items")]
     pub items: Vec<AttentionItem>,
 }

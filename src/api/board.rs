@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::PersonInvite;
+use super::{PersonInvite, tolerant};
 use crate::model::brake::BrakeLimits;
 use crate::model::policy::Policy;
 use crate::model::task::ProceedAt;
@@ -21,11 +21,13 @@ pub struct Board {
     pub paused: bool,
     /// To those who are not on it, a private board does not exist. Anybody on the server can read and join an open one.
     pub private: bool,
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub policy: Policy,
     pub owners: Vec<Name>,
     /// Whether the caller is on it.
     pub joined: bool,
     pub brake: BrakeLimits,
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub proceed_at: ProceedAt,
     /// How long a task's owner may be silent on it before it is flagged.
     pub stale_seconds: u32,

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::tolerant;
 use crate::model::dispatch::{DispatchRef, DispatchState, PromptRoute};
 use crate::model::session::SessionRef;
 use crate::model::task::TaskRef;
@@ -22,12 +23,14 @@ pub struct Dispatch {
     pub agent: Option<Name>,
     pub task: Option<TaskRef>,
     pub prompt: String,
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub state: DispatchState,
     pub state_at: Time,
     /// Until when its device may claim it.
     pub expires_at: Time,
     pub session: Option<SessionRef>,
     pub native_id: Option<String>,
+    #[serde(default, deserialize_with = "tolerant::or_none")]
     pub route: Option<PromptRoute>,
     /// The model's last words in the turn that the prompt began.
     pub reply: Option<String>,
@@ -136,19 +139,6 @@ pub struct Dispatches {
     pub more: bool,
 }
 
-/// What the record holds of a dispatch. Everybody on the board reads it, so it has no words and no path.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct DispatchEvent {
-    pub dispatch: DispatchRef,
-    /// A state, a receipt, `approved` or `denied`.
-    pub what: String,
-    pub device: Name,
-    pub harness: Name,
-    pub agent: Option<Name>,
-    pub task: Option<TaskRef>,
-    pub session: Option<SessionRef>,
-}
-
 /// A dispatch as its device is told of it. It carries no argument, variable or permission mode.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = Order)]
@@ -165,6 +155,7 @@ pub struct DispatchOrder {
     pub native_id: Option<String>,
     /// Until it is claimed.
     pub brief: Option<DispatchBrief>,
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub state: DispatchState,
     /// Of the last report that was taken.
     pub claim: Option<String>,

@@ -103,6 +103,7 @@ codes! {
     InsecureUrl = (400, No),
     CertificateRefused = (400, No),
     OnlyKey = (409, No),
+    ServerOutdated = (400, No),
     // Work.
     TaskNotFound = (404, No),
     TaskTaken = (409, No),

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::tolerant;
 use crate::model::task::TaskRef;
 use crate::model::{Name, Time, words};
 
@@ -86,6 +87,7 @@ pub struct Evidence {
     pub url: String,
     pub linked_by: Name,
     /// Null if nobody has fetched it.
+    #[serde(default, deserialize_with = "tolerant::or_none")]
     pub observed: Option<Observation>,
     /// When the server was last told `observed`, and by whom.
     pub reported_at: Option<Time>,

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::tolerant;
 use crate::model::session::SessionRef;
 use crate::model::task::TaskRef;
 use crate::model::{Name, Seq, Time, words};
@@ -29,6 +30,7 @@ pub struct Grant {
     pub id: Seq,
     pub board: Name,
     pub agent: Name,
+    #[serde(deserialize_with = "tolerant::known_items")]
     pub scopes: Vec<Scope>,
     /// With no tasks and no sessions, it is for the whole board.
     pub tasks: Vec<TaskRef>,

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Evidence, Task};
+use super::{Evidence, Task, tolerant};
 use crate::model::task::{TaskRef, TaskState};
 use crate::model::{Name, Seq, Time};
 
@@ -12,6 +12,7 @@ pub struct HandoffNote {
     pub text: String,
     /// The only agent that may take it. If null, any may.
     pub to: Option<Name>,
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub state: TaskState,
     pub owner: Option<Name>,
     pub evidence: Vec<Evidence>,

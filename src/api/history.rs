@@ -1,6 +1,7 @@
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::tolerant;
 use crate::model::chain::sha256;
 use crate::model::session::SessionRef;
 use crate::model::{Name, Time, words};
@@ -39,7 +40,17 @@ impl HistoryEntry {
 
     /// The digest of the entries up to this one, given that of those before it, which at first is empty.
     pub fn extend(&self, digest: &str) -> String {
-        sha256(digest.to_owned() + &serde_json_canonicalizer::to_string(self).unwrap_or_default())
+        /// The fields that a digest covers. Devices and servers of every version must hash the same ones.
+        #[derive(Serialize)]
+        struct Hashed<'a> {
+            at: &'a Option<Time>,
+            role: &'a Speaker,
+            subagent: &'a Option<String>,
+            text: &'a str,
+        }
+        let HistoryEntry { at, role, subagent, text } = self;
+        let canonical = serde_json_canonicalizer::to_string(&Hashed { at, role, subagent, text }).unwrap_or_default();
+        sha256(digest.to_owned() + &canonical)
     }
 }
 
@@ -51,6 +62,10 @@ words! {
         /// `problem` says why.
         Refused = "refused",
     }
+}
+
+impl tolerant::HasFallback for CaptureState {
+    const FALLBACK: CaptureState = CaptureState::Pending;
 }
 
 words! {
@@ -100,11 +115,14 @@ pub struct Generation {
     pub number: u32,
     pub by: Name,
     pub asked_at: Time,
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub state: CaptureState,
     pub stored_at: Option<Time>,
     pub entries: u32,
     /// Null until it is stored. An upload that finished may still be `partial`.
+    #[serde(default, deserialize_with = "tolerant::or_none")]
     pub coverage: Option<Coverage>,
+    #[serde(default, deserialize_with = "tolerant::or_none")]
     pub provenance: Option<Provenance>,
     pub problem: Option<String>,
 }
@@ -125,9 +143,28 @@ pub struct HistoryPage {
     pub generation: Option<Generation>,
     /// How many entries come before these.
     pub after: u32,
+    #[serde(deserialize_with = "entries_of_any_version")]
     pub entries: Vec<HistoryEntry>,
     /// All of the session's, oldest first.
     pub generations: Vec<Generation>,
+}
+
+/// Pages are counted in entries, so one from a newer server cannot be left out. An unknown speaker reads as a tool.
+fn entries_of_any_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<HistoryEntry>, D::Error> {
+    #[derive(Deserialize)]
+    struct Served {
+        at: Option<Time>,
+        role: String,
+        subagent: Option<String>,
+        text: String,
+    }
+    let to_entry = |Served { at, role, subagent, text }| HistoryEntry {
+        at,
+        role: role.parse().unwrap_or(Speaker::ToolResult),
+        subagent,
+        text,
+    };
+    Ok(Vec::<Served>::deserialize(deserializer)?.into_iter().map(to_entry).collect())
 }
 
 #[derive(Clone, Default, Serialize, Deserialize, IntoParams)]

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Agent, HeldTask, Message};
+use super::{Agent, HeldTask, Message, tolerant};
 use crate::model::message::Sender;
 use crate::model::task::TaskRef;
 use crate::model::wake::{Standing, Weight};
@@ -129,8 +129,11 @@ pub struct Pending {
     pub seq: Seq,
     /// Null for a notice.
     pub from: Option<Name>,
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub sender: Sender,
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub weight: Weight,
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub standing: Standing,
     /// Urgent, and addressed to this agent by name.
     pub direct_urgent: bool,

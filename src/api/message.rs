@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::tolerant;
 use crate::model::message::{MemberKind, Sender, Target};
 use crate::model::task::TaskRef;
 use crate::model::wake::{ReceiptState, WaitReason};
@@ -12,6 +13,7 @@ pub const MAX_PAGE: u32 = 1000;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Author {
     pub name: Name,
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub kind: MemberKind,
     pub role: Option<Name>,
     pub harness: Option<Name>,
@@ -24,6 +26,7 @@ pub struct Author {
 pub struct Post {
     pub from: Author,
     #[schema(value_type = Vec<String>)]
+    #[serde(deserialize_with = "tolerant::known_items")]
     pub to: Vec<Target>,
     pub body: String,
     pub reply_to: Option<Seq>,
@@ -63,6 +66,7 @@ pub struct Message {
     pub at: Time,
     #[serde(flatten)]
     pub post: Post,
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub sender: Sender,
     /// On the first message of a thread, how many follow it.
     pub replies: i64,
@@ -113,9 +117,12 @@ pub struct NewMessage {
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Receipt {
     pub name: Name,
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub kind: MemberKind,
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub state: ReceiptState,
     /// Why it waits. Null when it does not, or when the session is being woken now.
+    #[serde(default, deserialize_with = "tolerant::or_none")]
     pub reason: Option<WaitReason>,
     /// When it reached this state.
     pub at: Time,

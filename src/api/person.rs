@@ -1,13 +1,14 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Key;
+use super::{Key, tolerant};
 use crate::model::policy::PersonRole;
 use crate::model::{Name, Time};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Person {
     pub handle: Name,
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub role: PersonRole,
 }
 

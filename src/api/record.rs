@@ -1,10 +1,9 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{AgentChange, BoardChange, Brake, DispatchEvent, Grant, Post, ResourceLock, TaskEvent};
+use super::EventPayload;
+use crate::model::Seq;
 use crate::model::chain::ChainEntry;
-use crate::model::template::Template;
-use crate::model::{Name, Seq};
 
 /// One entry of a board's record.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -28,34 +27,6 @@ impl Event {
     pub fn known_payload(&self) -> Option<EventPayload> {
         EventPayload::deserialize(self.payload.as_ref()?).ok()
     }
-}
-
-/// The payload of an event. Its `kind` is repeated in the event, where every reader sees it.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum EventPayload {
-    BoardCreated { title: String, template: Template, private: bool },
-    BoardChanged(BoardChange),
-    PersonJoined { handle: Name, owner: bool },
-    PersonChanged { handle: Name, owner: bool },
-    PersonRemoved { handle: Name },
-    AgentJoined { name: Name, role: Name, harness: Option<Name>, owner: Name },
-    AgentChanged { name: Name, change: AgentChange },
-    AgentRemoved { name: Name },
-    Message(Post),
-    Reaction { message: Seq, emoji: String, removed: bool },
-    Retraction { message: Seq },
-    Brake(Brake),
-    Task(TaskEvent),
-    Granted(Grant),
-    GrantSuspended { id: Seq },
-    GrantConfirmed { id: Seq },
-    GrantRevoked { id: Seq },
-    Locked(ResourceLock),
-    Unlocked(ResourceLock),
-    Dispatch(DispatchEvent),
-    RuleSet { device: Name, harness: Name },
-    RuleEnded { device: Name },
 }
 
 #[derive(Clone, Default, Serialize, Deserialize, IntoParams)]

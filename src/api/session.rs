@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::tolerant;
 use crate::model::session::{SessionRef, SessionState, StateSource};
 use crate::model::task::TaskRef;
 use crate::model::{Name, Time};
@@ -48,7 +49,9 @@ pub struct Session {
     pub started_at: Option<Time>,
     /// When its transcript last changed.
     pub active_at: Time,
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub state: SessionState,
+    #[serde(default, deserialize_with = "tolerant::or_none")]
     pub state_source: Option<StateSource>,
     /// When the server learnt of that state.
     pub state_at: Time,

@@ -1,8 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Evidence, HandoffNote, Observation};
-use crate::model::dispatch::DispatchRef;
+use super::{Evidence, tolerant};
 use crate::model::message::Sender;
 use crate::model::session::SessionRef;
 use crate::model::task::{Stale, TaskRef, TaskState};
@@ -17,6 +16,7 @@ pub struct Task {
     pub goal: String,
     /// What must hold for it to be accepted.
     pub acceptance: Vec<String>,
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub state: TaskState,
     /// Who has claimed it.
     pub owner: Option<Name>,
@@ -31,6 +31,7 @@ pub struct Task {
     pub blocked_by: Vec<TaskRef>,
     /// Open, and not blocked.
     pub ready: bool,
+    #[serde(default, deserialize_with = "tolerant::or_none")]
     pub stale: Option<Stale>,
     pub evidence: Vec<Evidence>,
     /// What its owner said with `done`, unless that has been rejected.
@@ -39,6 +40,7 @@ pub struct Task {
     pub handoff: Option<u32>,
     pub creator: Name,
     /// Who its creator is to the reader.
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub sender: Sender,
     pub created_at: Time,
     pub updated_at: Time,
@@ -121,52 +123,6 @@ pub enum TaskStep {
     },
     /// Lets a rule of the caller's person hand it to a device, once.
     Approve {},
-}
-
-/// What the record holds of a change to a task, with the state and owner that it left.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TaskEvent {
-    pub task: TaskRef,
-    pub state: TaskState,
-    pub owner: Option<Name>,
-    #[serde(rename = "deed")]
-    pub action: TaskAction,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "action", rename_all = "snake_case")]
-pub enum TaskAction {
-    New(NewTask),
-    Edit(TaskChange),
-    Observe {
-        url: String,
-        observed: Observation,
-    },
-    Handoff(HandoffNote),
-    Take {
-        version: u32,
-        from: Name,
-    },
-    /// It is assigned to the agent that was made for a dispatch.
-    Dispatch {
-        dispatch: DispatchRef,
-        agent: Name,
-    },
-    /// That dispatch has ended with no session, so it is not any more.
-    Recall {
-        dispatch: DispatchRef,
-    },
-    #[serde(untagged)]
-    Step(TaskStep),
-}
-
-impl TaskAction {
-    pub fn name(&self) -> String {
-        serde_json::to_value(self)
-            .ok()
-            .and_then(|action| action["action"].as_str().map(String::from))
-            .unwrap_or_default()
-    }
 }
 
 /// One line of a task's history.
@@ -266,6 +222,7 @@ pub struct StepCondition {
 pub struct HeldTask {
     #[serde(rename = "ref")]
     pub task: TaskRef,
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub state: TaskState,
     /// The version of its latest handoff.
     pub handoff: Option<u32>,

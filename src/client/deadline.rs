@@ -5,6 +5,12 @@
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
+use crate::model::backoff::Backoff;
+
+/// For a request that is sent once, only to see whether the server answers just now.
+pub const BRIEF_TIMEOUT: Duration = Duration::from_secs(3);
+/// Between attempts that are refused at once, as while a server restarts.
+const RETRY_PAUSE: Backoff = Backoff { first: Duration::from_millis(5), longest: Duration::from_millis(500) };
 /// The first attempt ends after this much silence. Its connection may be dead, as after a change of network.
 const FIRST_SILENCE: Duration = Duration::from_secs(5);
 /// A server that is silent is given up on after this long in all.
@@ -22,12 +28,19 @@ pub struct Deadline {
     shortest_silence: Duration,
     failing_since: Option<Instant>,
     has_timed_out: bool,
+    refusals: u32,
 }
 
 impl Deadline {
     pub fn new(held_for: Duration, body_bytes: usize) -> Deadline {
         let upload = Duration::from_secs_f64(body_bytes as f64 / SLOWEST_UPLOAD_BYTES_PER_SECOND);
-        Deadline { held_for, shortest_silence: FIRST_SILENCE + upload, failing_since: None, has_timed_out: false }
+        Deadline {
+            held_for,
+            shortest_silence: FIRST_SILENCE + upload,
+            failing_since: None,
+            has_timed_out: false,
+            refusals: 0,
+        }
     }
 
     fn failing_for(&self) -> Duration {
@@ -60,8 +73,8 @@ impl Deadline {
             let has_time_for_another = failing_for + FIRST_SILENCE < GIVE_UP_ON_SILENCE;
             return has_time_for_another.then_some(Duration::ZERO);
         }
-        let pause = (failing_for / 2).clamp(Duration::from_millis(5), Duration::from_millis(500));
-        (failing_for <= GIVE_UP_ON_REFUSALS).then_some(pause)
+        self.refusals += 1;
+        (failing_for <= GIVE_UP_ON_REFUSALS).then_some(RETRY_PAUSE.after(self.refusals))
     }
 }
 

@@ -1,4 +1,4 @@
-//! One method for each route.
+//! One method for each route of people, keys, boards, agents, messages and inboxes.
 
 use ureq::http::Method;
 
@@ -156,6 +156,9 @@ impl Client {
     pub fn search(&self, board: &Name, search: &Search) -> Result<Messages> {
         // The server checks this too, but a long enough URL never reaches it.
         check_text("search", &search.q, MAX_SEARCH)?;
+        if search.before.is_some() {
+            self.require(Feature::SearchBefore)?;
+        }
         self.get(&format!("/v1/boards/{board}/search"), search)
     }
 
@@ -180,10 +183,12 @@ impl Client {
     }
 
     pub fn restore(&self, restore: &Restore) -> Result<ChangedSeqs> {
+        self.require(Feature::InboxRestore)?;
         self.write(Method::POST, "/v1/me/inbox/restore", restore)
     }
 
     pub fn skip_quiet(&self, skip: &SkipQuiet) -> Result<Skipped> {
+        self.require(Feature::InboxSkip)?;
         self.write(Method::POST, "/v1/me/inbox/skip", skip)
     }
 

@@ -1,16 +1,15 @@
 //! The team servers that this machine's person has added. No other is ever contacted.
 
 use std::fmt;
-use std::net::IpAddr;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use ureq::http::Uri;
 
 use super::credentials::{local, names_in};
 use super::{Env, Home, files};
 use crate::api::{Code, Error, Result};
 use crate::model::Name;
+use crate::model::url::{UrlFault, WebUrl};
 
 /// A server's scheme, host and port, in one spelling. Plain HTTP is on loopback only.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,31 +19,23 @@ pub struct Origin(String);
 impl Origin {
     /// Reads a URL as people type it. With no scheme it is HTTPS, and a path is left out.
     pub fn parse(text: &str) -> Result<Origin> {
-        let text = text.trim_start_matches('\u{feff}').trim().to_ascii_lowercase();
-        let uri = if text.contains("://") { text } else { format!("https://{text}") }.parse::<Uri>().ok();
-        let parts = uri.as_ref().and_then(|uri| Some((uri.scheme_str()?, uri.authority()?)));
-        let bad =
-            |why: &str| Error::new(Code::InvalidRequest, why, "A server's URL is like https://aboard.example.com");
-        let Some((scheme @ ("http" | "https"), authority)) = parts else {
-            return Err(bad("That is not the URL of a server."));
-        };
-        let host = authority.host();
-        let port = authority.port_u16();
-        // This also refuses a user's name before the host, by which one host can be made to read as another.
-        if host.is_empty() || authority.as_str() != port.map_or(host.to_owned(), |port| format!("{host}:{port}")) {
-            return Err(bad("A server's URL holds a host and perhaps a port, and no name or password."));
-        }
-        // A URL may hold quotes and semicolons, and this one goes into commands that a person is told to run.
-        if !host.chars().all(|c| c.is_ascii_alphanumeric() || "-._:[]".contains(c)) {
-            return Err(bad("That is not the name or the address of a host."));
-        }
-        let port = port.filter(|port| *port != if scheme == "http" { 80 } else { 443 });
-        let origin = Origin(format!("{scheme}://{host}{}", port.map(|port| format!(":{port}")).unwrap_or_default()));
-        if scheme == "http" && !origin.is_loopback() {
+        let text = text.trim_start_matches('\u{feff}').trim();
+        let text = if text.contains("://") { text.to_owned() } else { format!("https://{text}") };
+        let url = WebUrl::parse_server(&text).map_err(|fault| {
+            let message = match fault {
+                UrlFault::Scheme | UrlFault::Whitespace => "That is not the URL of a server.",
+                UrlFault::UserInfo | UrlFault::Port => {
+                    "A server's URL holds a host and perhaps a port, and no name or password."
+                }
+                UrlFault::Host => "That is not the name or the address of a host.",
+            };
+            Error::new(Code::InvalidRequest, message, "A server's URL is like https://aboard.example.com")
+        })?;
+        if !url.is_https && !url.is_loopback() {
             let message = "A key is never sent over plain HTTP to another machine.";
-            return Err(Error::new(Code::InsecureUrl, message, format!("Use https://{}", origin.authority())));
+            return Err(Error::new(Code::InsecureUrl, message, format!("Use https://{}", url.authority)));
         }
-        Ok(origin)
+        Ok(Origin(url.origin()))
     }
 
     /// The host and port, as a join line names a server.
@@ -57,9 +48,7 @@ impl Origin {
     }
 
     pub fn is_loopback(&self) -> bool {
-        let uri = self.0.parse::<Uri>().unwrap_or_default();
-        let host = uri.host().unwrap_or_default();
-        host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|address: IpAddr| address.is_loopback())
+        WebUrl::parse_server(&self.0).is_ok_and(|url| url.is_loopback())
     }
 }
 

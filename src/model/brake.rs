@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Time;
+use super::backoff::Backoff;
 
 const WINDOW: Duration = Duration::from_mins(10);
-const FIRST_HOLD: Duration = Duration::from_mins(5);
-const LONGEST_HOLD: Duration = Duration::from_hours(1);
+/// How long messages are held, by how often the brake has come on.
+const HOLD: Backoff = Backoff { first: Duration::from_mins(5), longest: Duration::from_hours(1) };
 pub const MAX_LIMIT: u32 = 1000;
 
 /// How many counted messages one agent may send another before the brake comes on.
@@ -51,8 +52,8 @@ impl PairCounter {
         }
         self.recent.retain(|at| now.since(Time(*at)) < WINDOW);
         if self.recent.len() >= limits.burst as usize || self.total >= limits.total {
-            self.held_until = now + LONGEST_HOLD.min(FIRST_HOLD * 2u32.pow(self.trips.min(4)));
             self.trips += 1;
+            self.held_until = now + HOLD.after(self.trips);
             return Some(self.held_until);
         }
         self.recent.push(now.0);

@@ -3,6 +3,7 @@
 mod assets;
 mod browser;
 mod guessing;
+mod handshake;
 mod hub;
 mod listen;
 pub mod local;

@@ -1,66 +1,68 @@
 //! The one address by which everybody knows a team's server.
 
 use std::fmt;
-use std::net::IpAddr;
-
-use axum::http::Uri;
 
 use crate::api::{Code, Error, Result};
+use crate::model::url::{UrlFault, WebUrl};
 
+/// A scheme, a host and perhaps a port. Plain HTTP is on loopback only.
 #[derive(Debug)]
-pub struct PublicUrl {
-    pub is_https: bool,
-    /// In lower case, and in brackets if it is an IPv6 address.
-    pub host: String,
-    /// None for the scheme's own.
-    port: Option<u16>,
+pub struct PublicUrl(WebUrl);
+
+/// The URL is not repeated in the error, since it may hold a password.
+fn refusal(fault: &str) -> Error {
+    let hint = "Give the address that people will reach, such as --public-url https://aboard.example.com";
+    Error::new(Code::PublicUrlInvalid, format!("The public URL {fault}."), hint)
 }
 
 impl PublicUrl {
     pub fn parse(text: &str) -> Result<PublicUrl> {
-        // The text is not repeated, since it may hold a password.
-        let bad = |fault: &str| {
-            let hint = "Give the address that people will reach, such as --public-url https://aboard.example.com";
-            Error::new(Code::PublicUrlInvalid, format!("The public URL {fault}."), hint)
-        };
-        let text = text.trim().to_ascii_lowercase();
-        let uri: Uri = text.parse().map_err(|_| bad("is not a URL"))?;
-        let (Some(scheme @ ("http" | "https")), Some(authority)) = (uri.scheme_str(), uri.authority()) else {
-            return Err(bad("does not start with https://"));
-        };
-        if authority.as_str().contains('@') || uri.path() != "/" || text.contains(['?', '#']) {
-            return Err(bad("may hold only a host and a port: no user, path or query"));
+        const HOLDS_MORE: &str = "may hold only a host and a port: no user, path or query";
+        const BAD_HOST: &str = "names no host that a client can reach";
+        const BAD_PORT: &str = "has a port that is not from 1 to 65535";
+        let url = WebUrl::parse_server(text.trim()).map_err(|fault| match fault {
+            UrlFault::Scheme => refusal("does not start with https://"),
+            UrlFault::UserInfo => refusal(HOLDS_MORE),
+            UrlFault::Host => refusal(BAD_HOST),
+            UrlFault::Port => refusal(BAD_PORT),
+            UrlFault::Whitespace => refusal("is not a URL"),
+        })?;
+        if !url.rest.is_empty() && url.rest != "/" {
+            return Err(refusal(HOLDS_MORE));
         }
-        let (host, is_https) = (authority.host(), scheme == "https");
-        let address = host.trim_matches(['[', ']']).parse::<IpAddr>().ok();
-        let is_name = !host.is_empty() && host.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
-        if !address.map_or(is_name, |address| !address.is_unspecified()) {
-            return Err(bad("names no host that a client can reach"));
+        if url.ip_address().is_some_and(|address| address.is_unspecified()) {
+            return Err(refusal(BAD_HOST));
         }
-        let port = authority.port_u16().filter(|port| *port != 0);
-        if port.is_none() && authority.as_str() != host {
-            return Err(bad("has a port that is not from 1 to 65535"));
+        if url.port == Some(0) {
+            return Err(refusal(BAD_PORT));
         }
-        if !is_https && host != "localhost" && !address.is_some_and(|address| address.is_loopback()) {
+        if !url.is_https && !url.is_loopback() {
             return Err(Error::new(
                 Code::PublicUrlInvalid,
-                format!("Keys would cross the network to {host} as plain HTTP, which clients refuse."),
+                format!("Keys would cross the network to {} as plain HTTP, which clients refuse.", url.host()),
                 "Use an https:// URL, with --tls-cert and --tls-key or behind a proxy that does TLS.",
             ));
         }
-        let usual = if is_https { 443 } else { 80 };
-        Ok(PublicUrl { is_https, host: host.to_owned(), port: port.filter(|port| *port != usual) })
+        Ok(PublicUrl(url))
+    }
+
+    pub fn is_https(&self) -> bool {
+        self.0.is_https
+    }
+
+    pub fn host(&self) -> &str {
+        self.0.host()
     }
 
     /// `host` or `host:port`.
-    pub fn authority(&self) -> String {
-        self.port.map_or_else(|| self.host.clone(), |port| format!("{}:{port}", self.host))
+    pub fn authority(&self) -> &str {
+        &self.0.authority
     }
 }
 
 impl fmt::Display for PublicUrl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}://{}", if self.is_https { "https" } else { "http" }, self.authority())
+        f.write_str(&self.0.origin())
     }
 }
 

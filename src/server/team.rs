@@ -37,7 +37,7 @@ pub struct Options {
 /// Returns once it has been told to stop and has finished what it was doing.
 pub fn run(options: Options, env: &Env) -> Result<()> {
     let url = PublicUrl::parse(&options.public_url)?;
-    if options.tls.is_some() && !url.is_https {
+    if options.tls.is_some() && !url.is_https() {
         let message = "The server is given a certificate, but its public URL is plain HTTP.";
         return Err(Error::new(Code::PublicUrlInvalid, message, "Start the URL with https://"));
     }
@@ -49,8 +49,8 @@ pub fn run(options: Options, env: &Env) -> Result<()> {
     let upkeep = Arc::new(Mutex::new(TeamUpkeep::take_folder(&options.data)?));
 
     start_log();
-    let settings = Settings { host: url.authority(), url: Some(url.to_string()), posts_per_minute };
-    let app = App::open(&database, settings, vec![url.host.clone()], Proxies(options.trusted_proxies))?;
+    let settings = Settings { host: url.authority().to_owned(), url: Some(url.to_string()), posts_per_minute };
+    let app = App::open(&database, settings, vec![url.host().to_owned()], Proxies(options.trusted_proxies))?;
     make_admin(&app, options.admin, options.new_admin_key, options.data.join("admin-key"))?;
     let has_tls = tls.is_some();
     if !has_tls && !address.ip().is_loopback() {

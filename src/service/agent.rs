@@ -158,7 +158,12 @@ pub fn change(tx: &mut Tx, call: &Call, board: &Name, name: &Name, change: Agent
     if change != AgentChange::default() {
         agent::update_settings(tx, &member)?;
         tx.announce(Change::Seat { board: member.board, member: member.id });
-        record::append(tx, call, &mut access, &EventPayload::AgentChanged { name: name.clone(), change })?;
+        record::append(
+            tx,
+            call,
+            &mut access,
+            &EventPayload::AgentChanged { name: name.clone(), change: change.into() },
+        )?;
     }
     Ok(OneAgent { agent: view(&access.board, &member, call.now) })
 }

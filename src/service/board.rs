@@ -117,7 +117,7 @@ pub fn change(tx: &mut Tx, call: &Call, name: &Name, mut change: BoardChange) ->
     if changed != BoardChange::default() {
         board::update(tx, board)?;
         let moves_tasks = changed.proceed_at.is_some();
-        let seq = record::append(tx, call, &mut access, &EventPayload::BoardChanged(changed))?;
+        let seq = record::append(tx, call, &mut access, &EventPayload::BoardChanged(changed.into()))?;
         if moves_tasks {
             task::follow_board(tx, &access, seq, call.now)?;
         }

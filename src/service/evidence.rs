@@ -51,7 +51,10 @@ pub(super) fn link(tx: &mut Tx, it: &mut Revision, url: &mut String) -> Result<b
 }
 
 pub(super) fn unlink(tx: &mut Tx, it: &mut Revision, url: &mut String) -> Result<()> {
-    *url = normal(url)?;
+    // An earlier release took links that no browser can open, such as with port 99999. They can still be removed.
+    if position(it, url).is_err() {
+        *url = normal(url)?;
+    }
     it.require_part_in_it(tx)?;
     let at = position(it, url)?;
     it.task.links.remove(at);
@@ -113,7 +116,7 @@ pub fn open_links(tx: &mut Tx, call: &Call, of: LinkFilter) -> Result<OpenLinks>
         None => board::of_person(tx, call.caller.person.id)?,
     };
     let is_there = |link: &EvidenceLink| {
-        WebUrl::parse(&link.evidence.url).is_some_and(|url| url.host.eq_ignore_ascii_case(&of.host))
+        WebUrl::parse(&link.evidence.url).is_some_and(|url| url.authority.eq_ignore_ascii_case(&of.host))
     };
     let range = Range { order: Order::HighestNumber, ..Range::oldest(Which::Linked, TASKS_REFRESHED) };
     let mut links = Vec::new();

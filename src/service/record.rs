@@ -1,6 +1,8 @@
+//! A board's record: appending events to its hash chain, and deciding who may read each.
+
 use super::access::{self, BoardAccess};
 use super::{Call, page_size};
-use crate::api::{Error, Event, EventPage, EventPayload, Events, Result};
+use crate::api::{Brake, Error, Event, EventPage, EventPayload, Events, Result};
 use crate::model::chain::{self, ChainEntry};
 use crate::model::{Name, Seq};
 use crate::store::agent::Member;
@@ -8,8 +10,8 @@ use crate::store::board::{Board, Lock};
 use crate::store::{Tx, message, record};
 
 /// Adds to the chain of a board whose lock is held.
-pub(super) fn append(tx: &mut Tx, call: &Call, access: &mut BoardAccess, known: &EventPayload) -> Result<Seq> {
-    let payload = serde_json::to_value(known).map_err(Error::internal)?;
+pub(super) fn append(tx: &mut Tx, call: &Call, access: &mut BoardAccess, content: &EventPayload) -> Result<Seq> {
+    let payload = serde_json::to_value(content).map_err(Error::internal)?;
     let seq = access.board.head + 1;
     let salt = call.random(format_args!("salt {} {seq}", access.board.id))[..32].to_owned();
     let entry = ChainEntry {
@@ -22,7 +24,7 @@ pub(super) fn append(tx: &mut Tx, call: &Call, access: &mut BoardAccess, known: 
         prev: access.board.head_hash.clone(),
     };
     let event = Event { hash: entry.hash(), entry, salt: Some(salt), payload: Some(payload), withheld: false };
-    let task = if let EventPayload::Task(change) = known { Some(change.task) } else { None };
+    let task = if let EventPayload::Task(change) = content { Some(change.task) } else { None };
     record::append(tx, &mut access.board, &event, task)?;
     Ok(seq)
 }
@@ -38,17 +40,69 @@ pub fn events(tx: &mut Tx, call: &Call, board: &Name, page: EventPage) -> Result
     Ok(Events { events })
 }
 
-/// Whether a reader may see an event's payload. Its link is for all, so that each can verify the chain.
+/// Who may read an event's payload, apart from those who may read all of the board's messages.
+enum Readers {
+    Everybody,
+    /// Whoever may read the message with this number.
+    OfMessage(Seq),
+    /// The two agents that the loop brake holds apart.
+    OfBrake(Brake),
+}
+
+/// This has no catch-all arm on purpose: a new kind of event does not compile until somebody says who may read it.
+fn readers_of(payload: EventPayload, seq: Seq) -> Readers {
+    match payload {
+        EventPayload::Message(_) => Readers::OfMessage(seq),
+        EventPayload::Reaction { message, .. } => Readers::OfMessage(message),
+        EventPayload::Brake(brake) => Readers::OfBrake(brake),
+        EventPayload::BoardCreated { .. }
+        | EventPayload::BoardChanged(_)
+        | EventPayload::PersonJoined { .. }
+        | EventPayload::PersonChanged { .. }
+        | EventPayload::PersonRemoved { .. }
+        | EventPayload::AgentJoined { .. }
+        | EventPayload::AgentChanged { .. }
+        | EventPayload::AgentRemoved { .. }
+        | EventPayload::Retraction { .. }
+        | EventPayload::Task(_)
+        | EventPayload::Granted(_)
+        | EventPayload::GrantSuspended { .. }
+        | EventPayload::GrantConfirmed { .. }
+        | EventPayload::GrantRevoked { .. }
+        | EventPayload::Locked(_)
+        | EventPayload::Unlocked(_)
+        | EventPayload::Dispatch(_)
+        | EventPayload::RuleSet { .. }
+        | EventPayload::RuleEnded { .. } => Readers::Everybody,
+    }
+}
+
+/// Whether a reader may see an event's payload. Everybody sees its chain entry, so that each can verify the chain.
 pub(super) fn may_read(tx: &mut Tx, board: &Board, reader: &Member, event: &Event) -> Result<bool> {
-    let visibility = access::visibility(board, reader);
-    if visibility.only_for.is_none() {
+    // A board's people read all of it, under any policy.
+    if !reader.is_agent() {
         return Ok(true);
     }
-    let about = match event.known_payload() {
-        _ if event.entry.kind == "message" => event.entry.seq,
-        Some(EventPayload::Reaction { message, .. }) => message,
-        Some(EventPayload::Brake(brake)) => return Ok(brake.is_about(&reader.name)),
-        _ => return Ok(true),
+    let visibility = access::visibility(board, reader);
+    let reads_all_messages = visibility.only_for.is_none();
+    let readers = match event.known_payload() {
+        Some(payload) => readers_of(payload, event.entry.seq),
+        // A retracted message has no payload.
+        None if event.entry.kind == "message" => Readers::OfMessage(event.entry.seq),
+        // A newer server wrote it, and only that server knows who may read it.
+        None if is_intact(event) => return Ok(false),
+        // It was tampered with, which an audit can find only if it is shown.
+        None => return Ok(reads_all_messages),
     };
-    Ok(message::find(tx, visibility, about)?.is_some())
+    Ok(match readers {
+        _ if reads_all_messages => true,
+        Readers::Everybody => true,
+        Readers::OfMessage(seq) => message::find(tx, visibility, seq)?.is_some(),
+        Readers::OfBrake(brake) => brake.is_about(&reader.name),
+    })
+}
+
+fn is_intact(event: &Event) -> bool {
+    let (Some(salt), Some(payload)) = (&event.salt, &event.payload) else { return false };
+    chain::digest(salt, payload) == event.entry.digest
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::api::{MAX_PAGE, Result, Task, TaskAction, TaskEvent, TaskFilter, TaskStep};
+use crate::api::{MAX_PAGE, Result, Task, TaskAction, TaskEvent, TaskFilter};
 use crate::client::Client;
 use crate::model::task::{TaskRef, TaskState};
 use crate::model::{Name, Seq};
@@ -72,8 +72,8 @@ impl Replay {
                     facts.needs = needs;
                 }
             }
-            TaskAction::Step(TaskStep::Done { text }) => facts.report = Some(text),
-            TaskAction::Step(TaskStep::Reject { .. }) => facts.report = None,
+            TaskAction::Done { text } => facts.report = Some(text),
+            TaskAction::Reject { .. } => facts.report = None,
             _ => {}
         }
     }

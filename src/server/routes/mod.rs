@@ -36,7 +36,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::request::Answer;
-use super::{App, assets, guessing, observe};
+use super::{App, assets, guessing, handshake, observe};
 use crate::api::{Code, Error, Failure, Result};
 use crate::home::VERSION;
 
@@ -86,6 +86,7 @@ pub fn router(app: &Arc<App>) -> Router {
         .method_not_allowed_fallback(wrong_method)
         .layer(middleware::from_fn_with_state(app.clone(), guessing::limit))
         .layer(middleware::from_fn_with_state(app.clone(), check_host))
+        .layer(middleware::from_fn(handshake::exchange_features))
         .layer(middleware::from_fn_with_state(app.clone(), observe::record))
         .with_state(app.clone())
 }
@@ -120,6 +121,11 @@ async fn health(State(app): State<Arc<App>>) -> Answer<Health> {
 /// This document
 #[utoipa::path(get, path = "/v1/openapi.json", security(), responses((status = OK, body = Object)))]
 async fn describe() -> Json<openapi::OpenApi> {
+    Json(document())
+}
+
+/// The OpenAPI document, with what every route has in common added to each.
+pub fn document() -> openapi::OpenApi {
     let mut document = routes().into_openapi();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     document.components.get_or_insert_default().add_security_scheme("bearer", bearer);
@@ -141,5 +147,5 @@ async fn describe() -> Json<openapi::OpenApi> {
             operation.responses.responses.insert("default".into(), refusal.clone().into());
         }
     }
-    Json(document)
+    document
 }

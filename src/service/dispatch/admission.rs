@@ -8,7 +8,7 @@ use crate::api::*;
 use crate::model::chain::sha256;
 use crate::model::dispatch::{DispatchRef, DispatchState, MAX_PROMPT};
 use crate::model::message::check_text;
-use crate::model::session::MAX_FACT;
+use crate::model::session::{MAX_FACT, SessionRef};
 use crate::model::task::TaskState::{Active, Open};
 use crate::model::task::{TaskRef, listed};
 use crate::model::{Invalid, Name};
@@ -46,7 +46,7 @@ pub fn admit(tx: &mut Tx, call: &Call, board: &Name, mut new: NewDispatch, by_ru
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let (key, seconds) = (new.key.take(), new.ttl_seconds.take().unwrap_or(DEFAULT_SECONDS));
     check_request(&new, key.as_deref(), seconds)?;
-    let fingerprint = sha256(serde_json::to_vec(&new).map_err(Error::internal)?);
+    let fingerprint = fingerprint(&new)?;
     if let Some(earlier) = key.as_deref().map(|key| repeated(tx, &access, key, &fingerprint)).transpose()?.flatten() {
         return Ok(earlier);
     }
@@ -104,6 +104,27 @@ pub fn admit(tx: &mut Tx, call: &Call, board: &Name, mut new: NewDispatch, by_ru
     amendment.record(tx, DispatchState::Accepted.as_str())?;
     amendment.commit(tx)?;
     tie(tx, call, board, &stored, new.handoff).map(|()| stored.id)
+}
+
+/// A hash of what a dispatch asks for, by which a reused key is told from a retry. It is stored, so the hashed JSON
+/// must stay the same from one release to the next.
+fn fingerprint(new: &NewDispatch) -> Result<String> {
+    #[derive(serde::Serialize)]
+    struct Hashed<'a> {
+        device: &'a Option<Name>,
+        harness: &'a Option<Name>,
+        project: &'a Option<String>,
+        task: &'a Option<TaskRef>,
+        handoff: &'a bool,
+        session: &'a Option<SessionRef>,
+        prompt: &'a str,
+        /// These two are always null: a retry may differ in them.
+        key: (),
+        ttl_seconds: (),
+    }
+    let NewDispatch { device, harness, project, task, handoff, session, prompt, key: _, ttl_seconds: _ } = new;
+    let hashed = Hashed { device, harness, project, task, handoff, session, prompt, key: (), ttl_seconds: () };
+    Ok(sha256(serde_json::to_vec(&hashed).map_err(Error::internal)?))
 }
 
 fn check_request(new: &NewDispatch, key: Option<&str>, seconds: u32) -> Result<()> {

@@ -1,6 +1,6 @@
 //! One change to one dispatch, and all that follows from it.
 
-use crate::api::{DispatchEvent, EventPayload, Result, TaskAction, TaskStep};
+use crate::api::{DispatchEvent, EventPayload, Result, TaskAction};
 use crate::model::Seq;
 use crate::model::dispatch::{DispatchRef, DispatchState};
 use crate::model::task::MAX_LISTED;
@@ -131,7 +131,7 @@ impl<'a> Amendment<'a> {
         }
         let mut it = Revision::of(self.call, self.access, task).automatic();
         it.task.sessions.push(session);
-        it.commit(tx, TaskAction::Step(TaskStep::Attach { session })).map(drop)
+        it.commit(tx, TaskAction::Attach { session }).map(drop)
     }
 
     /// With no session, the agent that was made for it would hold its task for ever.

@@ -2,7 +2,7 @@
 
 use super::revision::{Revision, check_words, require_words};
 use super::{needs, step};
-use crate::api::{Code, Error, NewTask, OneTask, Result, Scope, TaskAction, TaskChange};
+use crate::api::{Code, Error, NewTask, OneTask, Result, Scope, TaskChange};
 use crate::model::Name;
 use crate::model::message::MAX_TITLE;
 use crate::model::task::{MAX_CRITERION, MAX_LISTED, MAX_TEXT, TaskRef, TaskState};
@@ -54,7 +54,7 @@ pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewTask) -> Result<On
     let mut revision = Revision::of_new(call, access, task);
     revision.task.approvals = revision.approver(tx)?.into_iter().collect();
     step::set_assignees(tx, &mut revision, &new.assignees)?;
-    revision.commit(tx, TaskAction::New(new))
+    revision.commit(tx, new.into())
 }
 
 /// For whoever made it or may assign it. An owner cannot otherwise lower the bar that its work is held to.
@@ -84,7 +84,7 @@ pub fn edit(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, change: Tas
     if let Some(owner) = task.owner {
         notices.mention(owner, number, format!("@{} edited {number}.", access.me.name));
     }
-    revision.commit(tx, TaskAction::Edit(changed))
+    revision.commit(tx, changed.into())
 }
 
 fn title(text: &str) -> Result<String> {

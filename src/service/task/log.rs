@@ -1,6 +1,6 @@
 //! A task's events as lines of its history.
 
-use crate::api::{Event, EventPayload, TaskAction, TaskChange, TaskEntry, TaskStep};
+use crate::api::{EditedTask, Event, EventPayload, TaskAction, TaskEntry};
 use crate::model::name::mentioned;
 
 pub(super) fn entry(event: Event) -> Option<TaskEntry> {
@@ -8,7 +8,7 @@ pub(super) fn entry(event: Event) -> Option<TaskEntry> {
     let action = change.action.name();
     let text = match change.action {
         TaskAction::New(task) => mentioned(&task.assignees),
-        TaskAction::Edit(TaskChange { title, goal, acceptance, needs }) => {
+        TaskAction::Edit(EditedTask { title, goal, acceptance, needs }) => {
             let fields = [
                 title.map(|_| "title"),
                 goal.map(|_| "goal"),
@@ -24,14 +24,14 @@ pub(super) fn entry(event: Event) -> Option<TaskEntry> {
         TaskAction::Take { version, from } => format!("version {version}, from @{from}"),
         TaskAction::Dispatch { dispatch, agent } => format!("{dispatch}, to @{agent}"),
         TaskAction::Recall { dispatch } => format!("{dispatch} started no session"),
-        TaskAction::Step(TaskStep::Attach { session } | TaskStep::Detach { session }) => session.to_string(),
-        TaskAction::Step(TaskStep::Claim {} | TaskStep::Approve {}) => String::new(),
-        TaskAction::Step(TaskStep::Assign { assignees }) => mentioned(&assignees),
-        TaskAction::Step(TaskStep::Note { text } | TaskStep::Done { text } | TaskStep::Reject { text }) => text,
-        TaskAction::Step(TaskStep::Drop { text } | TaskStep::Cancel { text } | TaskStep::Accept { text }) => {
+        TaskAction::Attach { session } | TaskAction::Detach { session } => session.to_string(),
+        TaskAction::Claim {} | TaskAction::Approve {} | TaskAction::Unknown { .. } => String::new(),
+        TaskAction::Assign { assignees } => mentioned(&assignees),
+        TaskAction::Note { text } | TaskAction::Done { text } | TaskAction::Reject { text } => text,
+        TaskAction::Drop { text } | TaskAction::Cancel { text } | TaskAction::Accept { text } => {
             text.unwrap_or_default()
         }
-        TaskAction::Step(TaskStep::Link { url } | TaskStep::Unlink { url }) => url,
+        TaskAction::Link { url } | TaskAction::Unlink { url } => url,
     };
     Some(TaskEntry { seq: event.entry.seq, at: event.entry.at, by: event.entry.actor, action, text })
 }

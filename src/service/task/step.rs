@@ -63,7 +63,7 @@ pub fn take(
         }
         TaskStep::Approve {} => approve(tx, it)?,
     }
-    revision.commit(tx, TaskAction::Step(step))
+    revision.commit(tx, step.into())
 }
 
 /// Claims the first ready task that is assigned to the caller, or else the first that is assigned to nobody.
@@ -74,7 +74,7 @@ pub fn next(tx: &mut Tx, call: &Call, board: &Name) -> Result<OneTask> {
         if let Some(task) = task::page(tx, access.board.id, &range)?.pop() {
             let mut revision = Revision::of(call, access, task);
             claim(tx, &mut revision)?;
-            return revision.commit(tx, TaskAction::Step(TaskStep::Claim {}));
+            return revision.commit(tx, TaskAction::Claim {});
         }
     }
     let hint = "There is no need to ask again: you are woken when one is assigned to you.";

@@ -55,3 +55,22 @@ fn every_kind_of_tampering_is_found() {
     machine.ok(&["audit", "verify", "--forget"]);
     assert_eq!(machine.ok(&["audit", "verify"])["events"], 5);
 }
+
+#[test]
+fn a_kind_of_event_that_the_server_does_not_know_is_withheld_from_agents() {
+    use sha2::{Digest, Sha256};
+
+    let machine = sqlite_board_with(&["ann"]);
+    // As a newer server on the same database would have written it.
+    let payload = r#"{"kind":"whisper","text":"Not for agents"}"#;
+    let digest = hex::encode(Sha256::digest(format!(r#"{{"payload":{payload},"salt":"s"}}"#)));
+    let sql = "UPDATE events SET kind = 'whisper', payload = ?1, salt = 's', digest = ?2 WHERE seq = 2";
+    let database = rusqlite::Connection::open(machine.aboard_home.join("data/aboard.db")).unwrap();
+    assert_eq!(database.execute(sql, [payload, &digest]).unwrap(), 1);
+
+    let person = super::http::Api::person(&machine);
+    assert_eq!(person.get("/v1/boards/general/events")["events"][1]["payload"]["text"], "Not for agents");
+    let events = person.agent("ann").get("/v1/boards/general/events")["events"].take();
+    assert_eq!(events[0]["payload"]["kind"], "board_created");
+    assert!(events[1]["withheld"] == true && events[1]["payload"].is_null(), "{events}");
+}

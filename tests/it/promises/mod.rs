@@ -4,3 +4,4 @@ mod formats;
 mod interface;
 mod kept;
 mod tour;
+mod versions;

@@ -26,6 +26,10 @@ pub struct Tour {
     /// Such as `task new: .task.ref string`.
     pub shapes: RefCell<Facts>,
     names: Vec<String>,
+    /// The error code with which an older client or server may refuse a command that is newer than it.
+    too_new_code: Option<&'static str>,
+    /// The commands that were refused so.
+    pub too_new: RefCell<Vec<String>>,
 }
 
 fn note(path: &str, value: &Value, shapes: &mut Facts) {
@@ -53,6 +57,10 @@ impl Tour {
     #[track_caller]
     fn fed(&self, mut aboard: Command, line: &str, input: &str) -> Value {
         let finished = aboard.args(shlex::split(line).unwrap()).arg("--json").run_with_input(input);
+        if self.too_new_code.is_some_and(|code| finished.json()["error"]["code"] == code) {
+            self.too_new.borrow_mut().push(line.to_owned());
+            return Value::Null;
+        }
         assert!(matches!(finished.code, Some(0 | 3)), "{line}: {finished:#?}");
         self.note(line, &finished.json());
         finished.json()
@@ -79,8 +87,19 @@ impl Tour {
     }
 
     pub fn of_every_record() -> Tour {
+        Tour::by(Team::new(), None)
+    }
+
+    pub fn by(team: Team, too_new_code: Option<&'static str>) -> Tour {
         let names = commands().into_iter().map(|(name, _)| name).collect();
-        let tour = Tour { team: Team::new(), forge: Forge::start(), shapes: RefCell::default(), names };
+        let tour = Tour {
+            team,
+            forge: Forge::start(),
+            shapes: RefCell::default(),
+            names,
+            too_new_code,
+            too_new: RefCell::default(),
+        };
         tour.talk();
         tour.work();
         tour.delegate();
