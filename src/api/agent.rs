@@ -1,3 +1,5 @@
+//! Agents, their presence, and the caller.
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 

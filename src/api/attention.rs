@@ -1,3 +1,5 @@
+//! What waits for a person.
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 

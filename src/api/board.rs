@@ -1,3 +1,5 @@
+//! Boards, their roles, and the join lines that seat agents on them.
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 

@@ -1,3 +1,5 @@
+//! How far a person has read each board.
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 

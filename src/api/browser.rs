@@ -1,3 +1,5 @@
+//! Signing a browser in and out.
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -10,7 +12,7 @@ pub const BROWSER_HEADER: &str = "aboard-browser";
 #[derive(Serialize, Deserialize, ToSchema)]
 #[schema(as = BrowserLink)]
 pub struct SignInCode {
-    /// The link is the server's address with `/#/?code=CODE`. The server keeps only a hash.
+    /// The browser opens the server's address with `/#/?code=CODE`. The server keeps only a hash.
     pub code: String,
     pub expires_at: Time,
 }
@@ -18,7 +20,7 @@ pub struct SignInCode {
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SignIn {
-    /// That of a one-time link. Without one, the request bears a person's key.
+    /// A one-time sign-in code. Without one, the request bears a person's key.
     pub code: Option<String>,
 }
 

@@ -1,3 +1,5 @@
+//! A person's devices, and what they report and fetch.
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -17,7 +19,7 @@ pub struct Device {
     pub fresh: bool,
     pub offer: DeviceSettings,
     pub allowance: Allowance,
-    /// By agents and rules, in the last 24 hours.
+    /// How much of the allowance agents and rules have used in the last 24 hours.
     pub spent: Spent,
     pub rules: Vec<Rule>,
 }
@@ -50,7 +52,7 @@ pub struct Allowance {
     pub starts: u32,
     /// In 24 hours, in millionths of a US dollar, as far as harnesses report it.
     pub cost_micros: Option<u32>,
-    /// Live at once, for one task and for one coordinator or rule.
+    /// How many dispatched agents may be live at once, for one task and for one coordinator or rule.
     pub children: u32,
 }
 
@@ -142,7 +144,7 @@ pub struct WorkWanted {
     pub wait: Option<u32>,
 }
 
-/// All that a device has in hand.
+/// A device's open dispatches, and the transcripts that it is asked for.
 #[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
 #[schema(as = Work)]
 pub struct DeviceWork {

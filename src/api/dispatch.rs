@@ -1,3 +1,5 @@
+//! Dispatches, as their askers see them and as their devices do.
+
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -144,7 +146,7 @@ pub struct Dispatches {
 #[schema(as = Order)]
 pub struct DispatchOrder {
     pub id: DispatchRef,
-    /// Random, and unique to it even after a restore.
+    /// Random. It names this dispatch even after a restore has reused its `id`.
     #[serde(rename = "mark")]
     pub unique_id: String,
     pub board: Name,
@@ -153,11 +155,11 @@ pub struct DispatchOrder {
     pub project: String,
     /// The session to message.
     pub native_id: Option<String>,
-    /// Until it is claimed.
+    /// What the session is to be told. Null once the dispatch is claimed.
     pub brief: Option<DispatchBrief>,
     #[serde(deserialize_with = "tolerant::or_fallback")]
     pub state: DispatchState,
-    /// Of the last report that was taken.
+    /// The `claim` of the last report that the server took. `step` is that report's too.
     pub claim: Option<String>,
     pub step: u32,
     /// False once the server takes no more reports.
@@ -165,8 +167,9 @@ pub struct DispatchOrder {
     pub cancel: bool,
     /// Its task is finished, so its session need not wait for more.
     pub retire: bool,
-    /// How often a look-up has been asked for, and whether the last is still due.
+    /// How often the device has been asked to look the session up.
     pub looks: u32,
+    /// The latest of those look-ups has yet to be done.
     pub reconcile: bool,
     pub answer: Option<PermissionAnswer>,
 }
@@ -188,14 +191,15 @@ pub struct PermissionAnswer {
     pub allow: bool,
 }
 
-/// All that a device knows of a dispatch. The first is its claim, and one that is repeated or late changes nothing.
+/// A device's report of a dispatch's whole state. The first report claims the dispatch. A repeated or late one changes
+/// nothing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(as = Progress)]
 pub struct DispatchProgress {
     /// Random. Once one claim is taken, reports under any other are not.
     pub claim: String,
-    /// Rises with each change.
+    /// A sequence number, which rises with each change.
     pub step: u32,
     pub state: DispatchState,
     /// The folder, as the device resolved it.
@@ -212,7 +216,7 @@ pub struct DispatchProgress {
     pub answered: Option<PermissionAnswer>,
     pub seated: bool,
     pub cost_micros: Option<u32>,
-    /// The look-ups that have been done.
+    /// How many of the look-ups that were asked for have been done.
     pub looks: u32,
 }
 
@@ -237,12 +241,15 @@ impl DispatchProgress {
         }
     }
 
-    /// Whether there is more to come.
+    /// Whether the device has more to report.
     pub fn is_open(&self) -> bool {
         self.seated || !self.state.is_settled()
     }
 
     pub fn end(&mut self, state: DispatchState, problem: Option<String>) {
-        (self.state, self.problem, self.permission, self.seated) = (state, problem, None, false);
+        self.state = state;
+        self.problem = problem;
+        self.permission = None;
+        self.seated = false;
     }
 }

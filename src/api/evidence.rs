@@ -1,3 +1,5 @@
+//! A task's links, and what a forge said of them.
+
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -66,17 +68,23 @@ pub struct Observation {
 }
 
 impl Observation {
+    /// Whether the pipeline tests a commit that is no longer the newest.
     pub fn is_outdated(&self) -> bool {
         self.pipeline.as_ref().zip(self.commit.as_ref()).is_some_and(|(pipeline, newest)| pipeline.commit != *newest)
     }
 
-    /// In a few words, none of them the forge's own.
+    /// The state in a few words, none of them the forge's own.
     pub fn summary(&self) -> String {
-        let age = if self.is_outdated() { " (outdated)" } else { "" };
-        let pipeline = self.pipeline.as_ref().map(|it| format!("pipeline {} at {:.8}{age}", it.state, it.commit));
-        let commit = self.commit.as_ref().filter(|_| pipeline.is_none()).map(|commit| format!("at {commit:.8}"));
-        let parts: Vec<String> =
-            [self.state.map(|it| it.to_string()), pipeline, commit].into_iter().flatten().collect();
+        let mut parts = Vec::new();
+        if let Some(state) = self.state {
+            parts.push(state.to_string());
+        }
+        if let Some(pipeline) = &self.pipeline {
+            let age = if self.is_outdated() { " (outdated)" } else { "" };
+            parts.push(format!("pipeline {} at {:.8}{age}", pipeline.state, pipeline.commit));
+        } else if let Some(commit) = &self.commit {
+            parts.push(format!("at {commit:.8}"));
+        }
         if parts.is_empty() { self.kind.to_string() } else { parts.join(", ") }
     }
 }

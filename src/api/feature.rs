@@ -12,6 +12,7 @@ macro_rules! features {
     ($($variant:ident = ($name:literal, $ability:literal)),+ $(,)?) => {
         /// One addition to the API.
         #[derive(Clone, Copy, Debug, PartialEq)]
+        #[allow(dead_code, reason = "some are used only by the board view and by other programs")]
         pub enum Feature {
             $($variant),+
         }
@@ -36,6 +37,10 @@ macro_rules! features {
 features! {
     InboxRestore = ("inbox-restore", "make received messages unread again"),
     InboxSkip = ("inbox-skip", "skip quiet messages"),
+    PersonRename = ("person-rename", "rename a person"),
+    QuestionDismiss = ("question-dismiss", "dismiss a question"),
+    StepSeen = ("step-seen", "refuse a step on a task that has changed"),
+    TaskSearch = ("task-search", "search tasks, or list them by member or by when they finished"),
     SearchBefore = ("search-before", "search before a given message"),
 }
 

@@ -1,3 +1,5 @@
+//! Grants: what a person lets an agent do beyond its own work.
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 

@@ -1,3 +1,5 @@
+//! Handoffs: notes with which one agent takes a task over from another.
+
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 

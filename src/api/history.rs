@@ -1,3 +1,5 @@
+//! A session's captured transcript. Each capture of it is a numbered generation.
+
 use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -6,9 +8,9 @@ use crate::model::chain::sha256;
 use crate::model::session::SessionRef;
 use crate::model::{Name, Time, words};
 
-/// Of one entry's text.
+/// The most bytes in one entry's text.
 pub const MAX_ENTRY: usize = 32 * 1024;
-/// Of all the entries of one generation.
+/// The most bytes in all the entries of one generation.
 pub const MAX_HISTORY: usize = 64 << 20;
 
 words! {
@@ -190,7 +192,7 @@ pub struct WhichGeneration {
 /// A generation that a device is asked for.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Capture {
-    /// Random, and unique to it.
+    /// Random. It names this capture even after a restore has reused its number.
     #[serde(rename = "mark")]
     pub unique_id: String,
     pub harness: Name,
@@ -208,7 +210,7 @@ pub struct Upload {
     pub entries: Vec<HistoryEntry>,
     /// With the last part.
     pub provenance: Option<Provenance>,
-    /// In place of all else.
+    /// Why the device will not send this generation. The other fields are then ignored.
     pub refusal: Option<String>,
 }
 
@@ -216,6 +218,6 @@ pub struct Upload {
 pub struct Uploaded {
     /// How many entries the server has.
     pub entries: u32,
-    /// False once it wants no more.
+    /// False once the server wants no more.
     pub pending: bool,
 }

@@ -1,3 +1,5 @@
+//! A member's unread mail, and the seat that a daemon keeps in step with it.
+
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -9,7 +11,7 @@ use crate::model::{Name, Seq};
 
 pub const LONGEST_WAIT_SECONDS: u32 = 60;
 
-/// Something that aboard itself has to say. It is claimed and marked like a message.
+/// Something that aboard itself has to say. It is claimed and acknowledged like a message.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Notice {
     pub board: Name,

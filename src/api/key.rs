@@ -1,3 +1,5 @@
+//! A person's keys.
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 

@@ -1,3 +1,5 @@
+//! Advisory locks on resources and paths.
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 

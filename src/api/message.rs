@@ -1,3 +1,5 @@
+//! Messages, their receipts and reactions, and the queries that find them.
+
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 

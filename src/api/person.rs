@@ -1,3 +1,5 @@
+//! A team server's people, and the invites that bring them there.
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -76,7 +78,7 @@ pub struct OnePersonInvite {
 #[serde(deny_unknown_fields)]
 #[schema(as = Redeem)]
 pub struct RedeemInvite {
-    /// The last part of the link.
+    /// The invite's secret, which is the last part of its URL.
     pub invite: String,
     pub handle: Name,
     /// What to call the new key. `first` by default.
@@ -89,7 +91,7 @@ pub struct RedeemInvite {
 #[serde(deny_unknown_fields)]
 #[schema(as = Accept)]
 pub struct AcceptInvite {
-    /// The last part of the link.
+    /// The invite's secret, which is the last part of its URL.
     pub invite: String,
 }
 

@@ -1,3 +1,5 @@
+//! A board's record: its events, as they are served.
+
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 

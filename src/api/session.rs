@@ -1,3 +1,5 @@
+//! Harnesses' own sessions, as devices report them.
+
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 

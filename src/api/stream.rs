@@ -1,3 +1,5 @@
+//! The server's event stream.
+
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 

@@ -1,3 +1,5 @@
+//! Tasks, and the steps that change them.
+
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -161,6 +163,7 @@ pub struct TaskSummary {
     #[serde(rename = "ref")]
     pub task: TaskRef,
     pub title: String,
+    #[serde(deserialize_with = "tolerant::or_fallback")]
     pub state: TaskState,
     /// Open, and not blocked.
     pub ready: bool,

@@ -19,12 +19,13 @@ pub fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
     })
 }
 
+/// The server's own error, or one for an answer in another shape, such as a proxy's.
 pub fn refusal(status: u16, body: &[u8]) -> Error {
     let not_ours = || Error::new(Code::ServerUnreachable, format!("The server answered {status}."), "aboard doctor");
     serde_json::from_slice(body).map_or_else(|_| not_ours(), |failure: Failure| failure.error)
 }
 
-/// The error to give if trying again does not help; or, as `Err`, one that it cannot help.
+/// The error for a request that got no answer. It is `Ok` if sending the request again may help, and `Err` if not.
 pub fn unanswered(cause: ureq::Error) -> Result<Error> {
     match cause {
         ureq::Error::Io(cause) if cause.kind() == ErrorKind::PermissionDenied => Err(Error::sandboxed()),

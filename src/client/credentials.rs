@@ -23,6 +23,7 @@ impl Server {
         Ok(self.with_credential(key.ok_or_else(missing)?))
     }
 
+    /// A client with the token that this machine keeps for an agent.
     pub fn agent(&self, seat: &SeatRef) -> Result<Client> {
         let SeatRef { agent, board, .. } = seat;
         let message = format!("This machine has no token for @{agent} on {board}.");
@@ -46,9 +47,13 @@ impl Server {
         self.home.save_token(seat, &self.person()?.create_token(&seat.board, &seat.agent)?.token)
     }
 
-    /// An agent that was made on another machine has no token here, and one of the same name before it left a dead one.
+    /// Renews the agent's token unless it works. There is none if the agent was made on another machine, and a dead one
+    /// if an earlier agent had the same name.
     pub fn ensure_token(&self, seat: &SeatRef) -> Result<()> {
-        self.agent(seat).and_then(|client| client.me()).map(drop).or_else(|_| self.renew_token(seat))
+        match self.agent(seat).and_then(|client| client.me()) {
+            Ok(_) => Ok(()),
+            Err(_) => self.renew_token(seat),
+        }
     }
 
     pub fn with_credential(&self, bearer: String) -> Client {

@@ -66,7 +66,8 @@ impl Deadline {
     /// Notes that an attempt failed, after `silent_for` if it timed out. Gives the pause before the next, or None.
     pub fn after_failure(&mut self, silent_for: Option<Duration>) -> Option<Duration> {
         let now = Instant::now();
-        self.failing_since.get_or_insert(now.checked_sub(silent_for.unwrap_or_default()).unwrap_or(now));
+        let silence_began = now.checked_sub(silent_for.unwrap_or_default()).unwrap_or(now);
+        self.failing_since.get_or_insert(silence_began);
         self.has_timed_out |= silent_for.is_some();
         let failing_for = self.failing_for();
         if silent_for.is_some() {

@@ -9,8 +9,12 @@ use ureq::http::HeaderMap;
 use crate::api::{Code, Error, FEATURES_HEADER, Feature, Result};
 use crate::model::Name;
 
-/// How the first release, and so every later one, begins its refusal of a body or a query that it cannot parse.
-const PARSE_FAILURES: [&str; 2] = ["The request's JSON is not as this route needs it", "Failed to deserialize query"];
+/// How servers begin their refusal of a body or a query that they cannot parse. The first two are the first release's.
+const PARSE_FAILURES: [&str; 3] = [
+    "The request's JSON is not as this route needs it",
+    "Failed to deserialize query",
+    "Part of the request cannot be used",
+];
 
 /// The features that a server listed in its latest answer. Clones share them.
 #[derive(Clone, Default)]
@@ -87,6 +91,7 @@ mod tests {
         for (message, name) in [
             ("The request's JSON is not as this route needs it: unknown field `pin`, expected `body`.", "`pin`"),
             ("The request's JSON is not as this route needs it: unknown variant `nap`, expected `off`.", "`nap`"),
+            ("Part of the request cannot be used: unknown field `pin`, expected `body`.", "`pin`"),
             ("Failed to deserialize query string: before: unknown field `before`, expected one of `q`", "`before`"),
         ] {
             let error = explain(Code::InvalidRequest, message);

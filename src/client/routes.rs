@@ -42,6 +42,7 @@ impl Client {
     }
 
     pub fn rename_person(&self, handle: &Name, new: &NewHandle) -> Result<OnePerson> {
+        self.require(Feature::PersonRename)?;
         self.write(Method::POST, &format!("/v1/people/{handle}/rename"), new)
     }
 
@@ -150,6 +151,7 @@ impl Client {
     }
 
     pub fn dismiss_question(&self, board: &Name, seq: Seq) -> Result<OneMessage> {
+        self.require(Feature::QuestionDismiss)?;
         self.write(Method::POST, &format!("/v1/boards/{board}/messages/{seq}/dismiss"), &())
     }
 

@@ -48,7 +48,7 @@ impl Server {
         let unknown = || {
             Error::new(Code::ServerNotTrusted, format!("This machine knows no server called {name}."), "aboard servers")
         };
-        let team = (*name != local()).then(|| home.team_server(name)?.ok_or_else(unknown)).transpose()?;
+        let team = if *name == local() { None } else { Some(home.team_server(name)?.ok_or_else(unknown)?) };
         Ok(Server { may_start, ..Server::at(name, team.as_ref(), home, env) })
     }
 
@@ -57,9 +57,10 @@ impl Server {
         Ok(Server { needs_existing_home: true, ..Server::open(name, home, env, true)? })
     }
 
-    /// Also for a team server that is being added.
+    /// A server that is never started. It need not be saved yet, as when it is being added. With no `team`, the local one.
     pub fn at(name: &Name, team: Option<&TeamServer>, home: &Home, env: &Env) -> Server {
-        let (origin, http) = (team.map(|team| team.url.clone()), connection(team));
+        let origin = team.map(|team| team.url.clone());
+        let http = connection(team);
         Server {
             name: name.clone(),
             home: home.clone(),
@@ -77,6 +78,7 @@ impl Server {
         Server { mention_delay: Some(mention), ..self }
     }
 
+    /// One GET with no credential. The outer error is for a server with no address, the inner for one that is silent.
     fn ask_briefly(&self, path: &str) -> Result<Result<(u16, Vec<u8>), ureq::Error>> {
         let request = self.http.get(self.url()? + path).config().timeout_global(Some(BRIEF_TIMEOUT));
         Ok(request.max_idle_age(Duration::ZERO).build().call().and_then(read_whole))
@@ -120,7 +122,10 @@ impl Server {
             return Ok(origin.to_string());
         }
         let running = if self.may_start {
-            BackgroundProcess::Server.up_to_date(&self.home, &self.env).map_or_else(|| self.start_local(), Ok)?
+            match BackgroundProcess::Server.up_to_date(&self.home, &self.env) {
+                Some(found) => found,
+                None => self.start_local()?,
+            }
         } else {
             let stopped = || Error::new(Code::ServerUnreachable, "The local server is not running.", "aboard up");
             BackgroundProcess::Server.running(&self.home).ok_or_else(stopped)?

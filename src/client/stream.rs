@@ -30,16 +30,24 @@ impl Client {
             let (status, body) = read_whole(response).map_err(lost)?;
             return Err(handshake::explain_refusal(&self.server.name, refusal(status, &body)));
         }
-        let mut event = String::new();
-        let lines = BufReader::new(response.into_body().into_reader()).lines().map_while(Result::ok);
-        Ok(lines.filter_map(move |line| match line.split_once(':')? {
-            ("event", name) => {
-                event = name.trim().to_owned();
-                None
-            }
-            // A kind of update that is newer than this program is passed over.
-            ("data", data) => serde_json::from_str(&format!(r#"{{"event":{event:?},"data":{data}}}"#)).ok(),
-            _ => None,
-        }))
+        let mut lines = BufReader::new(response.into_body().into_reader()).lines().map_while(Result::ok);
+        Ok(std::iter::from_fn(move || next_update(&mut lines)))
     }
+}
+
+/// Reads server-sent events up to the next one that this program knows. None at the end of the stream.
+fn next_update(lines: &mut impl Iterator<Item = String>) -> Option<Update> {
+    let mut event = String::new();
+    for line in lines {
+        match line.split_once(':') {
+            Some(("event", name)) => event = name.trim().to_owned(),
+            Some(("data", data)) => {
+                if let Ok(update) = serde_json::from_str(&format!(r#"{{"event":{event:?},"data":{data}}}"#)) {
+                    return Some(update);
+                }
+            }
+            _ => {}
+        }
+    }
+    None
 }

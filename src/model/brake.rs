@@ -33,7 +33,9 @@ impl Default for BrakeLimits {
 pub struct PairCounter {
     /// How often agents had woken the sender when it last sent a counted message.
     wakes_seen: i64,
+    /// How many messages have been counted.
     total: u32,
+    /// When each counted message of the last ten minutes was sent.
     recent: Vec<i64>,
     /// How many times the brake has come on.
     pub trips: u32,
@@ -43,7 +45,9 @@ pub struct PairCounter {
 impl PairCounter {
     /// Notes a waking message whose sender has been woken `wakes` times by agents. Gives the end of its hold, if any.
     pub fn note(&mut self, wakes: i64, limits: BrakeLimits, now: Time) -> Option<Time> {
-        let was_provoked = wakes > std::mem::replace(&mut self.wakes_seen, wakes);
+        // A message counts only if an agent has woken its sender since the last one. So a one-way burst counts once.
+        let was_provoked = wakes > self.wakes_seen;
+        self.wakes_seen = wakes;
         if self.held_until > now {
             return Some(self.held_until);
         }
@@ -74,7 +78,10 @@ mod tests {
 
     #[test]
     fn holds_double_up_to_an_hour() {
-        let (mut pair, mut now, mut holds, mut passed) = (PairCounter::default(), Time(1), Vec::new(), 0);
+        let mut pair = PairCounter::default();
+        let mut now = Time(1);
+        let mut holds = Vec::new();
+        let mut passed = 0;
         for wakes in 1..=67 {
             match pair.note(wakes, BrakeLimits::default(), now) {
                 Some(until) => {

@@ -3,9 +3,9 @@
 use super::reference::reference;
 use super::words;
 
-/// Of a prompt, and of as much of a reply as is kept.
+/// The most bytes in a prompt, and in as much of a reply as is kept.
 pub const MAX_PROMPT: usize = 32 * 1024;
-/// Of what a permission prompt asks for. A longer one is cut, and can be answered only on its device.
+/// The most bytes in what a permission prompt asks for. A longer one is cut, and can be answered only on its device.
 pub const MAX_ACTION: usize = 32 * 1024;
 
 reference! {
@@ -34,11 +34,12 @@ words! {
 }
 
 impl DispatchState {
-    /// Whether it moves on with nobody's help.
+    /// Whether the dispatch moves on with nobody's help.
     pub fn is_under_way(self) -> bool {
         matches!(self, DispatchState::Accepted | DispatchState::Claimed | DispatchState::Running)
     }
 
+    /// Whether the dispatch's outcome is known.
     pub fn is_settled(self) -> bool {
         !self.is_under_way() && !matches!(self, DispatchState::Waiting | DispatchState::Uncertain)
     }

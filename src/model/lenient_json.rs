@@ -21,7 +21,7 @@ fn replace_lone_halves(json: &str) -> String {
         mended.push_str(&rest[..backslash]);
         rest = &rest[backslash..];
         let is_in =
-            |halves: std::ops::Range<u16>, at: usize| code_unit_at(rest, at).is_some_and(|it| halves.contains(&it));
+            |halves: std::ops::Range<u16>, at: usize| code_unit_at(rest, at).is_some_and(|unit| halves.contains(&unit));
         let length = if is_in(HIGH_HALVES, 0) && is_in(LOW_HALVES, ESCAPE_LENGTH) {
             2 * ESCAPE_LENGTH
         } else if is_in(HIGH_HALVES, 0) || is_in(LOW_HALVES, 0) {

@@ -6,15 +6,21 @@ pub const MAX_NAME: usize = 500;
 ///
 /// None if the name is empty or leads out of the project.
 pub fn normal(name: &str) -> Option<String> {
+    let name = name.trim();
+    if name.is_empty() {
+        return None;
+    }
     let mut parts = Vec::new();
-    for part in name.trim().split(['/', '\\']).take_while(|part| !part.contains('*')) {
+    for part in name.split(['/', '\\']).take_while(|part| !part.contains('*')) {
         match part {
             "" | "." => {}
-            ".." => drop(parts.pop()?),
+            ".." => {
+                parts.pop()?;
+            }
             part => parts.push(part),
         }
     }
-    (!name.trim().is_empty()).then(|| if parts.is_empty() { ".".to_owned() } else { parts.join("/") })
+    Some(if parts.is_empty() { ".".to_owned() } else { parts.join("/") })
 }
 
 /// Letter case is ignored, as some file systems do.
@@ -22,6 +28,7 @@ pub fn is_same(one: &str, other: &str) -> bool {
     one.to_lowercase() == other.to_lowercase()
 }
 
+/// Whether two normal names are the same path, or one is a folder that holds the other.
 pub fn overlap(one: &str, other: &str) -> bool {
     one == "." || other == "." || one.split('/').zip(other.split('/')).all(|(one, other)| is_same(one, other))
 }

@@ -1,3 +1,5 @@
+//! Who sends a message, whom it addresses, and what its text may hold.
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -36,7 +38,8 @@ impl Sender {
         }
     }
 
-    /// Only such text may use a channel that the model takes for system or developer instructions.
+    /// Whether the sender is the reader, its owner or an agent of that owner. Only their text may use a channel that
+    /// the model takes for system or developer instructions.
     pub fn is_own_side(self) -> bool {
         !matches!(self, Sender::OtherPerson | Sender::OtherAgent)
     }
@@ -139,10 +142,12 @@ pub fn emoji(text: &str) -> Result<&'static str, Invalid> {
     }
     let text = text.trim();
     let name = text.trim_matches(':').to_lowercase();
-    (TABLE.lines().filter_map(|line| line.split_once(' ')))
-        .find(|(emoji, names)| shape(emoji).eq(shape(text)) || names.split_whitespace().any(|known| known == name))
-        .map(|(emoji, _)| emoji)
-        .ok_or_else(|| Invalid::Emoji(text.chars().take(40).collect()))
+    for (emoji, names) in TABLE.lines().filter_map(|line| line.split_once(' ')) {
+        if shape(emoji).eq(shape(text)) || names.split_whitespace().any(|known| known == name) {
+            return Ok(emoji);
+        }
+    }
+    Err(Invalid::Emoji(text.chars().take(40).collect()))
 }
 
 #[cfg(test)]

@@ -1,4 +1,14 @@
-//! The rules of a board. Nothing here does I/O or reads a clock.
+//! The rules of a board, as plain values and pure functions.
+//!
+//! Nothing here does I/O, reads a clock, or knows of requests, SQL or harnesses. A caller passes in the [`Time`], and
+//! any random bytes.
+//!
+//! - `name`, `time`, `id` and `reference` are the values that every other layer passes round.
+//! - `message`, `task`, `dispatch`, `session`, `lock`, `policy` and `template` hold each feature's states and limits.
+//! - `wake` decides what a message may do to its recipient, and `brake` slows agents that keep waking each other.
+//! - `chain` hashes a board's record.
+//! - `join`, `url`, `search`, `secret` and `lenient_json` read text that came from outside. They fail with [`Invalid`],
+//!   which `api` turns into an error with a code and a hint.
 
 pub mod backoff;
 pub mod brake;
@@ -26,7 +36,7 @@ pub use name::Name;
 pub use time::Time;
 pub(crate) use word::words;
 
-/// A place in one board's record.
+/// The number of an event in one board's record, from 1. A message has the number of its event.
 pub type Seq = i64;
 
 /// Why some text is not acceptable.

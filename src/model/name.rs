@@ -1,3 +1,5 @@
+//! Names, in the one alphabet that they all share.
+
 use std::fmt;
 use std::ops::Deref;
 

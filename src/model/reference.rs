@@ -1,3 +1,5 @@
+//! The macro for references such as `T-4`, `S-12` and `D-7`.
+
 /// Declares a number that is written with a letter before it, such as `T-4`.
 ///
 /// The pattern and the example are `tt`s, since utoipa cannot see into a `literal`.

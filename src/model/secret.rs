@@ -7,8 +7,23 @@ pub struct Found {
     pub line: usize,
 }
 
-/// One of some prefixes, and then at least so many characters of an alphabet.
-struct Format(&'static str, &'static [&'static str], usize, fn(&u8) -> bool);
+/// A kind of token: one of some prefixes, and then characters of an alphabet.
+struct Format {
+    kind: &'static str,
+    prefixes: &'static [&'static str],
+    /// The fewest characters after the prefix.
+    shortest: usize,
+    alphabet: fn(&u8) -> bool,
+}
+
+const fn token(
+    kind: &'static str,
+    prefixes: &'static [&'static str],
+    shortest: usize,
+    alphabet: fn(&u8) -> bool,
+) -> Format {
+    Format { kind, prefixes, shortest, alphabet }
+}
 
 const HEX: fn(&u8) -> bool = u8::is_ascii_hexdigit;
 const BASE62: fn(&u8) -> bool = u8::is_ascii_alphanumeric;
@@ -17,26 +32,26 @@ const BASE64: fn(&u8) -> bool = |byte| BASE62(byte) || b"+/".contains(byte);
 const URL_SAFE: fn(&u8) -> bool = |byte| BASE62(byte) || b"-_".contains(byte);
 
 const FORMATS: &[Format] = &[
-    Format("an aboard key", &["aboard_key_"], 48, HEX),
-    Format("an aboard agent's token", &["aboard_agent_"], 48, HEX),
-    Format("an aboard device's credential", &["aboard_device_"], 48, HEX),
-    Format("an aboard invite", &["aboard_invite_"], 48, HEX),
-    Format("an Anthropic key", &["sk-ant-"], 80, URL_SAFE),
-    Format("an OpenAI key", &["sk-proj-", "sk-svcacct-", "sk-admin-"], 48, URL_SAFE),
-    Format("an OpenAI key", &["sk-"], 48, BASE62),
-    Format("an OpenRouter key", &["sk-or-v1-"], 64, HEX),
-    Format("a GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], 36, URL_SAFE),
-    Format("a GitLab token", &["glpat-", "gldt-", "glrt-", "glptt-"], 20, URL_SAFE),
-    Format("an AWS access key", &["AKIA", "ASIA"], 16, BASE32),
-    Format("a Google API key", &["AIza"], 35, URL_SAFE),
-    Format("a Google OAuth secret", &["GOCSPX-", "ya29."], 28, URL_SAFE),
-    Format("an Azure storage key", &["AccountKey="], 86, BASE64),
-    Format("a Slack token", &["xoxb-", "xoxp-", "xapp-"], 40, URL_SAFE),
-    Format("a Stripe key", &["sk_live_", "rk_live_"], 24, BASE62),
-    Format("an npm token", &["npm_"], 36, BASE62),
-    Format("a PyPI token", &["pypi-"], 85, URL_SAFE),
-    Format("a Hugging Face token", &["hf_"], 34, BASE62),
-    Format("an age private key", &["AGE-SECRET-KEY-1"], 58, BASE32),
+    token("an aboard key", &["aboard_key_"], 48, HEX),
+    token("an aboard agent's token", &["aboard_agent_"], 48, HEX),
+    token("an aboard device's credential", &["aboard_device_"], 48, HEX),
+    token("an aboard invite", &["aboard_invite_"], 48, HEX),
+    token("an Anthropic key", &["sk-ant-"], 80, URL_SAFE),
+    token("an OpenAI key", &["sk-proj-", "sk-svcacct-", "sk-admin-"], 48, URL_SAFE),
+    token("an OpenAI key", &["sk-"], 48, BASE62),
+    token("an OpenRouter key", &["sk-or-v1-"], 64, HEX),
+    token("a GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], 36, URL_SAFE),
+    token("a GitLab token", &["glpat-", "gldt-", "glrt-", "glptt-"], 20, URL_SAFE),
+    token("an AWS access key", &["AKIA", "ASIA"], 16, BASE32),
+    token("a Google API key", &["AIza"], 35, URL_SAFE),
+    token("a Google OAuth secret", &["GOCSPX-", "ya29."], 28, URL_SAFE),
+    token("an Azure storage key", &["AccountKey="], 86, BASE64),
+    token("a Slack token", &["xoxb-", "xoxp-", "xapp-"], 40, URL_SAFE),
+    token("a Stripe key", &["sk_live_", "rk_live_"], 24, BASE62),
+    token("an npm token", &["npm_"], 36, BASE62),
+    token("a PyPI token", &["pypi-"], 85, URL_SAFE),
+    token("a Hugging Face token", &["hf_"], 34, BASE62),
+    token("an age private key", &["AGE-SECRET-KEY-1"], 58, BASE32),
 ];
 
 pub const MASK: &str = "[masked]";
@@ -44,43 +59,67 @@ pub const MASK: &str = "[masked]";
 /// How much is read after a prefix, so that a text made of prefixes costs little more than any other.
 const LONGEST: usize = 128;
 
-pub fn find(text: &str) -> Option<Found> {
-    let tokens = FORMATS.iter().flat_map(|format| format.places(text).map(|(at, _)| (at, format.0)));
-    let (at, kind) = tokens.chain(private_keys(text).map(|at| (at, "a private key"))).min()?;
-    Some(Found { kind, line: text[..at].matches('\n').count() + 1 })
+/// Where a credential starts in a text.
+struct Occurrence {
+    start: usize,
+    kind: &'static str,
+    /// The format and the length of the prefix. None for a private key.
+    token: Option<(&'static Format, usize)>,
 }
 
-/// A private key is masked as far as its closing line, or else to the end.
+impl Occurrence {
+    /// A private key reaches as far as its closing line, or else to the end of the text.
+    fn end(&self, text: &str) -> usize {
+        let Some((format, prefix_length)) = self.token else {
+            return text[self.start..].find("-----END ").map_or(text.len(), |length| self.start + length);
+        };
+        let after_prefix = self.start + prefix_length;
+        after_prefix + text[after_prefix..].bytes().take_while(format.alphabet).count()
+    }
+}
+
+/// In the order of the text. They may overlap.
+fn occurrences(text: &str) -> Vec<Occurrence> {
+    let mut found = Vec::new();
+    for format in FORMATS {
+        for prefix in format.prefixes {
+            for (start, _) in text.match_indices(prefix) {
+                let (before, rest) = text.as_bytes().split_at(start);
+                if starts_a_word(before) && format.fits(&rest[prefix.len()..]) {
+                    found.push(Occurrence { start, kind: format.kind, token: Some((format, prefix.len())) });
+                }
+            }
+        }
+    }
+    found.extend(private_keys(text).map(|start| Occurrence { start, kind: "a private key", token: None }));
+    found.sort_by_key(|occurrence| occurrence.start);
+    found
+}
+
+pub fn find(text: &str) -> Option<Found> {
+    let first = occurrences(text).into_iter().next()?;
+    Some(Found { kind: first.kind, line: text[..first.start].matches('\n').count() + 1 })
+}
+
+/// The text with [`MASK`] in place of each credential.
 pub fn mask(text: &str) -> String {
-    let tokens =
-        FORMATS.iter().flat_map(|format| format.places(text).map(|(at, prefix)| (at, Some((prefix, format.3)))));
-    let mut places: Vec<_> = tokens.chain(private_keys(text).map(|at| (at, None))).collect();
-    places.sort_by_key(|(at, _)| *at);
-    let (mut masked, mut done) = (String::new(), 0);
-    for (at, token) in places {
-        if at >= done {
-            let rest = &text[at..];
-            let length = match token {
-                Some((prefix, alphabet)) => prefix.len() + rest[prefix.len()..].bytes().take_while(alphabet).count(),
-                None => rest.find("-----END ").unwrap_or(rest.len()),
-            };
-            masked.extend([&text[done..at], MASK]);
-            done = at + length;
+    let mut masked = String::new();
+    let mut done = 0;
+    for occurrence in occurrences(text) {
+        if occurrence.start >= done {
+            masked += &text[done..occurrence.start];
+            masked += MASK;
+            done = occurrence.end(text);
         }
     }
     masked + &text[done..]
 }
 
 impl Format {
-    /// Where each token of this format starts, and with which prefix.
-    fn places<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
-        let (Format(_, prefixes, shortest, alphabet), bytes) = (self, text.as_bytes());
-        let is_token = move |(at, prefix): &(usize, &str)| {
-            let rest = &bytes[at + prefix.len()..];
-            let length = || rest.iter().take(LONGEST).take_while(|byte| alphabet(byte)).count();
-            starts_a_word(&bytes[..*at]) && length() >= *shortest && !is_placeholder(&rest[..length()])
-        };
-        prefixes.iter().flat_map(|prefix| text.match_indices(*prefix)).filter(is_token)
+    /// Whether what follows one of this format's prefixes makes a real token.
+    fn fits(&self, after_prefix: &[u8]) -> bool {
+        let length = after_prefix.iter().take(LONGEST).take_while(|byte| (self.alphabet)(byte)).count();
+        length >= self.shortest && !is_placeholder(&after_prefix[..length])
     }
 }
 
@@ -91,6 +130,7 @@ fn starts_a_word(before: &[u8]) -> bool {
 
 /// As in documentation: a row of x's, some words, or AWS's own example.
 fn is_placeholder(token: &[u8]) -> bool {
+    // One bit for each ASCII character.
     let distinct = token.iter().fold(0u128, |seen, byte| seen | 1 << byte).count_ones();
     let is_words = token.iter().all(|byte| byte.is_ascii_lowercase() || b"-_".contains(byte));
     distinct < 8 || is_words || token.ends_with(b"EXAMPLE")
@@ -122,7 +162,7 @@ mod tests {
 
     #[test]
     fn each_format_is_found_however_it_is_pasted_and_not_when_cut_short() {
-        for Format(kind, prefixes, shortest, _) in FORMATS {
+        for Format { kind, prefixes, shortest, .. } in FORMATS {
             for prefix in *prefixes {
                 for (before, after) in [("", ""), ("KEY=\"", "\";"), ("é", "é"), (r"a\n", r"\n"), ("?t%3D", "&a")] {
                     let text = format!("one\r\n\n{before}{prefix}{}{after}", filler(*shortest));

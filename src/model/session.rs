@@ -7,9 +7,9 @@ use super::words;
 
 /// How often a device with nothing to report says that it is there.
 pub const HEARTBEAT: Duration = Duration::from_secs(30);
-/// A device is fresh until it has missed three of those.
+/// A device is fresh until it has missed three heartbeats.
 pub const FRESH_FOR: Duration = Duration::from_secs(3 * HEARTBEAT.as_secs());
-/// Of a folder, a branch, a remote or a project's name.
+/// The most bytes in a folder, a branch, a remote or a project's name.
 pub const MAX_FACT: usize = 1024;
 /// How many pairs of a project and a harness one device allows.
 pub const MAX_PERMITS: usize = 200;
@@ -51,13 +51,14 @@ words! {
     }
 }
 
-/// Whether a harness's id is safe as an argument, in a file's name and in a link.
+/// Whether a harness's id is safe as an argument, in a file's name and in a URL.
 pub fn is_native_id(text: &str) -> bool {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
     text.starts_with(|c: char| c.is_ascii_alphanumeric()) && text.len() <= 128 && text.chars().all(is_plain)
 }
 
 /// A git remote as `host/path`, however it is spelt, and without the name and password that it may hold.
+/// This is no job for a URL parser: git also takes `user@host:path`.
 pub fn plain_remote(url: &str) -> Option<String> {
     let url = url.trim().split(['?', '#']).next()?;
     let (authority, path) = match url.split_once("://") {

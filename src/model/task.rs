@@ -8,14 +8,14 @@ use utoipa::ToSchema;
 use super::reference::reference;
 use super::{Time, words};
 
-/// A goal, a note, a report or a handoff.
+/// The most bytes in a goal, a note, a report or a handoff.
 pub const MAX_TEXT: usize = 16 * 1024;
 pub const MAX_CRITERION: usize = 1000;
-/// Of criteria, dependencies, assignees or links.
+/// The most criteria, dependencies, assignees or links that one task has.
 pub const MAX_LISTED: usize = 50;
 
-/// Long enough for a restart or a resume.
-const GONE_FOR: Duration = Duration::from_mins(10);
+/// How long an agent may be without a session before its task is stale. It allows for a restart or a resume.
+const GONE_AFTER: Duration = Duration::from_mins(10);
 
 reference! {
     /// Names a task on one board: `T-4`.
@@ -31,7 +31,7 @@ words! {
     TaskState {
         Open = "open",
         Active = "active",
-        /// Its owner says that it is done. Nobody has agreed yet.
+        /// The task owner says that it is done. Nobody has agreed yet.
         Reported = "reported",
         Accepted = "accepted",
         Cancelled = "cancelled",
@@ -59,7 +59,7 @@ words! {
     StaleReason {
         /// Whoever should be on it has no session, or has been removed.
         Gone = "gone",
-        /// Its owner has written nothing on it or about it.
+        /// The task owner has written nothing on the task or about it.
         Silent = "silent",
     }
 }
@@ -72,15 +72,16 @@ pub struct Stale {
 }
 
 impl Stale {
-    /// `heard_at` is the last word from whoever is on the task, and `away_since` when the last of them left.
+    /// `heard_at` is when whoever is on the task last wrote, and `away_since` when the last of them left.
     pub fn of(heard_at: Time, away_since: Option<Time>, is_owned: bool, limit: Duration, now: Time) -> Option<Stale> {
-        match away_since.map(|left| left.max(heard_at)) {
-            Some(since) if now.since(since) >= limit.min(GONE_FOR) => Some(Stale { reason: StaleReason::Gone, since }),
-            _ if is_owned && now.since(heard_at) >= limit => {
-                Some(Stale { reason: StaleReason::Silent, since: heard_at })
+        if let Some(left_at) = away_since {
+            let since = left_at.max(heard_at);
+            if now.since(since) >= limit.min(GONE_AFTER) {
+                return Some(Stale { reason: StaleReason::Gone, since });
             }
-            _ => None,
         }
+        let is_silent = is_owned && now.since(heard_at) >= limit;
+        is_silent.then_some(Stale { reason: StaleReason::Silent, since: heard_at })
     }
 }
 

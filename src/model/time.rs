@@ -1,3 +1,5 @@
+//! A moment in time, as it is stored, hashed and shown.
+
 use std::ops::{Add, Sub};
 use std::time::Duration;
 

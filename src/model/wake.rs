@@ -37,6 +37,7 @@ words! {
         Ambient = "ambient",
         /// Addressed to it or its role, mentioning or answering it, a question, or urgent.
         Concerns = "concerns",
+        /// Sent by a person.
         Person = "person",
     }
 }
@@ -45,7 +46,7 @@ words! {
     /// What an unread message may do now.
     Standing {
         Wakes = "wakes",
-        /// It rides with the next turn.
+        /// It wakes nobody, and is delivered with the next turn.
         Quiet = "quiet",
         /// The delivery mode holds it.
         Mode = "mode",
@@ -88,12 +89,17 @@ impl Mode {
 
 impl Standing {
     pub fn of(mode: Mode, weight: Weight, braked: bool, paused: bool) -> Standing {
-        match mode.wakes_for(weight) {
-            true if paused => Standing::Paused,
-            _ if braked => Standing::Braked,
-            true => Standing::Wakes,
-            false if mode == Mode::Focused => Standing::Quiet,
-            false => Standing::Mode,
+        let would_wake = mode.wakes_for(weight);
+        if would_wake && paused {
+            Standing::Paused
+        } else if braked {
+            Standing::Braked
+        } else if would_wake {
+            Standing::Wakes
+        } else if mode == Mode::Focused {
+            Standing::Quiet
+        } else {
+            Standing::Mode
         }
     }
 

@@ -1,3 +1,5 @@
+//! The macro for enums that are written as fixed words.
+
 /// Declares an enum whose variants are stored, sent and shown as fixed words.
 ///
 /// A word is a `tt`: utoipa cannot see into a `literal`, and would document the variant's name in its place.

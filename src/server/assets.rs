@@ -52,10 +52,11 @@ static ASSETS: [Asset; 6] = [
 ];
 
 pub fn routes() -> Router<Arc<App>> {
-    let add = |router: Router<_>, asset: &'static Asset| {
-        router.route(asset.path, get(async move |headers: HeaderMap| asset.answer(&headers)))
-    };
-    ASSETS.iter().fold(Router::new(), add)
+    let mut router = Router::new();
+    for asset in &ASSETS {
+        router = router.route(asset.path, get(async move |headers: HeaderMap| asset.answer(&headers)));
+    }
+    router
 }
 
 /// The view's one page, for an address other than `/`. None unless the request asks for HTML, as a browser does.
@@ -65,6 +66,7 @@ pub fn page_for_browser(request: &HeaderMap) -> Option<Response> {
     wants_html.then(|| page.answer(request))
 }
 
+/// The items of a header that holds a comma-separated list.
 fn listed(headers: &HeaderMap, name: header::HeaderName) -> impl Iterator<Item = &str> {
     headers
         .get_all(name)

@@ -11,17 +11,17 @@ use crate::api::{BROWSER_HEADER, Code, Error, Result};
 use crate::service::browser::{self, SESSION_LASTS};
 
 /// The one origin that this request's page may have.
-pub struct Origin(String);
+pub struct PageOrigin(String);
 
 fn text(headers: &HeaderMap, name: impl header::AsHeaderName) -> Option<&str> {
     headers.get(name)?.to_str().ok()
 }
 
-impl Origin {
+impl PageOrigin {
     /// The local server has several names, and a tunnel may give it another port. Its `Host` has been checked.
-    pub fn of(app: &App, headers: &HeaderMap) -> Origin {
+    pub fn of(app: &App, headers: &HeaderMap) -> PageOrigin {
         let local = || format!("http://{}", text(headers, header::HOST).unwrap_or_default().to_ascii_lowercase());
-        Origin(app.settings.url.clone().unwrap_or_else(local))
+        PageOrigin(app.settings.url.clone().unwrap_or_else(local))
     }
 
     /// A browser names the origin of every request but a GET of its own.
@@ -46,7 +46,8 @@ impl Origin {
 
     /// None unless the request has both halves of a session.
     pub fn credential(&self, headers: &HeaderMap) -> Option<String> {
-        let (secret, name) = (text(headers, BROWSER_HEADER)?, self.cookie_name());
+        let secret = text(headers, BROWSER_HEADER)?;
+        let name = self.cookie_name();
         // Another program's cookie need not be ASCII.
         let lines = headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
         let ours = lines.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == name)?;

@@ -18,13 +18,14 @@ use crate::api::{Code, Error};
 use crate::home;
 use crate::service::access;
 
+/// How many failures are allowed at once.
 const BURST: u32 = 20;
 /// After the burst, one more failure is allowed this often.
 const FORGIVEN_AFTER: Duration = Duration::from_secs(3);
 /// Entries in each table. The one that has been quiet the longest makes way.
-const REMEMBERED: usize = 50_000;
+const TABLE_CAPACITY: usize = 50_000;
 /// The route that takes an invite with no credential. A header that it ignores must not buy a fresh allowance.
-const ANONYMOUS: &str = "/v1/people";
+const ANONYMOUS_ROUTE: &str = "/v1/people";
 
 /// Both tables hold keyed hashes, so an entry has a fixed size and tells nothing of a secret.
 pub struct Guesses {
@@ -40,18 +41,20 @@ fn lock<T>(table: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Guesses {
     pub fn new() -> Guesses {
-        let (debts, wrong_keys) = (LruCache::new(REMEMBERED).into(), LruCache::new(REMEMBERED).into());
+        let debts = LruCache::new(TABLE_CAPACITY).into();
+        let wrong_keys = LruCache::new(TABLE_CAPACITY).into();
         Guesses { hasher: RandomState::new(), debts, wrong_keys }
     }
 
-    /// None while the allowance has a failure left.
+    /// How long until the allowance has a failure left. None if it has one now.
     fn wait(&self, allowance: impl Hash, now: Instant) -> Option<Duration> {
         let debt = lock(&self.debts).get(&self.hasher.hash_one(allowance))?.saturating_duration_since(now);
         debt.checked_sub(FORGIVEN_AFTER * (BURST - 1)).filter(|wait| !wait.is_zero())
     }
 
     fn count(&self, allowance: impl Hash, now: Instant) {
-        let (mut debts, id) = (lock(&self.debts), self.hasher.hash_one(allowance));
+        let mut debts = lock(&self.debts);
+        let id = self.hasher.hash_one(allowance);
         let paid_at = debts.get(&id).map_or(now, |paid_at| now.max(*paid_at));
         debts.insert(id, paid_at + FORGIVEN_AFTER);
     }
@@ -80,17 +83,21 @@ pub async fn limit(State(app): State<Arc<App>>, request: Request, next: Next) ->
     let Some(network) = app.proxies.client(&request).filter(|_| app.is_team()).map(network) else {
         return next.run(request).await;
     };
-    let (guesses, route, method) = (&app.guesses, observe::route(&request), request.method().clone());
+    let guesses = &app.guesses;
+    let route = observe::route(&request);
+    let method = request.method().clone();
     let bearer = request::credential(&app, request.uri(), request.headers());
-    let codes = (network, &method, &route, bearer.as_ref().filter(|_| route != ANONYMOUS));
-    if let Some(wait) = guesses.wait(codes, Instant::now()) {
+    // Wrong codes are counted for each caller and route, and wrong keys for the whole network.
+    let code_allowance = (network, &method, &route, bearer.as_ref().filter(|_| route != ANONYMOUS_ROUTE));
+    if let Some(wait) = guesses.wait(code_allowance, Instant::now()) {
         return refusal("codes", wait);
     }
-    if let Some((wait, bearer)) = guesses.wait(network, Instant::now()).zip(bearer.clone())
+    if let Some(wait) = guesses.wait(network, Instant::now())
+        && let Some(bearer) = bearer.clone()
         && !guesses.is_repeat(network, &bearer)
     {
         // On a reader and before the body, so that a flood of guesses never reaches the queue of writes.
-        let checked = app.read(move |tx| access::authenticate(tx, &bearer, home::now()).map(drop)).await;
+        let checked = app.read(move |tx| access::authenticate(tx, &bearer, home::now())).await;
         if checked.is_err_and(|error| error.code == Code::Unauthorized) {
             return refusal("keys", wait);
         }
@@ -98,7 +105,7 @@ pub async fn limit(State(app): State<Arc<App>>, request: Request, next: Next) ->
     let response = next.run(request).await;
     match (response.extensions().get(), &bearer) {
         (Some(Code::Unauthorized), Some(bearer)) => guesses.count_wrong_key(network, bearer, Instant::now()),
-        (Some(Code::JoinCodeInvalid | Code::InviteInvalid), _) => guesses.count(codes, Instant::now()),
+        (Some(Code::JoinCodeInvalid | Code::InviteInvalid), _) => guesses.count(code_allowance, Instant::now()),
         _ => {}
     }
     response
@@ -117,7 +124,8 @@ mod tests {
 
     #[test]
     fn a_burst_is_allowed_and_then_one_failure_for_each_wait() {
-        let (guesses, start) = (Guesses::new(), Instant::now());
+        let guesses = Guesses::new();
+        let start = Instant::now();
         for _ in 0..BURST {
             assert_eq!(guesses.wait("a", start), None);
             guesses.count("a", start);
@@ -131,10 +139,11 @@ mod tests {
 
     #[test]
     fn memory_is_bounded_however_many_addresses_there_are() {
-        let (guesses, now) = (Guesses::new(), Instant::now());
-        for address in 0..REMEMBERED as u32 + 10 {
+        let guesses = Guesses::new();
+        let now = Instant::now();
+        for address in 0..TABLE_CAPACITY as u32 + 10 {
             guesses.count_wrong_key(address.to_be_bytes().into(), "wrong", now);
         }
-        assert_eq!((lock(&guesses.debts).len(), lock(&guesses.wrong_keys).len()), (REMEMBERED, REMEMBERED));
+        assert_eq!((lock(&guesses.debts).len(), lock(&guesses.wrong_keys).len()), (TABLE_CAPACITY, TABLE_CAPACITY));
     }
 }

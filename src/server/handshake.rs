@@ -41,7 +41,9 @@ async fn hide_values(response: Response, values: Vec<&'static NewerValue>) -> Re
             Err(cause) => return Error::internal(cause).into_response(),
         },
         // The stream's route writes one whole event in each chunk.
-        "text/event-stream" => Body::from_stream(body.into_data_stream().map_ok(move |it| hide_in_event(it, &values))),
+        "text/event-stream" => {
+            Body::from_stream(body.into_data_stream().map_ok(move |event| hide_in_event(event, &values)))
+        }
         _ => body,
     };
     parts.headers.remove(header::CONTENT_LENGTH);

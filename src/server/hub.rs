@@ -13,22 +13,24 @@ use crate::home;
 use crate::model::Name;
 use crate::service::access;
 use crate::service::stream::{self, Listener, Listeners};
-use crate::store::{Change, FeedEvent};
+use crate::store::{Change, FeedEvent, Tx};
 
 /// A reader that falls this many updates behind is dropped, and fetches what it missed when it comes back.
 const BACKLOG: usize = 2048;
 const COMMITS_QUEUED: usize = 8192;
+/// How many more waiting commits are handled in the same read of the database.
+const COMMITS_AT_ONCE: usize = 64;
 
 struct Subscriber {
     id: u64,
     bearer: String,
-    follow: StreamFilter,
+    filter: StreamFilter,
     frames: tokio::sync::mpsc::Sender<Bytes>,
 }
 
 impl Subscriber {
     fn follows_all(&self) -> bool {
-        self.follow.mail_only != Some(true)
+        self.filter.mail_only != Some(true)
     }
 }
 
@@ -73,27 +75,43 @@ impl Hub {
     }
 
     /// Never makes the writer wait. A stream that would have a gap is ended instead.
-    pub fn publish(&self, news: FeedEvent) {
-        let FeedEvent::Committed(changes) = news else { return self.table().clear() };
+    pub fn publish(&self, event: FeedEvent) {
+        let FeedEvent::Committed(changes) = event else { return self.end_all_streams() };
         let is_wanted = !changes.is_empty() && !self.table().is_empty();
         if is_wanted && self.commits.try_send(changes).is_err() {
-            self.table().clear();
+            self.end_all_streams();
         }
     }
 
-    pub fn subscribe(&self, listener: Listener, bearer: String, follow: StreamFilter) -> Subscription {
+    pub fn subscribe(&self, listener: Listener, bearer: String, filter: StreamFilter) -> Subscription {
         let (sender, frames) = tokio::sync::mpsc::channel(BACKLOG);
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         let mut table = self.table();
         if !self.is_closed.load(Ordering::SeqCst) {
-            table.entry(listener).or_default().push(Subscriber { id, bearer, follow, frames: sender });
+            table.entry(listener).or_default().push(Subscriber { id, bearer, filter, frames: sender });
         }
         Subscription { frames, hub: self.clone(), listener, id }
     }
 
+    /// A stream ends when its subscriber is dropped. Its client then connects again, and fetches what it missed.
+    fn end_all_streams(&self) {
+        self.table().clear();
+    }
+
+    fn end_unauthorized_streams(&self, tx: &mut Tx) {
+        // Copied, so that the table is not locked while the database is read.
+        let mut bearers: HashMap<u64, String> =
+            self.table().values().flatten().map(|subscriber| (subscriber.id, subscriber.bearer.clone())).collect();
+        bearers.retain(|_, bearer| access::authenticate(tx, bearer, home::now()).is_err());
+        for subscribers in self.table().values_mut() {
+            subscribers.retain(|subscriber| !bearers.contains_key(&subscriber.id));
+        }
+    }
+
+    /// Ends every stream, and takes no new one.
     pub fn close(&self) {
         self.is_closed.store(true, Ordering::SeqCst);
-        self.table().clear();
+        self.end_all_streams();
     }
 }
 
@@ -111,42 +129,35 @@ impl Listeners for Hub {
         let Some(subscribers) = table.get_mut(&listener) else { return };
         let is_mail = matches!(update, Update::Mail { .. } | Update::Seat { .. });
         let frame = frame(update);
-        subscribers.retain(|one| {
-            let is_wanted =
-                (is_mail || one.follows_all()) && one.follow.board.as_ref().is_none_or(|only| Some(only) == board);
-            !is_wanted || one.frames.try_send(frame.clone()).is_ok()
+        // A subscriber whose queue is full is dropped.
+        subscribers.retain(|subscriber| {
+            let is_wanted = (is_mail || subscriber.follows_all())
+                && subscriber.filter.board.as_ref().is_none_or(|only| Some(only) == board);
+            !is_wanted || subscriber.frames.try_send(frame.clone()).is_ok()
         });
     }
 }
 
+/// An update as one server-sent event.
 pub fn frame(update: &Update) -> Bytes {
     let update = serde_json::to_value(update).unwrap_or_default();
     format!("event: {}\ndata: {}\n\n", update["event"].as_str().unwrap_or_default(), update["data"]).into()
 }
 
-/// Runs until the server is gone.
-pub fn pump(app: &Weak<App>, commits: &Receiver<Vec<Change>>) {
+/// Turns commits into updates on the open streams, until the server is gone.
+pub fn feed_streams(app: &Weak<App>, commits: &Receiver<Vec<Change>>) {
     while let Ok(mut changes) = commits.recv() {
         let Some(app) = app.upgrade() else { return };
-        changes.extend(commits.try_iter().take(64).flatten());
+        changes.extend(commits.try_iter().take(COMMITS_AT_ONCE).flatten());
         let fed = app.store.read(|tx| {
             if changes.contains(&Change::Revoked) {
-                let bearers: Vec<_> =
-                    app.hub.table().values().flatten().map(|one| (one.id, one.bearer.clone())).collect();
-                let ended: Vec<_> = bearers
-                    .iter()
-                    .filter(|(_, bearer)| access::authenticate(tx, bearer, home::now()).is_err())
-                    .collect();
-                app.hub
-                    .table()
-                    .values_mut()
-                    .for_each(|all| all.retain(|one| ended.iter().all(|(id, _)| *id != one.id)));
+                app.hub.end_unauthorized_streams(tx);
             }
             stream::fan_out(tx, &changes, &app.hub, home::now())
         });
         if let Err(error) = fed {
             tracing::error!("the streams were ended, since they could not be fed: {error}");
-            app.hub.table().clear();
+            app.hub.end_all_streams();
         }
     }
 }

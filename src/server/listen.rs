@@ -18,8 +18,8 @@ use tokio::sync::Notify;
 use tokio::time::{Instant, timeout_at};
 use tokio_rustls::TlsAcceptor;
 
-/// For the handshake and the first request's headers together.
-const GREET_WITHIN: Duration = Duration::from_secs(10);
+/// For the TLS handshake and the first request's headers together.
+const FIRST_REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 /// Until the next request's headers. Longer than the minute for which proxies keep an idle connection, so that they
 /// close it first and never send a request down one that we are closing.
 const KEEP_ALIVE: Duration = Duration::from_secs(75);
@@ -39,22 +39,30 @@ pub async fn accept(listener: TcpListener, tls: Option<TlsAcceptor>, router: Rou
             }
         };
         let _ = socket.set_nodelay(true);
-        let (tls, router, watcher) = (tls.clone(), router.clone(), open.watcher());
-        let deadline = Instant::now() + GREET_WITHIN;
+        let tls = tls.clone();
+        let router = router.clone();
+        let watcher = open.watcher();
+        let deadline = Instant::now() + FIRST_REQUEST_TIMEOUT;
         tokio::spawn(async move {
-            let Some(tls) = tls else { return converse(socket, peer, router, watcher, deadline).await };
+            let Some(tls) = tls else { return serve_connection(socket, peer, router, watcher, deadline).await };
             if let Ok(Ok(secured)) = timeout_at(deadline, tls.accept(socket)).await {
-                converse(secured, peer, router, watcher, deadline).await;
+                serve_connection(secured, peer, router, watcher, deadline).await;
             }
         });
     }
 }
 
-async fn converse<S>(socket: S, peer: SocketAddr, router: Router, watcher: Watcher, greet_by: Instant)
-where
+async fn serve_connection<S>(
+    socket: S,
+    peer: SocketAddr,
+    router: Router,
+    watcher: Watcher,
+    first_request_deadline: Instant,
+) where
     S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
 {
-    let (router, asked) = (TowerToHyperService::new(router), Arc::new(Notify::new()));
+    let router = TowerToHyperService::new(router);
+    let asked = Arc::new(Notify::new());
     let first_request = asked.clone();
     let service = service_fn(move |mut request: hyper::Request<_>| {
         asked.notify_one();
@@ -68,6 +76,6 @@ where
         .serve_connection(TokioIo::new(socket), service);
     tokio::select! {
         _ = watcher.watch(connection) => {}
-        Err(_) = timeout_at(greet_by, first_request.notified()) => {}
+        Err(_) = timeout_at(first_request_deadline, first_request.notified()) => {}
     }
 }

@@ -116,7 +116,7 @@ fn ensure_key(app: &App, home: &Home, env: &Env) -> Result<String> {
     home.save_key(&local(), &key)?;
     let secret = key.clone();
     app.store.write_and_wait(move |tx| {
-        service::key::found(tx, &login.unwrap_or(Name::fixed("me")), &local(), &secret, home::now())
+        service::key::give_founder_key(tx, &login.unwrap_or(Name::fixed("me")), &local(), &secret, home::now())
     })?;
     Ok(key)
 }

@@ -1,4 +1,13 @@
-//! The HTTP server: routes, authentication and streams.
+//! The HTTP server: it turns a request into a call of `service`, and commits into stream events.
+//!
+//! It decides no rule of a board, and writes no SQL. It starts no process, and contacts nothing but its database.
+//!
+//! - `local` and `team` are the two ways to start it. Each makes an [`App`], the state that all requests share.
+//! - `listen` accepts connections. A request then passes `observe` (metrics and the log), `handshake` (versions), the
+//!   check of its `Host`, and `guessing` (the limit on wrong keys), before it reaches its handler in `routes`.
+//! - A handler takes a `Caller` or a `Write` from `request`. These authenticate the caller in the same transaction as
+//!   the handler's work.
+//! - `hub` holds the open streams, and `upkeep` puts back files that are deleted under a running server.
 
 mod assets;
 mod browser;
@@ -38,10 +47,11 @@ use upkeep::Upkeep;
 
 const SWEEP_EVERY: Duration = Duration::from_secs(15);
 /// How long requests in flight may take once the server is told to stop.
-const GRACE: Duration = Duration::from_secs(3);
-/// Also the most read connections that the database has.
-const READERS: usize = 4;
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(3);
+/// Reads run on these threads, so this is also the most read connections that the database has.
+const MAX_BLOCKING_THREADS: usize = 4;
 
+/// What all requests share.
 pub struct App {
     store: Store,
     hub: Hub,
@@ -58,10 +68,12 @@ impl App {
         let (hub, changes) = Hub::new();
         let feed = hub.clone();
         let store = Store::open(database, move |news| feed.publish(news))?;
-        let (settings, guesses, metrics) = (Arc::new(settings), Guesses::new(), Metrics::new());
+        let settings = Arc::new(settings);
+        let guesses = Guesses::new();
+        let metrics = Metrics::new();
         let app = Arc::new(App { store, hub, settings, hosts, proxies, guesses, metrics });
         let weak = Arc::downgrade(&app);
-        std::thread::spawn(move || hub::pump(&weak, &changes));
+        std::thread::spawn(move || hub::feed_streams(&weak, &changes));
         Ok(app)
     }
 
@@ -82,7 +94,10 @@ impl App {
         work: impl FnOnce(&mut Tx) -> Result<T> + Clone + Send + 'static,
     ) -> Result<T> {
         let (sender, receiver) = tokio::sync::oneshot::channel();
-        self.store.write(work, move |result| drop(sender.send(result)));
+        self.store.write(work, move |result| {
+            // The receiver is gone if the client has hung up.
+            let _ = sender.send(result);
+        });
         receiver.await.map_err(Error::internal)?
     }
 
@@ -107,18 +122,19 @@ impl App {
         let workers = (std::thread::available_parallelism().map_or(1, usize::from) / 2).clamp(1, 4);
         let mut runtime =
             if self.is_team() && workers > 1 { Builder::new_multi_thread() } else { Builder::new_current_thread() };
-        let runtime = runtime.worker_threads(workers).max_blocking_threads(READERS).enable_all().build();
+        let runtime = runtime.worker_threads(workers).max_blocking_threads(MAX_BLOCKING_THREADS).enable_all().build();
         runtime.map_err(Error::internal)?.block_on(async {
             let listen = |kind| signal(kind).map_err(Error::internal);
-            let (mut term, mut int) = (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);
+            let mut terminated = listen(SignalKind::terminate())?;
+            let mut interrupted = listen(SignalKind::interrupt())?;
             let mut replaced = listen(SignalKind::user_defined1())?;
             listener.set_nonblocking(true).map_err(Error::internal)?;
             let listener = tokio::net::TcpListener::from_std(listener).map_err(Error::internal)?;
             let connections = GracefulShutdown::new();
             ready(&mut locked_upkeep())?;
             tokio::select! {
-                _ = term.recv() => {}
-                _ = int.recv() => {}
+                _ = terminated.recv() => {}
+                _ = interrupted.recv() => {}
                 _ = replaced.recv() => {}
                 () = self.sweep() => {}
                 error = self.keep_files_in_place(upkeep) => return Err(error),
@@ -126,7 +142,7 @@ impl App {
             }
             let _ = locked_upkeep().lock().announce_ending();
             self.hub.close();
-            let _ = tokio::time::timeout(GRACE, connections.shutdown()).await;
+            let _ = tokio::time::timeout(SHUTDOWN_TIMEOUT, connections.shutdown()).await;
             // The last chance to save a database that was deleted a moment ago.
             upkeep::put_files_back(&self, &mut *locked_upkeep())
         })
@@ -146,13 +162,16 @@ impl App {
         }
     }
 
+    /// Applies what time alone changes, such as the expiry of dispatches and of presence. Never returns.
     async fn sweep(&self) {
         loop {
             tokio::time::sleep(SWEEP_EVERY).await;
-            let (settings, entropy) = (self.settings.clone(), home::nonce());
+            let settings = self.settings.clone();
+            let entropy = home::nonce();
             let expired =
                 self.write(move |tx| service::dispatch::step::sweep(tx, &settings, &entropy, home::now())).await;
-            if let Err(error) = expired.and(self.write(|tx| service::seat::sweep(tx, home::now())).await) {
+            let lapsed = self.write(|tx| service::seat::sweep(tx, home::now())).await;
+            if let Err(error) = expired.and(lapsed) {
                 tracing::warn!("the sweep failed: {error}");
             }
         }

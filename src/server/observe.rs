@@ -77,13 +77,19 @@ pub fn route(request: &Request) -> String {
 
 pub async fn record(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
     let method = METHODS.into_iter().find(|known| request.method() == *known).unwrap_or("other");
-    let (route, client, began) = (route(&request), app.proxies.client(&request), Instant::now());
+    let route = route(&request);
+    let client = app.proxies.client(&request);
+    let began = Instant::now();
     let response = next.run(request).await;
-    let (status, code, took) = (response.status().as_u16(), response.extensions().get::<Code>(), began.elapsed());
+    let status = response.status().as_u16();
+    let code = response.extensions().get::<Code>();
+    let took = began.elapsed();
 
     let is_passing_probe = route == "/healthz" && code.is_none();
     if app.is_team() && !is_passing_probe {
-        let (error, client, ms) = (code.map(field::display), client.map(field::display), took.as_millis() as u64);
+        let error = code.map(field::display);
+        let client = client.map(field::display);
+        let ms = took.as_millis() as u64;
         tracing::info!(method, route, status, error, ms, client, "request");
     }
     let mut labels = vec![("method", method.to_owned()), ("route", route)];

@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::App;
-use super::browser::Origin;
+use super::browser::PageOrigin;
 use super::hub::Subscription;
 use crate::api::{BORROWED_HEADER, Code, DEVICE_ROUTES, EPOCH_HEADER, Error, Failure, Result, StreamFilter};
 use crate::home;
@@ -25,7 +25,7 @@ use crate::store::Tx;
 
 /// Enough for the longest message with every character escaped.
 const MAX_REQUEST: usize = 512 * 1024;
-const BODY_WITHIN: Duration = Duration::from_secs(30);
+const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_KEY: usize = 200;
 
 pub type Answer<T> = Result<Json<T>>;
@@ -59,19 +59,20 @@ impl FromRequestParts<Arc<App>> for Caller {
         let missing = || Error::new(Code::Unauthorized, message, "aboard keys create NAME");
         let bearer = credential(app, &parts.uri, &parts.headers).ok_or_else(missing)?;
         if self::bearer(&parts.headers).is_none() {
-            Origin::of(app, &parts.headers).check(&parts.method, &parts.headers)?;
+            PageOrigin::of(app, &parts.headers).check(&parts.method, &parts.headers)?;
         }
-        let (epoch, is_borrowed) =
-            (parts.headers.get(EPOCH_HEADER).cloned(), parts.headers.contains_key(BORROWED_HEADER));
+        let epoch = parts.headers.get(EPOCH_HEADER).cloned();
+        let is_borrowed = parts.headers.contains_key(BORROWED_HEADER);
         Ok(Caller { app: app.clone(), bearer, epoch, is_borrowed })
     }
 }
 
+/// What a request is authenticated by, if it bears anything.
 pub fn credential(app: &App, uri: &Uri, headers: &HeaderMap) -> Option<String> {
     if uri.path().starts_with(DEVICE_ROUTES) {
         return bearer(headers).map(device::credential);
     }
-    bearer(headers).map(str::to_owned).or_else(|| Origin::of(app, headers).credential(headers))
+    bearer(headers).map(str::to_owned).or_else(|| PageOrigin::of(app, headers).credential(headers))
 }
 
 fn bearer(headers: &HeaderMap) -> Option<&str> {
@@ -80,12 +81,16 @@ fn bearer(headers: &HeaderMap) -> Option<&str> {
 }
 
 impl Caller {
+    /// Wraps `work` so that it first checks the caller's credential and epoch, in the same transaction.
     fn authenticated<T, Work>(&self, work: Work) -> impl FnOnce(&mut Tx) -> Result<T> + Clone + Send + use<T, Work>
     where
         Work: FnOnce(&mut Tx, &Call) -> Result<T> + Clone + Send,
     {
-        let (bearer, settings, entropy) = (self.bearer.clone(), self.app.settings.clone(), home::nonce());
-        let (epoch, is_borrowed) = (self.epoch.clone(), self.is_borrowed);
+        let bearer = self.bearer.clone();
+        let settings = self.app.settings.clone();
+        let entropy = home::nonce();
+        let epoch = self.epoch.clone();
+        let is_borrowed = self.is_borrowed;
         move |tx| {
             let now = home::now();
             let call = Call { caller: access::authenticate(tx, &bearer, now)?, now, settings, entropy, is_borrowed };
@@ -121,15 +126,16 @@ impl Caller {
             Ok(Listener::of(&call.caller))
         });
         let subscription = self.app.hub.subscribe(listener.await?.0, self.bearer.clone(), follow);
-        // A revocation between the two would have found no stream to end.
-        self.read(|_, _| Ok(())).await.map(|_| subscription)
+        // The credential is checked again: had it been revoked just before the subscription, nothing would end that.
+        let Json(()) = self.read(|_, _| Ok(())).await?;
+        Ok(subscription)
     }
 }
 
 /// A request to change something, with its JSON body.
 pub struct Write<B> {
     pub caller: Caller,
-    pub ticket: Option<IdempotencyKey>,
+    pub idempotency: Option<IdempotencyKey>,
     pub body: B,
 }
 
@@ -144,8 +150,8 @@ impl<B: DeserializeOwned> FromRequest<Arc<App>> for Write<B> {
         let caller = Caller::from_request_parts(&mut parts, app).await?;
         let (body, json) = read_json(&parts, body).await?;
         let route = format!("{} {}", parts.method, parts.uri.path());
-        let ticket = idempotency_key(&parts.headers)?.map(|key| IdempotencyKey::new(key, &route, &json));
-        Ok(Write { caller, ticket, body })
+        let idempotency = idempotency_key(&parts.headers)?.map(|key| IdempotencyKey::new(key, &route, &json));
+        Ok(Write { caller, idempotency, body })
     }
 }
 
@@ -161,18 +167,17 @@ impl<B: DeserializeOwned, S: Send + Sync> FromRequest<S> for Anonymous<B> {
     }
 }
 
-/// Also gives the text that it was read from.
+/// Returns the parsed body, and the bytes that it was parsed from.
 async fn read_json<B: DeserializeOwned>(parts: &Parts, body: Body) -> Result<(B, Bytes)> {
-    let too_large = |_| match parts.uri.path().ends_with("/messages") {
-        true => Invalid::BodyTooLong.into(),
-        false => Error::new(
-            Code::RequestTooLarge,
-            format!("A request holds at most {} KiB.", MAX_REQUEST / 1024),
-            "Send less.",
-        ),
+    let too_large = |_| {
+        if parts.uri.path().ends_with("/messages") {
+            return Invalid::BodyTooLong.into();
+        }
+        let message = format!("A request holds at most {} KiB.", MAX_REQUEST / 1024);
+        Error::new(Code::RequestTooLarge, message, "Send less.")
     };
     let too_slow = |_| Error::new(Code::RequestTimeout, "The request's body did not arrive in time.", "Send it again.");
-    let bytes = tokio::time::timeout(BODY_WITHIN, axum::body::to_bytes(body, MAX_REQUEST)).await;
+    let bytes = tokio::time::timeout(BODY_TIMEOUT, axum::body::to_bytes(body, MAX_REQUEST)).await;
     let bytes = bytes.map_err(too_slow)?.map_err(too_large)?;
     let json = bytes.slice_ref(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii());
     let body = serde_json::from_slice(if json.is_empty() { b"{}" } else { &json }).map_err(json_refusal)?;
@@ -188,6 +193,7 @@ fn json_refusal(cause: serde_json::Error) -> Error {
     value_refusal(cause.to_string().trim_end_matches(&position))
 }
 
+/// Newer clients tell that this server is too old by how this refusal begins: see `client::handshake`.
 fn value_refusal(why: &str) -> Error {
     Error::invalid(format!("Part of the request cannot be used: {}.", why.trim_end_matches('.')))
 }
@@ -214,15 +220,16 @@ impl<B: Clone + Send + 'static> Write<B> {
         act: impl FnOnce(&mut Tx, &Call, B) -> Result<S> + Clone + Send + 'static,
         show: impl FnOnce(&mut Tx, &Call, S) -> Result<T> + Clone + Send + 'static,
     ) -> Answer<T> {
-        let Write { caller, ticket, body } = self;
+        let Write { caller, idempotency, body } = self;
         let work = move |tx: &mut Tx, call: &Call| {
-            let stored = replay::once(tx, call, ticket.as_ref(), |tx| act(tx, call, body))?;
+            let stored = replay::once(tx, call, idempotency.as_ref(), |tx| act(tx, call, body))?;
             show(tx, call, stored)
         };
         caller.write(work).await
     }
 }
 
+/// As axum's `Path`, with a refusal in our shape.
 pub struct Path<T>(pub T);
 
 impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T> {
@@ -235,6 +242,7 @@ impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T>
     }
 }
 
+/// As axum's `Query`, with a refusal in our shape.
 pub struct Query<T>(pub T);
 
 impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Query<T> {

@@ -120,14 +120,15 @@ fn start_log() {
 
 fn make_admin(app: &App, handle: Option<Name>, is_key_asked_for: bool, key_file: PathBuf) -> Result<()> {
     app.store.write_and_wait(move |tx| {
-        if !store::founding::claim(tx)? && !is_key_asked_for {
+        let is_first_start = store::founding::claim(tx)?;
+        if !is_first_start && !is_key_asked_for {
             return Ok(());
         }
         let message = "This is the server's first start, and it has no admin yet.";
         let handle = store::person::founder(tx)?.map(|admin| admin.handle).or(handle);
         let handle = handle.ok_or_else(|| Error::new(Code::Usage, message, "Add --admin YOUR_HANDLE"))?;
         let key = format!("{KEY_PREFIX}{}", hex::encode(home::random::<24>()));
-        service::key::found(tx, &handle, &Name::fixed("admin"), &key, home::now())?;
+        service::key::give_founder_key(tx, &handle, &Name::fixed("admin"), &key, home::now())?;
         // Before the commit, so that no crash leaves an admin whose key nobody has.
         files::write(&key_file, format!("{key}\n").as_bytes())?;
         tracing::info!(file = %key_file.display(), admin = %handle, "wrote an admin's key");

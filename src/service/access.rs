@@ -11,9 +11,10 @@ use crate::store::board::{self, Board, Lock};
 use crate::store::key::{self, Credential};
 use crate::store::message::Visibility;
 
-/// A board, and the caller's place on it.
+/// A board that the caller may see, and the caller as a member of it.
 pub struct BoardAccess {
     pub board: Board,
+    /// A person who only reads an open board is a visitor here, with no row of their own.
     pub me: Member,
 }
 
@@ -60,7 +61,7 @@ pub fn enter(tx: &mut Tx, call: &Call, name: &Name, lock: Lock) -> Result<BoardA
     Err(Error::missing(Code::BoardNotFound, format!("There is no board {name}."), nearest, "aboard boards"))
 }
 
-/// The place whose inbox is meant: an agent has one, and a person names the board.
+/// Enters the board whose inbox is meant. An agent has only one board, and a person must name it.
 pub fn enter_own(tx: &mut Tx, call: &Call, name: Option<&Name>, lock: Lock) -> Result<BoardAccess> {
     match (name, call.caller.agent) {
         (Some(name), _) => enter(tx, call, name, lock),
@@ -84,6 +85,7 @@ pub fn enter_as_agent(tx: &mut Tx, call: &Call, lock: Lock) -> Result<BoardAcces
     enter_own(tx, call, None, lock)
 }
 
+/// Every board that the caller may see.
 pub fn boards(tx: &mut Tx, call: &Call) -> Result<Vec<Board>> {
     match call.caller.agent {
         Some(_) => Ok(vec![enter_own(tx, call, None, Lock::None)?.board]),
@@ -103,8 +105,10 @@ pub fn is_admin(call: &Call) -> bool {
 
 pub fn admin_only(call: &Call, what: &str) -> Result<()> {
     person_only(call, what)?;
-    let refusal = || Error::new(Code::Forbidden, format!("Only an admin may {what}."), "`aboard people` lists them.");
-    is_admin(call).then_some(()).ok_or_else(refusal)
+    if !is_admin(call) {
+        return Err(Error::new(Code::Forbidden, format!("Only an admin may {what}."), "`aboard people` lists them."));
+    }
+    Ok(())
 }
 
 pub fn person_only(call: &Call, what: &str) -> Result<()> {
@@ -114,11 +118,13 @@ pub fn person_only(call: &Call, what: &str) -> Result<()> {
     }
 }
 
-/// A browser makes no key or token, which could outlive its session, and ends none.
+/// Refuses agents and browsers. A browser must not make a key or a token, which could outlive its session, or end one.
 pub fn key_only(call: &Call, what: &str) -> Result<()> {
     person_only(call, what)?;
-    let refusal = || Error::new(Code::Forbidden, format!("A browser may not {what}."), "Use a key, in a terminal.");
-    (!call.caller.is_browser()).then_some(()).ok_or_else(refusal)
+    if call.caller.is_browser() {
+        return Err(Error::new(Code::Forbidden, format!("A browser may not {what}."), "Use a key, in a terminal."));
+    }
+    Ok(())
 }
 
 impl BoardAccess {
@@ -133,12 +139,14 @@ impl BoardAccess {
 
     pub fn owner_only(&self, call: &Call, what: &str) -> Result<()> {
         person_only(call, what)?;
-        let (message, hint) =
-            (format!("Only an owner of {} may {what}.", self.board.name), "`aboard boards` names them.");
-        self.is_owner(call).then_some(()).ok_or_else(|| Error::new(Code::Forbidden, message, hint))
+        if !self.is_owner(call) {
+            let message = format!("Only an owner of {} may {what}.", self.board.name);
+            return Err(Error::new(Code::Forbidden, message, "`aboard boards` names them."));
+        }
+        Ok(())
     }
 
-    /// An archived board can be read, but not changed.
+    /// Refuses an archived board, which can be read but not changed.
     pub fn unarchived(self) -> Result<BoardAccess> {
         let name = &self.board.name;
         if self.board.archived {

@@ -1,6 +1,8 @@
+//! Making, changing and removing agents.
+
 use super::access::{self, BoardAccess, person_only};
-use super::board::apply;
-use super::key::{SecretReply, TOKEN_PREFIX, secret};
+use super::input::set_if_changed;
+use super::key::{SecretReply, TOKEN_PREFIX, derive_secret};
 use super::{Call, board, brake, grant, join_line, record, seat};
 use crate::api::{Agent, AgentChange, Agents, Code, Error, EventPayload, Joined, MemberId, NewAgent, OneAgent, Result};
 use crate::model::chain::sha256;
@@ -9,7 +11,7 @@ use crate::store::agent::{self, Member, NewMember};
 use crate::store::board::{Board, Lock};
 use crate::store::{Change, Tx, device, key, person};
 
-/// A post to all writes a row for each.
+/// A board has a limit, because a post to all writes a row for each member.
 const MAX_MEMBERS: usize = 1000;
 
 pub(super) fn view(board: &Board, member: &Member, now: Time) -> Agent {
@@ -46,16 +48,14 @@ pub fn create(tx: &mut Tx, call: &Call, bearer: &str, board: &Name, new: NewAgen
     person_only(call, "seat an agent")?;
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let role = match &new.code {
-        Some(code) => match join_line::show(tx, call, code)?.join {
-            invite if invite.board == *board => invite.role,
-            invite => {
-                return Err(Error::new(
-                    Code::JoinCodeInvalid,
-                    format!("That code is for {}.", invite.board),
-                    "aboard invite",
-                ));
+        Some(code) => {
+            let line = join_line::show(tx, call, code)?.join;
+            if line.board != *board {
+                let message = format!("That code is for {}.", line.board);
+                return Err(Error::new(Code::JoinCodeInvalid, message, "aboard invite"));
             }
-        },
+            line.role
+        }
         None => {
             let is_first = !agent::on_board(tx, access.board.id)?.iter().any(Member::is_agent);
             join_line::choose_role(tx, &access.board, new.role, !new.for_agent || is_first)?
@@ -75,14 +75,16 @@ fn add(
     role: Name,
     harness: Option<Name>,
 ) -> Result<Member> {
-    let (board, person) = (access.board.id, access.me.person);
+    let board = access.board.id;
+    let person = access.me.person;
     let seat = NewMember { board, person, name: &name, role: Some(&role), harness: harness.as_ref() };
     let member = agent::insert(tx, &seat, call.now)?;
     let owner = member.owner.clone();
-    record::append(tx, call, access, &EventPayload::AgentJoined { name, role, harness, owner }).map(|_| member)
+    record::append(tx, call, access, &EventPayload::AgentJoined { name, role, harness, owner })?;
+    Ok(member)
 }
 
-/// It gets the board's ordinary role and no token: its device's owner makes that.
+/// Makes the agent that a dispatch starts. It gets the board's ordinary role. Its token is made later, on the device.
 pub(super) fn seat_for_dispatch(
     tx: &mut Tx,
     call: &Call,
@@ -105,7 +107,8 @@ pub(super) fn check_room(board: &Board, members: &[Member]) -> Result<()> {
 
 /// No agent gets a person's handle, whether or not that person is on this board.
 fn free_name(tx: &mut Tx, board: &Board, asked: Option<Name>, stem: Option<Name>) -> Result<Name> {
-    let (members, people) = (agent::on_board(tx, board.id)?, person::all(tx)?);
+    let members = agent::on_board(tx, board.id)?;
+    let people = person::all(tx)?;
     check_room(board, &members)?;
     let board = &board.name;
     let is_handle = |name: &Name| people.iter().any(|person| person.handle == *name);
@@ -143,7 +146,7 @@ fn with_token(tx: &mut Tx, call: &Call, bearer: &str, board: Board, member: &Mem
         return Err(access::unauthorized());
     }
     let nonce = call.random("token");
-    key::insert_token(tx, &call.caller, member.id, &sha256(secret(TOKEN_PREFIX, bearer, &nonce)), call.now)?;
+    key::insert_token(tx, &call.caller, member.id, &sha256(derive_secret(TOKEN_PREFIX, bearer, &nonce)), call.now)?;
     let agent = view(&board, member, call.now);
     Ok(SecretReply { reply: Joined { board: board::view(tx, call, board)?, agent, token: String::new() }, nonce })
 }
@@ -151,9 +154,10 @@ fn with_token(tx: &mut Tx, call: &Call, bearer: &str, board: Board, member: &Mem
 pub fn change(tx: &mut Tx, call: &Call, board: &Name, name: &Name, change: AgentChange) -> Result<OneAgent> {
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let mut member = access.own_agent(tx, name)?;
+    // The outer Option says whether to change the setting. An inner None inherits the owner's default.
     let midturn = if change.inherit_midturn { Some(None) } else { change.midturn.map(Some) };
-    let midturn = apply(&mut member.midturn, midturn);
-    let mode = apply(&mut member.mode, change.mode);
+    let midturn = set_if_changed(&mut member.midturn, midturn);
+    let mode = set_if_changed(&mut member.mode, change.mode);
     let change = AgentChange { mode, midturn: midturn.flatten(), inherit_midturn: midturn == Some(None) };
     if change != AgentChange::default() {
         agent::update_settings(tx, &member)?;
@@ -168,7 +172,7 @@ pub fn change(tx: &mut Tx, call: &Call, board: &Name, name: &Name, change: Agent
     Ok(OneAgent { agent: view(&access.board, &member, call.now) })
 }
 
-/// Its person may, and so may an owner of the board.
+/// An agent's owner may remove it, and so may an owner of the board.
 pub fn remove(tx: &mut Tx, call: &Call, board: &Name, name: &Name) -> Result<OneAgent> {
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let member = match access.member(tx, name)? {

@@ -14,6 +14,7 @@ use crate::store::board::{self, Lock};
 use crate::store::task::{self, Range, Task, Which};
 use crate::store::{self, Tx};
 
+/// The most items of one kind from one board.
 const OF_A_KIND: u32 = 200;
 /// How many tasks of a state are looked through for the person's own.
 const LOOKED_AT: u32 = 2000;
@@ -25,21 +26,20 @@ pub fn list(tx: &mut Tx, call: &Call) -> Result<Attention> {
     let mut items = Vec::new();
     for board in board::of_person(tx, call.caller.person.id)?.into_iter().filter(|board| !board.archived) {
         let access = access::enter(tx, call, &board.name, Lock::None)?;
-        for (since, need) in [questions, tasks, agents]
-            .map(|part| part(tx, call, &access))
-            .into_iter()
-            .collect::<Result<Vec<_>>>()?
-            .concat()
-        {
+        let mut needs = questions(tx, call, &access)?;
+        needs.extend(tasks(tx, call, &access)?);
+        needs.extend(agents(tx, call, &access)?);
+        for (since, need) in needs {
             items.push(AttentionItem { board: board.name.clone(), since, need });
         }
     }
     for flagged in store::dispatch::page(tx, store::dispatch::Which::Flagged(call.caller.person.id), None, OF_A_KIND)? {
         let dispatch = Box::new(dispatch::view(tx, call.now, flagged)?);
         // Its agent shows as waiting too, and this item is the one that can be answered.
-        let is_same = |it: &Agent| it.board == dispatch.board && Some(&it.name) == dispatch.agent.as_ref();
+        let is_same = |agent: &Agent| agent.board == dispatch.board && Some(&agent.name) == dispatch.agent.as_ref();
         items.retain(|item| !matches!(&item.need, AttentionReason::Permission { agent } if is_same(agent)));
-        let (board, since) = (dispatch.board.clone(), Some(dispatch.state_at));
+        let board = dispatch.board.clone();
+        let since = Some(dispatch.state_at);
         items.push(AttentionItem { board, since, need: AttentionReason::Dispatch { dispatch } });
     }
     items.sort_by_key(|item| item.since.unwrap_or(call.now));
@@ -59,7 +59,8 @@ fn questions(tx: &mut Tx, _: &Call, access: &BoardAccess) -> Result<Needs> {
 }
 
 fn tasks(tx: &mut Tx, call: &Call, access: &BoardAccess) -> Result<Needs> {
-    let (mut viewer, mut needs) = (Viewer::new(access, call.now), Vec::new());
+    let mut viewer = Viewer::new(access, call.now);
+    let mut needs = Vec::new();
     for which in [Which::In(TaskState::Reported), Which::In(TaskState::Active), Which::ReadyAndAssigned] {
         let full = needs.len() + OF_A_KIND as usize;
         for task in task::page(tx, access.board.id, &Range::oldest(which, LOOKED_AT))? {
@@ -86,11 +87,12 @@ fn concerns(tx: &mut Tx, viewer: &mut Viewer, access: &BoardAccess, task: &Task)
 }
 
 fn agents(tx: &mut Tx, call: &Call, BoardAccess { board, me }: &BoardAccess) -> Result<Needs> {
-    let (members, now) = (store::agent::on_board(tx, board.id)?, call.now);
+    let members = store::agent::on_board(tx, board.id)?;
+    let now = call.now;
     let own: Vec<&Member> = members.iter().filter(|member| member.is_agent() && member.person == me.person).collect();
     let waiting = own.iter().filter(|member| member.presence(now) == Presence::Waiting);
     let mut needs: Needs = waiting
-        .map(|it| (Some(it.presence_at), AttentionReason::Permission { agent: agent::view(board, it, now) }))
+        .map(|agent| (Some(agent.presence_at), AttentionReason::Permission { agent: agent::view(board, agent, now) }))
         .collect();
     let brakes = brake::engaged(tx, board, &members, now)?.into_iter();
     let brakes = brakes.filter(|brake| own.iter().any(|member| brake.is_about(&member.name)));

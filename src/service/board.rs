@@ -1,4 +1,7 @@
+//! Making boards, and changing their settings.
+
 use super::access::{self, BoardAccess, person_only};
+use super::input::{set_if_changed, single_line};
 use super::{Call, join_line, record, secret, task};
 use crate::api::{self, BoardChange, Boards, Code, Error, EventPayload, NewBoard, OneBoard, Result};
 use crate::model::Name;
@@ -10,9 +13,11 @@ use crate::store::board::{self, Board, Lock};
 use crate::store::{Change, Tx};
 
 pub(super) fn view(tx: &mut Tx, call: &Call, board: Board) -> Result<api::Board> {
-    let (proceed_at, stale_seconds) = (board.proceed_at, board.stale_seconds);
+    let proceed_at = board.proceed_at;
+    let stale_seconds = board.stale_seconds;
     let Board { id, name, title, charter, archived, paused, private, policy, brake, head, active_at, .. } = board;
-    let (roles, owners) = (board::roles(tx, id)?, agent::board_owners(tx, id)?);
+    let roles = board::roles(tx, id)?;
+    let owners = agent::board_owners(tx, id)?;
     let joined = agent::person_on(tx, id, call.caller.person.id)?.is_some();
     Ok(api::Board {
         name,
@@ -43,16 +48,18 @@ pub fn show(tx: &mut Tx, call: &Call, name: &Name) -> Result<OneBoard> {
     Ok(OneBoard { board: view(tx, call, access.board)? })
 }
 
-fn one_line(title: &str) -> Result<String> {
+fn checked_title(title: &str) -> Result<String> {
     check_text("title", title, MAX_TITLE)?;
     secret::check_setting("title", title)?;
-    Ok(title.split_whitespace().collect::<Vec<_>>().join(" "))
+    Ok(single_line(title))
 }
 
 pub fn create(tx: &mut Tx, call: &Call, new: NewBoard) -> Result<OneBoard> {
     person_only(call, "make a board")?;
-    let (name, person) = (new.name, &call.caller.person);
-    let (title, template) = (one_line(&new.title.unwrap_or_default())?, new.template.unwrap_or(Template::General));
+    let name = new.name;
+    let person = &call.caller.person;
+    let title = checked_title(&new.title.unwrap_or_default())?;
+    let template = new.template.unwrap_or(Template::General);
     let private = new.private.unwrap_or(true);
     let board = board::insert(tx, &name, &title, template, private, call.now)?.ok_or_else(|| {
         Error::new(Code::BoardExists, format!("The name {name} is taken."), "Choose another, or look at: aboard boards")
@@ -66,17 +73,17 @@ pub fn create(tx: &mut Tx, call: &Call, new: NewBoard) -> Result<OneBoard> {
 
 pub fn change(tx: &mut Tx, call: &Call, name: &Name, mut change: BoardChange) -> Result<OneBoard> {
     let mut access = access::enter(tx, call, name, Lock::Take)?;
-    let anybodys = BoardChange { title: change.title.clone(), ..BoardChange::default() };
-    if change != anybodys {
+    let title_only = BoardChange { title: change.title.clone(), ..BoardChange::default() };
+    if change != title_only {
         person_only(call, "change more of a board than its title")?;
     }
-    if change != (BoardChange { paused: change.paused, ..anybodys }) {
+    if change != (BoardChange { paused: change.paused, ..title_only }) {
         access.owner_only(call, "change its settings")?;
     }
     if change.archived.is_none() {
         access = access.unarchived()?;
     }
-    change.title = change.title.as_deref().map(one_line).transpose()?;
+    change.title = change.title.as_deref().map(checked_title).transpose()?;
     check_text("charter", change.charter.as_deref().unwrap_or_default(), MAX_CHARTER)?;
     secret::check_setting("charter", change.charter.as_deref().unwrap_or_default())?;
     if change.brake.is_some_and(|brake| [brake.burst, brake.total].iter().any(|limit| !(1..=MAX_LIMIT).contains(limit)))
@@ -97,17 +104,17 @@ pub fn change(tx: &mut Tx, call: &Call, name: &Name, mut change: BoardChange) ->
 
     let board = &mut access.board;
     let changed = BoardChange {
-        title: apply(&mut board.title, change.title),
-        charter: apply(&mut board.charter, change.charter),
-        archived: apply(&mut board.archived, change.archived),
-        paused: apply(&mut board.paused, change.paused),
-        brake: apply(&mut board.brake, change.brake),
-        private: apply(&mut board.private, change.private),
-        policy: apply(&mut board.policy, change.policy),
+        title: set_if_changed(&mut board.title, change.title),
+        charter: set_if_changed(&mut board.charter, change.charter),
+        archived: set_if_changed(&mut board.archived, change.archived),
+        paused: set_if_changed(&mut board.paused, change.paused),
+        brake: set_if_changed(&mut board.brake, change.brake),
+        private: set_if_changed(&mut board.private, change.private),
+        policy: set_if_changed(&mut board.policy, change.policy),
         broadcast: give_right(tx, board, change.broadcast, |role| &mut role.broadcast)?,
         urgent: give_right(tx, board, change.urgent, |role| &mut role.urgent)?,
-        proceed_at: apply(&mut board.proceed_at, change.proceed_at),
-        stale_seconds: apply(&mut board.stale_seconds, change.stale_seconds),
+        proceed_at: set_if_changed(&mut board.proceed_at, change.proceed_at),
+        stale_seconds: set_if_changed(&mut board.stale_seconds, change.stale_seconds),
     };
     if changed.paused.is_some() {
         for member in agent::on_board(tx, board.id)? {
@@ -119,7 +126,7 @@ pub fn change(tx: &mut Tx, call: &Call, name: &Name, mut change: BoardChange) ->
         let moves_tasks = changed.proceed_at.is_some();
         let seq = record::append(tx, call, &mut access, &EventPayload::BoardChanged(changed.into()))?;
         if moves_tasks {
-            task::follow_board(tx, &access, seq, call.now)?;
+            task::update_all_dependants(tx, &access, seq, call.now)?;
         }
     }
     Ok(OneBoard { board: view(tx, call, access.board)? })
@@ -132,20 +139,17 @@ fn give_right(
     to: Option<Vec<Name>>,
     right: fn(&mut api::Role) -> &mut bool,
 ) -> Result<Option<Vec<Name>>> {
-    let (Some(to), mut roles) = (to, board::roles(tx, board.id)?) else { return Ok(None) };
+    let Some(to) = to else { return Ok(None) };
+    let mut roles = board::roles(tx, board.id)?;
     if let Some(unknown) = to.iter().find(|name| roles.iter().all(|role| role.name != **name)) {
         return Err(join_line::no_role(board, unknown, &roles));
     }
     let mut has_changed = false;
     for role in &mut roles {
         let is_given = to.contains(&role.name);
-        has_changed |= apply(right(role), Some(is_given)).is_some();
+        has_changed |= *right(role) != is_given;
+        *right(role) = is_given;
         board::update_role(tx, board.id, role)?;
     }
     Ok(has_changed.then(|| roles.into_iter().map(|role| role.name).filter(|name| to.contains(name)).collect()))
-}
-
-/// Sets a field, and gives the value if it is new: only real changes go into the record.
-pub(super) fn apply<T: PartialEq + Clone>(field: &mut T, value: Option<T>) -> Option<T> {
-    value.filter(|value| value != field).inspect(|value| *field = value.clone())
 }

@@ -18,14 +18,17 @@ pub fn note_wake(tx: &mut Tx, call: &Call, access: &mut BoardAccess, to: &Member
     let had_tripped = pair.trips > 0;
     let hold = pair.note(access.me.wakes, access.board.brake, call.now);
     brake::save(tx, access.board.id, access.me.id, to.id, &pair)?;
-    if let Some(until) = hold.filter(|_| !had_tripped) {
+    if let Some(until) = hold
+        && !had_tripped
+    {
         tell_owners(tx, call, access, to, until)?;
     }
     Ok(hold.unwrap_or_default())
 }
 
 fn tell_owners(tx: &mut Tx, call: &Call, access: &mut BoardAccess, to: &Member, until: Time) -> Result<()> {
-    let (from, name) = (access.me.name.clone(), &to.name);
+    let from = access.me.name.clone();
+    let name = &to.name;
     let text = format!(
         "@{from} and @{name} keep waking each other, so the loop brake is holding @{from}'s messages for a while. \
          A message to either of them from its owner lifts it."

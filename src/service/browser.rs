@@ -1,19 +1,19 @@
 //! Signing a browser in and out.
 //!
-//! A link and a session are each a credential that is made with a key, and ends with it. What is hashed for them holds
+//! A sign-in code and a session are each a credential that is made with a key, and ends with it. What is hashed for them holds
 //! a line break, which no header can, so neither works as a bearer token.
 
 use std::time::Duration;
 
 use super::Call;
 use super::access::{self, key_only};
-use super::key::{SecretReply, secret};
+use super::key::{SecretReply, derive_secret};
 use crate::api::{Code, Error, Result, SignedOut};
 use crate::model::Time;
 use crate::model::chain::sha256;
 use crate::store::{Tx, key};
 
-const LINK_LASTS: Duration = Duration::from_mins(5);
+const CODE_LASTS: Duration = Duration::from_mins(5);
 pub const SESSION_LASTS: Duration = Duration::from_hours(30 * 24);
 
 /// What a session is authenticated by.
@@ -22,10 +22,10 @@ pub fn credential(cookie: &str, secret: &str) -> String {
 }
 
 pub fn code(bearer: &str, nonce: &str) -> String {
-    secret("", bearer, nonce)
+    derive_secret("", bearer, nonce)
 }
 
-fn link_hash(code: &str) -> String {
+fn code_hash(code: &str) -> String {
     sha256(format!("link\n{code}"))
 }
 
@@ -34,17 +34,18 @@ fn insert(tx: &mut Tx, call: &Call, hash: &str, lasts: Duration) -> Result<Time>
     if !key::hold(tx, call.caller.id)? {
         return Err(access::unauthorized());
     }
-    let expires_at = end(call.now + lasts, call.caller.expires_at);
-    key::insert_child(tx, &call.caller, hash, call.now, Some(expires_at)).map(|_| expires_at)
+    let expires_at = earlier_expiry(call.now + lasts, call.caller.expires_at);
+    key::insert_child(tx, &call.caller, hash, call.now, Some(expires_at))?;
+    Ok(expires_at)
 }
 
-fn end(own: Time, of_key: Option<Time>) -> Time {
+fn earlier_expiry(own: Time, of_key: Option<Time>) -> Time {
     of_key.map_or(own, |of_key| of_key.min(own))
 }
 
-pub fn create_link(tx: &mut Tx, call: &Call, bearer: &str) -> Result<SecretReply<Time>> {
+pub fn create_code(tx: &mut Tx, call: &Call, bearer: &str) -> Result<SecretReply<Time>> {
     let nonce = call.random("browser");
-    Ok(SecretReply { reply: insert(tx, call, &link_hash(&code(bearer, &nonce)), LINK_LASTS)?, nonce })
+    Ok(SecretReply { reply: insert(tx, call, &code_hash(&code(bearer, &nonce)), CODE_LASTS)?, nonce })
 }
 
 /// Gives the session's end.
@@ -52,12 +53,14 @@ pub fn sign_in_with_key(tx: &mut Tx, call: &Call, credential: &str) -> Result<Ti
     insert(tx, call, &sha256(credential), SESSION_LASTS)
 }
 
-/// The link becomes the session, and so cannot be used again.
-pub fn sign_in_with_link(tx: &mut Tx, code: &str, credential: &str, now: Time) -> Result<Time> {
+/// The sign-in code becomes the session, and so cannot be used again.
+pub fn sign_in_with_code(tx: &mut Tx, code: &str, credential: &str, now: Time) -> Result<Time> {
     let spent = || Error::new(Code::BrowserLinkInvalid, "That link has been used, or has expired.", "aboard open");
-    let hash = link_hash(code);
-    let link = key::by_hash(tx, &hash)?.filter(|link| link.expires_at.is_some_and(|at| at > now)).ok_or_else(spent)?;
-    let expires_at = end(now + SESSION_LASTS, key::makers_end(tx, link.id)?);
+    let hash = code_hash(code);
+    let stored_code = key::by_hash(tx, &hash)?
+        .filter(|stored_code| stored_code.expires_at.is_some_and(|at| at > now))
+        .ok_or_else(spent)?;
+    let expires_at = earlier_expiry(now + SESSION_LASTS, key::makers_end(tx, stored_code.id)?);
     key::exchange(tx, &hash, &sha256(credential), expires_at)?.then_some(expires_at).ok_or_else(spent)
 }
 
@@ -65,5 +68,6 @@ pub fn sign_out(tx: &mut Tx, call: &Call) -> Result<SignedOut> {
     if !call.caller.is_browser() {
         return Err(Error::new(Code::Forbidden, "Only a browser signs out.", "To end a key: aboard keys revoke NAME"));
     }
-    key::revoke_key(tx, call.caller.id).map(|_| SignedOut {})
+    key::revoke_key(tx, call.caller.id)?;
+    Ok(SignedOut {})
 }

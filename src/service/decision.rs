@@ -1,7 +1,7 @@
 //! A question with options, and the reply that picks one.
 
 use super::access::BoardAccess;
-use super::task::revision::check_words;
+use super::input::{check_words, single_line};
 use crate::api::{Code, Error, NewMessage, Result};
 use crate::store::message::StoredMessage;
 use crate::store::{Tx, inbox};
@@ -14,7 +14,7 @@ fn refusal(message: String, hint: impl Into<String>) -> Error {
 }
 
 /// Tidies a draft's options. A choice becomes the start of the body, so that it reads as an answer anywhere.
-pub(super) fn settle(
+pub(super) fn apply_options(
     tx: &mut Tx,
     access: &BoardAccess,
     draft: &mut NewMessage,
@@ -22,7 +22,7 @@ pub(super) fn settle(
 ) -> Result<()> {
     for option in draft.options.iter_mut().take(MAX_OPTIONS) {
         check_words("option", option, MAX_OPTION)?;
-        *option = option.split_whitespace().collect::<Vec<_>>().join(" ");
+        *option = single_line(option);
     }
     if draft.options.len() > MAX_OPTIONS || draft.options.iter().any(String::is_empty) {
         return Err(refusal(

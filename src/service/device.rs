@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use super::access::{self, key_only, person_only};
-use super::key::{SecretReply, secret};
+use super::key::{SecretReply, derive_secret};
 use super::{Call, dispatch, grant, history};
 use crate::api::*;
 use crate::model::chain::sha256;
 use crate::model::{Name, Time};
 use crate::store::board::Lock;
-use crate::store::device::{self, Device as Stored};
+use crate::store::device::{self, Device as StoredDevice};
 use crate::store::{self, Tx, key};
 
 pub const DEVICE_PREFIX: &str = "aboard_device_";
@@ -25,17 +25,17 @@ pub fn credential(bearer: &str) -> String {
 }
 
 /// The device that makes this call.
-pub(super) fn calling(tx: &mut Tx, call: &Call, lock: Lock) -> Result<Stored> {
+pub(super) fn calling(tx: &mut Tx, call: &Call, lock: Lock) -> Result<StoredDevice> {
     let found = device::by_credential(tx, call.caller.id)?.ok_or_else(access::unauthorized)?;
     device::by_id(tx, found.id, lock)
 }
 
-fn own(tx: &mut Tx, call: &Call) -> Result<Vec<Stored>> {
+fn own(tx: &mut Tx, call: &Call) -> Result<Vec<StoredDevice>> {
     Ok(device::of_person(tx, call.caller.person.id)?.into_iter().filter(|device| !device.revoked).collect())
 }
 
 /// Another person's device does not exist, as far as the caller can tell.
-pub(super) fn named(tx: &mut Tx, call: &Call, name: &Name, lock: Lock) -> Result<Stored> {
+pub(super) fn named(tx: &mut Tx, call: &Call, name: &Name, lock: Lock) -> Result<StoredDevice> {
     let all = own(tx, call)?;
     let Some(found) = all.iter().find(|device| device.name == *name) else {
         let nearest = name.nearest(all.iter().map(|device| &device.name)).map(Name::to_string);
@@ -45,11 +45,11 @@ pub(super) fn named(tx: &mut Tx, call: &Call, name: &Name, lock: Lock) -> Result
     device::by_id(tx, found.id, lock)
 }
 
-pub(super) fn spent(tx: &mut Tx, device: &Stored, now: Time) -> Result<Spent> {
+pub(super) fn spent(tx: &mut Tx, device: &StoredDevice, now: Time) -> Result<Spent> {
     store::dispatch::spent(tx, device.id, now - Duration::from_hours(24))
 }
 
-pub(super) fn view(tx: &mut Tx, call: &Call, device: Stored) -> Result<Device> {
+pub(super) fn view(tx: &mut Tx, call: &Call, device: StoredDevice) -> Result<Device> {
     let visible: Vec<Name> = access::boards(tx, call)?.into_iter().map(|board| board.name).collect();
     Ok(Device {
         fresh: device.is_fresh(call.now),
@@ -86,9 +86,9 @@ pub fn enrol(tx: &mut Tx, call: &Call, bearer: &str, NewDevice { name }: NewDevi
         return Err(Error::new(Code::InvalidRequest, message, "aboard device revoke NAME"));
     }
     let nonce = call.random("device");
-    let hash = sha256(credential(&secret(DEVICE_PREFIX, bearer, &nonce)));
+    let hash = sha256(credential(&derive_secret(DEVICE_PREFIX, bearer, &nonce)));
     let device = device::enrol(tx, &call.caller, &name, &hash, FIRST_ALLOWANCE, call.now)?;
-    // One that ended with its key has not been cleared up.
+    // An earlier device of this name may have ended with its key, and left rules and dispatches behind.
     clear_up(tx, call, &device)?;
     Ok(SecretReply { reply: view(tx, call, device)?, nonce })
 }
@@ -98,10 +98,10 @@ pub fn revoke(tx: &mut Tx, call: &Call, name: &Name) -> Result<OneDevice> {
     let device = named(tx, call, name, Lock::None)?;
     key::revoke_key(tx, device.credential)?;
     clear_up(tx, call, &device)?;
-    Ok(OneDevice { device: view(tx, call, Stored { revoked: true, ..device })? })
+    Ok(OneDevice { device: view(tx, call, StoredDevice { revoked: true, ..device })? })
 }
 
-fn clear_up(tx: &mut Tx, call: &Call, device: &Stored) -> Result<()> {
+fn clear_up(tx: &mut Tx, call: &Call, device: &StoredDevice) -> Result<()> {
     tx.announce(device.change());
     device::delete_rules(tx, device.id, None)?;
     store::session::mark_gone(tx, device.id, "revoked", call.now)?;
@@ -116,9 +116,10 @@ pub fn change(tx: &mut Tx, call: &Call, name: &Name, change: AllowanceChange) ->
     Ok(OneDevice { device: view(tx, call, device)? })
 }
 
-pub(super) fn set_allowance(tx: &mut Tx, device: &mut Stored, change: AllowanceChange) -> Result<()> {
+pub(super) fn set_allowance(tx: &mut Tx, device: &mut StoredDevice, change: AllowanceChange) -> Result<()> {
     let Allowance { starts, cost_micros, children } = device.allowance;
-    let (starts, children) = (change.starts.unwrap_or(starts), change.children.unwrap_or(children));
+    let starts = change.starts.unwrap_or(starts);
+    let children = change.children.unwrap_or(children);
     if starts > MOST_STARTS || !(1..=MOST_CHILDREN).contains(&children) {
         let message = format!("An allowance is up to {MOST_STARTS} starts a day, and 1 to {MOST_CHILDREN} children.");
         return Err(Error::new(Code::InvalidRequest, message, "aboard auto limit --help"));

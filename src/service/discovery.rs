@@ -17,10 +17,13 @@ pub fn report(tx: &mut Tx, call: &Call, report: DeviceReport) -> Result<ReportNo
     if !device.is_fresh(call.now) || report.offer.is_some() || !report.sessions.is_empty() || report.whole {
         tx.announce(device.change());
     }
-    (device.reported_at, device.offer) = (Some(call.now), report.offer.unwrap_or(device.offer));
+    device.reported_at = Some(call.now);
+    if let Some(offer) = report.offer {
+        device.offer = offer;
+    }
     store::device::save(tx, &device)?;
     for facts in report.sessions {
-        note(tx, call, &device, facts, &listing)?;
+        save_session(tx, call, &device, facts, &listing)?;
     }
     if report.whole {
         session::mark_gone(tx, device.id, &listing, call.now)?;
@@ -33,23 +36,37 @@ fn check(offer: Option<&DeviceSettings>, sessions: &[SessionFacts], listing: &st
         let most = format!("{SESSIONS_IN_A_REPORT} sessions and {MAX_PERMITS} projects");
         return Err(Error::invalid(format!("One report names at most {most}.")));
     }
-    sessions.iter().try_for_each(|facts| super::session::check_native_id(&facts.native_id))?;
-    let offered = offer.into_iter().flat_map(|it| it.projects.iter().map(|permit| &permit.project).chain([&it.host]));
-    let told = sessions.iter().flat_map(|it| [Some(&it.folder), it.remote.as_ref(), it.branch.as_ref()]).flatten();
-    let mut facts = offered.chain(told).map(String::as_str).chain([listing]);
-    Ok(facts.try_for_each(|fact| check_text("fact of a report", fact, MAX_FACT))?)
+    let mut facts: Vec<&str> = Vec::new();
+    if let Some(offer) = offer {
+        facts.extend(offer.projects.iter().map(|allowed| allowed.project.as_str()));
+        facts.push(&offer.host);
+    }
+    for session in sessions {
+        super::session::check_native_id(&session.native_id)?;
+        facts.push(&session.folder);
+        facts.extend(session.remote.as_deref());
+        facts.extend(session.branch.as_deref());
+    }
+    facts.push(listing);
+    for fact in facts {
+        check_text("fact of a report", fact, MAX_FACT)?;
+    }
+    Ok(())
 }
 
 /// A device's session of this id. One that was added by hand becomes the device's, with its tasks.
 pub(super) fn adopt(tx: &mut Tx, device: &Device, harness: &Name, native_id: &str, now: Time) -> Result<Session> {
     let mut known = session::by_native_id(tx, device.person, harness, native_id)?;
-    known.retain(|it| it.device.is_none_or(|id| id == device.id));
-    let found = known.into_iter().max_by_key(|it| it.device);
-    let found = found.map_or_else(|| session::insert(tx, device.person, harness, native_id, now), Ok)?;
+    known.retain(|session| session.device.is_none_or(|id| id == device.id));
+    let found = known.into_iter().max_by_key(|session| session.device);
+    let found = match found {
+        Some(found) => found,
+        None => session::insert(tx, device.person, harness, native_id, now)?,
+    };
     Ok(Session { device: Some(device.id), ..found })
 }
 
-fn note(tx: &mut Tx, call: &Call, device: &Device, facts: SessionFacts, listing: &str) -> Result<()> {
+fn save_session(tx: &mut Tx, call: &Call, device: &Device, facts: SessionFacts, listing: &str) -> Result<()> {
     let known = adopt(tx, device, &facts.harness, &facts.native_id, call.now)?;
     let is_same_state = (known.state, known.state_source) == (facts.state, facts.state_source);
     let session = Session {

@@ -1,7 +1,8 @@
 //! Links on a task, and the board's copy of what a forge said of them. The server itself fetches nothing.
 
 use super::Call;
-use super::task::revision::{Revision, check_words};
+use super::input::check_words;
+use super::task::revision::Revision;
 use crate::api::*;
 use crate::model::Name;
 use crate::model::task::{MAX_LISTED, TaskRef};
@@ -21,79 +22,88 @@ fn normal(url: &str) -> Result<String> {
     WebUrl::parse(url).map(|url| url.to_string()).ok_or_else(refusal)
 }
 
-fn position(it: &Revision, url: &str) -> Result<usize> {
-    let missing = || it.refusal(Code::LinkNotFound, format!("{} has no such link.", it.task.number));
-    it.task.links.iter().position(|link| link.evidence.url == url).ok_or_else(missing)
+fn position(revision: &Revision, url: &str) -> Result<usize> {
+    let missing = || revision.refusal(Code::LinkNotFound, format!("{} has no such link.", revision.task.number));
+    revision.task.links.iter().position(|link| link.evidence.url == url).ok_or_else(missing)
 }
 
 /// False if the task already has it.
-pub(super) fn link(tx: &mut Tx, it: &mut Revision, url: &mut String) -> Result<bool> {
+pub(super) fn link(tx: &mut Tx, revision: &mut Revision, url: &mut String) -> Result<bool> {
     *url = normal(url)?;
-    it.require_part_in_it(tx)?;
-    if position(it, url).is_ok() {
+    revision.require_part_in_it(tx)?;
+    if position(revision, url).is_ok() {
         return Ok(false);
     }
-    if it.task.links.len() >= MAX_LISTED {
-        let hint = format!("aboard task unlink {} URL", it.task.number);
+    if revision.task.links.len() >= MAX_LISTED {
+        let hint = format!("aboard task unlink {} URL", revision.task.number);
         return Err(Error::new(Code::InvalidRequest, format!("A task holds at most {MAX_LISTED} links."), hint));
     }
     let evidence = Evidence {
         url: url.clone(),
-        linked_by: it.access.me.name.clone(),
+        linked_by: revision.access.me.name.clone(),
         observed: None,
         reported_at: None,
         reported_by: None,
         outdated: false,
         problem: None,
     };
-    it.task.links.push(EvidenceLink { evidence, last_reported: None });
+    revision.task.links.push(EvidenceLink { evidence, last_reported: None });
     Ok(true)
 }
 
-pub(super) fn unlink(tx: &mut Tx, it: &mut Revision, url: &mut String) -> Result<()> {
+pub(super) fn unlink(tx: &mut Tx, revision: &mut Revision, url: &mut String) -> Result<()> {
     // An earlier release took links that no browser can open, such as with port 99999. They can still be removed.
-    if position(it, url).is_err() {
+    if position(revision, url).is_err() {
         *url = normal(url)?;
     }
-    it.require_part_in_it(tx)?;
-    let at = position(it, url)?;
-    it.task.links.remove(at);
+    revision.require_part_in_it(tx)?;
+    let at = position(revision, url)?;
+    revision.task.links.remove(at);
     Ok(())
 }
 
-/// Only a change is an event. The same again just makes the copy younger.
+/// Takes what a forge said of a link. Only a change is an event: the same again only renews `reported_at`.
 pub fn report(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, report: EvidenceReport) -> Result<OneTask> {
-    let mut it = Revision::begin(tx, call, board, number)?;
+    let mut revision = Revision::begin(tx, call, board, number)?;
     let url = normal(&report.url)?;
-    let at = position(&it, &url)?;
-    let (is_mine, EvidenceLink { evidence, last_reported }) = (it.is_mine(), &mut it.task.links[at]);
+    let at = position(&revision, &url)?;
+    let is_callers = revision.is_callers();
+    let EvidenceLink { evidence, last_reported } = &mut revision.task.links[at];
     let observed = match (report.observed, report.problem) {
         (Some(observed), None) => checked(observed)?,
         (None, Some(problem)) => {
             check_words("problem", &problem, MAX_REPORTED)?;
             evidence.problem = Some(problem);
-            return it.save_quietly(tx);
+            return revision.save_quietly(tx);
         }
         _ => return Err(Error::invalid("A report has one of `observed` and `problem`.")),
     };
-    (evidence.reported_at, evidence.reported_by) = (Some(call.now), Some(it.access.me.name.clone()));
-    (evidence.outdated, evidence.problem) = (observed.is_outdated(), None);
-    if evidence.observed.replace(observed.clone()).as_ref() == Some(&observed) {
-        return it.save_quietly(tx);
+    evidence.reported_at = Some(call.now);
+    evidence.reported_by = Some(revision.access.me.name.clone());
+    evidence.outdated = observed.is_outdated();
+    evidence.problem = None;
+    if evidence.observed.as_ref() == Some(&observed) {
+        return revision.save_quietly(tx);
     }
-    // Two machines may each report an end, with an older answer from a third between them.
-    if let Some(ended) = observed.pipeline.as_ref().filter(|pipeline| pipeline.state.has_ended())
-        && last_reported.replace(ended.clone()).as_ref() != Some(ended)
-        && let Some(owner) = it.task.owner.filter(|_| !is_mine && !it.task.state.is_finished())
-    {
-        let text = format!("Link {} of {number}: {}.", at + 1, observed.summary());
-        // A project's pipelines are everybody's work.
-        match observed.is_outdated() || observed.kind == EvidenceKind::Project {
-            true => it.notices.mention(owner, number, text),
-            false => it.notices.wake(owner, number, text),
+    evidence.observed = Some(observed.clone());
+    // Each end of a pipeline is told once, even if two machines report it with an older answer between them.
+    let ended = observed.pipeline.as_ref().filter(|pipeline| pipeline.state.has_ended());
+    if ended.is_some() && last_reported.as_ref() != ended {
+        *last_reported = ended.cloned();
+        if let Some(owner) = revision.task.owner
+            && !is_callers
+            && !revision.task.state.is_finished()
+        {
+            let text = format!("Link {} of {number}: {}.", at + 1, observed.summary());
+            // A whole project's pipelines test everybody's work, so they wake nobody.
+            if observed.is_outdated() || observed.kind == EvidenceKind::Project {
+                revision.notices.mention(owner, number, text);
+            } else {
+                revision.notices.wake(owner, number, text);
+            }
         }
     }
-    it.automatic().commit(tx, TaskAction::Observe { url, observed })
+    revision.automatic().commit(tx, TaskAction::Observe { url, observed })
 }
 
 /// A commit is quoted in notices, which must hold nobody's words.

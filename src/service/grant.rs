@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::access::{self, BoardAccess};
-use super::task::draft::distinct;
+use super::input::distinct;
 use super::{Call, record, session, task};
 use crate::api::*;
 use crate::model::session::SessionRef;
@@ -32,13 +32,22 @@ impl From<Option<TaskRef>> for GrantSubject {
 }
 
 /// The caller's grants for this, confirmed or not.
-fn fitting(tx: &mut Tx, call: &Call, access: &BoardAccess, scope: Scope, about: &GrantSubject) -> Result<Vec<Grant>> {
+fn matching_grants(
+    tx: &mut Tx,
+    call: &Call,
+    access: &BoardAccess,
+    scope: Scope,
+    subject: &GrantSubject,
+) -> Result<Vec<Grant>> {
     let reaches = |Grant { tasks, sessions, .. }: &Grant| {
         (tasks.is_empty() && sessions.is_empty())
-            || about.tasks.iter().any(|task| tasks.contains(task))
-            || about.session.is_some_and(|session| sessions.contains(&session))
+            || subject.tasks.iter().any(|task| tasks.contains(task))
+            || subject.session.is_some_and(|session| sessions.contains(&session))
     };
-    Ok(of_agent(tx, call, access)?.into_iter().filter(|it| it.scopes.contains(&scope) && reaches(it)).collect())
+    Ok(of_agent(tx, call, access)?
+        .into_iter()
+        .filter(|grant| grant.scopes.contains(&scope) && reaches(grant))
+        .collect())
 }
 
 fn of_agent(tx: &mut Tx, call: &Call, access: &BoardAccess) -> Result<Vec<Grant>> {
@@ -46,22 +55,29 @@ fn of_agent(tx: &mut Tx, call: &Call, access: &BoardAccess) -> Result<Vec<Grant>
     Ok(all.into_iter().filter(|(member, _)| *member == access.me.id).map(|(_, grant)| grant).collect())
 }
 
-/// A person on a board needs no grant there.
+/// Whether the caller has this scope for this subject. A person on a board needs no grant there.
 pub(super) fn covers(
     tx: &mut Tx,
     call: &Call,
     access: &BoardAccess,
     scope: Scope,
-    about: impl Into<GrantSubject>,
+    subject: impl Into<GrantSubject>,
 ) -> Result<bool> {
-    Ok(!access.me.is_agent()
-        || (!call.is_borrowed && fitting(tx, call, access, scope, &about.into())?.iter().any(|it| it.confirmed)))
+    if !access.me.is_agent() {
+        return Ok(true);
+    }
+    if call.is_borrowed {
+        return Ok(false);
+    }
+    Ok(matching_grants(tx, call, access, scope, &subject.into())?.iter().any(|grant| grant.confirmed))
 }
 
 /// An agent's grants of any of these scopes, whatever they are for. With none, it is refused.
 pub(super) fn any_of(tx: &mut Tx, call: &Call, access: &BoardAccess, scopes: &[Scope]) -> Result<Vec<Grant>> {
     let mut held = of_agent(tx, call, access)?;
-    held.retain(|it| it.confirmed && !call.is_borrowed && it.scopes.iter().any(|scope| scopes.contains(scope)));
+    held.retain(|grant| {
+        grant.confirmed && !call.is_borrowed && grant.scopes.iter().any(|scope| scopes.contains(scope))
+    });
     if held.is_empty() {
         require(tx, call, access, scopes[0], None)?;
     }
@@ -73,19 +89,20 @@ pub(super) fn require(
     call: &Call,
     access: &BoardAccess,
     scope: Scope,
-    about: impl Into<GrantSubject>,
+    subject: impl Into<GrantSubject>,
 ) -> Result<()> {
-    let about = about.into();
-    if covers(tx, call, access, scope, about.clone())? {
+    let subject = subject.into();
+    if covers(tx, call, access, scope, subject.clone())? {
         return Ok(());
     }
-    let (agent, board) = (&access.me.name, &access.board.name);
-    let (what, only) = match (about.session, about.tasks.first()) {
+    let agent = &access.me.name;
+    let board = &access.board.name;
+    let (what, only) = match (subject.session, subject.tasks.first()) {
         (Some(session), _) => (session.to_string(), format!(" --session {session}")),
         (None, Some(task)) => (task.to_string(), format!(" --task {task}")),
         (None, None) => ("this board".into(), String::new()),
     };
-    let (message, command) = match fitting(tx, call, access, scope, &about)?.pop() {
+    let (message, command) = match matching_grants(tx, call, access, scope, &subject)?.pop() {
         Some(_) if call.is_borrowed => {
             let message = format!("This session does not hold the seat of @{agent}, so it has none of its grants.");
             return Err(Error::new(Code::ScopeDenied, message, "Ask your user to do it."));
@@ -105,10 +122,15 @@ pub fn list(tx: &mut Tx, call: &Call, board: &Name) -> Result<Grants> {
 pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewGrant) -> Result<OneGrant> {
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let agent = access.own_agent(tx, &new.agent)?;
-    let (scopes, tasks) = (distinct("scopes", new.scopes)?, distinct("tasks", new.tasks)?);
-    tasks.iter().try_for_each(|number| task::find(tx, &access, *number).map(drop))?;
+    let scopes = distinct("scopes", new.scopes)?;
+    let tasks = distinct("tasks", new.tasks)?;
+    for number in &tasks {
+        task::find(tx, &access, *number)?;
+    }
     let sessions = distinct("sessions", new.sessions)?;
-    sessions.iter().try_for_each(|id| session::of_callers_person(tx, call, *id).map(drop))?;
+    for id in &sessions {
+        session::of_callers_person(tx, call, *id)?;
+    }
     let seconds = new.ttl_seconds.unwrap_or(DEFAULT_SECONDS);
     if scopes.is_empty() || !(1..=LONGEST_SECONDS).contains(&seconds) {
         let message = "A grant has at least one scope, and lasts from 1 second to a year.";
@@ -119,12 +141,15 @@ pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewGrant) -> Result<O
         return Err(Error::new(Code::BoardFull, message, format!("aboard grant list --board {board}")));
     }
     let expires_at = Some(call.now + Duration::from_secs(seconds.into()));
-    let grant = Grant { tasks, sessions, expires_at, ..lasting(&access, &agent, scopes) };
+    let grant = Grant { tasks, sessions, expires_at, ..permanent_grant(&access, &agent, scopes) };
     give(tx, call, &mut access, &agent, grant)
 }
 
-fn lasting(access: &BoardAccess, agent: &Member, scopes: Vec<Scope>) -> Grant {
-    let (id, board, agent) = (access.board.head + 1, access.board.name.clone(), agent.name.clone());
+/// A confirmed grant for the whole board. Its id is the number of the board's next event, which must record it.
+fn permanent_grant(access: &BoardAccess, agent: &Member, scopes: Vec<Scope>) -> Grant {
+    let id = access.board.head + 1;
+    let board = access.board.name.clone();
+    let agent = agent.name.clone();
     Grant { id, board, agent, scopes, tasks: Vec::new(), sessions: Vec::new(), expires_at: None, confirmed: true }
 }
 
@@ -135,7 +160,7 @@ fn give(tx: &mut Tx, call: &Call, access: &mut BoardAccess, agent: &Member, gran
     Ok(OneGrant { grant })
 }
 
-/// A coordinator may assign. If it took that role for itself, its person has yet to agree.
+/// Gives a coordinator the scope `assign`. If it took that role for itself, its owner has yet to confirm the grant.
 pub(super) fn for_role(
     tx: &mut Tx,
     call: &Call,
@@ -144,13 +169,14 @@ pub(super) fn for_role(
     is_given: bool,
 ) -> Result<()> {
     if agent.role.as_deref() == Some("coordinator") {
-        let grant = Grant { confirmed: is_given, ..lasting(access, agent, vec![Scope::Assign]) };
+        let grant = Grant { confirmed: is_given, ..permanent_grant(access, agent, vec![Scope::Assign]) };
         give(tx, call, access, agent, grant)?;
     }
     Ok(())
 }
 
-/// Grants were given to the session that held the seat, so its next holder must ask. That of a role is for the first.
+/// Makes the agent's grants wait for confirmation, because they were given to the session that held its seat.
+/// The grant that comes with a role is meant for the seat's first session, and so stays for that one.
 pub(super) fn suspend(tx: &mut Tx, call: &Call, access: &mut BoardAccess) -> Result<()> {
     let is_first = access.me.generation == 0;
     for grant in of_agent(tx, call, access)? {
@@ -163,7 +189,8 @@ pub(super) fn suspend(tx: &mut Tx, call: &Call, access: &mut BoardAccess) -> Res
 }
 
 fn find(tx: &mut Tx, call: &Call, access: &BoardAccess, id: Seq) -> Result<(Member, Grant)> {
-    let Some((member, grant)) = grant::on_board(tx, &access.board, call.now)?.into_iter().find(|(_, it)| it.id == id)
+    let Some((member, grant)) =
+        grant::on_board(tx, &access.board, call.now)?.into_iter().find(|(_, grant)| grant.id == id)
     else {
         let board = &access.board.name;
         let message = format!("There is no grant {id} on {board}. It may have expired.");

@@ -2,7 +2,8 @@
 
 use super::Call;
 use super::access::{self, BoardAccess};
-use super::task::revision::{Revision, require_words};
+use super::input::require_words;
+use super::task::revision::Revision;
 use super::task::{self, Viewer};
 use crate::api::*;
 use crate::model::Name;
@@ -12,8 +13,8 @@ use crate::store::board::Lock;
 use crate::store::{self, Tx, handoff};
 
 pub fn write(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, new: NewHandoff) -> Result<OneHandoff> {
-    let it = Revision::begin(tx, call, board, number)?;
-    add_version(tx, it, new, true)?;
+    let revision = Revision::begin(tx, call, board, number)?;
+    add_version(tx, revision, new, true)?;
     show(tx, call, board, number, WhichHandoff::default())
 }
 
@@ -26,8 +27,8 @@ pub(super) fn write_for_dispatch(
     text: &str,
     to: &Name,
 ) -> Result<()> {
-    let it = Revision::begin(tx, call, board, task)?;
-    add_version(tx, it, NewHandoff { text: text.to_owned(), to: Some(to.clone()) }, false)
+    let revision = Revision::begin(tx, call, board, task)?;
+    add_version(tx, revision, NewHandoff { text: text.to_owned(), to: Some(to.clone()) }, false)
 }
 
 /// The only one who may take a task's open handoff, if it has one that names anybody.
@@ -35,62 +36,70 @@ pub(super) fn named_successor(tx: &mut Tx, access: &BoardAccess, task: &store::t
     if task.offered { Ok(find(tx, access, task, None)?.note.to) } else { Ok(None) }
 }
 
-fn add_version(tx: &mut Tx, mut it: Revision, new: NewHandoff, wakes: bool) -> Result<()> {
-    let number = it.task.number;
+fn add_version(tx: &mut Tx, mut revision: Revision, new: NewHandoff, wakes: bool) -> Result<()> {
+    let number = revision.task.number;
     require_words("handoff", &new.text)?;
-    if !it.is_mine() && !it.has(tx, Scope::Assign)? {
-        return Err(it.not_yours(tx)?);
+    if !revision.is_callers() && !revision.has(tx, Scope::Assign)? {
+        return Err(revision.not_yours(tx)?);
     }
-    it.require_state(&[Open, Active], "handed off")?;
+    revision.require_state(&[Open, Active], "handed off")?;
     if let Some(to) = &new.to {
-        let successor = it.access.member(tx, to)?;
-        it.count_round()?;
-        let text = format!("@{} wrote a handoff on {number} for you. Take it before you start.", it.access.me.name);
+        let successor = revision.access.member(tx, to)?;
+        revision.count_round()?;
+        let text =
+            format!("@{} wrote a handoff on {number} for you. Take it before you start.", revision.access.me.name);
         if wakes {
-            it.notices.wake(successor.id, number, text);
+            revision.notices.wake(successor.id, number, text);
         }
     }
-    let version = it.task.handoff.unwrap_or(0) + 1;
-    (it.task.handoff, it.task.offered) = (Some(version), true);
+    let version = revision.task.handoff.unwrap_or(0) + 1;
+    revision.task.handoff = Some(version);
+    revision.task.offered = true;
     let note = HandoffNote {
         version,
         text: new.text,
         to: new.to,
-        state: it.task.state,
-        owner: it.owners_name(tx)?,
-        evidence: it.task.links.iter().map(|link| link.evidence.clone()).collect(),
-        questions: store::message::open_questions(tx, it.access.visibility(), number, MAX_LISTED as u32)?,
+        state: revision.task.state,
+        owner: revision.task_owners_name(tx)?,
+        evidence: revision.task.links.iter().map(|link| link.evidence.clone()).collect(),
+        questions: store::message::open_questions(tx, revision.access.visibility(), number, MAX_LISTED as u32)?,
     };
-    handoff::insert(tx, &it.task, version, it.access.board.head + 1)?;
-    it.commit(tx, TaskAction::Handoff(note)).map(drop)
+    handoff::insert(tx, &revision.task, version, revision.access.board.head + 1)?;
+    revision.commit(tx, TaskAction::Handoff(note))?;
+    Ok(())
 }
 
 /// The latest handoff can be taken once, and only while the task has not moved on without it.
 pub fn take(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef) -> Result<OneHandoff> {
-    let mut it = Revision::begin(tx, call, board, number)?;
-    let (latest, me) = (find(tx, &it.access, &it.task, None)?, it.access.me.name.clone());
-    if it.is_mine() && latest.taken_by.as_ref() == Some(&me) {
+    let mut revision = Revision::begin(tx, call, board, number)?;
+    let latest = find(tx, &revision.access, &revision.task, None)?;
+    let me = revision.access.me.name.clone();
+    if revision.is_callers() && latest.taken_by.as_ref() == Some(&me) {
         return show(tx, call, board, number, WhichHandoff::default());
     }
-    it.require_state(&[Open, Active], "taken over")?;
+    revision.require_state(&[Open, Active], "taken over")?;
     let version = latest.note.version;
-    if !it.task.offered {
+    if !revision.task.offered {
         let why = latest.taken_by.map_or("the task has moved on since".into(), |taker| format!("@{taker} took it"));
-        return Err(it.refusal(Code::TaskTaken, format!("Handoff {version} of {number} is no longer open: {why}.")));
+        return Err(
+            revision.refusal(Code::TaskTaken, format!("Handoff {version} of {number} is no longer open: {why}."))
+        );
     }
     if let Some(to) = latest.note.to.filter(|to| *to != me) {
-        return Err(it.refusal(Code::TaskNotYours, format!("Handoff {version} of {number} is for @{to}.")));
+        return Err(revision.refusal(Code::TaskNotYours, format!("Handoff {version} of {number} is for @{to}.")));
     }
-    if it.task.state == Open && !it.task.is_ready() {
-        return Err(it.refusal(Code::TaskBlocked, format!("{number} is blocked.")));
+    if revision.task.state == Open && !revision.task.is_ready() {
+        return Err(revision.refusal(Code::TaskBlocked, format!("{number} is blocked.")));
     }
-    if let Some(former) = it.task.owner.filter(|_| !it.is_mine()) {
-        it.task.assignees.retain(|member| *member != former);
-        it.notices.mention(former, number, format!("@{me} took {number} over from you. Stop working on it."));
+    if let Some(former) = revision.task.owner
+        && !revision.is_callers()
+    {
+        revision.task.assignees.retain(|member| *member != former);
+        revision.notices.mention(former, number, format!("@{me} took {number} over from you. Stop working on it."));
     }
-    it.give_to_me();
-    handoff::mark_taken(tx, &it.task, version, &me)?;
-    it.commit(tx, TaskAction::Take { version, from: latest.note.owner.unwrap_or(latest.by) })?;
+    revision.give_to_caller();
+    handoff::mark_taken(tx, &revision.task, version, &me)?;
+    revision.commit(tx, TaskAction::Take { version, from: latest.note.owner.unwrap_or(latest.by) })?;
     show(tx, call, board, number, WhichHandoff::default())
 }
 

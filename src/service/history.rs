@@ -1,7 +1,8 @@
 //! Generations of a session's transcript: asking for one, taking its upload, reading it and deleting it.
 
 use super::access::{self, person_only};
-use super::{Call, device, page_size, session};
+use super::input::page_size;
+use super::{Call, device, session};
 use crate::api::*;
 use crate::model::message::check_text;
 use crate::model::session::{MAX_FACT, SessionRef};
@@ -13,7 +14,7 @@ use crate::store::{self, Tx};
 const MAX_GENERATIONS: usize = 20;
 const MAX_GAPS: usize = 50;
 
-/// While one is pending, asking again gives that one.
+/// Asks a session's device for a new generation. While one is pending, asking again gives that one.
 pub fn capture(tx: &mut Tx, call: &Call, id: SessionRef) -> Result<OneGeneration> {
     let found = session::usable(tx, call, Scope::History, id)?;
     let mut session = session::locked(tx, found)?;
@@ -52,10 +53,13 @@ pub fn capture(tx: &mut Tx, call: &Call, id: SessionRef) -> Result<OneGeneration
         provenance: None,
         problem: None,
     };
-    let (unique_id, reading, digest) = (call.random("capture")[..32].to_owned(), String::new(), String::new());
+    let unique_id = call.random("capture")[..32].to_owned();
+    let reading = String::new();
+    let digest = String::new();
     let stored = StoredGeneration { about, unique_id, awaited_from: Some(device.id), reading, digest, bytes: 0 };
     tx.announce(device.change());
-    history::save(tx, &stored).map(|()| OneGeneration { generation: stored.about })
+    history::save(tx, &stored)?;
+    Ok(OneGeneration { generation: stored.about })
 }
 
 fn missing(id: SessionRef, number: u32) -> Error {
@@ -64,14 +68,18 @@ fn missing(id: SessionRef, number: u32) -> Error {
 
 pub fn show(tx: &mut Tx, call: &Call, id: SessionRef, range: HistoryRange) -> Result<HistoryPage> {
     session::usable(tx, call, Scope::History, id)?;
-    let (after, limit) = (range.after.unwrap_or(0), page_size(range.limit, DEFAULT_PAGE)?);
-    let generations: Vec<Generation> = history::of_session(tx, id)?.into_iter().map(|it| it.about).collect();
-    let is_stored = |it: &&Generation| it.state == CaptureState::Stored;
+    let after = range.after.unwrap_or(0);
+    let limit = page_size(range.limit, DEFAULT_PAGE)?;
+    let generations: Vec<Generation> = history::of_session(tx, id)?.into_iter().map(|stored| stored.about).collect();
+    let is_stored = |generation: &&Generation| generation.state == CaptureState::Stored;
     let generation = match range.generation {
-        Some(number) => Some(generations.iter().find(|it| it.number == number).ok_or_else(|| missing(id, number))?),
+        Some(number) => {
+            Some(generations.iter().find(|generation| generation.number == number).ok_or_else(|| missing(id, number))?)
+        }
         None => generations.iter().rfind(is_stored),
     };
-    let entries = generation.filter(is_stored).map(|it| history::entries(tx, it, after, limit)).transpose()?;
+    let entries =
+        generation.filter(is_stored).map(|generation| history::entries(tx, generation, after, limit)).transpose()?;
     Ok(HistoryPage { generation: generation.cloned(), after, entries: entries.unwrap_or_default(), generations })
 }
 
@@ -80,25 +88,36 @@ pub fn delete(tx: &mut Tx, call: &Call, id: SessionRef, which: WhichGeneration) 
     person_only(call, "delete history")?;
     let found = session::of_callers_person(tx, call, id)?;
     let device = session::locked(tx, found)?.device;
-    let mut generations: Vec<Generation> = history::of_session(tx, id)?.into_iter().map(|it| it.about).collect();
-    generations.retain(|it| which.generation.is_none_or(|number| number == it.number));
-    if let Some(number) = which.generation.filter(|_| generations.is_empty()) {
+    let mut generations: Vec<Generation> =
+        history::of_session(tx, id)?.into_iter().map(|stored| stored.about).collect();
+    generations.retain(|generation| which.generation.is_none_or(|number| number == generation.number));
+    if let Some(number) = which.generation
+        && generations.is_empty()
+    {
         return Err(missing(id, number));
     }
-    generations.iter().try_for_each(|it| history::delete(tx, it))?;
-    device.inspect(|&device| tx.announce(store::Change::Device { person: call.caller.person.id, device }));
+    for generation in &generations {
+        history::delete(tx, generation)?;
+    }
+    if let Some(device) = device {
+        tx.announce(store::Change::Device { person: call.caller.person.id, device });
+    }
     Ok(Generations { generations })
 }
 
+/// The generations that a device has yet to upload.
 pub(super) fn awaited(tx: &mut Tx, device: &StoredDevice) -> Result<Vec<Capture>> {
     let mut captures = Vec::new();
     for StoredGeneration { about, unique_id, .. } in history::awaited_from(tx, device.id)? {
         let session = store::session::find(tx, about.session)?;
-        captures.extend(session.map(|it| Capture { unique_id, harness: it.harness, native_id: it.native_id }));
+        if let Some(session) = session {
+            captures.push(Capture { unique_id, harness: session.harness, native_id: session.native_id });
+        }
     }
     Ok(captures)
 }
 
+/// Refuses the generations that a revoked device had yet to upload.
 pub(super) fn give_up(tx: &mut Tx, device: &StoredDevice) -> Result<()> {
     for mut stored in history::awaited_from(tx, device.id)? {
         refuse(tx, &mut stored, "The device was revoked.".to_owned())?;
@@ -108,19 +127,24 @@ pub(super) fn give_up(tx: &mut Tx, device: &StoredDevice) -> Result<()> {
 }
 
 fn start_over(tx: &mut Tx, stored: &mut StoredGeneration) -> Result<()> {
-    (stored.about.entries, stored.digest, stored.bytes) = (0, String::new(), 0);
+    stored.about.entries = 0;
+    stored.digest = String::new();
+    stored.bytes = 0;
     history::delete_entries(tx, &stored.about)
 }
 
 fn refuse(tx: &mut Tx, stored: &mut StoredGeneration, why: String) -> Result<()> {
-    (stored.about.state, stored.about.problem, stored.awaited_from) = (CaptureState::Refused, Some(why), None);
+    stored.about.state = CaptureState::Refused;
+    stored.about.problem = Some(why);
+    stored.awaited_from = None;
     start_over(tx, stored)
 }
 
 pub fn upload(tx: &mut Tx, call: &Call, unique_id: &str, upload: Upload) -> Result<Uploaded> {
     let device = device::calling(tx, call, Lock::Take)?;
     check(&upload)?;
-    let Some(mut stored) = history::awaited_from(tx, device.id)?.into_iter().find(|it| it.unique_id == unique_id)
+    let Some(mut stored) =
+        history::awaited_from(tx, device.id)?.into_iter().find(|stored| stored.unique_id == unique_id)
     else {
         return Ok(Uploaded { entries: 0, pending: false });
     };
@@ -131,7 +155,7 @@ pub fn upload(tx: &mut Tx, call: &Call, unique_id: &str, upload: Upload) -> Resu
     if let Some(why) = upload.refusal {
         refuse(tx, &mut stored, why)?;
     } else if upload.after == stored.about.entries {
-        take(tx, call, &mut stored, upload)?;
+        append_entries(tx, call, &mut stored, upload)?;
     }
     if stored.awaited_from.is_none() {
         tx.announce(device.change());
@@ -141,17 +165,27 @@ pub fn upload(tx: &mut Tx, call: &Call, unique_id: &str, upload: Upload) -> Resu
 }
 
 fn check(Upload { reading, entries, provenance, refusal, .. }: &Upload) -> Result<()> {
-    entries.iter().try_for_each(|entry| check_text("history entry", &entry.text, MAX_ENTRY))?;
-    if provenance.as_ref().is_some_and(|it| it.gaps.len() > MAX_GAPS) {
-        return Err(Error::invalid(format!("A generation names at most {MAX_GAPS} gaps.")));
+    for entry in entries {
+        check_text("history entry", &entry.text, MAX_ENTRY)?;
     }
-    let told =
-        provenance.iter().flat_map(|it| it.gaps.iter().map(|gap| &gap.why).chain([&it.source, &it.source_digest]));
-    let mut facts = told.chain(entries.iter().filter_map(|it| it.subagent.as_ref())).chain(refusal).chain([reading]);
-    Ok(facts.try_for_each(|fact| check_text("fact of an upload", fact, 4 * MAX_FACT))?)
+    let mut facts = Vec::new();
+    if let Some(provenance) = provenance {
+        if provenance.gaps.len() > MAX_GAPS {
+            return Err(Error::invalid(format!("A generation names at most {MAX_GAPS} gaps.")));
+        }
+        facts.extend(provenance.gaps.iter().map(|gap| &gap.why));
+        facts.extend([&provenance.source, &provenance.source_digest]);
+    }
+    facts.extend(entries.iter().filter_map(|entry| entry.subagent.as_ref()));
+    facts.extend(refusal);
+    facts.push(reading);
+    for fact in facts {
+        check_text("fact of an upload", fact, 4 * MAX_FACT)?;
+    }
+    Ok(())
 }
 
-fn take(tx: &mut Tx, call: &Call, stored: &mut StoredGeneration, upload: Upload) -> Result<()> {
+fn append_entries(tx: &mut Tx, call: &Call, stored: &mut StoredGeneration, upload: Upload) -> Result<()> {
     for entry in &upload.entries {
         history::append(tx, &stored.about, entry)?;
         stored.about.entries += 1;
@@ -160,11 +194,15 @@ fn take(tx: &mut Tx, call: &Call, stored: &mut StoredGeneration, upload: Upload)
     }
     match upload.provenance {
         _ if stored.bytes > MAX_HISTORY as i64 => refuse(tx, stored, "It is larger than a generation may be.".into()),
-        Some(it) if it.digest != stored.digest => refuse(tx, stored, "What arrived is not what was read.".into()),
-        Some(it) => {
+        Some(provenance) if provenance.digest != stored.digest => {
+            refuse(tx, stored, "What arrived is not what was read.".into())
+        }
+        Some(provenance) => {
             let about = &mut stored.about;
-            about.coverage = Some(if it.gaps.is_empty() { Coverage::Complete } else { Coverage::Partial });
-            (about.state, about.stored_at, about.provenance) = (CaptureState::Stored, Some(call.now), Some(it));
+            about.coverage = Some(if provenance.gaps.is_empty() { Coverage::Complete } else { Coverage::Partial });
+            about.state = CaptureState::Stored;
+            about.stored_at = Some(call.now);
+            about.provenance = Some(provenance);
             stored.awaited_from = None;
             Ok(())
         }

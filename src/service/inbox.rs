@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::access::{self, BoardAccess};
-use super::{Call, message, page_size, unread};
+use super::input::page_size;
+use super::{Call, message, unread};
 use crate::api::*;
 use crate::model::message::{Sender, check_text};
 use crate::model::wake::{ReceiptState, Standing, WaitReason, Weight};
@@ -14,10 +15,11 @@ pub(super) use crate::store::inbox::NewNotice;
 use crate::store::inbox::{self, Addressed, Delivery, NewDelivery, UnreadOrder};
 use crate::store::{Change, Tx};
 
-/// A session's leases last longer, because its heartbeat renews them.
+/// How long a claim holds mail. A session's leases last longer, because its heartbeat renews them.
 pub const LEASE: Duration = Duration::from_mins(1);
 pub(super) const MAX_HOLDER: usize = 200;
 
+/// What an unread delivery may do to its member now.
 pub(super) fn standing(board: &Board, member: &Member, delivery: &Delivery, now: Time) -> Standing {
     let is_held_back = delivery.origin.as_ref().is_some_and(|from| member.holds_back(from.kind, from.person));
     match Standing::of(member.mode, delivery.weight, delivery.held_until > now, board.paused && member.is_agent()) {
@@ -26,29 +28,40 @@ pub(super) fn standing(board: &Board, member: &Member, delivery: &Delivery, now:
     }
 }
 
+/// Whether the loop brake or a pause holds the delivery back.
 fn is_held(access: &BoardAccess, delivery: &Delivery, now: Time) -> bool {
     matches!(standing(&access.board, &access.me, delivery, now), Standing::Braked | Standing::Paused)
 }
 
-fn is_taken(delivery: &Delivery, except_by: Option<&str>, now: Time) -> bool {
+fn is_leased_to_another(delivery: &Delivery, except_by: Option<&str>, now: Time) -> bool {
     delivery.lease_until > now && delivery.holder.as_deref() != except_by
 }
 
 pub(super) fn receipt(board: &Board, member: &Member, delivery: &Delivery, sent_at: Time, now: Time) -> Receipt {
     let handed_at = delivery.handed_at.filter(|_| delivery.lease_until > now);
-    let (state, at) = (delivery.answered_at.map(|at| (ReceiptState::Answered, at)))
-        .or(delivery.received_at.map(|at| (ReceiptState::Received, at)))
-        .or(handed_at.map(|at| (ReceiptState::Handed, at)))
-        .unwrap_or((ReceiptState::Waiting, sent_at));
+    let (state, at) = if let Some(at) = delivery.answered_at {
+        (ReceiptState::Answered, at)
+    } else if let Some(at) = delivery.received_at {
+        (ReceiptState::Received, at)
+    } else if let Some(at) = handed_at {
+        (ReceiptState::Handed, at)
+    } else {
+        (ReceiptState::Waiting, sent_at)
+    };
     let is_waiting = state == ReceiptState::Waiting;
-    let reason = standing(board, member, delivery, now).reason(member.presence(now));
-    let reason = member.removed.then_some(WaitReason::Removed).or(reason).filter(|_| is_waiting);
+    let reason = if !is_waiting {
+        None
+    } else if member.removed {
+        Some(WaitReason::Removed)
+    } else {
+        standing(board, member, delivery, now).reason(member.presence(now))
+    };
     let held_until = Some(delivery.held_until).filter(|until| is_waiting && *until > now);
     Receipt { name: member.name.clone(), kind: member.kind, state, reason, at, held_until }
 }
 
 pub(super) fn pending(board: &Board, member: &Member, delivery: &Delivery, now: Time) -> Pending {
-    let taken = is_taken(delivery, member.session.as_deref(), now);
+    let taken = is_leased_to_another(delivery, member.session.as_deref(), now);
     let changes_at = [Some(delivery.held_until), taken.then_some(delivery.lease_until)].into_iter().flatten();
     let origin = delivery.origin.as_ref();
     Pending {
@@ -88,9 +101,14 @@ impl Takeable {
             Some(seq) => inbox::unread_about(tx, &access.me, seq)?,
             None => takeable.list_and_count_the_rest(tx, access, now)?,
         };
-        unread.retain(|delivery| !is_taken(delivery, holder, now));
-        takeable.held += unread.extract_if(.., |delivery| is_held(access, delivery, now)).count();
-        takeable.deliveries = unread;
+        unread.retain(|delivery| !is_leased_to_another(delivery, holder, now));
+        for delivery in unread {
+            if is_held(access, &delivery, now) {
+                takeable.held += 1;
+            } else {
+                takeable.deliveries.push(delivery);
+            }
+        }
         Ok(takeable)
     }
 
@@ -147,6 +165,8 @@ pub fn look(tx: &mut Tx, call: &Call, look: &InboxQuery) -> Result<Inbox> {
     contents(tx, &access, &takeable)
 }
 
+/// Leases unread mail to `holder`.
+/// Whatever another holder has leased is passed over, so a lost race gives an empty inbox.
 pub fn claim(tx: &mut Tx, call: &Call, claim: &Claim, holder: &str) -> Result<Inbox> {
     let access = access::enter_own(tx, call, claim.board.as_ref(), Lock::Take)?;
     check_text("holder", holder, MAX_HOLDER)?;
@@ -158,7 +178,7 @@ pub fn claim(tx: &mut Tx, call: &Call, claim: &Claim, holder: &str) -> Result<In
         Some(seqs) => Takeable { deliveries: unread_among(tx, &access.me, seqs)?, ..Takeable::default() },
         None => Takeable::find(tx, &access, claim.about, Some(holder), call.now)?,
     };
-    takeable.deliveries.retain(|delivery| !is_taken(delivery, Some(holder), call.now));
+    takeable.deliveries.retain(|delivery| !is_leased_to_another(delivery, Some(holder), call.now));
     takeable.keep_first(page_size(claim.limit, if claim.seqs.is_some() { MAX_PAGE } else { DEFAULT_PAGE })?);
     for delivery in &mut takeable.deliveries {
         let is_retry = delivery.lease_until > call.now;
@@ -188,7 +208,10 @@ pub fn release(tx: &mut Tx, call: &Call, release: Release) -> Result<ChangedSeqs
     held.retain(|delivery| delivery.holder.as_ref() == Some(&release.holder) && delivery.lease_until > Time(0));
     for delivery in &mut held {
         delivery.lease_until = Time(0);
-        delivery.handed_at = delivery.handed_at.filter(|_| delivery.redelivered || !release.unshown);
+        if release.unshown && !delivery.redelivered {
+            // Nobody has ever seen it, so its next delivery is its first.
+            delivery.handed_at = None;
+        }
         inbox::lease(tx, &access.me, delivery)?;
         announce(tx, &access.me, delivery);
     }
@@ -200,7 +223,8 @@ pub fn restore(tx: &mut Tx, call: &Call, restore: Restore) -> Result<ChangedSeqs
     let mut received = deliveries_among(tx, &access.me, &restore.seqs)?;
     // An answered message was seen after all, and a retracted one has no text left to deliver.
     let is_retracted = |delivery: &Delivery| delivery.origin.as_ref().is_some_and(|origin| origin.bytes == 0);
-    received.retain(|it| it.received_at.is_some() && it.answered_at.is_none() && !is_retracted(it));
+    received
+        .retain(|delivery| delivery.received_at.is_some() && delivery.answered_at.is_none() && !is_retracted(delivery));
     for delivery in &received {
         inbox::mark_unread(tx, &access.me, delivery.seq)?;
     }
@@ -208,7 +232,7 @@ pub fn restore(tx: &mut Tx, call: &Call, restore: Restore) -> Result<ChangedSeqs
     Ok(ChangedSeqs { seqs: received.iter().map(|delivery| delivery.seq).collect() })
 }
 
-/// The deliveries are deleted and not marked, so that no receipt says that the member has read them.
+/// The deliveries are deleted and not acknowledged, so that no receipt says that the member has read them.
 pub fn skip_quiet(tx: &mut Tx, call: &Call, skip: SkipQuiet) -> Result<Skipped> {
     let access = access::enter_own(tx, call, skip.board.as_ref(), Lock::Take)?;
     let skipped = inbox::delete_unread_ambient(tx, access.me.id, call.now)?;
@@ -258,16 +282,17 @@ pub(super) fn note_answer(tx: &mut Tx, member: &Member, seq: Seq, now: Time) -> 
     inbox::mark_answered(tx, member, seq, now)
 }
 
-/// Puts a word from aboard, about one number, in a member's inbox. False if there already is one.
+/// Puts a waking notice about one event in a member's inbox. False if there already is one.
 pub(super) fn notify(tx: &mut Tx, member: &Member, seq: Seq, text: &str) -> Result<bool> {
     tell(tx, member, seq, Weight::Concerns, NewNotice { text, task: None, is_quiet: false })
 }
 
-pub(super) fn tell(tx: &mut Tx, member: &Member, seq: Seq, weight: Weight, word: NewNotice) -> Result<bool> {
+/// As `notify`, for a notice of any weight.
+pub(super) fn tell(tx: &mut Tx, member: &Member, seq: Seq, weight: Weight, notice: NewNotice) -> Result<bool> {
     let addressed = Addressed::ToAll;
     tx.announce(Change::Seat { board: member.board, member: member.id });
     inbox::insert(
         tx,
-        &NewDelivery { seq, member, weight, addressed, is_question: false, held_until: Time(0), notice: Some(word) },
+        &NewDelivery { seq, member, weight, addressed, is_question: false, held_until: Time(0), notice: Some(notice) },
     )
 }

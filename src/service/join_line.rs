@@ -1,4 +1,4 @@
-//! Join codes.
+//! Join lines: the codes with which a person seats their own sessions on a board.
 
 use std::time::Duration;
 

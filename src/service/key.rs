@@ -27,12 +27,12 @@ pub struct SecretReply<T> {
     pub nonce: String,
 }
 
-pub fn secret(prefix: &str, bearer: &str, nonce: &str) -> String {
+pub fn derive_secret(prefix: &str, bearer: &str, nonce: &str) -> String {
     format!("{prefix}{}", &sha256(format!("{nonce}:{bearer}"))[..48])
 }
 
-/// Gives the server's first admin, made now if need be, this key.
-pub fn found(tx: &mut Tx, handle: &Name, key_name: &Name, secret: &str, now: Time) -> Result<()> {
+/// Gives this key to the server's first admin, who is made now if there is none.
+pub fn give_founder_key(tx: &mut Tx, handle: &Name, key_name: &Name, secret: &str, now: Time) -> Result<()> {
     person::lock_all(tx)?;
     let founder = match person::founder(tx)? {
         Some(founder) => Some(founder),
@@ -42,7 +42,8 @@ pub fn found(tx: &mut Tx, handle: &Name, key_name: &Name, secret: &str, now: Tim
     let keys = key::keys(tx, person)?;
     let name = key_name.numbered().find(|name| keys.iter().all(|(_, key)| key.name != *name));
     let key = Key { name: name.unwrap_or_else(|| key_name.clone()), created_at: now, expires_at: None, secret: None };
-    key::insert_key(tx, person, &key, &sha256(secret)).map(drop)
+    key::insert_key(tx, person, &key, &sha256(secret))?;
+    Ok(())
 }
 
 pub fn me(tx: &mut Tx, call: &Call) -> Result<Me> {
@@ -83,10 +84,11 @@ pub fn create(tx: &mut Tx, call: &Call, bearer: &str, new: NewKey) -> Result<Sec
     }
     let asked = ttl_seconds.map(|seconds| call.now + Duration::from_secs(seconds.into()));
     let expires_at = asked.into_iter().chain(call.caller.expires_at).min();
-    let (key, nonce) = (Key { name, created_at: call.now, expires_at, secret: None }, call.random("key"));
-    if !key::insert_key(tx, call.caller.person.id, &key, &sha256(secret(KEY_PREFIX, bearer, &nonce)))? {
-        let (message, hint) =
-            (format!("You already have a key called {}.", key.name), format!("aboard keys revoke {}", key.name));
+    let nonce = call.random("key");
+    let key = Key { name, created_at: call.now, expires_at, secret: None };
+    if !key::insert_key(tx, call.caller.person.id, &key, &sha256(derive_secret(KEY_PREFIX, bearer, &nonce)))? {
+        let message = format!("You already have a key called {}.", key.name);
+        let hint = format!("aboard keys revoke {}", key.name);
         return Err(Error::new(Code::NameTaken, message, hint));
     }
     Ok(SecretReply { reply: key, nonce })

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::task::revision::check_words;
+use super::input::check_words;
 use super::{Call, access, record};
 use crate::api::{Code, Error, EventPayload, Locks, NewLock, OneLock, ResourceLock, Result, Unlock};
 use crate::model::lock::{MAX_NAME, is_same, normal, overlap};
@@ -34,12 +34,14 @@ pub fn list(tx: &mut Tx, call: &Call, board: &Name) -> Result<Locks> {
 
 pub fn take(tx: &mut Tx, call: &Call, board: &Name, new: NewLock) -> Result<OneLock> {
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
-    let (name, seconds) = (name(&new.name)?, new.ttl_seconds.unwrap_or(DEFAULT_SECONDS));
+    let name = name(&new.name)?;
+    let seconds = new.ttl_seconds.unwrap_or(DEFAULT_SECONDS);
     if !(1..=LONGEST_SECONDS).contains(&seconds) {
         return Err(Error::new(Code::InvalidRequest, "A lock lasts from 1 second to 7 days.", "aboard lock --help"));
     }
     let locks = lock::on_board(tx, access.board.id, call.now)?;
-    if let Some((_, other)) = locks.iter().find(|(holder, it)| *holder != access.me.id && overlap(&it.name, &name)) {
+    if let Some((_, other)) = locks.iter().find(|(holder, lock)| *holder != access.me.id && overlap(&lock.name, &name))
+    {
         return Err(held(other, "Add --wait SECS, or ask its holder.", call.now));
     }
     let name = match locks.iter().find(|(_, own)| is_same(&own.name, &name)) {
@@ -63,7 +65,8 @@ pub fn take(tx: &mut Tx, call: &Call, board: &Name, new: NewLock) -> Result<OneL
 /// Its holder may, and so may any person on the board.
 pub fn release(tx: &mut Tx, call: &Call, board: &Name, unlock: Unlock) -> Result<OneLock> {
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
-    let (name, locks) = (name(&unlock.name)?, lock::on_board(tx, access.board.id, call.now)?);
+    let name = name(&unlock.name)?;
+    let locks = lock::on_board(tx, access.board.id, call.now)?;
     let Some((holder, lock)) = locks.into_iter().find(|(_, lock)| is_same(&lock.name, &name)) else {
         let message = format!("Nobody holds {name:?}. It may have expired.");
         return Err(Error::new(Code::LockNotFound, message, format!("aboard locks --board {board}")));

@@ -17,7 +17,8 @@ pub(super) fn admit(
     person: &Person,
     owner: bool,
 ) -> Result<Member> {
-    let (handle, members) = (&person.handle, agent::on_board(tx, access.board.id)?);
+    let handle = &person.handle;
+    let members = agent::on_board(tx, access.board.id)?;
     super::agent::check_room(&access.board, &members)?;
     if members.iter().any(|member| member.name == *handle) {
         let message =
@@ -40,9 +41,11 @@ pub fn set(tx: &mut Tx, call: &Call, name: &Name, handle: &Name, Membership { ow
     }
     let person = person::named(tx, handle)?;
     match (agent::person_on(tx, access.board.id, person.id)?, owner) {
-        (None, _) => drop(admit(tx, call, &mut access, &person, owner.unwrap_or_default())?),
+        (None, _) => {
+            admit(tx, call, &mut access, &person, owner.unwrap_or_default())?;
+        }
         (Some(member), Some(owner)) if owner != member.owns_board => {
-            keep_an_owner(tx, &access, &member)?;
+            refuse_if_last_owner(tx, &access, &member)?;
             set_owner(tx, call, &mut access, member, owner)?;
         }
         _ => {}
@@ -53,12 +56,14 @@ pub fn set(tx: &mut Tx, call: &Call, name: &Name, handle: &Name, Membership { ow
 fn set_owner(tx: &mut Tx, call: &Call, access: &mut BoardAccess, member: Member, owner: bool) -> Result<()> {
     let member = Member { owns_board: owner, ..member };
     agent::update_settings(tx, &member)?;
-    record::append(tx, call, access, &EventPayload::PersonChanged { handle: member.name, owner }).map(drop)
+    record::append(tx, call, access, &EventPayload::PersonChanged { handle: member.name, owner })?;
+    Ok(())
 }
 
-fn keep_an_owner(tx: &mut Tx, access: &BoardAccess, leaving: &Member) -> Result<()> {
+fn refuse_if_last_owner(tx: &mut Tx, access: &BoardAccess, leaving: &Member) -> Result<()> {
     if leaving.owns_board && agent::board_owners(tx, access.board.id)?.len() == 1 {
-        let (handle, board) = (&leaving.name, &access.board.name);
+        let handle = &leaving.name;
+        let board = &access.board.name;
         let hint = format!("First name another: aboard board add HANDLE --owner --board {board}");
         return Err(Error::new(Code::LastOwner, format!("@{handle} is the only owner of {board}."), hint));
     }
@@ -77,7 +82,7 @@ pub fn remove(tx: &mut Tx, call: &Call, name: &Name, handle: &Name) -> Result<On
         let hint = format!("aboard agents remove {handle} --board {name}");
         return Err(Error::new(Code::PersonNotFound, format!("@{handle} is an agent, not a person."), hint));
     }
-    keep_an_owner(tx, &access, &member)?;
+    refuse_if_last_owner(tx, &access, &member)?;
     expel(tx, call, &mut access, member)?;
     Ok(OneBoard { board: board::view(tx, call, access.board)? })
 }

@@ -1,7 +1,8 @@
 //! Reading messages, and reacting to them.
 
 use super::access::{self, BoardAccess};
-use super::{Call, inbox, page_size, record, task};
+use super::input::page_size;
+use super::{Call, inbox, record, task};
 use crate::api::*;
 use crate::model::message::{Sender, check_text, emoji};
 use crate::model::{Name, Seq, search};
@@ -12,7 +13,7 @@ use crate::store::message::{self, Range, StoredMessage};
 use crate::store::{self, Tx};
 
 /// A message as one member is shown it, without its reactions.
-pub(super) fn label(board: &Board, reader: &Member, stored: StoredMessage) -> Message {
+pub(super) fn view_without_reactions(board: &Board, reader: &Member, stored: StoredMessage) -> Message {
     let sender = Sender::of(stored.post.from.kind, stored.sender == reader.id, stored.senders_person == reader.person);
     let retracted = stored.is_retracted();
     let StoredMessage { seq, at, post, replies, .. } = stored;
@@ -31,7 +32,7 @@ pub(super) fn label(board: &Board, reader: &Member, stored: StoredMessage) -> Me
 }
 
 pub(super) fn view(tx: &mut Tx, access: &BoardAccess, stored: StoredMessage) -> Result<Message> {
-    let mut message = label(&access.board, &access.me, stored);
+    let mut message = view_without_reactions(&access.board, &access.me, stored);
     if message.replies > 0 && access.visibility().only_for.is_some() {
         message.replies = message::count_replies(tx, access.visibility(), message.seq)?;
     }
@@ -100,8 +101,10 @@ fn author(tx: &mut Tx, access: &BoardAccess, name: Option<&Name>) -> Result<Opti
 pub fn history(tx: &mut Tx, call: &Call, board: &Name, asked: MessageFilter) -> Result<Messages> {
     let access = access::enter(tx, call, board, Lock::None)?;
     let limit = page_size(asked.limit, DEFAULT_PAGE)?;
-    let in_thread =
-        asked.thread.map(|seq| find(tx, &access, seq)).transpose()?.map(|named| named.thread.unwrap_or(named.seq));
+    let in_thread = match asked.thread {
+        Some(seq) => Some(find(tx, &access, seq)?.thread.unwrap_or(seq)),
+        None => None,
+    };
     let range = Range {
         after: asked.after.unwrap_or(0),
         before: asked.before.unwrap_or(Seq::MAX),
@@ -127,7 +130,7 @@ pub fn history(tx: &mut Tx, call: &Call, board: &Name, asked: MessageFilter) -> 
         }
         None => message::page(tx, access.visibility(), &range)?,
     };
-    // The message that starts a thread is not marked as being in it.
+    // The message that starts a thread is not stored as being in it, so it is fetched apart.
     if let Some(start) = in_thread.filter(|start| range.after < *start && *start < range.before) {
         let only_it = Range { after: start - 1, before: start + 1, in_thread: None, ..range };
         found.splice(..0, message::page(tx, access.visibility(), &only_it)?);
@@ -153,8 +156,11 @@ pub fn search(tx: &mut Tx, call: &Call, board: &Name, asked: Search) -> Result<M
 pub fn react(tx: &mut Tx, call: &Call, board: &Name, seq: Seq, reaction: NewReaction) -> Result<()> {
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     find(tx, &access, seq)?;
-    let (emoji, removed) = (emoji(&reaction.emoji)?, reaction.remove);
-    if message::set_reaction(tx, access.board.id, seq, emoji, access.me.id, (!removed).then_some(call.now))? {
+    let emoji = emoji(&reaction.emoji)?;
+    let removed = reaction.remove;
+    let added_at = (!removed).then_some(call.now);
+    let has_changed = message::set_reaction(tx, access.board.id, seq, emoji, access.me.id, added_at)?;
+    if has_changed {
         record::append(
             tx,
             call,

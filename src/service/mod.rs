@@ -1,4 +1,14 @@
-//! One function for each use case: authorise, change, append the event.
+//! The use cases. Each is one function that authorises its caller, makes its change and appends the event.
+//!
+//! A use case runs inside one transaction, and may be run again if that is undone. So it changes nothing but the
+//! database. It knows no HTTP, and reads no clock, file or environment: the time and the randomness come in its [`Call`].
+//!
+//! - `access` turns a `Call` into a `BoardAccess`: a board, and the caller as a member of it. It alone decides what a
+//!   caller may read. `grant` decides what more an agent may do.
+//! - `record` appends to a board's hash chain, and `stream` turns commits into updates for those who listen.
+//! - `replay` makes a repeated write take effect once, and `input` has the checks that several use cases share.
+//! - Every other file is one feature, under the name that it has in `api` and `store`. Its `view` turns a stored row
+//!   into what the API shows. Features call each other where one causes another, as a dispatch seats an agent.
 
 pub mod access;
 pub mod agent;
@@ -16,6 +26,7 @@ pub mod grant;
 pub mod handoff;
 pub mod history;
 pub mod inbox;
+mod input;
 pub mod join_line;
 pub mod key;
 pub mod lock;
@@ -39,7 +50,6 @@ mod unread;
 
 use std::sync::Arc;
 
-use crate::api::{Code, Error, MAX_PAGE, Result};
 use crate::model::Time;
 use crate::model::chain::sha256;
 use crate::store::key::Credential;
@@ -66,18 +76,8 @@ pub struct Call {
 }
 
 impl Call {
+    /// Unguessable hexadecimal text. It is the same for the same purpose, so a write that is run again makes the same.
     fn random(&self, purpose: impl std::fmt::Display) -> String {
         sha256(format!("{}:{purpose}", self.entropy))
-    }
-}
-
-fn page_size(asked: Option<u32>, default: u32) -> Result<u32> {
-    match asked.unwrap_or(default) {
-        size @ 1..=MAX_PAGE => Ok(size),
-        _ => Err(Error::new(
-            Code::InvalidRequest,
-            format!("A limit is from 1 to {MAX_PAGE}."),
-            "Ask for one page at a time.",
-        )),
     }
 }

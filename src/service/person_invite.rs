@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::access::{self, BoardAccess, admin_only, is_admin, person_only};
-use super::key::{KEY_PREFIX, SecretReply, secret};
+use super::key::{KEY_PREFIX, SecretReply, derive_secret};
 use super::{Call, Settings, membership};
 use crate::api::{
     AcceptInvite, Code, Error, Key, NewPersonInvite, OnePersonInvite, PersonInvite, RedeemInvite, Redeemed, Result,
@@ -21,8 +21,8 @@ use crate::store::{Tx, key};
 
 const DEFAULT_TTL: Duration = Duration::from_hours(7 * 24);
 
-fn view(link: StoredInvite) -> PersonInvite {
-    let StoredInvite { hash, board, makers_handle, expires_at, .. } = link;
+fn view(invite: StoredInvite) -> PersonInvite {
+    let StoredInvite { hash, board, makers_handle, expires_at, .. } = invite;
     PersonInvite { id: hash[..INVITE_ID_LENGTH].to_owned(), board, maker: makers_handle, expires_at }
 }
 
@@ -38,26 +38,32 @@ pub fn create(tx: &mut Tx, call: &Call, bearer: &str, new: NewPersonInvite) -> R
         return Err(Error::new(Code::InvalidRequest, "An invite lasts from 1 second to 30 days.", hint));
     }
     let access = new.board.as_ref().map(|name| access::enter(tx, call, name, Lock::Take)?.unarchived()).transpose()?;
-    access.iter().try_for_each(|access| access.owner_only(call, "add people"))?;
-    let (nonce, maker) = (call.random("link"), &call.caller.person);
-    let link = StoredInvite {
-        hash: sha256(secret(INVITE_PREFIX, bearer, &nonce)),
+    if let Some(access) = &access {
+        access.owner_only(call, "add people")?;
+    }
+    let nonce = call.random("link");
+    let maker = &call.caller.person;
+    let invite = StoredInvite {
+        hash: sha256(derive_secret(INVITE_PREFIX, bearer, &nonce)),
         maker: maker.id,
         makers_handle: maker.handle.clone(),
         board: new.board,
         expires_at: call.now + ttl,
         used_by: None,
     };
-    person_invite::insert(tx, &link, access.map(|access| access.board.id))?;
-    Ok(SecretReply { reply: view(link), nonce })
+    person_invite::insert(tx, &invite, access.map(|access| access.board.id))?;
+    Ok(SecretReply { reply: view(invite), nonce })
 }
 
 /// Every admin sees every open invite, but not the name of a board that they may not see.
 pub(super) fn open(tx: &mut Tx, call: &Call) -> Result<Vec<PersonInvite>> {
-    let (links, boards) =
-        (if is_admin(call) { person_invite::open(tx, call.now)? } else { Vec::new() }, access::boards(tx, call)?);
+    let invites = if is_admin(call) { person_invite::open(tx, call.now)? } else { Vec::new() };
+    let boards = access::boards(tx, call)?;
     let is_visible = |name: &Name| boards.iter().any(|board| board.name == *name);
-    Ok(links.into_iter().map(|link| view(StoredInvite { board: link.board.filter(is_visible), ..link })).collect())
+    Ok(invites
+        .into_iter()
+        .map(|invite| view(StoredInvite { board: invite.board.filter(is_visible), ..invite }))
+        .collect())
 }
 
 pub fn revoke(tx: &mut Tx, call: &Call, id: &str) -> Result<OnePersonInvite> {
@@ -66,8 +72,8 @@ pub fn revoke(tx: &mut Tx, call: &Call, id: &str) -> Result<OnePersonInvite> {
     let Some(invite) = open(tx, call)?.into_iter().find(|invite| invite.id.eq_ignore_ascii_case(id)) else {
         return Err(Error::new(Code::InviteInvalid, "No open invite has that id.", "aboard invite list"));
     };
-    for link in person_invite::open(tx, call.now)?.iter().filter(|link| link.hash.starts_with(&invite.id)) {
-        person_invite::delete(tx, &link.hash)?;
+    for stored in person_invite::open(tx, call.now)?.iter().filter(|stored| stored.hash.starts_with(&invite.id)) {
+        person_invite::delete(tx, &stored.hash)?;
     }
     Ok(OnePersonInvite { invite, link: None })
 }
@@ -76,15 +82,15 @@ fn invalid(why: &str) -> Error {
     Error::new(Code::InviteInvalid, format!("That invite {why}."), "Ask for a new one, from: aboard invite --person")
 }
 
-fn find(tx: &mut Tx, invite: &str) -> Result<StoredInvite> {
+fn find(tx: &mut Tx, secret: &str) -> Result<StoredInvite> {
     person::lock_all(tx)?;
-    person_invite::by_hash(tx, &sha256(invite))?.ok_or_else(|| invalid("is not one of this server's, or was revoked"))
+    person_invite::by_hash(tx, &sha256(secret))?.ok_or_else(|| invalid("is not one of this server's, or was revoked"))
 }
 
-fn check_unused(link: &StoredInvite, now: Time) -> Result<()> {
-    match link.used_by {
+fn check_unused(invite: &StoredInvite, now: Time) -> Result<()> {
+    match invite.used_by {
         Some(_) => Err(invalid("has been used")),
-        None if link.expires_at <= now => Err(invalid("has expired")),
+        None if invite.expires_at <= now => Err(invalid("has expired")),
         None => Ok(()),
     }
 }
@@ -97,67 +103,67 @@ pub fn redeem(
     entropy: String,
     asked: RedeemInvite,
 ) -> Result<Redeemed> {
-    let RedeemInvite { invite, handle, key_name, nonce } = asked;
+    let RedeemInvite { invite: invite_secret, handle, key_name, nonce } = asked;
     if nonce.as_ref().is_some_and(|nonce| !(32..=200).contains(&nonce.len())) {
         return Err(Error::invalid("A nonce is 32 to 200 characters of random text."));
     }
-    let (link, secret) = (find(tx, &invite)?, secret(KEY_PREFIX, &invite, nonce.as_ref().unwrap_or(&entropy)));
+    let invite = find(tx, &invite_secret)?;
+    let secret = derive_secret(KEY_PREFIX, &invite_secret, nonce.as_ref().unwrap_or(&entropy));
     let mut key =
         Key { name: key_name.unwrap_or(Name::fixed("first")), created_at: now, expires_at: None, secret: None };
     let person = match access::authenticate(tx, &secret, now) {
+        // This is a retry: the key that the request derives exists already.
         Ok(earlier) => {
             let made = key::keys(tx, earlier.person.id)?.into_iter().find(|(id, _)| *id == earlier.id);
             key = made.map_or(key, |(_, made)| made);
             earlier.person
         }
         Err(_) => {
-            check_unused(&link, now)?;
-            let made = (&*handle != "all").then(|| person::insert(tx, &handle, PersonRole::Member, now)).transpose()?;
+            check_unused(&invite, now)?;
+            let made = if &*handle == "all" { None } else { person::insert(tx, &handle, PersonRole::Member, now)? };
             let taken = format!("The handle @{handle} is taken on this server. The invite still works.");
-            let person =
-                made.flatten().ok_or_else(|| Error::new(Code::NameTaken, taken, "Choose another --handle."))?;
+            let person = made.ok_or_else(|| Error::new(Code::NameTaken, taken, "Choose another --handle."))?;
             key::insert_key(tx, person.id, &key, &sha256(&secret))?;
             let call =
                 Call { caller: access::authenticate(tx, &secret, now)?, now, settings, entropy, is_borrowed: false };
-            use_up(tx, &call, &link, &person)?;
+            use_up(tx, &call, &invite, &person)?;
             person
         }
     };
     Ok(Redeemed {
         person: super::person::view(&person),
-        board: link.board,
+        board: invite.board,
         key: Some(Key { secret: Some(secret), ..key }),
     })
 }
 
 /// For somebody who is on the server already: puts them on the invite's board.
-pub fn accept(tx: &mut Tx, call: &Call, AcceptInvite { invite }: AcceptInvite) -> Result<Redeemed> {
+pub fn accept(tx: &mut Tx, call: &Call, AcceptInvite { invite: invite_secret }: AcceptInvite) -> Result<Redeemed> {
     person_only(call, "accept an invite")?;
-    let (link, person) = (find(tx, &invite)?, &call.caller.person);
-    if !is_in_effect(tx, &link, person)? {
-        check_unused(&link, call.now)?;
-        // Whoever tries a link that they mean to pass on should not spend it.
-        if link.maker != person.id {
-            use_up(tx, call, &link, person)?;
+    let invite = find(tx, &invite_secret)?;
+    let person = &call.caller.person;
+    if !is_in_effect(tx, &invite, person)? {
+        check_unused(&invite, call.now)?;
+        // Whoever tries an invite that they mean to pass on should not spend it.
+        if invite.maker != person.id {
+            use_up(tx, call, &invite, person)?;
         }
     }
-    Ok(Redeemed { person: super::person::view(person), board: link.board, key: None })
+    Ok(Redeemed { person: super::person::view(person), board: invite.board, key: None })
 }
 
 /// Whether this person used the invite, and has not been taken off its board since.
-fn is_in_effect(tx: &mut Tx, link: &StoredInvite, person: &Person) -> Result<bool> {
+fn is_in_effect(tx: &mut Tx, invite: &StoredInvite, person: &Person) -> Result<bool> {
     let boards = board::of_person(tx, person.id)?;
-    let is_on_board = link.board.as_ref().is_none_or(|name| boards.iter().any(|board| board.name == *name));
-    Ok(link.used_by == Some(person.id) && is_on_board)
+    let is_on_board = invite.board.as_ref().is_none_or(|name| boards.iter().any(|board| board.name == *name));
+    Ok(invite.used_by == Some(person.id) && is_on_board)
 }
 
-fn use_up(tx: &mut Tx, call: &Call, link: &StoredInvite, person: &Person) -> Result<()> {
-    person_invite::mark_used(tx, &link.hash, person.id)?;
-    let Some(board) = link.board.as_ref().map(|name| board::by_name(tx, name, Lock::Take)).transpose()?.flatten()
-    else {
-        return Ok(());
-    };
-    let maker = agent::person_on(tx, board.id, link.maker)?;
+fn use_up(tx: &mut Tx, call: &Call, invite: &StoredInvite, person: &Person) -> Result<()> {
+    person_invite::mark_used(tx, &invite.hash, person.id)?;
+    let Some(name) = &invite.board else { return Ok(()) };
+    let Some(board) = board::by_name(tx, name, Lock::Take)? else { return Ok(()) };
+    let maker = agent::person_on(tx, board.id, invite.maker)?;
     if board.private && !maker.is_some_and(|maker| maker.owns_board) {
         return Err(invalid("was made by somebody who no longer owns its board"));
     }

@@ -16,12 +16,14 @@ use crate::store::inbox::{Addressed, NewDelivery};
 use crate::store::message::StoredMessage;
 use crate::store::{self, Tx};
 
+/// Up to this many named recipients are looked up one by one.
 const FEW_NAMES: usize = 4;
 
+/// Posts a message, and returns its number.
 pub fn post(tx: &mut Tx, call: &Call, board: &Name, mut draft: NewMessage) -> Result<Seq> {
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let parent = draft.reply_to.map(|seq| message::find(tx, &access, seq)).transpose()?;
-    decision::settle(tx, &access, &mut draft, parent.as_ref())?;
+    decision::apply_options(tx, &access, &mut draft, parent.as_ref())?;
     check_body(&draft.body)?;
     secret::check_post(call, &draft)?;
     let task = draft.task.or(parent.as_ref().and_then(|parent| parent.post.task));
@@ -31,11 +33,16 @@ pub fn post(tx: &mut Tx, call: &Call, board: &Name, mut draft: NewMessage) -> Re
     }
     let to = Target::parse_all(&draft.to.unwrap_or_default())?;
     let named = if parent.is_none() { only_named(tx, &access, &to, &draft.body)? } else { None };
-    let members = named.map_or_else(|| agent::on_board(tx, access.board.id), Ok)?;
-    let to = match (to, &parent) {
-        (to, _) if !to.is_empty() => checked(tx, &access, &members, to)?,
-        (_, Some(parent)) => reply_targets(tx, &access, &members, parent)?,
-        (_, None) => vec![Target::All],
+    let members = match named {
+        Some(found) => found,
+        None => agent::on_board(tx, access.board.id)?,
+    };
+    let to = if !to.is_empty() {
+        existing_targets(tx, &access, &members, to)?
+    } else if let Some(parent) = &parent {
+        reply_targets(tx, &access, &members, parent)?
+    } else {
+        vec![Target::All]
     };
     check_policy(tx, &access, &to, draft.urgent)?;
     count_against_rate(tx, call, &access.me)?;
@@ -46,7 +53,9 @@ pub fn post(tx: &mut Tx, call: &Call, board: &Name, mut draft: NewMessage) -> Re
     let post = Post { from, to, body, reply_to, urgent, expects_reply, task, options, option };
     let seq = record::append(tx, call, &mut access, &EventPayload::Message(post.clone()))?;
     let thread = parent.as_ref().map(|parent| parent.thread.unwrap_or(parent.seq));
-    let (at, sender, senders_person) = (access.board.active_at, access.me.id, access.me.person);
+    let at = access.board.active_at;
+    let sender = access.me.id;
+    let senders_person = access.me.person;
     let stored = StoredMessage { seq, at, sender, senders_person, post, thread, replies: 0 };
     store::message::insert(tx, access.board.id, &stored)?;
 
@@ -72,7 +81,8 @@ fn only_named(tx: &mut Tx, access: &BoardAccess, to: &[Target], body: &str) -> R
     Ok(Some(named.into_values().collect()))
 }
 
-fn checked(tx: &mut Tx, access: &BoardAccess, members: &[Member], to: Vec<Target>) -> Result<Vec<Target>> {
+/// Refuses a name or a role that nobody on the board has.
+fn existing_targets(tx: &mut Tx, access: &BoardAccess, members: &[Member], to: Vec<Target>) -> Result<Vec<Target>> {
     for target in &to {
         match target {
             Target::Member(name) if !members.iter().any(|member| member.name == *name) => {
@@ -81,7 +91,8 @@ fn checked(tx: &mut Tx, access: &BoardAccess, members: &[Member], to: Vec<Target
             Target::Role(role) if !members.iter().any(|member| member.role.as_ref() == Some(role)) => {
                 let roles = board::roles(tx, access.board.id)?;
                 let nearest = role.nearest(roles.iter().map(|known| &known.name)).filter(|known| *known != role);
-                let (board, nearest) = (&access.board.name, nearest.map(|known| format!("role:{known}")));
+                let board = &access.board.name;
+                let nearest = nearest.map(|known| format!("role:{known}"));
                 let message = format!("Nobody on {board} has the role {role}.");
                 return Err(Error::missing(
                     Code::RoleNotFound,
@@ -100,29 +111,38 @@ fn checked(tx: &mut Tx, access: &BoardAccess, members: &[Member], to: Vec<Target
 fn reply_targets(tx: &mut Tx, access: &BoardAccess, members: &[Member], parent: &StoredMessage) -> Result<Vec<Target>> {
     let mut to = Vec::new();
     for id in std::iter::once(parent.sender).chain(store::message::repliers(tx, access.visibility(), parent.seq)?) {
-        let other = members.iter().find(|member| member.id == id && id != access.me.id);
-        to.extend(other.map(|member| Target::Member(member.name.clone())).filter(|target| !to.contains(target)));
+        let Some(member) = members.iter().find(|member| member.id == id) else { continue };
+        let target = Target::Member(member.name.clone());
+        if id != access.me.id && !to.contains(&target) {
+            to.push(target);
+        }
     }
     to.truncate(MAX_TARGETS);
-    match to.is_empty() {
-        true if parent.sender == access.me.id => Ok(parent.post.to.clone()),
-        true => Err(Error::new(
-            Code::MemberNotFound,
-            format!("@{}, who wrote #{}, is no longer on the board.", parent.post.from.name, parent.seq),
-            "Say whom the reply is for, with --to.",
-        )),
-        false => Ok(to),
+    if !to.is_empty() {
+        return Ok(to);
     }
+    if parent.sender == access.me.id {
+        return Ok(parent.post.to.clone());
+    }
+    let message = format!("@{}, who wrote #{}, is no longer on the board.", parent.post.from.name, parent.seq);
+    Err(Error::new(Code::MemberNotFound, message, "Say whom the reply is for, with --to."))
 }
 
 fn check_policy(tx: &mut Tx, access: &BoardAccess, to: &[Target], urgent: bool) -> Result<()> {
-    let (Some(role), Policy::Recommended) = (&access.me.role, access.board.policy) else { return Ok(()) };
+    if access.board.policy != Policy::Recommended {
+        return Ok(());
+    }
+    // A person has no role, and no policy limits them.
+    let Some(role) = &access.me.role else { return Ok(()) };
     let rights = board::roles(tx, access.board.id)?.into_iter().find(|known| known.name == *role);
-    let (may_broadcast, may_be_urgent) = rights.map_or((false, false), |rights| (rights.broadcast, rights.urgent));
-    let (what, hint) = match to.contains(&Target::All) {
-        true if !may_broadcast => ("write to all", "Name whom it is for, with --to @NAME."),
-        _ if urgent && !may_be_urgent => ("send urgent messages", "Send it without --urgent."),
-        _ => return Ok(()),
+    let may_broadcast = rights.as_ref().is_some_and(|rights| rights.broadcast);
+    let may_be_urgent = rights.as_ref().is_some_and(|rights| rights.urgent);
+    let (what, hint) = if to.contains(&Target::All) && !may_broadcast {
+        ("write to all", "Name whom it is for, with --to @NAME.")
+    } else if urgent && !may_be_urgent {
+        ("send urgent messages", "Send it without --urgent.")
+    } else {
+        return Ok(());
     };
     Err(Error::new(Code::PolicyDenied, format!("On {}, the role {role} may not {what}.", access.board.name), hint))
 }
@@ -164,6 +184,7 @@ fn audience<'a>(
     others.filter_map(|member| Some((member, addressed(member)?))).collect()
 }
 
+/// Puts the message in each recipient's inbox, with its weight and any hold of the loop brake.
 fn deliver(
     tx: &mut Tx,
     call: &Call,
@@ -172,23 +193,24 @@ fn deliver(
     audience: &[(&Member, Addressed)],
 ) -> Result<()> {
     let post = &message.post;
+    // A person's message to their own agents lifts the loop brake on them.
     if !access.me.is_agent() {
         let own: Vec<MemberId> =
             audience.iter().filter(|(to, _)| to.person == access.me.person).map(|(to, _)| to.id).collect();
         brake::reset(tx, &access.board, &own, call.now)?;
     }
     for &(member, addressed) in audience {
-        let weight = match access.me.is_agent() {
-            false => Weight::Person,
-            true if addressed > Addressed::ToAll || post.urgent || post.expects_reply => Weight::Concerns,
-            true => Weight::Ambient,
+        let weight = if !access.me.is_agent() {
+            Weight::Person
+        } else if addressed > Addressed::ToAll || post.urgent || post.expects_reply {
+            Weight::Concerns
+        } else {
+            Weight::Ambient
         };
         let is_between_agents = access.me.is_agent() && member.is_agent();
         let wakes = member.mode.wakes_for(weight) && !member.holds_back(access.me.kind, access.me.person);
-        let held_until = match is_between_agents && wakes {
-            true => brake::note_wake(tx, call, access, member)?,
-            false => Time::default(),
-        };
+        let held_until =
+            if is_between_agents && wakes { brake::note_wake(tx, call, access, member)? } else { Time::default() };
         let is_question = post.expects_reply;
         store::inbox::insert(
             tx,

@@ -1,7 +1,8 @@
 //! A board's record: appending events to its hash chain, and deciding who may read each.
 
+use super::Call;
 use super::access::{self, BoardAccess};
-use super::{Call, page_size};
+use super::input::page_size;
 use crate::api::{Brake, Error, Event, EventPage, EventPayload, Events, Result};
 use crate::model::chain::{self, ChainEntry};
 use crate::model::{Name, Seq};
@@ -34,7 +35,9 @@ pub fn events(tx: &mut Tx, call: &Call, board: &Name, page: EventPage) -> Result
     let mut events = record::after(tx, &access.board, page.after.unwrap_or(0), page_size(page.limit, 200)?)?;
     for event in &mut events {
         if !may_read(tx, &access.board, &access.me, event)? {
-            (event.salt, event.payload, event.withheld) = (None, None, true);
+            event.salt = None;
+            event.payload = None;
+            event.withheld = true;
         }
     }
     Ok(Events { events })

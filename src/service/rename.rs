@@ -6,7 +6,7 @@
 use super::access::{BoardAccess, admin_only, person_only};
 use super::task::revision::Revision;
 use super::{Call, record};
-use crate::api::{Code, Error, EventPayload, NewHandle, OnePerson, Result, TaskAction, TaskStep};
+use crate::api::{Code, Error, EventPayload, NewHandle, OnePerson, Result, TaskAction};
 use crate::model::Name;
 use crate::store::agent::{self, Member};
 use crate::store::board::{self, Board, Lock};
@@ -67,7 +67,7 @@ fn rename_on_board(tx: &mut Tx, call: &Call, board: Board, member: &Member, new:
         if task.owner == Some(member.id) {
             let access = BoardAccess { me: actor.clone(), board: board::by_id(tx, member.board, Lock::Take)? };
             let text = format!("@{} is now called @{new}.", member.name);
-            Revision::of(call, access, task).automatic().commit(tx, TaskAction::Step(TaskStep::Note { text }))?;
+            Revision::of(call, access, task).automatic().commit(tx, TaskAction::Note { text })?;
         }
     }
     Ok(())

@@ -25,10 +25,9 @@ const ROUTE_HASH: u32 = 32;
 
 impl IdempotencyKey {
     pub fn new(key: String, route: &str, body: &[u8]) -> IdempotencyKey {
-        IdempotencyKey {
-            key,
-            fingerprint: [sha256(route), sha256(body)].map(|hash| hash[..ROUTE_HASH as usize].to_owned()).concat(),
-        }
+        let length = ROUTE_HASH as usize;
+        let fingerprint = format!("{}{}", &sha256(route)[..length], &sha256(body)[..length]);
+        IdempotencyKey { key, fingerprint }
     }
 }
 
@@ -36,7 +35,8 @@ impl IdempotencyKey {
 #[derive(Serialize, Deserialize)]
 pub struct PostedAt(pub Name, pub Seq);
 
-/// A body can be guessed from its hash. The key stays, so that a late retry does not post the message again.
+/// Cuts the body's hash off a retracted post's fingerprint, since the body could be guessed from it. The key stays,
+/// so that a late retry does not post the message again.
 pub(super) fn forget_request(tx: &mut Tx, sender: PersonId, reply: &PostedAt) -> Result<()> {
     replay::cut_fingerprint(tx, sender, &serde_json::to_string(reply).map_err(Error::internal)?, ROUTE_HASH)
 }
@@ -45,10 +45,10 @@ pub(super) fn forget_request(tx: &mut Tx, sender: PersonId, reply: &PostedAt) ->
 pub fn once<T: Serialize + DeserializeOwned>(
     tx: &mut Tx,
     call: &Call,
-    ticket: Option<&IdempotencyKey>,
+    idempotency: Option<&IdempotencyKey>,
     act: impl FnOnce(&mut Tx) -> Result<T>,
 ) -> Result<T> {
-    let Some(IdempotencyKey { key, fingerprint }) = ticket else { return act(tx) };
+    let Some(IdempotencyKey { key, fingerprint }) = idempotency else { return act(tx) };
     match replay::find(tx, call.caller.id, key, call.now - HONOURED_FOR)? {
         Some((earlier, reply)) if fingerprint.starts_with(&earlier) => {
             serde_json::from_str(&reply).map_err(Error::internal)

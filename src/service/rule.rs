@@ -59,12 +59,15 @@ fn apply_one(tx: &mut Tx, call: &Call, device: &Device, rule: &Rule) -> Result<(
     let gone = || Error::new(Code::BoardNotFound, "The rule's board has gone.", "aboard auto off");
     let board = board::by_name(tx, &rule.board, Lock::Take)?.ok_or_else(gone)?;
     agent::person_on(tx, board.id, device.person)?.ok_or_else(gone)?;
-    // One that went wrong holds the rule until its owner has looked, or every task would go the same way.
-    let is_trouble = |it: &dispatch::Dispatch| {
-        it.request.by_rule && (it.board, it.device) == (board.id, device.id) && it.state() != DispatchState::Waiting
+    // A dispatch that went wrong holds the rule until its owner has looked, or every task would go the same way.
+    let is_trouble = |flagged: &dispatch::Dispatch| {
+        flagged.request.by_rule
+            && flagged.board == board.id
+            && flagged.device == device.id
+            && flagged.state() != DispatchState::Waiting
     };
     // The rule may have been turned off before the lock was had.
-    let is_on = store::device::rules(tx, device.id)?.iter().any(|it| it.board == rule.board);
+    let is_on = store::device::rules(tx, device.id)?.iter().any(|current| current.board == rule.board);
     if !is_on || dispatch::all(tx, Which::Flagged(device.person))?.iter().any(is_trouble) {
         return Ok(());
     }
@@ -80,7 +83,8 @@ fn apply_one(tx: &mut Tx, call: &Call, device: &Device, rule: &Rule) -> Result<(
         };
         match admission::admit(tx, call, &rule.board, new, true) {
             Err(error) if error.code == Code::TaskNotYours => {}
-            outcome => outcome.map(drop)?,
+            Err(error) => return Err(error),
+            Ok(_) => {}
         }
     }
     Ok(())

@@ -16,7 +16,7 @@ use crate::store::message::Visibility;
 use crate::store::{self, Change, Tx};
 
 const PENDING_OF_EACH_WEIGHT: u32 = 200;
-/// Until then an expired code is told apart from one that never was.
+/// How long an expired join code or invite is kept, so that it can be told apart from one that never existed.
 const CODES_KEPT: Duration = Duration::from_hours(30 * 24);
 
 pub fn state(tx: &mut Tx, call: &Call) -> Result<SeatState> {
@@ -87,6 +87,7 @@ pub fn report(tx: &mut Tx, call: &Call, report: PresenceReport) -> Result<Presen
     Ok(PresenceNoted { lost })
 }
 
+/// Takes the lock of the member's board, and reads the member again under it.
 pub(super) fn locked(tx: &mut Tx, member: &Member) -> Result<Member> {
     board::by_id(tx, member.board, Lock::Take)?;
     agent::by_id(tx, member.id)
@@ -113,7 +114,8 @@ fn set_presence(tx: &mut Tx, member: &mut Member, presence: Presence, now: Time)
     let is_away = presence == Presence::NoSession;
     let has_changed = presence != member.reported;
     if has_changed {
-        (member.reported, member.presence_at) = (presence, now);
+        member.reported = presence;
+        member.presence_at = now;
         tx.announce(Change::Presence { board: member.board, member: member.id });
     }
     member.alive_until = if is_away { Time(0) } else { now + LEASE };
@@ -147,11 +149,11 @@ fn tell_asker(tx: &mut Tx, last: &Member, seq: Seq, now: Time) -> Result<()> {
             silent.push(format!("@{} went {}", member.name, if is_here { "idle" } else { "away" }));
         }
     }
-    let Some(question) =
-        store::message::find(tx, Visibility { board: last.board, only_for: None }, seq)?.filter(|_| !silent.is_empty())
-    else {
+    if silent.is_empty() {
         return Ok(());
-    };
+    }
+    let everything = Visibility { board: last.board, only_for: None };
+    let Some(question) = store::message::find(tx, everything, seq)? else { return Ok(()) };
     silent.truncate(8);
     let text = format!("{} without answering #{seq}. An answer may still come.", silent.join(" and "));
     let asker = agent::by_id(tx, question.sender)?;

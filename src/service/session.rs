@@ -1,8 +1,9 @@
 //! Who sees which sessions, and what their owner says of them.
 
+use super::Call;
 use super::access::{self, BoardAccess, person_only};
 use super::grant::{self, GrantSubject};
-use super::{Call, page_size};
+use super::input::{page_size, single_line};
 use crate::api::{self, Code, DEFAULT_PAGE, Error, Result, Scope, SessionFilter, SessionTask};
 use crate::api::{NewSession, OneSession, SessionChange, Sessions};
 use crate::model::message::check_text;
@@ -32,7 +33,8 @@ pub(super) fn require(tx: &mut Tx, call: &Call, access: &BoardAccess, scope: Sco
     grant::require(tx, call, access, scope, GrantSubject { tasks, session: Some(id) })
 }
 
-/// For its owner, or an agent of theirs with this scope. Nobody can grant another person's session.
+/// The session, if the caller is its owner, or an agent of theirs with this scope. Nobody can grant another
+/// person's session.
 pub(super) fn usable(tx: &mut Tx, call: &Call, scope: Scope, id: SessionRef) -> Result<Session> {
     if call.caller.agent.is_some() {
         let access = access::enter_as_agent(tx, call, Lock::None)?;
@@ -41,38 +43,40 @@ pub(super) fn usable(tx: &mut Tx, call: &Call, scope: Scope, id: SessionRef) -> 
     of_callers_person(tx, call, id)
 }
 
-/// Whatever writes a session's row or its history holds its device's lock.
+/// Takes the lock of the session's device, which guards its row and its history, and reads the session again.
 pub(super) fn locked(tx: &mut Tx, session: Session) -> Result<Session> {
-    session.device.map(|id| device::by_id(tx, id, Lock::Take)).transpose()?;
+    if let Some(id) = session.device {
+        device::by_id(tx, id, Lock::Take)?;
+    }
     session::find(tx, session.id)?.ok_or_else(|| missing(session.id))
 }
 
 /// `boards` are the reader's. It is told of no task or seat on any other.
-fn view(tx: &mut Tx, call: &Call, boards: &[Board], it: Session) -> Result<api::Session> {
+fn view(tx: &mut Tx, call: &Call, boards: &[Board], stored: Session) -> Result<api::Session> {
     let name_of = |id| boards.iter().find(|board| board.id == id).map(|board| board.name.clone());
-    let tasks = session::tasks(tx, it.id)?.into_iter();
+    let tasks = session::tasks(tx, stored.id)?.into_iter();
     let tasks = tasks.filter_map(|(board, task)| Some(SessionTask { board: name_of(board)?, task })).collect();
-    let mut seats = session::seats(tx, &it)?.into_iter();
+    let mut seats = session::seats(tx, &stored)?.into_iter();
     let (board, agent) = seats.find_map(|(board, _, agent)| Some((name_of(board)?, agent))).unzip();
-    let device = it.device.map(|id| device::by_id(tx, id, Lock::None)).transpose()?;
+    let device = stored.device.map(|id| device::by_id(tx, id, Lock::None)).transpose()?;
     Ok(api::Session {
-        id: it.id,
-        harness: it.harness,
-        native_id: it.native_id,
-        person: person::by_id(tx, it.person)?.handle,
-        host: device.as_ref().map_or(it.host, |device| device.offer.host.clone()),
+        id: stored.id,
+        harness: stored.harness,
+        native_id: stored.native_id,
+        person: person::by_id(tx, stored.person)?.handle,
+        host: device.as_ref().map_or(stored.host, |device| device.offer.host.clone()),
         last_report_at: device.as_ref().and_then(|device| device.reported_at),
         fresh: device.as_ref().is_some_and(|device| device.is_fresh(call.now)),
         device: device.map(|device| device.name),
-        project: it.label.or(it.remote).unwrap_or_else(|| it.folder.clone()),
-        folder: it.folder,
-        branch: it.branch,
-        started_at: it.started_at,
-        active_at: it.active_at,
-        state: it.state,
-        state_source: it.state_source,
-        state_at: it.state_at,
-        gone: it.gone,
+        project: stored.label.or(stored.remote).unwrap_or_else(|| stored.folder.clone()),
+        folder: stored.folder,
+        branch: stored.branch,
+        started_at: stored.started_at,
+        active_at: stored.active_at,
+        state: stored.state,
+        state_source: stored.state_source,
+        state_at: stored.state_at,
+        gone: stored.gone,
         agent,
         board,
         tasks,
@@ -92,7 +96,8 @@ fn sources(tx: &mut Tx, call: &Call, boards: &[Board]) -> Result<Vec<SessionSour
     if call.caller.agent.is_none() {
         return Ok(all().collect());
     }
-    let (access, mut named) = (access::enter_as_agent(tx, call, Lock::None)?, Vec::new());
+    let access = access::enter_as_agent(tx, call, Lock::None)?;
+    let mut named = Vec::new();
     for grant in grant::any_of(tx, call, &access, &[Scope::Sessions])? {
         if grant.tasks.is_empty() && grant.sessions.is_empty() {
             return Ok(all().collect());
@@ -106,7 +111,8 @@ fn sources(tx: &mut Tx, call: &Call, boards: &[Board]) -> Result<Vec<SessionSour
 }
 
 pub fn list(tx: &mut Tx, call: &Call, filter: SessionFilter) -> Result<Sessions> {
-    let (boards, limit) = (access::boards(tx, call)?, page_size(filter.limit, DEFAULT_PAGE)?);
+    let boards = access::boards(tx, call)?;
+    let limit = page_size(filter.limit, DEFAULT_PAGE)?;
     check_text("project", filter.project.as_deref().unwrap_or_default(), MAX_FACT)?;
     let after = match filter.after {
         Some(id) => (visible(tx, call, &boards, id)?.active_at, id),
@@ -116,21 +122,24 @@ pub fn list(tx: &mut Tx, call: &Call, filter: SessionFilter) -> Result<Sessions>
     for source in sources(tx, call, &boards)? {
         found.extend(session::page(tx, &source, &filter, after, limit + 1)?);
     }
-    found.sort_by_key(|it| std::cmp::Reverse((it.active_at, it.id)));
-    found.dedup_by_key(|it| it.id);
+    found.sort_by_key(|session| std::cmp::Reverse((session.active_at, session.id)));
+    found.dedup_by_key(|session| session.id);
     let more = found.len() > limit as usize;
-    let sessions = found.into_iter().take(limit as usize).map(|it| view(tx, call, &boards, it));
+    let sessions = found.into_iter().take(limit as usize).map(|session| view(tx, call, &boards, session));
     Ok(Sessions { sessions: sessions.collect::<Result<_>>()?, more })
 }
 
 fn visible(tx: &mut Tx, call: &Call, boards: &[Board], id: SessionRef) -> Result<Session> {
-    let (sources, tasks) = (sources(tx, call, boards)?, session::tasks(tx, id)?);
-    let holds = |source: &SessionSource, it: &Session| match *source {
-        SessionSource::Person(person) => it.person == person,
+    let sources = sources(tx, call, boards)?;
+    let tasks = session::tasks(tx, id)?;
+    let holds = |source: &SessionSource, session: &Session| match *source {
+        SessionSource::Person(person) => session.person == person,
         SessionSource::Board(board) => tasks.iter().any(|(on, _)| *on == board),
-        SessionSource::One(one) => it.id == one,
+        SessionSource::One(one) => session.id == one,
     };
-    session::find(tx, id)?.filter(|it| sources.iter().any(|source| holds(source, it))).ok_or_else(|| missing(id))
+    session::find(tx, id)?
+        .filter(|session| sources.iter().any(|source| holds(source, session)))
+        .ok_or_else(|| missing(id))
 }
 
 pub fn show(tx: &mut Tx, call: &Call, id: SessionRef) -> Result<OneSession> {
@@ -140,19 +149,24 @@ pub fn show(tx: &mut Tx, call: &Call, id: SessionRef) -> Result<OneSession> {
 }
 
 pub(super) fn check_native_id(id: &str) -> Result<()> {
-    let message = "A harness's id for a session is up to 128 letters, digits, - and _.";
-    is_native_id(id).then_some(()).ok_or_else(|| Error::new(Code::InvalidRequest, message, "Copy it from the harness."))
+    if !is_native_id(id) {
+        let message = "A harness's id for a session is up to 128 letters, digits, - and _.";
+        return Err(Error::new(Code::InvalidRequest, message, "Copy it from the harness."));
+    }
+    Ok(())
 }
 
 fn label(project: &str) -> Result<Option<String>> {
     check_text("project", project, MAX_FACT)?;
-    Ok(Some(project.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|label| !label.is_empty()))
+    Ok(Some(single_line(project)).filter(|label| !label.is_empty()))
 }
 
 /// Adding one that is known already gives that one.
 pub fn add(tx: &mut Tx, call: &Call, new: NewSession) -> Result<OneSession> {
     person_only(call, "add a session")?;
-    let (person, native_id, label) = (call.caller.person.id, new.native_id.trim(), label(&new.project)?);
+    let person = call.caller.person.id;
+    let native_id = new.native_id.trim();
+    let label = label(&new.project)?;
     check_native_id(native_id)?;
     check_text("host", &new.host, MAX_FACT)?;
     let session = match session::by_native_id(tx, person, &new.harness, native_id)?.pop() {
@@ -160,7 +174,8 @@ pub fn add(tx: &mut Tx, call: &Call, new: NewSession) -> Result<OneSession> {
         None => {
             let blank = session::insert(tx, person, &new.harness, native_id, call.now)?;
             let added = Session { host: new.host.trim().to_owned(), label, ..blank };
-            session::save(tx, &added).map(|()| added)?
+            session::save(tx, &added)?;
+            added
         }
     };
     one(tx, call, session)
@@ -175,6 +190,6 @@ pub fn change(tx: &mut Tx, call: &Call, id: SessionRef, change: SessionChange) -
 }
 
 /// The seat that a session has on a board, if any.
-pub(super) fn seat_on(tx: &mut Tx, board: &Board, it: &Session) -> Result<Option<(api::MemberId, Name)>> {
-    Ok(session::seats(tx, it)?.into_iter().find(|(on, ..)| *on == board.id).map(|(_, id, name)| (id, name)))
+pub(super) fn seat_on(tx: &mut Tx, board: &Board, stored: &Session) -> Result<Option<(api::MemberId, Name)>> {
+    Ok(session::seats(tx, stored)?.into_iter().find(|(on, ..)| *on == board.id).map(|(_, id, name)| (id, name)))
 }

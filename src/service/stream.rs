@@ -25,11 +25,12 @@ impl Listener {
         caller.agent.map_or(Listener::Person(caller.person.id), Listener::Agent)
     }
 
-    fn being(member: &Member) -> Listener {
+    fn of_member(member: &Member) -> Listener {
         if member.is_agent() { Listener::Agent(member.id) } else { Listener::Person(member.person) }
     }
 }
 
+/// The open streams.
 pub trait Listeners {
     /// Whether it follows more than its mail.
     fn follows_all(&self, listener: Listener) -> bool;
@@ -60,17 +61,19 @@ pub fn fan_out(tx: &mut Tx, changes: &[Change], listeners: &impl Listeners, now:
                 new.insert((board, members))
             }
         };
-        let scene = Scene { board, members, listeners, now };
+        let audience = BoardAudience { board, members, listeners, now };
         match *change {
-            Change::Recorded { seq, .. } => scene.recorded(tx, seq)?,
+            Change::Recorded { seq, .. } => audience.recorded(tx, seq)?,
             Change::Seat { member, .. } => {
-                scene.tell_seat(&store::agent::by_id(tx, member)?, &Update::Seat { agent: member })
+                audience.tell_seat(&store::agent::by_id(tx, member)?, &Update::Seat { agent: member })
             }
             Change::Presence { member, .. } => {
                 let update = Update::Presence(agent::view(board, &store::agent::by_id(tx, member)?, now));
-                scene.followers().for_each(|follower| scene.tell(follower, &update));
+                for follower in audience.followers() {
+                    audience.tell(follower, &update);
+                }
             }
-            Change::Receipts { member, .. } => scene.receipts(member),
+            Change::Receipts { member, .. } => audience.receipts(member),
             Change::Device { .. } | Change::Revoked => {}
         }
     }
@@ -88,23 +91,24 @@ fn readers(tx: &mut Tx, board: &Board) -> Result<Vec<Member>> {
     Ok(readers)
 }
 
-struct Scene<'a, L> {
+/// One board, and everybody who may be told of its changes.
+struct BoardAudience<'a, L> {
     board: &'a Board,
     members: &'a [Member],
     listeners: &'a L,
     now: Time,
 }
 
-impl<L: Listeners> Scene<'_, L> {
+impl<L: Listeners> BoardAudience<'_, L> {
     fn followers(&self) -> impl Iterator<Item = &Member> {
-        self.members.iter().filter(|member| self.listeners.follows_all(Listener::being(member)))
+        self.members.iter().filter(|member| self.listeners.follows_all(Listener::of_member(member)))
     }
 
     fn tell(&self, member: &Member, update: &Update) {
-        self.listeners.tell(Listener::being(member), Some(&self.board.name), update);
+        self.listeners.tell(Listener::of_member(member), Some(&self.board.name), update);
     }
 
-    /// An agent's daemon listens as its person.
+    /// Tells a member, and an agent's owner too, since the agent's daemon listens with its owner's key.
     fn tell_seat(&self, member: &Member, update: &Update) {
         self.tell(member, update);
         if member.is_agent() {
@@ -117,7 +121,9 @@ impl<L: Listeners> Scene<'_, L> {
         let Some(member) = self.members.iter().find(|member| member.id == of) else { return };
         let update = Update::Receipts { board: self.board.name.clone(), name: member.name.clone() };
         let readers = self.followers().filter(|follower| access::visibility(self.board, follower).only_for.is_none());
-        readers.for_each(|reader| self.tell(reader, &update));
+        for reader in readers {
+            self.tell(reader, &update);
+        }
     }
 
     fn recorded(&self, tx: &mut Tx, seq: Seq) -> Result<()> {
@@ -125,7 +131,10 @@ impl<L: Listeners> Scene<'_, L> {
         for delivery in deliveries.iter().filter(|delivery| delivery.received_at.is_none() && delivery.notice.is_none())
         {
             let listed = self.members.iter().find(|member| member.id == delivery.member).cloned();
-            let member = listed.map_or_else(|| store::agent::by_id(tx, delivery.member), Ok)?;
+            let member = match listed {
+                Some(found) => found,
+                None => store::agent::by_id(tx, delivery.member)?,
+            };
             if !member.removed {
                 let pending = inbox::pending(self.board, &member, delivery, self.now);
                 self.tell_seat(&member, &Update::Mail { agent: member.id, pending });
@@ -140,7 +149,10 @@ impl<L: Listeners> Scene<'_, L> {
                 if visibility.only_for.is_none() || store::message::find(tx, visibility, seq)?.is_some() {
                     // A count of replies is each reader's own, and a new message has none to speak of.
                     let stored = StoredMessage { replies: 0, ..stored.clone() };
-                    self.tell(follower, &Update::Message(message::label(self.board, follower, stored)));
+                    self.tell(
+                        follower,
+                        &Update::Message(message::view_without_reactions(self.board, follower, stored)),
+                    );
                 }
             }
         } else if let Some(event) = store::record::after(tx, self.board, seq - 1, 1)?.pop() {

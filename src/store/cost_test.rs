@@ -127,13 +127,13 @@ fn call(tx: &mut Tx, bearer: &str) -> Call {
 
 /// Makes a board, and gives the tokens of its agents `ann`, `bob` and `cat`.
 fn found(tx: &mut Tx) -> [String; 3] {
-    service::key::found(tx, &Name::fixed("alex"), &Name::fixed("key"), KEY, Time(1)).unwrap();
+    service::key::give_founder_key(tx, &Name::fixed("alex"), &Name::fixed("key"), KEY, Time(1)).unwrap();
     let person = call(tx, KEY);
     service::board::create(tx, &person, of(json!({"name": "general"}))).unwrap();
     ["ann", "bob", "cat"].map(|name| {
         let person = call(tx, KEY);
         let minted = service::agent::create(tx, &person, KEY, &general(), of(json!({"name": name}))).unwrap();
-        service::key::secret(service::key::TOKEN_PREFIX, KEY, &minted.nonce)
+        service::key::derive_secret(service::key::TOKEN_PREFIX, KEY, &minted.nonce)
     })
 }
 

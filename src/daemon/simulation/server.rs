@@ -73,7 +73,7 @@ fn of<T: DeserializeOwned>(request: Value) -> T {
 impl<'a, 'tx> Server<'a, 'tx> {
     /// Two boards. Each has the owner with an agent `peer`, and a colleague with an agent `guest`.
     pub fn new(tx: &'a mut Tx<'tx>, now: Time) -> Self {
-        service::key::found(tx, &Name::fixed("alex"), &local(), OWNERS_KEY, now).unwrap();
+        service::key::give_founder_key(tx, &Name::fixed("alex"), &local(), OWNERS_KEY, now).unwrap();
         let colleague = store::person::insert(tx, &Name::fixed("sam"), PersonRole::Member, now).unwrap().unwrap();
         let key = Key { name: local(), created_at: now, expires_at: None, secret: None };
         store::key::insert_key(tx, colleague.id, &key, &sha256(COLLEAGUES_KEY)).unwrap();
@@ -97,7 +97,7 @@ impl<'a, 'tx> Server<'a, 'tx> {
         let call = Call { entropy: format!("{seat:?}"), ..self.call(key) };
         let new = NewAgent { name: Some(seat.agent.clone()), ..NewAgent::default() };
         let minted = service::agent::create(self.tx, &call, key, &seat.board, new).unwrap();
-        self.tokens.insert(seat.clone(), service::key::secret(service::key::TOKEN_PREFIX, key, &minted.nonce));
+        self.tokens.insert(seat.clone(), service::key::derive_secret(service::key::TOKEN_PREFIX, key, &minted.nonce));
     }
 
     fn call(&mut self, bearer: &str) -> Call {

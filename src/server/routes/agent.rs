@@ -1,3 +1,5 @@
+//! The routes of agents, their seats and their presence.
+
 use axum::Json;
 use utoipa_axum::routes;
 
@@ -5,7 +7,7 @@ use super::Routes;
 use crate::api::*;
 use crate::model::Name;
 use crate::server::request::{Answer, Caller, NoBody, Path, Write};
-use crate::service::key::{SecretReply, TOKEN_PREFIX, secret};
+use crate::service::key::{SecretReply, TOKEN_PREFIX, derive_secret};
 use crate::service::{Call, agent, seat};
 use crate::store::Tx;
 
@@ -104,11 +106,14 @@ async fn report_presence(Write { caller, body, .. }: Write<PresenceReport>) -> A
     caller.write(move |tx, call| seat::report(tx, call, body)).await
 }
 
+/// Makes the change once, and adds the agent's token, which is never stored, to the reply.
 async fn with_token<B: Clone + Send + 'static>(
     write: Write<B>,
     act: impl FnOnce(&mut Tx, &Call, &str, B) -> Result<SecretReply<Joined>> + Clone + Send + 'static,
 ) -> Answer<Joined> {
-    let [bearer, for_work] = [(); 2].map(|()| write.caller.bearer.clone());
-    let Json(SecretReply { reply, nonce }) = write.once(move |tx, call, body| act(tx, call, &for_work, body)).await?;
-    Ok(Json(Joined { token: secret(TOKEN_PREFIX, &bearer, &nonce), ..reply }))
+    let bearer = write.caller.bearer.clone();
+    let bearer_in_tx = bearer.clone();
+    let Json(SecretReply { reply, nonce }) =
+        write.once(move |tx, call, body| act(tx, call, &bearer_in_tx, body)).await?;
+    Ok(Json(Joined { token: derive_secret(TOKEN_PREFIX, &bearer, &nonce), ..reply }))
 }

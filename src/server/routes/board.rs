@@ -1,3 +1,5 @@
+//! The routes of boards and their records.
+
 use utoipa_axum::routes;
 
 use super::Routes;

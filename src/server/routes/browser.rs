@@ -1,3 +1,5 @@
+//! The routes of signing a browser in and out.
+
 use std::sync::Arc;
 
 use axum::Json;
@@ -10,7 +12,7 @@ use super::Routes;
 use crate::api::*;
 use crate::home;
 use crate::server::App;
-use crate::server::browser::Origin;
+use crate::server::browser::PageOrigin;
 use crate::server::request::{Anonymous, Answer, Caller, NoBody, Write};
 use crate::service::browser;
 use crate::service::key::SecretReply;
@@ -22,9 +24,10 @@ pub fn routes() -> Routes {
 /// Make a link that signs one browser in, within five minutes (a person's key)
 #[utoipa::path(post, path = "/v1/browser/links", responses((status = OK, body = SignInCode)))]
 async fn create_browser_link(write: Write<NoBody>) -> Answer<SignInCode> {
-    let [bearer, for_work] = [(); 2].map(|()| write.caller.bearer.clone());
+    let bearer = write.caller.bearer.clone();
+    let bearer_in_tx = bearer.clone();
     let Json(SecretReply { reply, nonce }) =
-        write.once(move |tx, call, _| browser::create_link(tx, call, &for_work)).await?;
+        write.once(move |tx, call, _| browser::create_code(tx, call, &bearer_in_tx)).await?;
     Ok(Json(SignInCode { code: browser::code(&bearer, &nonce), expires_at: reply }))
 }
 
@@ -44,14 +47,15 @@ async fn sign_in(
     headers: HeaderMap,
     Anonymous(asked): Anonymous<SignIn>,
 ) -> Result<impl IntoResponse> {
-    let origin = Origin::of(&app, &headers);
+    let origin = PageOrigin::of(&app, &headers);
     if headers.contains_key(header::ORIGIN) {
         origin.check(&Method::POST, &headers)?;
     }
-    let [cookie, secret] = [(); 2].map(|()| hex::encode(home::random::<24>()));
+    let cookie = hex::encode(home::random::<24>());
+    let secret = hex::encode(home::random::<24>());
     let credential = browser::credential(&cookie, &secret);
     let expires_at = match asked.code {
-        Some(code) => app.write(move |tx| browser::sign_in_with_link(tx, &code, &credential, home::now())).await?,
+        Some(code) => app.write(move |tx| browser::sign_in_with_code(tx, &code, &credential, home::now())).await?,
         None => caller?.write(move |tx, call| browser::sign_in_with_key(tx, call, &credential)).await?.0,
     };
     Ok((origin.set_cookie(Some(&cookie)), Json(BrowserSession { secret, expires_at })))
@@ -61,5 +65,5 @@ async fn sign_in(
 #[utoipa::path(delete, path = "/v1/browser/session", responses((status = OK, body = SignedOut)))]
 async fn sign_out(caller: Caller, headers: HeaderMap) -> Result<impl IntoResponse> {
     let signed_out = caller.write(browser::sign_out).await?;
-    Ok((Origin::of(&caller.app, &headers).set_cookie(None), signed_out))
+    Ok((PageOrigin::of(&caller.app, &headers).set_cookie(None), signed_out))
 }

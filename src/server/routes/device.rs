@@ -1,3 +1,5 @@
+//! The routes of devices and their rules, for their owners.
+
 use axum::Json;
 use utoipa_axum::routes;
 
@@ -6,7 +8,7 @@ use crate::api::*;
 use crate::model::Name;
 use crate::server::request::{Answer, Caller, NoBody, Path, Write};
 use crate::service::device::{self, DEVICE_PREFIX};
-use crate::service::key::{SecretReply, secret};
+use crate::service::key::{SecretReply, derive_secret};
 use crate::service::rule;
 
 pub fn routes() -> Routes {
@@ -25,10 +27,11 @@ async fn list_devices(caller: Caller) -> Answer<Devices> {
 /// Enrol a device (a person's key)
 #[utoipa::path(post, path = "/v1/devices", request_body = NewDevice, responses((status = OK, body = Enrolled)))]
 async fn enrol_device(write: Write<NewDevice>) -> Answer<Enrolled> {
-    let [bearer, for_work] = [(); 2].map(|()| write.caller.bearer.clone());
+    let bearer = write.caller.bearer.clone();
+    let bearer_in_tx = bearer.clone();
     let Json(SecretReply { reply, nonce }) =
-        write.once(move |tx, call, new| device::enrol(tx, call, &for_work, new)).await?;
-    Ok(Json(Enrolled { device: reply, secret: secret(DEVICE_PREFIX, &bearer, &nonce) }))
+        write.once(move |tx, call, new| device::enrol(tx, call, &bearer_in_tx, new)).await?;
+    Ok(Json(Enrolled { device: reply, secret: derive_secret(DEVICE_PREFIX, &bearer, &nonce) }))
 }
 
 /// Change what agents and rules may ask of a device (its owner)

@@ -1,3 +1,5 @@
+//! The routes of dispatches, for those who ask for them.
+
 use utoipa_axum::routes;
 
 use super::Routes;

@@ -1,3 +1,5 @@
+//! The routes of grants.
+
 use utoipa_axum::routes;
 
 use super::Routes;

@@ -1,3 +1,5 @@
+//! The routes of a member's unread mail.
+
 use std::time::Duration;
 
 use tokio::time::{Instant, timeout_at};
@@ -32,10 +34,11 @@ async fn look(caller: Caller, Query(look): Query<InboxQuery>) -> Answer<Inbox> {
 
 /// Take unread messages under a lease. Of several who race, one gets each
 #[utoipa::path(post, path = "/v1/me/inbox/claim", request_body = Claim, responses((status = OK, body = Inbox)))]
-async fn claim(Write { caller, ticket, body: claim }: Write<Claim>) -> Answer<Inbox> {
-    let holder = claim.holder.clone().or(ticket.map(|ticket| ticket.key)).unwrap_or_else(home::nonce);
+async fn claim(Write { caller, idempotency, body: claim }: Write<Claim>) -> Answer<Inbox> {
+    let holder = claim.holder.clone().or(idempotency.map(|idempotency| idempotency.key)).unwrap_or_else(home::nonce);
     until_mail(&caller, claim.board.clone(), claim.wait, || {
-        let (claim, holder) = (claim.clone(), holder.clone());
+        let claim = claim.clone();
+        let holder = holder.clone();
         caller.write(move |tx, call| inbox::claim(tx, call, &claim, &holder))
     })
     .await
@@ -73,6 +76,7 @@ async fn skip_quiet(Write { caller, body, .. }: Write<SkipQuiet>) -> Answer<Skip
 /// The end of a brake or of a lease is no event, so a waiter also looks this often.
 const LOOK_EVERY: Duration = Duration::from_secs(5);
 
+/// Repeats `attempt` whenever mail may have come, until it finds some or `wait` seconds have passed.
 async fn until_mail<F: Future<Output = Answer<Inbox>>>(
     caller: &Caller,
     board: Option<Name>,

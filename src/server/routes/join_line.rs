@@ -1,3 +1,5 @@
+//! The routes of join lines.
+
 use utoipa_axum::routes;
 
 use super::Routes;

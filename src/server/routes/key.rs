@@ -1,3 +1,5 @@
+//! The routes of the caller and its keys.
+
 use axum::Json;
 use utoipa_axum::routes;
 
@@ -5,7 +7,7 @@ use super::Routes;
 use crate::api::*;
 use crate::model::Name;
 use crate::server::request::{Answer, Caller, NoBody, Path, Write};
-use crate::service::key::{self, KEY_PREFIX, SecretReply, secret};
+use crate::service::key::{self, KEY_PREFIX, SecretReply, derive_secret};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(show_me, change_me)).routes(routes!(list_keys, create_key)).routes(routes!(revoke_key))
@@ -32,10 +34,11 @@ async fn list_keys(caller: Caller) -> Answer<Keys> {
 /// Make a key (a person)
 #[utoipa::path(post, path = "/v1/keys", request_body = NewKey, responses((status = OK, body = OneKey)))]
 async fn create_key(write: Write<NewKey>) -> Answer<OneKey> {
-    let [bearer, for_work] = [(); 2].map(|()| write.caller.bearer.clone());
+    let bearer = write.caller.bearer.clone();
+    let bearer_in_tx = bearer.clone();
     let Json(SecretReply { reply, nonce }) =
-        write.once(move |tx, call, new| key::create(tx, call, &for_work, new)).await?;
-    Ok(Json(OneKey { key: Key { secret: Some(secret(KEY_PREFIX, &bearer, &nonce)), ..reply } }))
+        write.once(move |tx, call, new| key::create(tx, call, &bearer_in_tx, new)).await?;
+    Ok(Json(OneKey { key: Key { secret: Some(derive_secret(KEY_PREFIX, &bearer, &nonce)), ..reply } }))
 }
 
 /// Revoke a key, and the agents' tokens that were made with it (a person)

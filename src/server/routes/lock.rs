@@ -1,3 +1,5 @@
+//! The routes of locks.
+
 use utoipa_axum::routes;
 
 use super::Routes;

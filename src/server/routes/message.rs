@@ -1,3 +1,5 @@
+//! The routes of messages, receipts, reactions and search.
+
 use utoipa_axum::routes;
 
 use super::Routes;
@@ -102,10 +104,10 @@ async fn dismiss_question(Path((board, seq)): Path<(Name, Seq)>, write: Write<No
     responses((status = OK, body = OneMessage))
 )]
 async fn react(Path((board, seq)): Path<(Name, Seq)>, write: Write<NewReaction>) -> Answer<OneMessage> {
-    let on = board.clone();
+    let reacted_on = board.clone();
     write
         .once_then(
-            move |tx, call, reaction| message::react(tx, call, &on, seq, reaction),
+            move |tx, call, reaction| message::react(tx, call, &reacted_on, seq, reaction),
             move |tx, call, ()| message::show(tx, call, &board, seq),
         )
         .await

@@ -1,3 +1,5 @@
+//! The route that Prometheus scrapes.
+
 use axum::http::header;
 use axum::response::IntoResponse;
 use utoipa_axum::routes;

@@ -1,4 +1,7 @@
 //! The routes, and the OpenAPI document that is generated from them.
+//!
+//! A handler only reads its request and calls `service`, which decides who may do what. Its doc comment is the route's
+//! summary in the document, with who may call it in brackets. Its name is the route's `operationId`, and so must stay.
 
 mod agent;
 mod board;
@@ -115,7 +118,8 @@ struct Health {
 async fn health(State(app): State<Arc<App>>) -> Answer<Health> {
     let checking = app.clone();
     tokio::task::spawn_blocking(move || checking.store.check_files()).await.map_err(Error::internal)??;
-    app.epoch().await.map(|_| Json(Health { ok: true, version: VERSION }))
+    app.epoch().await?;
+    Ok(Json(Health { ok: true, version: VERSION }))
 }
 
 /// This document

@@ -1,3 +1,5 @@
+//! The routes of people, on the server and on its boards.
+
 use utoipa_axum::routes;
 
 use super::Routes;

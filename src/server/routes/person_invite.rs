@@ -1,3 +1,5 @@
+//! The routes of invites for people. The API's paths call these `links`.
+
 use std::sync::Arc;
 
 use axum::Json;
@@ -12,7 +14,7 @@ use crate::home;
 use crate::model::join::INVITE_PREFIX;
 use crate::server::request::{Anonymous, Answer, NoBody, Path, Write};
 use crate::server::{App, assets};
-use crate::service::key::{SecretReply, secret};
+use crate::service::key::{SecretReply, derive_secret};
 use crate::service::person_invite;
 
 pub fn routes() -> Routes {
@@ -27,13 +29,14 @@ pub fn routes() -> Routes {
 /// Make a one-use invite for a person (an admin)
 #[utoipa::path(post, path = "/v1/links", request_body = NewPersonInvite, responses((status = OK, body = OnePersonInvite)))]
 async fn create_link(write: Write<NewPersonInvite>) -> Answer<OnePersonInvite> {
-    let [bearer, for_work] = [(); 2].map(|()| write.caller.bearer.clone());
+    let bearer = write.caller.bearer.clone();
+    let bearer_in_tx = bearer.clone();
     let url = write.caller.app.settings.url.clone().unwrap_or_default();
     let Json(SecretReply { reply, nonce }) =
-        write.once(move |tx, call, new| person_invite::create(tx, call, &for_work, new)).await?;
+        write.once(move |tx, call, new| person_invite::create(tx, call, &bearer_in_tx, new)).await?;
     Ok(Json(OnePersonInvite {
         invite: reply,
-        link: Some(format!("{url}/invite/{}", secret(INVITE_PREFIX, &bearer, &nonce))),
+        link: Some(format!("{url}/invite/{}", derive_secret(INVITE_PREFIX, &bearer, &nonce))),
     }))
 }
 
@@ -46,7 +49,8 @@ async fn revoke_link(Path(id): Path<String>, write: Write<NoBody>) -> Answer<One
 /// Become a person of this server, with an invite
 #[utoipa::path(post, path = "/v1/people", security(), request_body = RedeemInvite, responses((status = OK, body = Redeemed)))]
 async fn redeem_link(State(app): State<Arc<App>>, Anonymous(asked): Anonymous<RedeemInvite>) -> Answer<Redeemed> {
-    let (settings, entropy) = (app.settings.clone(), home::nonce());
+    let settings = app.settings.clone();
+    let entropy = home::nonce();
     app.write(move |tx| person_invite::redeem(tx, settings, home::now(), entropy, asked)).await.map(Json)
 }
 

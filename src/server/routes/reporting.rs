@@ -44,6 +44,7 @@ async fn fetch_work(Write { caller, body, .. }: Write<WorkWanted>) -> Answer<Dev
             return Ok(work);
         }
         match timeout_at(deadline, changes.frames.recv()).await {
+            // One more look covers all the changes that are queued.
             Ok(Some(_)) => while changes.frames.try_recv().is_ok() {},
             _ => return Ok(work),
         }
@@ -59,10 +60,10 @@ async fn fetch_work(Write { caller, body, .. }: Write<WorkWanted>) -> Answer<Dev
     responses((status = OK, body = DispatchOrder))
 )]
 async fn report_progress(
-    Path((id, mark)): Path<(DispatchRef, String)>,
+    Path((id, unique_id)): Path<(DispatchRef, String)>,
     write: Write<DispatchProgress>,
 ) -> Answer<DispatchOrder> {
-    write.caller.write(move |tx, call| progress::report(tx, call, &mark, id, write.body)).await
+    write.caller.write(move |tx, call| progress::report(tx, call, &unique_id, id, write.body)).await
 }
 
 /// Send a part of a generation of history (its device)
@@ -73,6 +74,6 @@ async fn report_progress(
     request_body = Upload,
     responses((status = OK, body = Uploaded))
 )]
-async fn upload_history(Path(mark): Path<String>, Write { caller, body, .. }: Write<Upload>) -> Answer<Uploaded> {
-    caller.write(move |tx, call| history::upload(tx, call, &mark, body)).await
+async fn upload_history(Path(unique_id): Path<String>, Write { caller, body, .. }: Write<Upload>) -> Answer<Uploaded> {
+    caller.write(move |tx, call| history::upload(tx, call, &unique_id, body)).await
 }

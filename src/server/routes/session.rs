@@ -1,3 +1,5 @@
+//! The routes of sessions and their history.
+
 use utoipa_axum::routes;
 
 use super::Routes;
@@ -60,7 +62,7 @@ async fn show_history(caller: Caller, Path(id): Path<SessionRef>, range: Query<H
     caller.read(move |tx, call| history::show(tx, call, id, range)).await
 }
 
-/// Ask its device for a new generation (likewise)
+/// Ask its device for a new generation (its owner, or their agent with the grant `history`)
 #[utoipa::path(
     post,
     path = "/v1/sessions/{session}/history",

@@ -1,3 +1,5 @@
+//! The route of the event stream.
+
 use std::convert::Infallible;
 use std::time::Duration;
 
@@ -31,7 +33,11 @@ async fn follow(caller: Caller, Query(follow): Query<StreamFilter>) -> Result<im
     let open = (subscription, caller.app.metrics.open_stream());
     let updates = stream::unfold(open, |(mut subscription, counted): (Subscription, _)| async {
         let next = tokio::time::timeout(Duration::from_secs(HEARTBEAT_SECONDS), subscription.frames.recv()).await;
-        Some((next.unwrap_or(Some(Bytes::from_static(b": heartbeat\n\n")))?, (subscription, counted)))
+        let frame = match next {
+            Ok(frame) => frame?,
+            Err(_quiet) => Bytes::from_static(b": heartbeat\n\n"),
+        };
+        Some((frame, (subscription, counted)))
     });
     let body = Body::from_stream(stream::iter([hello]).chain(updates).map(Ok::<_, Infallible>));
     let headers = [(header::CONTENT_TYPE, "text/event-stream"), (header::CACHE_CONTROL, "no-store")];

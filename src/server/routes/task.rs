@@ -1,3 +1,5 @@
+//! The routes of tasks, evidence, handoffs and `attention`.
+
 use utoipa_axum::routes;
 
 use super::Routes;
@@ -8,7 +10,7 @@ use crate::server::request::{Answer, Caller, NoBody, Path, Query, Write};
 use crate::service::task::{self, draft, step};
 use crate::service::{attention, evidence, handoff};
 
-type OfTask = Path<(Name, TaskRef)>;
+type TaskPath = Path<(Name, TaskRef)>;
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -53,7 +55,7 @@ async fn create_task(Path(board): Path<Name>, write: Write<NewTask>) -> Answer<O
     params(("board" = Name, Path), ("task" = TaskRef, Path), LogPage),
     responses((status = OK, body = TaskPage))
 )]
-async fn show_task(caller: Caller, Path((board, number)): OfTask, Query(page): Query<LogPage>) -> Answer<TaskPage> {
+async fn show_task(caller: Caller, Path((board, number)): TaskPath, Query(page): Query<LogPage>) -> Answer<TaskPage> {
     caller.read(move |tx, call| task::show(tx, call, &board, number, page)).await
 }
 
@@ -65,7 +67,7 @@ async fn show_task(caller: Caller, Path((board, number)): OfTask, Query(page): Q
     request_body = TaskChange,
     responses((status = OK, body = OneTask))
 )]
-async fn change_task(Path((board, number)): OfTask, write: Write<TaskChange>) -> Answer<OneTask> {
+async fn change_task(Path((board, number)): TaskPath, write: Write<TaskChange>) -> Answer<OneTask> {
     write.once(move |tx, call, change| draft::edit(tx, call, &board, number, change)).await
 }
 
@@ -78,7 +80,7 @@ async fn change_task(Path((board, number)): OfTask, write: Write<TaskChange>) ->
     responses((status = OK, body = OneTask))
 )]
 async fn take_step(
-    Path((board, number)): OfTask,
+    Path((board, number)): TaskPath,
     Query(condition): Query<StepCondition>,
     write: Write<TaskStep>,
 ) -> Answer<OneTask> {
@@ -104,7 +106,7 @@ async fn next_task(Path(board): Path<Name>, write: Write<NoBody>) -> Answer<OneT
     request_body = EvidenceReport,
     responses((status = OK, body = OneTask))
 )]
-async fn report_evidence(Path((board, number)): OfTask, write: Write<EvidenceReport>) -> Answer<OneTask> {
+async fn report_evidence(Path((board, number)): TaskPath, write: Write<EvidenceReport>) -> Answer<OneTask> {
     // A repeat changes nothing, and a stored reply for each poll would soon outweigh the board.
     let Write { caller, body, .. } = write;
     caller.write(move |tx, call| evidence::report(tx, call, &board, number, body)).await
@@ -125,7 +127,7 @@ async fn list_open_links(caller: Caller, Query(of): Query<LinkFilter>) -> Answer
 )]
 async fn show_handoff(
     caller: Caller,
-    Path((board, number)): OfTask,
+    Path((board, number)): TaskPath,
     Query(which): Query<WhichHandoff>,
 ) -> Answer<OneHandoff> {
     caller.read(move |tx, call| handoff::show(tx, call, &board, number, which)).await
@@ -139,7 +141,7 @@ async fn show_handoff(
     request_body = NewHandoff,
     responses((status = OK, body = OneHandoff))
 )]
-async fn write_handoff(Path((board, number)): OfTask, write: Write<NewHandoff>) -> Answer<OneHandoff> {
+async fn write_handoff(Path((board, number)): TaskPath, write: Write<NewHandoff>) -> Answer<OneHandoff> {
     write.once(move |tx, call, new| handoff::write(tx, call, &board, number, new)).await
 }
 
@@ -150,7 +152,7 @@ async fn write_handoff(Path((board, number)): OfTask, write: Write<NewHandoff>) 
     params(("board" = Name, Path), ("task" = TaskRef, Path)),
     responses((status = OK, body = OneHandoff))
 )]
-async fn take_handoff(Path((board, number)): OfTask, write: Write<NoBody>) -> Answer<OneHandoff> {
+async fn take_handoff(Path((board, number)): TaskPath, write: Write<NoBody>) -> Answer<OneHandoff> {
     write.once(move |tx, call, _| handoff::take(tx, call, &board, number)).await
 }
 

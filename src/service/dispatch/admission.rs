@@ -13,11 +13,12 @@ use crate::model::task::TaskState::{Active, Open};
 use crate::model::task::{TaskRef, listed};
 use crate::model::{Invalid, Name};
 use crate::service::access::{self, BoardAccess};
-use crate::service::task::revision::{Revision, check_words};
+use crate::service::input::check_words;
+use crate::service::task::revision::Revision;
 use crate::service::{Call, agent, device, grant, handoff, session, task};
 use crate::store::board::Lock;
 use crate::store::device::Device as StoredDevice;
-use crate::store::dispatch::{self, Dispatch as Stored, DispatchRequest, DispatchStatus, Which};
+use crate::store::dispatch::{self, Dispatch as StoredDispatch, DispatchRequest, DispatchStatus, Which};
 use crate::store::session::Session as StoredSession;
 use crate::store::{self, Tx};
 
@@ -42,22 +43,35 @@ pub(in crate::service) fn project(text: &str) -> Result<&str> {
     Some(text.trim()).filter(|project| !project.is_empty()).ok_or_else(empty)
 }
 
+/// Makes a dispatch, if the caller may and no limit is reached. Nothing is written before the last check has passed.
 pub fn admit(tx: &mut Tx, call: &Call, board: &Name, mut new: NewDispatch, by_rule: bool) -> Result<DispatchRef> {
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
-    let (key, seconds) = (new.key.take(), new.ttl_seconds.take().unwrap_or(DEFAULT_SECONDS));
+    let key = new.key.take();
+    let seconds = new.ttl_seconds.take().unwrap_or(DEFAULT_SECONDS);
     check_request(&new, key.as_deref(), seconds)?;
     let fingerprint = fingerprint(&new)?;
-    if let Some(earlier) = key.as_deref().map(|key| repeated(tx, &access, key, &fingerprint)).transpose()?.flatten() {
+    if let Some(key) = &key
+        && let Some(earlier) = made_with_key(tx, &access, key, &fingerprint)?
+    {
         return Ok(earlier);
     }
     let target = authorise(tx, call, &access, &new)?;
-    let seat = target.session.as_ref().map(|it| session::seat_on(tx, &access.board, it)).transpose()?.flatten();
-    let parent = seat.as_ref().map(|(agent, _)| dispatch::find(tx, Which::ThatMade(*agent))).transpose()?.flatten();
+    // For a message: the seat of the session, and the dispatch that started it.
+    let seat = match &target.session {
+        Some(session) => session::seat_on(tx, &access.board, session)?,
+        None => None,
+    };
+    let seated_agent = seat.as_ref().map(|(agent, _)| *agent);
+    let parent = match seated_agent {
+        Some(agent) => dispatch::find(tx, Which::ThatMade(agent))?,
+        None => None,
+    };
     let task = new.task.map(|number| task::find(tx, &access, number)).transpose()?;
     let is_handed_off = new.handoff || task.as_ref().is_some_and(|task| task.offered);
     // A successor takes its predecessor's place, and a message adds no child to the one that it is for.
-    let replaced = task.as_ref().filter(|_| is_handed_off).and_then(|task| task.owner).or(seat.as_ref().map(|it| it.0));
-    check_limits(tx, call, &access, &target.device, Claimant { by_rule, task: new.task, replaced })?;
+    let predecessor = if is_handed_off { task.as_ref().and_then(|task| task.owner) } else { None };
+    let replaced = predecessor.or(seated_agent);
+    check_limits(tx, call, &access, &target.device, NewChild { by_rule, task: new.task, replaced })?;
     if let Some(task) = &task {
         check_task(tx, &access, task, new.handoff)?;
     }
@@ -70,7 +84,7 @@ pub fn admit(tx: &mut Tx, call: &Call, board: &Name, mut new: NewDispatch, by_ru
     let asker = format!("{}@{}", if by_rule { "a rule of " } else { "" }, access.me.name);
     let accepted =
         ReceiptEvidence { at: call.now, evidence: format!("the server recorded and authorised it for {asker}") };
-    let mut stored = Stored {
+    let mut stored = StoredDispatch {
         id: DispatchRef(0),
         board: access.board.id,
         device: target.device.id,
@@ -78,7 +92,7 @@ pub fn admit(tx: &mut Tx, call: &Call, board: &Name, mut new: NewDispatch, by_ru
         asker: access.me.id,
         task: new.task.or(parent.and_then(|parent| parent.task)),
         expires_at: call.now + Duration::from_secs(seconds.into()),
-        session: target.session.as_ref().map(|it| it.id),
+        session: target.session.as_ref().map(|session| session.id),
         request: DispatchRequest {
             unique_id: call.random(format_args!("dispatch {} {}", access.board.id, access.board.head))[..32].to_owned(),
             fingerprint,
@@ -87,7 +101,7 @@ pub fn admit(tx: &mut Tx, call: &Call, board: &Name, mut new: NewDispatch, by_ru
             agent,
             harness: target.harness,
             project: target.project,
-            native_id: target.session.map(|it| it.native_id),
+            native_id: target.session.map(|session| session.native_id),
             brief: DispatchBrief { prompt: new.prompt, from, task: new.task, handoff: is_handed_off },
         },
         status: DispatchStatus {
@@ -103,7 +117,8 @@ pub fn admit(tx: &mut Tx, call: &Call, board: &Name, mut new: NewDispatch, by_ru
     let mut amendment = Amendment::of(call, access, target.device, stored.clone());
     amendment.record(tx, DispatchState::Accepted.as_str())?;
     amendment.commit(tx)?;
-    tie(tx, call, board, &stored, new.handoff).map(|()| stored.id)
+    assign_task(tx, call, board, &stored, new.handoff)?;
+    Ok(stored.id)
 }
 
 /// A hash of what a dispatch asks for, by which a reused key is told from a retry. It is stored, so the hashed JSON
@@ -133,22 +148,25 @@ fn check_request(new: &NewDispatch, key: Option<&str>, seconds: u32) -> Result<(
     }
     check_words("prompt", &new.prompt, MAX_PROMPT)?;
     check_text("key", key.unwrap_or_default(), MAX_KEY)?;
-    let problem = match () {
-        _ if key.is_some_and(|key| key.trim().is_empty()) => "The key is empty.",
-        _ if !(1..=LONGEST_SECONDS).contains(&seconds) => "A device has from 1 second to a week to claim a dispatch.",
-        _ if new.handoff && new.task.is_none() => "A handoff needs a task.",
-        _ => return Ok(()),
+    let problem = if key.is_some_and(|key| key.trim().is_empty()) {
+        "The key is empty."
+    } else if !(1..=LONGEST_SECONDS).contains(&seconds) {
+        "A device has from 1 second to a week to claim a dispatch."
+    } else if new.handoff && new.task.is_none() {
+        "A handoff needs a task."
+    } else {
+        return Ok(());
     };
     Err(Error::new(Code::InvalidRequest, problem, "aboard dispatch new --help"))
 }
 
-fn repeated(tx: &mut Tx, access: &BoardAccess, key: &str, fingerprint: &str) -> Result<Option<DispatchRef>> {
+fn made_with_key(tx: &mut Tx, access: &BoardAccess, key: &str, fingerprint: &str) -> Result<Option<DispatchRef>> {
     match dispatch::find(tx, Which::Keyed(access.me.id, key))? {
         Some(earlier) if earlier.request.fingerprint != fingerprint => {
             let message = format!("That key made {}, which asked for something else.", earlier.id);
             Err(Error::new(Code::IdempotencyKeyReused, message, "Use a new key for each new dispatch."))
         }
-        earlier => Ok(earlier.map(|it| it.id)),
+        earlier => Ok(earlier.map(|earlier| earlier.id)),
     }
 }
 
@@ -176,7 +194,8 @@ fn authorise(tx: &mut Tx, call: &Call, access: &BoardAccess, new: &NewDispatch) 
     }
 }
 
-struct Claimant {
+/// What the limits need to know of a new dispatch. A child is a session that a dispatch started.
+struct NewChild {
     by_rule: bool,
     task: Option<TaskRef>,
     /// An agent that does not count against the limits.
@@ -188,11 +207,12 @@ fn check_limits(
     call: &Call,
     access: &BoardAccess,
     device: &StoredDevice,
-    claimant: Claimant,
+    new_child: NewChild,
 ) -> Result<()> {
-    let (name, Allowance { starts, cost_micros, children }) = (&device.name, device.allowance);
+    let name = &device.name;
+    let Allowance { starts, cost_micros, children } = device.allowance;
     let raise = |flag: &str| format!("Its owner can raise that with: aboard auto limit --device {name} --{flag}");
-    let is_automatic = claimant.by_rule || access.me.is_agent();
+    let is_automatic = new_child.by_rule || access.me.is_agent();
     if is_automatic && access.board.paused {
         let message = format!("{} is paused, so only a person may dispatch.", access.board.name);
         return Err(Error::new(Code::PolicyDenied, message, "Your user can run: aboard board resume"));
@@ -210,14 +230,22 @@ fn check_limits(
         let message = format!("Agents and rules have used up what {name}'s sessions may cost in these 24 hours.");
         return Err(Error::new(Code::AllowanceSpent, message, raise("cost DOLLARS")));
     }
-    let live = live_on_board(tx, call, access, claimant.replaced)?;
-    let those =
-        |is_it: &dyn Fn(&Stored) -> bool| live.iter().filter(|it| is_it(it)).map(|it| it.id).collect::<Vec<_>>();
-    let of_task = those(&|it| claimant.task.is_some() && it.task == claimant.task);
-    let own = those(&|it| match claimant.by_rule {
-        true => it.request.by_rule && it.device == device.id,
-        false => is_automatic && it.asker == access.me.id,
-    });
+    let live = live_on_board(tx, call, access, new_child.replaced)?;
+    let mut of_task = Vec::new();
+    let mut own = Vec::new();
+    for child in &live {
+        if new_child.task.is_some() && child.task == new_child.task {
+            of_task.push(child.id);
+        }
+        let is_own = if new_child.by_rule {
+            child.request.by_rule && child.device == device.id
+        } else {
+            is_automatic && child.asker == access.me.id
+        };
+        if is_own {
+            own.push(child.id);
+        }
+    }
     for (whose, found) in [("The task has", of_task), ("You have", own)] {
         if found.len() >= children as usize {
             let message = format!("{whose} as many live children as {name} allows: {}.", listed(&found));
@@ -232,17 +260,22 @@ fn check_limits(
 }
 
 /// A child is live until its outcome is known, and after that for as long as it sits on an unreported task.
-fn live_on_board(tx: &mut Tx, call: &Call, access: &BoardAccess, replaced: Option<MemberId>) -> Result<Vec<Stored>> {
+fn live_on_board(
+    tx: &mut Tx,
+    call: &Call,
+    access: &BoardAccess,
+    replaced: Option<MemberId>,
+) -> Result<Vec<StoredDispatch>> {
     let mut live = Vec::new();
-    for it in dispatch::all(tx, Which::OpenOnBoard(access.board.id))? {
-        let agent = it.request.agent.as_ref().map(|(id, _)| *id);
-        let task = it.task.map(|number| task::find(tx, access, number)).transpose()?;
+    for stored in dispatch::all(tx, Which::OpenOnBoard(access.board.id))? {
+        let agent = stored.request.agent.as_ref().map(|(id, _)| *id);
+        let task = stored.task.map(|number| task::find(tx, access, number)).transpose()?;
         let is_on_task = |(task, agent): (store::task::Task, _)| {
             matches!(task.state, Open | Active) && task.owner_and_assignees().contains(&agent)
         };
-        let is_live = !it.state().is_settled() || task.zip(agent).is_some_and(is_on_task);
-        if is_live && !super::has_lapsed(&it, call.now) && (agent.is_none() || agent != replaced) {
-            live.push(it);
+        let is_live = !stored.state().is_settled() || task.zip(agent).is_some_and(is_on_task);
+        if is_live && !super::has_lapsed(&stored, call.now) && (agent.is_none() || agent != replaced) {
+            live.push(stored);
         }
     }
     Ok(live)
@@ -266,18 +299,19 @@ fn check_task(tx: &mut Tx, access: &BoardAccess, task: &store::task::Task, write
     Err(Error::new(code, message, format!("aboard task show {number} --board {}", access.board.name)))
 }
 
-/// Keeps the task for the new agent. It is not woken, since its first prompt tells it.
-fn tie(tx: &mut Tx, call: &Call, board: &Name, stored: &Stored, writes_handoff: bool) -> Result<()> {
-    let (Some(number), Some((id, agent))) = (stored.request.brief.task, stored.request.agent.clone()) else {
-        return Ok(());
-    };
+/// Assigns the task to the new agent. That agent is not woken, since its first prompt tells it.
+fn assign_task(tx: &mut Tx, call: &Call, board: &Name, stored: &StoredDispatch, writes_handoff: bool) -> Result<()> {
+    let Some(number) = stored.request.brief.task else { return Ok(()) };
+    let Some((id, agent)) = stored.request.agent.clone() else { return Ok(()) };
     if writes_handoff {
         handoff::write_for_dispatch(tx, call, board, number, &stored.request.brief.prompt, &agent)?;
     }
-    let mut it = Revision::begin(tx, call, board, number)?;
-    it.task.assignees.push(id);
-    (it.task.assigner, it.task.heard_at) = (Some(it.access.me.id), call.now);
+    let mut revision = Revision::begin(tx, call, board, number)?;
+    revision.task.assignees.push(id);
+    revision.task.assigner = Some(revision.access.me.id);
+    revision.task.heard_at = call.now;
     // An approval is good for one start, so no rule replaces a child that died.
-    it.task.approvals.clear();
-    it.commit(tx, TaskAction::Dispatch { dispatch: stored.id, agent }).map(drop)
+    revision.task.approvals.clear();
+    revision.commit(tx, TaskAction::Dispatch { dispatch: stored.id, agent })?;
+    Ok(())
 }

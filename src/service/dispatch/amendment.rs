@@ -13,6 +13,14 @@ use crate::store::device::{self, Device};
 use crate::store::dispatch::{self, Dispatch, Which};
 use crate::store::{self, Tx, person};
 
+/// Holds the `what` of an event. The agent that asked for the dispatch is told only of an outcome.
+#[derive(Clone, Copy)]
+enum ChangeEvent {
+    Progress(&'static str),
+    Outcome(&'static str),
+}
+
+/// A change to a dispatch that is under way: begin it, change `dispatch`, and then `commit`.
 pub(super) struct Amendment<'a> {
     call: &'a Call,
     access: BoardAccess,
@@ -22,7 +30,7 @@ pub(super) struct Amendment<'a> {
 }
 
 impl<'a> Amendment<'a> {
-    /// Whoever calls has checked that the dispatch is the caller's. It goes on even if they have left its board.
+    /// Locks the board and then the device. The dispatch must be the caller's, who need no longer be on its board.
     pub fn begin(tx: &mut Tx, call: &'a Call, id: DispatchRef) -> Result<Amendment<'a>> {
         let unlocked = super::find(tx, call, id)?;
         let board = board::by_id(tx, unlocked.board, Lock::Take)?;
@@ -31,7 +39,10 @@ impl<'a> Amendment<'a> {
             Some(agent) => Some(store::agent::by_id(tx, agent)?),
             None => store::agent::person_on(tx, board.id, device.person)?,
         };
-        let me = me.map_or_else(|| person::by_id(tx, device.person).map(|it| Member::visitor(board.id, &it)), Ok)?;
+        let me = match me {
+            Some(member) => member,
+            None => Member::visitor(board.id, &person::by_id(tx, device.person)?),
+        };
         let dispatch = dispatch::find(tx, Which::One(id))?.unwrap_or(unlocked);
         Ok(Amendment::of(call, BoardAccess { board, me }, device, dispatch))
     }
@@ -73,50 +84,66 @@ impl<'a> Amendment<'a> {
             status.state_at = self.call.now;
         }
         let asked = status.progress.permission.as_ref().map(|prompt| prompt.number);
-        status.answer.take_if(|answer| Some(answer.number) != asked);
-        for (what, is_outcome) in self.news() {
+        if status.answer.is_some_and(|answer| Some(answer.number) != asked) {
+            // The prompt that it answers is no longer open.
+            status.answer = None;
+        }
+        for event in self.events() {
+            let (ChangeEvent::Progress(what) | ChangeEvent::Outcome(what)) = event;
             let seq = self.record(tx, what)?;
-            if is_outcome {
+            if matches!(event, ChangeEvent::Outcome(_)) {
                 self.tell_asker(tx, what, seq)?;
             }
         }
         dispatch::save(tx, &self.dispatch, self.call.now)?;
         tx.announce(self.device.change());
-        let (dispatch, before) = (self.dispatch.clone(), &self.before);
+        let dispatch = self.dispatch.clone();
+        let before = &self.before;
         let has_ended = before.status.progress.is_open() && !dispatch.status.progress.is_open();
         match dispatch.session {
             Some(_) if before.session.is_none() => self.assign_session(tx)?,
-            None if has_ended => self.release(tx)?,
+            None if has_ended => self.remove_unstarted_agent(tx)?,
             _ => {}
         }
         Ok(dispatch)
     }
 
-    /// What the record is to be told, in order, and whether each is an outcome.
-    fn news(&self) -> Vec<(&'static str, bool)> {
-        let (now, before) = (&self.dispatch.status, &self.before.status);
-        let (state, has_moved) = (now.progress.state, now.progress.state != before.progress.state);
-        let is_bad = state != DispatchState::Replied && (state.is_settled() || state == DispatchState::Uncertain);
-        let answered = now.progress.answered.filter(|it| Some(*it) != before.progress.answered);
-        let news = [
-            ("claimed", false, before.progress.step == 0 && now.progress.step > 0 && state != DispatchState::Refused),
-            ("created", false, now.receipts.created != before.receipts.created),
-            ("approved", false, answered.is_some_and(|it| it.allow)),
-            ("denied", false, answered.is_some_and(|it| !it.allow)),
-            (
-                "waiting",
-                false,
-                now.progress.permission.is_some() && now.progress.permission != before.progress.permission,
-            ),
-            ("replied", true, now.receipts.replied != before.receipts.replied),
-            (state.as_str(), true, has_moved && is_bad),
-            ("opened", false, now.receipts.opened != before.receipts.opened),
-        ];
-        news.into_iter().filter(|(.., is_so)| *is_so).map(|(what, is_outcome, _)| (what, is_outcome)).collect()
+    /// The events that this change adds to the record, in order.
+    fn events(&self) -> Vec<ChangeEvent> {
+        let after = &self.dispatch.status;
+        let before = &self.before.status;
+        let state = after.progress.state;
+        let mut events = Vec::new();
+        if before.progress.step == 0 && after.progress.step > 0 && state != DispatchState::Refused {
+            events.push(ChangeEvent::Progress("claimed"));
+        }
+        if after.receipts.created != before.receipts.created {
+            events.push(ChangeEvent::Progress("created"));
+        }
+        if let Some(answer) = after.progress.answered
+            && Some(answer) != before.progress.answered
+        {
+            events.push(ChangeEvent::Progress(if answer.allow { "approved" } else { "denied" }));
+        }
+        if after.progress.permission.is_some() && after.progress.permission != before.progress.permission {
+            events.push(ChangeEvent::Progress("waiting"));
+        }
+        if after.receipts.replied != before.receipts.replied {
+            events.push(ChangeEvent::Outcome("replied"));
+        }
+        let went_wrong = state != DispatchState::Replied && (state.is_settled() || state == DispatchState::Uncertain);
+        if went_wrong && state != before.progress.state {
+            events.push(ChangeEvent::Outcome(state.as_str()));
+        }
+        if after.receipts.opened != before.receipts.opened {
+            events.push(ChangeEvent::Progress("opened"));
+        }
+        events
     }
 
     fn tell_asker(&self, tx: &mut Tx, what: &str, seq: Seq) -> Result<()> {
-        let (asker, id) = (store::agent::by_id(tx, self.dispatch.asker)?, self.dispatch.id);
+        let asker = store::agent::by_id(tx, self.dispatch.asker)?;
+        let id = self.dispatch.id;
         if asker.is_agent() && !asker.removed && asker.id != self.access.me.id {
             inbox::notify(tx, &asker, seq, &format!("Your dispatch {id} is {what}. See: aboard dispatch show {id}"))?;
         }
@@ -124,18 +151,20 @@ impl<'a> Amendment<'a> {
     }
 
     fn assign_session(self, tx: &mut Tx) -> Result<()> {
-        let (Some(number), Some(session)) = (self.dispatch.task, self.dispatch.session) else { return Ok(()) };
+        let Some(number) = self.dispatch.task else { return Ok(()) };
+        let Some(session) = self.dispatch.session else { return Ok(()) };
         let task = task::find(tx, &self.access, number)?;
         if task.sessions.contains(&session) || task.sessions.len() >= MAX_LISTED {
             return Ok(());
         }
-        let mut it = Revision::of(self.call, self.access, task).automatic();
-        it.task.sessions.push(session);
-        it.commit(tx, TaskAction::Attach { session }).map(drop)
+        let mut revision = Revision::of(self.call, self.access, task).automatic();
+        revision.task.sessions.push(session);
+        revision.commit(tx, TaskAction::Attach { session })?;
+        Ok(())
     }
 
-    /// With no session, the agent that was made for it would hold its task for ever.
-    fn release(mut self, tx: &mut Tx) -> Result<()> {
+    /// Removes the agent of a dispatch that ended with no session. It would otherwise hold its task for ever.
+    fn remove_unstarted_agent(mut self, tx: &mut Tx) -> Result<()> {
         let Some((id, _)) = self.dispatch.request.agent else { return Ok(()) };
         let member = store::agent::by_id(tx, id)?;
         if !member.removed {
@@ -144,9 +173,10 @@ impl<'a> Amendment<'a> {
         let task = self.dispatch.task.map(|number| task::find(tx, &self.access, number)).transpose()?;
         let Some(task) = task.filter(|task| task.assignees.contains(&id)) else { return Ok(()) };
         let was_for_it = crate::service::handoff::named_successor(tx, &self.access, &task)? == Some(member.name);
-        let mut it = Revision::of(self.call, self.access, task).automatic();
-        it.task.assignees.retain(|assignee| *assignee != id);
-        it.task.offered &= !was_for_it;
-        it.commit(tx, TaskAction::Recall { dispatch: self.dispatch.id }).map(drop)
+        let mut revision = Revision::of(self.call, self.access, task).automatic();
+        revision.task.assignees.retain(|assignee| *assignee != id);
+        revision.task.offered &= !was_for_it;
+        revision.commit(tx, TaskAction::Recall { dispatch: self.dispatch.id })?;
+        Ok(())
     }
 }

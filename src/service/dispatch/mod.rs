@@ -1,15 +1,20 @@
-//! Reading dispatches. `admission` makes one, and `step` and `progress` change it, each through one `amendment`.
+//! Dispatches: requests that a device start or message a session. This file reads them.
+//!
+//! `admission` checks and makes one. `step` changes it for people and agents, and `progress` for its device. All three
+//! work through one `Amendment`, whose commit appends the events and updates the task. The server only keeps the state:
+//! it knows nothing of how a device starts a session.
 
 pub mod admission;
 mod amendment;
 pub mod progress;
 pub mod step;
 
+use super::Call;
 use super::access;
-use super::{Call, page_size};
 use crate::api::{self, Code, DEFAULT_PAGE, DispatchFilter, Dispatches, Error, OneDispatch, Result};
 use crate::model::Time;
 use crate::model::dispatch::{DispatchRef, DispatchState};
+use crate::service::input::page_size;
 use crate::store::board::{self, Lock};
 use crate::store::dispatch::{self, Dispatch, Which};
 use crate::store::{Tx, device};
@@ -24,17 +29,20 @@ fn find(tx: &mut Tx, call: &Call, id: DispatchRef) -> Result<Dispatch> {
     dispatch::find(tx, Which::One(id))?.filter(|found| is_callers(call, found)).ok_or_else(missing)
 }
 
-/// The sweep records that a little later.
+/// Whether the time to claim the dispatch has run out. The sweep records it as expired a little later.
 fn has_lapsed(dispatch: &Dispatch, now: Time) -> bool {
     dispatch.state() == DispatchState::Accepted && dispatch.expires_at <= now
 }
 
-pub(super) fn view(tx: &mut Tx, now: Time, it: Dispatch) -> Result<api::Dispatch> {
-    let (device, has_lapsed) = (device::by_id(tx, it.device, Lock::None)?, has_lapsed(&it, now));
-    let (request, status, progress) = (it.request, &it.status, it.status.progress.clone());
+pub(super) fn view(tx: &mut Tx, now: Time, stored: Dispatch) -> Result<api::Dispatch> {
+    let device = device::by_id(tx, stored.device, Lock::None)?;
+    let has_lapsed = has_lapsed(&stored, now);
+    let request = stored.request;
+    let status = &stored.status;
+    let progress = stored.status.progress.clone();
     Ok(api::Dispatch {
-        id: it.id,
-        board: board::by_id(tx, it.board, Lock::None)?.name,
+        id: stored.id,
+        board: board::by_id(tx, stored.board, Lock::None)?.name,
         fresh: device.is_fresh(now),
         device: device.name,
         harness: request.harness,
@@ -43,12 +51,12 @@ pub(super) fn view(tx: &mut Tx, now: Time, it: Dispatch) -> Result<api::Dispatch
         by: request.by,
         by_rule: request.by_rule,
         agent: request.agent.map(|(_, name)| name),
-        task: it.task,
+        task: stored.task,
         prompt: request.brief.prompt,
         state: if has_lapsed { DispatchState::Expired } else { progress.state },
-        state_at: if has_lapsed { it.expires_at } else { status.state_at },
-        expires_at: it.expires_at,
-        session: it.session,
+        state_at: if has_lapsed { stored.expires_at } else { status.state_at },
+        expires_at: stored.expires_at,
+        session: stored.session,
         native_id: progress.native_id.or(request.native_id),
         route: progress.route,
         reply: progress.reply,
@@ -57,7 +65,7 @@ pub(super) fn view(tx: &mut Tx, now: Time, it: Dispatch) -> Result<api::Dispatch
         answer: status.answer.map(|answer| answer.allow),
         seated: progress.seated,
         cost_micros: progress.cost_micros,
-        receipts: it.status.receipts,
+        receipts: stored.status.receipts,
     })
 }
 
@@ -67,7 +75,8 @@ pub fn show(tx: &mut Tx, call: &Call, id: DispatchRef) -> Result<OneDispatch> {
 }
 
 pub fn list(tx: &mut Tx, call: &Call, filter: DispatchFilter) -> Result<Dispatches> {
-    let (limit, person) = (page_size(filter.limit, DEFAULT_PAGE)?, call.caller.person.id);
+    let limit = page_size(filter.limit, DEFAULT_PAGE)?;
+    let person = call.caller.person.id;
     let needs_board = filter.board.is_some() || filter.task.is_some();
     let access = needs_board.then(|| access::enter_own(tx, call, filter.board.as_ref(), Lock::None)).transpose()?;
     let which = match (access.map(|access| access.board.id), filter.task, call.caller.agent) {
@@ -76,11 +85,11 @@ pub fn list(tx: &mut Tx, call: &Call, filter: DispatchFilter) -> Result<Dispatch
         (Some(board), ..) => Which::OfPersonOn(person, board),
         _ => Which::OfPerson(person),
     };
-    // A task's may be several people's.
+    // A task's dispatches may be several people's, and those of others are filtered out only after the query.
     let reach = if filter.task.is_some() { u32::MAX } else { limit + 1 };
     let mut found = dispatch::page(tx, which, filter.after, reach)?;
-    found.retain(|it| is_callers(call, it));
+    found.retain(|stored| is_callers(call, stored));
     let more = found.len() > limit as usize;
-    let dispatches = found.into_iter().take(limit as usize).map(|it| view(tx, call.now, it));
+    let dispatches = found.into_iter().take(limit as usize).map(|stored| view(tx, call.now, stored));
     Ok(Dispatches { dispatches: dispatches.collect::<Result<_>>()?, more })
 }

@@ -18,24 +18,32 @@ pub fn listener(tx: &mut Tx, call: &Call) -> Result<Listener> {
     Ok(Listener::Device(device::calling(tx, call, Lock::None)?.id))
 }
 
+/// Applies the device's rules, and returns all that it has to do. The version is a hash of the rest.
 pub fn work(tx: &mut Tx, call: &Call) -> Result<DeviceWork> {
     let device = device::calling(tx, call, Lock::None)?;
     rule::apply(tx, call, &device)?;
-    let open = dispatch::all(tx, Which::OpenOnDevice(device.id))?.into_iter().rev();
-    let orders = open.filter(|it| !super::has_lapsed(it, call.now)).map(|it| order(tx, it)).collect::<Result<_>>()?;
+    let mut orders = Vec::new();
+    for open in dispatch::all(tx, Which::OpenOnDevice(device.id))?.into_iter().rev() {
+        if !super::has_lapsed(&open, call.now) {
+            orders.push(order(tx, open)?);
+        }
+    }
     let work = DeviceWork { version: String::new(), orders, captures: history::awaited(tx, &device)? };
     Ok(DeviceWork { version: sha256(serde_json::to_vec(&work).map_err(Error::internal)?), ..work })
 }
 
 fn order(tx: &mut Tx, Dispatch { id, board, task, request, status, .. }: Dispatch) -> Result<DispatchOrder> {
-    let task = task.map(|number| store::task::outline(tx, board, number)).transpose()?.flatten();
+    let task = match task {
+        Some(number) => store::task::outline(tx, board, number)?,
+        None => None,
+    };
     let agent = request.agent.as_ref().map(|(id, _)| store::agent::by_id(tx, *id)).transpose()?;
     let progress = status.progress;
     Ok(DispatchOrder {
         id,
         unique_id: request.unique_id,
         board: board::by_id(tx, board, Lock::None)?.name,
-        retire: task.is_some_and(|(state, _)| state.is_finished()) || agent.as_ref().is_some_and(|it| it.removed),
+        retire: task.is_some_and(|(state, _)| state.is_finished()) || agent.as_ref().is_some_and(|agent| agent.removed),
         agent: agent.map(|agent| agent.name),
         harness: request.harness,
         project: request.project,
@@ -56,46 +64,54 @@ fn order(tx: &mut Tx, Dispatch { id, board, task, request, status, .. }: Dispatc
 pub fn report(
     tx: &mut Tx,
     call: &Call,
-    mark: &str,
+    unique_id: &str,
     id: DispatchRef,
     progress: DispatchProgress,
 ) -> Result<DispatchOrder> {
     let device = device::calling(tx, call, Lock::None)?;
     check(&progress)?;
-    let mut it = Amendment::begin(tx, call, id)?;
-    if it.device.id != device.id || it.dispatch.request.unique_id != mark {
+    let mut amendment = Amendment::begin(tx, call, id)?;
+    if amendment.device.id != device.id || amendment.dispatch.request.unique_id != unique_id {
         return Err(Error::new(Code::DispatchNotFound, format!("{id} is not this device's."), "aboard dispatch list"));
     }
-    let known = &it.dispatch.status.progress;
+    let known = &amendment.dispatch.status.progress;
     let is_news = known.is_open() && progress.step > known.step && (known.step == 0 || progress.claim == known.claim);
-    if !it.expire_if_lapsed() {
+    if !amendment.expire_if_lapsed() {
         if !is_news {
-            return order(tx, it.dispatch);
+            return order(tx, amendment.dispatch);
         }
-        take(tx, call, &mut it, progress)?;
+        apply_report(tx, call, &mut amendment, progress)?;
     }
-    let dispatch = it.commit(tx)?;
+    let dispatch = amendment.commit(tx)?;
     order(tx, dispatch)
 }
 
-fn check(it: &DispatchProgress) -> Result<()> {
-    let is_sound = !matches!(it.state, Accepted | Expired)
-        && (it.state == Waiting) == it.permission.is_some()
-        && (it.state != Replied || it.replied.is_some())
-        && (it.replied.is_none() || it.created.is_some())
-        && (it.created.is_none() || it.native_id.is_some());
+fn check(report: &DispatchProgress) -> Result<()> {
+    let is_sound = !matches!(report.state, Accepted | Expired)
+        && (report.state == Waiting) == report.permission.is_some()
+        && (report.state != Replied || report.replied.is_some())
+        && (report.replied.is_none() || report.created.is_some())
+        && (report.created.is_none() || report.native_id.is_some());
     if !is_sound {
         return Err(Error::invalid("That report's state and its evidence do not fit together."));
     }
-    it.native_id.as_deref().map(session::check_native_id).transpose()?;
-    check_text("reply", it.reply.as_deref().unwrap_or_default(), MAX_PROMPT)?;
-    check_text("permission prompt", it.permission.as_ref().map_or("", |prompt| &prompt.action), MAX_ACTION)?;
-    let mut facts = [&it.project, &it.created, &it.replied, &it.problem].into_iter().flatten().chain([&it.claim]);
-    Ok(facts.try_for_each(|fact| check_text("fact of a report", fact, 4 * MAX_FACT))?)
+    if let Some(native_id) = &report.native_id {
+        session::check_native_id(native_id)?;
+    }
+    check_text("reply", report.reply.as_deref().unwrap_or_default(), MAX_PROMPT)?;
+    check_text("permission prompt", report.permission.as_ref().map_or("", |prompt| &prompt.action), MAX_ACTION)?;
+    let facts = [&report.project, &report.created, &report.replied, &report.problem]
+        .into_iter()
+        .flatten()
+        .chain([&report.claim]);
+    for fact in facts {
+        check_text("fact of a report", fact, 4 * MAX_FACT)?;
+    }
+    Ok(())
 }
 
-fn take(tx: &mut Tx, call: &Call, it: &mut Amendment, progress: DispatchProgress) -> Result<()> {
-    let Dispatch { request, status, session, .. } = &mut it.dispatch;
+fn apply_report(tx: &mut Tx, call: &Call, amendment: &mut Amendment, progress: DispatchProgress) -> Result<()> {
+    let Dispatch { request, status, session, .. } = &mut amendment.dispatch;
     let receipts = &mut status.receipts;
     for (receipt, evidence) in [(&mut receipts.created, &progress.created), (&mut receipts.replied, &progress.replied)]
     {
@@ -103,8 +119,11 @@ fn take(tx: &mut Tx, call: &Call, it: &mut Amendment, progress: DispatchProgress
             receipt.get_or_insert(ReceiptEvidence { at: call.now, evidence: evidence.clone() });
         }
     }
-    if let Some(native_id) = progress.native_id.as_ref().filter(|_| progress.created.is_some() && session.is_none()) {
-        let known = discovery::adopt(tx, &it.device, &request.harness, native_id, call.now)?;
+    if let Some(native_id) = progress.native_id.as_ref()
+        && progress.created.is_some()
+        && session.is_none()
+    {
+        let known = discovery::adopt(tx, &amendment.device, &request.harness, native_id, call.now)?;
         let made = Session { folder: progress.project.clone().unwrap_or(known.folder), gone: false, ..known };
         store::session::save(tx, &made)?;
         *session = Some(made.id);

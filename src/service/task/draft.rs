@@ -1,12 +1,12 @@
 //! Writing a task, and rewriting it.
 
-use super::revision::{Revision, check_words, require_words};
+use super::revision::Revision;
 use super::{needs, step};
-use crate::api::{Code, Error, NewTask, OneTask, Result, Scope, TaskChange};
+use crate::api::{NewTask, OneTask, Result, Scope, TaskChange};
 use crate::model::Name;
 use crate::model::message::MAX_TITLE;
-use crate::model::task::{MAX_CRITERION, MAX_LISTED, MAX_TEXT, TaskRef, TaskState};
-use crate::service::board::apply;
+use crate::model::task::{MAX_CRITERION, MAX_TEXT, TaskRef, TaskState};
+use crate::service::input::{check_words, distinct, require_words, set_if_changed, single_line};
 use crate::service::{Call, access, grant};
 use crate::store::Tx;
 use crate::store::board::Lock;
@@ -57,7 +57,7 @@ pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewTask) -> Result<On
     revision.commit(tx, new.into())
 }
 
-/// For whoever made it or may assign it. An owner cannot otherwise lower the bar that its work is held to.
+/// Only for whoever made the task or may assign it, so that a task owner cannot lower the bar that its work is held to.
 pub fn edit(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, change: TaskChange) -> Result<OneTask> {
     let mut revision = Revision::begin(tx, call, board, number)?;
     if revision.task.creator != revision.access.me.id {
@@ -68,14 +68,15 @@ pub fn edit(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, change: Tas
     let approver = revision.approver(tx)?;
     let Revision { task, access, notices, .. } = &mut revision;
     let changed = TaskChange {
-        title: apply(&mut task.title, change.title.as_deref().map(title).transpose()?),
-        goal: apply(&mut task.goal, change.goal),
-        acceptance: apply(&mut task.acceptance, change.acceptance.map(criteria).transpose()?),
-        needs: apply(&mut task.needs, change.needs.map(|needs| distinct("dependencies", needs)).transpose()?),
+        title: set_if_changed(&mut task.title, change.title.as_deref().map(title).transpose()?),
+        goal: set_if_changed(&mut task.goal, change.goal),
+        acceptance: set_if_changed(&mut task.acceptance, change.acceptance.map(criteria).transpose()?),
+        needs: set_if_changed(&mut task.needs, change.needs.map(|needs| distinct("dependencies", needs)).transpose()?),
     };
     if changed == TaskChange::default() {
         return revision.unchanged(tx);
     }
+    // Other people approved the task as it was, so only the editor's own approval stays.
     task.approvals.retain(|(person, _)| approver.as_ref().is_some_and(|(editor, _)| editor == person));
     if changed.needs.is_some() {
         task.blocked_by = needs::blockers(tx, &access.board, &task.needs)?;
@@ -90,25 +91,14 @@ pub fn edit(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, change: Tas
 fn title(text: &str) -> Result<String> {
     check_words("title", text, MAX_TITLE)?;
     require_words("title", text)?;
-    Ok(text.split_whitespace().collect::<Vec<_>>().join(" "))
+    Ok(single_line(text))
 }
 
 fn criteria(listed: Vec<String>) -> Result<Vec<String>> {
     let given = listed.iter().map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
     let criteria = distinct("criteria", given.collect())?;
-    criteria.iter().try_for_each(|text| check_words("criterion", text, MAX_CRITERION))?;
+    for criterion in &criteria {
+        check_words("criterion", criterion, MAX_CRITERION)?;
+    }
     Ok(criteria)
-}
-
-pub(in crate::service) fn distinct<T: PartialEq>(what: &str, listed: Vec<T>) -> Result<Vec<T>> {
-    if listed.len() > MAX_LISTED {
-        return Err(Error::new(Code::InvalidRequest, format!("Name at most {MAX_LISTED} {what}."), "Split it in two."));
-    }
-    let mut kept = Vec::new();
-    for item in listed {
-        if !kept.contains(&item) {
-            kept.push(item);
-        }
-    }
-    Ok(kept)
 }

@@ -1,9 +1,14 @@
-//! Reading tasks. `draft` and `step` change them, each through one `revision`.
+//! Tasks. This file and `list` read them.
+//!
+//! `draft` writes and edits a task, and `step` moves it through its states. Both work through one `Revision`, whose
+//! commit appends the event, has `needs` update the tasks that depend on it, and sends the `notices`. Nothing else saves
+//! a change that the record should hold. `log` shows a task's events as lines of its history.
 
 pub mod draft;
 mod list;
 mod log;
 mod needs;
+mod notices;
 pub(super) mod revision;
 mod seen;
 pub mod step;
@@ -13,7 +18,7 @@ use std::collections::hash_map::Entry;
 use std::time::Duration;
 
 pub use self::list::list;
-pub(super) use self::needs::follow_board;
+pub(super) use self::needs::update_all_dependants;
 use super::Call;
 use super::access::{self, BoardAccess};
 use crate::api::{self, Code, Error, HeldTask, LogPage, MemberId, Result, TaskPage, TaskSummary};
@@ -68,7 +73,8 @@ impl<'a> Viewer<'a> {
     }
 
     pub fn view(&mut self, tx: &mut Tx, task: Task) -> Result<api::Task> {
-        let (access, stale) = (self.access, self.stale(tx, &task)?);
+        let access = self.access;
+        let stale = self.stale(tx, &task)?;
         // An approval holds the handle of its time, and the person may have been renamed since.
         let approvers = task.approvals.iter().map(|(id, _)| Ok(person::by_id(tx, *id)?.handle));
         let approved_for = approvers.collect::<Result<_>>()?;
@@ -100,14 +106,16 @@ impl<'a> Viewer<'a> {
     }
 
     pub fn stale(&mut self, tx: &mut Tx, task: &Task) -> Result<Option<Stale>> {
-        let (now, is_owned) = (self.now, task.state == TaskState::Active);
-        let hands = match task.owner {
+        let now = self.now;
+        let is_owned = task.state == TaskState::Active;
+        let members_on_task = match task.owner {
             Some(owner) if is_owned => vec![owner],
             _ if task.is_ready() && !task.assignees.is_empty() => task.assignees.clone(),
             _ => return Ok(None),
         };
-        let (mut away_since, mut all_removed) = (Some(Time(0)), true);
-        for id in hands {
+        let mut away_since = Some(Time(0));
+        let mut all_removed = true;
+        for id in members_on_task {
             let member = self.member(tx, id)?;
             // A script never has a session, so only its silence tells.
             let has_sessions = member.is_agent() && (member.generation > 0 || !is_owned);

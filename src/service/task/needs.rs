@@ -3,7 +3,7 @@
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, VecDeque};
 
-use super::revision::Notices;
+use super::notices::Notices;
 use crate::api::{Code, Error, Result};
 use crate::model::task::{TaskRef, TaskState};
 use crate::model::{Seq, Time};
@@ -16,16 +16,21 @@ pub(super) fn blockers(tx: &mut Tx, board: &Board, needs: &[TaskRef]) -> Result<
     let mut blockers = Vec::new();
     for &needed in needs {
         let (state, _) = task::outline(tx, board.id, needed)?.ok_or_else(|| super::missing(&board.name, needed))?;
-        blockers.extend((!board.proceed_at.is_met_by(state)).then_some(needed));
+        if !board.proceed_at.is_met_by(state) {
+            blockers.push(needed);
+        }
     }
     Ok(blockers)
 }
 
-/// Names the shortest cycle that these needs would close.
+/// Refuses needs that would close a cycle, and names the shortest.
 pub(super) fn refuse_cycle(tx: &mut Tx, board: &Board, number: TaskRef, needs: &[TaskRef]) -> Result<()> {
+    // A breadth-first search from the task, which notes how it reached each other.
     let mut needed_by: HashMap<TaskRef, TaskRef> = needs.iter().map(|needed| (*needed, number)).collect();
     let mut queue: VecDeque<TaskRef> = needs.iter().copied().collect();
-    while let Some(at) = queue.pop_front().filter(|_| !needed_by.contains_key(&number)) {
+    while !needed_by.contains_key(&number)
+        && let Some(at) = queue.pop_front()
+    {
         for needed in task::outline(tx, board.id, at)?.map(|(_, needs)| needs).unwrap_or_default() {
             if let Entry::Vacant(new) = needed_by.entry(needed) {
                 new.insert(at);
@@ -42,7 +47,13 @@ pub(super) fn refuse_cycle(tx: &mut Tx, board: &Board, number: TaskRef, needs: &
 }
 
 /// Brings the tasks that need this one up to date with its state.
-pub(super) fn follow(tx: &mut Tx, board: &Board, needed: &Task, notices: &mut Notices, now: Time) -> Result<()> {
+pub(super) fn update_dependants(
+    tx: &mut Tx,
+    board: &Board,
+    needed: &Task,
+    notices: &mut Notices,
+    now: Time,
+) -> Result<()> {
     let is_met = board.proceed_at.is_met_by(needed.state);
     for number in task::dependants(tx, board.id, needed.number)? {
         let Some(before) = task::find(tx, board.id, number)? else { continue };
@@ -57,25 +68,27 @@ pub(super) fn follow(tx: &mut Tx, board: &Board, needed: &Task, notices: &mut No
     Ok(())
 }
 
+/// If the task was blocked and no longer is, wakes whoever should start on it.
 pub(super) fn note_unblocked(task: &mut Task, before: &Task, notices: &mut Notices, now: Time) {
     if before.blocked_by.is_empty() || !task.blocked_by.is_empty() || task.state == TaskState::Reported {
         return;
     }
     task.heard_at = now;
-    let (number, hands) = (task.number, task.owner.map_or_else(|| task.assignees.clone(), |owner| vec![owner]));
-    for member in &hands {
+    let number = task.number;
+    let members_on_task = task.owner.map_or_else(|| task.assignees.clone(), |owner| vec![owner]);
+    for member in &members_on_task {
         notices.wake(*member, number, format!("{number} is no longer blocked."));
     }
-    if hands.is_empty() {
+    if members_on_task.is_empty() {
         notices.wake_agent(task.creator, number, format!("{number} is no longer blocked, and nobody is assigned."));
     }
 }
 
 /// After a board has changed how far a task must be for those that need it.
-pub(in crate::service) fn follow_board(tx: &mut Tx, access: &BoardAccess, seq: Seq, now: Time) -> Result<()> {
+pub(in crate::service) fn update_all_dependants(tx: &mut Tx, access: &BoardAccess, seq: Seq, now: Time) -> Result<()> {
     let mut notices = Notices::default();
     for reported in task::page(tx, access.board.id, &Range::oldest(Which::In(TaskState::Reported), u32::MAX))? {
-        follow(tx, &access.board, &reported, &mut notices, now)?;
+        update_dependants(tx, &access.board, &reported, &mut notices, now)?;
     }
     notices.send(tx, Some(&access.me), seq)
 }

@@ -1,78 +1,17 @@
 //! One change to one task: who may make it, and all that follows from it.
 
-use std::collections::BTreeMap;
-
+use super::notices::Notices;
 use super::{Viewer, needs};
-use crate::api::{Code, Error, EventPayload, MemberId, OneTask, Result, Scope, TaskAction, TaskEvent};
-use crate::model::message::check_text;
-use crate::model::task::{MAX_TEXT, TaskRef, TaskState};
-use crate::model::wake::Weight;
-use crate::model::{Name, Seq};
+use crate::api::{Code, Error, EventPayload, OneTask, Result, Scope, TaskAction, TaskEvent};
+use crate::model::Name;
+use crate::model::task::{TaskRef, TaskState};
 use crate::service::access::{self, BoardAccess};
-use crate::service::inbox::{self, NewNotice};
-use crate::service::{Call, brake, grant, record, secret};
+use crate::service::{Call, brake, grant, record};
 use crate::store::board::Lock;
 use crate::store::task::{self, Task};
 use crate::store::{Change, PersonId, Tx, agent, device, dispatch};
 
-/// How many things one notice names before it only counts.
-const NAMED: usize = 6;
-
-struct Line {
-    task: TaskRef,
-    text: String,
-    wakes: bool,
-    /// A person learns of it from `attention`.
-    for_agents_only: bool,
-}
-
-/// What members are told of one event. Each gets one notice, which holds names and numbers and nobody's words.
-#[derive(Default)]
-pub struct Notices(BTreeMap<MemberId, Vec<Line>>);
-
-impl Notices {
-    pub fn wake(&mut self, member: MemberId, task: TaskRef, text: String) {
-        self.add(member, Line { task, text, wakes: true, for_agents_only: false });
-    }
-
-    pub fn wake_agent(&mut self, member: MemberId, task: TaskRef, text: String) {
-        self.add(member, Line { task, text, wakes: true, for_agents_only: true });
-    }
-
-    /// It rides with the agent's next turn.
-    pub fn mention(&mut self, member: MemberId, task: TaskRef, text: String) {
-        self.add(member, Line { task, text, wakes: false, for_agents_only: true });
-    }
-
-    fn add(&mut self, member: MemberId, line: Line) {
-        let lines = self.0.entry(member).or_default();
-        if lines.iter().all(|known| known.text != line.text) {
-            lines.push(line);
-        }
-    }
-
-    /// With no `actor` it is aboard's own word, whoever's request brought it about.
-    pub fn send(self, tx: &mut Tx, actor: Option<&agent::Member>, seq: Seq) -> Result<()> {
-        for (id, mut lines) in self.0.into_iter().filter(|(id, _)| actor.is_none_or(|actor| actor.id != *id)) {
-            let member = agent::by_id(tx, id)?;
-            lines.retain(|line| !member.removed && (member.is_agent() || !line.for_agents_only));
-            let Some(first) = lines.iter().find(|line| line.wakes).or(lines.first()) else { continue };
-            let weight = match actor {
-                _ if !first.wakes => Weight::Ambient,
-                Some(actor) if !actor.is_agent() => Weight::Person,
-                _ => Weight::Concerns,
-            };
-            let mut text = lines.iter().take(NAMED).map(|line| &*line.text).collect::<Vec<_>>().join(" ");
-            if lines.len() > NAMED {
-                text += &format!(" And {} more tasks like these.", lines.len() - NAMED);
-            }
-            let is_quiet = actor.is_some_and(|actor| member.holds_back(actor.kind, actor.person));
-            inbox::tell(tx, &member, seq, weight, NewNotice { text: &text, task: Some(first.task), is_quiet })?;
-        }
-        Ok(())
-    }
-}
-
+/// A change to a task that is under way: begin it, change `task`, add to `notices`, and then `commit`.
 pub struct Revision<'a> {
     pub call: &'a Call,
     pub access: BoardAccess,
@@ -80,19 +19,8 @@ pub struct Revision<'a> {
     /// None for a new task.
     before: Option<Task>,
     pub notices: Notices,
+    /// False for what a daemon or a device reports by itself.
     is_deliberate: bool,
-}
-
-pub fn check_words(what: &'static str, text: &str, limit: usize) -> Result<()> {
-    check_text(what, text, limit)?;
-    secret::check_setting(what, text)
-}
-
-pub fn require_words(what: &'static str, text: &str) -> Result<()> {
-    if text.trim().is_empty() {
-        return Err(Error::new(Code::InvalidText, format!("The {what} is empty."), "Write a few words."));
-    }
-    check_words(what, text, MAX_TEXT)
 }
 
 impl<'a> Revision<'a> {
@@ -110,7 +38,7 @@ impl<'a> Revision<'a> {
         Revision { call, access, task, before: None, notices: Notices::default(), is_deliberate: true }
     }
 
-    /// For what a daemon or a device reports in its person's name, which is no sign of that person.
+    /// For a change that is reported by a daemon or a device. It then does not count as activity of their person.
     pub fn automatic(self) -> Revision<'a> {
         Revision { is_deliberate: false, ..self }
     }
@@ -128,21 +56,25 @@ impl<'a> Revision<'a> {
 
     pub fn require_state(&self, states: &[TaskState], verb: &str) -> Result<()> {
         let Task { number, state, .. } = self.task;
-        let refusal = || self.refusal(Code::TaskWrongState, format!("{number} is {state}, so it cannot be {verb}."));
-        states.contains(&state).then_some(()).ok_or_else(refusal)
+        if states.contains(&state) {
+            return Ok(());
+        }
+        Err(self.refusal(Code::TaskWrongState, format!("{number} is {state}, so it cannot be {verb}.")))
     }
 
-    pub fn is_mine(&self) -> bool {
+    /// Whether the caller is the task owner.
+    pub fn is_callers(&self) -> bool {
         self.task.owner == Some(self.access.me.id)
     }
 
-    pub fn owners_name(&self, tx: &mut Tx) -> Result<Option<Name>> {
+    pub fn task_owners_name(&self, tx: &mut Tx) -> Result<Option<Name>> {
         self.task.owner.map(|id| Ok(agent::by_id(tx, id)?.name)).transpose()
     }
 
     pub fn not_yours(&self, tx: &mut Tx) -> Result<Error> {
-        let (number, was_mine) = (self.task.number, self.task.workers.contains(&self.access.me.id));
-        let whose = match self.owners_name(tx)? {
+        let number = self.task.number;
+        let was_mine = self.task.workers.contains(&self.access.me.id);
+        let whose = match self.task_owners_name(tx)? {
             Some(owner) => format!("@{owner} has it"),
             None if self.task.assignees.contains(&self.access.me.id) => "claim it first".to_owned(),
             None if self.task.assignees.is_empty() => "nobody has claimed it".to_owned(),
@@ -160,9 +92,10 @@ impl<'a> Revision<'a> {
         grant::require(tx, self.call, &self.access, scope, Some(self.task.number))
     }
 
-    /// For notes and links. Having made a task gives no way back in to one who has since owned and lost it.
+    /// Checks that the caller may add notes and links. A creator who has since owned and lost the task may not.
     pub fn require_part_in_it(&self, tx: &mut Tx) -> Result<()> {
-        let (task, me) = (&self.task, self.access.me.id);
+        let task = &self.task;
+        let me = self.access.me.id;
         let is_bystander = !task.workers.contains(&me) && (task.creator == me || task.owner_and_assignees().is_empty());
         if task.owner_and_assignees().contains(&me)
             || is_bystander
@@ -174,9 +107,11 @@ impl<'a> Revision<'a> {
         Err(self.not_yours(tx)?)
     }
 
-    /// Agents that pass a task to and fro wake each other past the loop brake, so they have the same limit here.
+    /// Counts one passing of the task between agents. Such passes wake agents without any message, so the loop brake
+    /// does not see them, and its limit is applied here.
     pub fn count_round(&mut self) -> Result<()> {
-        let (number, rounds) = (self.task.number, self.task.rounds);
+        let number = self.task.number;
+        let rounds = self.task.rounds;
         if self.access.me.is_agent() && rounds >= self.access.board.brake.burst {
             let message =
                 format!("Agents have passed {number} to and fro {rounds} times, so a person must look at it.");
@@ -188,69 +123,82 @@ impl<'a> Revision<'a> {
         Ok(())
     }
 
-    pub fn give_to_me(&mut self) {
-        let (task, me) = (&mut self.task, self.access.me.id);
-        (task.state, task.owner, task.offered) = (TaskState::Active, Some(me), false);
+    pub fn give_to_caller(&mut self) {
+        let task = &mut self.task;
+        let me = self.access.me.id;
+        task.state = TaskState::Active;
+        task.owner = Some(me);
+        task.offered = false;
         if !task.workers.contains(&me) {
             task.workers.push(me);
         }
     }
 
+    /// Takes the task from its task owner, so that it is open again.
     pub fn free(&mut self) {
-        (self.task.state, self.task.owner, self.task.heard_at) = (TaskState::Open, None, self.call.now);
+        self.task.state = TaskState::Open;
+        self.task.owner = None;
+        self.task.heard_at = self.call.now;
     }
 
-    /// Tells the agents that made it or handed it out.
+    /// Wakes the agents that made the task or assigned it.
     pub fn wake_overseers(&mut self, text: &str) {
         for member in [Some(self.task.creator), self.task.assigner].into_iter().flatten() {
             self.notices.wake_agent(member, self.task.number, text.to_owned());
         }
     }
 
-    /// For what is no event, such as the age of evidence.
+    /// Saves a change that is no event, such as a newer time on evidence.
     pub fn save_quietly(self, tx: &mut Tx) -> Result<OneTask> {
         task::save(tx, &self.task, self.before.as_ref())?;
         self.unchanged(tx)
     }
 
+    /// The task as it stands, with nothing saved.
     pub fn unchanged(self, tx: &mut Tx) -> Result<OneTask> {
         Ok(OneTask { task: Viewer::new(&self.access, self.call.now).view(tx, self.task)? })
     }
 
+    /// Appends the event, saves the task, and tells whom it concerns.
     pub fn commit(mut self, tx: &mut Tx, action: TaskAction) -> Result<OneTask> {
-        let (is_deliberate, now) = (self.is_deliberate, self.call.now);
+        let is_deliberate = self.is_deliberate;
+        let now = self.call.now;
         // Finished tasks are listed by `heard_at`, so on them it stays the time at which they finished.
         let was_finished = self.before.as_ref().is_some_and(|before| before.state.is_finished());
-        let is_word_from_owner = is_deliberate && self.is_mine();
+        let is_word_from_owner = is_deliberate && self.is_callers();
         if !was_finished && (is_word_from_owner || self.task.state.is_finished()) {
             self.task.heard_at = now;
         }
         if is_deliberate && !self.access.me.is_agent() {
             self.task.rounds = 0;
         }
-        let (task, state, owner) = (self.task.number, self.task.state, self.owners_name(tx)?);
+        let task = self.task.number;
+        let state = self.task.state;
+        let owner = self.task_owners_name(tx)?;
         let seq = record::append(
             tx,
             self.call,
             &mut self.access,
             &EventPayload::Task(TaskEvent { task, state, owner, action }),
         )?;
-        (self.task.seq, self.task.updated_at) = (seq, now);
+        self.task.seq = seq;
+        self.task.updated_at = now;
         if let Some(before) = &self.before {
             needs::note_unblocked(&mut self.task, before, &mut self.notices, now);
         }
         task::save(tx, &self.task, self.before.as_ref())?;
 
-        let (board, mut hands) = (&self.access.board, self.task.owner_and_assignees());
-        hands.extend(self.before.iter().flat_map(Task::owner_and_assignees));
+        let board = &self.access.board;
+        let mut members_on_task = self.task.owner_and_assignees();
+        members_on_task.extend(self.before.iter().flat_map(Task::owner_and_assignees));
         if self.before.as_ref().is_some_and(|before| before.state != state) {
-            needs::follow(tx, board, &self.task, &mut self.notices, now)?;
+            needs::update_dependants(tx, board, &self.task, &mut self.notices, now)?;
             if self.task.rounds < board.brake.burst {
-                brake::reset(tx, board, &hands, now)?;
+                brake::reset(tx, board, &members_on_task, now)?;
             }
         }
         // Their daemons keep a list of their tasks, for the reminder.
-        for member in hands {
+        for member in members_on_task {
             tx.announce(Change::Seat { board: board.id, member });
         }
         device::announce_work(tx, board.id)?;

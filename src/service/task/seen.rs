@@ -1,7 +1,7 @@
 //! Refusing a step on a task that has changed since its caller read it.
 
 use super::revision::Revision;
-use crate::api::{Code, EventPayload, Result, TaskAction, TaskStep};
+use crate::api::{Code, EventPayload, Result, TaskAction};
 use crate::model::Seq;
 use crate::store::{Tx, record};
 
@@ -34,10 +34,10 @@ pub(super) fn require_unchanged(tx: &mut Tx, revision: &Revision, seen: Seq) -> 
 fn change_that_matters(action: &TaskAction) -> Option<&'static str> {
     match action {
         TaskAction::Observe { .. } | TaskAction::Handoff(_) => None,
-        TaskAction::Step(TaskStep::Note { .. } | TaskStep::Link { .. } | TaskStep::Unlink { .. }) => None,
-        TaskAction::Step(TaskStep::Attach { .. } | TaskStep::Detach { .. } | TaskStep::Approve {}) => None,
-        TaskAction::Step(TaskStep::Done { .. }) => Some("has had a new report"),
-        TaskAction::Step(TaskStep::Claim {}) => Some("has been claimed"),
+        TaskAction::Note { .. } | TaskAction::Link { .. } | TaskAction::Unlink { .. } => None,
+        TaskAction::Attach { .. } | TaskAction::Detach { .. } | TaskAction::Approve {} => None,
+        TaskAction::Done { .. } => Some("has had a new report"),
+        TaskAction::Claim {} => Some("has been claimed"),
         TaskAction::Edit(_) => Some("has been edited"),
         _ => Some("has changed"),
     }

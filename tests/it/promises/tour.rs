@@ -289,7 +289,8 @@ impl Tour {
              boards
              people role sam admin
              people rename kim kimberly
-             people remove kimberly
+             people rename kimberly kim
+             people remove kim
              people
              keys create dashboard
              keys create brief --ttl 2h

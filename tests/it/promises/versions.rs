@@ -9,8 +9,19 @@ use crate::machine::{Machine, Run};
 use crate::team::Team;
 use crate::team::server::TeamServer;
 
-/// The commands of the tour that use something new. Every other must work across versions.
-const NEWER_COMMANDS: &[&str] = &["search index --before 1000", "inbox --as ann --skip-quiet"];
+/// How each command of the tour that uses something new begins. Every other must work across versions.
+const NEWER_COMMANDS: &[&str] = &["dismiss", "search index --before", "inbox --as ann --skip-quiet", "people rename"];
+
+#[track_caller]
+fn assert_only_newer_commands_were_refused(tour: &Tour) {
+    let refused = tour.too_new.borrow();
+    for line in refused.iter() {
+        assert!(NEWER_COMMANDS.iter().any(|newer| line.starts_with(newer)), "`{line}` was refused");
+    }
+    for newer in NEWER_COMMANDS {
+        assert!(refused.iter().any(|line| line.starts_with(newer)), "`{newer}` was not refused");
+    }
+}
 
 fn released_machine() -> Machine {
     let binary = std::env::var_os("ABOARD_RELEASED_BINARY").expect("`make test-long` sets ABOARD_RELEASED_BINARY");
@@ -45,7 +56,7 @@ fn assert_a_message_wakes_a_session(team: &Team) {
 fn against_the_released_server_only_what_is_new_is_refused() {
     let host = released_machine();
     let tour = Tour::by(team(Machine::new(), &host), Some("server_outdated"));
-    assert_eq!(*tour.too_new.borrow(), NEWER_COMMANDS);
+    assert_only_newer_commands_were_refused(&tour);
 
     let refusal = tour.team.alex.run(&["search", "index", "--before", "9", "--board", "general"]).stderr;
     assert!(refusal.contains("too old to search before") && refusal.contains("needs upgrading"), "{refusal}");
@@ -56,7 +67,7 @@ fn against_the_released_server_only_what_is_new_is_refused() {
 fn the_released_client_runs_all_its_commands_against_todays_server() {
     let host = Machine::new();
     let tour = Tour::by(team(released_machine(), &host), Some("usage"));
-    assert_eq!(*tour.too_new.borrow(), NEWER_COMMANDS);
+    assert_only_newer_commands_were_refused(&tour);
 }
 
 #[test]
