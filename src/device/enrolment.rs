@@ -7,59 +7,61 @@ use std::path::{Component, Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::api::{AllowedProject, Code, DeviceSettings, Error, Result};
-use crate::harness::transcripts::Transcripts;
-use crate::harness::{self, Harness};
+use crate::harness::Harness;
 use crate::home::credentials::local;
 use crate::home::{Env, Home, files};
 use crate::model::Name;
 
-const FIRST_MAX_STARTS: u32 = 20;
+const DEFAULT_MAX_STARTS: u32 = 20;
 
-/// It is filed with its server's key, and goes when that server is forgotten.
+/// Stored beside this machine's key for the server, and deleted when that server is forgotten.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Enrolment {
     pub name: Name,
     pub secret: String,
-    /// With their links resolved, as are all paths here.
+    /// The folders whose sessions the server may see. Like all paths here, they have their symlinks resolved.
     pub roots: Vec<PathBuf>,
-    /// Each harness's own folder, as the owner's environment had it. The daemon's is nobody's.
+    /// Each harness's own folder, as the person's environment gave it. The daemon's environment may be anybody's.
     pub folders: BTreeMap<Name, PathBuf>,
+    /// Whether transcripts may be uploaded.
     pub history: bool,
-    /// In 24 hours.
+    /// How many dispatches the device takes in 24 hours.
     pub max_starts: u32,
     pub allowed: Vec<Allowed>,
 }
 
+/// Permission to start one harness in one folder.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Allowed {
     pub project: PathBuf,
     pub harness: Name,
+    /// Whether its permission prompts may be answered from another machine.
     pub remote_approvals: bool,
+    /// Whether sessions that no dispatch started may be messaged.
     pub any_session: bool,
     pub program: PathBuf,
-    /// The owner's, as they were at `device allow`.
+    /// The person's environment, as it was at `device allow`.
     pub variables: BTreeMap<String, String>,
-}
-
-/// One harness's sessions on this machine.
-#[derive(Clone, Copy)]
-pub(super) struct TranscriptDir<'a> {
-    pub harness: &'a Name,
-    pub archive: &'static dyn Transcripts,
-    pub folder: &'a Path,
 }
 
 impl Enrolment {
     pub fn new(name: Name, secret: String) -> Enrolment {
-        let (roots, folders, allowed) = Default::default();
-        Enrolment { name, secret, roots, folders, history: false, max_starts: FIRST_MAX_STARTS, allowed }
+        Enrolment {
+            name,
+            secret,
+            roots: Vec::new(),
+            folders: BTreeMap::new(),
+            history: false,
+            max_starts: DEFAULT_MAX_STARTS,
+            allowed: Vec::new(),
+        }
     }
 
     fn file(home: &Home, server: &Name) -> PathBuf {
         home.server_folder(server).join("device.json")
     }
 
-    /// Those that this machine is enrolled with.
+    /// The servers that this machine is enrolled with.
     pub fn servers(home: &Home) -> Vec<Name> {
         let all = home.team_servers().into_iter().map(|(name, _)| name).chain([local()]);
         all.filter(|server| Enrolment::file(home, server).exists()).collect()
@@ -75,7 +77,7 @@ impl Enrolment {
         Enrolment::load(home, server)?.ok_or_else(missing)
     }
 
-    /// Held while one is read and written back, so that no change undoes another.
+    /// Hold this while an enrolment is read and written back, so that no change undoes another.
     pub fn lock(home: &Home) -> Result<File> {
         files::lock(&home.devices().join(".turn"))
     }
@@ -88,39 +90,35 @@ impl Enrolment {
         files::remove(&Enrolment::file(home, server))
     }
 
+    /// Remembers where a harness keeps its transcripts, if aboard can read them.
     pub fn note_folder(&mut self, harness: &dyn Harness, env: &Env) {
-        let folder = harness.transcripts().and(harness.folder(env));
-        self.folders.extend(folder.map(|folder| (Name::fixed(harness.name()), folder)));
+        if harness.transcripts().is_some()
+            && let Some(folder) = harness.folder(env)
+        {
+            self.folders.insert(Name::fixed(harness.name()), folder);
+        }
     }
 
-    pub(super) fn shelves(&self) -> impl Iterator<Item = TranscriptDir<'_>> {
-        let archive = |name: &Name| harness::named(name)?.transcripts();
-        self.folders
-            .iter()
-            .filter_map(move |(harness, folder)| Some(TranscriptDir { harness, archive: archive(harness)?, folder }))
-    }
-
-    pub(super) fn shelf(&self, harness: &Name) -> Option<TranscriptDir<'_>> {
-        self.shelves().find(|shelf| shelf.harness == harness)
-    }
-
-    /// A folder that has been deleted is judged by its name.
+    /// Whether a folder is under one of the roots. One that has been deleted is judged by its path alone.
     pub fn covers(&self, folder: &Path) -> bool {
         let real = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
         let is_plain = folder.is_absolute() && !real.components().any(|part| part == Component::ParentDir);
         is_plain && self.roots.iter().any(|root| real.starts_with(root))
     }
 
+    /// The permission for a project, which is given as an absolute path or as the name of its folder.
+    ///
     /// The very folder must be on the list: one below it may bring hooks and settings of its own.
     pub fn allowed(&self, harness: &Name, project: &str) -> Result<&Allowed> {
-        let asked = Path::new(project);
-        let real = asked.is_absolute().then(|| asked.canonicalize().ok()).flatten();
-        let is_meant =
-            |it: &&Allowed| Some(&it.project) == real.as_ref() || it.project.file_name() == Some(project.as_ref());
-        // The folder may have been replaced by a link since it was allowed.
-        let is_sound =
-            |it: &&Allowed| it.project.canonicalize().is_ok_and(|now| now == it.project && self.covers(&now));
-        let mut found = self.allowed.iter().filter(|it| it.harness == *harness).filter(is_meant).filter(is_sound);
+        let path = Path::new(project);
+        let real_path = if path.is_absolute() { path.canonicalize().ok() } else { None };
+        let is_named =
+            |folder: &Path| real_path.as_deref() == Some(folder) || folder.file_name() == Some(project.as_ref());
+        // The folder may have been replaced by a symlink since it was allowed.
+        let is_unmoved = |folder: &Path| folder.canonicalize().is_ok_and(|real| real == folder && self.covers(&real));
+        let mut found = self.allowed.iter().filter(|allowed| {
+            allowed.harness == *harness && is_named(&allowed.project) && is_unmoved(&allowed.project)
+        });
         let message = match (found.next(), found.next()) {
             (Some(allowed), None) => return Ok(allowed),
             (Some(_), Some(_)) => format!("{} allows several projects of that name. Give the whole path.", self.name),
@@ -130,15 +128,20 @@ impl Enrolment {
         Err(Error::new(Code::ProjectNotAllowed, message, hint))
     }
 
+    /// What the server is told of this enrolment.
     pub fn offer(&self) -> DeviceSettings {
-        let permit = |it: &Allowed| AllowedProject {
-            project: it.project.to_string_lossy().into_owned(),
-            harness: it.harness.clone(),
-            remote_approvals: it.remote_approvals,
-            any_session: it.any_session,
-        };
-        let (host, projects) = (host(), self.allowed.iter().map(permit).collect());
-        DeviceSettings { host, history: self.history, max_starts: self.max_starts, projects }
+        let projects = self.allowed.iter().map(|allowed| AllowedProject {
+            project: allowed.project.to_string_lossy().into_owned(),
+            harness: allowed.harness.clone(),
+            remote_approvals: allowed.remote_approvals,
+            any_session: allowed.any_session,
+        });
+        DeviceSettings {
+            host: host(),
+            history: self.history,
+            max_starts: self.max_starts,
+            projects: projects.collect(),
+        }
     }
 }
 

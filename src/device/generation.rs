@@ -5,153 +5,194 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::enrolment::{Enrolment, TranscriptDir};
+use super::enrolment::Enrolment;
 use super::mask::Mask;
-use super::transcript::{LONGEST_RECORD, Record, Records};
+use super::records::{LONGEST_RECORD, Record, Records};
+use super::transcript_dir::TranscriptDir;
 use crate::api::{Gap, GapKind, HistoryEntry, MAX_ENTRY, MAX_HISTORY, Provenance, Speaker};
 use crate::harness::transcripts::{self, Item};
 use crate::home;
+use crate::model::Time;
 
 /// No more of one file is read.
 const LONGEST_TRANSCRIPT: u64 = 1 << 30;
+/// Beyond this many different gaps, one is listed only if it is the first of its kind.
 const GAPS_NAMED: usize = 40;
 
+/// One pass over a transcript, ready to upload.
 #[derive(Serialize, Deserialize)]
 pub struct Reading {
-    /// Random. Two readings of one transcript may differ, so their parts must never be mixed.
+    /// A random id. Two readings of one transcript may differ, so their parts must never be mixed.
     pub name: String,
     pub entries: Vec<HistoryEntry>,
     pub provenance: Provenance,
 }
 
 struct Reader<'a> {
-    shelf: TranscriptDir<'a>,
+    dir: TranscriptDir<'a>,
     mask: Mask,
     entries: Vec<HistoryEntry>,
+    /// The size of the entries, including one that did not fit.
     size: usize,
-    is_full: bool,
-    /// Each with how often it was met.
-    gaps: Vec<(Gap, u32)>,
-    subagents: BTreeSet<String>,
-    unread: VecDeque<(String, Option<PathBuf>)>,
+    gaps: Vec<CountedGap>,
+    seen_subagents: BTreeSet<String>,
+    unread_subagents: VecDeque<Subagent>,
 }
 
-/// `is_busy` is the harness's word that a turn is under way.
-pub fn read(enrolment: &Enrolment, shelf: TranscriptDir, path: &Path, is_busy: bool) -> std::io::Result<Reading> {
-    let (entries, gaps, subagents, unread) = Default::default();
-    let mut reader =
-        Reader { shelf, mask: Mask::of(enrolment), entries, size: 0, is_full: false, gaps, subagents, unread };
-    let main = reader.file(path, None)?;
-    if is_busy {
-        reader.lacks(GapKind::Growing, "The session was in the middle of a turn.".to_owned());
-    }
-    while let Some((id, file)) = reader.unread.pop_front().filter(|_| !reader.is_full) {
-        if file.is_none_or(|file| reader.file(&file, Some(&id)).is_err()) {
-            reader.lacks(GapKind::MissingSubagent, format!("The transcript of the subagent {id} is missing."));
+struct CountedGap {
+    gap: Gap,
+    times: u32,
+}
+
+impl CountedGap {
+    fn into_gap(self) -> Gap {
+        match self.times {
+            1 => self.gap,
+            times => Gap { why: format!("{} ({times} times)", self.gap.why), ..self.gap },
         }
     }
-    let counted = |(gap, times): (Gap, u32)| match times {
-        1 => gap,
-        _ => Gap { why: format!("{} ({times} times)", gap.why), ..gap },
+}
+
+struct Subagent {
+    id: String,
+    /// None if it cannot be found inside the harness's folder.
+    transcript: Option<PathBuf>,
+}
+
+/// `is_busy` is whether the harness says that a turn is under way.
+pub fn read(enrolment: &Enrolment, dir: TranscriptDir, path: &Path, is_busy: bool) -> std::io::Result<Reading> {
+    let mut reader = Reader {
+        dir,
+        mask: Mask::of(enrolment),
+        entries: Vec::new(),
+        size: 0,
+        gaps: Vec::new(),
+        seen_subagents: BTreeSet::new(),
+        unread_subagents: VecDeque::new(),
     };
+    let main = reader.read_file(path, None)?;
+    if is_busy {
+        reader.add_gap(GapKind::Growing, "The session was in the middle of a turn.".to_owned());
+    }
+    while !reader.is_full()
+        && let Some(Subagent { id, transcript }) = reader.unread_subagents.pop_front()
+    {
+        let was_read = match transcript {
+            Some(transcript) => reader.read_file(&transcript, Some(&id)).is_ok(),
+            None => false,
+        };
+        if !was_read {
+            reader.add_gap(GapKind::MissingSubagent, format!("The transcript of the subagent {id} is missing."));
+        }
+    }
     let provenance = Provenance {
         source: path.to_string_lossy().into_owned(),
-        source_bytes: main.bytes,
+        source_bytes: main.bytes_read,
         source_digest: main.digest(),
         digest: reader.entries.iter().fold(String::new(), |digest, entry| entry.extend(&digest)),
         masked: reader.mask.count,
-        gaps: reader.gaps.into_iter().map(counted).collect(),
+        gaps: reader.gaps.into_iter().map(CountedGap::into_gap).collect(),
     };
     Ok(Reading { name: home::nonce(), entries: reader.entries, provenance })
 }
 
-/// A name from a transcript, as far as it is safe to repeat.
-fn label(text: &str) -> String {
+/// A name from a transcript, less whatever is not safe in a message or a path.
+fn sanitized(text: &str) -> String {
     text.chars().filter(|c| c.is_ascii_alphanumeric() || "-_.".contains(*c)).take(64).collect()
 }
 
 impl Reader<'_> {
-    fn lacks(&mut self, kind: GapKind, why: String) {
-        let (gap, has_room) = (Gap { kind, why }, self.gaps.len() < GAPS_NAMED);
-        let is_new_kind = self.gaps.iter().all(|(known, _)| known.kind != kind);
-        match self.gaps.iter_mut().find(|(known, _)| *known == gap) {
-            Some((_, times)) => *times += 1,
-            None if has_room || is_new_kind => self.gaps.push((gap, 1)),
-            None => {}
+    fn is_full(&self) -> bool {
+        self.size > MAX_HISTORY
+    }
+
+    fn add_gap(&mut self, kind: GapKind, why: String) {
+        let gap = Gap { kind, why };
+        if let Some(known) = self.gaps.iter_mut().find(|known| known.gap == gap) {
+            known.times += 1;
+            return;
+        }
+        let is_new_kind = self.gaps.iter().all(|known| known.gap.kind != kind);
+        if self.gaps.len() < GAPS_NAMED || is_new_kind {
+            self.gaps.push(CountedGap { gap, times: 1 });
         }
     }
 
-    fn file(&mut self, path: &Path, subagent: Option<&str>) -> std::io::Result<Records> {
-        let whose = subagent.map_or("the transcript".to_owned(), |id| format!("the subagent {id}"));
-        let (mut records, mut is_mid_turn) = (Records::open(path, 0, LONGEST_TRANSCRIPT)?.hashed(), false);
-        while let Some(record) = records.next().filter(|_| !self.is_full) {
-            match record {
+    /// Adds the entries of the main transcript, or of a subagent's. Returns the reader, for its length and digest.
+    fn read_file(&mut self, path: &Path, subagent: Option<&str>) -> std::io::Result<Records> {
+        let what = subagent.map_or("the transcript".to_owned(), |id| format!("the subagent {id}"));
+        let mut records = Records::open(path, 0, LONGEST_TRANSCRIPT)?.hashed();
+        let mut is_mid_turn = false;
+        for record in records.by_ref() {
+            if self.is_full() {
+                break;
+            }
+            let record = match record {
+                Record::Whole(record) => record,
                 Record::Broken => {
-                    self.lacks(GapKind::Truncated, format!("A record of {whose} is cut off or unreadable."))
+                    self.add_gap(GapKind::Truncated, format!("A record of {what} is cut off or unreadable."));
+                    continue;
                 }
                 Record::TooLong => {
-                    self.lacks(
-                        GapKind::TooLarge,
-                        format!("A record of over {} MiB was left out.", LONGEST_RECORD >> 20),
-                    );
+                    let why = format!("A record of over {} MiB was left out.", LONGEST_RECORD >> 20);
+                    self.add_gap(GapKind::TooLarge, why);
+                    continue;
                 }
-                Record::Whole(record) => {
-                    for item in self.shelf.archive.read(&record) {
-                        is_mid_turn = match &item {
-                            Item::Said(Speaker::User | Speaker::ToolCall, _) => true,
-                            Item::Ended(_) => false,
-                            _ => is_mid_turn,
-                        };
-                        let at = transcripts::time(&record["timestamp"]);
-                        self.take(item, path, |role, text| HistoryEntry {
-                            at,
-                            role,
-                            subagent: subagent.map(String::from),
-                            text,
-                        });
+            };
+            for item in self.dir.transcripts.read(&record) {
+                match item {
+                    Item::Text(speaker, text) => {
+                        is_mid_turn |= matches!(speaker, Speaker::User | Speaker::ToolCall);
+                        self.add_entry(speaker, &text, transcripts::time(&record["timestamp"]), subagent);
+                    }
+                    Item::TurnCompleted | Item::TurnCutOff => is_mid_turn = false,
+                    Item::Subagent(id) => self.queue_subagent(sanitized(&id), path),
+                    Item::Unknown(kind) => {
+                        let why = format!("Content of the kind {:?} was left out.", sanitized(&kind));
+                        self.add_gap(GapKind::Unknown, why);
                     }
                 }
             }
         }
+
         let size = path.symlink_metadata()?.len();
+        let bytes_read = records.bytes_read;
         if let Some(cause) = &records.failure {
-            self.lacks(GapKind::Truncated, format!("Reading {whose} failed: {cause}."));
-        } else if self.is_full || records.bytes == LONGEST_TRANSCRIPT {
-            self.lacks(GapKind::TooLarge, format!("Only the first {} of {size} bytes of {whose} fit.", records.bytes));
-        } else if size != records.bytes {
-            self.lacks(GapKind::Growing, format!("The size of {whose} changed while it was read."));
+            self.add_gap(GapKind::Truncated, format!("Reading {what} failed: {cause}."));
+        } else if self.is_full() || bytes_read == LONGEST_TRANSCRIPT {
+            self.add_gap(GapKind::TooLarge, format!("Only the first {bytes_read} of {size} bytes of {what} fit."));
+        } else if size != bytes_read {
+            self.add_gap(GapKind::Growing, format!("The size of {what} changed while it was read."));
         } else if is_mid_turn {
-            self.lacks(GapKind::Growing, format!("The last turn of {whose} has not ended."));
+            self.add_gap(GapKind::Growing, format!("The last turn of {what} has not ended."));
         }
         Ok(records)
     }
 
-    fn take(&mut self, item: Item, path: &Path, entry: impl Fn(Speaker, String) -> HistoryEntry) {
-        match item {
-            Item::Said(role, text) => {
-                let (text, is_cut) = self.mask.within(&text, MAX_ENTRY);
-                if is_cut {
-                    self.lacks(GapKind::TooLarge, format!("An entry was cut to {} KiB.", MAX_ENTRY / 1024));
-                }
-                let entry = entry(role, text);
-                self.size += entry.size();
-                self.is_full |= self.size > MAX_HISTORY;
-                self.entries.extend((!self.is_full).then_some(entry));
-            }
-            Item::Subagent(id) if self.subagents.insert(label(&id)) => {
-                // No link on the way may lead out of the harness's folder.
-                let home = self.shelf.folder.canonicalize().unwrap_or_default();
-                let is_inside = |file: &PathBuf| {
-                    let real = file.parent().and_then(|parent| parent.canonicalize().ok());
-                    real.is_some_and(|real| real.starts_with(&home))
-                };
-                let file = self.shelf.archive.subagent(self.shelf.folder, path, &label(&id)).filter(is_inside);
-                self.unread.push_back((label(&id), file));
-            }
-            Item::Unknown(kind) => {
-                self.lacks(GapKind::Unknown, format!("Content of the kind {:?} was left out.", label(&kind)));
-            }
-            Item::Subagent(_) | Item::Ended(_) => {}
+    fn add_entry(&mut self, role: Speaker, text: &str, at: Option<Time>, subagent: Option<&str>) {
+        let masked = self.mask.apply_and_cut(text, MAX_ENTRY);
+        if masked.is_cut {
+            self.add_gap(GapKind::TooLarge, format!("An entry was cut to {} KiB.", MAX_ENTRY / 1024));
         }
+        let entry = HistoryEntry { at, role, subagent: subagent.map(String::from), text: masked.text };
+        self.size += entry.size();
+        if !self.is_full() {
+            self.entries.push(entry);
+        }
+    }
+
+    fn queue_subagent(&mut self, id: String, parent_transcript: &Path) {
+        let is_new = self.seen_subagents.insert(id.clone());
+        if !is_new {
+            return;
+        }
+        // No symlink on the way may lead out of the harness's folder.
+        let harness_folder = self.dir.folder.canonicalize().unwrap_or_default();
+        let is_inside = |file: &PathBuf| {
+            let real_parent = file.parent().and_then(|parent| parent.canonicalize().ok());
+            real_parent.is_some_and(|real| real.starts_with(&harness_folder))
+        };
+        let transcript = self.dir.transcripts.subagent_transcript(self.dir.folder, parent_transcript, &id);
+        self.unread_subagents.push_back(Subagent { id, transcript: transcript.filter(is_inside) });
     }
 }

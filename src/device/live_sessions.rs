@@ -1,10 +1,11 @@
-//! Which sessions are open now, by the word of the harnesses themselves.
+//! Which sessions are open now, as the harnesses and their hooks report it. A file's age is never used.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Device;
 use super::enrolment::Enrolment;
+use super::transcript_dir::TranscriptDir;
 use crate::control::SessionKey;
 use crate::harness::transcripts::LiveSession;
 use crate::model::session::StateSource;
@@ -18,16 +19,16 @@ impl Device {
     /// A runner knows best, then the harness's own channel, since its hooks leave things out.
     pub(super) fn live_sessions(&self, enrolment: &Enrolment) -> LiveSessions {
         let mut found = LiveSessions::new();
-        for (key, sighted) in (self.hooked)() {
-            // After `/clear`, omp's is its own id, a dot, and more.
+        for (key, live) in (self.known_sessions)() {
+            // A script's id may be the harness's own, a dot, and more, as omp's is after `/clear`.
             let id = key.id.split('.').next().unwrap_or_default().to_owned();
-            found.insert(SessionKey { id, ..key }, sighted);
+            found.insert(SessionKey { id, ..key }, live);
         }
-        for shelf in enrolment.shelves() {
-            for (id, sighted) in shelf.archive.open_sessions(shelf.folder) {
-                let known = found.entry(SessionKey { harness: shelf.harness.clone(), id }).or_insert(sighted);
+        for dir in TranscriptDir::all(enrolment) {
+            for (id, live) in dir.transcripts.open_sessions(dir.folder) {
+                let known = found.entry(SessionKey { harness: dir.harness.clone(), id }).or_insert(live);
                 if known.source != StateSource::Runner {
-                    *known = sighted;
+                    *known = live;
                 }
             }
         }

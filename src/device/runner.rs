@@ -1,63 +1,72 @@
-//! `aboard background dispatch SERVER MARK`: the process behind one dispatch. It outlives any daemon, and tells of what
-//! happens only through the journal.
+//! `aboard background dispatch SERVER UNIQUE_ID`: the process behind one dispatch. It outlives any daemon, and reports
+//! only by writing its journal entry.
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use super::enrolment::Enrolment;
 use super::journal::{Entry, EntryFiles, Journal, Stop};
-use super::lookup::{self, Trace};
 use super::mask::Mask;
-use super::told;
-use crate::api::{Code, Error, PermissionPrompt, Result};
+use super::outcome::{self, Outcome};
+use super::problem_text;
+use super::transcript_dir::TranscriptDir;
+use crate::api::{Code, Error, PermissionAnswer, PermissionPrompt, Result};
 use crate::client::Server;
 use crate::envelope::notice;
 use crate::harness::LaunchOptions;
 use crate::harness::headless::{HeadlessSession, Permission, RunningHarness, TurnObserver, Wake};
 use crate::harness::{self, Harness};
 use crate::home::credentials::SeatRef;
+use crate::home::process::Process;
 use crate::home::{Env, Home};
 use crate::model::Name;
 use crate::model::dispatch::{DispatchState, MAX_ACTION, PromptRoute};
 use crate::model::session::MAX_FACT;
 
-const PULSE: Duration = Duration::from_millis(100);
-const SLOW_PULSE: Duration = Duration::from_millis(500);
-/// For a server that is restarting, or a runner before this one whose seat has yet to be freed.
-const SEATED_WITHIN: Duration = Duration::from_secs(30);
-/// How long a session waits for a message before its runner leaves: with a task, and without.
-const WAITS_ON_TASK: Duration = Duration::from_hours(24);
-const WAITS: Duration = Duration::from_hours(1);
-/// How long an open session has to take a prompt up, which it does not in the middle of a long command, and to answer.
-const TAKEN_WITHIN: Duration = Duration::from_mins(10);
-const ANSWERED_WITHIN: Duration = Duration::from_hours(12);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+const ANSWER_POLL_INTERVAL: Duration = Duration::from_millis(200);
+/// An open session's transcript is read often at first, and more rarely as its turn goes on.
+const SHORTEST_TRANSCRIPT_POLL: Duration = Duration::from_millis(100);
+const LONGEST_TRANSCRIPT_POLL: Duration = Duration::from_secs(5);
+/// Long enough for a server that is restarting, or for an earlier runner's seat to be freed.
+const SEAT_TIMEOUT: Duration = Duration::from_secs(30);
+/// How long a seated session waits for a message before its runner leaves.
+const IDLE_TIMEOUT: Duration = Duration::from_hours(1);
+const IDLE_TIMEOUT_WITH_TASK: Duration = Duration::from_hours(24);
+/// How long an open session has to take a prompt up. It does not do so in the middle of a long command.
+const PROMPT_TIMEOUT: Duration = Duration::from_mins(10);
+const REPLY_TIMEOUT: Duration = Duration::from_hours(12);
 
 struct Runner<'a> {
     home: &'a Home,
     env: &'a Env,
     server: Name,
     journal: Journal,
-    slot: EntryFiles,
+    files: EntryFiles,
     entry: Entry,
     enrolment: Enrolment,
     mask: Mask,
-    prompts: u32,
-    /// What the runs of the harness before this one cost.
+    /// How many permission prompts there have been. Each is known by its number.
+    permission_prompts: u32,
+    /// What the earlier runs of the harness cost, in millionths of a dollar.
     earlier_cost: u32,
 }
 
 pub fn run(server: Name, unique_id: &str, home: &Home, env: &Env) -> Result<()> {
-    let (journal, enrolment) = (Journal::of(home, &server), Enrolment::require(home, &server)?);
-    let (slot, mask) = (journal.files(unique_id), Mask::of(&enrolment));
-    let entry = slot.read()?.filter(|it| it.progress.is_open() && it.progress.native_id.is_none());
+    let journal = Journal::of(home, &server);
+    let enrolment = Enrolment::require(home, &server)?;
+    let files = journal.files(unique_id);
+    let entry = files.read()?.filter(|entry| entry.progress.is_open() && entry.progress.native_id.is_none());
     let entry = entry.ok_or_else(|| Error::internal("this dispatch has been run already"))?;
     let harness = harness::named(&entry.harness).ok_or_else(|| Error::internal("a dispatch names no harness"))?;
-    let mut runner = Runner { home, env, server, journal, slot, entry, enrolment, mask, prompts: 0, earlier_cost: 0 };
-    let outcome = match runner.entry.progress.route {
-        Some(PromptRoute::Attached) => runner.attach(),
-        _ => runner.drive(harness),
+    let mask = Mask::of(&enrolment);
+    let mut runner =
+        Runner { home, env, server, journal, files, entry, enrolment, mask, permission_prompts: 0, earlier_cost: 0 };
+    let result = match runner.entry.progress.route {
+        Some(PromptRoute::Attached) => runner.prompt_open_session(),
+        _ => runner.drive_headless(harness),
     };
-    runner.finish(outcome)
+    runner.finish(result)
 }
 
 fn cancelled() -> Error {
@@ -67,192 +76,243 @@ fn cancelled() -> Error {
 impl Runner<'_> {
     fn change(&mut self, change: impl FnOnce(&mut Entry)) -> Result<()> {
         // With the lock file gone the daemon starts a second runner, and only one of the two may send the prompt.
-        if self.entry.progress.native_id.is_none() && self.slot.has_lost_inherited_lock() {
+        if self.entry.progress.native_id.is_none() && self.files.has_lost_inherited_lock() {
             return Err(Error::internal("the lock file of this dispatch was deleted, so another runner takes it over"));
         }
-        self.slot.change(&mut self.entry, change)
+        self.files.change(&mut self.entry, change)
     }
 
-    /// It checks its owner's list itself, since the daemon may be stopped.
-    fn go_on(&self) -> Result<()> {
+    /// Fails if the dispatch is cancelled or no longer allowed. The runner reads the enrolment itself, since the
+    /// daemon may be stopped.
+    fn check_still_wanted(&self) -> Result<()> {
         let enrolment = Enrolment::require(self.home, &self.server)?;
-        enrolment.allowed(&self.entry.harness, &self.entry.project.to_string_lossy())?;
-        if self.slot.stop() == Some(Stop::Cancel) { Err(cancelled()) } else { Ok(()) }
+        self.entry.allowed_by(&enrolment)?;
+        if self.files.requested_stop() == Some(Stop::Cancel) { Err(cancelled()) } else { Ok(()) }
     }
 
     fn prompt(&self) -> String {
-        let (Entry { id, unique_id, seat, resume, .. }, brief) = (&self.entry, self.entry.brief.as_ref());
-        let seat = seat.as_ref().filter(|_| resume.is_none()).map(|seat| (&seat.board, &seat.agent));
-        brief.map(|brief| notice::dispatched(*id, unique_id, seat, brief)).unwrap_or_default()
+        let entry = &self.entry;
+        let Some(brief) = &entry.brief else { return String::new() };
+        // Only a new session is told who it is.
+        let seat = entry.seat.as_ref().filter(|_| entry.resume.is_none()).map(|seat| (&seat.board, &seat.agent));
+        notice::dispatched(entry.id, &entry.unique_id, seat, brief)
     }
 
-    fn finish(&mut self, outcome: Result<()>) -> Result<()> {
-        let (stopped, error) = (self.go_on().err(), outcome.err());
-        let problem = stopped.as_ref().or(error.as_ref()).map(|error| self.mask.within(&told(error), 2 * MAX_FACT).0);
+    /// Journals how the dispatch ended, if the runner can tell.
+    fn finish(&mut self, result: Result<()>) -> Result<()> {
+        let cancellation = self.check_still_wanted().err();
+        let failure = result.err();
+        let reason = cancellation.as_ref().or(failure.as_ref());
+        let problem = reason.map(|error| self.mask.apply_and_cut(&problem_text(error), 2 * MAX_FACT).text);
         let progress = &self.entry.progress;
-        let state = match () {
-            _ if progress.replied.is_some() => DispatchState::Replied,
-            _ if stopped.is_some() => DispatchState::Cancelled,
-            // The daemon looks it up.
-            _ if error.is_none() || (progress.native_id.is_some() && progress.created.is_none()) => {
-                return self.change(|it| it.progress.problem = problem);
-            }
-            _ => DispatchState::Failed,
+        let prompt_may_have_arrived = progress.native_id.is_some() && progress.created.is_none();
+        let state = if progress.replied.is_some() {
+            DispatchState::Replied
+        } else if cancellation.is_some() {
+            DispatchState::Cancelled
+        } else if failure.is_some() && !prompt_may_have_arrived {
+            DispatchState::Failed
+        } else {
+            // The entry stays open, so the daemon looks the outcome up in the transcript.
+            return self.change(|entry| entry.progress.problem = problem);
         };
-        self.change(|it| it.progress.end(state, problem))
+        self.change(|entry| entry.progress.end(state, problem))
     }
 
-    fn drive(&mut self, harness: &dyn Harness) -> Result<()> {
+    fn drive_headless(&mut self, harness: &dyn Harness) -> Result<()> {
+        let program = self.entry.allowed_by(&self.enrolment)?.program.clone();
         let Entry { harness: name, project, resume, seat, .. } = self.entry.clone();
-        let program = self.enrolment.allowed(&name, &project.to_string_lossy())?.program.clone();
         let open = harness.headless().ok_or_else(|| Error::internal("this harness cannot be driven"))?;
-        let start = LaunchOptions { program, dir: project, model: None, args: Vec::new(), resume };
-        let mut session = HeadlessSession::open(&name, open, start, self.home, self.env)?;
-        session.line.begin()?;
-        let outcome = self.converse(&mut session, seat.as_ref());
-        let line = session.line.clone();
-        // The harness has ended by the time that anybody is told that the session is free.
+        let options = LaunchOptions { program, dir: project, model: None, args: Vec::new(), resume };
+        let mut session = HeadlessSession::open(&name, open, options, self.home, self.env)?;
+        session.daemon.begin()?;
+        let result = self.run_turns(&mut session, seat.as_ref());
+        let daemon = session.daemon.clone();
+        // This ends the harness, which must come before anybody is told that the session is free.
         drop(session);
-        outcome.and(line.end())
+        let ended = daemon.end();
+        result.and(ended)
     }
 
-    fn converse(&mut self, session: &mut HeadlessSession, seat: Option<&SeatRef>) -> Result<()> {
-        seat.map(|seat| self.sit(session, seat)).transpose()?;
-        let waits = if self.entry.brief.as_ref().is_some_and(|it| it.task.is_some()) { WAITS_ON_TASK } else { WAITS };
-        session.preface = Some(self.prompt());
-        let reply = session.turn(Wake::of(String::new()), self)?;
-        let evidence = format!("{} said that the turn completed", self.entry.harness);
-        let mask = &mut self.mask;
-        self.slot.change(&mut self.entry, |it| {
-            it.note_created("answered the prompt");
-            it.note_replied(&reply, evidence, mask);
-            it.progress.seated = seat.is_some();
-        })?;
-        while seat.is_some() {
-            session.rest();
-            let Some(wake) = self.wait_for_wake(session, waits)? else { break };
-            // The daemon wakes it again after a turn that failed.
-            let _ = session.turn(wake, self);
-            self.change(|it| (it.progress.state, it.progress.permission) = (DispatchState::Replied, None))?;
+    /// Runs the prompt's turn. A session with a seat then stays, and runs a turn for each wake.
+    fn run_turns(&mut self, session: &mut HeadlessSession, seat: Option<&SeatRef>) -> Result<()> {
+        if let Some(seat) = seat {
+            self.take_seat(session, seat)?;
         }
-        Ok(())
+        let has_task = self.entry.brief.as_ref().is_some_and(|brief| brief.task.is_some());
+        session.preface = Some(self.prompt());
+        let reply = session.run_turn(Wake::of(String::new()), self)?;
+        let evidence = format!("{} said that the turn completed", self.entry.harness);
+        self.files.change(&mut self.entry, |entry| {
+            entry.note_created("answered the prompt");
+            entry.note_replied(&reply, evidence, &mut self.mask);
+            entry.progress.seated = seat.is_some();
+        })?;
+        if seat.is_none() {
+            return Ok(());
+        }
+
+        let idle_timeout = if has_task { IDLE_TIMEOUT_WITH_TASK } else { IDLE_TIMEOUT };
+        loop {
+            session.stop_harness_if_saved();
+            let Some(wake) = self.wait_for_wake(session, idle_timeout)? else { return Ok(()) };
+            // After a turn that failed, the daemon wakes the session again.
+            let _ = session.run_turn(wake, self);
+            self.change(|entry| {
+                entry.progress.state = DispatchState::Replied;
+                entry.progress.permission = None;
+            })?;
+        }
     }
 
-    fn sit(&mut self, session: &HeadlessSession, seat: &SeatRef) -> Result<()> {
-        let (server, began) = (Server::open(&seat.server, self.home, self.env, true)?, Instant::now());
+    fn take_seat(&mut self, session: &HeadlessSession, seat: &SeatRef) -> Result<()> {
+        let server = Server::open(&seat.server, self.home, self.env, true)?;
+        let began = Instant::now();
         loop {
-            match server.ensure_token(seat).and_then(|()| session.line.sit(seat)) {
+            match server.ensure_token(seat).and_then(|()| session.daemon.take_seat(seat)) {
                 Err(error) if error.code == Code::AgentSeatHeld || error.code.may_retry() => {
-                    self.go_on().and(if began.elapsed() < SEATED_WITHIN { Ok(()) } else { Err(error) })?;
-                    std::thread::sleep(SLOW_PULSE);
+                    self.check_still_wanted()?;
+                    if began.elapsed() >= SEAT_TIMEOUT {
+                        return Err(error);
+                    }
+                    std::thread::sleep(POLL_INTERVAL);
                 }
-                outcome => return outcome,
+                result => return result,
             }
         }
     }
 
     /// None when it is time to leave. A wake that comes just then goes back to the inbox as the session ends.
-    fn wait_for_wake(&self, session: &HeadlessSession, patience: Duration) -> Result<Option<Wake>> {
-        let (line, (sender, wakes), began) = (session.line.clone(), mpsc::channel(), Instant::now());
-        if self.slot.stop().is_none() {
-            std::thread::spawn(move || sender.send(line.wait_for_wake()));
+    fn wait_for_wake(&self, session: &HeadlessSession, timeout: Duration) -> Result<Option<Wake>> {
+        if self.files.requested_stop().is_some() {
+            return Ok(None);
         }
-        while self.slot.stop().is_none() && began.elapsed() < patience {
-            match wakes.recv_timeout(SLOW_PULSE) {
-                Err(RecvTimeoutError::Timeout) => self.go_on()?,
-                woken => return self.go_on().and(woken.unwrap_or(Ok(None))),
+        let began = Instant::now();
+        let daemon = session.daemon.clone();
+        let (sender, wakes) = mpsc::channel();
+        std::thread::spawn(move || sender.send(daemon.wait_for_wake()));
+        while self.files.requested_stop().is_none() && began.elapsed() < timeout {
+            let received = wakes.recv_timeout(POLL_INTERVAL);
+            self.check_still_wanted()?;
+            match received {
+                Ok(wake) => return wake,
+                Err(RecvTimeoutError::Disconnected) => break,
+                Err(RecvTimeoutError::Timeout) => {}
             }
         }
         Ok(None)
     }
 
-    /// Journals that the prompt is about to go to this session.
-    fn note_sending(&mut self, id: &str, channel: Option<&RunningHarness>) -> Result<()> {
-        self.go_on()?;
-        let (shelf, process) = (self.enrolment.shelf(&self.entry.harness), channel.and_then(RunningHarness::process));
-        if self.entry.progress.native_id.is_some() {
-            return self.change(|it| it.process = process);
+    /// Journals that a prompt is about to go to this session. `process` is the harness, if the runner started it.
+    fn note_sending(&mut self, id: &str, process: Option<Process>) -> Result<()> {
+        self.check_still_wanted()?;
+        let is_later_turn = self.entry.progress.native_id.is_some();
+        if is_later_turn {
+            return self.change(|entry| entry.process = process);
         }
-        let transcript = shelf.filter(|_| self.entry.resume.is_some()).and_then(|it| it.find(&self.enrolment, id));
-        let offset = transcript.and_then(|(path, _)| path.metadata().ok()).map_or(0, |meta| meta.len());
-        if self.entry.resume.is_none() {
+        let mut offset = 0;
+        if self.entry.resume.is_some() {
+            offset = self.transcript_length(id).unwrap_or(0);
+        } else {
             self.journal.note_started(&self.entry.harness, id)?;
         }
-        self.change(|it| (it.progress.native_id, it.offset, it.process) = (Some(id.to_owned()), offset, process))
+        self.change(|entry| {
+            entry.progress.native_id = Some(id.to_owned());
+            entry.offset = offset;
+            entry.process = process;
+        })
     }
 
-    /// The session runs in its own terminal, where its permission prompts stay. Its transcript is all that tells.
-    fn attach(&mut self) -> Result<()> {
-        let (enrolment, id) = (self.enrolment.clone(), self.entry.resume.clone().unwrap_or_default());
-        let shelf = enrolment.shelf(&self.entry.harness);
-        let (shelf, attach) = shelf.and_then(|it| Some((it, it.archive.attach()?))).ok_or_else(cancelled)?;
+    fn transcript_length(&self, id: &str) -> Option<u64> {
+        let transcript = TranscriptDir::of(&self.enrolment, &self.entry.harness)?.find(id)?;
+        Some(transcript.path.metadata().ok()?.len())
+    }
+
+    /// The session runs in its own terminal, where its permission prompts stay. Only its transcript shows progress.
+    fn prompt_open_session(&mut self) -> Result<()> {
+        let enrolment = self.enrolment.clone();
+        let id = self.entry.resume.clone().unwrap_or_default();
+        let dir = TranscriptDir::of(&enrolment, &self.entry.harness).ok_or_else(cancelled)?;
+        let send_prompt = dir.transcripts.prompt_sender().ok_or_else(cancelled)?;
         self.note_sending(&id, None)?;
-        if let Err(error) = attach(shelf.folder, &id, &self.prompt()) {
-            // After any other error it may have arrived.
-            if error.code == Code::WakeRefused {
-                return self.change(|it| it.progress.native_id = None).and(Err(error));
-            }
+        // After any other error than a refusal, the prompt may have arrived.
+        if let Err(error) = send_prompt(dir.folder, &id, &self.prompt())
+            && error.code == Code::WakeRefused
+        {
+            self.change(|entry| entry.progress.native_id = None)?;
+            return Err(error);
         }
+
         let began = Instant::now();
         loop {
-            std::thread::sleep((began.elapsed() / 10).clamp(PULSE, 10 * SLOW_PULSE));
-            self.go_on()?;
-            let is_known_open = || shelf.archive.open_sessions(shelf.folder).iter().any(|(open, _)| *open == id);
-            let is_closed = shelf.archive.knows_all(shelf.folder).is_some() && !is_known_open();
-            let trace = lookup::trace(&enrolment, &self.entry);
-            self.change(|it| it.learn(&trace, &enrolment))?;
-            let patience = if trace == Trace::Unended { ANSWERED_WITHIN } else { TAKEN_WITHIN };
-            if is_closed || began.elapsed() > patience || matches!(trace, Trace::CutOff | Trace::Replied(_)) {
+            std::thread::sleep((began.elapsed() / 10).clamp(SHORTEST_TRANSCRIPT_POLL, LONGEST_TRANSCRIPT_POLL));
+            self.check_still_wanted()?;
+            let is_listed = || dir.transcripts.open_sessions(dir.folder).iter().any(|(open_id, _)| *open_id == id);
+            let is_closed = dir.transcripts.complete_source(dir.folder).is_some() && !is_listed();
+            let outcome = outcome::look_up(&enrolment, &self.entry);
+            self.change(|entry| entry.note_outcome(&outcome, &enrolment))?;
+            let timeout = if outcome == Outcome::InTurn { REPLY_TIMEOUT } else { PROMPT_TIMEOUT };
+            if is_closed || began.elapsed() > timeout || matches!(outcome, Outcome::CutOff | Outcome::Replied(_)) {
                 return Ok(());
+            }
+        }
+    }
+
+    fn wait_for_answer(&self, number: u32) -> Result<PermissionAnswer> {
+        loop {
+            self.check_still_wanted()?;
+            if self.entry.process.is_some_and(|process| !process.is_alive()) {
+                return Err(Error::new(Code::HarnessFailed, "The harness ended at a permission prompt.", ""));
+            }
+            match self.files.answer() {
+                Some(answer) if answer.number == number => return Ok(answer),
+                _ => std::thread::sleep(ANSWER_POLL_INTERVAL),
             }
         }
     }
 }
 
 impl TurnObserver for Runner<'_> {
-    fn sending(&mut self, channel: &RunningHarness) -> Result<()> {
+    fn before_prompt(&mut self, harness: &RunningHarness) -> Result<()> {
         self.earlier_cost = self.entry.progress.cost_micros.unwrap_or(0);
-        self.note_sending(&channel.session, Some(channel))
+        self.note_sending(&harness.session_id, harness.process())
     }
 
-    fn taken(&mut self) -> Result<()> {
+    fn prompt_taken(&mut self) -> Result<()> {
         match self.entry.progress.created {
             Some(_) => Ok(()),
-            None => self.change(|it| it.note_created("took the prompt")),
+            None => self.change(|entry| entry.note_created("took the prompt")),
         }
     }
 
     fn permits(&mut self, permission: &Permission) -> Result<bool> {
-        self.prompts += 1;
+        self.permission_prompts += 1;
+        let number = self.permission_prompts;
         let enrolment = Enrolment::require(self.home, &self.server)?;
-        let allowed = enrolment.allowed(&self.entry.harness, &self.entry.project.to_string_lossy())?;
-        let (number, (action, _)) = (self.prompts, self.mask.within(&permission.action, MAX_ACTION));
+        let allowed = self.entry.allowed_by(&enrolment)?;
+        let action = self.mask.apply_and_cut(&permission.action, MAX_ACTION).text;
         // Nobody may approve from afar what they cannot see exactly.
         let remote = allowed.remote_approvals && action == permission.action;
-        self.change(|it| {
-            (it.progress.state, it.action) = (DispatchState::Waiting, Some(permission.action.clone()));
-            it.progress.permission = Some(PermissionPrompt { number, action, remote });
+        self.change(|entry| {
+            entry.action = Some(permission.action.clone());
+            entry.progress.state = DispatchState::Waiting;
+            entry.progress.permission = Some(PermissionPrompt { number, action, remote });
         })?;
-        let answer = loop {
-            self.go_on()?;
-            if self.entry.process.is_some_and(|process| !process.is_alive()) {
-                return Err(Error::new(Code::HarnessFailed, "The harness ended at a permission prompt.", ""));
-            }
-            match self.slot.answer().filter(|answer| answer.number == number) {
-                Some(answer) => break answer,
-                None => std::thread::sleep(2 * PULSE),
-            }
-        };
+
+        let answer = self.wait_for_answer(number)?;
         self.change(|Entry { progress, .. }| {
             progress.state = if progress.replied.is_some() { DispatchState::Replied } else { DispatchState::Running };
-            (progress.permission, progress.answered) = (None, Some(answer));
+            progress.permission = None;
+            progress.answered = Some(answer);
         })?;
         Ok(answer.allow)
     }
 
-    fn pulse(&mut self, channel: &RunningHarness) -> Result<()> {
-        let cost = channel.cost().map(|dollars| self.earlier_cost.saturating_add((dollars * 1e6).round() as u32));
-        self.change(|it| it.progress.cost_micros = cost.or(it.progress.cost_micros))?;
-        self.go_on()
+    fn tick(&mut self, harness: &RunningHarness) -> Result<()> {
+        if let Some(dollars) = harness.cost() {
+            let total = self.earlier_cost.saturating_add((dollars * 1e6).round() as u32);
+            self.change(|entry| entry.progress.cost_micros = Some(total))?;
+        }
+        self.check_still_wanted()
     }
 }

@@ -1,5 +1,7 @@
-//! `aboard hook HARNESS EVENT`. It runs on every tool call of every agent, so it parses no arguments and starts no
-//! runtime, and whatever goes wrong it exits 0: a harness reads other codes as "block".
+//! `aboard hook HARNESS EVENT`, and the capability of having hooks.
+//!
+//! A hook runs on every tool call of every agent, so it uses no argument parser and starts no runtime. Whatever goes
+//! wrong, it exits 0, because a harness reads other codes as "block".
 
 use std::ffi::OsString;
 use std::io::{Read, Write};
@@ -32,12 +34,13 @@ pub struct HookRun<'a> {
     began: Instant,
 }
 
+/// What a hook prints, and how it exits.
 #[derive(Default)]
 pub struct Output {
     pub stdout: String,
     pub stderr: String,
     pub code: u8,
-    /// How long to stay after printing.
+    /// How long the process stays after printing.
     pub linger: Duration,
 }
 
@@ -51,37 +54,40 @@ impl HookRun<'_> {
     }
 
     /// Tells the daemon what happened. With `park`, returns only when it has a wake or retires this hook.
-    pub fn tell(&self, hook: Hook) -> Result<Reply> {
+    pub fn report(&self, hook: Hook) -> Result<Reply> {
         if self.is_headless() {
             return Ok(Reply::Done);
         }
         // A closing session need not start a daemon: the next one finds out that its process is gone.
-        let control = DaemonClient { home: self.home, env: self.env, may_start: hook.signal != Some(Signal::End) };
-        let ticket = match &hook.signal {
-            Some(Signal::Prompt { tags }) => tags.first().and_then(|tag| notice::ticket_in(tag)).map(str::to_owned),
-            _ => None,
-        };
+        let daemon = DaemonClient { home: self.home, env: self.env, may_start: hook.signal != Some(Signal::End) };
+        let ticket = launch_ticket(&hook);
         let session = hook.session.clone();
         // A parked hook runs beside the session and delays nothing. A ticket is a seat that is about to be taken.
         let may_wait = hook.waits_in_background() || ticket.is_some();
         let deadline = HookDeadline::new(self.began, self.home, &session.key);
         let keep_waiting = || may_wait || !deadline.has_passed();
-        let reply = control.call_while(&Request::Hook(hook), &keep_waiting)?.unwrap_or(Reply::Done);
-        // After the prompt has been told of, or the daemon would take the session for idle and wake it.
+        let reply = daemon.call_while(&Request::Hook(hook), &keep_waiting)?.unwrap_or(Reply::Done);
+        // The seat is taken only after the prompt is reported, or the daemon would think the session idle and wake it.
         if let Some(ticket) = ticket
             && let Some(seat) = ticket::redeem(self.home, &ticket, &session.key.harness)?
-            && let Err(error) = control.call(&Request::Bind { session, seat })
+            && let Err(error) = daemon.call(&Request::Bind { session, seat })
         {
             // The reply may hold mail, which must still be printed.
-            complain(&error.to_string());
+            print_error(&error.to_string());
         }
         Ok(reply)
     }
 
-    /// All that is left to a hook then is to say who runs a command.
+    /// In a headless session the driver reports to the daemon, and a hook only says which session runs a command.
     pub fn is_headless(&self) -> bool {
         self.env.is_on(headless::VARIABLE)
     }
+}
+
+/// The ticket in the first prompt of a session that a swarm launched.
+fn launch_ticket(hook: &Hook) -> Option<String> {
+    let Some(Signal::Prompt { tags }) = &hook.signal else { return None };
+    notice::ticket_in(tags.first()?).map(str::to_owned)
 }
 
 /// The `source` of a SessionStart, which every harness spells as Claude Code does.
@@ -134,7 +140,7 @@ fn usage(message: String) -> Error {
 /// `arguments` are those after `hook`.
 pub fn main(arguments: &[OsString]) -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
-        complain(&panic.to_string());
+        print_error(&panic.to_string());
         std::process::exit(0);
     }));
     match run(arguments) {
@@ -145,13 +151,13 @@ pub fn main(arguments: &[OsString]) -> ExitCode {
             ExitCode::from(output.code)
         }
         Err(error) => {
-            complain(&error.to_string());
+            print_error(&error.to_string());
             ExitCode::SUCCESS
         }
     }
 }
 
-fn complain(what: &str) {
+fn print_error(what: &str) {
     let _ = writeln!(std::io::stderr(), "aboard hook: {}", what.replace('\n', " "));
 }
 
@@ -173,7 +179,7 @@ fn run(arguments: &[OsString]) -> Result<Output> {
     handle(&run)
 }
 
-/// A closing session's hook may start the daemon itself, outside `tell`. It prints nothing, so it can just be cut off.
+/// A closing session's hook may start the daemon itself, outside `report`. It prints nothing, so it can just be cut off.
 fn exit_at_deadline(run: &HookRun) -> Result<()> {
     #[derive(Deserialize)]
     struct Input {

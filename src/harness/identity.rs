@@ -27,9 +27,9 @@ pub struct ToolCall<'a> {
 /// One harness's signs in a command's environment.
 #[derive(Default)]
 pub struct DetectedHarness {
-    /// The variable that gives it away.
+    /// The environment variable by which the harness was recognised.
     pub variable: &'static str,
-    /// None when aboard is not set up in it.
+    /// The session's id. None when aboard is not set up in the harness.
     pub id: Option<String>,
     pub pid: Option<u32>,
     pub folder: Option<PathBuf>,
@@ -42,6 +42,7 @@ impl DetectedHarness {
         DetectedHarness::parse(env.var(SESSION_VARIABLE)?, harness)
     }
 
+    /// Reads `HARNESS:PID:ID`, if it names this harness.
     pub fn parse(value: &str, harness: &str) -> Option<DetectedHarness> {
         let (pid, id) = value.strip_prefix(harness)?.strip_prefix(':')?.split_once(':')?;
         Some(DetectedHarness {
@@ -52,12 +53,13 @@ impl DetectedHarness {
         })
     }
 
-    /// A harness that shows only that it is there.
+    /// A harness that sets this variable, but does not say which session it is.
     pub fn without_id(env: &Env, variable: &'static str) -> Option<DetectedHarness> {
         env.var(variable).map(|_| DetectedHarness { variable, ..DetectedHarness::default() })
     }
 }
 
+/// The session that a command runs in.
 pub struct InSession {
     pub harness: &'static dyn Harness,
     /// None when the session cannot be told from any other, and so can hold no seat.
@@ -65,18 +67,25 @@ pub struct InSession {
     pub subagent: bool,
 }
 
+/// None if a person runs this command.
 pub fn detect(env: &Env) -> Option<InSession> {
-    let mut seen: Vec<_> = ALL.iter().filter_map(|harness| Some((*harness, harness.detect(env)?))).collect();
-    let variables: Vec<&str> = seen.iter().map(|(_, detected)| detected.variable).collect();
-    let (harness, detected) = (!seen.is_empty()).then(|| seen.swap_remove(innermost(env, &variables)))?;
+    let mut candidates: Vec<_> = ALL.iter().filter_map(|harness| Some((*harness, harness.detect(env)?))).collect();
+    if candidates.is_empty() {
+        return None;
+    }
+    let variables: Vec<&str> = candidates.iter().map(|(_, detected)| detected.variable).collect();
+    let (harness, detected) = candidates.swap_remove(innermost(env, &variables));
     Some(in_session(harness, detected, env))
 }
 
 /// An MCP server outlives a conversation and may serve several, so its environment is only the last resort.
 pub fn of_tool_call(env: &Env, call: &ToolCall) -> Option<InSession> {
-    ALL.iter()
-        .find_map(|harness| Some(in_session(*harness, harness.detect_tool_caller(env, call)?, env)))
-        .or_else(|| detect(env))
+    for harness in ALL {
+        if let Some(detected) = harness.detect_tool_caller(env, call) {
+            return Some(in_session(*harness, detected, env));
+        }
+    }
+    detect(env)
 }
 
 fn in_session(harness: &'static dyn Harness, detected: DetectedHarness, env: &Env) -> InSession {
@@ -90,6 +99,8 @@ fn in_session(harness: &'static dyn Harness, detected: DetectedHarness, env: &En
     InSession { harness, info, subagent: detected.subagent }
 }
 
+/// The index of the variable that belongs to the innermost harness.
+///
 /// A harness started inside another inherits the outer one's variables. Going up from this process, the first
 /// variable to vanish is the one that was set last, by the harness that really runs this command.
 pub(super) fn innermost(env: &Env, variables: &[&str]) -> usize {
@@ -98,8 +109,11 @@ pub(super) fn innermost(env: &Env, variables: &[&str]) -> usize {
     }
     let settings: Vec<String> =
         variables.iter().map(|name| format!("{name}={}", env.var(name).unwrap_or(""))).collect();
-    let vanished = |ancestor: process::Ancestor| {
-        settings.iter().position(|setting| !ancestor.environment.iter().any(|held| held == setting.as_str()))
-    };
-    process::ancestors().find_map(vanished).unwrap_or(0)
+    for ancestor in process::ancestors() {
+        let is_unset = |setting: &String| !ancestor.environment.iter().any(|held| held == setting.as_str());
+        if let Some(index) = settings.iter().position(is_unset) {
+            return index;
+        }
+    }
+    0
 }

@@ -32,12 +32,14 @@ fn find_at(message: &str, now: &ZonedDateTime) -> Option<Time> {
     let matching = |pattern: &str| Regex::new(pattern).expect("the pattern is valid").captures(message);
     let reset = match matching(MOMENT) {
         Some(found) => moment(&found, now)?.checked_add(ROUNDING).ok()?,
-        None => {
-            now.checked_add(matching(DELAY)?["span"].trim_end_matches([',', ' ']).parse::<jiff::Span>().ok()?).ok()?
-        }
+        None => now.checked_add(delay(&matching(DELAY)?)?).ok()?,
     };
     let wait = now.duration_until(&reset);
     (wait.is_positive() && wait <= FURTHEST).then(|| Time(reset.timestamp().as_millisecond()))
+}
+
+fn delay(found: &Captures) -> Option<jiff::Span> {
+    found["span"].trim_end_matches([',', ' ']).parse().ok()
 }
 
 /// The next moment with that date and time of day, in the zone that is named or else in this machine's.
@@ -59,9 +61,13 @@ fn moment(found: &Captures, now: &ZonedDateTime) -> Option<ZonedDateTime> {
         }
         None => [Some(now.date()), now.date().tomorrow().ok()],
     };
-    let moments =
-        dates.into_iter().flatten().map(|date| date.to_datetime(time).to_zoned_datetime(now.time_zone().clone()));
-    moments.flatten().find(|moment| moment.duration_until(&now) < JUST_PASSED)
+    for date in dates.into_iter().flatten() {
+        let Ok(moment) = date.to_datetime(time).to_zoned_datetime(now.time_zone().clone()) else { continue };
+        if moment.duration_until(&now) < JUST_PASSED {
+            return Some(moment);
+        }
+    }
+    None
 }
 
 #[cfg(test)]

@@ -1,4 +1,5 @@
-//! How a harness says what it needs installed, and what only it can check. `install` does the rest.
+//! The capability of being installed in: a harness says what it needs, and checks what only it can. The `install`
+//! module does the writing, comparing and removing.
 
 use std::path::{Path, PathBuf};
 
@@ -10,10 +11,10 @@ use crate::api::{Code, Error, Result};
 use crate::home::Env;
 
 pub trait Setup: Harness {
-    /// All that it needs at a site. The paths do not depend on the version.
+    /// All that the harness needs at a site. The paths do not depend on the version.
     fn pieces(&self, site: &Site) -> Result<Vec<InstallItem>>;
 
-    /// How it is told of `aboard mcp`.
+    /// How the harness is told of `aboard mcp`.
     fn mcp(&self, _site: &Site) -> Result<Mcp> {
         Ok(Mcp::ByHand(format!("{} gets no MCP server: its agents run aboard's commands.", self.title())))
     }
@@ -33,7 +34,7 @@ pub trait Setup: Harness {
         false
     }
 
-    /// Whether it is known to read a settings file that starts with a byte-order mark.
+    /// Whether the harness is known to read a settings file that starts with a byte-order mark.
     fn reads_bom(&self, _version: Option<Version>) -> bool {
         false
     }
@@ -48,20 +49,20 @@ pub trait Setup: Harness {
         Vec::new()
     }
 
-    /// Whatever else keeps installed pieces from working. It may run the program, so no agent gets to call it.
+    /// Whatever else keeps the installed items from working. It may run the program, so no agent gets to call it.
     fn inspect(&self, _env: &Env) -> Vec<Check> {
         Vec::new()
     }
 }
 
-/// One place to install in.
+/// One place to install in: the harness's global settings, or one project's.
 #[derive(Clone, Copy)]
 pub struct Site<'a> {
     pub env: &'a Env,
     /// None for the global scope.
     pub project: Option<&'a Path>,
     pub aboard: &'a AboardCommand,
-    /// None when it is not known.
+    /// The harness's version, if it is known.
     pub version: Option<Version>,
 }
 
@@ -77,17 +78,19 @@ pub struct AboardCommand {
 pub enum Mcp {
     /// A table under `mcp_servers`, in a TOML file that is the user's.
     Toml(PathBuf),
+    /// A file of ours that the harness loads.
     Script(InstallItem),
-    /// What to tell the person.
+    /// aboard cannot do it, and tells the person this.
     ByHand(String),
 }
 
+/// A file of ours, or our entries in a file of the person's.
 pub struct InstallItem {
     pub path: PathBuf,
     pub content: Content,
 }
 
-/// The first three are whole files of ours, which get a closing comment: `<!-- -->`, `//` and `#` in turn.
+/// `Skill`, `Script` and `RuleFile` are whole files of ours. The others are entries in a settings file.
 pub enum Content {
     Skill,
     /// JavaScript or TypeScript that the harness loads.
@@ -104,6 +107,7 @@ pub enum Content {
     },
 }
 
+/// One hook as it is written into a harness's settings.
 #[derive(Clone)]
 pub struct Hook {
     /// The harness's name for the event.
@@ -141,8 +145,12 @@ impl InstallItem {
 impl Site<'_> {
     /// The harness's own folder or, in a project, the one there with this name.
     pub fn folder(&self, harness: &dyn Setup, in_project: &str) -> Result<PathBuf> {
-        let no_home = || Error::new(Code::FileError, "HOME is not set to a folder.", "Set HOME.");
-        self.project.map(|project| project.join(in_project)).or_else(|| harness.folder(self.env)).ok_or_else(no_home)
+        match self.project {
+            Some(project) => Ok(project.join(in_project)),
+            None => harness
+                .folder(self.env)
+                .ok_or_else(|| Error::new(Code::FileError, "HOME is not set to a folder.", "Set HOME.")),
+        }
     }
 }
 

@@ -17,7 +17,7 @@ struct Ticket {
     harness: Name,
 }
 
-/// By its hash, since a prompt can hold any text in a ticket's place.
+/// The file is named by the ticket's hash, since a prompt can hold any text in a ticket's place.
 fn file(home: &Home, ticket: &str) -> PathBuf {
     home.tickets().join(sha256(ticket))
 }
@@ -32,10 +32,14 @@ pub fn revoke(home: &Home, ticket: &str) -> Result<()> {
     files::remove(&file(home, ticket))
 }
 
-/// None if it is spent, or not for this harness.
+/// Spends a ticket, and returns its seat. None if it is spent already, or not for this harness.
 pub fn redeem(home: &Home, ticket: &str, harness: &Name) -> Result<Option<SeatRef>> {
     let path = file(home, ticket);
-    let found = files::read_json::<Ticket>(&path)?.filter(|found| found.harness == *harness);
-    // Of two that race, only one can remove it.
-    Ok(found.filter(|_| std::fs::remove_file(&path).is_ok()).map(|found| found.seat))
+    let Some(stored) = files::read_json::<Ticket>(&path)? else { return Ok(None) };
+    if stored.harness != *harness {
+        return Ok(None);
+    }
+    // Of two hooks that race, only one can remove the file.
+    let is_first = std::fs::remove_file(&path).is_ok();
+    Ok(is_first.then_some(stored.seat))
 }

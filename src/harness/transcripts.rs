@@ -1,4 +1,4 @@
-//! A harness's own record of its sessions, which aboard only ever reads. Each harness's folder has its [`Transcripts`].
+//! The capability of reading a harness's own record of its sessions. aboard never writes to it.
 
 use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
@@ -22,10 +22,12 @@ pub struct Header {
 
 /// What one record of a transcript adds to the conversation.
 pub enum Item {
-    Said(Speaker, String),
-    /// The model has had its last word in a turn or, with false, the turn was cut off.
-    Ended(bool),
-    /// By the id that [`Transcripts::subagent`] takes.
+    Text(Speaker, String),
+    /// The model has given its final reply of a turn.
+    TurnCompleted,
+    /// The turn was interrupted, or its model call failed.
+    TurnCutOff,
+    /// A subagent was started. [`Transcripts::subagent_transcript`] takes this id.
     Subagent(String),
     /// Content of this kind, which is not text or is not known here.
     Unknown(String),
@@ -36,21 +38,21 @@ pub enum Item {
 pub struct LiveSession {
     pub state: SessionState,
     pub source: StateSource,
-    /// Where a person can see it.
+    /// Whether it runs where a person can see it.
     pub attended: bool,
 }
 
-/// `folder` is always the harness's own.
+/// In every method, `folder` is the harness's own folder, such as `~/.claude`. A record is one line of a transcript.
 pub trait Transcripts: Sync {
-    /// The transcripts that may be of sessions under these folders. Each has its session's id in its name.
+    /// The transcripts that may be of sessions under the roots. Each has its session's id in its name.
     fn list(&self, folder: &Path, roots: &[PathBuf]) -> Vec<DirEntry>;
 
-    /// None until the record that names the session.
+    /// None unless this record names its session.
     fn header(&self, record: &Value) -> Option<Header>;
 
     fn read(&self, record: &Value) -> Vec<Item>;
 
-    fn subagent(&self, folder: &Path, transcript: &Path, id: &str) -> Option<PathBuf>;
+    fn subagent_transcript(&self, folder: &Path, transcript: &Path, id: &str) -> Option<PathBuf>;
 
     /// False if the harness is known to have deleted this session.
     fn can_resume(&self, _id: &str, _env: &Env) -> bool {
@@ -62,21 +64,22 @@ pub trait Transcripts: Sync {
         Vec::new()
     }
 
-    /// The channel that knows of every open session, so that any other is closed.
-    fn knows_all(&self, _folder: &Path) -> Option<StateSource> {
+    /// The source of [`Transcripts::open_sessions`], if that lists every open session, so that any other is closed.
+    fn complete_source(&self, _folder: &Path) -> Option<StateSource> {
         None
     }
 
-    /// Gives an open session a prompt over its live channel. Only its transcript shows whether it arrived.
-    fn attach(&self) -> Option<Attach> {
+    /// The way to give a prompt to a session that is open in a terminal. Only its transcript shows whether it arrived.
+    fn prompt_sender(&self) -> Option<SendPrompt> {
         None
     }
 }
 
 /// Takes the harness's folder, the session's id and the text.
-pub type Attach = fn(&Path, &str, &str) -> Result<()>;
+pub type SendPrompt = fn(&Path, &str, &str) -> Result<()>;
 
-/// The `.jsonl` files that are `depth` folders down. No link is followed.
+/// The `.jsonl` files that are `depth` folders down. Only folders whose name passes `enters` are entered, and no
+/// symlink is followed.
 pub(super) fn files_in(folder: &Path, depth: usize, enters: &dyn Fn(&str) -> bool) -> Vec<DirEntry> {
     let mut found = Vec::new();
     for entry in folder.read_dir().into_iter().flatten().flatten() {
@@ -96,28 +99,41 @@ pub fn time(value: &Value) -> Option<Time> {
     value.as_str()?.to_owned().try_into().ok()
 }
 
-pub(super) fn word(value: &Value) -> Option<String> {
+pub(super) fn non_empty(value: &Value) -> Option<String> {
     value.as_str().filter(|text| !text.is_empty()).map(str::to_owned)
 }
 
-/// Content as all three harnesses store it: a string, or blocks. `other` reads a block that is not plain text.
-pub(super) fn blocks(voice: Speaker, content: &Value, other: &dyn Fn(&Value) -> Option<Vec<Item>>) -> Vec<Item> {
-    let read = |block: &Value| match block.as_str().or(block["text"].as_str()) {
-        Some(text) => vec![Item::Said(voice, text.to_owned())],
-        None => other(block).unwrap_or_else(|| vec![Item::Unknown(word(&block["type"]).unwrap_or_default())]),
+/// Reads content that is a string, a block or a list of blocks. `read_other` is given each block that is not text,
+/// and returns None for one that it does not know.
+pub(super) fn read_content(
+    speaker: Speaker,
+    content: &Value,
+    read_other: fn(&Value) -> Option<Vec<Item>>,
+) -> Vec<Item> {
+    let blocks = match content {
+        Value::Null => &[],
+        Value::Array(blocks) => blocks.as_slice(),
+        single => std::slice::from_ref(single),
     };
-    match content {
-        Value::Null => Vec::new(),
-        Value::Array(blocks) => blocks.iter().flat_map(read).collect(),
-        single => read(single),
+    let mut items = Vec::new();
+    for block in blocks {
+        if let Some(text) = block.as_str().or(block["text"].as_str()) {
+            items.push(Item::Text(speaker, text.to_owned()));
+        } else if let Some(known) = read_other(block) {
+            items.extend(known);
+        } else {
+            items.push(Item::Unknown(non_empty(&block["type"]).unwrap_or_default()));
+        }
     }
+    items
 }
 
-pub(super) fn plain(voice: Speaker, content: &Value) -> Vec<Item> {
-    blocks(voice, content, &|_| None)
+/// Reads content in which only text is expected.
+pub(super) fn read_text(speaker: Speaker, content: &Value) -> Vec<Item> {
+    read_content(speaker, content, |_| None)
 }
 
 pub(super) fn tool_call(name: &Value, input: &Value) -> Item {
     let input = input.as_str().map_or_else(|| input.to_string(), str::to_owned);
-    Item::Said(Speaker::ToolCall, format!("{} {input}", name.as_str().unwrap_or("tool")))
+    Item::Text(Speaker::ToolCall, format!("{} {input}", name.as_str().unwrap_or("tool")))
 }

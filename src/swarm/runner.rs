@@ -7,15 +7,16 @@ use crate::api::Result;
 use crate::envelope::notice;
 use crate::harness::headless::{HeadlessSession, OpenHeadless, Permission, TurnObserver, Wake};
 use crate::home::{Env, Home};
+use crate::model::backoff::Backoff;
 
-const FIRST_PAUSE: Duration = Duration::from_secs(1);
-const LONGEST_PAUSE: Duration = Duration::from_mins(10);
+const BACKOFF: Backoff = Backoff { first: Duration::from_secs(1), longest: Duration::from_mins(10) };
 /// The daemon retries a turn for messages, but knows nothing of the person's prompt.
 const PROMPT_ATTEMPTS: u32 = 5;
 
-struct Nobody;
+/// Refuses every permission prompt, since no person watches a swarm's headless agent.
+struct Unattended;
 
-impl TurnObserver for Nobody {
+impl TurnObserver for Unattended {
     fn permits(&mut self, permission: &Permission) -> Result<bool> {
         tracing::warn!("refused, as nobody is here to permit it: {:?}", permission.action);
         Ok(false)
@@ -23,44 +24,51 @@ impl TurnObserver for Nobody {
 }
 
 pub fn run(order: LaunchOrder, open: OpenHeadless, home: &Home, env: &Env) -> Result<()> {
-    let mut pause = FIRST_PAUSE;
+    let mut failures = 0;
     loop {
-        // What fails here is the set-up, and a person must see to that.
+        // A failure here is one of set-up, which a person must see to, so it is not retried.
         let mut session = HeadlessSession::open(&order.harness, open, order.start.clone(), home, env)?;
-        serve(&order, &mut session)?;
+        run_conversation(&order, &mut session)?;
         if !home.state.exists() {
             return Ok(());
         }
+        failures += 1;
+        let pause = BACKOFF.after(failures);
         tracing::warn!("the harness ended before it had saved a conversation; starting a new one in {pause:?}");
-        session.line.end()?;
+        session.daemon.end()?;
         std::thread::sleep(pause);
-        pause = (pause * 2).min(LONGEST_PAUSE);
     }
 }
 
-/// Returns when the conversation is lost.
-fn serve(order: &LaunchOrder, session: &mut HeadlessSession) -> Result<()> {
-    let opening = if session.is_saved { order.opening.note.clone() } else { order.opening.first() };
-    session.preface = Some(session.line.begin()?.iter().fold(opening, |text, reminder| format!("{text}\n{reminder}")));
-    session.line.sit(&order.seat)?;
-    tracing::info!("seated session={}", session.line.session.key);
+/// Returns when the conversation is lost, or aboard's data has been deleted.
+fn run_conversation(order: &LaunchOrder, session: &mut HeadlessSession) -> Result<()> {
+    let mut preface = if session.is_saved { order.opening.note.clone() } else { order.opening.first() };
+    if let Some(reminder) = session.daemon.begin()? {
+        preface += &format!("\n{reminder}");
+    }
+    session.preface = Some(preface);
+    session.daemon.take_seat(&order.seat)?;
+    tracing::info!("seated session={}", session.daemon.session.key);
     if !session.is_saved && order.opening.prompt.is_some() {
         work_on_the_prompt(session);
     }
     while session.has_conversation() {
-        session.rest();
-        let Some(wake) = session.line.wait_for_wake()? else { break };
-        let _ = session.turn(wake, &mut Nobody);
+        session.stop_harness_if_saved();
+        let Some(wake) = session.daemon.wait_for_wake()? else { break };
+        // After a turn that failed, the daemon wakes the session again.
+        let _ = session.run_turn(wake, &mut Unattended);
     }
     Ok(())
 }
 
 fn work_on_the_prompt(session: &mut HeadlessSession) {
     for attempt in 0..PROMPT_ATTEMPTS {
-        let again = session.preface.is_none().then(|| notice::retry_prompt(attempt));
-        if session.turn(Wake::of(again.unwrap_or_default()), &mut Nobody).is_ok() || !session.has_conversation() {
+        // The preface holds the prompt until the harness has taken it. After that, a retry only says to go on.
+        let text = if session.preface.is_some() { String::new() } else { notice::retry_prompt(attempt) };
+        let has_succeeded = session.run_turn(Wake::of(text), &mut Unattended).is_ok();
+        if has_succeeded || !session.has_conversation() {
             break;
         }
-        std::thread::sleep(FIRST_PAUSE * 2u32.pow(attempt));
+        std::thread::sleep(BACKOFF.after(attempt + 1));
     }
 }

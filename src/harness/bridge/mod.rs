@@ -1,5 +1,8 @@
-//! The hooks of harnesses that load a script of ours. The script runs `aboard hook HARNESS EVENT` with a small JSON
-//! object on stdin, and whatever it is to show the model comes back as plain text on stdout.
+//! The hooks of harnesses that load a script of ours, as omp and OpenCode do.
+//!
+//! The harness's own script maps its events onto the `Connection` of `connection.ts`. That runs
+//! `aboard hook HARNESS EVENT` with a small JSON object on stdin, which [`handle_hook`] reads. Whatever the model is to
+//! be shown comes back as plain text on stdout. Nothing here knows any one harness's events.
 
 mod script;
 
@@ -61,8 +64,8 @@ pub fn handle_hook(run: &HookRun) -> Result<Output> {
     };
     let key = SessionKey { harness: Name::fixed(run.harness), id: input.session_id };
     let session = SessionInfo { key, pid: Some(input.pid), project: input.cwd, folder: None };
-    let resets_at = (signal == Some(Signal::Failed)).then(|| reset_time::find(&input.error)).flatten();
-    Ok(match run.tell(Hook { signal, turn: input.turn, park, resets_at, ..Hook::of(session) })? {
+    let resets_at = if signal == Some(Signal::Failed) { reset_time::find(&input.error) } else { None };
+    Ok(match run.report(Hook { signal, turn: input.turn, park, resets_at, ..Hook::of(session) })? {
         Reply::Context(stdout) | Reply::Wake(stdout) => Output { stdout, ..Output::default() },
         _ => Output::default(),
     })

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::api::Result;
 use crate::harness::LaunchOptions;
-use crate::harness::headless::{Event, Incoming, JsonProcess, Permission, Protocol, RunningHarness, text};
+use crate::harness::headless::{Event, Incoming, JsonProcess, Permission, Protocol, RunningHarness, string_or_empty};
 use crate::home::{self, Env};
 
 const STREAMING: [&str; 6] = [
@@ -16,82 +16,99 @@ const STREAMING: [&str; 6] = [
     "--permission-prompt-tool=stdio",
 ];
 
-pub fn open(start: &LaunchOptions, env: &Env) -> Result<RunningHarness> {
-    let (flag, session) = start.resume.clone().map_or_else(|| ("--session-id", uuid()), |id| ("--resume", id));
-    let own = STREAMING.into_iter().chain([flag, &session]).map(str::to_owned);
-    let mut pipe = JsonProcess::open(start, &own.chain(start.model_and_args()).collect::<Vec<_>>(), env)?;
-    let hello = json!({"type": "control_request", "request_id": "hello", "request": {"subtype": "initialize"}});
-    let reply = pipe.ask(&hello, |line| line["type"] == "control_response" || line["type"] == "result")?;
+pub fn open(options: &LaunchOptions, env: &Env) -> Result<RunningHarness> {
+    let session_id = options.resume.clone().unwrap_or_else(uuid);
+    let session_flag = if options.resume.is_some() { "--resume" } else { "--session-id" };
+    let mut arguments = Vec::from(STREAMING.map(String::from));
+    arguments.extend([session_flag.to_owned(), session_id.clone()]);
+    arguments.extend(options.model_and_args());
+    let mut process = JsonProcess::open(options, &arguments, env)?;
+
+    let hello = control_request("hello", "initialize");
+    let reply = process.ask(&hello, |line| line["type"] == "control_response" || line["type"] == "result")?;
     if reply["type"] == "result" {
-        return Err(pipe.failure(&format!("did not start: {}", reason(&reply))));
+        return Err(process.error(&format!("did not start: {}", failure_reason(&reply))));
     }
     // A resumed session's cost counts on from where it was. An old version may not answer, so this is not waited for.
-    pipe.send(&json!({"type": "control_request", "request_id": "cost", "request": {"subtype": "get_session_cost"}}))?;
-    Ok(RunningHarness::new(session, pipe, StreamJson { cost: None, earlier_cost: 0.0 }))
+    process.send(&control_request("cost", "get_session_cost"))?;
+    Ok(RunningHarness::new(session_id, process, StreamJson { total_cost: None, earlier_cost: 0.0 }))
 }
 
+fn control_request(id: &str, subtype: &str) -> Value {
+    json!({"type": "control_request", "request_id": id, "request": {"subtype": subtype}})
+}
+
+/// A random UUID, of version 4.
 fn uuid() -> String {
     let digits = home::nonce();
     format!("{}-{}-4{}-8{}-{}", &digits[..8], &digits[8..12], &digits[13..16], &digits[17..20], &digits[20..])
 }
 
-fn reason(result: &Value) -> String {
-    [&result["result"], &result["errors"][0], &result["subtype"]]
-        .into_iter()
-        .find(|it| it.is_string())
-        .map(text)
-        .unwrap_or_default()
+fn failure_reason(result: &Value) -> String {
+    let candidates = [&result["result"], &result["errors"][0], &result["subtype"]];
+    candidates.into_iter().find_map(Value::as_str).unwrap_or_default().to_owned()
+}
+
+/// The first amount in a text such as "Total cost: $0.12".
+fn dollars_in(report: &str) -> Option<f64> {
+    let (_, after_sign) = report.split_once('$')?;
+    after_sign.split_whitespace().next()?.parse().ok()
 }
 
 struct StreamJson {
-    cost: Option<f64>,
+    /// What the session has cost in all its runs.
+    total_cost: Option<f64>,
+    /// What the session had cost before this run.
     earlier_cost: f64,
 }
 
 impl Protocol for StreamJson {
     fn prompt(&mut self, text: &str) -> Value {
-        // Slash commands and `@file` are looked for in the last block alone.
+        // Slash commands and `@file` are looked for in the last block alone, so the text is not put there.
         let content = [text, "(End of the prompt.)"].map(|text| json!({"type": "text", "text": text}));
         json!({"type": "user", "uuid": uuid(), "message": {"role": "user", "content": content}})
     }
 
     fn cost(&self) -> Option<f64> {
-        self.cost.map(|total| (total - self.earlier_cost).max(0.0))
+        self.total_cost.map(|total| (total - self.earlier_cost).max(0.0))
     }
 
-    fn hear(&mut self, line: &Value) -> Incoming {
-        self.cost = line["total_cost_usd"].as_f64().or(self.cost);
-        let is_main = line["parent_tool_use_id"].is_null();
+    fn interpret(&mut self, line: &Value) -> Incoming {
+        self.total_cost = line["total_cost_usd"].as_f64().or(self.total_cost);
+        let is_main_conversation = line["parent_tool_use_id"].is_null();
         Incoming::Event(match line["type"].as_str().unwrap_or_default() {
             "control_response" if line["response"]["request_id"] == "cost" => {
-                let report = text(&line["response"]["response"]["text"]);
-                let amount = report.split_once('$').and_then(|(_, rest)| rest.split_whitespace().next()?.parse().ok());
-                self.earlier_cost = amount.unwrap_or(0.0);
+                let report = line["response"]["response"]["text"].as_str();
+                self.earlier_cost = report.and_then(dollars_in).unwrap_or(0.0);
                 return Incoming::Nothing;
             }
-            "system" if line["subtype"] == "init" => Event::Begun,
-            "user" if is_main && line["isReplay"] == true => Event::Taken,
+            "system" if line["subtype"] == "init" => Event::TurnStarted,
+            "user" if is_main_conversation && line["isReplay"] == true => Event::PromptTaken,
             // A failed call is written up as the model's message too.
-            "assistant" if is_main && line["message"]["model"] != "<synthetic>" => Event::Answered,
+            "assistant" if is_main_conversation && line["message"]["model"] != "<synthetic>" => Event::Answered,
             "result" if line["subtype"] == "success" && line["is_error"] != true => {
-                Event::Completed(text(&line["result"]))
+                Event::Completed(string_or_empty(&line["result"]))
             }
-            "result" => Event::Failed(reason(line)),
-            "control_request" => return asked(&line["request_id"], &line["request"]),
+            "result" => Event::Failed(failure_reason(line)),
+            "control_request" => return interpret_request(&line["request_id"], &line["request"]),
             _ => return Incoming::Nothing,
         })
     }
 }
 
-fn asked(id: &Value, request: &Value) -> Incoming {
+fn interpret_request(id: &Value, request: &Value) -> Incoming {
     if request["subtype"] != "can_use_tool" {
         let response = json!({"subtype": "error", "request_id": id, "error": "Nobody is here to answer."});
         return Incoming::Declined(json!({"type": "control_response", "response": response}));
     }
-    let reply = |verdict: Value| json!({"type": "control_response", "response": {"subtype": "success", "request_id": id, "response": verdict}});
-    let (tool, input) = (text(&request["tool_name"]), &request["input"]);
+    let reply = |decision: Value| {
+        let response = json!({"subtype": "success", "request_id": id, "response": decision});
+        json!({"type": "control_response", "response": response})
+    };
+    let tool = string_or_empty(&request["tool_name"]);
+    let input = &request["input"];
     Incoming::Event(Event::Permission(Permission {
-        action: if tool == "Bash" { text(&input["command"]) } else { format!("{tool} {input}") },
+        action: if tool == "Bash" { string_or_empty(&input["command"]) } else { format!("{tool} {input}") },
         deny: reply(json!({"behavior": "deny", "message": "Your user has not given permission for this."})),
         allow: reply(json!({"behavior": "allow", "updatedInput": input})),
     }))

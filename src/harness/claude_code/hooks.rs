@@ -20,8 +20,11 @@ use crate::home::running::BackgroundProcess;
 use crate::home::{Env, files, process};
 use crate::model::Name;
 
-/// Older versions take what they have read of a hook's output by the time it exits, which may be nothing.
-const SLOW_READER: Duration = Duration::from_millis(250);
+/// Older versions take only what they have read of a hook's output by the time it exits, so a wake's hook stays on.
+const LINGER_FOR_OLD_VERSIONS: Duration = Duration::from_millis(250);
+
+/// The exit code with which a hook makes Claude Code start a turn with its stderr.
+const WAKE_EXIT_CODE: u8 = 2;
 
 #[derive(Deserialize)]
 struct Payload {
@@ -46,81 +49,111 @@ struct Payload {
 pub fn handle(run: &HookRun) -> Result<Output> {
     let payload: Payload = run.input()?;
     if let Some(agent_id) = &payload.agent_id {
-        return Ok(in_subagent(run.event, agent_id, &payload));
+        return Ok(identify_subagent(run.event, agent_id, &payload).map(Output::from).unwrap_or_default());
     }
     let session = session(run.env, &payload);
-    let rewake_file = || rewake_file(run.home, &payload.session_id);
-    let mut specific = HookSpecificOutput::default();
-    let (signal, park) = match run.event {
-        "session-start" if run.is_headless() => return export_session(run.env, &session).map(|()| Output::default()),
-        _ if run.is_headless() => return Ok(Output::default()),
-        "session-start" => {
-            export_session(run.env, &session)?;
-            files::create_folder(&rewake_folder(run.home))?;
-            specific.watch_paths = gives_its_id(run.env, &payload).then(|| vec![rewake_file()]);
-            (Some(payload.source.into()), None)
-        }
+    if run.event == "session-start" {
+        export_session(run.env, &session)?;
+    }
+    if run.is_headless() {
+        return Ok(Output::default());
+    }
+
+    let (signal, park) = signal_and_park(run, &payload)?;
+    let park = park.filter(|_| may_park(run.env));
+    if signal.is_none() && park.is_none() {
+        return Ok(Output::default());
+    }
+    prepare(run, &payload, &session)?;
+    let mut hook = Hook { signal, turn: payload.prompt_id.clone(), park, ..Hook::of(session) };
+    if hook.signal == Some(Signal::Failed) {
+        hook.resets_at = payload.last_assistant_message.as_deref().and_then(reset_time::find);
+    }
+    let reply = run.report(hook)?;
+    Ok(output(run, payload, reply))
+}
+
+/// What an event tells the daemon, and whether its hook then waits for a wake. `setup` says which event each hook has.
+fn signal_and_park(run: &HookRun, payload: &Payload) -> Result<(Option<Signal>, Option<Park>)> {
+    let has_background_tasks = payload.background_tasks.as_ref().is_some_and(|tasks| !tasks.is_empty());
+    Ok(match run.event {
+        "session-start" => (Some(payload.source.into()), None),
         "prompt" => (Some(Signal::Prompt { tags: envelope::opening_tags(&payload.prompt) }), None),
         "pre-tool" => (Some(Signal::ToolStart), None),
         "pre-task" => (Some(Signal::SubagentStart), None),
-        "tool" => {
-            if payload.tool_name.as_deref() == Some("Task") {
-                run.tell(Hook { signal: Some(Signal::SubagentEnd), ..Hook::of(session.clone()) })?;
-            }
-            (Some(Signal::Boundary { answers_needed: u8::from(payload.hook_event_name != "PostToolBatch") }), None)
-        }
+        "tool" if payload.hook_event_name == "PostToolBatch" => (Some(Signal::Boundary { answers_needed: 0 }), None),
+        "tool" => (Some(Signal::Boundary { answers_needed: 1 }), None),
         "permission" => (Some(Signal::Permission), None),
         "interrupt" => (Some(Signal::Interrupted { rewinds: true }), None),
         "turn-end" => (Some(Signal::Stop), Some(Park::TurnEnd)),
-        "stop" if payload.background_tasks.as_ref().is_some_and(|tasks| !tasks.is_empty()) => {
-            (Some(Signal::StopAmidWork), Some(Park::Plain))
-        }
+        "stop" if has_background_tasks => (Some(Signal::StopAmidWork), Some(Park::Plain)),
         "stop" => (Some(Signal::Stop), Some(Park::Plain)),
         "failure" => (Some(Signal::Failed), Some(Park::Plain)),
         "wait" if payload.hook_event_name == "SessionStart" => (None, Some(Park::Opening)),
         "wait" => (None, Some(Park::Plain)),
         "spare" => (None, Some(Park::Spare)),
-        "ring" if payload.file_path == Some(rewake_file()) => (None, Some(Park::Requested)),
-        "ring" => return Ok(Output::default()),
+        // A watched file has changed. It may be one that another hook watches.
+        "ring" if payload.file_path == Some(rewake_file(run.home, &payload.session_id)) => {
+            (None, Some(Park::Requested))
+        }
+        "ring" => (None, None),
+        "end" => (Some(Signal::End), None),
+        _ => return Err(run.unknown_event()),
+    })
+}
+
+/// What must be done before the daemon is told of an event.
+fn prepare(run: &HookRun, payload: &Payload, session: &SessionInfo) -> Result<()> {
+    match run.event {
+        "session-start" => files::create_folder(&rewake_folder(run.home))?,
+        "tool" if payload.tool_name.as_deref() == Some("Task") => {
+            run.report(Hook { signal: Some(Signal::SubagentEnd), ..Hook::of(session.clone()) })?;
+        }
         "end" => {
-            files::remove(&rewake_file())?;
+            files::remove(&rewake_file(run.home, &payload.session_id))?;
             // The process lives on, so a daemon that missed this would keep the seat for it.
             if matches!(payload.reason.as_deref(), Some("clear" | "resume")) {
                 BackgroundProcess::Daemon.ensure(run.home, run.env)?;
             }
-            (Some(Signal::End), None)
         }
-        _ => return Err(run.unknown_event()),
-    };
-    let park = park.filter(|_| may_park(run.env));
-    if signal.is_none() && park.is_none() {
-        return Ok(Output::default());
-    }
-    let linger = if gives_its_id(run.env, &payload) { Duration::ZERO } else { SLOW_READER };
-    let failure = payload.last_assistant_message.filter(|_| signal == Some(Signal::Failed));
-    let resets_at = failure.and_then(|failure| reset_time::find(&failure));
-    match run.tell(Hook { signal, turn: payload.prompt_id, park, resets_at, ..Hook::of(session) })? {
-        Reply::Wake(stderr) => return Ok(Output { stderr, code: 2, linger, ..Output::default() }),
-        Reply::Context(text) => specific.additional_context = Some(text),
-        _ if specific.watch_paths.is_none() => return Ok(Output::default()),
         _ => {}
     }
-    Ok(HookSpecificOutput { hook_event_name: payload.hook_event_name, ..specific }.into())
+    Ok(())
 }
 
-/// Mail belongs to the main conversation, so all that a subagent's hooks do is mark its commands and tool calls.
-fn in_subagent(event: &str, agent_id: &str, payload: &Payload) -> Output {
-    let marked = payload.tool_input.clone().filter(|_| event == "pre-tool").and_then(|mut input| {
-        if payload.tool_name.as_ref().is_some_and(|name| name.starts_with("mcp__aboard__")) {
-            input.insert(SUBAGENT_ARGUMENT.into(), agent_id.into());
-        } else {
-            let command = subagent::mark(input.get("command")?.as_str()?, agent_id)?;
-            input.insert("command".into(), command.into());
+fn output(run: &HookRun, payload: Payload, reply: Reply) -> Output {
+    let is_new_version = gives_its_id(run.env, &payload);
+    let additional_context = match reply {
+        Reply::Wake(stderr) => {
+            let linger = if is_new_version { Duration::ZERO } else { LINGER_FOR_OLD_VERSIONS };
+            return Output { stderr, code: WAKE_EXIT_CODE, linger, ..Output::default() };
         }
-        let hook_event_name = payload.hook_event_name.clone();
-        Some(HookSpecificOutput { hook_event_name, updated_input: Some(input), ..HookSpecificOutput::default() })
-    });
-    marked.map(Output::from).unwrap_or_default()
+        Reply::Context(text) => Some(text),
+        _ => None,
+    };
+    let starts_watching = run.event == "session-start" && is_new_version;
+    let watch_paths = starts_watching.then(|| vec![rewake_file(run.home, &payload.session_id)]);
+    if additional_context.is_none() && watch_paths.is_none() {
+        return Output::default();
+    }
+    let hook_event_name = payload.hook_event_name;
+    HookSpecificOutput { hook_event_name, additional_context, watch_paths, updated_input: None }.into()
+}
+
+/// Mail belongs to the main conversation, so all that a subagent's hooks do is add its id to its uses of aboard.
+fn identify_subagent(event: &str, agent_id: &str, payload: &Payload) -> Option<HookSpecificOutput> {
+    if event != "pre-tool" {
+        return None;
+    }
+    let mut input = payload.tool_input.clone()?;
+    if payload.tool_name.as_ref().is_some_and(|name| name.starts_with("mcp__aboard__")) {
+        input.insert(SUBAGENT_ARGUMENT.into(), agent_id.into());
+    } else {
+        let command = subagent::with_id(input.get("command")?.as_str()?, agent_id)?;
+        input.insert("command".into(), command.into());
+    }
+    let hook_event_name = payload.hook_event_name.clone();
+    Some(HookSpecificOutput { hook_event_name, updated_input: Some(input), ..HookSpecificOutput::default() })
 }
 
 /// Older versions set no variables of their own, and may have inherited those of a newer one that runs them.
@@ -139,9 +172,12 @@ fn session(env: &Env, payload: &Payload) -> SessionInfo {
 
 /// Gives the session's commands its id, where Claude Code does not.
 fn export_session(env: &Env, session: &SessionInfo) -> Result<()> {
-    let needed = env.var(ID_VARIABLE) != Some(&session.key.id);
-    let Some(path) = env.absolute_path("CLAUDE_ENV_FILE").filter(|_| needed) else { return Ok(()) };
-    let value = format!("{NAME}:{}:{}", session.pid.map(|pid| pid.to_string()).unwrap_or_default(), session.key.id);
+    if env.var(ID_VARIABLE) == Some(&session.key.id) {
+        return Ok(());
+    }
+    let Some(path) = env.absolute_path("CLAUDE_ENV_FILE") else { return Ok(()) };
+    let pid = session.pid.map(|pid| pid.to_string()).unwrap_or_default();
+    let value = format!("{NAME}:{pid}:{}", session.key.id);
     let value = shlex::try_quote(&value).map_err(Error::internal)?;
     writeln!(files::open_private(&path)?, "export {SESSION_VARIABLE}={value}").map_err(Error::file(&path))
 }

@@ -1,6 +1,8 @@
 //! What Claude Code needs, version by version. An older one drops the user's whole settings file over one event or
 //! rule that it does not know, so each is written only from a version that is known to take it.
 
+use std::path::PathBuf;
+
 use serde::Deserialize;
 
 use super::{ClaudeCode, config_folder};
@@ -9,11 +11,12 @@ use crate::harness::executable::Version;
 use crate::harness::setup::{Check, Content, Hook, HookOptions, InstallItem, Level, Mcp, Setup, Site};
 use crate::home::{Env, files};
 
+// Each of these is the first version that is known to have the feature.
 const OLDEST: Version = Version(2, 0, 22);
 const PERMISSION_REQUEST: Version = Version(2, 0, 45);
 const TOOL_FAILURE: Version = Version(2, 0, 56);
 const REWAKE: Version = Version(2, 1, 64);
-/// 2.0.56 does not, and the versions between are untried.
+/// 2.0.56 ignores a settings file that starts with a byte-order mark, and the versions between are untried.
 const READS_BOM: Version = Version(2, 1, 64);
 const AGENT_ID: Version = Version(2, 1, 69);
 const STOP_FAILURE: Version = Version(2, 1, 78);
@@ -22,8 +25,8 @@ const FILE_CHANGED: Version = Version(2, 1, 83);
 const TOOL_BATCH: Version = Version(2, 1, 118);
 const REWAKE_LABELS: Version = Version(2, 1, 118);
 const INTERRUPT: Version = Version(2, 1, 358);
-/// A hook must outlast a wake that ends in Esc. One started with each prompt holds up the wake's request, so from the
-/// version on which the ring is proved, a spare is parked at the stop before.
+/// After a wake that ends in Esc, a hook must still be parked. Parking one with each prompt delays the wake's request.
+/// So from the version on which the FileChanged hook is proved, a spare is parked at the stop before instead.
 const SPARE: Version = Version(2, 1, 358);
 
 const PREFIX_RULE: &str = "Bash(aboard:*)";
@@ -51,31 +54,31 @@ fn hooks(version: Version) -> Vec<Hook> {
         ..plain(event, action)
     };
     let before_tool = |tool, action| Hook { matcher: Some(tool), ..plain("PreToolUse", action) };
-    let now = Version(u32::MAX, 0, 0);
+    let future = Version(u32::MAX, 0, 0);
     let table = [
-        (OLDEST..now, plain("SessionStart", "session-start")),
-        (REWAKE..now, parked("SessionStart", "wait")),
-        (OLDEST..now, plain("UserPromptSubmit", "prompt")),
+        (OLDEST..future, plain("SessionStart", "session-start")),
+        (REWAKE..future, parked("SessionStart", "wait")),
+        (OLDEST..future, plain("UserPromptSubmit", "prompt")),
         (REWAKE..SPARE, parked("UserPromptSubmit", "wait")),
         (OLDEST..AGENT_ID, before_tool("Task", "pre-task")),
-        (AGENT_ID..now, before_tool("Bash|mcp__aboard__.*", "pre-tool")),
+        (AGENT_ID..future, before_tool("Bash|mcp__aboard__.*", "pre-tool")),
         (OLDEST..TOOL_BATCH, plain("PostToolUse", "tool")),
         (TOOL_FAILURE..TOOL_BATCH, plain("PostToolUseFailure", "tool")),
-        (TOOL_BATCH..now, plain("PostToolBatch", "tool")),
-        (PERMISSION_REQUEST..now, plain("PermissionRequest", "permission")),
+        (TOOL_BATCH..future, plain("PostToolBatch", "tool")),
+        (PERMISSION_REQUEST..future, plain("PermissionRequest", "permission")),
         (OLDEST..REWAKE, plain("Stop", "turn-end")),
-        (SPARE..now, parked("Stop", "spare")),
-        (REWAKE..now, parked("Stop", "stop")),
-        (STOP_FAILURE..now, parked("StopFailure", "failure")),
-        (INTERRUPT..now, plain("Interrupt", "interrupt")),
-        (FILE_CHANGED..now, parked("FileChanged", "ring")),
-        (OLDEST..now, plain("SessionEnd", "end")),
+        (SPARE..future, parked("Stop", "spare")),
+        (REWAKE..future, parked("Stop", "stop")),
+        (STOP_FAILURE..future, parked("StopFailure", "failure")),
+        (INTERRUPT..future, plain("Interrupt", "interrupt")),
+        (FILE_CHANGED..future, parked("FileChanged", "ring")),
+        (OLDEST..future, plain("SessionEnd", "end")),
     ];
     table.into_iter().filter(|(versions, _)| versions.contains(&version)).map(|(_, hook)| hook).collect()
 }
 
 /// Each hook that came after the oldest version, and what it is for.
-const LATER: [(Version, &str, &str); 7] = [
+const LATER_HOOKS: [(Version, &str, &str); 7] = [
     (PERMISSION_REQUEST, "PermissionRequest", "shows a permission prompt as waiting"),
     (TOOL_FAILURE, "PostToolUseFailure", "delivers after a failed tool"),
     (AGENT_ID, "PreToolUse on Bash", "marks a subagent's commands"),
@@ -99,12 +102,15 @@ impl Setup for ClaudeCode {
         ])
     }
 
-    /// Its servers are in `.claude.json`, which every running session rewrites.
+    /// MCP servers are listed in `.claude.json`, which every running session rewrites, so aboard does not edit it.
     fn mcp(&self, site: &Site) -> Result<Mcp> {
         let home = site.aboard.home.as_ref().map(|home| format!("ABOARD_HOME={home}"));
         let scope = if site.project.is_some() { "local" } else { "user" };
         let mut words = vec!["claude", "mcp", "add", "--scope", scope, "aboard"];
-        words.extend(home.iter().flat_map(|home| ["--env", home]).chain(["--", &site.aboard.program, "mcp"]));
+        if let Some(home) = &home {
+            words.extend(["--env", home]);
+        }
+        words.extend(["--", &site.aboard.program, "mcp"]);
         let line = shlex::try_join(words).map_err(Error::internal)?;
         Ok(Mcp::ByHand(format!("Give Claude Code the MCP tools with: {line}")))
     }
@@ -141,9 +147,12 @@ impl Setup for ClaudeCode {
                 format!("Before {REWAKE} nothing can wake an idle session: its messages wait for your next prompt.");
             limits.push(Check::new("idle wake", Level::Warning, Code::NoIdleWake, message, UPDATE));
         }
-        let left_out: String = (LATER.iter().filter(|(since, ..)| version < *since))
-            .map(|(since, event, purpose)| format!("\n  {event} (from {since}) {purpose}"))
-            .collect();
+        let mut left_out = String::new();
+        for (since, event, purpose) in LATER_HOOKS {
+            if version < since {
+                left_out += &format!("\n  {event} (from {since}) {purpose}");
+            }
+        }
         if !left_out.is_empty() {
             let message = format!("Left out, because {version} is not known to run them:{left_out}");
             limits.push(Check::new("later hooks", Level::Info, Code::HooksLeftOut, message, UPDATE));
@@ -152,18 +161,27 @@ impl Setup for ClaudeCode {
     }
 
     fn inspect(&self, env: &Env) -> Vec<Check> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Switch {
-            disable_all_hooks: bool,
-        }
-        // The first of these that has the setting decides.
-        let layers = ["settings.local.json", "settings.json"].map(|name| env.cwd.join(".claude").join(name));
-        let mut layers = layers.into_iter().chain(config_folder(env).map(|folder| folder.join("settings.json")));
-        let decided = layers.find_map(|path| Some((files::read_json::<Switch>(&path).ok()??.disable_all_hooks, path)));
-        let Some((true, path)) = decided else { return Vec::new() };
+        let Some(path) = file_that_disables_hooks(env) else { return Vec::new() };
         let message = "\"disableAllHooks\" is on, so no message reaches a session by itself.";
         let fix = format!("Take \"disableAllHooks\" out of {}", path.display());
         vec![Check::new("hook switch", Level::Error, Code::HooksDisabled, message, fix)]
     }
+}
+
+fn file_that_disables_hooks(env: &Env) -> Option<PathBuf> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Settings {
+        disable_all_hooks: bool,
+    }
+    let project = env.cwd.join(".claude");
+    let mut layers = vec![project.join("settings.local.json"), project.join("settings.json")];
+    layers.extend(config_folder(env).map(|folder| folder.join("settings.json")));
+    // The first layer that has the setting decides.
+    for path in layers {
+        if let Ok(Some(settings)) = files::read_json::<Settings>(&path) {
+            return settings.disable_all_hooks.then_some(path);
+        }
+    }
+    None
 }

@@ -1,11 +1,11 @@
-//! A subagent's commands have the same environment as the main conversation's, so they are marked on their way in.
+//! A subagent's commands have the same environment as the main conversation's, so its id is written into them.
 
 use regex_lite::Regex;
 
 use crate::model::name::is_name_char;
 
-/// The command with a subagent's mark on it; None if it does not run aboard.
-pub fn mark(command: &str, agent_id: &str) -> Option<String> {
+/// The command with the subagent's id added, or None if it does not run aboard.
+pub fn with_id(command: &str, agent_id: &str) -> Option<String> {
     let runs_aboard = Regex::new(r#"(^|[\s;&|(`'"/])aboard['"]?\s+['"$a-z-]"#).expect("the pattern is valid");
     if !runs_aboard.is_match(command) {
         return None;
@@ -19,15 +19,19 @@ pub fn mark(command: &str, agent_id: &str) -> Option<String> {
     })
 }
 
+/// Whether a shell would run this text as a single command. In doubt, it is not.
 fn is_one_command(text: &str) -> bool {
-    let mut quote = None;
-    text.trim_end().chars().all(|c| match (quote, c) {
-        (None, '\'' | '"') => quote.replace(c).is_none(),
-        (Some(open), _) if open == c => quote.take().is_some(),
-        (Some('\''), _) => true,
-        (_, '`' | '$' | '\\') | (None, ';' | '&' | '|' | '(' | '\n') => false,
-        _ => true,
-    })
+    let mut open_quote = None;
+    for c in text.trim_end().chars() {
+        match (open_quote, c) {
+            (None, '\'' | '"') => open_quote = Some(c),
+            (Some(quote), _) if quote == c => open_quote = None,
+            (Some('\''), _) => {}
+            (_, '`' | '$' | '\\') | (None, ';' | '&' | '|' | '(' | '\n') => return false,
+            _ => {}
+        }
+    }
+    true
 }
 
 #[cfg(test)]
@@ -35,13 +39,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_run_of_aboard_in_a_command_is_marked() {
-        assert_eq!(mark("aboard say 'a; b $c'", "a1").unwrap(), "aboard --subagent a1 say 'a; b $c'");
+    fn every_run_of_aboard_in_a_command_gets_the_id() {
+        assert_eq!(with_id("aboard say 'a; b $c'", "a1").unwrap(), "aboard --subagent a1 say 'a; b $c'");
         for compound in ["aboard read; aboard say x", "aboard read \"$(aboard inbox)\"", "cd x && /bin/aboard inbox"] {
-            assert_eq!(mark(compound, "a1").unwrap(), format!("export ABOARD_SUBAGENT=a1; {compound}"));
+            assert_eq!(with_id(compound, "a1").unwrap(), format!("export ABOARD_SUBAGENT=a1; {compound}"));
         }
         for other in ["ls", "cd ~/src/aboard && cargo test", "cat aboard.yaml"] {
-            assert_eq!(mark(other, "a1"), None);
+            assert_eq!(with_id(other, "a1"), None);
         }
     }
 }

@@ -12,7 +12,7 @@ use super::session_registry::{RegistryEntry, running};
 use super::{ClaudeCode, config_folder};
 use crate::api::{Code, Error, Result, Speaker};
 use crate::harness::transcripts::{
-    Attach, Header, Item, LiveSession, Transcripts, blocks, files_in, plain, time, tool_call, word,
+    Header, Item, LiveSession, SendPrompt, Transcripts, files_in, non_empty, read_content, read_text, time, tool_call,
 };
 use crate::home::Env;
 use crate::model::session::{SessionState, StateSource};
@@ -20,70 +20,53 @@ use crate::model::session::{SessionState, StateSource};
 /// A longer name of a project's folder is cut here, and ends in a hash.
 const NAME_KEPT: usize = 200;
 
-/// How it names the folder of a project's transcripts. Different paths can get the same name.
-fn encoded(project: &Path) -> String {
-    let plain = |unit: u16| char::from_u32(unit.into()).filter(char::is_ascii_alphanumeric).unwrap_or('-');
-    project.to_string_lossy().encode_utf16().take(NAME_KEPT).map(plain).collect()
+/// How Claude Code names the folder of a project's transcripts. Different paths can get the same name.
+fn project_folder_name(project: &Path) -> String {
+    let safe_char = |unit: u16| char::from_u32(unit.into()).filter(char::is_ascii_alphanumeric).unwrap_or('-');
+    project.to_string_lossy().encode_utf16().take(NAME_KEPT).map(safe_char).collect()
 }
 
 impl Transcripts for ClaudeCode {
     fn list(&self, folder: &Path, roots: &[PathBuf]) -> Vec<DirEntry> {
-        let starts: Vec<String> = roots.iter().map(|root| encoded(root)).collect();
-        files_in(&folder.join("projects"), 1, &|name| starts.iter().any(|start| name.starts_with(start)))
+        let prefixes: Vec<String> = roots.iter().map(|root| project_folder_name(root)).collect();
+        files_in(&folder.join("projects"), 1, &|name| prefixes.iter().any(|prefix| name.starts_with(prefix)))
     }
 
     fn header(&self, record: &Value) -> Option<Header> {
         Some(Header {
-            id: word(&record["sessionId"])?,
-            folder: word(&record["cwd"])?.into(),
-            branch: word(&record["gitBranch"]).filter(|branch| branch != "HEAD"),
+            id: non_empty(&record["sessionId"])?,
+            folder: non_empty(&record["cwd"])?.into(),
+            branch: non_empty(&record["gitBranch"]).filter(|branch| branch != "HEAD"),
             started_at: time(&record["timestamp"]),
             is_subagent: record["isSidechain"] == true,
         })
     }
 
     fn read(&self, record: &Value) -> Vec<Item> {
-        let (message, attachment) = (&record["message"], &record["attachment"]);
-        let other = |block: &Value| match block["type"].as_str()? {
-            "tool_use" => Some(vec![tool_call(&block["name"], &block["input"])]),
-            "tool_result" => Some(plain(Speaker::ToolResult, &block["content"])),
-            "thinking" | "redacted_thinking" => Some(Vec::new()),
-            _ => None,
-        };
+        let attachment = &record["attachment"];
         match record["type"].as_str().unwrap_or_default() {
-            "user" => {
-                let mut items = blocks(Speaker::User, &message["content"], &other);
-                let is_stop = |it: &Item| matches!(it, Item::Said(Speaker::User, text) if text.starts_with("[Request interrupted"));
-                items.extend(items.iter().any(is_stop).then_some(Item::Ended(false)));
-                items.extend(word(&record["toolUseResult"]["agentId"]).map(Item::Subagent));
-                items
-            }
-            "assistant" if record["isApiErrorMessage"] == true => vec![Item::Ended(false)],
-            // What it writes in the model's name, as when it resumes a turn that was cut off.
-            "assistant" if message["model"] == "<synthetic>" => vec![Item::Ended(false)],
-            "assistant" => {
-                let mut items = blocks(Speaker::Assistant, &message["content"], &other);
-                items.extend((message["stop_reason"] == "end_turn" && !items.is_empty()).then_some(Item::Ended(true)));
-                items
-            }
-            "system" if record["subtype"] == "stop_hook_summary" => vec![Item::Ended(true)],
-            "attachment" if attachment["type"] == "queued_command" => plain(Speaker::User, &attachment["prompt"]),
+            "user" => read_user_record(record),
+            "assistant" => read_assistant_record(record),
+            "system" if record["subtype"] == "stop_hook_summary" => vec![Item::TurnCompleted],
+            "attachment" if attachment["type"] == "queued_command" => read_text(Speaker::User, &attachment["prompt"]),
             "attachment" if attachment["type"] == "hook_additional_context" => {
-                plain(Speaker::User, &attachment["content"])
+                read_text(Speaker::User, &attachment["content"])
             }
             _ => Vec::new(),
         }
     }
 
-    /// Those of subagents' own subagents are in the same folder.
-    fn subagent(&self, _folder: &Path, transcript: &Path, id: &str) -> Option<PathBuf> {
-        let beside = transcript.parent().filter(|parent| parent.ends_with("subagents"));
-        let folder = beside.map_or_else(|| transcript.with_extension("").join("subagents"), Path::to_owned);
+    /// A subagent's own subagents have their transcripts in the same folder as its own.
+    fn subagent_transcript(&self, _folder: &Path, transcript: &Path, id: &str) -> Option<PathBuf> {
+        let folder = match transcript.parent() {
+            Some(parent) if parent.ends_with("subagents") => parent.to_owned(),
+            _ => transcript.with_extension("").join("subagents"),
+        };
         Some(folder.join(format!("agent-{id}.jsonl")))
     }
 
     fn open_sessions(&self, folder: &Path) -> Vec<(String, LiveSession)> {
-        let sighted = |entry: RegistryEntry| {
+        let live_session = |entry: RegistryEntry| {
             let state = match &*entry.status {
                 "busy" => SessionState::Working,
                 "waiting" => SessionState::Waiting,
@@ -92,7 +75,7 @@ impl Transcripts for ClaudeCode {
             let attended = !entry.entrypoint.starts_with("sdk");
             (entry.session_id, LiveSession { state, source: StateSource::Registry, attended })
         };
-        running(folder).map(sighted).collect()
+        running(folder).map(live_session).collect()
     }
 
     /// Claude Code deletes old transcripts by itself.
@@ -103,21 +86,56 @@ impl Transcripts for ClaudeCode {
     }
 
     /// Old versions keep no registry.
-    fn knows_all(&self, folder: &Path) -> Option<StateSource> {
+    fn complete_source(&self, folder: &Path) -> Option<StateSource> {
         folder.join("sessions").is_dir().then_some(StateSource::Registry)
     }
 
-    fn attach(&self) -> Option<Attach> {
-        Some(post)
+    fn prompt_sender(&self) -> Option<SendPrompt> {
+        Some(send_to_inbox_socket)
     }
 }
 
-fn post(folder: &Path, id: &str, text: &str) -> Result<()> {
+fn read_user_record(record: &Value) -> Vec<Item> {
+    let mut items = read_content(Speaker::User, &record["message"]["content"], read_block);
+    let is_interruption =
+        |item: &Item| matches!(item, Item::Text(Speaker::User, text) if text.starts_with("[Request interrupted"));
+    if items.iter().any(is_interruption) {
+        items.push(Item::TurnCutOff);
+    }
+    if let Some(id) = non_empty(&record["toolUseResult"]["agentId"]) {
+        items.push(Item::Subagent(id));
+    }
+    items
+}
+
+fn read_assistant_record(record: &Value) -> Vec<Item> {
+    let message = &record["message"];
+    // Claude Code writes a synthetic message in the model's name, as when it resumes a turn that was cut off.
+    if record["isApiErrorMessage"] == true || message["model"] == "<synthetic>" {
+        return vec![Item::TurnCutOff];
+    }
+    let mut items = read_content(Speaker::Assistant, &message["content"], read_block);
+    if message["stop_reason"] == "end_turn" && !items.is_empty() {
+        items.push(Item::TurnCompleted);
+    }
+    items
+}
+
+fn read_block(block: &Value) -> Option<Vec<Item>> {
+    match block["type"].as_str()? {
+        "tool_use" => Some(vec![tool_call(&block["name"], &block["input"])]),
+        "tool_result" => Some(read_text(Speaker::ToolResult, &block["content"])),
+        "thinking" | "redacted_thinking" => Some(Vec::new()),
+        _ => None,
+    }
+}
+
+fn send_to_inbox_socket(folder: &Path, id: &str, text: &str) -> Result<()> {
     let refused = |why: String| Error::new(Code::WakeRefused, why, "Close the session, and send it again.");
     let socket = running(folder).find(|entry| entry.session_id == id).and_then(|entry| entry.messaging_socket_path);
     let socket = socket.ok_or_else(|| refused("This Claude Code has no inbox.".to_owned()))?;
     let mut stream = UnixStream::connect(socket).map_err(|cause| refused(format!("Its inbox is shut: {cause}.")))?;
-    // With the id, a session that has been cleared meanwhile drops it.
+    // With the id, a session that has been cleared meanwhile drops the prompt.
     let line = json!({"type": "user", "message": {"role": "user", "content": text}, "session_id": id});
     stream.set_write_timeout(Some(Duration::from_secs(10))).map_err(Error::internal)?;
     stream.write_all(format!("{line}\n").as_bytes()).map_err(Error::internal)

@@ -1,45 +1,56 @@
-//! An app-server of our own, over standard input and output. The shared one would give the turn its environment.
+//! Driving Codex through an app-server of our own. The shared one would run the turn in its own environment.
 
 use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use super::queue::MODEL_MADE;
-use crate::api::Result;
+use super::app_server::{AppServer, Fault};
+use super::threads::MODEL_ITEM_TYPES;
+use crate::api::{Error, Result};
 use crate::harness::LaunchOptions;
-use crate::harness::headless::{Event, Incoming, JsonProcess, Permission, Protocol, RunningHarness, text};
-use crate::home::{Env, VERSION};
+use crate::harness::headless::{
+    ANSWER_TIMEOUT, Event, Incoming, JsonProcess, Permission, Protocol, RunningHarness, string_or_empty,
+};
+use crate::home::Env;
 
-pub fn open(start: &LaunchOptions, env: &Env) -> Result<RunningHarness> {
-    // After the subcommand, a flag that is only the terminal's is refused. Before it, `--sandbox` would be ignored.
-    let mut pipe = JsonProcess::open(start, &[&["app-server".to_owned()], &start.args[..]].concat(), env)?;
-    let client = json!({"name": "aboard", "version": VERSION});
-    call(&mut pipe, "initialize", json!({"clientInfo": client, "capabilities": {"experimentalApi": true}}))?;
-    pipe.send(&json!({"method": "initialized"}))?;
-    let (cwd, model) = (start.dir.to_string_lossy(), &start.model);
-    let opened = match &start.resume {
-        Some(id) => {
-            call(&mut pipe, "thread/resume", json!({"threadId": id, "cwd": cwd, "model": model, "excludeTurns": true}))
-        }
-        None => call(&mut pipe, "thread/start", json!({"cwd": cwd, "model": model})),
+/// JSON-RPC's error code.
+const METHOD_NOT_FOUND: i32 = -32601;
+
+pub fn open(options: &LaunchOptions, env: &Env) -> Result<RunningHarness> {
+    // The person's flags go after the subcommand, where one that is only the terminal's is refused. Before it,
+    // `--sandbox` would be ignored.
+    let mut arguments = vec!["app-server".to_owned()];
+    arguments.extend_from_slice(&options.args);
+    let mut process = JsonProcess::open(options, &arguments, env)?;
+
+    let mut params = json!({"cwd": options.dir.to_string_lossy(), "model": options.model});
+    let mut method = "thread/start";
+    if let Some(id) = &options.resume {
+        method = "thread/resume";
+        params["threadId"] = json!(id);
+        params["excludeTurns"] = json!(true);
+    }
+    let opened = match AppServer::initialize(&mut process, ANSWER_TIMEOUT) {
+        Ok(mut server) => server.call::<Value>(method, params).map_err(|fault| explain(fault, method, &process))?,
+        Err(fault) => return Err(explain(fault, "initialize", &process)),
     };
-    let thread = text(&opened?["thread"]["id"]);
-    Ok(RunningHarness::new(thread.clone(), pipe, Thread { id: thread, said: String::new(), edits: HashMap::new() }))
+    let id = string_or_empty(&opened["thread"]["id"]);
+    let thread = Thread { id: id.clone(), last_reply: String::new(), edits: HashMap::new() };
+    Ok(RunningHarness::new(id, process, thread))
 }
 
-fn call(pipe: &mut JsonProcess, method: &str, params: Value) -> Result<Value> {
-    let mut reply =
-        pipe.ask(&json!({"id": method, "method": method, "params": params}), |line| line["id"] == method)?;
-    match reply["error"]["message"].as_str() {
-        Some(why) => Err(pipe.failure(&format!("refused {method}: {why}"))),
-        None => Ok(reply["result"].take()),
+fn explain(fault: Fault, method: &str, process: &JsonProcess) -> Error {
+    match fault {
+        Fault::Refused(reason) => process.error(&format!("refused {method}: {reason}")),
+        Fault::Broken(error) => error,
+        Fault::Absent => process.timeout_error(),
     }
 }
 
 struct Thread {
     id: String,
-    said: String,
-    /// The edits that are under way. A request to approve one names only its item.
+    last_reply: String,
+    /// The changes of each edit that is under way, by item id. A request to approve an edit gives only that id.
     edits: HashMap<String, Value>,
 }
 
@@ -49,50 +60,56 @@ impl Protocol for Thread {
         json!({"id": "turn/start", "method": "turn/start", "params": params})
     }
 
-    fn hear(&mut self, line: &Value) -> Incoming {
-        let (params, item) = (&line["params"], &line["params"]["item"]);
-        let kind = item["type"].as_str().unwrap_or_default();
-        if kind == "fileChange" {
-            self.edits.insert(text(&item["id"]), item["changes"].clone());
+    fn interpret(&mut self, line: &Value) -> Incoming {
+        let params = &line["params"];
+        let item = &params["item"];
+        let item_type = item["type"].as_str().unwrap_or_default();
+        if item_type == "fileChange" {
+            self.edits.insert(string_or_empty(&item["id"]), item["changes"].clone());
         }
-        Incoming::Event(match line["method"].as_str() {
-            None if line["error"].is_object() => Event::Failed(text(&line["error"]["message"])),
-            Some(method) if !line["id"].is_null() => return self.asked(&line["id"], method, params),
-            // A subagent's.
+        let event = match line["method"].as_str() {
+            // The reply to our `turn/start`.
+            None if line["error"].is_object() => Event::Failed(string_or_empty(&line["error"]["message"])),
+            Some(method) if !line["id"].is_null() => return self.interpret_request(&line["id"], method, params),
+            // Any other thread is a subagent's.
             _ if params["threadId"] != self.id => return Incoming::Nothing,
-            Some("item/completed") if kind == "userMessage" => Event::Taken,
-            Some("item/started" | "item/completed") if MODEL_MADE.contains(&kind) => {
-                if kind == "agentMessage" {
-                    self.said = text(&item["text"]);
+            Some("item/completed") if item_type == "userMessage" => Event::PromptTaken,
+            Some("item/started" | "item/completed") if MODEL_ITEM_TYPES.contains(&item_type) => {
+                if item_type == "agentMessage" {
+                    self.last_reply = string_or_empty(&item["text"]);
                 }
                 Event::Answered
             }
-            Some("turn/completed") => {
-                let (said, turn) = (std::mem::take(&mut self.said), &params["turn"]);
-                self.edits.clear();
-                match turn["error"]["message"].as_str().or(turn["status"].as_str()) {
-                    Some("completed") => Event::Completed(said),
-                    why => Event::Failed(why.unwrap_or_default().to_owned()),
-                }
-            }
+            Some("turn/completed") => self.end_turn(&params["turn"]),
             _ => return Incoming::Nothing,
-        })
+        };
+        Incoming::Event(event)
     }
 }
 
 impl Thread {
-    fn asked(&mut self, id: &Value, method: &str, params: &Value) -> Incoming {
+    fn end_turn(&mut self, turn: &Value) -> Event {
+        let reply = std::mem::take(&mut self.last_reply);
+        self.edits.clear();
+        match turn["error"]["message"].as_str().or(turn["status"].as_str()) {
+            Some("completed") => Event::Completed(reply),
+            reason => Event::Failed(reason.unwrap_or_default().to_owned()),
+        }
+    }
+
+    fn interpret_request(&mut self, id: &Value, method: &str, params: &Value) -> Incoming {
         let action = match method {
-            "item/commandExecution/requestApproval" => text(&params["command"]),
+            "item/commandExecution/requestApproval" => string_or_empty(&params["command"]),
             "item/fileChange/requestApproval" => {
-                format!("Edit {}", self.edits.remove(&text(&params["itemId"])).unwrap_or_default())
+                let changes = self.edits.remove(&string_or_empty(&params["itemId"]));
+                format!("Edit {}", changes.unwrap_or_default())
             }
             _ => {
-                let error = json!({"code": -32601, "message": "Nobody is here to answer."});
+                let error = json!({"code": METHOD_NOT_FOUND, "message": "Nobody is here to answer."});
                 return Incoming::Declined(json!({"id": id, "error": error}));
             }
         };
-        let [deny, allow] = ["decline", "accept"].map(|decision| json!({"id": id, "result": {"decision": decision}}));
-        Incoming::Event(Event::Permission(Permission { action, deny, allow }))
+        let reply = |decision: &str| json!({"id": id, "result": {"decision": decision}});
+        Incoming::Event(Event::Permission(Permission { action, deny: reply("decline"), allow: reply("accept") }))
     }
 }

@@ -33,7 +33,9 @@ struct Payload {
 
 pub fn handle(run: &HookRun) -> Result<Output> {
     let payload: Payload = run.input()?;
-    if payload.agent_id.is_some() || payload.thread_id.is_some_and(|thread| thread != payload.session_id) {
+    let is_subagent =
+        payload.agent_id.is_some() || payload.thread_id.is_some_and(|thread| thread != payload.session_id);
+    if is_subagent {
         return Ok(Output::default());
     }
     let signal = match run.event {
@@ -59,13 +61,13 @@ pub fn handle(run: &HookRun) -> Result<Output> {
     let session = SessionInfo { key, pid, project: payload.cwd, folder: codex_home(run.env) };
     let resets_at = payload.error.and_then(|error| reset_time::find(&error));
     let hook = Hook { signal: Some(signal), turn: payload.turn_id, resets_at, ..Hook::of(session) };
-    let Reply::Context(text) = run.tell(hook)? else {
+    let Reply::Context(text) = run.report(hook)? else {
         return Ok(Output::default());
     };
-    Ok(HookSpecificOutput {
+    let output = HookSpecificOutput {
         hook_event_name: payload.hook_event_name,
         additional_context: Some(text),
         ..HookSpecificOutput::default()
-    }
-    .into())
+    };
+    Ok(output.into())
 }

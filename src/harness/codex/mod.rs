@@ -6,6 +6,7 @@ mod hooks;
 mod queue;
 mod setup;
 mod terminal;
+mod threads;
 mod transcripts;
 mod trust;
 

@@ -19,11 +19,11 @@ fn hooks() -> Vec<Hook> {
         options: HookOptions { timeout, additional_context_limit, ..HookOptions::default() },
     };
     // Codex warns of a limit on an event that adds no context, and of more than 3 seconds for the last two.
-    let context = Some(8192);
+    let context_limit = Some(8192);
     vec![
-        hook("SessionStart", "session-start", 30, context),
-        hook("UserPromptSubmit", "prompt", 30, context),
-        hook("PostToolUse", "tool", 30, context),
+        hook("SessionStart", "session-start", 30, context_limit),
+        hook("UserPromptSubmit", "prompt", 30, context_limit),
+        hook("PostToolUse", "tool", 30, context_limit),
         hook("PostModelRequest", "model", 30, None),
         hook("PermissionRequest", "permission", 30, None),
         hook("Stop", "stop", 30, None),
@@ -35,7 +35,10 @@ fn hooks() -> Vec<Hook> {
 impl Setup for Codex {
     fn pieces(&self, site: &Site) -> Result<Vec<InstallItem>> {
         let folder = site.folder(self, ".codex")?;
-        let root = site.project.map_or_else(|| site.env.user_home(), |project| Ok(project.to_owned()))?;
+        let root = match site.project {
+            Some(project) => project.to_owned(),
+            None => site.env.user_home()?,
+        };
         Ok(vec![
             InstallItem::skill(&root.join(".agents/skills")),
             InstallItem { path: folder.join("hooks.json"), content: Content::Hooks(hooks()) },

@@ -3,8 +3,8 @@
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::Codex;
-use super::app_server::{AppServer, Fault};
+use super::app_server::Fault;
+use super::{Codex, threads};
 use crate::control::SessionInfo;
 use crate::harness::LaunchOptions;
 use crate::harness::terminal::{Dialog, Terminal};
@@ -51,7 +51,7 @@ impl Terminal for Codex {
 }
 
 fn interrupt_running_turn(session: &SessionInfo) -> Result<(), Fault> {
-    let mut server = AppServer::connect(session.folder.as_deref().ok_or(Fault::Absent)?)?;
+    let mut server = threads::connect(session)?;
     let thread = &session.key.id;
     let newest: Value =
         server.call("thread/turns/list", json!({"threadId": thread, "limit": 1, "sortDirection": "desc"}))?;

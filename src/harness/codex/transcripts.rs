@@ -1,23 +1,23 @@
-//! Codex's rollouts, and what its shared app-server says of them. Its databases are never opened.
+//! Codex's transcripts, which it calls rollouts, and what its shared app-server says of them. Its databases are never opened.
 
 use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Codex, NAME, queue};
+use super::{Codex, NAME, queue, threads};
 use crate::api::{Result, Speaker};
 use crate::control::{SessionInfo, SessionKey};
 use crate::harness::Status;
 use crate::harness::transcripts::{
-    Attach, Header, Item, LiveSession, Transcripts, files_in, plain, time, tool_call, word,
+    Header, Item, LiveSession, SendPrompt, Transcripts, files_in, non_empty, read_text, time, tool_call,
 };
 use crate::home;
 use crate::model::Name;
 use crate::model::session::{SessionState, StateSource};
 
 impl Transcripts for Codex {
-    /// They are filed by day, so only a rollout's first line tells whether it is under a root.
+    /// Rollouts are filed by day, so only a rollout's first line tells whether it is under a root.
     fn list(&self, folder: &Path, _roots: &[PathBuf]) -> Vec<DirEntry> {
         let mut found = files_in(&folder.join("sessions"), 3, &|_| true);
         found.extend(files_in(&folder.join("archived_sessions"), 0, &|_| true));
@@ -25,11 +25,14 @@ impl Transcripts for Codex {
     }
 
     fn header(&self, record: &Value) -> Option<Header> {
-        let meta = (record["type"] == "session_meta").then_some(&record["payload"])?;
+        if record["type"] != "session_meta" {
+            return None;
+        }
+        let meta = &record["payload"];
         Some(Header {
-            id: word(&meta["id"])?,
-            folder: word(&meta["cwd"])?.into(),
-            branch: word(&meta["git"]["branch"]),
+            id: non_empty(&meta["id"])?,
+            folder: non_empty(&meta["cwd"])?.into(),
+            branch: non_empty(&meta["git"]["branch"]),
             started_at: time(&meta["timestamp"]),
             is_subagent: !meta["source"]["subagent"].is_null(),
         })
@@ -38,15 +41,17 @@ impl Transcripts for Codex {
     fn read(&self, record: &Value) -> Vec<Item> {
         let item = &record["payload"];
         match (record["type"].as_str().unwrap_or_default(), item["type"].as_str().unwrap_or_default()) {
-            ("event_msg", "task_complete") => vec![Item::Ended(item["error"].is_null())],
-            ("event_msg", "turn_aborted") => vec![Item::Ended(false)],
-            ("response_item", "message") if item["role"] == "assistant" => plain(Speaker::Assistant, &item["content"]),
-            // Codex's own word that a subagent has ended begins no turn.
+            ("event_msg", "task_complete") if item["error"].is_null() => vec![Item::TurnCompleted],
+            ("event_msg", "task_complete" | "turn_aborted") => vec![Item::TurnCutOff],
+            ("response_item", "message") if item["role"] == "assistant" => {
+                read_text(Speaker::Assistant, &item["content"])
+            }
+            // Codex reports that a subagent has ended in the user's role, though that begins no turn.
             ("response_item", "message") if item["role"] == "user" => {
                 let text = item["content"][0]["text"].as_str().unwrap_or_default();
-                let voice =
+                let speaker =
                     if text.starts_with("<subagent_notification>") { Speaker::ToolResult } else { Speaker::User };
-                plain(voice, &item["content"])
+                read_text(speaker, &item["content"])
             }
             ("response_item", "message" | "reasoning") => Vec::new(),
             ("response_item", "function_call") => vec![tool_call(&item["name"], &item["arguments"])],
@@ -55,9 +60,10 @@ impl Transcripts for Codex {
                 vec![tool_call(&item["type"], &item["action"])]
             }
             ("response_item", "function_call_output" | "custom_tool_call_output") => {
-                let spawned = serde_json::from_str::<Value>(item["output"].as_str().unwrap_or_default());
-                let mut items = plain(Speaker::ToolResult, &item["output"]);
-                items.extend(spawned.ok().and_then(|it| word(&it["agent_id"])).map(Item::Subagent));
+                let mut items = read_text(Speaker::ToolResult, &item["output"]);
+                if let Some(id) = started_subagent(&item["output"]) {
+                    items.push(Item::Subagent(id));
+                }
                 items
             }
             ("response_item", kind) => vec![Item::Unknown(kind.to_owned())],
@@ -65,28 +71,35 @@ impl Transcripts for Codex {
         }
     }
 
-    fn subagent(&self, folder: &Path, _transcript: &Path, id: &str) -> Option<PathBuf> {
-        let end = format!("-{id}.jsonl");
+    fn subagent_transcript(&self, folder: &Path, _transcript: &Path, id: &str) -> Option<PathBuf> {
+        let suffix = format!("-{id}.jsonl");
         let mut rollouts = self.list(folder, &[]).into_iter();
-        rollouts.find(|entry| entry.file_name().to_string_lossy().ends_with(&end)).map(|entry| entry.path())
+        rollouts.find(|entry| entry.file_name().to_string_lossy().ends_with(&suffix)).map(|entry| entry.path())
     }
 
     fn open_sessions(&self, folder: &Path) -> Vec<(String, LiveSession)> {
-        let sighted = |(id, status)| {
+        let mut sessions = Vec::new();
+        for (id, status) in threads::statuses(folder) {
             let state = match status {
                 Status::Idle | Status::Failed => SessionState::Idle,
                 Status::Busy => SessionState::Working,
                 Status::Waiting => SessionState::Waiting,
-                Status::Gone | Status::Unknown => return None,
+                Status::Gone | Status::Unknown => continue,
             };
-            Some((id, LiveSession { state, source: StateSource::AppServer, attended: true }))
-        };
-        queue::statuses(folder).into_iter().filter_map(sighted).collect()
+            sessions.push((id, LiveSession { state, source: StateSource::AppServer, attended: true }));
+        }
+        sessions
     }
 
-    fn attach(&self) -> Option<Attach> {
+    fn prompt_sender(&self) -> Option<SendPrompt> {
         Some(enqueue)
     }
+}
+
+/// The tool that starts a subagent answers with JSON that holds its id.
+fn started_subagent(tool_output: &Value) -> Option<String> {
+    let output: Value = serde_json::from_str(tool_output.as_str()?).ok()?;
+    non_empty(&output["agent_id"])
 }
 
 fn enqueue(folder: &Path, id: &str, text: &str) -> Result<()> {

@@ -1,233 +1,187 @@
-//! A headless session as the daemon sees it. This stands in for its hooks, so receipts, retries and back-off are the
-//! daemon's, as for any session.
+//! One headless conversation: starting its harness when needed, and following each turn to its end.
 
 use std::time::Duration;
 
-use super::{Event, OpenHeadless, Permission, RunningHarness};
+use super::OpenHeadless;
+use super::connection::{DaemonConnection, Wake};
+use super::protocol::{Event, Permission, RunningHarness};
 use crate::api::{Code, Error, Result};
-use crate::control::{DaemonClient, Hook, Opening, Park, Reply, Request, SessionInfo, SessionKey, Signal};
+use crate::control::{SessionInfo, SessionKey, Signal};
 use crate::envelope::{self, notice};
 use crate::harness::LaunchOptions;
-use crate::harness::reset_time;
-use crate::home::credentials::SeatRef;
 use crate::home::{self, Env, Home};
 use crate::model::Name;
 
-const PULSE: Duration = Duration::from_millis(100);
+const TICK: Duration = Duration::from_millis(100);
+const LOGGED_REPLY_CHARS: usize = 400;
 
-/// Whoever answers for a turn. An error from any of these ends the turn, and the harness with it.
+/// The caller's part in a turn. An error from any method ends the turn, and the harness with it.
 pub trait TurnObserver {
     /// The harness runs, and is about to be given the prompt.
-    fn sending(&mut self, _channel: &RunningHarness) -> Result<()> {
+    fn before_prompt(&mut self, _harness: &RunningHarness) -> Result<()> {
         Ok(())
     }
 
-    fn taken(&mut self) -> Result<()> {
+    /// The harness has the prompt. This may be called twice in a turn.
+    fn prompt_taken(&mut self) -> Result<()> {
         Ok(())
     }
 
-    /// The turn stands still until this returns.
+    /// Answers a permission prompt. The turn stands still until this returns.
     fn permits(&mut self, permission: &Permission) -> Result<bool>;
 
-    /// Several times a second.
-    fn pulse(&mut self, _channel: &RunningHarness) -> Result<()> {
+    /// Called several times a second while the turn runs.
+    fn tick(&mut self, _harness: &RunningHarness) -> Result<()> {
         Ok(())
     }
-}
-
-/// What starts a turn for messages.
-pub struct Wake {
-    text: String,
-    /// Names the call that took it.
-    run_id: String,
-}
-
-impl Wake {
-    pub fn of(text: String) -> Wake {
-        Wake { text, run_id: home::nonce() }
-    }
-}
-
-/// The session's line to the daemon.
-#[derive(Clone)]
-pub struct Line {
-    home: Home,
-    env: Env,
-    pub session: SessionInfo,
-    /// The call that told how the last turn ended. Waiting repeats it, in case the daemon never got it.
-    last_end: Option<Hook>,
 }
 
 pub struct HeadlessSession {
-    pub line: Line,
+    pub daemon: DaemonConnection,
     open: OpenHeadless,
-    start: LaunchOptions,
+    options: LaunchOptions,
     /// The harness runs only during a turn, and until it has saved something to resume.
-    channel: Option<RunningHarness>,
+    harness: Option<RunningHarness>,
+    /// Whether the harness has saved the conversation, so that a new run can resume it.
     pub is_saved: bool,
-    /// Goes ahead of the next prompt.
+    /// Text that goes ahead of the next prompt. It is kept until the harness has taken a prompt.
     pub preface: Option<String>,
 }
 
-impl Line {
-    /// None once aboard's data has been deleted.
-    pub fn wait_for_wake(&self) -> Result<Option<Wake>> {
-        let run_id = home::nonce();
-        let last_end = self.last_end.clone().unwrap_or_else(|| self.hook());
-        let park = Hook { run_id: run_id.clone(), park: Some(Park::Plain), ..last_end };
-        while self.home.state.exists() {
-            // It starts no daemon, or `aboard down` would be undone at once.
-            match self.control(false).call(&Request::Hook(park.clone()))? {
-                Some(Reply::Wake(text)) => return Ok(Some(Wake { text, run_id })),
-                _ => std::thread::sleep(Duration::from_millis(250)),
-            }
-        }
-        Ok(None)
-    }
-
-    /// Gives who the session is, if it has been seated before.
-    pub fn begin(&self) -> Result<Option<String>> {
-        let start = Hook { signal: Some(Signal::Start(Opening::Headless)), ..self.hook() };
-        let reply = self.control(true).call(&Request::Hook(start))?;
-        Ok(if let Some(Reply::Context(reminder)) = reply { Some(reminder) } else { None })
-    }
-
-    pub fn sit(&self, seat: &SeatRef) -> Result<()> {
-        self.control(true).call(&Request::Bind { session: self.session.clone(), seat: seat.clone() }).map(drop)
-    }
-
-    /// With no daemon, the next one finds out that this process has gone.
-    pub fn end(&self) -> Result<()> {
-        let end = Hook { signal: Some(Signal::End), ..self.hook() };
-        self.control(false).call(&Request::Hook(end)).map(drop)
-    }
-
-    fn tell(&self, signal: Signal, turn: &str) {
-        self.send(Hook { signal: Some(signal), turn: Some(turn.to_owned()), ..self.hook() });
-    }
-
-    /// `run_id` is that of the wake if its text reached nobody, which a second call under one id tells the daemon.
-    fn tell_end(&mut self, outcome: &Result<String>, turn: String, run_id: String) {
-        let signal = if outcome.is_ok() { Signal::Stop } else { Signal::Failed };
-        let resets_at = outcome.as_ref().err().and_then(|error| reset_time::find(&error.message));
-        let end = Hook { run_id, signal: Some(signal), turn: Some(turn), resets_at, ..self.hook() };
-        self.last_end = Some(end.clone());
-        self.send(end);
-    }
-
-    /// A daemon that cannot be reached is no reason to cut a turn off.
-    fn send(&self, hook: Hook) {
-        if let Err(error) = self.control(true).call(&Request::Hook(hook)) {
-            tracing::warn!("{error}");
-        }
-    }
-
-    fn hook(&self) -> Hook {
-        Hook::of(self.session.clone())
-    }
-
-    fn control(&self, may_start: bool) -> DaemonClient<'_> {
-        DaemonClient { home: &self.home, env: &self.env, may_start }
-    }
+/// How a turn ended by itself.
+enum TurnEnd {
+    Completed(String),
+    Failed(String),
 }
 
 impl HeadlessSession {
     /// Starts the harness. No model is called yet.
-    pub fn open(
-        harness: &Name,
-        open: OpenHeadless,
-        start: LaunchOptions,
-        home: &Home,
-        env: &Env,
-    ) -> Result<HeadlessSession> {
-        let channel = open(&start, env)?;
-        let key = SessionKey { harness: harness.clone(), id: channel.session.clone() };
-        let project = Some(start.dir.clone());
-        let session = SessionInfo { key, pid: Some(std::process::id()), project, folder: None };
-        let line = Line { home: home.clone(), env: env.clone(), session, last_end: None };
-        let is_saved = start.resume.is_some();
-        Ok(HeadlessSession { line, open, start, channel: Some(channel), is_saved, preface: None })
+    pub fn open(name: &Name, open: OpenHeadless, options: LaunchOptions, home: &Home, env: &Env) -> Result<Self> {
+        let harness = open(&options, env)?;
+        let info = SessionInfo {
+            key: SessionKey { harness: name.clone(), id: harness.session_id.clone() },
+            pid: Some(std::process::id()),
+            project: Some(options.dir.clone()),
+            folder: None,
+        };
+        Ok(HeadlessSession {
+            daemon: DaemonConnection::new(home, env, info),
+            open,
+            is_saved: options.resume.is_some(),
+            options,
+            harness: Some(harness),
+            preface: None,
+        })
     }
 
+    /// False if the harness ended before it had saved anything.
     pub fn has_conversation(&self) -> bool {
-        self.is_saved || self.channel.is_some()
+        self.is_saved || self.harness.is_some()
     }
 
     /// Ends the harness until the next turn, if that loses nothing.
-    pub fn rest(&mut self) {
-        self.channel.take_if(|_| self.is_saved);
+    pub fn stop_harness_if_saved(&mut self) {
+        if self.is_saved {
+            self.harness = None;
+        }
     }
 
-    /// Gives the model's last words.
-    pub fn turn(&mut self, Wake { text, run_id }: Wake, observer: &mut dyn TurnObserver) -> Result<String> {
-        let turn = home::nonce();
-        // At once, since a harness may be slower to start than the daemon is to give a wake up.
-        self.line.tell(Signal::Working, &turn);
-        let (outcome, run_id) = match self.send(&text, observer) {
-            Ok(mut channel) => {
-                let followed = self.follow(&mut channel, &text, &turn, observer);
-                match followed {
-                    Ok(_) => self.channel = Some(channel),
-                    Err(_) => channel.cut_off(),
-                }
-                (followed.and_then(|outcome| outcome), home::nonce())
+    /// Runs one turn, and returns the model's final reply.
+    pub fn run_turn(&mut self, wake: Wake, observer: &mut dyn TurnObserver) -> Result<String> {
+        let turn_id = home::nonce();
+        // Reported first, since a harness may be slower to start than the daemon is to give a wake up.
+        self.daemon.report(Signal::Working, &turn_id);
+        let mut run_id = wake.run_id;
+        let outcome = match self.send_prompt(&wake.text, observer) {
+            Ok(harness) => {
+                run_id = home::nonce();
+                self.finish_turn(harness, &wake.text, &turn_id, observer)
             }
-            Err(error) => (Err(error), run_id),
+            Err(error) => Err(error),
         };
         match &outcome {
-            Ok(words) => tracing::info!("turn completed: {:?}", words.chars().take(400).collect::<String>()),
+            Ok(reply) => {
+                tracing::info!("turn completed: {:?}", reply.chars().take(LOGGED_REPLY_CHARS).collect::<String>());
+            }
             Err(error) => tracing::warn!("turn failed: {}", error.message),
         }
-        self.line.tell_end(&outcome, turn, run_id);
+        self.daemon.report_turn_end(&outcome, turn_id, run_id);
         outcome
     }
 
-    fn send(&mut self, wake: &str, observer: &mut dyn TurnObserver) -> Result<RunningHarness> {
-        let resume = Some(self.line.session.key.id.clone());
-        let reopen = || (self.open)(&LaunchOptions { resume, ..self.start.clone() }, &self.line.env);
-        let mut channel = self.channel.take().map_or_else(reopen, Ok)?;
-        let wake = (!wake.is_empty()).then(|| format!("{}\n{wake}", notice::NOT_THE_USER));
-        observer.sending(&channel)?;
-        channel.send(&self.preface.iter().cloned().chain(wake).collect::<Vec<_>>().join("\n\n"))?;
-        Ok(channel)
+    fn send_prompt(&mut self, wake: &str, observer: &mut dyn TurnObserver) -> Result<RunningHarness> {
+        let mut harness = match self.harness.take() {
+            Some(harness) => harness,
+            None => self.resume_harness()?,
+        };
+        let mut paragraphs = Vec::from_iter(self.preface.clone());
+        if !wake.is_empty() {
+            paragraphs.push(format!("{}\n{wake}", notice::NOT_THE_USER));
+        }
+        observer.before_prompt(&harness)?;
+        harness.send_prompt(&paragraphs.join("\n\n"))?;
+        Ok(harness)
     }
 
-    /// The inner result is how the turn ended by itself.
-    fn follow(
+    fn resume_harness(&self) -> Result<RunningHarness> {
+        let resume = Some(self.daemon.session.key.id.clone());
+        (self.open)(&LaunchOptions { resume, ..self.options.clone() }, &self.daemon.env)
+    }
+
+    /// Keeps the harness if the turn ends by itself, even in failure. Otherwise the harness is ended.
+    fn finish_turn(
         &mut self,
-        channel: &mut RunningHarness,
+        mut harness: RunningHarness,
         wake: &str,
-        turn: &str,
+        turn_id: &str,
         observer: &mut dyn TurnObserver,
-    ) -> Result<Result<String>> {
-        let outcome = loop {
-            let event = channel.next(PULSE)?;
-            let signal = match event {
-                None => None,
-                Some(Event::Begun) => observer.taken().map(|()| None)?,
-                Some(Event::Taken) => {
+    ) -> Result<String> {
+        let end = match self.follow_events(&mut harness, wake, turn_id, observer) {
+            Ok(end) => end,
+            Err(error) => {
+                harness.terminate();
+                return Err(error);
+            }
+        };
+        // One more tick lets the observer read the final cost. The turn is over, whatever it answers.
+        let _ = observer.tick(&harness);
+        self.harness = Some(harness);
+        match end {
+            TurnEnd::Completed(reply) => Ok(reply),
+            TurnEnd::Failed(reason) => Err(Error::new(Code::HarnessFailed, reason, "aboard doctor")),
+        }
+    }
+
+    fn follow_events(
+        &mut self,
+        harness: &mut RunningHarness,
+        wake: &str,
+        turn_id: &str,
+        observer: &mut dyn TurnObserver,
+    ) -> Result<TurnEnd> {
+        loop {
+            match harness.next_event(TICK)? {
+                None => {}
+                Some(Event::TurnStarted) => observer.prompt_taken()?,
+                Some(Event::PromptTaken) => {
                     self.preface = None;
-                    observer.taken()?;
-                    Some(Signal::Prompt { tags: envelope::opening_tags(wake) })
+                    observer.prompt_taken()?;
+                    self.daemon.report(Signal::Prompt { tags: envelope::opening_tags(wake) }, turn_id);
                 }
                 Some(Event::Answered) => {
                     self.is_saved = true;
-                    Some(Signal::Answered)
+                    self.daemon.report(Signal::Answered, turn_id);
                 }
                 Some(Event::Permission(permission)) => {
-                    self.line.tell(Signal::Permission, turn);
+                    self.daemon.report(Signal::Permission, turn_id);
                     let is_allowed = observer.permits(&permission)?;
-                    channel.answer(&permission, is_allowed)?;
-                    Some(Signal::Working)
+                    harness.answer(&permission, is_allowed)?;
+                    self.daemon.report(Signal::Working, turn_id);
                 }
-                Some(Event::Completed(words)) => break Ok(words),
-                Some(Event::Failed(why)) => break Err(Error::new(Code::HarnessFailed, why, "aboard doctor")),
-            };
-            signal.into_iter().for_each(|signal| self.line.tell(signal, turn));
-            observer.pulse(channel)?;
-        };
-        // For its cost. The turn is over, whatever the observer makes of it.
-        let _ = observer.pulse(channel);
-        Ok(outcome)
+                Some(Event::Completed(reply)) => return Ok(TurnEnd::Completed(reply)),
+                Some(Event::Failed(reason)) => return Ok(TurnEnd::Failed(reason)),
+            }
+            observer.tick(harness)?;
+        }
     }
 }

@@ -2,12 +2,14 @@
 
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@oh-my-pi/pi-coding-agent";
 import { setTimeout as pause } from "node:timers/promises";
-import { type Ending, identity, isFirstCopy, Link, paragraphs, type Source } from "../bridge/link.ts";
+import { type Ending, identity, isFirstCopy, Connection, paragraphs, type Source } from "../bridge/connection.ts";
 
 type Message = Extract<SessionEntry, { type: "message" }>["message"];
 
 const CUSTOM_TYPE = "aboard";
 const WATCH_MS = 500;
+/** How many looks in a row must find omp idle in mid-turn before the turn counts as over. */
+const IDLE_TICKS_TO_END = 3;
 /** aboard drives this session over RPC, and knows it by omp's own id. */
 const IS_HEADLESS = process.env.ABOARD_HEADLESS === "1";
 
@@ -22,13 +24,14 @@ class MainSession {
   #idleTicks = 0;
   #ending: Ending = "interrupt";
   #error = "";
-  link: Link;
+  connection: Connection;
 
   constructor(pi: ExtensionAPI, context: ExtensionContext) {
     this.#pi = pi;
     this.#context = context;
     const hasHistory = context.sessionManager.getEntries().some((entry) => entry.type === "message");
-    this.link = this.#connect(process.argv.includes("--fork") ? "fork" : hasHistory ? "resume" : "startup");
+    const unlessFork = hasHistory ? "resume" : "startup";
+    this.connection = this.#connect(process.argv.includes("--fork") ? "fork" : unlessFork);
     this.#watch = setInterval(() => {
       try {
         this.#catchUp();
@@ -41,21 +44,21 @@ class MainSession {
 
   /** Moves to the conversation that omp now has open, if that is another one. */
   follow(source: Source): void {
-    if (this.#conversationId() === this.link.id) return;
+    if (this.#conversationId() === this.connection.id) return;
     this.#unshown.clear();
-    this.link = this.#connect(source, this.link.close());
+    this.connection = this.#connect(source, this.connection.close());
   }
 
-  async prompt(text: string): Promise<ReturnType<typeof custom> | undefined> {
+  async prompt(text: string): Promise<ReturnType<typeof customMessage> | undefined> {
     this.follow("clear");
-    const context = await this.link.prompt(text, "typed");
+    const context = await this.connection.prompt(text, "typed");
     if (!context) return undefined;
     this.#unshown.add(context);
-    return custom(context);
+    return customMessage(context);
   }
 
   async boundary(): Promise<void> {
-    const context = await this.link.boundary();
+    const context = await this.connection.boundary();
     if (context) this.#send(context, { deliverAs: "aside" });
   }
 
@@ -66,29 +69,28 @@ class MainSession {
       this.noteMessage(message);
       return { role: "user", content: message.content, attribution: "agent", timestamp: message.timestamp };
     });
-    if (this.#unshown.size === 0) this.link.requesting();
+    if (this.#unshown.size === 0) this.connection.requesting();
     return sent;
   }
 
   noteMessage(message: Message): void {
     if (isOurs(message) && typeof message.content === "string") this.#unshown.delete(message.content);
     if (message.role !== "assistant") return;
-    const { stopReason } = message;
-    this.#ending = stopReason === "error" ? "failure" : stopReason === "aborted" ? "interrupt" : "turn-end";
+    this.#ending = endingOf(message.stopReason);
     this.#error = message.errorMessage ?? "";
-    if (this.#ending === "turn-end") this.link.answered();
+    if (this.#ending === "turn-end") this.connection.answered();
   }
 
   /** With text still unshown, the turn is left for `#catchUp` to end. */
   endTurn(): void {
     if (this.#unshown.size > 0) return;
-    this.link.finish(this.#ending, this.#error);
+    this.connection.finish(this.#ending, this.#error);
     this.#ending = "interrupt";
   }
 
   close(): Promise<void> {
     clearInterval(this.#watch);
-    return this.link.close();
+    return this.connection.close();
   }
 
   /** `/clear` keeps omp's session id, though what follows it is another conversation. */
@@ -108,64 +110,70 @@ class MainSession {
     return AgentRegistry.global().get(MAIN_AGENT_ID)?.session?.isCompacting ?? false;
   }
 
-  #connect(source: Source, after?: Promise<void>): Link {
+  #connect(source: Source, after?: Promise<void>): Connection {
     const { mode, cwd } = this.#context;
     // Under ACP, only the editor starts turns.
     const canWake = (mode === "tui" || mode === "rpc") && process.argv[2] !== "acp";
-    const wake = canWake ? (text: string): Promise<void> => this.#wake(link, text) : undefined;
-    const link: Link = new Link({ harness: "omp", id: this.#conversationId(), cwd, source, after, wake });
-    Object.assign(process.env, identity("omp", link.id));
+    const wake = canWake ? (text: string): Promise<void> => this.#wake(connection, text) : undefined;
+    const connection: Connection = new Connection({ harness: "omp", id: this.#conversationId(), cwd, source, after, wake });
+    Object.assign(process.env, identity("omp", connection.id));
     try {
       // The terminal interface runs commands with a copy of the environment, made before any session starts.
-      Object.assign(this.#pi.pi.settings.getShellConfig().env, identity("omp", link.id));
+      Object.assign(this.#pi.pi.settings.getShellConfig().env, identity("omp", connection.id));
     } catch (error) {
-      this.#pi.logger.warn("aboard could not mark the shell's environment", { error });
+      this.#pi.logger.warn("aboard could not set the shell's environment", { error });
     }
-    return link;
+    return connection;
   }
 
-  async #wake(link: Link, text: string): Promise<void> {
+  async #wake(connection: Connection, text: string): Promise<void> {
     // omp stays busy for a moment after a turn, and would take the wake as a reason to background running commands.
     while (!this.#isIdle()) await pause(10);
     this.follow("clear");
-    if (link !== this.link) return;
-    const whole = paragraphs(text, await link.prompt(text, "wake"));
-    if (link === this.link) this.#send(whole, this.#isIdle() ? { triggerTurn: true } : { deliverAs: "aside" });
+    if (connection !== this.connection) return;
+    const whole = paragraphs(text, await connection.prompt(text, "wake"));
+    if (connection === this.connection) this.#send(whole, this.#isIdle() ? { triggerTurn: true } : { deliverAs: "aside" });
   }
 
   #send(text: string, options: Parameters<ExtensionAPI["sendMessage"]>[1]): void {
     this.#unshown.add(text);
     this.#idleTicks = 0;
-    this.#pi.sendMessage(custom(text), options);
+    this.#pi.sendMessage(customMessage(text), options);
   }
 
   /** Notices what no event reports: `/clear`, `/compact`, a turn that never began, and Esc before a retry. */
   #catchUp(): void {
     const leaf = this.#context.sessionManager.getLeafId();
     const isIdle = this.#isIdle();
-    if (this.#isCompacting()) this.link.working();
+    if (this.#isCompacting()) this.connection.working();
     if (isIdle && leaf !== this.#leaf) {
       this.#leaf = leaf;
       if (this.#context.sessionManager.getLeafEntry()?.type === "reset_boundary") this.follow("clear");
     }
-    this.#idleTicks = isIdle && this.link.isInTurn && !this.link.isCalling ? this.#idleTicks + 1 : 0;
-    if (this.#idleTicks < 3) return;
+    const seemsStuck = isIdle && this.connection.isInTurn && !this.connection.isCalling;
+    this.#idleTicks = seemsStuck ? this.#idleTicks + 1 : 0;
+    if (this.#idleTicks < IDLE_TICKS_TO_END) return;
     // The daemon counts this text as in the conversation, and will not send it again.
-    for (const text of this.#unshown) this.#pi.sendMessage(custom(text), { deliverAs: "nextTurn" });
+    for (const text of this.#unshown) this.#pi.sendMessage(customMessage(text), { deliverAs: "nextTurn" });
     this.#unshown.clear();
     this.endTurn();
   }
 }
 
-function custom(content: string): { customType: string; content: string; display: boolean } {
+function customMessage(content: string): { customType: string; content: string; display: boolean } {
   return { customType: CUSTOM_TYPE, content, display: true };
+}
+
+function endingOf(stopReason: string): Ending {
+  if (stopReason === "error") return "failure";
+  return stopReason === "aborted" ? "interrupt" : "turn-end";
 }
 
 function isOurs(message: Message): message is Extract<Message, { role: "custom" }> {
   return message.role === "custom" && message.customType === CUSTOM_TYPE;
 }
 
-/** A fork names a parent too, so that is no test. */
+/** Only a subagent has a `session_init` entry. Having a parent does not tell, since a fork has one too. */
 function isSubagent(context: ExtensionContext): boolean {
   return context.sessionManager.getEntries().some((entry) => entry.type === "session_init");
 }
@@ -179,7 +187,7 @@ export default function aboard(pi: ExtensionAPI): void {
     pi.registerCommand("aboard-turn", {
       description: "Start a turn with a JSON string, in which no @file is read",
       handler: (json) => {
-        pi.sendMessage(custom(JSON.parse(json) as string), { triggerTurn: true });
+        pi.sendMessage(customMessage(JSON.parse(json) as string), { triggerTurn: true });
         return Promise.resolve();
       },
     });
@@ -190,11 +198,11 @@ export default function aboard(pi: ExtensionAPI): void {
   });
   pi.on("session_switch", ({ reason }) => main?.follow(reason === "new" ? "clear" : reason));
   pi.on("session_branch", () => main?.follow("fork"));
-  pi.on("session_compact", () => main?.link.start("compact"));
+  pi.on("session_compact", () => main?.connection.start("compact"));
   pi.on("session_shutdown", () => main?.close());
 
   pi.on("before_agent_start", async ({ prompt }) => ({ message: await main?.prompt(prompt) }));
-  pi.on("agent_start", () => main?.link.working());
+  pi.on("agent_start", () => main?.connection.working());
   pi.on("context", ({ messages }) => ({ messages: main?.request(messages) }));
   pi.on("message_end", ({ message }) => main?.noteMessage(message));
   pi.on("agent_end", ({ willContinue }) => {
@@ -202,15 +210,15 @@ export default function aboard(pi: ExtensionAPI): void {
   });
 
   pi.on("tool_call", ({ toolName, input }, context) => {
-    main?.link.answered();
-    if (toolName === "ask") main?.link.permission();
-    else main?.link.step();
+    main?.connection.answered();
+    if (toolName === "ask") main?.connection.permission();
+    else main?.connection.toolStart();
     if (main || toolName !== "bash" || typeof input.command !== "string" || !isSubagent(context)) return undefined;
-    // A subagent shares the main session's environment, so its mark has to be in the command.
-    const mark = "export ABOARD_SUBAGENT=1; ";
-    return input.command.startsWith(mark) ? undefined : { input: { ...input, command: mark + input.command } };
+    // A subagent shares the main session's environment, so the variable that tells them apart goes in the command.
+    const prefix = "export ABOARD_SUBAGENT=1; ";
+    return input.command.startsWith(prefix) ? undefined : { input: { ...input, command: prefix + input.command } };
   });
-  pi.on("tool_approval_requested", () => main?.link.permission());
-  pi.on("tool_approval_resolved", () => main?.link.step());
+  pi.on("tool_approval_requested", () => main?.connection.permission());
+  pi.on("tool_approval_resolved", () => main?.connection.toolStart());
   pi.on("tool_result", () => main?.boundary());
 }

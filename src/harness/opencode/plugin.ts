@@ -6,7 +6,7 @@ import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { isMainThread } from "node:worker_threads";
-import { type Ending, identity, isFirstCopy, Link, type LinkOptions } from "../bridge/link.ts";
+import { type Ending, identity, isFirstCopy, Connection, type ConnectionOptions } from "../bridge/connection.ts";
 
 type Client = PluginInput["client"];
 type Prompt = Parameters<NonNullable<Hooks["chat.message"]>>[1];
@@ -30,14 +30,14 @@ class Conversation {
   #error = "";
   #isBusy = false;
   #isAnswering = false;
-  readonly link: Link;
+  readonly connection: Connection;
   /** The prompt in force. A message that did not repeat its settings would, for one, take OpenCode out of plan mode. */
   settings: UserMessage | undefined;
 
-  constructor(client: Client, options: LinkOptions, canWake: boolean) {
+  constructor(client: Client, options: ConnectionOptions, canWake: boolean) {
     this.#client = client;
     const wake = canWake ? (text: string): Promise<void> => this.#send(text, "wake") : undefined;
-    this.link = new Link({ ...options, wake });
+    this.connection = new Connection({ ...options, wake });
   }
 
   async prompt({ message, parts }: Prompt): Promise<void> {
@@ -48,7 +48,7 @@ class Conversation {
     const text = texts.map((part) => part.text).join("\n");
     this.settings = message;
     clearTimeout(this.#settling);
-    const context = await this.link.prompt(text, origin === "wake" ? origin : "typed");
+    const context = await this.connection.prompt(text, origin === "wake" ? origin : "typed");
     // A message may be stored with no turn to follow.
     if (!this.#isBusy) this.#finishSoon();
     if (!context) return;
@@ -59,16 +59,23 @@ class Conversation {
   }
 
   /** Submits the note with which `aboard swarm up` has resumed this session, if it has. */
-  async takeUpNote(): Promise<void> {
-    const [resumed, lead] = [process.env.ABOARD_RESUMED, `${this.link.id} `];
-    // The plugin is loaded anew when OpenCode's settings change.
+  async submitResumeNote(): Promise<void> {
+    const resumed = process.env.ABOARD_RESUMED;
+    const prefix = `${this.connection.id} `;
+    // The plugin is loaded anew when OpenCode's settings change, and must not submit the note twice.
     delete process.env.ABOARD_RESUMED;
-    if (resumed?.startsWith(lead)) await this.#send(resumed.slice(lead.length), "note");
+    if (resumed?.startsWith(prefix)) await this.#send(resumed.slice(prefix.length), "note");
   }
 
   async boundary(output: { output: string }): Promise<void> {
-    const context = await this.link.boundary();
-    if (context) await this.#send(context, "aside").catch(() => (output.output += `\n\n${context}`));
+    const context = await this.connection.boundary();
+    if (!context) return;
+    try {
+      await this.#send(context, "aside");
+    } catch {
+      // The tool's own output is the only other way into the next request.
+      output.output += `\n\n${context}`;
+    }
   }
 
   observe({ type, properties }: Event): void {
@@ -77,21 +84,22 @@ class Conversation {
     } else if (type === "message.updated" && properties.info.role === "assistant") {
       const { error, time } = properties.info;
       this.#isAnswering = time.completed === undefined;
-      this.#ending = !error ? "turn-end" : error.name === "MessageAbortedError" ? "interrupt" : "failure";
+      if (!error) this.#ending = "turn-end";
+      else this.#ending = error.name === "MessageAbortedError" ? "interrupt" : "failure";
       this.#error = error?.name === "APIError" ? error.data.message : "";
     } else if (type === "message.part.updated" && properties.part.type === "step-finish") {
-      this.link.answered();
-    } else if (type === "session.error" && !this.link.isInTurn) {
-      this.link.refused();
+      this.connection.answered();
+    } else if (type === "session.error" && !this.connection.isInTurn) {
+      this.connection.refused();
     } else if (type === "session.compacted") {
-      this.link.start("compact");
+      this.connection.start("compact");
     }
   }
 
   #noteStatus(isBusy: boolean): void {
     this.#isBusy = isBusy;
     clearTimeout(this.#settling);
-    if (isBusy) this.link.working();
+    if (isBusy) this.connection.working();
     // After Esc or an error it reports idle twice, and a message sent between the two starts no turn.
     else if (this.#isAnswering) this.#finishSoon();
     else this.#finish();
@@ -102,13 +110,13 @@ class Conversation {
   }
 
   #finish(): void {
-    this.link.finish(this.#ending, this.#error);
+    this.connection.finish(this.#ending, this.#error);
     this.#ending = "interrupt";
   }
 
   async #send(text: string, origin: "wake" | "aside" | "note"): Promise<void> {
     const { session } = this.#client;
-    const path = { id: this.link.id };
+    const path = { id: this.connection.id };
     if (!this.settings) {
       const { data } = await session.messages({ path, throwOnError: true });
       this.settings ??= data.map(({ info }) => info).findLast((info) => info.role === "user");
@@ -140,9 +148,9 @@ class Conversations {
   }
 
   /** The conversation that a session is, or works for. */
-  above(id: string): Conversation | undefined {
+  owning(id: string): Conversation | undefined {
     const parent = this.#parents.get(id);
-    return parent === undefined ? this.get(id) : this.above(parent);
+    return parent === undefined ? this.get(id) : this.owning(parent);
   }
 
   async rootOf(id: string): Promise<string> {
@@ -163,10 +171,13 @@ class Conversations {
     const known = this.get(id);
     if (known) return known;
     // A terminal shows one session, and no event says that it has left one. Only the terminal runs us in a worker.
-    const left = isMainThread ? [] : [...this.#open.values()].filter(({ link }) => !link.isInTurn);
-    const after = Promise.all(left.map(({ link }) => this.close(link.id)));
+    const left = isMainThread ? [] : [...this.#open.values()].filter(({ connection }) => !connection.isInTurn);
+    const after = Promise.all(left.map(({ connection }) => this.close(connection.id)));
     const { isFork, isOneShot } = this.#launch;
-    const source = !this.#new.delete(id) ? "resume" : left.length > 0 ? "clear" : isFork ? "fork" : "startup";
+    const isNew = this.#new.delete(id);
+    let source: ConnectionOptions["source"] = isFork ? "fork" : "startup";
+    if (!isNew) source = "resume";
+    else if (left.length > 0) source = "clear";
     const { client, directory: cwd } = this.#input;
     const conversation = new Conversation(client, { harness: "opencode", id, cwd, source, after }, !isOneShot);
     this.#open.set(id, conversation);
@@ -176,7 +187,7 @@ class Conversations {
   async close(id: string): Promise<void> {
     const conversation = this.get(id);
     this.#open.delete(id);
-    await conversation?.link.close();
+    await conversation?.connection.close();
   }
 
   async closeAll(): Promise<void> {
@@ -225,12 +236,12 @@ function route(conversations: Conversations, event: Event): void {
     // A subagent's question stops the whole conversation.
     case "permission.asked":
     case "question.asked":
-      conversations.above(event.properties.sessionID)?.link.permission();
+      conversations.owning(event.properties.sessionID)?.connection.permission();
       break;
     case "permission.replied":
     case "question.replied":
     case "question.rejected":
-      conversations.above(event.properties.sessionID)?.link.step();
+      conversations.owning(event.properties.sessionID)?.connection.toolStart();
       break;
     case "session.error":
     case "session.status":
@@ -249,7 +260,7 @@ export function aboard(input: PluginInput): Promise<Hooks> {
 
   // Not awaited: OpenCode answers no request until its plugins have loaded.
   resumedSession(input.client, launch)
-    .then(async (id) => id !== undefined && conversations.open(await conversations.rootOf(id)).takeUpNote())
+    .then(async (id) => id !== undefined && conversations.open(await conversations.rootOf(id)).submitResumeNote())
     .catch(() => undefined);
 
   return Promise.resolve({
@@ -267,14 +278,14 @@ export function aboard(input: PluginInput): Promise<Hooks> {
       // Titles and summaries are asked for under agents of their own.
       if (conversation && agent === message.agent) {
         conversation.settings = message;
-        conversation.link.requesting();
+        conversation.connection.requesting();
       }
       return Promise.resolve();
     },
     "tool.execute.before": async ({ sessionID, tool }, { args }) => {
       // A step's own end is reported only after its tools have run.
-      conversations.get(sessionID)?.link.answered();
-      conversations.get(sessionID)?.link.step();
+      conversations.get(sessionID)?.connection.answered();
+      conversations.get(sessionID)?.connection.toolStart();
       if (!tool.startsWith("aboard_")) return;
       // One MCP server serves every session, and OpenCode does not tell it which one calls.
       const root = await conversations.rootOf(sessionID);

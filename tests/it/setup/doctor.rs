@@ -18,9 +18,9 @@ fn set_up() -> Machine {
 /// A Codex whose app-server lists one hook of ours.
 fn install_codex(machine: &Machine, trust: &str, enabled: bool) {
     let hook = json!({"command": "aboard hook codex stop", "enabled": enabled, "trustStatus": trust});
-    let greeting = json!({"id": "initialize", "result": {}});
-    let listing = json!({"id": "hooks/list", "result": {"data": [{"hooks": [hook]}]}});
-    let serve = format!("read -r _; echo '{greeting}'; read -r _; echo '{listing}'");
+    let greeting = json!({"id": 1, "result": {}});
+    let listing = json!({"id": 2, "result": {"data": [{"hooks": [hook]}]}});
+    let serve = format!("read -r _; echo '{greeting}'; read -r _; read -r _; echo '{listing}'");
     machine.install_script("codex", &format!("if [ $1 = app-server ]; then {serve}; else echo codex-cli 0.177.3; fi"));
 }
 

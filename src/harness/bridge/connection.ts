@@ -10,24 +10,24 @@ type Ending = "turn-end" | "interrupt" | "failure";
 type Progress = "prompt" | "working" | "answered" | "pre-tool" | "permission" | "tool";
 type HookEvent = "session-start" | "wait" | Progress | Ending | "end";
 
-interface LinkOptions {
+interface ConnectionOptions {
   harness: string;
   id: string;
   cwd: string;
   source: Source;
   /** The end of the conversation that this one replaces, which the daemon must hear of first. */
   after?: Promise<unknown>;
-  /** Starts a turn, whose text must reach `Link.prompt`. Absent in a one-shot run, which must be free to exit. */
+  /** Starts a turn, whose text must reach `Connection.prompt`. Absent in a one-shot run, which must be free to exit. */
   wake?: (text: string) => Promise<void>;
 }
 
 /** Longer than a hook waits for the daemon, and shorter than omp waits for an extension. */
-const HOOK_LIMIT_MS = 25_000;
+const HOOK_TIMEOUT_MS = 25_000;
 const REPARK_MS = 3_000;
 
 /** One conversation's hooks, run one at a time and in order. No method throws or rejects. */
-class Link {
-  readonly #options: LinkOptions;
+class Connection {
+  readonly #options: ConnectionOptions;
   readonly #waiters = new Set<ChildProcess>();
   #queue: Promise<unknown>;
   #calls = 0;
@@ -42,7 +42,7 @@ class Link {
   #lastEnd: { turn?: string; ending: Ending; error: string } | undefined;
   #isClosed = false;
 
-  constructor(options: LinkOptions) {
+  constructor(options: ConnectionOptions) {
     this.#options = options;
     this.#queue = options.after ?? Promise.resolve();
     this.start(options.source);
@@ -62,7 +62,9 @@ class Link {
   }
 
   start(source: Source): void {
-    void this.#call("session-start", { source }).then((text) => (this.#greeting = paragraphs(this.#greeting, text)));
+    void this.#call("session-start", { source }).then((text) => {
+      this.#greeting = paragraphs(this.#greeting, text);
+    });
   }
 
   /** A prompt or a wake was taken up. Gives the text that must go to the model with it. */
@@ -97,7 +99,7 @@ class Link {
   }
 
   /** A tool is about to run, or to go on now that the person has answered. */
-  step(): void {
+  toolStart(): void {
     if (this.isInTurn) void this.#call("pre-tool");
   }
 
@@ -117,9 +119,9 @@ class Link {
   finish(ending: Ending, error = ""): void {
     if (!this.isInTurn) return;
     // The daemon takes a clean end as proof that the model has read everything.
-    const told = ending === "turn-end" && this.#progress !== "answered" ? "interrupt" : ending;
-    void this.#call(told, { error });
-    this.#lastEnd = { turn: this.#turn, ending: told, error };
+    const reported = ending === "turn-end" && this.#progress !== "answered" ? "interrupt" : ending;
+    void this.#call(reported, { error });
+    this.#lastEnd = { turn: this.#turn, ending: reported, error };
     this.#turn = undefined;
     this.#progress = "unsent";
     const held = paragraphs(...this.#heldWakes.splice(0));
@@ -184,7 +186,7 @@ class Link {
         // The session's own folder may have been deleted.
         cwd: "/",
         env: ABOARD.home === null ? process.env : { ...process.env, ABOARD_HOME: ABOARD.home },
-        timeout: event === "wait" ? undefined : HOOK_LIMIT_MS,
+        timeout: event === "wait" ? undefined : HOOK_TIMEOUT_MS,
       });
       if (event === "wait") this.#waiters.add(child);
       let output = "";
@@ -223,4 +225,4 @@ function isFirstCopy(scope: string): boolean {
   return files.get(scope) === file;
 }
 
-export { type Ending, identity, isFirstCopy, Link, type LinkOptions, paragraphs, type Source };
+export { type Ending, identity, isFirstCopy, Connection, type ConnectionOptions, paragraphs, type Source };

@@ -1,0 +1,114 @@
+//! One run of a headless harness, in terms that are the same for every harness.
+
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+use super::process::JsonProcess;
+use crate::api::Result;
+use crate::home::process::Process;
+
+/// What happens in a turn of the main conversation.
+pub enum Event {
+    /// The turn has begun, in a harness that reports `PromptTaken` only once its model answers.
+    TurnStarted,
+    /// The prompt is in the conversation.
+    PromptTaken,
+    /// The model answered a request.
+    Answered,
+    /// The turn stands still until [`RunningHarness::answer`].
+    Permission(Permission),
+    /// The turn is over, with the model's final reply.
+    Completed(String),
+    /// The turn is over, with the harness's reason.
+    Failed(String),
+}
+
+/// A permission prompt.
+pub struct Permission {
+    /// The exact command, or else the tool and its input.
+    pub action: String,
+    /// The line that refuses the action.
+    pub(in crate::harness) deny: Value,
+    /// The line that allows the action, this once.
+    pub(in crate::harness) allow: Value,
+}
+
+/// What one line from a harness means.
+pub(in crate::harness) enum Incoming {
+    Nothing,
+    Event(Event),
+    /// A question that nobody here can answer, with the line that turns it down.
+    Declined(Value),
+}
+
+pub(in crate::harness) trait Protocol {
+    /// The line that starts a turn. The text must reach the model as it is: no slash command, no `@file`.
+    fn prompt(&mut self, text: &str) -> Value;
+
+    fn interpret(&mut self, line: &Value) -> Incoming;
+
+    /// See [`RunningHarness::cost`].
+    fn cost(&self) -> Option<f64> {
+        None
+    }
+}
+
+/// A harness's process with one session open. Dropping it ends the harness, and any turn with it.
+pub struct RunningHarness {
+    /// The harness's own id for the session.
+    pub session_id: String,
+    process: JsonProcess,
+    protocol: Box<dyn Protocol>,
+}
+
+impl RunningHarness {
+    pub(in crate::harness) fn new(session_id: String, process: JsonProcess, protocol: impl Protocol + 'static) -> Self {
+        RunningHarness { session_id, process, protocol: Box::new(protocol) }
+    }
+
+    /// Starts a turn. The one before must have completed or failed.
+    pub fn send_prompt(&mut self, text: &str) -> Result<()> {
+        self.process.send(&self.protocol.prompt(text))
+    }
+
+    /// None if nothing happened in this time. An error means that the harness has ended.
+    pub fn next_event(&mut self, timeout: Duration) -> Result<Option<Event>> {
+        let deadline = Instant::now() + timeout;
+        while let Some(line) = self.process.receive(deadline)? {
+            match self.protocol.interpret(&line) {
+                Incoming::Nothing => {}
+                Incoming::Event(event) => return Ok(Some(event)),
+                Incoming::Declined(refusal) => self.process.send(&refusal)?,
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn answer(&mut self, permission: &Permission, is_allowed: bool) -> Result<()> {
+        self.process.send(if is_allowed { &permission.allow } else { &permission.deny })
+    }
+
+    /// Ends the harness in the middle of a turn. One that only loses its input goes on with the turn.
+    pub(super) fn terminate(mut self) {
+        self.process.terminate();
+    }
+
+    pub fn process(&self) -> Option<Process> {
+        self.process.process()
+    }
+
+    /// What this run of the harness has cost so far, in US dollars, if it says.
+    pub fn cost(&self) -> Option<f64> {
+        self.protocol.cost()
+    }
+}
+
+pub(in crate::harness) fn string_or_empty(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}
+
+/// The text of a model's answer, out of its content blocks.
+pub(in crate::harness) fn joined_text(content: &Value) -> String {
+    content.as_array().into_iter().flatten().filter_map(|block| block["text"].as_str()).collect()
+}
