@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -86,7 +86,7 @@ impl Herdr {
 
     fn call(&self, method: &str, params: Value) -> Result<Value> {
         let mut stream = UnixStream::connect(&self.socket)?;
-        stream.set_read_timeout(Some(PATIENCE))?;
+        stream.set_read_timeout(Some(TIMEOUT))?;
         stream.write_all(format!("{}\n", json!({"id": "aboard", "method": method, "params": params})).as_bytes())?;
         let mut line = String::new();
         BufReader::new(stream).read_line(&mut line)?;
@@ -104,16 +104,20 @@ impl Herdr {
     fn start(&self, agent: &str, command: &[String], dir: &str) -> Result<Value> {
         if !self.is_up() {
             self.command().arg("server").process_group(0).spawn()?;
-            wait_until(|| self.is_up()).then_some(()).ok_or("herdr's server did not start")?;
+            if !wait_until(|| self.is_up()) {
+                return Err("herdr's server did not start".into());
+            }
         }
         let made = self.call("workspace.create", json!({"cwd": dir, "label": agent, "focus": false}))?;
         let workspace = made["workspace"]["workspace_id"].as_str().ok_or("herdr named no workspace")?;
         // A layout's pane runs its words as they are. `pane.run` would type them into a shell.
         let root = json!({"type": "pane", "label": agent, "cwd": dir, "command": command});
         let layout = json!({"tab_id": made["tab"]["tab_id"], "tab_label": agent, "root": root});
-        let applied = self.call("layout.apply", layout).inspect_err(|_| {
+        let applied = self.call("layout.apply", layout);
+        if applied.is_err() {
             let _ = self.call("workspace.close", json!({"workspace_id": workspace}));
-        })?;
+        }
+        let applied = applied?;
         let pane = applied["layout"]["root"]["pane_id"].as_str().ok_or("herdr named no pane")?;
         Ok(json!({"handle": format!("{workspace} {pane}"), "attach": format!("herdr session attach {}", self.session)}))
     }
@@ -135,7 +139,7 @@ impl Herdr {
 }
 
 fn wait_until(is_done: impl Fn() -> bool) -> bool {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     while !is_done() && Instant::now() < deadline {
         std::thread::sleep(Duration::from_millis(20));
     }

@@ -17,14 +17,16 @@ pub(super) const ALLOW: [&str; 2] = ["permissions", "allow"];
 pub struct InstallRequest<'a> {
     pub harness: &'static dyn Setup,
     pub site: Site<'a>,
-    /// Without it, an allow rule that is there stays, and none is added.
+    /// Whether to add the allow rule. If not, one that is there stays, and none is added.
     pub allow_commands: bool,
-    /// Likewise for the MCP server.
+    /// Whether to add the MCP server. If not, one that is there stays.
     pub mcp: bool,
 }
 
 pub fn add(plan: &mut Plan, request: InstallRequest) -> Result<()> {
-    request.harness.pieces(&request.site)?.iter().try_for_each(|piece| add_piece(plan, request, piece))?;
+    for piece in request.harness.pieces(&request.site)? {
+        add_piece(plan, request, &piece)?;
+    }
     mcp::add(plan, request)
 }
 
@@ -67,7 +69,8 @@ pub(super) fn add_own(
 }
 
 fn add_hooks(plan: &mut Plan, request: InstallRequest, path: &Path, wanted: &[Hook]) -> Result<()> {
-    let (name, aboard) = (request.harness.name(), request.site.aboard);
+    let name = request.harness.name();
+    let aboard = request.site.aboard;
     let edits = edit_shared(plan, request, path, |document, _| {
         let edits = hooks::reconcile(document, name, aboard, wanted)?;
         let mut details = describe(&edits);
@@ -79,13 +82,25 @@ fn add_hooks(plan: &mut Plan, request: InstallRequest, path: &Path, wanted: &[Ho
     if let Some(check) = unread_bom(request.harness, &request.site, path) {
         plan.note(&format!("{} {}", check.message, check.fix.unwrap_or_default()));
     }
-    request.harness.after_hooks_moved().filter(|_| edits.moved_others).inspect(|note| plan.note(note));
+    note_moved_hooks(plan, request.harness, &edits);
     Ok(())
 }
 
-/// The mark is not ours to take out: that would also switch on whatever else the file holds.
+pub(super) fn note_moved_hooks(plan: &mut Plan, harness: &dyn Setup, edits: &Edits) {
+    if edits.moved_others
+        && let Some(note) = harness.after_hooks_moved()
+    {
+        plan.note(note);
+    }
+}
+
+/// An error if the harness ignores this file for its byte-order mark. aboard does not remove the mark itself:
+/// that would also switch on whatever else the file holds.
 pub(super) fn unread_bom(harness: &dyn Setup, site: &Site, path: &Path) -> Option<Check> {
-    disk::read(path).ok()?.filter(|text| text.starts_with('\u{feff}') && !harness.reads_bom(site.version))?;
+    let text = disk::read(path).ok()??;
+    if !text.starts_with('\u{feff}') || harness.reads_bom(site.version) {
+        return None;
+    }
     let message = format!("{} ignores {}, since it starts with a byte-order mark.", harness.title(), path.display());
     Some(Check::new("hooks", Level::Error, Code::SettingsIgnored, message, "Save it as UTF-8 without a BOM."))
 }
@@ -105,7 +120,9 @@ fn add_rule(plan: &mut Plan, request: InstallRequest, path: &Path, rule: &str, s
                 document.push(&ALLOW, &rule)?
             }
             _ => {
-                share.rule.take_if(|_| ours.is_none());
+                if ours.is_none() {
+                    share.rule = None;
+                }
                 return Ok((Vec::new(), ()));
             }
         }
@@ -123,6 +140,7 @@ pub(super) fn find_rule(document: &Document, spellings: &[&str]) -> Result<Optio
     Ok(document.indices(&ALLOW)?.into_iter().rfind(is_rule))
 }
 
+/// Edits a settings file of the person's. `edit` returns a line for each change that it made, and its own result.
 fn edit_shared<T>(
     plan: &mut Plan,
     request: InstallRequest,
@@ -179,7 +197,13 @@ fn has_rule(piece: &InstallItem) -> Result<Option<bool>> {
 /// Whether no allow rule holds at this site. None if the harness takes none, or a file that may hold it is broken.
 pub fn lacks_rule(harness: &dyn Harness, site: &Site) -> Option<bool> {
     let harness = harness.setup()?;
-    let pieces = [*site, Site { project: None, ..*site }].map(|site| harness.pieces(&site).unwrap_or_default());
-    let found = pieces.iter().flatten().map(has_rule).collect::<Result<Vec<_>>>().ok()?;
-    found.into_iter().flatten().max().map(|has| !has)
+    let mut is_lacking = None;
+    for site in [*site, Site { project: None, ..*site }] {
+        for piece in harness.pieces(&site).unwrap_or_default() {
+            if let Some(has_rule) = has_rule(&piece).ok()? {
+                is_lacking = Some(is_lacking.unwrap_or(true) && !has_rule);
+            }
+        }
+    }
+    is_lacking
 }

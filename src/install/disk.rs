@@ -1,4 +1,4 @@
-//! Reading and replacing files that are the user's: through their links, and keeping their modes and owners.
+//! Reading and replacing files that are the user's: through their symlinks, and keeping their modes and owners.
 
 use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, ErrorKind, Write};
@@ -10,12 +10,15 @@ use tempfile::NamedTempFile;
 
 use crate::api::{Code, Error, Result};
 
-/// The file that a path leads to, even through links to what does not exist yet.
+/// The file that a path leads to, even through symlinks to what does not exist yet.
 pub fn resolve(path: &Path) -> Result<PathBuf> {
     match (path.canonicalize(), path.parent(), path.components().next_back()) {
         (Err(cause), Some(parent), Some(name)) if cause.kind() == ErrorKind::NotFound => {
             let folder = resolve(parent)?;
-            folder.join(name).read_link().map_or_else(|_| Ok(folder.join(name)), |link| resolve(&folder.join(link)))
+            folder
+                .join(name)
+                .read_link()
+                .map_or_else(|_| Ok(folder.join(name)), |destination| resolve(&folder.join(destination)))
         }
         (resolved, ..) => resolved.map_err(Error::file(path)),
     }
@@ -63,7 +66,8 @@ pub struct Staged<'a> {
 
 pub fn stage<'a>(target: &'a Path, text: &'a str) -> Result<Staged<'a>> {
     let write = || {
-        let (folder, old) = (target.parent().unwrap_or(target), target.metadata().ok());
+        let folder = target.parent().unwrap_or(target);
+        let old = target.metadata().ok();
         fs::create_dir_all(folder)?;
         // The umask narrows a new file's mode. Settings may hold secrets, so a copy starts private.
         let mode = Permissions::from_mode(if old.is_some() { 0o600 } else { 0o666 });

@@ -29,6 +29,7 @@ struct Handler<'a> {
 pub struct Entry {
     pub event: String,
     pub runs: AboardCommand,
+    /// The hook's index among the event's groups, and then among that group's handlers.
     group: String,
     handler: String,
     /// Whether the person has left it in a group of its own.
@@ -72,8 +73,13 @@ pub fn entries(document: &Document, harness: &str, aboard: &AboardCommand) -> Re
             for handler in &handlers {
                 let line = document.get::<String>(&[&list[..], &[handler, "command"]].concat())?;
                 if let Some(runs) = line.and_then(|line| command_line::recognise(&line, harness, aboard)) {
-                    let (event, group, handler) = (event.clone(), group.clone(), handler.clone());
-                    entries.push(Entry { event, runs, group, handler, is_alone: handlers.len() == 1 });
+                    entries.push(Entry {
+                        event: event.clone(),
+                        runs,
+                        group: group.clone(),
+                        handler: handler.clone(),
+                        is_alone: handlers.len() == 1,
+                    });
                 }
             }
         }
@@ -84,7 +90,7 @@ pub fn entries(document: &Document, harness: &str, aboard: &AboardCommand) -> Re
 /// Makes our hooks in a file exactly those wanted. One that is there is rewritten where it stands, and a new one goes
 /// last, because Codex trusts the user's hooks by their places.
 pub fn reconcile(document: &mut Document, harness: &str, aboard: &AboardCommand, wanted: &[Hook]) -> Result<Edits> {
-    let mut spare = entries(document, harness, aboard)?;
+    let mut unmatched = entries(document, harness, aboard)?;
     let mut edits = Edits::default();
     for hook in wanted {
         let command = command_line::write(aboard, harness, hook.action);
@@ -94,7 +100,7 @@ pub fn reconcile(document: &mut Document, harness: &str, aboard: &AboardCommand,
             let matcher = document.get::<String>(&[HOOKS, &entry.event, &entry.group, "matcher"]).ok().flatten();
             entry.event == hook.event && (entry.is_alone || matcher.as_deref() == hook.matcher)
         };
-        let Some(entry) = spare.iter().position(fits).map(|index| spare.remove(index)) else {
+        let Some(entry) = unmatched.iter().position(fits).map(|index| unmatched.remove(index)) else {
             document.push(&[HOOKS, hook.event], &group)?;
             edits.added.push(hook.event.to_owned());
             continue;
@@ -107,7 +113,7 @@ pub fn reconcile(document: &mut Document, harness: &str, aboard: &AboardCommand,
         }
     }
     // From the end, so that the places of those still to go do not change.
-    for mut entry in spare.into_iter().rev() {
+    for mut entry in unmatched.into_iter().rev() {
         entry.is_alone = document.indices(&[HOOKS, &entry.event, &entry.group, HOOKS])?.len() == 1;
         edits.moved_others |= remove(document, &entry, harness, aboard)?;
         edits.removed.insert(0, entry.event);

@@ -75,7 +75,8 @@ fn add_table(
         (None, _) => {}
         (Some((runs, had)), _) if runs.as_ref() == Some(site.aboard) && had == approves => return Ok(()),
         (Some(_), Some(Role::McpTable { lead, made: was_made })) => {
-            (text, made) = (without(path, &text, &lead)?, was_made)
+            text = without_our_table(path, &text, &lead)?;
+            made = was_made;
         }
         (Some(_), _) => {
             plan.keep(path, "It already has an MCP server called aboard, which `aboard init` did not add.");
@@ -84,7 +85,15 @@ fn add_table(
     }
     let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let is_blank = text.trim_start_matches('\u{feff}').is_empty();
-    let lead = end.repeat(if is_blank { 0 } else { 1 + usize::from(!text.ends_with('\n')) });
+    // An empty line goes between the person's text and our table.
+    let line_ends = if is_blank {
+        0
+    } else if text.ends_with('\n') {
+        1
+    } else {
+        2
+    };
+    let lead = end.repeat(line_ends);
     text += &(lead.clone() + &table(site.aboard, approves).replace('\n', end));
     if parse(path, &text).is_err() {
         let message = format!("{} writes mcp_servers in a form that no table can be added to.", path.display());
@@ -102,17 +111,17 @@ fn add_table(
 
 pub(super) fn remove_table(plan: &mut Plan, harness: &dyn Setup, path: &Path, lead: &str, made: bool) -> Result<()> {
     let Some(text) = plan.read(harness, path)?.filter(|text| text.contains("aboard")) else { return Ok(()) };
-    let left = without(path, &text, lead)?;
+    let left = without_our_table(path, &text, lead)?;
     if entry(&parse(path, &left)?).is_some() {
         plan.keep(path, "Its MCP server aboard has been rewritten. Take it out yourself if you no longer want it.");
         return Ok(());
     }
-    let goes = made && left.trim().is_empty();
-    plan.write(harness, path, (!goes).then_some(left), vec!["remove the MCP server aboard".to_owned()])
+    let deletes_file = made && left.trim().is_empty();
+    plan.write(harness, path, (!deletes_file).then_some(left), vec!["remove the MCP server aboard".to_owned()])
 }
 
-/// For a file of which there is no record.
-pub(super) fn name_table(plan: &mut Plan, path: &Path) {
+/// Tells the person of a table that is left in place, since the manifest has no record of it.
+pub(super) fn mention_kept_table(plan: &mut Plan, path: &Path) {
     let text = disk::read(path).ok().flatten().unwrap_or_default();
     if parse(path, &text).is_ok_and(|document| entry(&document).is_some()) {
         plan.keep(path, "Its MCP server aboard stays, since there is no record that `aboard init` added it.");
@@ -120,21 +129,27 @@ pub(super) fn name_table(plan: &mut Plan, path: &Path) {
 }
 
 /// The harness may have added tables of its own below ours, such as for one tool's approval.
-fn spans(table: &Table, found: &mut Vec<Range<usize>>) {
+fn collect_spans(table: &Table, found: &mut Vec<Range<usize>>) {
     let ends = table.get_values().into_iter().filter_map(|(_, value)| value.span()).map(|span| span.end);
     let header = table.span().filter(|_| !table.is_implicit() && !table.is_dotted());
     found.extend(header.map(|header| header.start..ends.max().unwrap_or(0).max(header.end)));
-    table.iter().filter_map(|(_, item)| item.as_table()).for_each(|inner| spans(inner, found));
+    for inner in table.iter().filter_map(|(_, item)| item.as_table()) {
+        collect_spans(inner, found);
+    }
 }
 
-fn without(path: &Path, text: &str, lead: &str) -> Result<String> {
+/// The text with our table cut out, and the line ends (`lead`) that we put before it.
+fn without_our_table(path: &Path, text: &str, lead: &str) -> Result<String> {
     let mut found = Vec::new();
-    entry(&parse(path, text)?).and_then(Item::as_table).inspect(|table| spans(table, &mut found));
+    if let Some(table) = entry(&parse(path, text)?).and_then(Item::as_table) {
+        collect_spans(table, &mut found);
+    }
     found.sort_by_key(|span| std::cmp::Reverse(span.start));
     let mut left = text.to_owned();
     for span in found {
         let end = left[span.end..].find('\n').map_or(left.len(), |at| span.end + at + 1);
-        let (before, after) = (&left[..span.start], &left[end..]);
+        let before = &left[..span.start];
+        let after = &left[end..];
         // What follows must still start on a line of its own.
         let is_apart = |rest: &&str| rest.ends_with('\n') || after.is_empty() || after.starts_with(['\r', '\n']);
         left = before.strip_suffix(lead).filter(is_apart).unwrap_or(before).to_owned() + after;

@@ -1,6 +1,11 @@
 //! Set-up: putting aboard into the harnesses on this machine, taking it out again, and checking it.
 //!
-//! Every change is first made to a [`Plan`], in memory. Nothing is written until all of it is known to be possible.
+//! This module knows no harness by name. Each one's `Setup` lists the `InstallItem`s that it needs at a `Site`.
+//! [`add`] and [`remove`] turn those into changes in a [`Plan`], in memory, and nothing is written until all of the
+//! plan is known to be possible. The [`Doctor`] compares the same items with what is on disk.
+//!
+//! A file that is wholly ours ends with a checksum (`seal`). A settings file of the person's is edited as a
+//! `Document`, which keeps every other byte. The `Manifest` records what the files themselves cannot tell.
 
 mod add;
 mod command_line;

@@ -38,7 +38,7 @@ pub struct Kept {
     pub reason: String,
 }
 
-/// One real file. None stands for its not being there.
+/// One real file, before and after the plan. None means that it does not exist.
 struct Draft {
     path: PathBuf,
     target: PathBuf,
@@ -66,13 +66,20 @@ impl Plan {
     /// Two paths that lead to one file share a draft.
     fn draft(&mut self, harness: &dyn Setup, path: &Path) -> Result<&mut Draft> {
         let target = disk::resolve(path)?;
-        let index = self.drafts.iter().position(|draft| draft.target == target).unwrap_or(self.drafts.len());
-        if index == self.drafts.len() {
-            let (before, harness) = (disk::read(path)?, harness.name());
-            let after = before.clone();
-            self.drafts.push(Draft { path: path.to_owned(), target, harness, before, after, details: Vec::new() });
+        if let Some(index) = self.drafts.iter().position(|draft| draft.target == target) {
+            return Ok(&mut self.drafts[index]);
         }
-        Ok(&mut self.drafts[index])
+        let before = disk::read(path)?;
+        let after = before.clone();
+        self.drafts.push(Draft {
+            path: path.to_owned(),
+            target,
+            harness: harness.name(),
+            before,
+            after,
+            details: Vec::new(),
+        });
+        Ok(self.drafts.last_mut().expect("one was just added"))
     }
 
     /// A file as the plan so far leaves it.
@@ -135,7 +142,9 @@ impl Plan {
         let replaced = self.replace_files(home, &manifest);
         // Only an empty folder can be removed.
         let spare = if replaced.is_ok() && manifest.files.is_empty() { &manifest.folders } else { &made };
-        spare.iter().rev().for_each(|folder| drop(std::fs::remove_dir(folder)));
+        for folder in spare.iter().rev() {
+            let _ = std::fs::remove_dir(folder);
+        }
         replaced
     }
 
@@ -154,8 +163,12 @@ impl Plan {
         if is_adding && *manifest != self.loaded {
             manifest.save(home)?;
         }
-        staged.into_iter().try_for_each(disk::Staged::commit)?;
-        self.changed().filter(|draft| draft.after.is_none()).try_for_each(|draft| files::remove(&draft.target))?;
+        for file in staged {
+            file.commit()?;
+        }
+        for draft in self.changed().filter(|draft| draft.after.is_none()) {
+            files::remove(&draft.target)?;
+        }
         if is_adding { Ok(()) } else { manifest.save(home) }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::add::{ALLOW, describe, find_rule, noun};
+use super::add::{ALLOW, describe, find_rule, note_moved_hooks, noun};
 use super::document::Document;
 use super::manifest::{Role, Share};
 use super::{Plan, disk, harnesses, hooks, mcp, seal};
@@ -25,7 +25,7 @@ pub fn remove(plan: &mut Plan, env: &Env, aboard: &AboardCommand) -> Result<()> 
         let sites = [None, Some(&*env.cwd)].map(|project| Site { env, project, aboard, version: None });
         for registration in sites.iter().filter_map(|site| harness.mcp(site).ok()) {
             match registration {
-                Mcp::Toml(path) if !recorded.contains_key(&path) => mcp::name_table(plan, &path),
+                Mcp::Toml(path) if !recorded.contains_key(&path) => mcp::mention_kept_table(plan, &path),
                 Mcp::Script(piece) if piece.path.exists() => remove_own(plan, harness, &piece.path, mcp::SCRIPT)?,
                 _ => {}
             }
@@ -33,7 +33,7 @@ pub fn remove(plan: &mut Plan, env: &Env, aboard: &AboardCommand) -> Result<()> 
         for piece in sites.iter().flat_map(|site| harness.pieces(site).unwrap_or_default()) {
             let removed = match piece.content {
                 Content::Rule { spellings, .. } => {
-                    name_rule(plan, harness, &piece.path, spellings);
+                    mention_kept_rule(plan, harness, &piece.path, spellings);
                     continue;
                 }
                 _ if recorded.contains_key(&piece.path) || !piece.path.exists() => continue,
@@ -81,14 +81,15 @@ fn remove_shared(
         document.remove(&[ALLOW[0], ALLOW[1], &index])?;
         details.push(format!("remove the allow rule {rule}"));
     }
-    harness.after_hooks_moved().filter(|_| edits.moved_others).inspect(|note| plan.note(note));
+    note_moved_hooks(plan, harness, &edits);
     let target = disk::resolve(path)?;
     let is_ours = share.map_or(!path.is_symlink(), |share| share.made.as_ref() == Some(&target));
-    let goes = is_ours && document.is_hollow() && !details.is_empty();
-    plan.write(harness, path, (!goes).then_some(document.text), details)
+    let deletes_file = is_ours && document.is_hollow() && !details.is_empty();
+    plan.write(harness, path, (!deletes_file).then_some(document.text), details)
 }
 
-fn name_rule(plan: &mut Plan, harness: &dyn Setup, path: &Path, spellings: &[&str]) {
+/// Tells the person of an allow rule that is left in place.
+fn mention_kept_rule(plan: &mut Plan, harness: &dyn Setup, path: &Path, spellings: &[&str]) {
     let text = plan.read(harness, path).ok().flatten().unwrap_or_default();
     if let Ok(Some(_)) = Document::parse(path, text, Default::default()).and_then(|left| find_rule(&left, spellings)) {
         plan.keep(path, "Its rule that allows aboard stays, since there is no record that `aboard init` added it.");

@@ -11,8 +11,8 @@ const IS_LAUNCHD: bool = cfg!(target_os = "macos");
 
 pub struct Service {
     pub file: PathBuf,
-    /// The link by which systemd has it enabled.
-    link: Option<PathBuf>,
+    /// The symlink by which systemd has it enabled.
+    symlink: Option<PathBuf>,
     label: String,
 }
 
@@ -22,12 +22,13 @@ impl Service {
         let label = format!("aboard-daemon{}", suffix.unwrap_or_default());
         if IS_LAUNCHD {
             let file = env.user_home()?.join(format!("Library/LaunchAgents/{label}.plist"));
-            return Ok(Service { file, link: None, label });
+            return Ok(Service { file, symlink: None, label });
         }
         let config =
             env.absolute_path("XDG_CONFIG_HOME").map_or_else(|| env.user_home().map(|it| it.join(".config")), Ok)?;
-        let (units, name) = (config.join("systemd/user"), format!("{label}.service"));
-        Ok(Service { file: units.join(&name), link: Some(units.join("default.target.wants").join(name)), label })
+        let units = config.join("systemd/user");
+        let name = format!("{label}.service");
+        Ok(Service { file: units.join(&name), symlink: Some(units.join("default.target.wants").join(name)), label })
     }
 
     pub fn add(&self, env: &Env, home: &Home) -> Result<()> {
@@ -41,14 +42,14 @@ impl Service {
             unit(&aboard.program, &variables)
         };
         files::write(&self.file, text.as_bytes())?;
-        let Some(link) = &self.link else { return Ok(()) };
-        files::create_folder(link.parent().unwrap_or(Path::new("/")))?;
-        files::remove(link)?;
-        std::os::unix::fs::symlink(&self.file, link).map_err(Error::file(link))
+        let Some(path) = &self.symlink else { return Ok(()) };
+        files::create_folder(path.parent().unwrap_or(Path::new("/")))?;
+        files::remove(path)?;
+        std::os::unix::fs::symlink(&self.file, path).map_err(Error::file(path))
     }
 
     fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.link.iter().chain([&self.file]).filter(|path| path.symlink_metadata().is_ok())
+        self.symlink.iter().chain([&self.file]).filter(|path| path.symlink_metadata().is_ok())
     }
 
     pub fn removals(&self) -> Vec<Change> {

@@ -1,12 +1,16 @@
 //! The Model Context Protocol over stdio: one JSON-RPC message on each line. Only tools are offered.
 //!
-//! It is blocking and answers in order, so that `inbox` marks mail received only once its result has been written.
+//! It knows nothing of boards: `tools` turns a call into a command line, the caller runs that [`Invocation`], and the
+//! command writes its output to the call's [`Reply`].
+//!
+//! The server is blocking and answers in order, so that `inbox` marks mail received only once its result has been written.
 //! If the client then turns out to have cancelled the call, that mail is made unread again.
 
 mod reply;
 mod tools;
+mod wire;
 
-use std::io::{BufRead, Read, Write};
+use std::io::{BufRead, Read};
 use std::time::{Duration, Instant};
 
 use serde::Deserialize;
@@ -14,8 +18,11 @@ use serde_json::{Map, Value, json};
 
 use self::reply::Cancellable;
 pub use self::reply::Reply;
+use self::wire::{
+    INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR, send_error, send_result, send_tool_result,
+};
 use crate::api::{Code, Error, Failure, Result};
-use crate::envelope::{OUTPUT_BYTES, escape};
+use crate::envelope::escape;
 use crate::harness::identity::{self, InSession, ToolCall};
 use crate::home::{Env, VERSION};
 use crate::model::lenient_json;
@@ -78,7 +85,7 @@ pub fn serve(env: &Env, run: impl Fn(Invocation) -> Result<()>) -> Result<()> {
         }
         if line.len() as u64 == MAX_LINE && !line.ends_with(b"\n") {
             input.skip_until(b'\n').map_err(&unreadable)?;
-            refuse(&Value::Null, -32600, "A message holds at most 1 MiB.")?;
+            send_error(&Value::Null, INVALID_REQUEST, "A message holds at most 1 MiB.")?;
             continue;
         }
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
@@ -93,37 +100,37 @@ pub fn serve(env: &Env, run: impl Fn(Invocation) -> Result<()>) -> Result<()> {
             Err(_) if line.is_empty() => continue,
             Err(cause) => {
                 let id = serde_json::from_slice::<Value>(line).map(|message| message["id"].clone()).unwrap_or_default();
-                refuse(&id, if cause.is_data() { -32600 } else { -32700 }, &cause.to_string())?;
+                send_error(&id, if cause.is_data() { INVALID_REQUEST } else { PARSE_ERROR }, &cause.to_string())?;
                 continue;
             }
         };
         match &*method {
             "initialize" => {
                 client = params.client_info.name;
-                let protocol = PROTOCOLS.into_iter().find(|it| *it == params.protocol_version).unwrap_or(PROTOCOLS[0]);
-                let server = json!({"name": "aboard", "version": VERSION});
-                answer(
-                    &id,
-                    json!({
-                        "protocolVersion": protocol,
-                        "capabilities": {"tools": {}},
-                        "serverInfo": server,
-                        "instructions": INSTRUCTIONS,
-                    }),
-                )?;
+                send_result(&id, greeting(&params.protocol_version))?;
             }
-            "ping" => answer(&id, json!({}))?,
+            "ping" => send_result(&id, json!({}))?,
             "tools/list" => {
-                answer(&id, json!({"tools": tools::ALL.iter().map(tools::Tool::describe).collect::<Vec<_>>()}))?
+                send_result(&id, json!({"tools": tools::ALL.iter().map(tools::Tool::describe).collect::<Vec<_>>()}))?
             }
             "tools/call" => {
                 let reply = Reply::to(id.clone());
                 call(env, &client, &id, params, &reply, &run)?;
                 cancellable.remember(&reply);
             }
-            _ => refuse(&id, -32601, "Method not found")?,
+            _ => send_error(&id, METHOD_NOT_FOUND, "Method not found")?,
         }
     }
+}
+
+fn greeting(wanted_protocol: &str) -> Value {
+    let protocol = if PROTOCOLS.contains(&wanted_protocol) { wanted_protocol } else { PROTOCOLS[0] };
+    json!({
+        "protocolVersion": protocol,
+        "capabilities": {"tools": {}},
+        "serverInfo": {"name": "aboard", "version": VERSION},
+        "instructions": INSTRUCTIONS,
+    })
 }
 
 fn call(
@@ -135,44 +142,17 @@ fn call(
     run: impl Fn(Invocation) -> Result<()>,
 ) -> Result<()> {
     let Some(tool) = tools::ALL.iter().find(|tool| tool.name == params.name) else {
-        return refuse(id, -32602, &format!("There is no tool {:?}.", params.name));
+        return send_error(id, INVALID_PARAMS, &format!("There is no tool {:?}.", params.name));
     };
-    let (meta, given) = (params.meta.unwrap_or_default(), params.arguments.unwrap_or_default());
+    let meta = params.meta.unwrap_or_default();
+    let given = params.arguments.unwrap_or_default();
     let session = identity::of_tool_call(env, &ToolCall { client, meta: &meta, arguments: &given });
     let invoke = |arguments| run(Invocation { arguments, session, reply: reply.clone() });
     match tool.command_line(&given).and_then(invoke) {
         Err(error) if !reply.is_answered() => {
-            result(id, &escape(&serde_json::to_string(&Failure { error }).map_err(Error::internal)?), true)
+            send_tool_result(id, &escape(&serde_json::to_string(&Failure { error }).map_err(Error::internal)?), true)
         }
         Err(error) if error.code == Code::OutputClosed => Err(error),
         _ => Ok(()),
     }
-}
-
-/// A harness would cut it anyway, and not say so.
-fn fitted(text: &str) -> String {
-    let text = anstream::adapter::strip_str(text.trim_end()).to_string();
-    match text.floor_char_boundary(OUTPUT_BYTES) {
-        end if end < text.len() => {
-            format!("{}\n[Cut here. Ask for less: a lower limit, or one message.]", &text[..end])
-        }
-        _ => text,
-    }
-}
-
-fn result(id: &Value, text: &str, is_error: bool) -> Result<()> {
-    answer(id, json!({"content": [{"type": "text", "text": text}], "isError": is_error}))
-}
-
-fn answer(id: &Value, result: Value) -> Result<()> {
-    send(&json!({"jsonrpc": "2.0", "id": id, "result": result}))
-}
-
-fn refuse(id: &Value, code: i32, message: &str) -> Result<()> {
-    send(&json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}}))
-}
-
-fn send(message: &Value) -> Result<()> {
-    let mut output = std::io::stdout().lock();
-    writeln!(output, "{message}").and_then(|()| output.flush()).map_err(|_| Error::new(Code::OutputClosed, "", ""))
 }

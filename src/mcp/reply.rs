@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use super::{fitted, result};
+use super::wire::send_tool_result;
 use crate::api::Result;
+use crate::envelope::OUTPUT_BYTES;
 
 /// A client that gave up on a call says so before the result reaches it, or as the two cross. A cancellation that
 /// comes later than this is for a call whose result was read, as when a client cancels every call of a turn.
@@ -32,7 +33,11 @@ impl Reply {
 
     /// A call has one result, so only the first text is written.
     pub fn write(&self, text: &str) -> Result<()> {
-        if self.0.is_answered.replace(true) { Ok(()) } else { result(&self.0.id, &fitted(text), false) }
+        if self.is_answered() {
+            return Ok(());
+        }
+        self.0.is_answered.set(true);
+        send_tool_result(&self.0.id, &plain_and_short(text), false)
     }
 
     pub fn if_cancelled(&self, undo: Undo) {
@@ -42,6 +47,16 @@ impl Reply {
     pub(super) fn is_answered(&self) -> bool {
         self.0.is_answered.get()
     }
+}
+
+/// Takes out colours, and cuts a long result. A harness would cut it anyway, and not say so.
+fn plain_and_short(text: &str) -> String {
+    let mut text = anstream::adapter::strip_str(text.trim_end()).to_string();
+    if text.len() > OUTPUT_BYTES {
+        text.truncate(text.floor_char_boundary(OUTPUT_BYTES));
+        text += "\n[Cut here. Ask for less: a lower limit, or one message.]";
+    }
+    text
 }
 
 /// The finished calls that have something to undo, while a cancellation may still come for them.

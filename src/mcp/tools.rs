@@ -18,7 +18,7 @@ pub struct Tool {
 struct Argument {
     name: &'static str,
     shape: Shape,
-    /// Otherwise it is the flag of its name.
+    /// An argument that is not positional is passed as the flag of its name.
     is_positional: bool,
     is_required: bool,
     about: &'static str,
@@ -46,7 +46,7 @@ const fn required(name: &'static str, shape: Shape, about: &'static str) -> Argu
     Argument { is_required: true, ..optional(name, shape, about) }
 }
 
-const fn needed(argument: Argument) -> Argument {
+const fn required_flag(argument: Argument) -> Argument {
     Argument { is_required: true, ..argument }
 }
 
@@ -168,9 +168,9 @@ pub const ALL: &[Tool] = &[
         flag("after", Number, "Skip this many entries"),
     ]),
     writes("dispatch_new", "Start a session on a device. Its end wakes you. It needs the grant `dispatch`.", &[
-        needed(DEVICE),
-        needed(HARNESS),
-        needed(PROJECT),
+        required_flag(DEVICE),
+        required_flag(HARNESS),
+        required_flag(PROJECT),
         flag("task", Text, "The task that it is to claim, such as T-4"),
         KEY,
         PROMPT,
@@ -230,22 +230,25 @@ impl Tool {
             flags.push("--subagent=tool".to_owned());
         }
         for Argument { name, shape, is_positional, is_required, .. } in self.arguments() {
-            let (flag, wrong) =
-                (format!("--{}", name.replace('_', "-")), || refusal(format!("{name} has the wrong type.")));
+            let flag = format!("--{}", name.replace('_', "-"));
             let values = match (given.get(*name).unwrap_or(&Value::Null), shape) {
                 (Value::Null, _) if *is_required => return Err(refusal(format!("{name} is missing."))),
                 (Value::Null, _) => continue,
                 (Value::Bool(is_on), Switch) => {
-                    flags.extend(is_on.then_some(flag));
+                    if *is_on {
+                        flags.push(flag);
+                    }
                     continue;
                 }
                 (Value::Array(items), Texts) => items.iter().map(word).collect(),
                 (value, Text | HarnessName | Texts | Number) => word(value).map(|word| vec![word]),
                 (_, Switch) => None,
             };
-            match values.ok_or_else(wrong)? {
-                values if *is_positional => positional.extend(values),
-                values => flags.extend(values.iter().map(|value| format!("{flag}={value}"))),
+            let values: Vec<String> = values.ok_or_else(|| refusal(format!("{name} has the wrong type.")))?;
+            if *is_positional {
+                positional.extend(values);
+            } else {
+                flags.extend(values.iter().map(|value| format!("{flag}={value}")));
             }
         }
         Ok([flags, positional].concat())

@@ -18,23 +18,24 @@ use crate::model::template::Template;
 const MAX_AGENTS: usize = 100;
 const HINT: &str = "`aboard swarm --help` lists the keys.";
 
+/// A string with its place in the file.
 type Text = Spanned<String>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Written {
+struct RawFile {
     board: Text,
     title: Option<Text>,
     template: Option<Text>,
     charter: Option<Text>,
     policy: Option<Text>,
     launcher: Option<Text>,
-    agents: Spanned<Vec<WrittenAgent>>,
+    agents: Spanned<Vec<RawAgent>>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct WrittenAgent {
+struct RawAgent {
     name: Text,
     harness: Text,
     role: Option<Text>,
@@ -46,6 +47,7 @@ struct WrittenAgent {
     worktree: Option<bool>,
 }
 
+/// The file's contents, checked.
 pub struct SwarmFile {
     path: PathBuf,
     pub board: Name,
@@ -58,7 +60,7 @@ pub struct SwarmFile {
 
 pub struct AgentSpec {
     pub name: Name,
-    /// Where its entry is in the file.
+    /// The line of the file on which the agent's entry starts.
     pub line: u64,
     pub harness: &'static dyn Harness,
     pub role: Option<Name>,
@@ -75,40 +77,36 @@ impl SwarmFile {
     pub fn read(path: &Path, text: &str, launcher: Option<&Name>, env: &Env) -> Result<SwarmFile> {
         let reader = Reader { path, env };
         if text.trim().is_empty() {
-            return Err(fault(path, 1, "it is empty, and a swarm needs `board` and `agents`"));
+            return Err(invalid(path, 1, "it is empty, and a swarm needs `board` and `agents`"));
         }
-        let written: Written = serde_saphyr::from_str(text).map_err(|error| reader.unreadable(&error, text))?;
-        if !(1..=MAX_AGENTS).contains(&written.agents.value.len()) {
-            return Err(fault(
-                path,
-                written.agents.referenced.line(),
-                &format!("a swarm has 1 to {MAX_AGENTS} agents"),
-            ));
+        let raw: RawFile = serde_saphyr::from_str(text).map_err(|error| reader.unreadable(&error, text))?;
+        if !(1..=MAX_AGENTS).contains(&raw.agents.value.len()) {
+            return Err(invalid(path, raw.agents.referenced.line(), &format!("a swarm has 1 to {MAX_AGENTS} agents")));
         }
-        let usual = reader.maybe(&written.launcher, name)?.unwrap_or(Name::fixed(TMUX));
+        let default_launcher = reader.optional(&raw.launcher, name)?.unwrap_or(Name::fixed(TMUX));
         let mut agents: Vec<AgentSpec> = Vec::new();
-        for agent in &written.agents.value {
-            let member = reader.member(agent, launcher, &usual)?;
+        for agent in &raw.agents.value {
+            let member = reader.member(agent, launcher, &default_launcher)?;
             if let Some(first) = agents.iter().find(|other| other.name == member.name) {
                 let problem = format!("the agent on line {} is already called {}", first.line, first.name);
-                return Err(fault(path, member.line, &problem));
+                return Err(invalid(path, member.line, &problem));
             }
             agents.push(member);
         }
         Ok(SwarmFile {
             path: path.to_owned(),
-            board: reader.one(&written.board, name)?,
-            title: reader.maybe(&written.title, |text| prose("title", text, MAX_TITLE))?,
-            template: reader.maybe(&written.template, Template::from_str)?,
-            charter: reader.maybe(&written.charter, |text| prose("charter", text, MAX_CHARTER))?,
-            policy: reader.maybe(&written.policy, Policy::from_str)?,
+            board: reader.required(&raw.board, name)?,
+            title: reader.optional(&raw.title, |text| checked_text("title", text, MAX_TITLE))?,
+            template: reader.optional(&raw.template, Template::from_str)?,
+            charter: reader.optional(&raw.charter, |text| checked_text("charter", text, MAX_CHARTER))?,
+            policy: reader.optional(&raw.policy, Policy::from_str)?,
             agents,
         })
     }
 
-    /// For what is found wrong with an entry only beside the board or the machine.
-    pub fn blame(&self, member: &AgentSpec, code: Code, problem: &str, hint: impl Into<String>) -> Error {
-        Error { code, hint: hint.into(), ..fault(&self.path, member.line, problem) }
+    /// An error at an agent's line, for what is found wrong later, against the board or the machine.
+    pub fn error_at(&self, member: &AgentSpec, code: Code, problem: &str, hint: impl Into<String>) -> Error {
+        Error { code, hint: hint.into(), ..invalid(&self.path, member.line, problem) }
     }
 }
 
@@ -118,38 +116,49 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn member(&self, agent: &WrittenAgent, forced: Option<&Name>, usual: &Name) -> Result<AgentSpec> {
-        let (harness, line) = (self.one(&agent.harness, harness)?, agent.name.referenced.line());
-        let launcher = forced.or(self.maybe(&agent.launcher, name)?.as_ref()).unwrap_or(usual).clone();
-        if &*launcher == HEADLESS && harness.headless().is_none() {
-            return Err(fault(self.path, line, &format!("{} cannot run headless; use tmux", harness.title())));
+    fn member(&self, agent: &RawAgent, forced_launcher: Option<&Name>, default_launcher: &Name) -> Result<AgentSpec> {
+        let harness = self.required(&agent.harness, harness)?;
+        let line = agent.name.referenced.line();
+        let own_launcher = self.optional(&agent.launcher, name)?;
+        let launcher = forced_launcher.or(own_launcher.as_ref()).unwrap_or(default_launcher).clone();
+        let is_headless = &*launcher == HEADLESS;
+        if is_headless && harness.headless().is_none() {
+            return Err(invalid(self.path, line, &format!("{} cannot run headless; use tmux", harness.title())));
         }
-        let argument = |text: &str| prose("argument", text, MAX_BODY).map(|_| text.to_owned());
-        let dir = self.maybe(&agent.dir, |text| prose("dir", text, MAX_BODY))?.unwrap_or_default();
+        if !is_headless && harness.terminal().is_none() {
+            return Err(invalid(self.path, line, &format!("{} cannot be opened in a terminal", harness.title())));
+        }
+        // An argument keeps the spaces at its ends.
+        let argument = |text: &str| checked_text("argument", text, MAX_BODY).map(|_| text.to_owned());
+        let dir = self.optional(&agent.dir, |text| checked_text("dir", text, MAX_BODY))?.unwrap_or_default();
         Ok(AgentSpec {
-            name: self.one(&agent.name, name)?,
+            name: self.required(&agent.name, name)?,
             line,
             harness,
-            role: self.maybe(&agent.role, name)?,
+            role: self.optional(&agent.role, name)?,
             launcher,
-            model: self.maybe(&agent.model, |text| prose("model", text, MAX_TITLE))?.filter(|it| !it.is_empty()),
-            args: agent.args.iter().flatten().map(|text| self.one(text, argument)).collect::<Result<_>>()?,
+            model: self
+                .optional(&agent.model, |text| checked_text("model", text, MAX_TITLE))?
+                .filter(|it| !it.is_empty()),
+            args: agent.args.iter().flatten().map(|text| self.required(text, argument)).collect::<Result<_>>()?,
             dir: match Path::new(&dir).strip_prefix("~") {
                 Ok(rest) => self.env.user_home()?.join(rest),
                 Err(_) => self.env.cwd.join(self.path).with_file_name("").join(dir),
             },
-            prompt: self.maybe(&agent.prompt, |text| prose("prompt", text, MAX_BODY))?.filter(|it| !it.is_empty()),
+            prompt: self
+                .optional(&agent.prompt, |text| checked_text("prompt", text, MAX_BODY))?
+                .filter(|it| !it.is_empty()),
             worktree: agent.worktree.unwrap_or(false),
         })
     }
 
-    fn one<T>(&self, text: &Text, read: impl Fn(&str) -> Result<T, String>) -> Result<T> {
-        let refusal = |problem: String| fault(self.path, text.referenced.line(), &about(&text.value, &problem));
+    fn required<T>(&self, text: &Text, read: impl Fn(&str) -> Result<T, String>) -> Result<T> {
+        let refusal = |problem: String| invalid(self.path, text.referenced.line(), &quoting(&text.value, &problem));
         read(&text.value).map_err(refusal)
     }
 
-    fn maybe<T>(&self, text: &Option<Text>, read: impl Fn(&str) -> Result<T, String>) -> Result<Option<T>> {
-        text.as_ref().map(|text| self.one(text, read)).transpose()
+    fn optional<T>(&self, text: &Option<Text>, read: impl Fn(&str) -> Result<T, String>) -> Result<Option<T>> {
+        text.as_ref().map(|text| self.required(text, read)).transpose()
     }
 
     fn unreadable(&self, error: &serde_saphyr::Error, text: &str) -> Error {
@@ -161,31 +170,33 @@ impl Reader<'_> {
         let mut from_there = (1..).zip(text.lines()).skip(line as usize - 1);
         let tabbed = from_there.find(|(_, text)| text.trim_start_matches(' ').starts_with('\t'));
         if let Some((line, _)) = tabbed.filter(|_| problem.contains("tab")) {
-            return fault(self.path, line, "it is indented with a tab, and YAML takes only spaces");
+            return invalid(self.path, line, "it is indented with a tab, and YAML takes only spaces");
         }
-        fault(self.path, line, &about(text.lines().nth(line as usize - 1).unwrap_or_default(), &problem))
+        invalid(self.path, line, &quoting(text.lines().nth(line as usize - 1).unwrap_or_default(), &problem))
     }
 }
 
-fn fault(path: &Path, line: u64, problem: &str) -> Error {
+fn invalid(path: &Path, line: u64, problem: &str) -> Error {
     Error::new(Code::SwarmFileInvalid, format!("{}, line {line}: {problem}.", path.display()), HINT)
 }
 
-fn about(written: &str, problem: &str) -> String {
-    format!("in {:?}, {problem}", written.trim().chars().take(60).collect::<String>())
+/// Puts the start of the offending text before a problem.
+fn quoting(raw: &str, problem: &str) -> String {
+    format!("in {:?}, {problem}", raw.trim().chars().take(60).collect::<String>())
 }
 
 fn name(text: &str) -> Result<Name, String> {
     Name::try_from(text.to_owned())
 }
 
-fn prose(what: &'static str, text: &str, limit: usize) -> Result<String, String> {
+fn checked_text(what: &'static str, text: &str, limit: usize) -> Result<String, String> {
     check_text(what, text, limit).map_err(|invalid| Error::from(invalid).message.trim_end_matches('.').to_owned())?;
     Ok(text.trim().to_owned())
 }
 
 fn harness(text: &str) -> Result<&'static dyn Harness, String> {
     harness::typed(text).ok_or_else(|| {
-        format!("expected one of: {}", harness::sorted().iter().map(|it| it.name()).collect::<Vec<_>>().join(", "))
+        let names: Vec<&str> = harness::sorted().iter().map(|harness| harness.name()).collect();
+        format!("expected one of: {}", names.join(", "))
     })
 }

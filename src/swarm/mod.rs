@@ -1,4 +1,11 @@
 //! Swarms: a board and its agents, started from one file. Only a person's own command starts anything.
+//!
+//! This module knows no harness by name, and delivers no message: a started agent is a session like any other.
+//!
+//! A `SwarmFile` lists an `AgentSpec` for each agent. [`Swarm::start`] makes the board match it, writes a
+//! `LaunchOrder` for each agent, and has a `Launcher` run `aboard background seat ORDER`. That process becomes the
+//! harness in a terminal, or the runner of a headless one. A `Record` remembers each agent between commands, and an
+//! [`AgentStatus`] is worked out from the record, the daemon and the launcher.
 
 pub mod file;
 mod launcher;
@@ -44,7 +51,7 @@ impl Swarm<'_> {
         self.folder().join(&**agent).with_extension(extension)
     }
 
-    /// Tells it from every other swarm of this user's, and is short enough for a socket's path.
+    /// Tells this swarm from every other swarm of this user's, and is short enough for a socket's path.
     fn id(&self) -> String {
         let hash = sha256(self.folder().as_os_str().as_encoded_bytes());
         format!("aboard-{:.16}-{}", self.board, &hash[..6])
@@ -54,7 +61,7 @@ impl Swarm<'_> {
         SeatRef { server: self.server.name.clone(), board: self.board.clone(), agent: agent.clone() }
     }
 
-    /// Whatever starts, stops or records takes turns, so that two `up` at once start each agent once.
+    /// Held by whatever starts, stops or records, so that two `up` at once start each agent once.
     fn lock(&self) -> Result<File> {
         files::lock(&self.folder().join(".turn"))
     }

@@ -20,6 +20,7 @@ use crate::home::process::Process;
 use crate::home::{Env, Home, files};
 use crate::model::Name;
 
+/// The contents of that file: all that is needed to start one agent.
 #[derive(Serialize, Deserialize)]
 pub struct LaunchOrder {
     pub(super) seat: SeatRef,
@@ -35,15 +36,18 @@ pub struct LaunchOrder {
 pub(super) struct Opening {
     /// For a new conversation: who it is.
     pub introduction: String,
-    /// And the person's prompt.
+    /// The person's prompt, which follows the introduction.
     pub prompt: Option<String>,
-    /// For one that is resumed.
+    /// For a resumed conversation, in place of both.
     pub note: String,
 }
 
 impl Opening {
     pub fn first(&self) -> String {
-        self.prompt.iter().fold(self.introduction.clone(), |text, prompt| format!("{text}\n\n{prompt}"))
+        match &self.prompt {
+            Some(prompt) => format!("{}\n\n{prompt}", self.introduction),
+            None => self.introduction.clone(),
+        }
     }
 }
 
@@ -69,7 +73,7 @@ impl LaunchOrder {
         }
         let terminal = harness.terminal().ok_or_else(|| Error::internal("this harness has no terminal"))?;
         let prompt = if self.start.resume.is_some() { self.opening.note } else { self.opening.first() };
-        let mut command = as_nobody(&self.start.program);
+        let mut command = without_identity(&self.start.program);
         command.args(terminal.arguments(&self.start, &prompt)).current_dir(&self.start.dir);
         command.envs(&self.variables).envs(terminal.prompt_variable(&self.start, &prompt)).env("PWD", &self.start.dir);
         Err(Error::file(&self.start.program)(command.exec()))
@@ -81,8 +85,8 @@ pub(super) fn command(env: &Env, path: &Path) -> Vec<OsString> {
     vec![env.exe.clone().into(), "background".into(), "seat".into(), path.into()]
 }
 
-/// A program that has this process's environment, less what names an agent.
-pub(super) fn as_nobody(program: impl AsRef<OsStr>) -> Command {
+/// A command with this process's environment, less the variables that say which agent or session runs it.
+pub(super) fn without_identity(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
     for variable in ["ABOARD_AGENT", "ABOARD_SUBAGENT", SESSION_VARIABLE, headless::VARIABLE] {
         command.env_remove(variable);

@@ -19,7 +19,7 @@ pub struct Record {
     pub launcher: Name,
     pub dir: PathBuf,
     pub worktree: Option<Worktree>,
-    /// From `up` until `down`.
+    /// True from `swarm up` until `swarm down`, even if the agent has exited.
     pub is_up: bool,
     pub started: Option<Started>,
     pub ticket: Option<String>,
@@ -33,16 +33,21 @@ pub struct Conversation {
 }
 
 impl Record {
-    /// The daemon forgets a session that has given up its seat, so the one to resume is kept here. True if it is news.
-    pub fn note(&mut self, holder: &Holder) -> bool {
+    /// The daemon forgets a session that has given up its seat, so the one to resume is kept here. True if it changed.
+    pub fn note_conversation(&mut self, holder: &Holder) -> bool {
         let key = &holder.session.key;
+        if key.harness != self.harness {
+            return false;
+        }
         let had_answered = self.conversation.as_ref().is_some_and(|known| known.id == key.id && known.has_answered);
-        let now = Some(Conversation { id: key.id.clone(), has_answered: holder.has_answered || had_answered });
-        key.harness == self.harness && std::mem::replace(&mut self.conversation, now.clone()) != now
+        let current = Some(Conversation { id: key.id.clone(), has_answered: holder.has_answered || had_answered });
+        let has_changed = self.conversation != current;
+        self.conversation = current;
+        has_changed
     }
 
     /// Whether the seat's holder is what was started here, and not a session that a person has seated by hand.
-    pub fn is_behind(&self, holder: &Holder) -> bool {
+    pub fn has_started(&self, holder: &Holder) -> bool {
         let key = &holder.session.key;
         self.is_up && key.harness == self.harness && self.conversation.as_ref().is_none_or(|known| known.id == key.id)
     }
@@ -57,7 +62,7 @@ impl Swarm<'_> {
         files::write_json(&self.file(agent, "json"), record)
     }
 
-    /// The harness or its runner, while it lives. It says so itself, which holds whatever became of the launcher.
+    /// The harness or its runner, while it lives. It records itself, so this needs no launcher.
     pub(super) fn process(&self, agent: &Name) -> Result<Option<Process>> {
         Ok(files::read_json::<Process>(&self.file(agent, "process"))?.filter(|process| process.is_alive()))
     }

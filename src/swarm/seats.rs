@@ -7,63 +7,81 @@ use crate::model::Name;
 use crate::model::template::Template;
 
 impl Swarm<'_> {
-    /// Changes nothing unless all of the file fits. Returns an agent for each entry.
-    pub(super) fn furnish(&self, plan: &SwarmFile) -> Result<(Board, Vec<Agent>)> {
+    /// Makes the board and its agents, or updates them. Changes nothing unless all of the file fits what is there.
+    /// Returns an agent for each entry of the file, in its order.
+    pub(super) fn set_up_board(&self, file: &SwarmFile) -> Result<(Board, Vec<Agent>)> {
         let person = self.server.person()?;
-        let found = person.boards()?.boards.into_iter().find(|board| board.name == self.board);
-        let known = found.as_ref().map(|board| person.agents(&board.name)).transpose()?.map(|it| it.agents);
-        let (known, me, roles) = (known.unwrap_or_default(), person.me()?.handle, self.roles(plan, found.as_ref())?);
-        let existing = |member: &AgentSpec| known.iter().find(|agent| agent.name == member.name);
-        plan.agents.iter().try_for_each(|member| self.check_fit(plan, member, existing(member), &roles, &me))?;
+        let existing_board = person.boards()?.boards.into_iter().find(|board| board.name == self.board);
+        let existing_agents = match &existing_board {
+            Some(board) => person.agents(&board.name)?.agents,
+            None => Vec::new(),
+        };
+        let me = person.me()?.handle;
+        let roles = self.roles(file, existing_board.as_ref())?;
+        let existing = |spec: &AgentSpec| existing_agents.iter().find(|agent| agent.name == spec.name);
+        for spec in &file.agents {
+            self.check_fit(file, spec, existing(spec), &roles, &me)?;
+        }
 
-        let new = NewBoard { template: plan.template, ..NewBoard::called(self.board.clone()) };
-        let mut board = found.map_or_else(|| person.create_board(&new).map(|made| made.board), Ok)?;
+        let mut board = match existing_board {
+            Some(board) => board,
+            None => {
+                let new = NewBoard { template: file.template, ..NewBoard::called(self.board.clone()) };
+                person.create_board(&new)?.board
+            }
+        };
         let change = BoardChange {
-            title: plan.title.clone().filter(|title| *title != board.title),
-            charter: plan.charter.clone().filter(|charter| *charter != board.charter),
-            policy: plan.policy.filter(|policy| *policy != board.policy),
+            title: file.title.clone().filter(|title| *title != board.title),
+            charter: file.charter.clone().filter(|charter| *charter != board.charter),
+            policy: file.policy.filter(|policy| *policy != board.policy),
             ..BoardChange::default()
         };
         if change != BoardChange::default() {
             board = person.change_board(&self.board, &change)?.board;
         }
 
-        // As in `pair`, the board's first role goes to the first who names none, unless somebody has it.
-        let mut taken = known.iter().map(|it| &it.role).chain(plan.agents.iter().filter_map(|it| it.role.as_ref()));
-        let mut free_role = roles.first().filter(|first| !taken.any(|role| role == *first)).cloned();
+        // As in `pair`, the board's first role goes to the first agent that names none, unless somebody has it.
+        let is_taken = |role: &Name| {
+            existing_agents.iter().any(|agent| agent.role == *role)
+                || file.agents.iter().any(|spec| spec.role.as_ref() == Some(role))
+        };
+        let mut free_role = roles.first().filter(|first| !is_taken(first)).cloned();
         let mut agents = Vec::new();
-        for member in &plan.agents {
-            if let Some(agent) = existing(member) {
+        for spec in &file.agents {
+            if let Some(agent) = existing(spec) {
                 agents.push(agent.clone());
                 continue;
             }
             let new = NewAgent {
-                name: Some(member.name.clone()),
-                role: member.role.clone().or_else(|| free_role.take()),
-                harness: Some(Name::fixed(member.harness.name())),
+                name: Some(spec.name.clone()),
+                role: spec.role.clone().or_else(|| free_role.take()),
+                harness: Some(Name::fixed(spec.harness.name())),
                 ..NewAgent::default()
             };
             let joined = person.create_agent(&self.board, &new).map_err(|error| match error.code {
                 Code::NameTaken => {
-                    plan.blame(member, error.code, "that name is reserved or a person's", "Choose another.")
+                    file.error_at(spec, error.code, "that name is reserved or a person's", "Choose another.")
                 }
                 _ => error,
             })?;
-            self.home.save_token(&self.seat(&member.name), &joined.token)?;
+            self.home.save_token(&self.seat(&spec.name), &joined.token)?;
             agents.push(joined.agent);
         }
         Ok((board, agents))
     }
 
-    fn roles(&self, plan: &SwarmFile, board: Option<&Board>) -> Result<Vec<Name>> {
-        let of = |template: Template| template.roles().iter().map(|role| Name::fixed(role.name)).collect::<Vec<_>>();
-        let Some(board) = board else { return Ok(of(plan.template.unwrap_or(Template::General))) };
-        let (name, roles): (_, Vec<Name>) = (&board.name, board.roles.iter().map(|role| role.name.clone()).collect());
+    /// The roles that the board has, or will have once it is made.
+    fn roles(&self, file: &SwarmFile, board: Option<&Board>) -> Result<Vec<Name>> {
+        let roles_of =
+            |template: Template| template.roles().iter().map(|role| Name::fixed(role.name)).collect::<Vec<_>>();
+        let Some(board) = board else { return Ok(roles_of(file.template.unwrap_or(Template::General))) };
+        let name = &board.name;
+        let roles: Vec<Name> = board.roles.iter().map(|role| role.name.clone()).collect();
         if board.archived {
             let hint = format!("aboard board restore --board {name}");
             return Err(Error::new(Code::BoardArchived, format!("{name} is archived."), hint));
         }
-        match plan.template.filter(|template| of(*template) != roles) {
+        match file.template.filter(|template| roles_of(*template) != roles) {
             Some(template) => Err(Error::new(
                 Code::BoardExists,
                 format!("There is already a board called {name}, and it was not made from {template}."),
@@ -75,25 +93,26 @@ impl Swarm<'_> {
 
     fn check_fit(
         &self,
-        plan: &SwarmFile,
-        member: &AgentSpec,
+        file: &SwarmFile,
+        spec: &AgentSpec,
         agent: Option<&Agent>,
         roles: &[Name],
         me: &Name,
     ) -> Result<()> {
-        let (name, board) = (&member.name, &self.board);
-        if let Some(role) = member.role.as_ref().filter(|role| !roles.contains(role)) {
+        let name = &spec.name;
+        let board = &self.board;
+        if let Some(role) = spec.role.as_ref().filter(|role| !roles.contains(role)) {
             let roles = roles.iter().map(|role| &**role).collect::<Vec<_>>().join(", ");
             let hint = format!("Choose one of: {roles}. A new board's `template` decides its roles.");
-            return Err(plan.blame(member, Code::RoleNotFound, &format!("{board} has no role {role}"), hint));
+            return Err(file.error_at(spec, Code::RoleNotFound, &format!("{board} has no role {role}"), hint));
         }
         let problem = match agent {
             Some(Agent { owner, .. }) if owner != me => format!("belongs to @{owner}"),
-            Some(Agent { role, .. }) if member.role.as_ref().is_some_and(|it| it != role) => format!("is a {role}"),
-            Some(Agent { harness: Some(other), .. }) if &**other != member.harness.name() => format!("runs in {other}"),
+            Some(Agent { role, .. }) if spec.role.as_ref().is_some_and(|it| it != role) => format!("is a {role}"),
+            Some(Agent { harness: Some(other), .. }) if &**other != spec.harness.name() => format!("runs in {other}"),
             _ => return Ok(()),
         };
         let hint = format!("Choose another name, or: aboard agents remove {name} --board {board}");
-        Err(plan.blame(member, Code::NameTaken, &format!("@{name} is already on {board}, and {problem}"), hint))
+        Err(file.error_at(spec, Code::NameTaken, &format!("@{name} is already on {board}, and {problem}"), hint))
     }
 }

@@ -1,4 +1,4 @@
-//! How each agent stands, and waiting for all to be seated.
+//! What state each agent is in, and waiting for all to be seated.
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
@@ -13,7 +13,7 @@ use crate::harness;
 use crate::model::wake::Presence;
 use crate::model::{Name, words};
 
-const LOOK_EVERY: Duration = Duration::from_millis(200);
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
 const LAST_LINES: usize = 8;
 
 words! {
@@ -50,30 +50,32 @@ impl Swarm<'_> {
             Err(error) if error.code == Code::BoardNotFound => Vec::new(),
             listed => listed?.agents,
         };
-        names.iter().map(|name| self.look(name, agents.iter().find(|agent| agent.name == *name))).collect()
+        names.iter().map(|name| self.agent_status(name, agents.iter().find(|agent| agent.name == *name))).collect()
     }
 
-    pub(super) fn look(&self, name: &Name, agent: Option<&Agent>) -> Result<AgentStatus> {
-        let (record, holder) = (self.record(name)?, self.holder(name)?);
+    pub(super) fn agent_status(&self, name: &Name, agent: Option<&Agent>) -> Result<AgentStatus> {
+        let record = self.record(name)?;
+        let holder = self.holder(name)?;
         let up = record.as_ref().filter(|record| record.is_up);
         // The daemon knows before the server does.
         let presence = agent.map(|agent| holder.as_ref().map_or(agent.presence, |holder| holder.presence));
         let is_held = presence.is_some_and(|presence| presence != Presence::NoSession);
-        // The order goes only after the process has shown itself.
+        // The order is deleted only after the process has recorded itself.
         let is_starting = self.file(name, "order").exists();
         let is_alive = self.process(name)?.is_some();
         let seated = is_held && (holder.is_some() || !is_alive);
-        let status =
-            up.filter(|_| !(seated && is_alive)).map(|it| self.status(name, it)).transpose()?.unwrap_or_default();
+        let status = match up {
+            Some(record) if !(seated && is_alive) => self.launcher_status(name, record)?,
+            _ => Status::default(),
+        };
         let state = match up {
             _ if is_alive || (is_starting && status.running) => AgentState::Running,
-            Some(record) if !seated || holder.is_some_and(|holder| record.is_behind(&holder)) => AgentState::Exited,
+            Some(record) if !seated || holder.is_some_and(|holder| record.has_started(&holder)) => AgentState::Exited,
             _ if seated => AgentState::Elsewhere,
             _ => AgentState::Stopped,
         };
-        let dialogs =
-            up.and_then(|record| harness::named(&record.harness)?.terminal()).map_or(&[][..], |it| it.dialogs());
         let screen = status.screen.unwrap_or_default();
+        let dialog = up.filter(|_| state == AgentState::Running).and_then(|record| dialog_on(&screen, &record.harness));
         Ok(AgentStatus {
             name: name.clone(),
             state,
@@ -81,50 +83,58 @@ impl Swarm<'_> {
             presence,
             launcher: up.map(|record| record.launcher.clone()),
             attach: up.and_then(|record| record.started.as_ref()?.attach.clone()),
-            dialog: dialogs
-                .iter()
-                .find(|dialog| state == AgentState::Running && screen.contains(dialog.on_screen))
-                .map(|dialog| dialog.asks),
+            dialog,
             last_words: (state == AgentState::Exited).then(|| last_lines(&screen)),
         })
     }
 
-    fn status(&self, name: &Name, record: &Record) -> Result<Status> {
+    fn launcher_status(&self, name: &Name, record: &Record) -> Result<Status> {
         match (&record.started, launcher::named(&record.launcher, self)) {
             (Some(started), Ok(launcher)) => launcher.status(name, &started.handle),
             _ => Ok(Status::default()),
         }
     }
 
-    /// Until each is seated or has exited, or the time is up. Tells of each change in a line.
-    pub fn wait(&self, names: &[Name], patience: Duration, tell: &dyn Fn(String)) -> Result<Vec<AgentStatus>> {
-        let (deadline, mut told) = (Instant::now() + patience, BTreeSet::new());
+    /// Waits until each agent is seated or has exited, or the time is up. `tell` gets a line for each change.
+    pub fn wait(&self, names: &[Name], timeout: Duration, tell: &dyn Fn(String)) -> Result<Vec<AgentStatus>> {
+        let deadline = Instant::now() + timeout;
+        let mut already_told = BTreeSet::new();
         loop {
             let all = self.survey(names)?;
-            for standing in &all {
-                let Some(news) = standing.news().filter(|news| told.insert(news.clone())) else { continue };
+            for status in &all {
+                let Some(news) = status.news() else { continue };
+                if !already_told.insert(news.clone()) {
+                    continue;
+                }
                 tell(news);
-                if standing.seated && standing.state == AgentState::Running {
-                    self.note_conversation(&standing.name)?;
+                if status.seated && status.state == AgentState::Running {
+                    self.note_conversation(&status.name)?;
                 }
             }
-            if all.iter().all(|it| it.seated || it.state != AgentState::Running) || Instant::now() >= deadline {
+            if all.iter().all(|status| status.seated || status.state != AgentState::Running)
+                || Instant::now() >= deadline
+            {
                 return Ok(all);
             }
-            std::thread::sleep(LOOK_EVERY);
+            std::thread::sleep(POLL_INTERVAL);
         }
     }
 
     fn note_conversation(&self, name: &Name) -> Result<()> {
-        let _turn = self.lock()?;
-        let (Some(mut record), Some(holder)) = (self.record(name)?, self.holder(name)?) else { return Ok(()) };
-        if record.note(&holder) { self.save(name, &record) } else { Ok(()) }
+        let _lock = self.lock()?;
+        let Some(mut record) = self.record(name)? else { return Ok(()) };
+        let Some(holder) = self.holder(name)? else { return Ok(()) };
+        if record.note_conversation(&holder) {
+            self.save(name, &record)?;
+        }
+        Ok(())
     }
 }
 
 impl AgentStatus {
     fn news(&self) -> Option<String> {
-        let (name, attach) = (&self.name, self.attach.as_deref().unwrap_or("see its launcher"));
+        let name = &self.name;
+        let attach = self.attach.as_deref().unwrap_or("see its launcher");
         match (self.state, self.dialog, self.last_words.as_deref()) {
             (AgentState::Running, Some(about), _) => Some(format!("@{name} is asking {about}. To answer: {attach}")),
             (AgentState::Running, ..) if self.seated => Some(format!("@{name} is seated.")),
@@ -133,6 +143,11 @@ impl AgentStatus {
             _ => None,
         }
     }
+}
+
+fn dialog_on(screen: &str, harness: &Name) -> Option<&'static str> {
+    let dialogs = harness::named(harness)?.terminal()?.dialogs();
+    dialogs.iter().find(|dialog| screen.contains(dialog.on_screen)).map(|dialog| dialog.asks)
 }
 
 fn last_lines(screen: &str) -> String {

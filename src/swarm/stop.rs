@@ -14,22 +14,31 @@ use crate::home::process::wait_until;
 use crate::model::Name;
 use crate::model::wake::Presence;
 
-const ENDS_WITHIN: Duration = Duration::from_secs(5);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(5);
 
 impl Swarm<'_> {
-    /// Their seats, messages and conversations stay.
+    /// Stops these agents. Their seats, messages and conversations stay.
     pub fn stop(&self, agents: &[Name], tell: &dyn Fn(String)) -> Result<()> {
-        let _turn = self.lock()?;
-        // One that fails does not keep the rest running.
-        let outcomes: Vec<Result<()>> = agents.iter().map(|agent| self.stop_one(agent, tell)).collect();
-        outcomes.into_iter().collect()
+        let _lock = self.lock()?;
+        // An agent that fails to stop does not keep the rest running. The first error is returned.
+        let mut result = Ok(());
+        for agent in agents {
+            let stopped = self.stop_one(agent, tell);
+            result = result.and(stopped);
+        }
+        result
     }
 
     fn stop_one(&self, agent: &Name, tell: &dyn Fn(String)) -> Result<()> {
         let worktree = self.halt(agent)?.and_then(|record| record.worktree);
         let is_in_use = self.holder(agent)?.is_some_and(|holder| holder.presence != Presence::NoSession);
-        if let Some(kept) = worktree.filter(|worktree| !is_in_use && !worktree.remove_if_unchanged()) {
-            tell(format!("Kept @{agent}'s worktree, which holds changes: {}", kept.path.display()));
+        if let Some(worktree) = worktree
+            && !is_in_use
+        {
+            let is_gone = worktree.remove_if_unchanged();
+            if !is_gone {
+                tell(format!("Kept @{agent}'s worktree, which holds changes: {}", worktree.path.display()));
+            }
         }
         Ok(())
     }
@@ -38,32 +47,43 @@ impl Swarm<'_> {
     pub(super) fn halt(&self, agent: &Name) -> Result<Option<Record>> {
         let Some(mut record) = self.record(agent)? else { return Ok(None) };
         files::remove(&self.file(agent, "order"))?;
-        record.ticket.take().map(|ticket| ticket::revoke(self.home, &ticket)).transpose()?;
-        self.end_process(agent, &*record.launcher == launcher::HEADLESS)?;
-        // With its launcher uninstalled, there is nothing more to be done for it.
-        let place = record.started.take().zip(launcher::named(&record.launcher, self).ok());
-        let cleared = place.map_or(Ok(()), |(started, launcher)| launcher.stop(agent, &started.handle));
-        if let Some(holder) = self.holder(agent)? {
-            let harness = harness::named(&record.harness)
-                .and_then(|harness| harness.terminal())
-                .filter(|terminal| terminal.session_outlives_terminal());
-            let is_open = holder.presence != Presence::NoSession;
-            let lingering = harness.filter(|_| is_open && record.is_behind(&holder));
-            if lingering.is_some() || (record.is_up && !is_open) {
-                record.note(&holder);
-                self.save(agent, &record)?;
-            }
-            // It would go on working, and being woken, with no terminal to show it.
-            if let Some(harness) = lingering {
-                self.ask_daemon(&Request::Unbind(self.seat(agent)))?;
-                harness.interrupt(&holder.session);
-                // If the server cannot be told, the seat lapses within a minute.
-                let _ = self.server.agent(&self.seat(agent)).and_then(|client| client.leave_seat());
-            }
+        if let Some(ticket) = record.ticket.take() {
+            ticket::revoke(self.home, &ticket)?;
         }
+        self.end_process(agent, &*record.launcher == launcher::HEADLESS)?;
+        // A launcher that has been uninstalled cannot be asked. One that fails does not hold up the rest.
+        let mut launcher_result = Ok(());
+        if let Some(started) = record.started.take()
+            && let Ok(launcher) = launcher::named(&record.launcher, self)
+        {
+            launcher_result = launcher.stop(agent, &started.handle);
+        }
+        self.end_session(agent, &mut record)?;
         record.is_up = false;
         self.save(agent, &record)?;
-        cleared.map(|()| Some(record))
+        launcher_result?;
+        Ok(Some(record))
+    }
+
+    /// Notes the conversation to resume, and ends a session that has outlived its terminal. That one would go on
+    /// working, and being woken, with nothing to show it.
+    fn end_session(&self, agent: &Name, record: &mut Record) -> Result<()> {
+        let Some(holder) = self.holder(agent)? else { return Ok(()) };
+        let is_open = holder.presence != Presence::NoSession;
+        let terminal = harness::named(&record.harness).and_then(|harness| harness.terminal());
+        let outlived =
+            terminal.filter(|terminal| terminal.session_outlives_terminal() && is_open && record.has_started(&holder));
+        if outlived.is_some() || (record.is_up && !is_open) {
+            record.note_conversation(&holder);
+            self.save(agent, record)?;
+        }
+        if let Some(terminal) = outlived {
+            self.ask_daemon(&Request::Unbind(self.seat(agent)))?;
+            terminal.interrupt(&holder.session);
+            // If the server cannot be told, the seat lapses within a minute.
+            let _ = self.server.agent(&self.seat(agent)).and_then(|client| client.leave_seat());
+        }
+        Ok(())
     }
 
     fn end_process(&self, agent: &Name, is_headless: bool) -> Result<()> {
@@ -76,12 +96,12 @@ impl Swarm<'_> {
                 if kill_process_group(pid, signal).is_err() && process.is_alive() {
                     let _ = kill_process(pid, signal);
                 }
-                if wait_until(ENDS_WITHIN, has_ended) {
+                if wait_until(EXIT_TIMEOUT, has_ended) {
                     break;
                 }
             }
         }
-        // After a reboot, its numbers could be another process's.
+        // After a reboot, the recorded process id could be another process's.
         files::remove(&self.file(agent, "process"))
     }
 }

@@ -31,8 +31,8 @@ fn git<S: AsRef<OsStr>>(dir: &Path, arguments: &[S]) -> Result<String> {
 }
 
 impl Worktree {
-    /// Changes nothing. Returns also the folder in it that matches `dir`.
-    pub fn plan(dir: &Path, board: &Name, agent: &Name) -> Result<(Worktree, PathBuf)> {
+    /// Where an agent's worktree goes, and the folder in it that matches `dir`. Nothing is made yet.
+    pub fn locate(dir: &Path, board: &Name, agent: &Name) -> Result<(Worktree, PathBuf)> {
         let repository = PathBuf::from(git(dir, &["rev-parse", "--show-toplevel"])?);
         git(dir, &["rev-parse", "--verify", "HEAD"])?;
         let path = repository.join(FOLDER).join(&**board).join(&**agent);
@@ -45,18 +45,23 @@ impl Worktree {
             return Ok(());
         }
         files::write(&self.repository.join(FOLDER).join(".gitignore"), b"*\n")?;
-        let (path, branch) = (self.path.as_os_str(), OsStr::new(&self.branch));
+        let path = self.path.as_os_str();
+        let branch = OsStr::new(&self.branch);
         if !self.path.exists() {
             // git still lists one whose folder was deleted by hand. If it lists none, this fails.
             let _ = git(&self.repository, &["worktree".as_ref(), "remove".as_ref(), path]);
         }
         let has_branch =
             git(&self.repository, &["show-ref", "--verify", &format!("refs/heads/{}", self.branch)]).is_ok();
-        let rest = if has_branch { vec![path, branch] } else { vec!["-b".as_ref(), branch, path] };
-        git(&self.repository, &[vec!["worktree".as_ref(), "add".as_ref()], rest].concat()).map(drop)
+        if has_branch {
+            git(&self.repository, &["worktree".as_ref(), "add".as_ref(), path, branch])?;
+        } else {
+            git(&self.repository, &["worktree".as_ref(), "add".as_ref(), "-b".as_ref(), branch, path])?;
+        }
+        Ok(())
     }
 
-    /// Only if nothing at all would be lost: no edit, no new or ignored file, no commit that the repository's own
+    /// Removes it only if nothing at all would be lost: no edit, no new or ignored file, no commit that the repository's own
     /// checkout lacks. True if it is gone.
     pub fn remove_if_unchanged(&self) -> bool {
         let status = ["status", "--porcelain", "--ignored", "--untracked-files=normal"];

@@ -1,4 +1,7 @@
 //! Checks every part, and repairs what can be repaired with no decision to make.
+//!
+//! A [`Doctor`] gives one [`Section`] of checks for aboard itself (`services`, `delivery`, `resources`), and one for
+//! each harness that it finds (`pieces`). Examining starts neither the server nor the daemon.
 
 mod delivery;
 mod pieces;
@@ -42,7 +45,8 @@ pub struct Section {
 /// Whether a harness that is started in this folder runs our hooks. True of one that needs nothing installed.
 pub fn is_set_up(harness: &dyn Harness, folder: &Path, env: &Env, home: &Home) -> Result<bool> {
     let Some(harness) = harness.setup() else { return Ok(true) };
-    let (aboard, manifest) = (locate(env, home)?, Manifest::load(home)?);
+    let aboard = locate(env, home)?;
+    let manifest = Manifest::load(home)?;
     let projects = [None].into_iter().chain(folder.ancestors().map(Some));
     let mut sites = projects.map(|project| Site { env, project, aboard: &aboard, version: None });
     Ok(sites.any(|site| Installed::at(harness, site, &manifest).is_some_and(|installed| installed.has_hooks())))
@@ -103,7 +107,9 @@ impl<'a> Doctor<'a> {
         let manifest = plan.manifest.clone();
         for installed in self.installed(harness, version, &manifest) {
             let request = InstallRequest { harness, site: installed.site(), allow_commands: false, mcp: false };
-            installed.repairable().try_for_each(|piece| add_piece(&mut plan, request, piece))?;
+            for piece in installed.repairable() {
+                add_piece(&mut plan, request, piece)?;
+            }
         }
         plan.apply(self.home)?;
         Ok(plan.changes())

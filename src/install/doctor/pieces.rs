@@ -25,8 +25,8 @@ enum Verdict {
     Sound(String),
     /// Writing the piece again cures it, and takes nothing from the person.
     Repairable(Level, Code, String),
-    /// So would it here, but that is theirs to choose.
-    Theirs(Level, Code, String),
+    /// `aboard init` would cure it, but may undo a choice of the person's, so `--fix` leaves it.
+    NeedsInit(Level, Code, String),
     Edited,
 }
 
@@ -68,7 +68,8 @@ impl<'a> Installed<'a> {
     pub fn checks(&self) -> impl Iterator<Item = Check> {
         self.pieces.iter().filter_map(|piece| {
             let scope = if self.site.project.is_some() { "project " } else { "" };
-            let (name, path) = (format!("{scope}{}", noun(&piece.content)), piece.path.display());
+            let name = format!("{scope}{}", noun(&piece.content));
+            let path = piece.path.display();
             if matches!(piece.content, Content::Hooks(_))
                 && let Some(ignored) = unread_bom(self.harness, &self.site, &piece.path)
             {
@@ -78,7 +79,7 @@ impl<'a> Installed<'a> {
                 Err(error) => Check::failed(&name, error),
                 Ok(Verdict::Sound(message)) => Check::ok(&name, message),
                 Ok(Verdict::Repairable(level, code, why)) => Check::new(&name, level, code, why, "aboard doctor --fix"),
-                Ok(Verdict::Theirs(level, code, why)) => Check::new(&name, level, code, why, self.init_command()),
+                Ok(Verdict::NeedsInit(level, code, why)) => Check::new(&name, level, code, why, self.init_command()),
                 Ok(Verdict::Edited) => {
                     let message = format!("{path} has been edited, so aboard does not update it.");
                     let fix = format!("To go back to aboard's, delete it and run: {}", self.init_command());
@@ -129,18 +130,19 @@ impl<'a> Installed<'a> {
         } else if is_script && let Some(gone) = recorded.filter(|aboard| is_gone(aboard)) {
             Verdict::Repairable(level, Code::HookProgramMissing, format!("It runs {}, which is gone.", gone.program))
         } else if is_script && !recorded.is_some_and(|aboard| self.is_this_aboard(aboard)) {
-            Verdict::Theirs(Level::Warning, outdated, format!("{path} was written by another aboard."))
+            Verdict::NeedsInit(Level::Warning, outdated, format!("{path} was written by another aboard."))
         } else {
             Verdict::Repairable(Level::Warning, outdated, format!("{path} is from another version of aboard."))
         })
     }
 
     fn judge_hooks(&self, path: &Path, wanted: &[Hook]) -> Result<Verdict> {
-        let (mut document, shown) = (open(path)?, path.display());
+        let mut document = open(path)?;
+        let shown = path.display();
         let entries = hooks::entries(&document, self.harness.name(), &self.aboard)?;
         // With the version unknown, writing the hooks again would trade them for those of the oldest.
-        let is_blind = self.harness.depends_on_version() && self.site.version.is_none();
-        let fault = if is_blind { Verdict::Theirs } else { Verdict::Repairable };
+        let version_is_unknown = self.harness.depends_on_version() && self.site.version.is_none();
+        let fault = if version_is_unknown { Verdict::NeedsInit } else { Verdict::Repairable };
         let runs = || entries.iter().map(|entry| &entry.runs);
         if entries.is_empty() && !wanted.is_empty() {
             return Ok(fault(Level::Error, Code::HooksMissing, format!("{shown} has none of aboard's hooks.")));
@@ -148,7 +150,7 @@ impl<'a> Installed<'a> {
         if let Some(other) = runs().find(|runs| runs.home != self.aboard.home) {
             let home = other.home.as_ref().map_or("no ABOARD_HOME".to_owned(), |home| format!("ABOARD_HOME={home}"));
             let message = format!("They run with {home}, unlike this command, and so serve other boards.");
-            return Ok(Verdict::Theirs(Level::Error, Code::HooksOutdated, message));
+            return Ok(Verdict::NeedsInit(Level::Error, Code::HooksOutdated, message));
         }
         if let Some(gone) = runs().find(|runs| is_gone(runs)) {
             return Ok(fault(
@@ -159,11 +161,12 @@ impl<'a> Installed<'a> {
         }
         if let Some(other) = runs().find(|runs| !self.is_this_aboard(runs)) {
             let message = format!("They run {}, which is not this aboard.", other.program);
-            return Ok(Verdict::Theirs(Level::Warning, Code::HooksOutdated, message));
+            return Ok(Verdict::NeedsInit(Level::Warning, Code::HooksOutdated, message));
         }
 
         let edits = hooks::reconcile(&mut document, self.harness.name(), &self.aboard, wanted)?;
-        let (oldest, newest) = (self.events(None)?, self.events(Some(Version::NEWEST))?);
+        let oldest = self.events(None)?;
+        let newest = self.events(Some(Version::NEWEST))?;
         // Without an event that every version gets, delivery breaks. The lack of another may be a matter of age.
         let is_missing = |event: &&str| oldest.contains(event) && !entries.iter().any(|entry| entry.event == *event);
         let missing: Vec<_> = newest.iter().copied().filter(|event| !wanted.is_empty() && is_missing(event)).collect();
@@ -183,7 +186,7 @@ impl<'a> Installed<'a> {
                     Code::HooksMissing,
                     format!("{shown} lacks aboard's hooks for {}.", missing.join(", ")),
                 )
-            } else if !is_blind && !edits.is_empty() {
+            } else if !version_is_unknown && !edits.is_empty() {
                 fault(Level::Warning, Code::HooksOutdated, format!("Those in {shown} are out of date."))
             } else {
                 Verdict::Sound(format!("{} in {shown}", entries.len()))

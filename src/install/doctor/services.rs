@@ -19,7 +19,7 @@ use crate::model::Name;
 const RESTART: &str = "aboard down && aboard up";
 const STOPPED: &str = "Not running. It starts when it is needed.";
 /// Far less than other commands allow, since a part that hangs is just what this is run to find.
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 
 pub fn check(part: BackgroundProcess, home: &Home, env: &Env, is_sandboxed: bool) -> Vec<Check> {
     match (part, part.running(home)) {
@@ -39,7 +39,7 @@ pub fn check(part: BackgroundProcess, home: &Home, env: &Env, is_sandboxed: bool
 fn stopped_server(home: &Home, env: &Env) -> Check {
     // A server of ours that was starting meanwhile is no rival.
     let is_taken = |address| {
-        TcpStream::connect_timeout(&address, PATIENCE).is_ok() && BackgroundProcess::Server.running(home).is_none()
+        TcpStream::connect_timeout(&address, TIMEOUT).is_ok() && BackgroundProcess::Server.running(home).is_none()
     };
     match home.local_address(env) {
         Err(error) => Check::failed("server", error),
@@ -92,9 +92,13 @@ fn daemon(running: &Announcement, home: &Home, env: &Env) -> Vec<Check> {
 
 /// None if no answer comes in time.
 fn ask<T: Send + 'static>(home: &Home, env: &Env, question: fn(&Home, &Env) -> T) -> Option<T> {
-    let (home, env, (sender, answer)) = (home.clone(), env.clone(), mpsc::channel());
-    std::thread::spawn(move || drop(sender.send(question(&home, &env))));
-    answer.recv_timeout(PATIENCE).ok()
+    let home = home.clone();
+    let env = env.clone();
+    let (sender, answer) = mpsc::channel();
+    std::thread::spawn(move || {
+        let _ = sender.send(question(&home, &env));
+    });
+    answer.recv_timeout(TIMEOUT).ok()
 }
 
 fn silent(name: &str, code: Code, running: &Announcement, log: &Path) -> Check {

@@ -93,7 +93,8 @@ impl<'a> Document<'a> {
     /// Removes an item, and with it each container above that we made and that it leaves empty.
     pub fn remove(&mut self, keys: &[&str]) -> Result<()> {
         let above = &keys[..keys.len() - 1];
-        let (parent, item) = (self.existing(above)?, self.existing(keys)?);
+        let parent = self.existing(above)?;
+        let item = self.existing(keys)?;
         let before = parent.children.iter().rfind(|sibling| sibling.start < item.start);
         let after = parent.children.iter().find(|sibling| sibling.start > item.start);
         let inside = parent.value.start + 1..parent.value.end - 1;
@@ -122,7 +123,8 @@ impl<'a> Document<'a> {
     }
 
     fn append(&mut self, keys: &[&str], name: Option<&str>, value: &impl Serialize) -> Result<()> {
-        let (layout, container) = (self.layout(keys)?, self.existing(keys)?);
+        let layout = self.layout(keys)?;
+        let container = self.existing(keys)?;
         let item = layout.lead.clone() + &layout.item(name, value);
         match container.children.last() {
             Some(last) => self.splice(last.value.end..last.value.end, &format!(",{item}")),

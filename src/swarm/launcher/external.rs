@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
-use super::{Launcher, PATIENCE, Started, Status, failed};
+use super::{Launcher, Started, Status, TIMEOUT, failed};
 use crate::api::{Error, Result};
 use crate::home::program;
 use crate::model::Name;
@@ -27,9 +27,10 @@ struct Info {
 
 impl External {
     fn ask<T: DeserializeOwned>(&self, op: &str, mut request: Value) -> Result<T> {
-        (request["protocol"], request["op"], request["swarm"]) =
-            (PROTOCOL.into(), op.into(), self.swarm.clone().into());
-        let printed = program::run(&mut order::as_nobody(&self.program), &format!("{request}\n"), PATIENCE);
+        request["protocol"] = json!(PROTOCOL);
+        request["op"] = json!(op);
+        request["swarm"] = json!(self.swarm);
+        let printed = program::run(&mut order::without_identity(&self.program), &format!("{request}\n"), TIMEOUT);
         let unreadable = |cause| failed(&self.program, &format!("its reply to {op} cannot be read: {cause}."));
         let printed = printed.map_err(|why| failed(&self.program, &why))?;
         let reply: Value = serde_json::from_str(printed.trim_start_matches('\u{feff}')).map_err(unreadable)?;
@@ -59,6 +60,7 @@ impl Launcher for External {
     }
 
     fn stop(&self, agent: &Name, handle: &str) -> Result<()> {
-        self.ask::<IgnoredAny>("stop", json!({"agent": agent, "handle": handle})).map(drop)
+        self.ask::<IgnoredAny>("stop", json!({"agent": agent, "handle": handle}))?;
+        Ok(())
     }
 }

@@ -24,7 +24,7 @@ impl Headless {
 
 impl Launcher for Headless {
     fn start(&self, agent: &Name, command: &[OsString], dir: &Path) -> Result<Started> {
-        let mut runner = order::as_nobody(&command[0]);
+        let mut runner = order::without_identity(&command[0]);
         runner.args(&command[1..]).current_dir(dir).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         let pid = runner.spawn().map_err(Error::file(command[0].as_ref()))?.id();
         Ok(Started {
@@ -35,7 +35,7 @@ impl Launcher for Headless {
 
     fn status(&self, agent: &Name, handle: &str) -> Result<Status> {
         let running = serde_json::from_str(handle).is_ok_and(Process::is_alive);
-        // The words of a model, which the log quotes, are no dialog.
+        // The log of a running agent is not shown, since it quotes the model, whose words could pass for a dialog.
         Ok(Status { running, screen: if running { None } else { files::read(&self.log(agent))? } })
     }
 

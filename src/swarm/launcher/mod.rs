@@ -17,7 +17,7 @@ use crate::model::Name;
 
 pub const TMUX: &str = "tmux";
 pub const HEADLESS: &str = "headless";
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Started {
@@ -35,7 +35,7 @@ pub struct Status {
 }
 
 pub trait Launcher {
-    /// Before anything starts.
+    /// Checks that the launcher works, before any agent starts.
     fn check(&self) -> Result<()> {
         Ok(())
     }

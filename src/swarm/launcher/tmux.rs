@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Launcher, PATIENCE, Started, Status, failed};
+use super::{Launcher, Started, Status, TIMEOUT, failed};
 use crate::api::Result;
 use crate::home::process::{Process, wait_until};
 use crate::home::program;
@@ -14,7 +14,7 @@ use crate::swarm::order;
 const SESSION: &str = "swarm";
 /// A pane's id alone is used again by the next server.
 const HANDLE: &str = "#{pane_id} #{pane_pid}";
-/// Over the person's own configuration. The last screen of a harness that ended is the only clue to why.
+/// These override the person's own. The last screen of a harness that ended is the only clue to why.
 const SETTINGS: &str = "start-server ; set-option -g remain-on-exit on ; set-option -g destroy-unattached off ; \
                         set-option -s exit-unattached off ; set-option -s exit-empty on ;";
 
@@ -25,9 +25,9 @@ pub struct Tmux {
 
 impl Tmux {
     fn run<S: AsRef<OsStr>>(&self, arguments: impl IntoIterator<Item = S>) -> Result<String> {
-        let mut command = order::as_nobody(&self.program);
+        let mut command = order::without_identity(&self.program);
         command.args(["-u", "-L", &self.server]).args(arguments).env_remove("TMUX").current_dir("/");
-        program::run(&mut command, "", PATIENCE).map_err(|why| failed(&self.program, &why))
+        program::run(&mut command, "", TIMEOUT).map_err(|why| failed(&self.program, &why))
     }
 
     /// The pane's id and whether its program runs, unless it has been closed.
