@@ -159,7 +159,7 @@ fn with_5000_sessions_a_poll_that_finds_no_change_opens_no_transcript_and_sends_
         let from = after.iter().map(|id| format!("--after={id}"));
         let page = machine.command(&["sessions", "--limit", "1000"]).args(from).ok();
         let ids = each(&page["sessions"], "id");
-        seen = seen + ids.len();
+        seen += ids.len();
         after = (page["more"] == true).then(|| ids[999].to_owned());
     }
     assert_eq!(seen, 5000);
