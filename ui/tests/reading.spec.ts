@@ -75,15 +75,20 @@ test("a board opens at its first unread message, and keeps the place over a relo
   await expect(page.getByText("Line 1", { exact: true })).toBeInViewport();
 
   const link = messages(page).getByRole("link", { name: "T-1" });
-  await link.evaluate((element) => element.scrollIntoView({ block: "center" }));
+  const top = messages(page).filter({ hasText: "Line 18" });
+  const positionOfTop = async (): Promise<number> => Math.round((await top.boundingBox())?.y ?? NaN);
+  await top.evaluate((element) => {
+    element.scrollIntoView();
+    element.closest(".scrolls")?.scrollBy(0, 10);
+  });
+  const position = await positionOfTop();
   await expect.poll(() => machine.unread()).toBeLessThan(40);
   await page.reload();
-  await expect(link).toBeInViewport();
+  await expect.poll(positionOfTop).toBeCloseTo(position, -1);
   await link.click();
   await expect(page.getByRole("heading", { name: "Write the schema" })).toBeVisible();
   await page.goBack();
-  await expect(link).toBeInViewport();
-  await expect(page.getByText("Line 16", { exact: true })).toBeInViewport();
+  await expect.poll(positionOfTop).toBeCloseTo(position, -1);
   expect(await machine.unread()).toBeGreaterThan(25);
 });
 

@@ -35,8 +35,8 @@ export class Viewport {
   private readUpTo: number;
   /** The newest message that the list held when the person last looked at it. */
   private listedUpTo = Infinity;
-  /** The scroll position that this class last set or saw. */
-  private placedAt = -1;
+  /** The scroll position that this class last set or saw. None while the list is empty or has no room. */
+  private placedAt: number | undefined;
   private isLoading = false;
 
   constructor(
@@ -71,8 +71,12 @@ export class Viewport {
     if (hasSkipped || this.listedUpTo === Infinity) this.listedUpTo = newest;
     const firstArrival = stretch.messages.find(({ seq, sender }) => seq > this.listedUpTo && sender !== "self");
     if (firstArrival && !this.isWatched(element)) this.newAfter.value = this.listedUpTo;
-    if (element.clientHeight === 0) return;
+    if (element.clientHeight === 0) {
+      this.placedAt = undefined;
+      return;
+    }
 
+    const scrolledBy = this.takeUnreportedScroll(element);
     if (feed.isFollowing) {
       element.scrollTop = element.scrollHeight;
       const row = firstArrival && this.rowFrom(element, firstArrival.seq);
@@ -86,7 +90,18 @@ export class Viewport {
     this.placedAt = element.scrollTop;
     this.isAtEnd.value = feed.isFollowing;
     if (this.isWatched(element)) this.listedUpTo = newest;
-    this.noteRead(element, hasSkipped);
+    this.noteRead(element, hasSkipped || scrolledBy > 0);
+  }
+
+  /** A scroll event comes a frame after the scrolling. Moves the anchor by what it has yet to report, and gives that distance. */
+  private takeUnreportedScroll(element: HTMLElement): number {
+    const { anchor } = this.feed;
+    if (this.placedAt === undefined || anchor?.offset === undefined) return 0;
+    const distance = element.scrollTop - this.placedAt;
+    const hasOnlyShrunk = distance < 0 && this.pixelsBelow(element) < 1;
+    if (hasOnlyShrunk) return 0;
+    this.feed.anchor = { seq: anchor.seq, offset: anchor.offset - distance };
+    return distance;
   }
 
   private scrollToAnchor(element: HTMLElement): void {
@@ -98,7 +113,8 @@ export class Viewport {
   }
 
   private onScroll(element: HTMLElement): void {
-    if (element.clientHeight === 0) return;
+    // Emptying the list for another feed scrolls it too.
+    if (this.placedAt === undefined || element.clientHeight === 0) return;
     // Our own scrolling says nothing of where the reader wants to be.
     if (element.scrollTop !== this.placedAt) {
       const isDownwards = element.scrollTop > this.placedAt;
