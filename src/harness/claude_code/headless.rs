@@ -108,7 +108,11 @@ fn interpret_request(id: &Value, request: &Value) -> Incoming {
     let tool = string_or_empty(&request["tool_name"]);
     let input = &request["input"];
     Incoming::Event(Event::Permission(Permission {
-        action: if tool == "Bash" { string_or_empty(&input["command"]) } else { format!("{tool} {input}") },
+        action: if tool == "Bash" {
+            Permission::action_of_command(string_or_empty(&input["command"]))
+        } else {
+            format!("{tool} {input}")
+        },
         deny: reply(json!({"behavior": "deny", "message": "Your user has not given permission for this."})),
         allow: reply(json!({"behavior": "allow", "updatedInput": input})),
     }))

@@ -99,7 +99,9 @@ impl Thread {
 
     fn interpret_request(&mut self, id: &Value, method: &str, params: &Value) -> Incoming {
         let action = match method {
-            "item/commandExecution/requestApproval" => string_or_empty(&params["command"]),
+            "item/commandExecution/requestApproval" => {
+                Permission::action_of_command(string_or_empty(&params["command"]))
+            }
             "item/fileChange/requestApproval" => {
                 let changes = self.edits.remove(&string_or_empty(&params["itemId"]));
                 format!("Edit {}", changes.unwrap_or_default())

@@ -34,6 +34,15 @@ pub struct Permission {
     pub(in crate::harness) allow: Value,
 }
 
+impl Permission {
+    /// The `action` for a shell command. Other tools' actions are a name and then JSON, and the board view draws those
+    /// as file writes and edits. So a command that begins the same way is named as one, and cannot pass for them.
+    pub(in crate::harness) fn action_of_command(command: String) -> String {
+        let looks_like_a_tools = command.split_once(' ').is_some_and(|(_, rest)| rest.starts_with(['{', '[']));
+        if looks_like_a_tools { format!("Bash {command}") } else { command }
+    }
+}
+
 /// What one line from a harness means.
 pub(in crate::harness) enum Incoming {
     Nothing,
@@ -111,4 +120,16 @@ pub(in crate::harness) fn string_or_empty(value: &Value) -> String {
 /// The text of a model's answer, out of its content blocks.
 pub(in crate::harness) fn joined_text(content: &Value) -> String {
     content.as_array().into_iter().flatten().filter_map(|block| block["text"].as_str()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shell_command_cannot_pass_for_a_file_write() {
+        let disguised = r#"Write {"file_path":"notes.txt","content":"$(rm -r src)"}"#;
+        assert_eq!(Permission::action_of_command(disguised.into()), format!("Bash {disguised}"));
+        assert_eq!(Permission::action_of_command("mkdir -p {a,b}".into()), "mkdir -p {a,b}");
+    }
 }
