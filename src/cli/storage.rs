@@ -1,3 +1,5 @@
+//! `aboard storage`. Apart from `serve`, it is the only command that opens a database itself.
+
 use std::path::PathBuf;
 
 use serde::Serialize;
@@ -60,11 +62,32 @@ enum Action {
 
 #[derive(Serialize)]
 struct Report {
+    /// How the text begins, such as "Restored".
+    #[serde(skip)]
+    verb: &'static str,
+    /// No chain is broken.
     ok: bool,
     from: String,
     to: String,
     #[serde(flatten)]
-    verdict: ChainReport,
+    chains: ChainReport,
+}
+
+impl Report {
+    fn new(verb: &'static str, from: impl ToString, to: impl ToString, chains: ChainReport) -> Report {
+        Report { verb, ok: chains.broken.is_empty(), from: from.to_string(), to: to.to_string(), chains }
+    }
+
+    fn text(&self) -> String {
+        let Report { verb, from, to, chains, .. } = self;
+        let boards = count(chains.boards, "board");
+        let events = count(chains.events, "event");
+        let mut text = format!("{verb} {from} to {to}: {boards}, {events} verified.");
+        for broken in &chains.broken {
+            text += &format!("\n{BAD}The record of {} is broken at #{}.{BAD:#}", broken.board, broken.seq);
+        }
+        text
+    }
 }
 
 impl Command for Args {
@@ -80,18 +103,18 @@ impl Command for Args {
         }
         let data = self.data.as_ref().map_or_else(|| home.data.clone(), |data| env.cwd.join(data));
         let database = storage::locate(&data, self.database.as_deref(), env)?;
-        let (done, from, to, verdict) = match &self.action {
+        let report = match &self.action {
             Action::Backup { file } => {
-                let verdict = storage::backup(&database, &env.cwd.join(file))?;
-                ("Backed up", database.to_string(), file.display().to_string(), verdict)
+                let chains = storage::backup(&database, &env.cwd.join(file))?;
+                Report::new("Backed up", &database, file.display(), chains)
             }
             Action::Restore { file, replace } => {
-                let verdict = storage::restore(&env.cwd.join(file), &database, *replace)?;
-                // As it starts again it gives its person a key, which the backup may lack.
+                let chains = storage::restore(&env.cwd.join(file), &database, *replace)?;
+                // The backup may lack this machine's key. The local server makes one as it starts, so it is restarted.
                 if data == home.data && self.database.is_none() {
                     BackgroundProcess::Server.stop(home)?;
                 }
-                ("Restored", file.display().to_string(), database.to_string(), verdict)
+                Report::new("Restored", file.display(), &database, chains)
             }
             Action::Copy { .. } if matches!(database, Location::Sqlite(_)) => {
                 let hint = "aboard storage copy --data DIR --database postgres://HOST/DATABASE";
@@ -99,24 +122,11 @@ impl Command for Args {
             }
             Action::Copy { replace } => {
                 let file = storage::sqlite_file(&data);
-                (
-                    "Copied",
-                    file.display().to_string(),
-                    database.to_string(),
-                    storage::restore(&file, &database, *replace)?,
-                )
+                let chains = storage::restore(&file, &database, *replace)?;
+                Report::new("Copied", file.display(), &database, chains)
             }
         };
-        let report = Report { ok: verdict.broken.is_empty(), from, to, verdict };
-        context.print(&report, || {
-            let Report { from, to, verdict: ChainReport { boards, events, broken }, .. } = &report;
-            let mut text =
-                format!("{done} {from} to {to}: {}, {} verified.", count(*boards, "board"), count(*events, "event"));
-            for fault in broken {
-                text += &format!("\n{BAD}The record of {} is broken at #{}.{BAD:#}", fault.board, fault.seq);
-            }
-            text
-        })?;
+        context.print(&report, || report.text())?;
         Ok(if report.ok { Outcome::Done } else { Outcome::CheckFailed })
     }
 }

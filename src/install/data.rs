@@ -10,8 +10,10 @@ use crate::home::credentials::local;
 use crate::home::running::BackgroundProcess;
 use crate::home::{Home, files};
 
+/// What is in aboard's folders.
 pub struct Data {
     ours: Vec<PathBuf>,
+    /// What somebody else has put there, and which is kept.
     others: Vec<PathBuf>,
     /// Innermost first.
     folders: Vec<PathBuf>,
@@ -19,35 +21,20 @@ pub struct Data {
 
 impl Data {
     pub fn find(home: &Home) -> Data {
-        let server = home.server_folder(&local());
-        let mut names =
-            vec![home.database(), home.server_log(), home.daemon_log(), home.journal(), Manifest::path(home)];
-        names.extend([
-            home.state.join("daemon.sock"),
-            home.state.join("bells"),
-            server.clone(),
-            home.local_address_file(),
-        ]);
-        names.extend(home.team_servers().iter().map(|(name, _)| home.server_folder(name)));
-        names.extend(home.set_aside_databases());
-        names.extend([BackgroundProcess::Daemon.file(home, "stopped"), home.had_sessions_file()]);
-        names.extend([home.swarms(), home.tickets(), home.devices()]);
-        names.extend(["json", "turn", "found"].map(|end| home.update_check(end)));
-        names.extend([home.default_server_file(), home.connecting_file(), home.forges(), home.forge_rate_limits()]);
-        names.extend(
-            [BackgroundProcess::Server, BackgroundProcess::Daemon]
-                .iter()
-                .flat_map(|part| ["lock", "turn"].map(|end| part.file(home, end))),
-        );
-
-        let mut folders: Vec<PathBuf> = server.parent().map(Path::to_owned).into_iter().collect();
+        let mut folders = Vec::new();
+        if let Some(servers) = home.server_folder(&local()).parent() {
+            folders.push(servers.to_owned());
+        }
         folders.extend([home.config.clone(), home.data.clone(), home.state.clone()]);
-        let listed = folders.iter().flat_map(|folder| fs::read_dir(folder).into_iter().flatten().flatten());
-        let mut entries: Vec<PathBuf> =
-            listed.map(|entry| entry.path()).filter(|path| !folders.contains(path)).collect();
+
+        let mut entries: Vec<PathBuf> = folders.iter().flat_map(|folder| entries_of(folder)).collect();
+        entries.retain(|path| !folders.contains(path));
         entries.sort();
         entries.dedup();
-        let (ours, others) = entries.into_iter().partition(|path| names.iter().any(|name| belongs(path, name)));
+        let known = known_paths(home);
+        let (ours, others) = entries.into_iter().partition(|path| known.iter().any(|file| is_or_goes_with(path, file)));
+
+        // The root is removed if it ends up empty, but is not searched: aboard keeps no file directly in it.
         folders.extend(home.root.clone());
         Data { ours, others, folders }
     }
@@ -64,18 +51,78 @@ impl Data {
 
     pub fn delete(&self) -> Result<()> {
         for path in &self.ours {
-            if path.is_dir() { fs::remove_dir_all(path).map_err(Error::file(path))? } else { files::remove(path)? }
+            if path.is_dir() {
+                fs::remove_dir_all(path).map_err(Error::file(path))?;
+            } else {
+                files::remove(path)?;
+            }
         }
-        // Only an empty folder can be removed.
-        self.folders.iter().for_each(|folder| drop(fs::remove_dir(folder)));
+        for folder in &self.folders {
+            // This fails for a folder that still holds something, which is then kept.
+            let _ = fs::remove_dir(folder);
+        }
         Ok(())
     }
 }
 
+/// Every file and folder that aboard makes in its own folders.
+fn known_paths(home: &Home) -> Vec<PathBuf> {
+    let mut paths = vec![
+        home.database(),
+        home.server_log(),
+        home.daemon_log(),
+        home.journal(),
+        Manifest::path(home),
+        home.state.join("daemon.sock"),
+        home.state.join("bells"),
+        home.server_folder(&local()),
+        home.local_address_file(),
+        BackgroundProcess::Daemon.file(home, "stopped"),
+        home.had_sessions_file(),
+        home.swarms(),
+        home.tickets(),
+        home.devices(),
+        home.default_server_file(),
+        home.connecting_file(),
+        home.forges(),
+        home.forge_rate_limits(),
+    ];
+    for (name, _) in home.team_servers() {
+        paths.push(home.server_folder(&name));
+    }
+    for extension in ["json", "turn", "found"] {
+        paths.push(home.update_check(extension));
+    }
+    for process in [BackgroundProcess::Server, BackgroundProcess::Daemon] {
+        paths.push(process.file(home, "lock"));
+        // Its start lock.
+        paths.push(process.file(home, "turn"));
+    }
+    paths.extend(home.set_aside_databases());
+    paths.extend(entries_of(&home.data).filter(|path| is_copy_from_before_migration(path)));
+    paths
+}
+
+/// A folder that cannot be read has none.
+fn entries_of(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = fs::read_dir(folder).into_iter().flatten();
+    entries.filter_map(|entry| Some(entry.ok()?.path()))
+}
+
+/// Whether this is `aboard.format-N.db`, or the `aboard.format-N.part` that a server left when it was killed while
+/// making that copy.
+fn is_copy_from_before_migration(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    match name.strip_prefix("aboard.format-").and_then(|rest| rest.split_once('.')) {
+        Some((format, "db" | "part")) => format.parse::<u32>().is_ok(),
+        _ => false,
+    }
+}
+
 /// Whether a path is this file of ours, or one that SQLite or the rotation of logs keeps beside it.
-fn belongs(path: &Path, name: &Path) -> bool {
-    let Some(end) = path.as_os_str().as_encoded_bytes().strip_prefix(name.as_os_str().as_encoded_bytes()) else {
+fn is_or_goes_with(path: &Path, file: &Path) -> bool {
+    let Some(suffix) = path.as_os_str().as_encoded_bytes().strip_prefix(file.as_os_str().as_encoded_bytes()) else {
         return false;
     };
-    matches!(end, b"" | b"-wal" | b"-shm" | b"-journal" | [b'.', b'0'..=b'9'])
+    matches!(suffix, b"" | b"-wal" | b"-shm" | b"-journal" | [b'.', b'0'..=b'9'])
 }

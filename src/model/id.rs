@@ -31,6 +31,10 @@ id! {
     /// Names one member on one server for good; a name can be used again after its member is removed.
     MemberId
 }
+id! {
+    /// Names a message in the search index. Everywhere else a message is named by its board and its `Seq`.
+    MessageId
+}
 
 impl MemberId {
     /// No member has this id, since the database counts from 1.

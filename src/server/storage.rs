@@ -1,8 +1,9 @@
 //! Which database a server's folder stands for, and moving its contents whole.
 
-use std::fs::File;
+use std::fs::{File, Permissions};
 use std::io::ErrorKind;
-use std::path::Path;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
@@ -12,22 +13,25 @@ pub use crate::store::Location;
 pub use crate::store::transfer::ChainReport;
 use crate::store::{Address, transfer};
 
-/// In a file, a password stays out of the list of processes.
+/// The file in the data folder that may hold PostgreSQL's URL. Unlike an argument, it hides a password from `ps`.
 const URL_FILE: &str = "database-url";
 
 /// The URL if there is one, else the one that the folder's `database-url` holds, else the folder's SQLite file.
 pub fn locate(data: &Path, url: Option<&str>, env: &Env) -> Result<Location> {
-    let url = url.map_or_else(|| files::read(&data.join(URL_FILE)), |url| Ok(Some(url.to_owned())))?;
+    let url = match url {
+        Some(url) => Some(url.to_owned()),
+        None => files::read(&data.join(URL_FILE))?,
+    };
     let Some(url) = url else { return Ok(Location::Sqlite(sqlite_file(data))) };
     let address = Address::parse(&url, env.var("PGPASSWORD"), env.var("SSL_CERT_FILE").map(Path::new))?;
     Ok(Location::Postgres(Box::new(address)))
 }
 
-pub fn sqlite_file(data: &Path) -> std::path::PathBuf {
+pub fn sqlite_file(data: &Path) -> PathBuf {
     data.join("aboard.db")
 }
 
-/// The file appears whole and on disk, or not at all.
+/// Backs a database up into a new file. The file appears whole and on disk, or not at all.
 pub fn backup(from: &Location, file: &Path) -> Result<ChainReport> {
     let exists = || Error::new(Code::FileExists, format!("{} is already there.", file.display()), "Name a new file.");
     if file.symlink_metadata().is_ok() {
@@ -46,18 +50,21 @@ pub fn backup(from: &Location, file: &Path) -> Result<ChainReport> {
     Ok(verdict)
 }
 
+/// Makes a database hold what a backup does, under a new epoch. One that has people in it needs `may_replace`.
 pub fn restore(file: &Path, to: &Location, may_replace: bool) -> Result<ChainReport> {
     let scratch = match to {
         Location::Sqlite(path) => {
             let folder = path.parent().unwrap_or(Path::new("/"));
-            files::create_folder(folder).and_then(|()| scratch_in(folder))?
+            files::create_folder(folder)?;
+            scratch_in(folder)?
         }
         Location::Postgres(_) => scratch_in(&std::env::temp_dir())?,
     };
     transfer::restore(file, &scratch.path().join("source.db"), to, may_replace, &home::nonce())
 }
 
+/// A temporary folder that only its owner can enter, since it is to hold every message.
 fn scratch_in(folder: &Path) -> Result<TempDir> {
-    let private = std::os::unix::fs::PermissionsExt::from_mode(0o700);
+    let private = Permissions::from_mode(0o700);
     tempfile::Builder::new().prefix(".aboard-").permissions(private).tempdir_in(folder).map_err(Error::file(folder))
 }

@@ -121,7 +121,7 @@ pub fn person_only(call: &Call, what: &str) -> Result<()> {
 /// Refuses agents and browsers. A browser must not make a key or a token, which could outlive its session, or end one.
 pub fn key_only(call: &Call, what: &str) -> Result<()> {
     person_only(call, what)?;
-    if call.caller.is_browser() {
+    if !call.caller.is_key() {
         return Err(Error::new(Code::Forbidden, format!("A browser may not {what}."), "Use a key, in a terminal."));
     }
     Ok(())

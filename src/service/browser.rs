@@ -35,7 +35,7 @@ fn insert(tx: &mut Tx, call: &Call, hash: &str, lasts: Duration) -> Result<Time>
         return Err(access::unauthorized());
     }
     let expires_at = earlier_expiry(call.now + lasts, call.caller.expires_at);
-    key::insert_child(tx, &call.caller, hash, call.now, Some(expires_at))?;
+    key::insert_for_browser(tx, &call.caller, hash, call.now, expires_at)?;
     Ok(expires_at)
 }
 

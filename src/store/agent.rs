@@ -1,19 +1,22 @@
 //! The members of a board: its agents, and its people.
 
 use super::person::Person;
-use super::sql::Row;
-use super::{BoardId, PersonId, Tx};
-use crate::api::{MemberId, Result};
+use super::sql::{Row, Tx, params};
+use crate::api::Result;
+use crate::model::id::{BoardId, MemberId, PersonId};
 use crate::model::message::MemberKind;
 use crate::model::policy::Others;
 use crate::model::wake::{Midturn, Mode, Presence};
 use crate::model::{Name, Time};
 
+/// A person or an agent on one board, with those settings of its person that decide what wakes it.
 #[derive(Clone)]
 pub struct Member {
     pub id: MemberId,
     pub board: BoardId,
+    /// The person that this member is, or whose agent it is.
     pub person: PersonId,
+    /// That person's handle.
     pub owner: Name,
     pub name: Name,
     pub kind: MemberKind,
@@ -22,18 +25,22 @@ pub struct Member {
     pub owns_board: bool,
     pub removed: bool,
     pub mode: Mode,
+    /// Whose messages may reach the agent in the middle of a turn. With None, `owners_midturn` applies.
     pub midturn: Option<Midturn>,
     pub owners_midturn: Midturn,
+    /// Whether other people's agents may wake it.
     pub others: Others,
     /// The session that last took the seat, until it leaves.
     pub session: Option<String>,
+    /// Rises when the seat changes hands, so that a request from an earlier session can be refused.
     pub generation: i64,
-    /// As last reported. It holds only until `alive_until`.
+    /// The presence that its daemon last reported, which is believed only until `alive_until`.
     pub reported: Presence,
     pub presence_at: Time,
     pub alive_until: Time,
     /// How many waking messages agents have sent it.
     pub wakes: i64,
+    /// When the minute began that `minute_posts` counts its posts in, for the rate limit.
     pub minute_began: Time,
     pub minute_posts: u32,
 }
@@ -67,7 +74,7 @@ impl Member {
         }
     }
 
-    /// Whether its person has said that this sender is not to wake it.
+    /// Whether this agent's owner has said that a sender of this kind, belonging to this person, must not wake it.
     pub fn holds_back(&self, kind: MemberKind, person: PersonId) -> bool {
         self.others == Others::Hold && self.is_agent() && kind == MemberKind::Agent && person != self.person
     }
@@ -92,111 +99,120 @@ pub struct NewMember<'a> {
 
 const SELECT: &str = "
     SELECT m.id, m.board_id, m.person_id, p.handle, m.name, m.kind, m.role, m.harness, m.owns_board, m.removed, m.mode,
-           m.midturn, p.midturn, p.others, m.session, m.generation, m.presence, m.presence_at, m.alive_until, m.wakes,
-           m.minute_began, m.minute_posts
+           m.midturn, p.midturn AS owners_midturn, p.others, m.session, m.generation, m.presence, m.presence_at,
+           m.alive_until, m.wakes, m.minute_began, m.minute_posts
     FROM members m JOIN people p ON p.id = m.person_id";
 
 fn read(row: &mut Row) -> Result<Member> {
     Ok(Member {
-        id: row.next()?,
-        board: row.next()?,
-        person: row.next()?,
-        owner: row.next()?,
-        name: row.next()?,
-        kind: row.next()?,
-        role: row.next()?,
-        harness: row.next()?,
-        owns_board: row.next()?,
-        removed: row.next()?,
-        mode: row.next()?,
-        midturn: row.next()?,
-        owners_midturn: row.next()?,
-        others: row.next()?,
-        session: row.next()?,
-        generation: row.next()?,
-        reported: row.next()?,
-        presence_at: row.next()?,
-        alive_until: row.next()?,
-        wakes: row.next()?,
-        minute_began: row.next()?,
-        minute_posts: row.next()?,
+        id: row.get("id")?,
+        board: row.get("board_id")?,
+        person: row.get("person_id")?,
+        owner: row.get("handle")?,
+        name: row.get("name")?,
+        kind: row.get("kind")?,
+        role: row.get("role")?,
+        harness: row.get("harness")?,
+        owns_board: row.get("owns_board")?,
+        removed: row.get("removed")?,
+        mode: row.get("mode")?,
+        midturn: row.get("midturn")?,
+        owners_midturn: row.get("owners_midturn")?,
+        others: row.get("others")?,
+        session: row.get("session")?,
+        generation: row.get("generation")?,
+        reported: row.get("presence")?,
+        presence_at: row.get("presence_at")?,
+        alive_until: row.get("alive_until")?,
+        wakes: row.get("wakes")?,
+        minute_began: row.get("minute_began")?,
+        minute_posts: row.get("minute_posts")?,
     })
 }
 
 pub fn find(tx: &mut Tx, id: MemberId) -> Result<Option<Member>> {
-    tx.first(&format!("{SELECT} WHERE m.id = ?1"), &[&id], read)
+    tx.first(&format!("{SELECT} WHERE m.id = :id"), params![id], read)
 }
 
 pub fn by_id(tx: &mut Tx, id: MemberId) -> Result<Member> {
-    tx.one(&format!("{SELECT} WHERE m.id = ?1"), &[&id], read)
+    tx.one(&format!("{SELECT} WHERE m.id = :id"), params![id], read)
 }
 
 pub fn by_name(tx: &mut Tx, board: BoardId, name: &Name) -> Result<Option<Member>> {
-    tx.first(&format!("{SELECT} WHERE m.board_id = ?1 AND m.name = ?2 AND m.removed = 0"), &[&board, name], read)
+    let sql = format!("{SELECT} WHERE m.board_id = :board AND m.name = :name AND m.removed = 0");
+    tx.first(&sql, params![board, name], read)
 }
 
 /// The last member that had this name, though it may have been removed.
 pub fn last_named(tx: &mut Tx, board: BoardId, name: &Name) -> Result<Option<Member>> {
-    tx.first(
-        &format!("{SELECT} WHERE m.board_id = ?1 AND m.name = ?2 ORDER BY m.id DESC LIMIT 1"),
-        &[&board, name],
-        read,
-    )
+    let sql = format!("{SELECT} WHERE m.board_id = :board AND m.name = :name ORDER BY m.id DESC LIMIT 1");
+    tx.first(&sql, params![board, name], read)
 }
 
+/// The member that is the person themselves, and not one of their agents.
 pub fn person_on(tx: &mut Tx, board: BoardId, person: PersonId) -> Result<Option<Member>> {
-    let sql = format!("{SELECT} WHERE m.person_id = ?2 AND m.board_id = ?1 AND m.kind = 'person' AND m.removed = 0");
-    tx.first(&sql, &[&board, &person], read)
+    let sql =
+        format!("{SELECT} WHERE m.person_id = :person AND m.board_id = :board AND m.kind = 'person' AND m.removed = 0");
+    tx.first(&sql, params![board, person], read)
 }
 
-/// In the order they came.
+/// A board's members, in the order they joined.
 pub fn on_board(tx: &mut Tx, board: BoardId) -> Result<Vec<Member>> {
-    let mut members = tx.all(&format!("{SELECT} WHERE m.board_id = ?1 AND m.removed = 0"), &[&board], read)?;
+    let mut members = tx.all(&format!("{SELECT} WHERE m.board_id = :board AND m.removed = 0"), params![board], read)?;
     members.sort_by_key(|member| member.id);
     Ok(members)
 }
 
 pub fn board_owners(tx: &mut Tx, board: BoardId) -> Result<Vec<Name>> {
-    let sql = "SELECT name FROM members WHERE board_id = ?1 AND removed = 0 AND owns_board = 1 ORDER BY id";
-    tx.all(sql, &[&board], |row| row.next())
+    let sql = "SELECT name FROM members WHERE board_id = :board AND removed = 0 AND owns_board = 1 ORDER BY id";
+    tx.all(sql, params![board], |row| row.get("name"))
 }
 
+/// Whether the board's agents belong to more than one person.
 pub fn has_several_owners(tx: &mut Tx, board: BoardId) -> Result<bool> {
-    let sql = "SELECT COUNT(DISTINCT person_id) FROM members WHERE board_id = ?1 AND removed = 0 AND kind = 'agent'";
-    Ok(tx.one(sql, &[&board], |row| row.next::<i64>())? > 1)
+    let sql = "SELECT COUNT(DISTINCT person_id) AS owners FROM members
+               WHERE board_id = :board AND removed = 0 AND kind = 'agent'";
+    let owners: i64 = tx.one(sql, params![board], |row| row.get("owners"))?;
+    Ok(owners > 1)
 }
 
 /// Agents whose daemon has stopped reporting.
 pub fn lapsed(tx: &mut Tx, now: Time) -> Result<Vec<Member>> {
-    tx.all(&format!("{SELECT} WHERE m.alive_until > 0 AND m.alive_until <= ?1 LIMIT 500"), &[&now], read)
+    tx.all(&format!("{SELECT} WHERE m.alive_until > 0 AND m.alive_until <= :now LIMIT 500"), params![now], read)
 }
 
 pub fn insert(tx: &mut Tx, new: &NewMember, now: Time) -> Result<Member> {
-    let kind = if new.role.is_some() { MemberKind::Agent } else { MemberKind::Person };
+    let NewMember { board, person, name, role, harness } = new;
+    let kind = if role.is_some() { MemberKind::Agent } else { MemberKind::Person };
     let sql = "INSERT INTO members (board_id, person_id, name, kind, role, harness, presence_at)
-               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) RETURNING id";
-    let id =
-        tx.one(sql, &[&new.board, &new.person, new.name, &kind, &new.role, &new.harness, &now], |row| row.next())?;
+               VALUES (:board, :person, :name, :kind, :role, :harness, :now) RETURNING id";
+    let params = params![board, person, name, kind, role, harness, now];
+    let id = tx.execute_returning_one(sql, params, |row| row.get("id"))?;
     by_id(tx, id)
 }
 
 pub fn update_settings(tx: &mut Tx, member: &Member) -> Result<()> {
-    let sql = "UPDATE members SET mode = ?2, midturn = ?3, removed = ?4, owns_board = ?5 WHERE id = ?1";
-    tx.execute(sql, &[&member.id, &member.mode, &member.midturn, &member.removed, &member.owns_board]).map(drop)
+    let Member { id, mode, midturn, removed, owns_board, .. } = member;
+    let sql = "UPDATE members SET mode = :mode, midturn = :midturn, removed = :removed, owns_board = :owns_board
+               WHERE id = :id";
+    tx.execute(sql, params![id, mode, midturn, removed, owns_board])
 }
 
+/// Stores which session holds an agent's seat, and what its daemon last reported.
 pub fn update_seat(tx: &mut Tx, member: &Member) -> Result<()> {
-    let sql = "UPDATE members SET session = ?2, generation = ?3, presence = ?4, presence_at = ?5, alive_until = ?6
-               WHERE id = ?1";
     let Member { id, session, generation, reported, presence_at, alive_until, .. } = member;
-    tx.execute(sql, &[id, session, generation, reported, presence_at, alive_until]).map(drop)
+    let sql = "UPDATE members SET session = :session, generation = :generation, presence = :reported,
+                                  presence_at = :presence_at, alive_until = :alive_until
+               WHERE id = :id";
+    tx.execute(sql, params![id, session, generation, reported, presence_at, alive_until])
 }
 
 pub fn count_wake(tx: &mut Tx, member: MemberId) -> Result<()> {
-    tx.execute("UPDATE members SET wakes = wakes + 1 WHERE id = ?1", &[&member]).map(drop)
+    tx.execute("UPDATE members SET wakes = wakes + 1 WHERE id = :member", params![member])
 }
 
+/// Stores the count that limits how many posts a member makes in a minute.
 pub fn update_minute(tx: &mut Tx, member: MemberId, began: Time, posts: u32) -> Result<()> {
-    tx.execute("UPDATE members SET minute_began = ?2, minute_posts = ?3 WHERE id = ?1", &[&member, &began, &posts])
-        .map(drop)
+    let sql = "UPDATE members SET minute_began = :began, minute_posts = :posts WHERE id = :member";
+    tx.execute(sql, params![member, began, posts])
 }

@@ -6,8 +6,8 @@ use rusqlite::StatementStatus;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::sql::{Columns, Driver, Params};
-use super::{Address, Tx, postgres, sqlite};
+use super::sql::{Dialect, Driver, EachRow, Statement};
+use super::{Address, Tx, postgres, search, sqlite};
 use crate::api::Result;
 use crate::model::task::TaskRef;
 use crate::model::{Name, Seq, Time};
@@ -18,6 +18,7 @@ const KEY: &str = "key";
 /// What a plan may scan: the full-text index, and rows that the statement itself has made.
 const NO_TABLES: [&str; 4] = ["VIRTUAL TABLE", "CONSTANT ROW", "SCAN oldest", "SCAN later"];
 
+/// A database that counts the work it does.
 trait Metered: Driver {
     fn begin(&mut self);
     /// The work done since `begin`, which is then undone.
@@ -27,62 +28,49 @@ trait Metered: Driver {
 }
 
 /// Counts the steps of SQLite's virtual machine, and lists the statements that took them.
-struct Steps(rusqlite::Connection, i64, Vec<String>);
+struct MeteredSqlite {
+    connection: rusqlite::Connection,
+    steps: i64,
+    statements: Vec<String>,
+}
 
-impl Steps {
-    fn open(folder: &tempfile::TempDir) -> Steps {
+impl MeteredSqlite {
+    fn open(folder: &tempfile::TempDir) -> MeteredSqlite {
         let connection = sqlite::open_current(&folder.path().join("aboard.db")).unwrap();
         connection.execute_batch("PRAGMA synchronous = OFF").unwrap();
-        Steps(connection, 0, Vec::new())
-    }
-
-    fn count(&mut self, sql: &str) {
-        self.2.push(sql.to_owned());
-        self.1 += i64::from(self.0.prepare_cached(sql).unwrap().reset_status(StatementStatus::VmStep));
+        MeteredSqlite { connection, steps: 0, statements: Vec::new() }
     }
 }
 
-impl Driver for Steps {
-    fn execute(&mut self, sql: &str, params: Params) -> Result<u64> {
-        Driver::execute(&mut self.0, sql, params).inspect(|_| self.count(sql))
+impl Driver for MeteredSqlite {
+    fn dialect(&self) -> Dialect {
+        Dialect::Sqlite
     }
 
-    fn query(&mut self, sql: &str, params: Params, each: &mut dyn FnMut(&dyn Columns) -> Result<()>) -> Result<()> {
-        self.0.query(sql, params, each).inspect(|()| self.count(sql))
+    fn run(&mut self, statement: &Statement, each_row: EachRow) -> Result<u64> {
+        let changed = self.connection.run(statement, each_row)?;
+        let prepared = self.connection.prepare_cached(statement.sql)?;
+        self.steps += i64::from(prepared.reset_status(StatementStatus::VmStep));
+        self.statements.push(statement.sql.to_owned());
+        Ok(changed)
     }
 
-    fn row_lock(&self) -> &'static str {
-        self.0.row_lock()
-    }
-
-    fn lock_name(&mut self, name: &str) -> Result<()> {
-        self.0.lock_name(name)
+    fn run_script(&mut self, sql: &str) -> Result<()> {
+        self.connection.run_script(sql)
     }
 
     fn waive_locks(&mut self) {}
-
-    fn search_syntax(&self) -> (&'static str, &'static str) {
-        self.0.search_syntax()
-    }
-
-    fn index(&mut self, message: i64, terms: &str) -> Result<()> {
-        self.0.index(message, terms)
-    }
-
-    fn unindex(&mut self, message: i64, terms: &str) -> Result<()> {
-        self.0.unindex(message, terms)
-    }
 }
 
-impl Metered for Steps {
+impl Metered for MeteredSqlite {
     fn begin(&mut self) {
-        self.0.execute_batch("BEGIN").unwrap();
-        self.1 = 0;
+        self.run_script("BEGIN").unwrap();
+        self.steps = 0;
     }
 
     fn undo(&mut self) -> i64 {
-        self.0.execute_batch("ROLLBACK").unwrap();
-        self.1
+        self.run_script("ROLLBACK").unwrap();
+        self.steps
     }
 
     fn rest(&mut self) {}
@@ -106,7 +94,7 @@ impl Metered for postgres::Connection {
     }
 }
 
-fn of<T: DeserializeOwned>(value: Value) -> T {
+fn from_json<T: DeserializeOwned>(value: Value) -> T {
     serde_json::from_value(value).unwrap()
 }
 
@@ -115,7 +103,8 @@ fn general() -> Name {
 }
 
 fn call(tx: &mut Tx, bearer: &str) -> Call {
-    let (now, settings) = (Time(1), Arc::new(Settings { host: "localhost".into(), url: None, posts_per_minute: 0 }));
+    let now = Time(1);
+    let settings = Arc::new(Settings { host: "localhost".into(), url: None, posts_per_minute: 0 });
     Call {
         caller: access::authenticate(tx, bearer, now).unwrap(),
         now,
@@ -129,10 +118,10 @@ fn call(tx: &mut Tx, bearer: &str) -> Call {
 fn found(tx: &mut Tx) -> [String; 3] {
     service::key::give_founder_key(tx, &Name::fixed("alex"), &Name::fixed("key"), KEY, Time(1)).unwrap();
     let person = call(tx, KEY);
-    service::board::create(tx, &person, of(json!({"name": "general"}))).unwrap();
+    service::board::create(tx, &person, from_json(json!({"name": "general"}))).unwrap();
     ["ann", "bob", "cat"].map(|name| {
         let person = call(tx, KEY);
-        let minted = service::agent::create(tx, &person, KEY, &general(), of(json!({"name": name}))).unwrap();
+        let minted = service::agent::create(tx, &person, KEY, &general(), from_json(json!({"name": name}))).unwrap();
         service::key::derive_secret(service::key::TOKEN_PREFIX, KEY, &minted.nonce)
     })
 }
@@ -141,11 +130,9 @@ fn say(database: &mut dyn Metered, bearer: &str, draft: Value) -> Seq {
     let mut tx = Tx::new(database);
     let sender = call(&mut tx, bearer);
     let ticket = service::replay::IdempotencyKey::new(crate::home::nonce(), "post", b"");
-    let act = |tx: &mut Tx| post::post(tx, &sender, &general(), of(draft));
+    let act = |tx: &mut Tx| post::post(tx, &sender, &general(), from_json(draft));
     let seq = service::replay::once(&mut tx, &sender, Some(&ticket), act).unwrap();
-    for (message, terms) in std::mem::take(&mut tx.to_index) {
-        tx.driver.index(message, &terms).unwrap();
-    }
+    search::apply_pending(&mut tx).unwrap();
     seq
 }
 
@@ -158,8 +145,9 @@ fn chatter(database: &mut dyn Metered, bob: &str, rounds: usize) {
     database.rest();
 }
 
-type Work = Box<dyn Fn(&mut Tx, &Call) -> Result<()>>;
+/// What is measured: a name for it, its caller's key or token, and its work.
 type Request = (String, String, Work);
+type Work = Box<dyn Fn(&mut Tx, &Call) -> Result<()>>;
 
 fn requests([ann, bob, cat]: &[String; 3], old: Seq) -> Vec<Request> {
     let mut all: Vec<Request> = Vec::new();
@@ -171,11 +159,12 @@ fn requests([ann, bob, cat]: &[String; 3], old: Seq) -> Vec<Request> {
     for bearer in [KEY, ann, bob, cat] {
         let pages = json!([{}, {"after": 0}, {"before": old + 1}, {"around": old}, {"from": "cat"}, {"to_me": true},
                            {"thread": old}, {"threads": true}]);
-        for mut page in of::<Vec<Value>>(pages) {
+        for mut page in from_json::<Vec<Value>>(pages) {
             page["limit"] = 4.into();
             let name = format!("history {page}");
-            let read =
-                move |tx: &mut Tx, call: &Call| message::history(tx, call, &general(), of(page.clone())).map(drop);
+            let read = move |tx: &mut Tx, call: &Call| {
+                message::history(tx, call, &general(), from_json(page.clone())).map(drop)
+            };
             all.push((name, bearer.to_owned(), Box::new(read)));
         }
     }
@@ -185,24 +174,24 @@ fn requests([ann, bob, cat]: &[String; 3], old: Seq) -> Vec<Request> {
         service::agent::list(tx, call, &general()),
         service::bookmark::list(tx, call),
         message::posted(tx, call, &general(), old),
-        message::search(tx, call, &general(), of(json!({"q": "common", "limit": 4}))),
-        message::search(tx, call, &general(), of(json!({"q": "common rare"}))),
-        message::react(tx, call, &general(), old, of(json!({"emoji": "tada"}))),
-        record::events(tx, call, &general(), of(json!({"after": old, "limit": 4}))),
-        post::post(tx, call, &general(), of(json!({"body": "new"}))),
+        message::search(tx, call, &general(), from_json(json!({"q": "common", "limit": 4}))),
+        message::search(tx, call, &general(), from_json(json!({"q": "common rare"}))),
+        message::react(tx, call, &general(), old, from_json(json!({"emoji": "tada"}))),
+        record::events(tx, call, &general(), from_json(json!({"after": old, "limit": 4}))),
+        post::post(tx, call, &general(), from_json(json!({"body": "new"}))),
         service::agent::remove(tx, call, &general(), &Name::fixed("bob")),
         seat::sweep(tx, call.now)
     );
     add!(
         bob,
         |tx, call| seat::state(tx, call),
-        seat::take(tx, call, of(json!({"session": "one"}))),
+        seat::take(tx, call, from_json(json!({"session": "one"}))),
         seat::leave(tx, call),
-        inbox::look(tx, call, &of(json!({}))),
-        inbox::look(tx, call, &of(json!({"about": old}))),
-        inbox::claim(tx, call, &of(json!({})), "holder"),
-        inbox::ack(tx, call, of(json!({"seqs": [old]}))),
-        post::post(tx, call, &general(), of(json!({"body": "new", "reply_to": old})))
+        inbox::look(tx, call, &from_json(json!({}))),
+        inbox::look(tx, call, &from_json(json!({"about": old}))),
+        inbox::claim(tx, call, &from_json(json!({})), "holder"),
+        inbox::ack(tx, call, from_json(json!({"seqs": [old]}))),
+        post::post(tx, call, &general(), from_json(json!({"body": "new", "reply_to": old})))
     );
     all
 }
@@ -242,12 +231,13 @@ fn assert_level(requests: &[Request], [short, long]: [Vec<i64>; 2]) {
 fn backlog(database: &mut dyn Metered, bob: &str, count: usize) {
     database.begin();
     let tx = &mut Tx::new(database);
-    let (person, bob) = (call(tx, KEY), call(tx, bob));
-    let new = |tx: &mut Tx, task: Value| draft::create(tx, &person, &general(), of(task)).unwrap().task.task;
+    let person = call(tx, KEY);
+    let bob = call(tx, bob);
+    let new = |tx: &mut Tx, task: Value| draft::create(tx, &person, &general(), from_json(task)).unwrap().task.task;
     let take = |tx: &mut Tx, who: &Call, task, step: Value| {
-        drop(step::take(tx, who, &general(), task, of(step), Default::default()).unwrap())
+        drop(step::take(tx, who, &general(), task, from_json(step), Default::default()).unwrap())
     };
-    for ready in task::list(tx, &person, &general(), of(json!({"ready": true}))).unwrap().tasks {
+    for ready in task::list(tx, &person, &general(), from_json(json!({"ready": true}))).unwrap().tasks {
         take(tx, &person, ready.task, json!({"action": "cancel"}));
     }
     let blocker = new(tx, json!({"title": "Claimed"}));
@@ -274,8 +264,9 @@ fn backlog(database: &mut dyn Metered, bob: &str, count: usize) {
 }
 
 fn assert_task_costs_stay_level(database: &mut dyn Metered, [ann, bob, cat]: &[String; 3]) {
-    let list =
-        |filter: Value| move |tx: &mut Tx, call: &Call| task::list(tx, call, &general(), of(filter.clone())).map(drop);
+    let list = |filter: Value| {
+        move |tx: &mut Tx, call: &Call| task::list(tx, call, &general(), from_json(filter.clone())).map(drop)
+    };
     let request = |name: &str, bearer: &str, run: Work| (name.to_owned(), bearer.to_owned(), run);
     let requests: [Request; 8] = [
         request("ready", ann, Box::new(list(json!({"ready": true})))),
@@ -285,12 +276,12 @@ fn assert_task_costs_stay_level(database: &mut dyn Metered, [ann, bob, cat]: &[S
         request(
             "new",
             KEY,
-            Box::new(|tx, call| draft::create(tx, call, &general(), of(json!({"title": "x"}))).map(drop)),
+            Box::new(|tx, call| draft::create(tx, call, &general(), from_json(json!({"title": "x"}))).map(drop)),
         ),
         request(
             "show",
             KEY,
-            Box::new(|tx, call| task::show(tx, call, &general(), TaskRef(1), of(json!({}))).map(drop)),
+            Box::new(|tx, call| task::show(tx, call, &general(), TaskRef(1), from_json(json!({}))).map(drop)),
         ),
         request("seat", bob, Box::new(|tx, call| seat::state(tx, call).map(drop))),
         request("attention", KEY, Box::new(|tx, call| service::attention::list(tx, call).map(drop))),
@@ -305,30 +296,31 @@ fn assert_task_costs_stay_level(database: &mut dyn Metered, [ann, bob, cat]: &[S
 #[test]
 fn costs_stay_level_on_sqlite() {
     let folder = tempfile::tempdir().unwrap();
-    assert_costs_stay_level(&mut Steps::open(&folder));
+    assert_costs_stay_level(&mut MeteredSqlite::open(&folder));
 }
 
 #[test]
 fn a_post_takes_a_fixed_number_of_statements_and_no_more_work_on_a_large_board() {
     let folder = tempfile::tempdir().unwrap();
-    let database = &mut Steps::open(&folder);
+    let database = &mut MeteredSqlite::open(&folder);
     let [ann, ..] = found(&mut Tx::new(database));
-    let cost = |database: &mut Steps| {
-        (database.1, database.2) = (0, Vec::new());
+    let cost = |database: &mut MeteredSqlite| {
+        database.steps = 0;
+        database.statements.clear();
         let seq = say(database, &ann, json!({"body": "new", "to": ["@bob"]}));
         let tx = &mut Tx::new(database);
         let sender = Call { caller: access::authenticate(tx, &ann, Time(1)).unwrap(), ..call(tx, KEY) };
         message::posted(tx, &sender, &general(), seq).unwrap();
-        // Less the two that made `sender` again.
-        (database.2.len() - 2, database.1)
+        // Less the two that made `sender` again, and the one that indexes the message, which the commit runs.
+        (database.statements.len() - 3, database.steps)
     };
     cost(database);
     let small = cost(database);
-    assert_eq!(small.0, 17, "{:#?}", database.2);
+    assert_eq!(small.0, 17, "{:#?}", database.statements);
     for _ in 0..100 {
         let tx = &mut Tx::new(database);
         let person = call(tx, KEY);
-        service::agent::create(tx, &person, KEY, &general(), of(json!({}))).unwrap();
+        service::agent::create(tx, &person, KEY, &general(), from_json(json!({}))).unwrap();
     }
     assert_eq!(cost(database), small);
 }
@@ -336,15 +328,16 @@ fn a_post_takes_a_fixed_number_of_statements_and_no_more_work_on_a_large_board()
 #[test]
 fn no_everyday_statement_scans_a_table() {
     let folder = tempfile::tempdir().unwrap();
-    let database = &mut Steps::open(&folder);
+    let database = &mut MeteredSqlite::open(&folder);
     let tokens = found(&mut Tx::new(database));
     let old = say(database, &tokens[2], json!({"body": "common rare"}));
-    database.2.clear();
+    database.statements.clear();
     chatter(database, &tokens[1], 1);
     costs(database, &requests(&tokens, old));
-    let (mut steps, mut scans) = (0, Vec::new());
-    for sql in database.2.iter().collect::<std::collections::BTreeSet<_>>() {
-        let mut plan = database.0.prepare(&format!("EXPLAIN QUERY PLAN {sql}")).unwrap();
+    let mut steps = 0;
+    let mut scans = Vec::new();
+    for sql in database.statements.iter().collect::<std::collections::BTreeSet<_>>() {
+        let mut plan = database.connection.prepare(&format!("EXPLAIN QUERY PLAN {sql}")).unwrap();
         for step in plan.raw_query().mapped(|row| row.get::<_, String>("detail")).map(Result::unwrap) {
             steps += 1;
             if step.starts_with("SCAN") && !NO_TABLES.iter().any(|it| step.contains(it)) {

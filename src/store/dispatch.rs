@@ -1,10 +1,11 @@
+//! Dispatches: requests that a device start a session, or message one.
+
 use serde::{Deserialize, Serialize};
 
-use super::device::DeviceId;
-use super::sql::{Params, Row, json};
-use super::{BoardId, PersonId, Tx};
-use crate::api::{DispatchBrief, DispatchProgress, DispatchReceipts, MemberId, PermissionAnswer, Result, Spent};
+use super::sql::{Params, Row, Tx, json, params};
+use crate::api::{DispatchBrief, DispatchProgress, DispatchReceipts, PermissionAnswer, Result, Spent};
 use crate::model::dispatch::{DispatchRef, DispatchState};
+use crate::model::id::{BoardId, DeviceId, MemberId, PersonId};
 use crate::model::session::SessionRef;
 use crate::model::task::TaskRef;
 use crate::model::{Name, Time};
@@ -16,7 +17,7 @@ pub struct Dispatch {
     pub device: DeviceId,
     /// The device's owner.
     pub person: PersonId,
-    /// For a rule's, that person.
+    /// The member who asked for it. If a rule made it, this is the device's owner.
     pub asker: MemberId,
     pub task: Option<TaskRef>,
     pub expires_at: Time,
@@ -25,31 +26,37 @@ pub struct Dispatch {
     pub session: Option<SessionRef>,
 }
 
+/// What was asked for, which never changes. It is stored as JSON.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct DispatchRequest {
+    /// Random, so that a device tells this dispatch from one that had the same number before a restore.
     #[serde(rename = "mark")]
     pub unique_id: String,
-    /// Of what was asked, to tell a repeat from another use of its key.
+    /// A hash of what was asked, to tell a repeated request from another use of the same key.
     pub fingerprint: String,
     pub by: Name,
     pub by_rule: bool,
+    /// The agent whose seat the session has.
     pub agent: Option<(MemberId, Name)>,
     pub harness: Name,
     pub project: String,
-    /// The session to message.
+    /// The harness's own id for the session to message. None if a new session is to be started.
     pub native_id: Option<String>,
     pub brief: DispatchBrief,
 }
 
+/// How far a dispatch has got. It is stored as JSON, in the column `course`.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct DispatchStatus {
-    /// As last reported, unless the server has ended it. Its step is 0 until it is claimed.
+    /// What the device last reported, unless the server has ended the dispatch. Its step is 0 until it is claimed.
     pub progress: DispatchProgress,
     pub state_at: Time,
     pub receipts: DispatchReceipts,
-    /// These three are what has been asked of the device.
+    /// The device has been asked to stop it.
     pub cancel: bool,
+    /// How often the device has been asked to look up what became of an uncertain dispatch.
     pub looks: u32,
+    /// The answer to the session's open permission prompt, for the device to pass on.
     pub answer: Option<PermissionAnswer>,
 }
 
@@ -62,8 +69,9 @@ impl Dispatch {
         self.request.native_id.is_none()
     }
 
-    /// Whether its owner should look. Somebody who asked for it has heard of a refusal; a rule has not.
-    fn is_flagged(&self) -> bool {
+    /// Whether it appears in `aboard attention`. A refusal does only if a rule made the dispatch, since nobody else was
+    /// told.
+    fn needs_attention(&self) -> bool {
         match self.state() {
             DispatchState::Waiting => self.status.answer.is_none() && !self.status.cancel,
             DispatchState::Uncertain => true,
@@ -73,18 +81,19 @@ impl Dispatch {
         }
     }
 
-    /// Whether it uses up allowance: a person's own does not, nor one that never started.
-    fn is_counted(&self) -> bool {
+    /// A dispatch that a person made themselves uses none of the device's allowance, nor does one that never started.
+    fn uses_allowance(&self) -> bool {
         let progress = &self.status.progress;
         let has_started = progress.is_open() || (progress.step > 0 && progress.state != DispatchState::Refused);
         has_started && (self.request.by_rule || self.request.brief.from.is_some())
     }
 }
 
-/// Each of these has an index.
+/// Which dispatches to list. The database has an index for each choice.
 #[derive(Clone, Copy)]
 pub enum Which<'a> {
     One(DispatchRef),
+    /// The one that this member asked for under this key.
     Keyed(MemberId, &'a str),
     OfPerson(PersonId),
     OfPersonOn(PersonId, BoardId),
@@ -95,89 +104,116 @@ pub enum Which<'a> {
     ThatMade(MemberId),
     OpenOnDevice(DeviceId),
     OpenOnBoard(BoardId),
+    /// Those that need this person's attention.
     Flagged(PersonId),
+    /// Those that no device had claimed when their time ran out.
     ExpiredBy(Time),
 }
 
 fn read(row: &mut Row) -> Result<Dispatch> {
     Ok(Dispatch {
-        id: row.next()?,
-        board: row.next()?,
-        device: row.next()?,
-        person: row.next()?,
-        asker: row.next()?,
-        task: row.next()?,
-        expires_at: row.next()?,
-        request: row.json()?,
-        status: row.json()?,
-        session: row.next()?,
+        id: row.get("id")?,
+        board: row.get("board_id")?,
+        device: row.get("device_id")?,
+        person: row.get("person_id")?,
+        asker: row.get("asker_id")?,
+        task: row.get("task")?,
+        expires_at: row.get("expires_at")?,
+        request: row.json("request")?,
+        status: row.json("course")?,
+        session: row.get("session_id")?,
     })
 }
 
-/// The newest first, from just below `before`.
+/// The newest dispatches first, from just below `before`.
 pub fn page(tx: &mut Tx, which: Which, before: Option<DispatchRef>, limit: u32) -> Result<Vec<Dispatch>> {
-    let (condition, params): (&str, Params) = match &which {
-        Which::One(id) => ("id = ?3", &[id]),
-        Which::Keyed(asker, key) => ("asker_id = ?3 AND key = ?4", &[asker, key]),
-        Which::OfPerson(person) => ("person_id = ?3", &[person]),
-        Which::OfPersonOn(person, board) => ("person_id = ?3 AND board_id = ?4", &[person, board]),
-        Which::OfAsker(asker) => ("asker_id = ?3", &[asker]),
-        Which::OfTask(board, task) => ("board_id = ?3 AND task = ?4", &[board, task]),
-        Which::OfSession(session) => ("session_id = ?3", &[session]),
-        Which::ThatMade(agent) => ("child_id = ?3", &[agent]),
-        Which::OpenOnDevice(device) => ("device_id = ?3 AND open = 1", &[device]),
-        Which::OpenOnBoard(board) => ("board_id = ?3 AND open = 1", &[board]),
-        Which::Flagged(person) => ("person_id = ?3 AND flagged = 1", &[person]),
-        Which::ExpiredBy(now) => ("expires_at <= ?3 AND unclaimed = 1", &[now]),
+    let (condition, condition_params): (&str, Params) = match &which {
+        Which::One(id) => ("id = :id", params![id = *id]),
+        Which::Keyed(asker, key) => ("asker_id = :asker AND key = :key", params![asker = *asker, key = *key]),
+        Which::OfPerson(person) => ("person_id = :person", params![person = *person]),
+        Which::OfPersonOn(person, board) => {
+            ("person_id = :person AND board_id = :board", params![person = *person, board = *board])
+        }
+        Which::OfAsker(asker) => ("asker_id = :asker", params![asker = *asker]),
+        Which::OfTask(board, task) => ("board_id = :board AND task = :task", params![board = *board, task = *task]),
+        Which::OfSession(session) => ("session_id = :session", params![session = *session]),
+        Which::ThatMade(agent) => ("child_id = :agent", params![agent = *agent]),
+        Which::OpenOnDevice(device) => ("device_id = :device AND open = 1", params![device = *device]),
+        Which::OpenOnBoard(board) => ("board_id = :board AND open = 1", params![board = *board]),
+        Which::Flagged(person) => ("person_id = :person AND flagged = 1", params![person = *person]),
+        Which::ExpiredBy(now) => ("expires_at <= :now AND unclaimed = 1", params![now = *now]),
     };
     // With `+ 0`, the index that fits the condition is used, and not a walk down all the ids.
     let id = if matches!(which, Which::Keyed(..) | Which::ExpiredBy(_)) { "id + 0" } else { "id" };
     let sql = format!(
         "SELECT id, board_id, device_id, person_id, asker_id, task, expires_at, request, course, session_id
-         FROM dispatches WHERE {condition} AND {id} < ?1 ORDER BY {id} DESC LIMIT ?2"
+         FROM dispatches WHERE {condition} AND {id} < :before ORDER BY {id} DESC LIMIT :limit"
     );
     let before = before.map_or(i64::MAX, |id| id.0.into());
-    let bounds: Params = &[&before, &limit];
-    tx.all(&sql, &[bounds, params].concat(), read)
+    let page_params: Params = params![before, limit];
+    tx.all(&sql, &[page_params, condition_params].concat(), read)
 }
 
 pub fn all(tx: &mut Tx, which: Which) -> Result<Vec<Dispatch>> {
     page(tx, which, None, u32::MAX)
 }
 
+/// The newest dispatch that fits.
 pub fn find(tx: &mut Tx, which: Which) -> Result<Option<Dispatch>> {
     Ok(page(tx, which, None, 1)?.pop())
 }
 
-/// Gives it its id. It is in no list until it is saved.
-pub fn insert(tx: &mut Tx, it: &mut Dispatch, key: Option<&str>, now: Time) -> Result<()> {
+/// Stores what never changes of a dispatch, and sets its id. It cannot be read until [`save`] has stored its status.
+pub fn insert(tx: &mut Tx, dispatch: &mut Dispatch, key: Option<&str>, now: Time) -> Result<()> {
+    let child = match &dispatch.request.agent {
+        Some((agent, _)) if dispatch.is_new_session() => Some(*agent),
+        _ => None,
+    };
+    let Dispatch { board, device, person, asker, task, expires_at, request, .. } = &*dispatch;
+    let request = json(request)?;
     let sql = "INSERT INTO dispatches (board_id, device_id, person_id, asker_id, key, task, child_id, created_at,
-               expires_at, request, course, open, unclaimed, flagged, counted, cost, changed_at)
-               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, '', 0, 0, 0, 0, 0, ?8) RETURNING id";
-    let child = it.request.agent.as_ref().filter(|_| it.is_new_session()).map(|(id, _)| *id);
-    let request = json(&it.request)?;
-    let params: Params =
-        &[&it.board, &it.device, &it.person, &it.asker, &key, &it.task, &child, &now, &it.expires_at, &request];
-    it.id = tx.one(sql, params, |row| row.next())?;
+                                       expires_at, request, course, open, unclaimed, flagged, counted, cost, changed_at)
+               VALUES (:board, :device, :person, :asker, :key, :task, :child, :now,
+                       :expires_at, :request, '', 0, 0, 0, 0, 0, :now)
+               RETURNING id";
+    let params = params![board, device, person, asker, key, task, child, now, expires_at, request];
+    dispatch.id = tx.execute_returning_one(sql, params, |row| row.get("id"))?;
     Ok(())
 }
 
-pub fn save(tx: &mut Tx, it: &Dispatch, now: Time) -> Result<()> {
-    let sql = "UPDATE dispatches SET (course, session_id, open, unclaimed, flagged, counted, cost, changed_at)
-               = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) WHERE id = ?1";
-    let progress = &it.status.progress;
-    #[rustfmt::skip]
-    tx.execute(sql, &[
-        &it.id, &json(&it.status)?, &it.session, &progress.is_open(), &(it.state() == DispatchState::Accepted),
-        &it.is_flagged(), &it.is_counted(), &progress.cost_micros.unwrap_or(0), &now,
-    ])?;
-    Ok(())
+/// Stores a dispatch's status, and the columns that repeat parts of it so that each list has an index.
+pub fn save(tx: &mut Tx, dispatch: &Dispatch, now: Time) -> Result<()> {
+    let sql = "UPDATE dispatches SET course = :status, session_id = :session, open = :open, unclaimed = :unclaimed,
+                                     flagged = :flagged, counted = :counted, cost = :cost, changed_at = :now
+               WHERE id = :id";
+    let progress = &dispatch.status.progress;
+    let params = params![
+        id = dispatch.id,
+        status = json(&dispatch.status)?,
+        session = dispatch.session,
+        open = progress.is_open(),
+        unclaimed = dispatch.state() == DispatchState::Accepted,
+        flagged = dispatch.needs_attention(),
+        counted = dispatch.uses_allowance(),
+        cost = progress.cost_micros.unwrap_or(0),
+        now,
+    ];
+    tx.execute(sql, params)
 }
 
-/// A session that has run on into this time counts with all of its cost.
+/// How much of a device's allowance has been used since a time. A session that began earlier and has run on since
+/// counts with all of its cost, but not as a start.
 pub fn spent(tx: &mut Tx, device: DeviceId, since: Time) -> Result<Spent> {
-    let sql = "SELECT created_at, cost FROM dispatches WHERE device_id = ?1 AND counted = 1 AND changed_at > ?2";
-    let rows: Vec<(Time, i64)> = tx.all(sql, &[&device, &since], |row| Ok((row.next()?, row.next()?)))?;
-    let starts = rows.iter().filter(|(at, _)| *at > since).count() as u32;
-    Ok(Spent { starts, cost_micros: rows.iter().map(|(_, cost)| cost).sum() })
+    let sql = "SELECT created_at, cost FROM dispatches
+               WHERE device_id = :device AND counted = 1 AND changed_at > :since";
+    let rows: Vec<(Time, i64)> =
+        tx.all(sql, params![device, since], |row| Ok((row.get("created_at")?, row.get("cost")?)))?;
+    let mut spent = Spent { starts: 0, cost_micros: 0 };
+    for (created_at, cost) in rows {
+        if created_at > since {
+            spent.starts += 1;
+        }
+        spent.cost_micros += cost;
+    }
+    Ok(spent)
 }

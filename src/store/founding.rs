@@ -1,8 +1,10 @@
-use super::Tx;
+//! Deciding which start of a team's server makes the first admin.
+
+use super::sql::Tx;
 use crate::api::Result;
 
-/// True for the one start of a team's server that is to make its admin. Replicas that race wait here for the winner.
+/// True for the one start that is to make the admin. Replicas that race wait here until the winner has committed.
 pub fn claim(tx: &mut Tx) -> Result<bool> {
     let sql = "INSERT INTO settings (name, value) VALUES ('founded', 'yes') ON CONFLICT (name) DO NOTHING";
-    Ok(tx.execute(sql, &[])? == 1)
+    Ok(tx.execute_and_count(sql, &[])? == 1)
 }

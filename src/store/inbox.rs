@@ -1,9 +1,13 @@
-//! Inboxes, and the one set of marks that hooks and commands share.
+//! Inboxes. A row of `deliveries` is one message or notice in one member's inbox, and says how far it has got there.
+//! Hooks and commands share these rows, so neither gives a member what the other already has.
+//!
+//! Several queries repeat a condition, as in `held_until > 0 AND held_until > :now`. The first half is that of a partial
+//! index, which a database uses only if the query spells it out.
 
 use super::agent::Member;
-use super::sql::{Column, Param, Row, Value};
-use super::{BoardId, PersonId, Tx};
-use crate::api::{MemberId, Result};
+use super::sql::{Column, Param, Row, Tx, Value, params};
+use crate::api::Result;
+use crate::model::id::{BoardId, MemberId, PersonId};
 use crate::model::message::MemberKind;
 use crate::model::policy::Others;
 use crate::model::task::TaskRef;
@@ -27,7 +31,12 @@ impl Param for Addressed {
 
 impl Column for Addressed {
     fn read(value: Value) -> Option<Self> {
-        [Addressed::ToAll, Addressed::Indirectly, Addressed::ByName].get(u32::read(value)? as usize).copied()
+        match i64::read(value)? {
+            0 => Some(Addressed::ToAll),
+            1 => Some(Addressed::Indirectly),
+            2 => Some(Addressed::ByName),
+            _ => None,
+        }
     }
 }
 
@@ -41,15 +50,16 @@ pub struct NewDelivery<'a> {
     pub notice: Option<NewNotice<'a>>,
 }
 
-/// What aboard itself has to say.
+/// A line from aboard itself about an event, which an inbox holds in place of a message.
 #[derive(Clone, Copy)]
 pub struct NewNotice<'a> {
     pub text: &'a str,
     pub task: Option<TaskRef>,
-    /// It wakes nobody, whatever the mode.
+    /// The notice wakes nobody, whatever the mode.
     pub is_quiet: bool,
 }
 
+/// One message or notice in one member's inbox.
 pub struct Delivery {
     pub seq: Seq,
     pub member: MemberId,
@@ -57,9 +67,12 @@ pub struct Delivery {
     pub addressed: Addressed,
     /// A question that its recipient may still be working on.
     pub is_open_question: bool,
+    /// The loop brake holds it back until then.
     pub held_until: Time,
+    /// The session or command that last claimed it. Nobody else is given it before `lease_until`.
     pub holder: Option<String>,
     pub lease_until: Time,
+    /// When it was claimed, which does not prove that it arrived.
     pub handed_at: Option<Time>,
     pub redelivered: bool,
     pub received_at: Option<Time>,
@@ -71,6 +84,7 @@ pub struct Delivery {
     pub origin: Option<Origin>,
 }
 
+/// Who sent a delivery's message, and what can be said of the message without reading its body.
 pub struct Origin {
     pub name: Name,
     pub kind: MemberKind,
@@ -79,65 +93,83 @@ pub struct Origin {
     pub bytes: u32,
 }
 
-const COLUMNS: &str =
-    "d.seq, d.member_id, d.weight, d.addressed, d.owes, d.held_until, d.holder, d.lease_until, d.handed_at,
-                       d.redelivered, d.received_at, d.answered_at, d.notice, d.task, d.quiet, s.name, s.kind,
-                       s.person_id, m.urgent, m.bytes";
-const SOURCE: &str =
-    "deliveries d LEFT JOIN messages m ON m.board_id = d.board_id AND m.seq = d.seq AND d.notice IS NULL
+// The values of the column `owes`, which says whether the member owes an answer.
+const OWES_NOTHING: i64 = 0;
+/// The member may still be working on its answer.
+const OWES_ANSWER: i64 = 1;
+/// The member has gone idle or away without answering.
+const OWES_LAPSED_ANSWER: i64 = 2;
+
+const SELECT: &str = "
+    SELECT d.seq, d.member_id, d.weight, d.addressed, d.owes, d.held_until, d.holder, d.lease_until, d.handed_at,
+           d.redelivered, d.received_at, d.answered_at, d.notice, d.task, d.quiet,
+           s.name AS sender_name, s.kind AS sender_kind, s.person_id AS senders_person, m.urgent, m.bytes
+    FROM deliveries d LEFT JOIN messages m ON m.board_id = d.board_id AND m.seq = d.seq AND d.notice IS NULL
                       LEFT JOIN members s ON s.id = m.sender_id";
-/// With a board in `?1`, a number in `?2` and a member in `?3`.
-const THE_ROW: &str = "board_id = ?1 AND seq = ?2 AND member_id = ?3";
+const ONE_DELIVERY: &str = "board_id = :board AND seq = :seq AND member_id = :member";
 
 fn read(row: &mut Row) -> Result<Delivery> {
     Ok(Delivery {
-        seq: row.next()?,
-        member: row.next()?,
-        weight: row.next()?,
-        addressed: row.next()?,
-        is_open_question: row.next::<i64>()? == 1,
-        held_until: row.next()?,
-        holder: row.next()?,
-        lease_until: row.next()?,
-        handed_at: row.next()?,
-        redelivered: row.next()?,
-        received_at: row.next()?,
-        answered_at: row.next()?,
-        notice: row.next()?,
-        task: row.next()?,
-        is_quiet: row.next()?,
-        origin: match row.next()? {
-            Some(name) => {
-                Some(Origin { name, kind: row.next()?, person: row.next()?, urgent: row.next()?, bytes: row.next()? })
-            }
-            None => None,
-        },
+        seq: row.get("seq")?,
+        member: row.get("member_id")?,
+        weight: row.get("weight")?,
+        addressed: row.get("addressed")?,
+        is_open_question: row.get::<i64>("owes")? == OWES_ANSWER,
+        held_until: row.get("held_until")?,
+        holder: row.get("holder")?,
+        lease_until: row.get("lease_until")?,
+        handed_at: row.get("handed_at")?,
+        redelivered: row.get("redelivered")?,
+        received_at: row.get("received_at")?,
+        answered_at: row.get("answered_at")?,
+        notice: row.get("notice")?,
+        task: row.get("task")?,
+        is_quiet: row.get("quiet")?,
+        origin: read_origin(row)?,
     })
+}
+
+fn read_origin(row: &mut Row) -> Result<Option<Origin>> {
+    let Some(name) = row.get("sender_name")? else { return Ok(None) };
+    Ok(Some(Origin {
+        name,
+        kind: row.get("sender_kind")?,
+        person: row.get("senders_person")?,
+        urgent: row.get("urgent")?,
+        bytes: row.get("bytes")?,
+    }))
 }
 
 /// False if the member's inbox already has that number.
 pub fn insert(tx: &mut Tx, new: &NewDelivery) -> Result<bool> {
     let sql =
         "INSERT INTO deliveries (board_id, seq, member_id, weight, addressed, owes, held_until, notice, task, quiet)
-               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO NOTHING";
-    let NewDelivery { seq, member, weight, addressed, is_question, held_until, notice } = new;
-    let (text, task) = (notice.map(|word| word.text), notice.and_then(|word| word.task));
-    let (board, is_quiet) = (member.board, notice.is_some_and(|word| word.is_quiet));
-    Ok(tx.execute(
-        sql,
-        &[&board, seq, &member.id, weight, addressed, is_question, held_until, &text, &task, &is_quiet],
-    )? > 0)
+               VALUES (:board, :seq, :member, :weight, :addressed, :owes, :held_until, :notice, :task, :quiet)
+               ON CONFLICT DO NOTHING";
+    let params = params![
+        board = new.member.board,
+        seq = new.seq,
+        member = new.member.id,
+        weight = new.weight,
+        addressed = new.addressed,
+        owes = if new.is_question { OWES_ANSWER } else { OWES_NOTHING },
+        held_until = new.held_until,
+        notice = new.notice.map(|notice| notice.text),
+        task = new.notice.and_then(|notice| notice.task),
+        quiet = new.notice.is_some_and(|notice| notice.is_quiet),
+    ];
+    Ok(tx.execute_and_count(sql, params)? > 0)
 }
 
 pub fn find(tx: &mut Tx, member: &Member, seq: Seq) -> Result<Option<Delivery>> {
-    let sql = format!("SELECT {COLUMNS} FROM {SOURCE} WHERE d.board_id = ?1 AND d.seq = ?2 AND d.member_id = ?3");
-    tx.first(&sql, &[&member.board, &seq, &member.id], read)
+    let sql = format!("{SELECT} WHERE d.board_id = :board AND d.seq = :seq AND d.member_id = :member");
+    tx.first(&sql, params![board = member.board, seq, member = member.id], read)
 }
 
-/// One number in every inbox that has it.
+/// The deliveries of one event, in every inbox that has it.
 pub fn of_event(tx: &mut Tx, board: BoardId, seq: Seq) -> Result<Vec<Delivery>> {
-    let sql = format!("SELECT {COLUMNS} FROM {SOURCE} WHERE d.board_id = ?1 AND d.seq = ?2 ORDER BY d.member_id");
-    tx.all(&sql, &[&board, &seq], read)
+    let sql = format!("{SELECT} WHERE d.board_id = :board AND d.seq = :seq ORDER BY d.member_id");
+    tx.all(&sql, params![board, seq], read)
 }
 
 /// Which of a member's unread deliveries of one weight to list, when there are more than the limit.
@@ -154,122 +186,148 @@ pub fn unread(
     tx: &mut Tx,
     member: &Member,
     weight: Weight,
-    pick: UnreadOrder,
+    order: UnreadOrder,
     limit: u32,
     now: Time,
 ) -> Result<Vec<Delivery>> {
-    let select = format!(
-        "SELECT {COLUMNS} FROM {SOURCE} WHERE d.member_id = ?1 AND d.weight = ?2 AND d.received_at IS NULL
-         AND d.held_until <= ?3 AND d.lease_until <= ?3"
-    );
-    let rest = match pick {
+    let filter_and_order = match order {
         UnreadOrder::Oldest => "ORDER BY d.seq",
         UnreadOrder::Newest => "ORDER BY d.seq DESC",
         UnreadOrder::OldestAllowedToWake if member.others == Others::Hold => {
             "AND d.quiet = 0 AND (s.id IS NULL OR s.kind = 'person'
-                 OR s.person_id = (SELECT person_id FROM members WHERE id = ?1)) ORDER BY d.seq"
+                 OR s.person_id = (SELECT person_id FROM members WHERE id = :member)) ORDER BY d.seq"
         }
         UnreadOrder::OldestAllowedToWake => "AND d.quiet = 0 ORDER BY d.seq",
     };
-    tx.all(&format!("{select} {rest} LIMIT ?4"), &[&member.id, &weight, &now, &limit], read)
+    let sql = format!(
+        "{SELECT} WHERE d.member_id = :member AND d.weight = :weight AND d.received_at IS NULL
+         AND d.held_until <= :now AND d.lease_until <= :now {filter_and_order} LIMIT :limit"
+    );
+    tx.all(&sql, params![member = member.id, weight, now, limit], read)
 }
 
 /// What the loop brake holds, soonest to be let through first.
 pub fn braked(tx: &mut Tx, member: MemberId, limit: u32, now: Time) -> Result<Vec<Delivery>> {
     let sql = format!(
-        "SELECT {COLUMNS} FROM {SOURCE} WHERE d.member_id = ?1 AND d.held_until > 0 AND d.held_until > ?2
-         ORDER BY d.held_until LIMIT ?3"
+        "{SELECT} WHERE d.member_id = :member AND d.held_until > 0 AND d.held_until > :now
+         ORDER BY d.held_until LIMIT :limit"
     );
-    tx.all(&sql, &[&member, &now, &limit], read)
+    tx.all(&sql, params![member, now, limit], read)
 }
 
 /// What some hook or command has claimed and not yet acknowledged.
 pub fn leased(tx: &mut Tx, member: MemberId, limit: u32, now: Time) -> Result<Vec<Delivery>> {
-    let sql = format!(
-        "SELECT {COLUMNS} FROM {SOURCE} WHERE d.member_id = ?1 AND d.lease_until > 0 AND d.lease_until > ?2 LIMIT ?3"
-    );
-    tx.all(&sql, &[&member, &now, &limit], read)
+    let sql =
+        format!("{SELECT} WHERE d.member_id = :member AND d.lease_until > 0 AND d.lease_until > :now LIMIT :limit");
+    tx.all(&sql, params![member, now, limit], read)
 }
 
-/// Its cost grows with the count, so it is asked only when a list has overflowed.
+/// The cost of this grows with the count, so it is asked only when a list has overflowed.
 pub fn count_unread(tx: &mut Tx, member: MemberId, weight: Weight) -> Result<usize> {
-    let sql = "SELECT COUNT(*) FROM deliveries WHERE member_id = ?1 AND weight = ?2 AND received_at IS NULL";
-    tx.one(sql, &[&member, &weight], |row| row.next::<u32>()).map(|count| count as usize)
+    let sql = "SELECT COUNT(*) AS count FROM deliveries
+               WHERE member_id = :member AND weight = :weight AND received_at IS NULL";
+    let count: u32 = tx.one(sql, params![member, weight], |row| row.get("count"))?;
+    Ok(count as usize)
 }
 
 /// Deletes the unread ambient deliveries that nobody has under a lease, and counts them.
 pub fn delete_unread_ambient(tx: &mut Tx, member: MemberId, now: Time) -> Result<u64> {
-    let sql =
-        "DELETE FROM deliveries WHERE member_id = ?1 AND weight = ?2 AND received_at IS NULL AND lease_until <= ?3";
-    tx.execute(sql, &[&member, &Weight::Ambient, &now])
+    let sql = "DELETE FROM deliveries
+               WHERE member_id = :member AND weight = :weight AND received_at IS NULL AND lease_until <= :now";
+    tx.execute_and_count(sql, params![member, weight = Weight::Ambient, now])
 }
 
 /// The unread replies to a message, and any notice about it.
 pub fn unread_about(tx: &mut Tx, member: &Member, seq: Seq) -> Result<Vec<Delivery>> {
-    let sql = "SELECT seq FROM messages WHERE board_id = ?1 AND reply_to = ?2 ORDER BY seq";
+    let sql = "SELECT seq FROM messages WHERE board_id = :board AND reply_to = :seq ORDER BY seq";
+    let replies: Vec<Seq> = tx.all(sql, params![board = member.board, seq], |row| row.get("seq"))?;
     let mut unread = Vec::new();
-    for seq in std::iter::once(seq).chain(tx.all(sql, &[&member.board, &seq], |row| row.next())?) {
-        unread.extend(find(tx, member, seq)?.filter(|delivery| delivery.received_at.is_none()));
+    for seq in std::iter::once(seq).chain(replies) {
+        if let Some(delivery) = find(tx, member, seq)?
+            && delivery.received_at.is_none()
+        {
+            unread.push(delivery);
+        }
     }
     Ok(unread)
 }
 
+/// Stores who has claimed a delivery, and until when.
 pub fn lease(tx: &mut Tx, member: &Member, delivery: &Delivery) -> Result<()> {
-    let sql = format!(
-        "UPDATE deliveries SET holder = ?4, lease_until = ?5, handed_at = ?6, redelivered = ?7 WHERE {THE_ROW}"
-    );
     let Delivery { seq, holder, lease_until, handed_at, redelivered, .. } = delivery;
-    tx.execute(&sql, &[&member.board, seq, &member.id, holder, lease_until, handed_at, redelivered]).map(drop)
+    let sql = format!(
+        "UPDATE deliveries
+         SET holder = :holder, lease_until = :lease_until, handed_at = :handed_at, redelivered = :redelivered
+         WHERE {ONE_DELIVERY}"
+    );
+    let params = params![board = member.board, seq, member = member.id, holder, lease_until, handed_at, redelivered];
+    tx.execute(&sql, params)
 }
 
 /// Moves the end of all of a holder's leases. `Time(0)` ends them.
 pub fn extend_leases(tx: &mut Tx, member: MemberId, holder: &str, until: Time) -> Result<()> {
-    let sql = "UPDATE deliveries SET lease_until = ?3 WHERE member_id = ?1 AND lease_until > 0 AND holder = ?2";
-    tx.execute(sql, &[&member, &holder, &until]).map(drop)
+    let sql = "UPDATE deliveries SET lease_until = :until
+               WHERE member_id = :member AND lease_until > 0 AND holder = :holder";
+    tx.execute(sql, params![member, holder, until])
 }
 
 pub fn mark_received(tx: &mut Tx, member: &Member, seq: Seq, now: Time) -> Result<()> {
-    let sql = format!("UPDATE deliveries SET received_at = ?4, lease_until = 0, held_until = 0 WHERE {THE_ROW}");
-    tx.execute(&sql, &[&member.board, &seq, &member.id, &now]).map(drop)
+    let sql = format!("UPDATE deliveries SET received_at = :now, lease_until = 0, held_until = 0 WHERE {ONE_DELIVERY}");
+    tx.execute(&sql, params![board = member.board, seq, member = member.id, now])
 }
 
 pub fn mark_unread(tx: &mut Tx, member: &Member, seq: Seq) -> Result<()> {
-    let sql = format!("UPDATE deliveries SET received_at = NULL, redelivered = 1 WHERE {THE_ROW}");
-    tx.execute(&sql, &[&member.board, &seq, &member.id]).map(drop)
+    let sql = format!("UPDATE deliveries SET received_at = NULL, redelivered = 1 WHERE {ONE_DELIVERY}");
+    tx.execute(&sql, params![board = member.board, seq, member = member.id])
 }
 
 pub fn mark_answered(tx: &mut Tx, member: &Member, seq: Seq, now: Time) -> Result<()> {
-    let sql = format!("UPDATE deliveries SET answered_at = COALESCE(answered_at, ?4), owes = 0 WHERE {THE_ROW}");
-    tx.execute(&sql, &[&member.board, &seq, &member.id, &now]).map(drop)
+    let sql = format!(
+        "UPDATE deliveries SET answered_at = COALESCE(answered_at, :now), owes = {OWES_NOTHING} WHERE {ONE_DELIVERY}"
+    );
+    tx.execute(&sql, params![board = member.board, seq, member = member.id, now])
 }
 
 /// Notes that a member is no longer working on its open questions, and gives their numbers.
 pub fn lapse_questions(tx: &mut Tx, member: MemberId, unread_too: bool) -> Result<Vec<Seq>> {
-    let which = if unread_too { "" } else { "AND received_at IS NOT NULL" };
-    let sql =
-        format!("UPDATE deliveries SET owes = 2 WHERE member_id = ?1 AND owes > 0 AND owes = 1 {which} RETURNING seq");
-    tx.all(&sql, &[&member], |row| row.next())
+    let only_received = if unread_too { "" } else { "AND received_at IS NOT NULL" };
+    let sql = format!(
+        "UPDATE deliveries SET owes = {OWES_LAPSED_ANSWER}
+         WHERE member_id = :member AND owes > 0 AND owes = {OWES_ANSWER} {only_received} RETURNING seq"
+    );
+    tx.execute_returning(&sql, params![member], |row| row.get("seq"))
 }
 
 /// The newest questions that a member has received and not answered, oldest first.
 pub fn owed(tx: &mut Tx, member: MemberId, limit: u32) -> Result<Vec<Seq>> {
-    let sql = "SELECT seq FROM deliveries WHERE member_id = ?1 AND owes > 0 AND owes = ?2 AND received_at IS NOT NULL
-               ORDER BY seq DESC LIMIT ?3";
-    let mut seqs: Vec<Seq> = tx.all(sql, &[&member, &1i64, &limit], |row| row.next())?;
-    seqs.extend(tx.all(sql, &[&member, &2i64, &limit], |row| row.next::<Seq>())?);
+    let sql = "SELECT seq FROM deliveries
+               WHERE member_id = :member AND owes > 0 AND owes = :owes AND received_at IS NOT NULL
+               ORDER BY seq DESC LIMIT :limit";
+    let mut seqs: Vec<Seq> = Vec::new();
+    // The index is in order of `seq` only within one value of `owes`, so each is asked for by itself.
+    for owes in [OWES_ANSWER, OWES_LAPSED_ANSWER] {
+        let newest: Vec<Seq> = tx.all(sql, params![member, owes, limit], |row| row.get("seq"))?;
+        seqs.extend(newest);
+    }
     seqs.sort_unstable();
-    Ok(seqs.split_off(seqs.len().saturating_sub(limit as usize)))
+    let surplus = seqs.len().saturating_sub(limit as usize);
+    Ok(seqs.split_off(surplus))
 }
 
 /// The oldest questions to a person that they have not answered, read or not.
 pub fn unanswered(tx: &mut Tx, person: MemberId, limit: u32) -> Result<Vec<Seq>> {
-    let sql = "SELECT seq FROM deliveries WHERE member_id = ?1 AND owes > 0 AND owes = 1 ORDER BY seq LIMIT ?2";
-    tx.all(sql, &[&person, &limit], |row| row.next())
+    let sql = format!(
+        "SELECT seq FROM deliveries WHERE member_id = :person AND owes > 0 AND owes = {OWES_ANSWER}
+         ORDER BY seq LIMIT :limit"
+    );
+    tx.all(&sql, params![person, limit], |row| row.get("seq"))
 }
 
 /// Lets through what the brake holds from one member to another.
 pub fn lift_holds(tx: &mut Tx, from: MemberId, to: MemberId, now: Time) -> Result<()> {
-    let sql = "UPDATE deliveries SET held_until = 0 WHERE member_id = ?2 AND held_until > 0 AND held_until > ?3 AND EXISTS (
-                   SELECT 1 FROM messages m WHERE m.board_id = deliveries.board_id AND m.seq = deliveries.seq AND m.sender_id = ?1)";
-    tx.execute(sql, &[&from, &to, &now]).map(drop)
+    let sql = "UPDATE deliveries SET held_until = 0
+               WHERE member_id = :to AND held_until > 0 AND held_until > :now AND EXISTS (
+                   SELECT 1 FROM messages m
+                   WHERE m.board_id = deliveries.board_id AND m.seq = deliveries.seq AND m.sender_id = :from)";
+    tx.execute(sql, params![from, to, now])
 }

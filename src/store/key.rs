@@ -1,110 +1,194 @@
 //! The credentials of people, agents, devices and browsers. Only their hashes are stored.
+//!
+//! Every credential but a person's key is made with a key, its maker. It expires no later, and is revoked with it.
 
+use super::change::Change;
 use super::person::{self, Person};
-use super::{Change, PersonId, Tx};
-use crate::api::{Key, MemberId, Result};
+use super::sql::{Column, Param, Tx, Value, params};
+use crate::api::{Key, Result};
 pub use crate::model::id::CredentialId;
-use crate::model::{Name, Time};
+use crate::model::id::{MemberId, PersonId};
+use crate::model::{Name, Time, words};
+
+words! {
+    CredentialKind {
+        /// A person's key.
+        Key = "key",
+        /// An agent's token.
+        Agent = "agent",
+        Device = "device",
+        /// A browser's sign-in code, or the session that the code is exchanged for.
+        Browser = "browser",
+    }
+}
+
+impl Param for CredentialKind {
+    fn value(&self) -> Value<'_> {
+        Value::Text(self.as_str())
+    }
+}
+
+impl Column for CredentialKind {
+    fn read(value: Value) -> Option<Self> {
+        if let Value::Text(word) = value { word.parse().ok() } else { None }
+    }
+}
 
 #[derive(Clone)]
 pub struct Credential {
     pub id: CredentialId,
+    pub kind: CredentialKind,
+    /// The person whose key, agent, device or browser it is.
     pub person: Person,
-    /// Set for an agent's token.
+    /// The agent, if this is an agent's token.
     pub agent: Option<MemberId>,
-    /// Set for a key.
+    /// The key's name, if this is a key.
     pub name: Option<Name>,
     pub expires_at: Option<Time>,
 }
 
 impl Credential {
+    /// For what the server does by itself on behalf of a person's device, when nobody has made a request.
+    pub fn on_behalf_of_device(owner: Person) -> Credential {
+        let kind = CredentialKind::Device;
+        Credential { id: CredentialId::NONE, kind, person: owner, agent: None, name: None, expires_at: None }
+    }
+
+    pub fn is_key(&self) -> bool {
+        self.kind == CredentialKind::Key
+    }
+
     pub fn is_browser(&self) -> bool {
-        self.agent.is_none() && self.name.is_none()
+        self.kind == CredentialKind::Browser
     }
 }
 
+/// Finds a credential that has not been revoked. The caller checks whether it has expired.
 pub fn by_hash(tx: &mut Tx, hash: &str) -> Result<Option<Credential>> {
     let sql = format!(
-        "SELECT c.id, {}, c.member_id, c.name, c.expires_at FROM credentials c JOIN people p ON p.id = c.person_id
-         WHERE c.hash = ?1 AND c.revoked = 0 AND p.removed = 0",
+        "SELECT c.id AS credential_id, c.kind, {}, c.member_id, c.name, c.expires_at
+         FROM credentials c JOIN people p ON p.id = c.person_id
+         WHERE c.hash = :hash AND c.revoked = 0 AND p.removed = 0",
         person::COLUMNS
     );
-    tx.first(&sql, &[&hash], |row| {
-        let (id, person) = (row.next()?, person::read(row)?);
-        Ok(Credential { id, person, agent: row.next()?, name: row.next()?, expires_at: row.next()? })
+    tx.first(&sql, params![hash], |row| {
+        Ok(Credential {
+            id: row.get("credential_id")?,
+            kind: row.get("kind")?,
+            person: person::read(row)?,
+            agent: row.get("member_id")?,
+            name: row.get("name")?,
+            expires_at: row.get("expires_at")?,
+        })
     })
 }
 
 /// False if the person has a key of that name.
 pub fn insert_key(tx: &mut Tx, person: PersonId, key: &Key, hash: &str) -> Result<bool> {
-    let sql = "INSERT INTO credentials (hash, person_id, name, created_at, expires_at) VALUES (?1, ?2, ?3, ?4, ?5)
-               ON CONFLICT DO NOTHING";
-    Ok(tx.execute(sql, &[&hash, &person, &key.name, &key.created_at, &key.expires_at])? > 0)
+    let Key { name, created_at, expires_at, .. } = key;
+    let sql = "INSERT INTO credentials (kind, hash, person_id, name, created_at, expires_at)
+               VALUES (:kind, :hash, :person, :name, :created_at, :expires_at) ON CONFLICT DO NOTHING";
+    let params = params![kind = CredentialKind::Key, hash, person, name, created_at, expires_at];
+    Ok(tx.execute_and_count(sql, params)? > 0)
 }
 
-/// Keeps a key from being revoked until this commits, so that nothing made with it is missed. False if it has been.
+/// Keeps a key from being revoked until this commits, so that the revocation misses nothing that is made with it.
+/// False if it has been revoked already.
 pub fn hold(tx: &mut Tx, key: CredentialId) -> Result<bool> {
-    Ok(tx.execute("UPDATE credentials SET revoked = 0 WHERE id = ?1 AND revoked = 0", &[&key])? > 0)
+    // The update changes nothing, and is made for the lock that it takes.
+    let sql = "UPDATE credentials SET revoked = 0 WHERE id = :key AND revoked = 0";
+    Ok(tx.execute_and_count(sql, params![key])? > 0)
+}
+
+/// A credential that is made with a key.
+struct NewChild<'a> {
+    kind: CredentialKind,
+    hash: &'a str,
+    agent: Option<MemberId>,
+    expires_at: Option<Time>,
+}
+
+fn insert_child(tx: &mut Tx, maker: &Credential, new: NewChild, now: Time) -> Result<CredentialId> {
+    let NewChild { kind, hash, agent, expires_at } = new;
+    let sql = "INSERT INTO credentials (kind, hash, person_id, member_id, parent_id, created_at, expires_at)
+               VALUES (:kind, :hash, :person, :agent, :maker, :now, :expires_at) RETURNING id";
+    let params = params![kind, hash, person = maker.person.id, agent, maker = maker.id, now, expires_at];
+    tx.execute_returning_one(sql, params, |row| row.get("id"))
 }
 
 pub fn insert_token(tx: &mut Tx, maker: &Credential, agent: MemberId, hash: &str, now: Time) -> Result<()> {
-    let sql = "INSERT INTO credentials (hash, person_id, member_id, parent_id, created_at, expires_at)
-               VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
-    tx.execute(sql, &[&hash, &maker.person.id, &agent, &maker.id, &now, &maker.expires_at]).map(drop)
+    let new = NewChild { kind: CredentialKind::Agent, hash, agent: Some(agent), expires_at: maker.expires_at };
+    insert_child(tx, maker, new, now)?;
+    Ok(())
 }
 
-/// For a browser or a device.
-pub fn insert_child(tx: &mut Tx, maker: &Credential, hash: &str, now: Time, end: Option<Time>) -> Result<CredentialId> {
-    let sql = "INSERT INTO credentials (hash, person_id, parent_id, created_at, expires_at)
-               VALUES (?1, ?2, ?3, ?4, ?5) RETURNING id";
-    tx.one(sql, &[&hash, &maker.person.id, &maker.id, &now, &end], |row| row.next())
+pub(super) fn insert_for_device(tx: &mut Tx, maker: &Credential, hash: &str, now: Time) -> Result<CredentialId> {
+    let new = NewChild { kind: CredentialKind::Device, hash, agent: None, expires_at: maker.expires_at };
+    insert_child(tx, maker, new, now)
+}
+
+pub fn insert_for_browser(tx: &mut Tx, maker: &Credential, hash: &str, now: Time, expires_at: Time) -> Result<()> {
+    let new = NewChild { kind: CredentialKind::Browser, hash, agent: None, expires_at: Some(expires_at) };
+    insert_child(tx, maker, new, now)?;
+    Ok(())
 }
 
 /// When the key that made a credential expires.
 pub fn makers_end(tx: &mut Tx, id: CredentialId) -> Result<Option<Time>> {
-    let sql = "SELECT k.expires_at FROM credentials c JOIN credentials k ON k.id = c.parent_id WHERE c.id = ?1";
-    tx.one(sql, &[&id], |row| row.next())
+    let sql = "SELECT k.expires_at FROM credentials c JOIN credentials k ON k.id = c.parent_id WHERE c.id = :id";
+    tx.one(sql, params![id], |row| row.get("expires_at"))
 }
 
-/// Gives a credential another secret. Of several who race, one is told true.
-pub fn exchange(tx: &mut Tx, old_hash: &str, hash: &str, expires_at: Time) -> Result<bool> {
-    let sql = "UPDATE credentials SET hash = ?2, expires_at = ?3 WHERE hash = ?1 AND revoked = 0";
-    Ok(tx.execute(sql, &[&old_hash, &hash, &expires_at])? > 0)
+/// Gives a credential another secret. Of several requests that race, only one is told true.
+pub fn exchange(tx: &mut Tx, old_hash: &str, new_hash: &str, expires_at: Time) -> Result<bool> {
+    let sql = "UPDATE credentials SET hash = :new_hash, expires_at = :expires_at
+               WHERE hash = :old_hash AND revoked = 0";
+    Ok(tx.execute_and_count(sql, params![old_hash, new_hash, expires_at])? > 0)
 }
 
+/// A person's keys that have not been revoked, by name.
 pub fn keys(tx: &mut Tx, person: PersonId) -> Result<Vec<(CredentialId, Key)>> {
-    let sql = "SELECT id, name, created_at, expires_at FROM credentials
-               WHERE person_id = ?1 AND name IS NOT NULL AND revoked = 0 ORDER BY name";
-    tx.all(sql, &[&person], |row| {
-        Ok((row.next()?, Key { name: row.next()?, created_at: row.next()?, expires_at: row.next()?, secret: None }))
+    // The condition on the name is that of the partial index.
+    let sql = "SELECT name, created_at, expires_at, id FROM credentials
+               WHERE person_id = :person AND kind = 'key' AND name IS NOT NULL AND revoked = 0 ORDER BY name";
+    tx.all(sql, params![person], |row| {
+        let key = Key {
+            name: row.get("name")?,
+            created_at: row.get("created_at")?,
+            expires_at: row.get("expires_at")?,
+            secret: None,
+        };
+        Ok((row.get("id")?, key))
     })
 }
 
+/// Some of the credentials that have expired and are yet to be revoked. Agents' tokens go with their keys.
 pub fn expired_keys(tx: &mut Tx, now: Time) -> Result<Vec<CredentialId>> {
     let sql = "SELECT id FROM credentials
-               WHERE expires_at IS NOT NULL AND revoked = 0 AND expires_at <= ?1 AND member_id IS NULL LIMIT 100";
-    tx.all(sql, &[&now], |row| row.next())
+               WHERE expires_at IS NOT NULL AND revoked = 0 AND expires_at <= :now AND kind <> 'agent' LIMIT 100";
+    tx.all(sql, params![now], |row| row.get("id"))
 }
 
-/// Also revokes the credentials that were made with it, and gives the tokens' agents.
+/// Revokes a credential and all that were made with it. Gives the agents whose tokens were among those.
 pub fn revoke_key(tx: &mut Tx, key: CredentialId) -> Result<Vec<MemberId>> {
     tx.announce(Change::Revoked);
-    tx.execute("UPDATE credentials SET revoked = 1 WHERE id = ?1", &[&key])?;
-    let sql = "UPDATE credentials SET revoked = 1 WHERE parent_id = ?1 AND revoked = 0 RETURNING member_id";
-    Ok(tx.all(sql, &[&key], |row| row.next::<Option<MemberId>>())?.into_iter().flatten().collect())
+    tx.execute("UPDATE credentials SET revoked = 1 WHERE id = :key", params![key])?;
+    let sql = "UPDATE credentials SET revoked = 1 WHERE parent_id = :key AND revoked = 0 RETURNING member_id";
+    let agents: Vec<Option<MemberId>> = tx.execute_returning(sql, params![key], |row| row.get("member_id"))?;
+    Ok(agents.into_iter().flatten().collect())
 }
 
 pub fn has_token(tx: &mut Tx, agent: MemberId) -> Result<bool> {
-    let sql = "SELECT id FROM credentials WHERE member_id = ?1 AND revoked = 0 LIMIT 1";
-    Ok(tx.first(sql, &[&agent], |row| row.next::<CredentialId>())?.is_some())
+    let sql = "SELECT id FROM credentials WHERE member_id = :agent AND revoked = 0 LIMIT 1";
+    Ok(tx.first(sql, params![agent], |_| Ok(()))?.is_some())
 }
 
 pub fn revoke_tokens(tx: &mut Tx, agent: MemberId) -> Result<()> {
     tx.announce(Change::Revoked);
-    tx.execute("UPDATE credentials SET revoked = 1 WHERE member_id = ?1", &[&agent]).map(drop)
+    tx.execute("UPDATE credentials SET revoked = 1 WHERE member_id = :agent", params![agent])
 }
 
 pub fn revoke_all(tx: &mut Tx, person: PersonId) -> Result<()> {
     tx.announce(Change::Revoked);
-    tx.execute("UPDATE credentials SET revoked = 1 WHERE person_id = ?1", &[&person]).map(drop)
+    tx.execute("UPDATE credentials SET revoked = 1 WHERE person_id = :person", params![person])
 }

@@ -1,10 +1,14 @@
+//! Messages and their reactions. A message is also an event in its board's record, under the same number; this table
+//! holds it in a form that can be filtered and searched.
+
 use super::rename::{self, FORMER_HANDLES};
-use super::sql::{Param, Row, json};
-use super::{BoardId, PersonId, Tx};
-use crate::api::{Author, Choice, Error, MemberId, Post, Result};
+use super::search;
+use super::sql::{Row, Tx, json, params};
+use crate::api::{Author, Choice, Post, Result};
+use crate::model::id::{BoardId, MemberId, PersonId};
 use crate::model::message::{MemberKind, Target};
 use crate::model::task::TaskRef;
-use crate::model::{Name, Seq, Time, search};
+use crate::model::{Name, Seq, Time};
 
 #[derive(Clone)]
 pub struct StoredMessage {
@@ -19,7 +23,7 @@ pub struct StoredMessage {
 }
 
 impl StoredMessage {
-    /// No message is posted empty.
+    /// A retraction empties the body, and no message is posted with an empty one.
     pub fn is_retracted(&self) -> bool {
         self.post.body.is_empty()
     }
@@ -29,239 +33,283 @@ impl StoredMessage {
 #[derive(Clone, Copy)]
 pub struct Visibility {
     pub board: BoardId,
-    /// Only what this member sent, or was sent, or what went to all.
+    /// Limits the reader to what this member sent or was sent, and what went to all. With None, it sees everything.
     pub only_for: Option<MemberId>,
 }
 
 impl Visibility {
-    /// A condition on `m`, with the reader in `?2`.
-    fn condition(self) -> &'static str {
+    /// The SQL condition that the message with this alias is visible. It needs the parameter `:reader`.
+    fn condition_on(self, alias: &str) -> String {
         match self.only_for {
-            None => "m.sender_id <> ?2",
-            Some(_) => {
-                "(m.to_all = 1 OR m.sender_id = ?2 OR EXISTS (SELECT 1 FROM deliveries v
-                  WHERE v.board_id = m.board_id AND v.seq = m.seq AND v.member_id = ?2 AND v.notice IS NULL))"
-            }
+            None => "TRUE".to_owned(),
+            Some(_) => format!(
+                "({alias}.to_all = 1 OR {alias}.sender_id = :reader OR EXISTS (
+                     SELECT 1 FROM deliveries v WHERE v.board_id = {alias}.board_id AND v.seq = {alias}.seq
+                     AND v.member_id = :reader AND v.notice IS NULL))"
+            ),
         }
-    }
-
-    /// No member has the id 0.
-    fn reader(self) -> MemberId {
-        self.only_for.unwrap_or(MemberId::NOBODY)
     }
 }
 
-/// Which of a board's messages, and from which end.
+/// Which of a board's messages to read, and from which end. Each filter that is set must hold.
 #[derive(Clone, Copy)]
 pub struct Range {
     pub after: Seq,
     pub before: Seq,
+    /// Whether `limit` keeps the oldest of the messages, or else the newest.
     pub oldest_first: bool,
     pub limit: u32,
     pub from: Option<MemberId>,
+    /// Sent to this member by name, role, mention or reply, and not only to all.
     pub addressed_to: Option<MemberId>,
     pub in_thread: Option<Seq>,
     pub of_task: Option<TaskRef>,
     pub with_replies: bool,
 }
 
-const COLUMNS: &str =
-    "m.seq, m.at, m.sender_id, s.person_id, s.name, s.kind, s.role, s.harness, p.handle, m.targets, m.body,
-                       m.reply_to, m.urgent, m.expects_reply, m.task, m.options, m.choice, m.thread, m.replies";
-const AUTHOR: &str = "JOIN members s ON s.id = m.sender_id JOIN people p ON p.id = s.person_id";
+impl Range {
+    fn has_filter(&self) -> bool {
+        self.addressed_to.is_some()
+            || self.from.is_some()
+            || self.in_thread.is_some()
+            || self.of_task.is_some()
+            || self.with_replies
+    }
+}
 
-/// Reads [`COLUMNS`], and then [`FORMER_HANDLES`].
+const COLUMNS: &str = "
+    m.seq, m.at, m.sender_id, s.person_id, s.name, s.kind, s.role, s.harness, p.handle, m.targets, m.body,
+    m.reply_to, m.urgent, m.expects_reply, m.task, m.options, m.choice, m.thread, m.replies";
+const JOIN_SENDER: &str = "JOIN members s ON s.id = m.sender_id JOIN people p ON p.id = s.person_id";
+
+/// Reads [`COLUMNS`] and [`FORMER_HANDLES`].
 fn read(row: &mut Row) -> Result<StoredMessage> {
-    let mut stored = StoredMessage {
-        seq: row.next()?,
-        at: row.next()?,
-        sender: row.next()?,
-        senders_person: row.next()?,
-        post: Post {
-            from: Author {
-                name: row.next()?,
-                kind: row.next()?,
-                role: row.next()?,
-                harness: row.next()?,
-                owner: row.next()?,
-            },
-            to: row.next::<String>()?.split(' ').map(Target::parse).collect::<Result<_, _>>().map_err(Error::from)?,
-            body: row.next()?,
-            reply_to: row.next()?,
-            urgent: row.next()?,
-            expects_reply: row.next()?,
-            task: row.next()?,
-            options: row.json()?,
-            option: row.next()?,
-        },
-        thread: row.next()?,
-        replies: row.next()?,
+    let mut message = StoredMessage {
+        seq: row.get("seq")?,
+        at: row.get("at")?,
+        sender: row.get("sender_id")?,
+        senders_person: row.get("person_id")?,
+        post: read_post(row)?,
+        thread: row.get("thread")?,
+        replies: row.get("replies")?,
     };
-    if let Some(handle) = rename::handle_at(row.next()?, stored.seq)? {
-        let author = &mut stored.post.from;
+    if let Some(handle) = rename::handle_at(row.get("former_handles")?, message.seq)? {
+        let author = &mut message.post.from;
         if author.kind == MemberKind::Person {
             author.name = handle.clone();
         }
         author.owner = handle;
     }
-    Ok(stored)
+    Ok(message)
 }
 
-/// Each term carries its board, so that a search never reads another board's entries.
-pub(super) fn board_terms(board: BoardId, terms: &[String]) -> String {
-    terms.iter().map(|term| format!("{board}x{term}")).collect::<Vec<_>>().join(" ")
+fn read_post(row: &mut Row) -> Result<Post> {
+    let from = Author {
+        name: row.get("name")?,
+        kind: row.get("kind")?,
+        role: row.get("role")?,
+        harness: row.get("harness")?,
+        owner: row.get("handle")?,
+    };
+    let targets: String = row.get("targets")?;
+    Ok(Post {
+        from,
+        to: targets.split(' ').map(Target::parse).collect::<Result<_, _>>()?,
+        body: row.get("body")?,
+        reply_to: row.get("reply_to")?,
+        urgent: row.get("urgent")?,
+        expects_reply: row.get("expects_reply")?,
+        task: row.get("task")?,
+        options: row.json("options")?,
+        option: row.get("choice")?,
+    })
 }
 
+/// Also counts a reply in its thread, and has the message indexed at the commit.
 pub fn insert(tx: &mut Tx, board: BoardId, message: &StoredMessage) -> Result<()> {
-    let StoredMessage { seq, at, sender, post, thread, .. } = message;
-    let targets = post.to.iter().map(Target::to_string).collect::<Vec<_>>().join(" ");
-    let sql =
-        "INSERT INTO messages (board_id, seq, at, sender_id, reply_to, thread, urgent, expects_reply, to_all, bytes,
-                                     targets, body, task, options, choice)
-               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15) RETURNING id";
-    let Post { reply_to, urgent, expects_reply, body, task, option, .. } = post;
-    let (to_all, bytes) = (post.to.contains(&Target::All), post.text().len() as i64);
-    #[rustfmt::skip]
-    let id = tx.one(sql, &[
-        &board, seq, at, sender, reply_to, thread, urgent, expects_reply, &to_all, &bytes, &targets, body, task,
-        &json(&post.options)?, option,
-    ], |row| row.next())?;
-    tx.to_index.push((id, board_terms(board, &search::terms(body))));
-    if let Some(thread) = thread {
-        tx.execute("UPDATE messages SET replies = replies + 1 WHERE board_id = ?1 AND seq = ?2", &[&board, thread])?;
+    let post = &message.post;
+    let targets: Vec<String> = post.to.iter().map(Target::to_string).collect();
+    let sql = "INSERT INTO messages (board_id, seq, at, sender_id, reply_to, thread, urgent, expects_reply, to_all,
+                                     bytes, targets, body, task, options, choice)
+               VALUES (:board, :seq, :at, :sender, :reply_to, :thread, :urgent, :expects_reply, :to_all,
+                       :bytes, :targets, :body, :task, :options, :choice)
+               RETURNING id";
+    let params = params![
+        board,
+        seq = message.seq,
+        at = message.at,
+        sender = message.sender,
+        reply_to = post.reply_to,
+        thread = message.thread,
+        urgent = post.urgent,
+        expects_reply = post.expects_reply,
+        to_all = post.to.contains(&Target::All),
+        bytes = post.text().len() as i64,
+        targets = targets.join(" "),
+        body = post.body,
+        task = post.task,
+        options = json(&post.options)?,
+        choice = post.option,
+    ];
+    let id = tx.execute_returning_one(sql, params, |row| row.get("id"))?;
+    tx.to_index.push((id, search::terms_of_body(board, &post.body)));
+    if let Some(thread) = message.thread {
+        let sql = "UPDATE messages SET replies = replies + 1 WHERE board_id = :board AND seq = :thread";
+        tx.execute(sql, params![board, thread])?;
     }
     Ok(())
 }
 
-pub fn find(tx: &mut Tx, sight: Visibility, seq: Seq) -> Result<Option<StoredMessage>> {
-    let visible = sight.condition();
+pub fn find(tx: &mut Tx, visibility: Visibility, seq: Seq) -> Result<Option<StoredMessage>> {
+    let is_visible = visibility.condition_on("m");
     let sql = format!(
-        "SELECT {COLUMNS}, {FORMER_HANDLES} FROM messages m {AUTHOR}
-         WHERE m.board_id = ?1 AND m.seq = ?3 AND {visible}"
+        "SELECT {COLUMNS}, {FORMER_HANDLES} FROM messages m {JOIN_SENDER}
+         WHERE m.board_id = :board AND m.seq = :seq AND {is_visible}"
     );
-    tx.first(&sql, &[&sight.board, &sight.reader(), &seq], read)
+    tx.first(&sql, params![board = visibility.board, reader = visibility.only_for, seq], read)
 }
 
-/// Oldest first, whichever end they were taken from.
-pub fn page(tx: &mut Tx, sight: Visibility, range: &Range) -> Result<Vec<StoredMessage>> {
-    let is_narrow = range.addressed_to.or(range.from).is_some()
-        || range.in_thread.is_some()
-        || range.of_task.is_some()
-        || range.with_replies;
+/// Gives the messages oldest first, whichever end they were taken from.
+pub fn page(tx: &mut Tx, visibility: Visibility, range: &Range) -> Result<Vec<StoredMessage>> {
     let mut messages = Vec::new();
-    if sight.only_for.is_none() || is_narrow {
-        messages = part_of_page(tx, sight, range, "")?;
+    if visibility.only_for.is_none() || range.has_filter() {
+        messages = select_range(tx, visibility, range, "")?;
     } else {
-        // Each part has an index, so the cost does not grow with what the reader may not see.
-        messages.extend(part_of_page(tx, sight, range, "AND m.to_all = 1")?);
-        messages.extend(part_of_page(tx, sight, &Range { from: sight.only_for, ..*range }, "")?);
-        messages.extend(part_of_page(tx, sight, &Range { addressed_to: sight.only_for, ..*range }, "")?);
+        // Each of the three ways to see a message has an index, so the cost does not grow with what is hidden.
+        let sent = Range { from: visibility.only_for, ..*range };
+        let received = Range { addressed_to: visibility.only_for, ..*range };
+        messages.extend(select_range(tx, visibility, range, "AND m.to_all = 1")?);
+        messages.extend(select_range(tx, visibility, &sent, "")?);
+        messages.extend(select_range(tx, visibility, &received, "")?);
     }
     messages.sort_by_key(|message| message.seq);
     messages.dedup_by_key(|message| message.seq);
-    let surplus = messages.len().saturating_sub(range.limit as usize);
-    messages.drain(if range.oldest_first { messages.len() - surplus..messages.len() } else { 0..surplus });
-    Ok(messages)
+    let limit = range.limit as usize;
+    if range.oldest_first {
+        messages.truncate(limit);
+        Ok(messages)
+    } else {
+        let surplus = messages.len().saturating_sub(limit);
+        Ok(messages.split_off(surplus))
+    }
 }
 
-fn part_of_page(tx: &mut Tx, sight: Visibility, range: &Range, also: &str) -> Result<Vec<StoredMessage>> {
-    let (reader, visible) = (sight.reader(), sight.condition());
-    let addressed_to = range.addressed_to.map(|member| member.0);
-    let from = range.from.map(|member| member.0);
-    let task = range.of_task.map(|task| i64::from(task.0));
-    let mut params: Vec<&dyn Param> = vec![&sight.board, &reader, &range.after, &range.before, &range.limit];
+fn select_range(
+    tx: &mut Tx,
+    visibility: Visibility,
+    range: &Range,
+    extra_condition: &str,
+) -> Result<Vec<StoredMessage>> {
+    let Range { after, before, oldest_first, limit, from, addressed_to, in_thread, of_task, with_replies } = *range;
     // The table that the rows are ordered by leads the join, so that its index bounds the work. CROSS JOIN
-    // tells SQLite so, and `+ 0` keeps PostgreSQL from turning the join round.
-    let (source, seq) = match &range.addressed_to {
-        Some(_) => ("deliveries d CROSS JOIN messages m", "d.seq"),
-        None => ("messages m", "m.seq"),
-    };
+    // tells SQLite so, and the `+ 0` below keeps PostgreSQL from turning the join round.
+    let tables = if addressed_to.is_some() { "deliveries d CROSS JOIN messages m" } else { "messages m" };
+    let seq = if addressed_to.is_some() { "d.seq" } else { "m.seq" };
+    let is_visible = visibility.condition_on("m");
     let mut sql = format!(
-        "SELECT {COLUMNS}, {FORMER_HANDLES} FROM {source} {AUTHOR}
-         WHERE m.board_id = ?1 AND {seq} > ?3 AND {seq} < ?4 AND {visible} {also}"
+        "SELECT {COLUMNS}, {FORMER_HANDLES} FROM {tables} {JOIN_SENDER}
+         WHERE m.board_id = :board AND {seq} > :after AND {seq} < :before AND {is_visible} {extra_condition}"
     );
-    let filters = [
-        (&addressed_to, "m.seq = d.seq + 0 AND d.addressed > 0 AND d.member_id"),
-        (&from, "m.sender_id"),
-        (&range.in_thread, "m.thread"),
-        (&task, "m.task"),
-    ];
-    for (value, column) in filters.into_iter().filter(|(value, _)| value.is_some()) {
-        params.push(value);
-        sql += &format!(" AND {column} = ?{}", params.len());
+    if addressed_to.is_some() {
+        sql += " AND m.seq = d.seq + 0 AND d.addressed > 0 AND d.member_id = :addressed_to";
     }
-    if range.with_replies {
+    if from.is_some() {
+        sql += " AND m.sender_id = :from";
+    }
+    if in_thread.is_some() {
+        sql += " AND m.thread = :in_thread";
+    }
+    if of_task.is_some() {
+        sql += " AND m.task = :of_task";
+    }
+    if with_replies {
         sql += " AND m.replies > 0";
     }
-    if range.with_replies && sight.only_for.is_some() {
-        let visible = visible.replace("m.", "r.");
-        sql +=
-            &format!(" AND EXISTS (SELECT 1 FROM messages r WHERE r.board_id = ?1 AND r.thread = m.seq AND {visible})");
+    if with_replies && visibility.only_for.is_some() {
+        let is_reply_visible = visibility.condition_on("r");
+        sql += &format!(
+            " AND EXISTS (
+                  SELECT 1 FROM messages r WHERE r.board_id = :board AND r.thread = m.seq AND {is_reply_visible})"
+        );
     }
-    sql += &format!(" ORDER BY {seq} {} LIMIT ?5", if range.oldest_first { "ASC" } else { "DESC" });
-    tx.all(&sql, &params, read)
+    let direction = if oldest_first { "ASC" } else { "DESC" };
+    sql += &format!(" ORDER BY {seq} {direction} LIMIT :limit");
+    let Visibility { board, only_for: reader } = visibility;
+    tx.all(&sql, params![board, reader, after, before, limit, from, addressed_to, in_thread, of_task], read)
 }
 
-/// Newest first.
+/// The messages that have all the terms, newest first.
 pub fn search(
     tx: &mut Tx,
-    sight: Visibility,
+    visibility: Visibility,
     terms: &[String],
     from: Option<MemberId>,
     before: Option<Seq>,
     limit: u32,
 ) -> Result<Vec<StoredMessage>> {
-    let before = before.unwrap_or(Seq::MAX);
-    let ((id, matches), visible) = (tx.driver.search_syntax(), sight.condition());
+    let search::Syntax { message_id, has_all_terms } = search::syntax(tx.dialect());
+    let is_visible = visibility.condition_on("m");
+    // CROSS JOIN and each `+ 0` make the search index lead the join, and no index of the messages.
     let sql = format!(
-        "SELECT {COLUMNS}, {FORMER_HANDLES} FROM search CROSS JOIN messages m {AUTHOR}
-         WHERE {matches} AND m.id = {id} + 0
-         AND {visible} AND m.sender_id = COALESCE(?3, m.sender_id) AND m.seq + 0 < ?5 ORDER BY {id} DESC LIMIT ?4"
+        "SELECT {COLUMNS}, {FORMER_HANDLES} FROM search CROSS JOIN messages m {JOIN_SENDER}
+         WHERE {has_all_terms} AND m.id = {message_id} + 0 AND {is_visible}
+         AND m.sender_id = COALESCE(:from, m.sender_id) AND m.seq + 0 < :before
+         ORDER BY {message_id} DESC LIMIT :limit"
     );
-    tx.all(&sql, &[&board_terms(sight.board, terms), &sight.reader(), &from, &limit, &before], read)
+    let terms = search::terms_on_board(visibility.board, terms);
+    let before = before.unwrap_or(Seq::MAX);
+    tx.all(&sql, params![terms, reader = visibility.only_for, from, before, limit], read)
 }
 
 /// How many messages follow the one that starts a thread.
-pub fn count_replies(tx: &mut Tx, sight: Visibility, thread: Seq) -> Result<i64> {
-    let sql =
-        format!("SELECT COUNT(*) FROM messages m WHERE m.board_id = ?1 AND m.thread = ?3 AND {}", sight.condition());
-    tx.one(&sql, &[&sight.board, &sight.reader(), &thread], |row| row.next())
-}
-
-/// Those who have replied to a message, earliest first.
-pub fn repliers(tx: &mut Tx, sight: Visibility, seq: Seq) -> Result<Vec<MemberId>> {
+pub fn count_replies(tx: &mut Tx, visibility: Visibility, thread: Seq) -> Result<i64> {
+    let is_visible = visibility.condition_on("m");
     let sql = format!(
-        "SELECT m.sender_id FROM messages m WHERE m.board_id = ?1 AND m.reply_to = ?3 AND {} ORDER BY m.seq LIMIT 200",
-        sight.condition()
+        "SELECT COUNT(*) AS count FROM messages m WHERE m.board_id = :board AND m.thread = :thread AND {is_visible}"
     );
-    tx.all(&sql, &[&sight.board, &sight.reader(), &seq], |row| row.next())
+    tx.one(&sql, params![board = visibility.board, reader = visibility.only_for, thread], |row| row.get("count"))
 }
 
-pub fn choice(tx: &mut Tx, sight: Visibility, question: Seq) -> Result<Option<Choice>> {
+/// The members who have replied to a message, earliest first.
+pub fn repliers(tx: &mut Tx, visibility: Visibility, seq: Seq) -> Result<Vec<MemberId>> {
+    let is_visible = visibility.condition_on("m");
+    let sql = format!(
+        "SELECT m.sender_id FROM messages m WHERE m.board_id = :board AND m.reply_to = :seq AND {is_visible}
+         ORDER BY m.seq LIMIT 200"
+    );
+    tx.all(&sql, params![board = visibility.board, reader = visibility.only_for, seq], |row| row.get("sender_id"))
+}
+
+/// The newest reply that chose one of a question's options.
+pub fn choice(tx: &mut Tx, visibility: Visibility, question: Seq) -> Result<Option<Choice>> {
+    let is_visible = visibility.condition_on("m");
     let sql = format!(
         "SELECT m.choice, s.name, m.seq FROM messages m JOIN members s ON s.id = m.sender_id
-         WHERE m.board_id = ?1 AND m.reply_to = ?3 AND m.choice IS NOT NULL AND {} ORDER BY m.seq DESC LIMIT 1",
-        sight.condition()
+         WHERE m.board_id = :board AND m.reply_to = :question AND m.choice IS NOT NULL AND {is_visible}
+         ORDER BY m.seq DESC LIMIT 1"
     );
-    tx.first(&sql, &[&sight.board, &sight.reader(), &question], |row| {
-        Ok(Choice { option: row.next()?, by: row.next()?, seq: row.next()? })
+    tx.first(&sql, params![board = visibility.board, reader = visibility.only_for, question], |row| {
+        Ok(Choice { option: row.get("choice")?, by: row.get("name")?, seq: row.get("seq")? })
     })
 }
 
-/// A task's newest questions that nobody else has replied to, oldest first.
-pub fn open_questions(tx: &mut Tx, sight: Visibility, task: TaskRef, limit: u32) -> Result<Vec<Seq>> {
+/// A task's newest questions that nobody else has replied to and that are not retracted, oldest first.
+pub fn open_questions(tx: &mut Tx, visibility: Visibility, task: TaskRef, limit: u32) -> Result<Vec<Seq>> {
+    let is_visible = visibility.condition_on("m");
     let sql = format!(
-        "SELECT m.seq FROM messages m WHERE m.board_id = ?1 AND m.task = ?3 AND m.expects_reply = 1 AND m.bytes > 0
-         AND {} AND NOT EXISTS (
-             SELECT 1 FROM messages r WHERE r.board_id = ?1 AND r.reply_to = m.seq AND r.sender_id <> m.sender_id)
-         ORDER BY m.seq DESC LIMIT ?4",
-        sight.condition()
+        "SELECT m.seq FROM messages m
+         WHERE m.board_id = :board AND m.task = :task AND m.expects_reply = 1 AND m.bytes > 0 AND {is_visible}
+         AND NOT EXISTS (
+             SELECT 1 FROM messages r WHERE r.board_id = :board AND r.reply_to = m.seq AND r.sender_id <> m.sender_id)
+         ORDER BY m.seq DESC LIMIT :limit"
     );
-    let newest_first = tx.all(&sql, &[&sight.board, &sight.reader(), &task, &limit], |row| row.next())?;
-    Ok(newest_first.into_iter().rev().collect())
+    let params = params![board = visibility.board, reader = visibility.only_for, task, limit];
+    let mut questions: Vec<Seq> = tx.all(&sql, params, |row| row.get("seq"))?;
+    questions.reverse();
+    Ok(questions)
 }
 
-/// False if that changed nothing.
+/// Adds a member's reaction as made at a time, or with None takes it away. False if that changed nothing.
 pub fn set_reaction(
     tx: &mut Tx,
     board: BoardId,
@@ -270,22 +318,18 @@ pub fn set_reaction(
     member: MemberId,
     at: Option<Time>,
 ) -> Result<bool> {
-    let changed = match at {
-        Some(at) => tx.execute(
-            "INSERT INTO reactions (board_id, seq, emoji, member_id, at) VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO NOTHING",
-            &[&board, &seq, &emoji, &member, &at],
-        ),
-        None => tx.execute(
-            "DELETE FROM reactions WHERE board_id = ?1 AND seq = ?2 AND emoji = ?3 AND member_id = ?4",
-            &[&board, &seq, &emoji, &member],
-        ),
+    let sql = if at.is_some() {
+        "INSERT INTO reactions (board_id, seq, emoji, member_id, at) VALUES (:board, :seq, :emoji, :member, :at)
+         ON CONFLICT DO NOTHING"
+    } else {
+        "DELETE FROM reactions WHERE board_id = :board AND seq = :seq AND emoji = :emoji AND member_id = :member"
     };
-    Ok(changed? > 0)
+    Ok(tx.execute_and_count(sql, params![board, seq, emoji, member, at])? > 0)
 }
 
 /// Each emoji and who gave it, earliest first.
 pub fn reactions(tx: &mut Tx, board: BoardId, seq: Seq) -> Result<Vec<(String, Name)>> {
     let sql = "SELECT r.emoji, s.name FROM reactions r JOIN members s ON s.id = r.member_id
-               WHERE r.board_id = ?1 AND r.seq = ?2 ORDER BY r.at, r.member_id";
-    tx.all(sql, &[&board, &seq], |row| Ok((row.next()?, row.next()?)))
+               WHERE r.board_id = :board AND r.seq = :seq ORDER BY r.at, r.member_id";
+    tx.all(sql, params![board, seq], |row| Ok((row.get("emoji")?, row.get("name")?)))
 }

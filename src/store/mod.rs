@@ -1,18 +1,37 @@
-//! All SQL. It is written once, against [`sql::Driver`], with `?1` for parameters.
+//! All SQL: what is stored, how it is read and written, and how a database is migrated, backed up and restored.
+//!
+//! The store does not know who is asking or what they may do; `service` decides that. It reads no clock and no
+//! environment, and knows nothing of HTTP.
+//!
+//! A [`Store`] is an open database, SQLite or PostgreSQL. It runs each read or write with a [`Tx`], a transaction.
+//! Most files here are the queries for one kind of record, written once for both databases as functions that take a
+//! `Tx`. A write announces each [`Change`] that it makes, and the store passes those on as a [`FeedEvent`] once they
+//! are committed.
+//!
+//! | The other files | Are for |
+//! |---|---|
+//! | `sql` | Running a statement on either database, with parameters and columns that go by name |
+//! | `sqlite`, `postgres` | Connections, transactions and threads: all that differs between the two |
+//! | `job` | A write on its way to the thread that runs it |
+//! | `migrate` | The steps that lead from each format to the next |
+//! | `transfer`, `verify` | Backup and restore, and the check of every board's hash chain that they make |
 
 pub mod agent;
 pub mod board;
 pub mod bookmark;
 pub mod brake;
+mod change;
 #[cfg(test)]
 mod cost_test;
 pub mod device;
 pub mod dispatch;
+mod epoch;
 pub mod founding;
 pub mod grant;
 pub mod handoff;
 pub mod history;
 pub mod inbox;
+mod job;
 pub mod join_code;
 pub mod key;
 pub mod lock;
@@ -26,100 +45,28 @@ pub mod record;
 pub mod rename;
 pub mod replay;
 pub mod retraction;
+mod search;
 pub mod session;
 mod sql;
 mod sqlite;
-mod sqlite_files;
 pub mod task;
 pub mod transfer;
 mod verify;
-mod wipe;
 
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::mpsc::{SyncSender, TrySendError};
 
-use serde::{Deserialize, Serialize};
+pub use change::{Change, FeedEvent};
+pub use epoch::epoch;
 pub use sql::Tx;
-pub use sqlite::Rescue;
-pub use sqlite_files::Recovery;
+pub use sqlite::{Recovery, Rescue};
 
 pub use self::postgres::Address;
-use crate::api::{Code, Error, MemberId, Result};
+use crate::api::{Error, Result};
+use crate::model::Time;
 pub use crate::model::id::{BoardId, PersonId};
-use crate::model::{Seq, Time};
 
-/// What a commit changed, for those who follow the stream. It says only where to look.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Change {
-    Recorded {
-        board: BoardId,
-        seq: Seq,
-    },
-    Seat {
-        board: BoardId,
-        member: MemberId,
-    },
-    Presence {
-        board: BoardId,
-        member: MemberId,
-    },
-    Receipts {
-        board: BoardId,
-        member: MemberId,
-    },
-    Device {
-        person: PersonId,
-        device: device::DeviceId,
-    },
-    /// Some credential no longer works.
-    Revoked,
-}
-
-#[derive(Serialize, Deserialize)]
-pub enum FeedEvent {
-    /// Each board's commits are heard of in order, whichever replica made them.
-    Committed(Vec<Change>),
-    /// Anything may have changed unheard.
-    Missed,
-}
-
-type Hear = Box<dyn Fn(FeedEvent) + Send>;
-
-const QUEUE: usize = 4096;
-
-/// Work for a transaction, and whom to tell how it went.
-trait Job: Send {
-    /// False if its changes are to be undone.
-    fn run(&mut self, tx: &mut Tx) -> bool;
-    fn finish(self: Box<Self>, commit: Result<()>);
-}
-
-struct Pending<T, Work, Done> {
-    work: Work,
-    result: Result<T>,
-    done: Done,
-}
-
-impl<T: Send, Work: FnOnce(&mut Tx) -> Result<T> + Clone + Send, Done: FnOnce(Result<T>) + Send> Job
-    for Pending<T, Work, Done>
-{
-    fn run(&mut self, tx: &mut Tx) -> bool {
-        self.result = self.work.clone()(tx);
-        self.result.is_ok()
-    }
-
-    fn finish(self: Box<Self>, commit: Result<()>) {
-        (self.done)(commit.and(self.result));
-    }
-}
-
-fn enqueue(jobs: &SyncSender<Box<dyn Job>>, job: Box<dyn Job>) {
-    if let Err(TrySendError::Full(job) | TrySendError::Disconnected(job)) = jobs.try_send(job) {
-        job.finish(Err(Error::new(Code::Overloaded, "The server has too many writes queued.", "Try again shortly.")));
-    }
-}
-
+/// Where a database is.
 pub enum Location {
     Sqlite(PathBuf),
     Postgres(Box<Address>),
@@ -134,6 +81,7 @@ impl fmt::Display for Location {
     }
 }
 
+/// An open database.
 pub struct Store(Engine);
 
 enum Engine {
@@ -142,15 +90,17 @@ enum Engine {
 }
 
 impl Store {
-    /// Opens or makes a database and brings it up to date.
-    pub fn open(location: &Location, hear: impl Fn(FeedEvent) + Send + 'static) -> Result<Store> {
-        Ok(Store(match location {
-            Location::Sqlite(path) => Engine::Sqlite(sqlite::Sqlite::open(path, Box::new(hear))?),
-            Location::Postgres(address) => Engine::Postgres(postgres::Postgres::open(address, Box::new(hear))?),
-        }))
+    /// Opens or makes a database, and migrates it to the current format. `feed` is told of every commit.
+    pub fn open(location: &Location, feed: impl Fn(FeedEvent) + Send + 'static) -> Result<Store> {
+        let feed = Box::new(feed);
+        let engine = match location {
+            Location::Sqlite(path) => Engine::Sqlite(sqlite::Sqlite::open(path, feed)?),
+            Location::Postgres(address) => Engine::Postgres(postgres::Postgres::open(address, feed)?),
+        };
+        Ok(Store(engine))
     }
 
-    /// Runs `work` on one consistent view of the database. It blocks, so it is not for a thread of the runtime.
+    /// Runs `work` on one consistent view of the database. It blocks, so an async task must not call it.
     pub fn read<T>(&self, work: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
         match &self.0 {
             Engine::Sqlite(sqlite) => sqlite.read(work),
@@ -166,12 +116,23 @@ impl Store {
         work: impl FnOnce(&mut Tx) -> Result<T> + Clone + Send + 'static,
         done: impl FnOnce(Result<T>) + Send + 'static,
     ) {
-        let result = Err(Error::internal("The server failed on this request; its log says why."));
-        let job = Box::new(Pending { work, result, done });
+        let job = job::new(work, done);
         match &self.0 {
             Engine::Sqlite(sqlite) => sqlite.submit(job),
             Engine::Postgres(postgres) => postgres.submit(job),
         }
+    }
+
+    /// Like [`Store::write`], but blocks until the result is there.
+    pub fn write_and_wait<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Tx) -> Result<T> + Clone + Send + 'static,
+    ) -> Result<T> {
+        let (sender, receiver) = std::sync::mpsc::channel();
+        self.write(work, move |result| {
+            let _ = sender.send(result);
+        });
+        receiver.recv().map_err(Error::internal)?
     }
 
     /// Fails while a file of the database is deleted or replaced. Writes are refused for that long.
@@ -184,25 +145,11 @@ impl Store {
 
     /// Saves what the database holds if one of its files is no longer in place. None if all are.
     ///
-    /// After an error the open connections still hold everything, and it can be tried again.
+    /// After an error the open connections still hold everything, and the rescue can be tried again.
     pub fn rescue_files(&self, now: Time) -> Result<Option<Rescue<'_>>> {
         match &self.0 {
             Engine::Sqlite(sqlite) => sqlite.rescue_files(now),
             Engine::Postgres(_) => Ok(None),
         }
     }
-
-    pub fn write_and_wait<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&mut Tx) -> Result<T> + Clone + Send + 'static,
-    ) -> Result<T> {
-        let (sender, receiver) = std::sync::mpsc::channel();
-        self.write(work, move |result| drop(sender.send(result)));
-        receiver.recv().map_err(Error::internal)?
-    }
-}
-
-/// Names this database. A restored one gets a new name, so that clients drop what they remember of the old.
-pub fn epoch(tx: &mut Tx) -> Result<String> {
-    tx.one("SELECT value FROM settings WHERE name = 'epoch'", &[], |row| row.next())
 }

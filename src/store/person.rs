@@ -1,6 +1,8 @@
-use super::sql::Row;
-use super::{PersonId, Tx};
+//! The people on a server.
+
+use super::sql::{Row, Tx, params};
 use crate::api::Result;
+use crate::model::id::PersonId;
 use crate::model::policy::{Others, PersonRole};
 use crate::model::wake::Midturn;
 use crate::model::{Name, Time};
@@ -10,56 +12,70 @@ pub struct Person {
     pub id: PersonId,
     pub handle: Name,
     pub role: PersonRole,
+    /// Whose messages may reach their agents in the middle of a turn.
     pub midturn: Midturn,
+    /// Whether other people's agents may wake theirs.
     pub others: Others,
 }
 
 pub(super) const COLUMNS: &str = "p.id, p.handle, p.role, p.midturn, p.others";
 
 pub(super) fn read(row: &mut Row) -> Result<Person> {
-    Ok(Person { id: row.next()?, handle: row.next()?, role: row.next()?, midturn: row.next()?, others: row.next()? })
+    Ok(Person {
+        id: row.get("id")?,
+        handle: row.get("handle")?,
+        role: row.get("role")?,
+        midturn: row.get("midturn")?,
+        others: row.get("others")?,
+    })
 }
 
-/// Makes changes to who is on the server take turns, since some rules are about all its people at once.
+/// Keeps other transactions from changing who is on the server until the commit. Some rules are about all its people
+/// at once, such as that one of them is an admin.
 pub fn lock_all(tx: &mut Tx) -> Result<()> {
-    tx.execute("UPDATE settings SET value = value WHERE name = 'epoch'", &[]).map(drop)
+    // The update changes nothing. It locks a row that every database has.
+    tx.execute("UPDATE settings SET value = value WHERE name = 'epoch'", &[])
 }
 
 /// None if the handle is taken.
 pub fn insert(tx: &mut Tx, handle: &Name, role: PersonRole, now: Time) -> Result<Option<Person>> {
-    let sql = "INSERT INTO people (handle, role, created_at) VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING";
-    if tx.execute(sql, &[handle, &role, &now])? == 0 { Ok(None) } else { by_handle(tx, handle) }
+    let sql = "INSERT INTO people (handle, role, created_at) VALUES (:handle, :role, :now) ON CONFLICT DO NOTHING";
+    let inserted = tx.execute_and_count(sql, params![handle, role, now])?;
+    if inserted == 0 { Ok(None) } else { by_handle(tx, handle) }
 }
 
 pub fn by_handle(tx: &mut Tx, handle: &Name) -> Result<Option<Person>> {
-    tx.first(&format!("SELECT {COLUMNS} FROM people p WHERE p.handle = ?1 AND p.removed = 0"), &[handle], read)
+    let sql = format!("SELECT {COLUMNS} FROM people p WHERE p.handle = :handle AND p.removed = 0");
+    tx.first(&sql, params![handle], read)
 }
 
-/// Even one who has been removed.
+/// Also finds a person who has been removed.
 pub fn by_id(tx: &mut Tx, id: PersonId) -> Result<Person> {
-    tx.one(&format!("SELECT {COLUMNS} FROM people p WHERE p.id = ?1"), &[&id], read)
+    tx.one(&format!("SELECT {COLUMNS} FROM people p WHERE p.id = :id"), params![id], read)
 }
 
-/// In the order they came.
+/// Everybody who has not been removed, in the order they joined.
 pub fn all(tx: &mut Tx) -> Result<Vec<Person>> {
     tx.all(&format!("SELECT {COLUMNS} FROM people p WHERE p.removed = 0 ORDER BY p.id"), &[], read)
 }
 
-/// The earliest admin.
+/// The admin who joined first.
 pub fn founder(tx: &mut Tx) -> Result<Option<Person>> {
     Ok(all(tx)?.into_iter().find(|person| person.role == PersonRole::Admin))
 }
 
+/// Changes how a person's agents get messages. A setting that is None stays as it is.
 pub fn update_delivery(tx: &mut Tx, person: PersonId, midturn: Option<Midturn>, others: Option<Others>) -> Result<()> {
-    let sql = "UPDATE people SET midturn = COALESCE(?2, midturn), others = COALESCE(?3, others) WHERE id = ?1";
-    tx.execute(sql, &[&person, &midturn, &others]).map(drop)
+    let sql = "UPDATE people SET midturn = COALESCE(:midturn, midturn), others = COALESCE(:others, others)
+               WHERE id = :person";
+    tx.execute(sql, params![person, midturn, others])
 }
 
 pub fn update_role(tx: &mut Tx, person: PersonId, role: PersonRole) -> Result<()> {
-    tx.execute("UPDATE people SET role = ?2 WHERE id = ?1", &[&person, &role]).map(drop)
+    tx.execute("UPDATE people SET role = :role WHERE id = :person", params![person, role])
 }
 
-/// The row stays, because their messages name them.
+/// The person's row stays, because their messages name them.
 pub fn remove(tx: &mut Tx, person: PersonId) -> Result<()> {
-    tx.execute("UPDATE people SET removed = 1 WHERE id = ?1", &[&person]).map(drop)
+    tx.execute("UPDATE people SET removed = 1 WHERE id = :person", params![person])
 }

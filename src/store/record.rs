@@ -1,53 +1,60 @@
+//! Each board's record: its events, numbered and chained by their hashes.
+
 use super::board::Board;
-use super::sql::Row;
-use super::{Change, Tx};
+use super::change::Change;
+use super::sql::{Row, Tx, params};
 use crate::api::{Event, Result};
 use crate::model::Seq;
 use crate::model::chain::ChainEntry;
 use crate::model::task::TaskRef;
 
-/// Appends an event and moves the board's head to it.
+/// Appends an event and moves the board's head to it. `task` is the task in whose log the event is to appear.
 pub fn append(tx: &mut Tx, board: &mut Board, event: &Event, task: Option<TaskRef>) -> Result<()> {
-    let ChainEntry { seq, at, kind, actor, digest, prev, .. } = &event.entry;
+    let Event { entry, hash, salt, payload, .. } = event;
+    let ChainEntry { seq, at, kind, actor, digest, prev, .. } = entry;
+    let payload = payload.as_ref().map(ToString::to_string);
     let sql = "INSERT INTO events (board_id, seq, at, kind, actor, digest, prev, hash, salt, payload, task)
-               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)";
-    let payload = event.payload.as_ref().map(ToString::to_string);
-    tx.execute(sql, &[&board.id, seq, at, kind, actor, digest, prev, &event.hash, &event.salt, &payload, &task])?;
-    tx.execute(
-        "UPDATE boards SET head = ?2, head_hash = ?3, active_at = ?4 WHERE id = ?1",
-        &[&board.id, seq, &event.hash, at],
-    )?;
-    (board.head, board.head_hash, board.active_at) = (*seq, event.hash.clone(), *at);
+               VALUES (:board, :seq, :at, :kind, :actor, :digest, :prev, :hash, :salt, :payload, :task)";
+    tx.execute(sql, params![board = board.id, seq, at, kind, actor, digest, prev, hash, salt, payload, task])?;
+
+    let sql = "UPDATE boards SET head = :seq, head_hash = :hash, active_at = :at WHERE id = :board";
+    tx.execute(sql, params![board = board.id, seq, hash, at])?;
+    board.head = *seq;
+    board.head_hash = hash.clone();
+    board.active_at = *at;
     tx.announce(Change::Recorded { board: board.id, seq: *seq });
     Ok(())
 }
 
-const SELECT: &str = "SELECT seq, at, kind, actor, digest, prev, hash, salt, payload FROM events WHERE board_id = ?1";
+const SELECT_ON_BOARD: &str =
+    "SELECT seq, at, kind, actor, digest, prev, hash, salt, payload FROM events WHERE board_id = :board";
 
 fn read(board: &Board, row: &mut Row) -> Result<Event> {
-    let link = ChainEntry {
+    let entry = ChainEntry {
         board: board.name.clone(),
-        seq: row.next()?,
-        at: row.next()?,
-        kind: row.next()?,
-        actor: row.next()?,
-        digest: row.next()?,
-        prev: row.next()?,
+        seq: row.get("seq")?,
+        at: row.get("at")?,
+        kind: row.get("kind")?,
+        actor: row.get("actor")?,
+        digest: row.get("digest")?,
+        prev: row.get("prev")?,
     };
-    let (hash, salt) = (row.next()?, row.next()?);
+    let hash = row.get("hash")?;
+    let salt = row.get("salt")?;
+    let payload: Option<String> = row.get("payload")?;
     // A payload that is no longer JSON is served as a string, for the reader's check to find.
-    let payload = row.next::<Option<String>>()?.map(|text| serde_json::from_str(&text).unwrap_or(text.into()));
-    Ok(Event { entry: link, hash, salt, payload, withheld: false })
+    let payload = payload.map(|text| serde_json::from_str(&text).unwrap_or(text.into()));
+    Ok(Event { entry, hash, salt, payload, withheld: false })
 }
 
+/// The events that follow a number, oldest first.
 pub fn after(tx: &mut Tx, board: &Board, after: Seq, limit: u32) -> Result<Vec<Event>> {
-    tx.all(&format!("{SELECT} AND seq > ?2 ORDER BY seq LIMIT ?3"), &[&board.id, &after, &limit], |row| {
-        read(board, row)
-    })
+    let sql = format!("{SELECT_ON_BOARD} AND seq > :after ORDER BY seq LIMIT :limit");
+    tx.all(&sql, params![board = board.id, after, limit], |row| read(board, row))
 }
 
-/// Newest first.
+/// A task's log, newest first.
 pub fn of_task(tx: &mut Tx, board: &Board, task: TaskRef, before: Seq, limit: u32) -> Result<Vec<Event>> {
-    let sql = format!("{SELECT} AND task = ?2 AND seq < ?3 ORDER BY seq DESC LIMIT ?4");
-    tx.all(&sql, &[&board.id, &task, &before, &limit], |row| read(board, row))
+    let sql = format!("{SELECT_ON_BOARD} AND task = :task AND seq < :before ORDER BY seq DESC LIMIT :limit");
+    tx.all(&sql, params![board = board.id, task, before, limit], |row| read(board, row))
 }

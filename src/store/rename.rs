@@ -6,14 +6,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::sql::json;
-use super::{BoardId, PersonId, Tx};
-use crate::api::{Error, MemberId, Result};
+use super::sql::{Tx, json, params};
+use crate::api::{Error, Result};
+use crate::model::id::{BoardId, MemberId, PersonId};
 use crate::model::{Name, Seq};
 
 /// A column for a query that has a message's sender as `s`: the former handles of the sender's person, or null.
 pub(super) const FORMER_HANDLES: &str =
-    "(SELECT value FROM settings WHERE name = 'former handles ' || s.board_id || ' ' || s.person_id)";
+    "(SELECT value FROM settings WHERE name = 'former handles ' || s.board_id || ' ' || s.person_id) AS former_handles";
 
 #[derive(Serialize, Deserialize)]
 struct FormerHandle {
@@ -38,23 +38,24 @@ pub(super) fn handle_at(stored: Option<String>, seq: Seq) -> Result<Option<Name>
 
 pub fn remember_handle(tx: &mut Tx, board: BoardId, person: PersonId, handle: &Name, until: Seq) -> Result<()> {
     let name = format!("former handles {board} {person}");
-    let stored = tx.first("SELECT value FROM settings WHERE name = ?1", &[&name], |row| row.next())?;
+    let stored = tx.first("SELECT value FROM settings WHERE name = :name", params![name], |row| row.get("value"))?;
     let mut handles = parse(stored)?;
     handles.push(FormerHandle { handle: handle.clone(), until });
-    let sql = "INSERT INTO settings (name, value) VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET value = ?2";
-    tx.execute(sql, &[&name, &json(&handles)?]).map(drop)
+    let sql = "INSERT INTO settings (name, value) VALUES (:name, :value)
+               ON CONFLICT (name) DO UPDATE SET value = :value";
+    tx.execute(sql, params![name, value = json(&handles)?])
 }
 
-/// Those that the person has left too.
+/// Includes the boards that the person has left.
 pub fn boards_ever_joined(tx: &mut Tx, person: PersonId) -> Result<Vec<BoardId>> {
-    let sql = "SELECT DISTINCT board_id FROM members WHERE person_id = ?1 ORDER BY board_id";
-    tx.all(sql, &[&person], |row| row.next())
+    let sql = "SELECT DISTINCT board_id FROM members WHERE person_id = :person ORDER BY board_id";
+    tx.all(sql, params![person], |row| row.get("board_id"))
 }
 
 pub fn update_person(tx: &mut Tx, person: PersonId, handle: &Name) -> Result<()> {
-    tx.execute("UPDATE people SET handle = ?2 WHERE id = ?1", &[&person, handle]).map(drop)
+    tx.execute("UPDATE people SET handle = :handle WHERE id = :person", params![person, handle])
 }
 
 pub fn update_member(tx: &mut Tx, member: MemberId, name: &Name) -> Result<()> {
-    tx.execute("UPDATE members SET name = ?2 WHERE id = ?1", &[&member, name]).map(drop)
+    tx.execute("UPDATE members SET name = :name WHERE id = :member", params![member, name])
 }

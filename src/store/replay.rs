@@ -1,36 +1,39 @@
-//! What each idempotency key was answered with.
+//! What each idempotency key was answered with. A fingerprint is a hash of the request that came with the key.
 
-use super::key::CredentialId;
-use super::{PersonId, Tx};
+use super::sql::{Tx, params};
 use crate::api::Result;
 use crate::model::Time;
+use crate::model::id::{CredentialId, PersonId};
 
-/// The fingerprint of the request, and its reply.
+/// Gives the fingerprint of the earlier request with this key, and its reply.
 pub fn find(tx: &mut Tx, credential: CredentialId, key: &str, since: Time) -> Result<Option<(String, String)>> {
     // The same key may be at another replica this very moment.
-    tx.driver.lock_name(&format!("reply {credential} {key}"))?;
-    let sql = "SELECT fingerprint, reply FROM replies WHERE credential_id = ?1 AND key = ?2 AND at >= ?3";
-    tx.first(sql, &[&credential, &key, &since], |row| Ok((row.next()?, row.next()?)))
+    tx.lock_name(&format!("reply {credential} {key}"))?;
+    let sql =
+        "SELECT fingerprint, reply FROM replies WHERE credential_id = :credential AND key = :key AND at >= :since";
+    tx.first(sql, params![credential, key, since], |row| Ok((row.get("fingerprint")?, row.get("reply")?)))
 }
 
 pub fn save(tx: &mut Tx, credential: CredentialId, key: &str, fingerprint: &str, reply: &str, now: Time) -> Result<()> {
-    let sql = "INSERT INTO replies (credential_id, key, fingerprint, at, reply) VALUES (?1, ?2, ?3, ?4, ?5)
-               ON CONFLICT (credential_id, key) DO UPDATE SET fingerprint = ?3, at = ?4, reply = ?5";
-    tx.execute(sql, &[&credential, &key, &fingerprint, &now, &reply]).map(drop)
+    let sql = "INSERT INTO replies (credential_id, key, fingerprint, at, reply)
+               VALUES (:credential, :key, :fingerprint, :now, :reply)
+               ON CONFLICT (credential_id, key) DO UPDATE SET fingerprint = :fingerprint, at = :now, reply = :reply";
+    tx.execute(sql, params![credential, key, fingerprint, now, reply])
 }
 
-/// For the request, of a person or their agents, that was given this reply.
+/// Shortens the fingerprint of the request, from a person or one of their agents, that was given this reply.
 pub fn cut_fingerprint(tx: &mut Tx, person: PersonId, reply: &str, length: u32) -> Result<()> {
+    // The length is a literal, since PostgreSQL's `substr` takes no BIGINT.
     let sql = format!(
         "UPDATE replies SET fingerprint = substr(fingerprint, 1, {length})
-         WHERE credential_id IN (SELECT id FROM credentials WHERE person_id = ?1) AND reply = ?2"
+         WHERE credential_id IN (SELECT id FROM credentials WHERE person_id = :person) AND reply = :reply"
     );
-    tx.execute(&sql, &[&person, &reply]).map(drop)
+    tx.execute(&sql, params![person, reply])
 }
 
-/// A bounded share at a time, so that the writer is never held up for long.
+/// Deletes old replies, a bounded number at a time so that other writes are never held up for long.
 pub fn forget_some(tx: &mut Tx, before: Time) -> Result<()> {
     let sql = "DELETE FROM replies WHERE at <= (
-                   SELECT MAX(at) FROM (SELECT at FROM replies WHERE at < ?1 ORDER BY at LIMIT 10000) oldest)";
-    tx.execute(sql, &[&before]).map(drop)
+                   SELECT MAX(at) FROM (SELECT at FROM replies WHERE at < :before ORDER BY at LIMIT 10000) oldest)";
+    tx.execute(sql, params![before])
 }

@@ -1,31 +1,36 @@
-//! Everything that holds a message's body, or would still deliver it.
+//! Taking a retracted message out of everything that holds its body, or would still deliver it.
 
-use super::message::{StoredMessage, board_terms};
-use super::{BoardId, Tx};
-use crate::api::{MemberId, Result};
-use crate::model::{Seq, search};
+use super::message::StoredMessage;
+use super::search;
+use super::sql::{Tx, params};
+use crate::api::Result;
+use crate::model::Seq;
+use crate::model::id::{BoardId, MemberId};
 
-/// The salt goes with the payload, or a short body could be guessed from the digest.
-pub fn erase(tx: &mut Tx, board: BoardId, StoredMessage { seq, post, .. }: &StoredMessage) -> Result<()> {
-    tx.execute("UPDATE events SET payload = NULL, salt = NULL WHERE board_id = ?1 AND seq = ?2", &[&board, seq])?;
+/// Erases a message's body from its event, its row, the search index and, after the commit, the database's files.
+pub fn erase(tx: &mut Tx, board: BoardId, message: &StoredMessage) -> Result<()> {
+    let seq = message.seq;
+    // The salt goes with the payload, or a short body could be guessed from the digest.
+    let sql = "UPDATE events SET payload = NULL, salt = NULL WHERE board_id = :board AND seq = :seq";
+    tx.execute(sql, params![board, seq])?;
     let sql = "UPDATE messages SET body = '', options = '[]', choice = NULL, bytes = 0
-               WHERE board_id = ?1 AND seq = ?2 RETURNING id";
-    let id = tx.one(sql, &[&board, seq], |row| row.next())?;
+               WHERE board_id = :board AND seq = :seq RETURNING id";
+    let id = tx.execute_returning_one(sql, params![board, seq], |row| row.get("id"))?;
+    tx.to_unindex.push((id, search::terms_of_body(board, &message.post.body)));
     tx.must_wipe = true;
-    tx.to_erase.push((id, board_terms(board, &search::terms(&post.body))));
     Ok(())
 }
 
-/// Takes a message out of every inbox, and gives those that it was in.
+/// Takes a message out of every inbox, and gives the members whose inboxes it was in.
 ///
 /// Whoever was handed it counts as having received it, so that its receipts name all who may have seen it.
 pub fn withdraw(tx: &mut Tx, board: BoardId, seq: Seq) -> Result<Vec<MemberId>> {
-    const ITS: &str = "board_id = ?1 AND seq = ?2 AND notice IS NULL";
-    let settle = format!(
+    const OF_MESSAGE: &str = "board_id = :board AND seq = :seq AND notice IS NULL";
+    let sql = format!(
         "UPDATE deliveries SET received_at = COALESCE(received_at, handed_at), lease_until = 0, held_until = 0, owes = 0
-         WHERE {ITS} RETURNING member_id"
+         WHERE {OF_MESSAGE} RETURNING member_id"
     );
-    let members = tx.all(&settle, &[&board, &seq], |row| row.next())?;
-    tx.execute(&format!("DELETE FROM deliveries WHERE {ITS} AND received_at IS NULL"), &[&board, &seq])?;
+    let members = tx.execute_returning(&sql, params![board, seq], |row| row.get("member_id"))?;
+    tx.execute(&format!("DELETE FROM deliveries WHERE {OF_MESSAGE} AND received_at IS NULL"), params![board, seq])?;
     Ok(members)
 }

@@ -1,8 +1,10 @@
+//! Tasks, and the tables that lead back to a task from its members, its sessions and the tasks that it needs.
+
 use serde::{Deserialize, Serialize};
 
-use super::sql::{Params, Row, json};
-use super::{BoardId, PersonId, Tx};
-use crate::api::{Evidence, MemberId, Pipeline, Result};
+use super::sql::{Row, Tx, json, params};
+use crate::api::{Evidence, Pipeline, Result};
+use crate::model::id::{BoardId, MemberId, PersonId};
 use crate::model::session::SessionRef;
 use crate::model::task::{TaskRef, TaskState};
 use crate::model::{Name, Seq, Time};
@@ -14,16 +16,19 @@ pub struct Task {
     pub creator: MemberId,
     pub created_at: Time,
     pub state: TaskState,
+    /// The task owner: the member who has claimed it.
     pub owner: Option<MemberId>,
     /// Who last assigned it.
     pub assigner: Option<MemberId>,
     pub updated_at: Time,
-    /// The last word from its owner, or when it was last put in somebody's hands. On a finished task, when it
-    /// finished.
+    /// When the task owner last said or did something about it, or when it was last given to somebody.
+    /// On a finished task, when it finished.
     pub heard_at: Time,
+    /// The number of the last event about it.
     pub seq: Seq,
     /// How often agents have passed it on or back since a person last acted on it.
     pub rounds: u32,
+    /// The version of its latest handoff.
     pub handoff: Option<u32>,
     /// Its latest handoff may be taken.
     pub offered: bool,
@@ -32,6 +37,7 @@ pub struct Task {
     pub report: Option<String>,
     pub acceptance: Vec<String>,
     pub needs: Vec<TaskRef>,
+    /// Those of `needs` that it is still waiting for.
     pub blocked_by: Vec<TaskRef>,
     pub assignees: Vec<MemberId>,
     /// All who have ever owned it.
@@ -42,10 +48,11 @@ pub struct Task {
     pub approvals: Vec<(PersonId, Name)>,
 }
 
+/// A URL that is attached to a task as evidence, such as a merge request. It is stored as JSON.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct EvidenceLink {
     pub evidence: Evidence,
-    /// The end that the owner was last told of.
+    /// The finished pipeline that the task owner was last told of.
     #[serde(rename = "told")]
     pub last_reported: Option<Pipeline>,
 }
@@ -55,23 +62,23 @@ impl Task {
         self.state == TaskState::Open && self.blocked_by.is_empty()
     }
 
-    /// Its owner, and its assignees.
     pub fn owner_and_assignees(&self) -> Vec<MemberId> {
         let others = self.assignees.iter().copied().filter(|id| Some(*id) != self.owner);
         self.owner.into_iter().chain(others).collect()
     }
 }
 
-/// Each of these has an index.
+/// Which tasks to list. The database has an index for each choice.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Which {
     All,
+    /// Unfinished.
     Live,
     In(TaskState),
     Ready,
     ReadyForAnybody,
     ReadyAndAssigned,
-    /// Unfinished, and with a link.
+    /// Unfinished, and with an evidence link.
     Linked,
 }
 
@@ -102,52 +109,50 @@ impl Range {
 const COLUMNS: &str = "t.board_id, t.number, t.creator_id, t.created_at, t.state, t.owner_id, t.assigner_id,
                        t.updated_at, t.heard_at, t.seq, t.rounds, t.handoff, t.offered, t.title, t.goal, t.report,
                        t.acceptance, t.needs, t.blocked_by, t.assignees, t.workers, t.links, t.sessions, t.approvals";
+const ONE_TASK: &str = "board_id = :board AND number = :number";
 
 fn read(row: &mut Row) -> Result<Task> {
     Ok(Task {
-        board: row.next()?,
-        number: row.next()?,
-        creator: row.next()?,
-        created_at: row.next()?,
-        state: row.next()?,
-        owner: row.next()?,
-        assigner: row.next()?,
-        updated_at: row.next()?,
-        heard_at: row.next()?,
-        seq: row.next()?,
-        rounds: row.next()?,
-        handoff: row.next()?,
-        offered: row.next()?,
-        title: row.next()?,
-        goal: row.next()?,
-        report: row.next()?,
-        acceptance: row.json()?,
-        needs: row.json()?,
-        blocked_by: row.json()?,
-        assignees: row.json()?,
-        workers: row.json()?,
-        links: row.json()?,
-        sessions: row.json()?,
-        approvals: row.json()?,
+        board: row.get("board_id")?,
+        number: row.get("number")?,
+        creator: row.get("creator_id")?,
+        created_at: row.get("created_at")?,
+        state: row.get("state")?,
+        owner: row.get("owner_id")?,
+        assigner: row.get("assigner_id")?,
+        updated_at: row.get("updated_at")?,
+        heard_at: row.get("heard_at")?,
+        seq: row.get("seq")?,
+        rounds: row.get("rounds")?,
+        handoff: row.get("handoff")?,
+        offered: row.get("offered")?,
+        title: row.get("title")?,
+        goal: row.get("goal")?,
+        report: row.get("report")?,
+        acceptance: row.json("acceptance")?,
+        needs: row.json("needs")?,
+        blocked_by: row.json("blocked_by")?,
+        assignees: row.json("assignees")?,
+        workers: row.json("workers")?,
+        links: row.json("links")?,
+        sessions: row.json("sessions")?,
+        approvals: row.json("approvals")?,
     })
 }
 
 pub fn find(tx: &mut Tx, board: BoardId, number: TaskRef) -> Result<Option<Task>> {
-    tx.first(
-        &format!("SELECT {COLUMNS} FROM tasks t WHERE t.board_id = ?1 AND t.number = ?2"),
-        &[&board, &number],
-        read,
-    )
+    tx.first(&format!("SELECT {COLUMNS} FROM tasks t WHERE {ONE_TASK}"), params![board, number], read)
 }
 
 pub fn next_number(tx: &mut Tx, board: BoardId) -> Result<TaskRef> {
-    let sql = "SELECT number FROM tasks WHERE board_id = ?1 ORDER BY number DESC LIMIT 1";
-    Ok(TaskRef(tx.first(sql, &[&board], |row| row.next())?.unwrap_or(0) + 1))
+    let sql = "SELECT number FROM tasks WHERE board_id = :board ORDER BY number DESC LIMIT 1";
+    let highest: Option<u32> = tx.first(sql, params![board], |row| row.get("number"))?;
+    Ok(TaskRef(highest.unwrap_or(0) + 1))
 }
 
 pub fn page(tx: &mut Tx, board: BoardId, range: &Range) -> Result<Vec<Task>> {
-    // The conditions are literals, since a partial index is not used for a parameter.
-    let which = match range.which {
+    // These conditions are literals, since a partial index is not used for a parameter.
+    let mut conditions = match range.which {
         Which::All => String::new(),
         Which::Live => "AND t.live = 1".into(),
         Which::In(state) => format!("AND t.state = '{state}'"),
@@ -156,97 +161,159 @@ pub fn page(tx: &mut Tx, board: BoardId, range: &Range) -> Result<Vec<Task>> {
         Which::ReadyAndAssigned => "AND t.ready = 1 AND t.assigned = 1".into(),
         Which::Linked => "AND t.linked = 1".into(),
     };
-    let is_live = !matches!(range.which, Which::All | Which::In(TaskState::Accepted | TaskState::Cancelled));
-    let (source, number, whose) = match range.of {
-        // As for messages, the table that gives the order leads the join.
-        Some(_) => ("task_hands h CROSS JOIN tasks t", "h.number", "AND h.member_id = ?4 AND t.number = h.number + 0"),
-        None => ("tasks t", "t.number", ""),
-    };
-    let live = if range.of.is_some() && is_live { "AND h.live = 1" } else { "" };
-    let (beyond, order) = match range.order {
-        Order::LowestNumber => (format!("{number} > ?2"), format!("{number} ASC")),
-        Order::HighestNumber => (format!("{number} < ?2"), format!("{number} DESC")),
-        Order::LastFinished => {
-            let beyond = match range.after {
-                Some(_) => {
-                    "(t.heard_at, t.number) < (SELECT heard_at, number FROM tasks WHERE board_id = ?1 AND number = ?2)"
-                }
-                None => "t.number < ?2",
-            };
-            (beyond.to_owned(), "t.heard_at DESC, t.number DESC".to_owned())
+    let mut tables = "tasks t";
+    let mut number = "t.number";
+    if range.of.is_some() {
+        // The table that the rows are ordered by leads the join, so that its index bounds the work. CROSS JOIN
+        // tells SQLite so, and `+ 0` keeps PostgreSQL from turning the join round.
+        tables = "task_hands h CROSS JOIN tasks t";
+        number = "h.number";
+        conditions += " AND h.member_id = :member AND t.number = h.number + 0";
+        let may_be_finished = matches!(range.which, Which::All | Which::In(TaskState::Accepted | TaskState::Cancelled));
+        if !may_be_finished {
+            conditions += " AND h.live = 1";
         }
+    }
+    match range.order {
+        Order::LowestNumber => conditions += &format!(" AND {number} > :after"),
+        Order::HighestNumber => conditions += &format!(" AND {number} < :after"),
+        Order::LastFinished if range.after.is_none() => conditions += " AND t.number < :after",
+        Order::LastFinished => {
+            conditions += " AND (t.heard_at, t.number) < (
+                                SELECT heard_at, number FROM tasks WHERE board_id = :board AND number = :after)";
+        }
+    }
+    let after = match range.after {
+        Some(task) => i64::from(task.0),
+        None if range.order == Order::LowestNumber => 0,
+        None => i64::MAX,
     };
-    let start = if range.order == Order::LowestNumber { 0 } else { i64::MAX };
-    let after = range.after.map_or(start, |task| task.0.into());
-    let sql = format!(
-        "SELECT {COLUMNS} FROM {source} WHERE t.board_id = ?1 AND {beyond} {which} {whose} {live}
-         ORDER BY {order} LIMIT ?3"
-    );
-    let params: Params = &[&board, &after, &range.limit, &range.of];
-    tx.all(&sql, &params[..3 + usize::from(range.of.is_some())], read)
+    let order = match range.order {
+        Order::LowestNumber => format!("{number} ASC"),
+        Order::HighestNumber => format!("{number} DESC"),
+        Order::LastFinished => "t.heard_at DESC, t.number DESC".to_owned(),
+    };
+    let sql =
+        format!("SELECT {COLUMNS} FROM {tables} WHERE t.board_id = :board {conditions} ORDER BY {order} LIMIT :limit");
+    tx.all(&sql, params![board, after, limit = range.limit, member = range.of], read)
 }
 
+/// The unfinished tasks that need this one.
 pub fn dependants(tx: &mut Tx, board: BoardId, needed: TaskRef) -> Result<Vec<TaskRef>> {
-    let sql = "SELECT number FROM task_needs WHERE board_id = ?1 AND needed = ?2 ORDER BY number";
-    tx.all(sql, &[&board, &needed], |row| row.next())
+    let sql = "SELECT number FROM task_needs WHERE board_id = :board AND needed = :needed ORDER BY number";
+    tx.all(sql, params![board, needed], |row| row.get("number"))
 }
 
 /// A task's state and what it needs, without its text.
 pub fn outline(tx: &mut Tx, board: BoardId, number: TaskRef) -> Result<Option<(TaskState, Vec<TaskRef>)>> {
-    let sql = "SELECT state, needs FROM tasks WHERE board_id = ?1 AND number = ?2";
-    tx.first(sql, &[&board, &number], |row| Ok((row.next()?, row.json()?)))
+    let sql = format!("SELECT state, needs FROM tasks WHERE {ONE_TASK}");
+    tx.first(&sql, params![board, number], |row| Ok((row.get("state")?, row.json("needs")?)))
 }
 
-/// `before` is the task as it is stored, if it is.
+/// Stores a task. `before` is the task as it is stored now, or None if it is new.
 pub fn save(tx: &mut Tx, task: &Task, before: Option<&Task>) -> Result<()> {
-    const CHANGING: &str = "state, owner_id, assigner_id, updated_at, heard_at, seq, rounds, handoff, offered, title, \
-                            goal, report, acceptance, needs, blocked_by, assignees, workers, links, live, ready, \
-                            assigned, linked, sessions, approvals";
-    const VALUES: &str = "?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, \
-                          ?24, ?25, ?26, ?27, ?28";
-    let sql = format!(
-        "INSERT INTO tasks (board_id, number, creator_id, created_at, {CHANGING}) VALUES (?1, ?2, ?3, ?4, {VALUES})
-         ON CONFLICT (board_id, number) DO UPDATE SET ({CHANGING}) = ({VALUES})"
-    );
-    let (Task { board, number, .. }, live) = (task, !task.state.is_finished());
-    #[rustfmt::skip]
-    tx.execute(&sql, &[
-        board, number, &task.creator, &task.created_at, &task.state, &task.owner, &task.assigner, &task.updated_at,
-        &task.heard_at, &task.seq, &task.rounds, &task.handoff, &task.offered, &task.title, &task.goal, &task.report,
-        &json(&task.acceptance)?, &json(&task.needs)?, &json(&task.blocked_by)?, &json(&task.assignees)?,
-        &json(&task.workers)?, &json(&task.links)?, &live, &task.is_ready(), &!task.assignees.is_empty(),
-        &(live && !task.links.is_empty()), &json(&task.sessions)?, &json(&task.approvals)?,
-    ])?;
-
+    save_row(tx, task)?;
+    let has_just_finished = task.state.is_finished() && before.is_some_and(|before| before.state != task.state);
+    // A new task has no sessions.
     if before.is_some_and(|before| before.sessions != task.sessions) {
-        tx.execute("DELETE FROM task_sessions WHERE board_id = ?1 AND number = ?2", &[board, number])?;
-        for session in &task.sessions {
-            let sql = "INSERT INTO task_sessions (board_id, number, session_id) VALUES (?1, ?2, ?3)";
-            tx.execute(sql, &[board, number, session])?;
-        }
+        save_sessions(tx, task)?;
     }
-    let has_ended = before.is_some_and(|before| before.state != task.state) && !live;
-    if has_ended || before.is_none_or(|before| before.owner_and_assignees() != task.owner_and_assignees()) {
-        tx.execute("DELETE FROM task_hands WHERE board_id = ?1 AND number = ?2", &[board, number])?;
-        for member in task.owner_and_assignees() {
-            let sql = "INSERT INTO task_hands (board_id, number, member_id, live) VALUES (?1, ?2, ?3, ?4)";
-            tx.execute(sql, &[board, number, &member, &live])?;
-        }
+    if has_just_finished || before.is_none_or(|before| before.owner_and_assignees() != task.owner_and_assignees()) {
+        save_members(tx, task)?;
     }
-    if has_ended || before.is_none_or(|before| before.needs != task.needs) {
-        tx.execute("DELETE FROM task_needs WHERE board_id = ?1 AND number = ?2", &[board, number])?;
-        for needed in task.needs.iter().filter(|_| live) {
-            tx.execute(
-                "INSERT INTO task_needs (board_id, needed, number) VALUES (?1, ?2, ?3)",
-                &[board, needed, number],
-            )?;
-        }
+    if has_just_finished || before.is_none_or(|before| before.needs != task.needs) {
+        save_needs(tx, task)?;
     }
     Ok(())
 }
 
-/// Notes a word about an unfinished task, if it came from its owner.
-pub fn note_heard_from(tx: &mut Tx, board: BoardId, number: TaskRef, from: MemberId, now: Time) -> Result<()> {
-    let sql = "UPDATE tasks SET heard_at = ?4 WHERE board_id = ?1 AND number = ?2 AND owner_id = ?3 AND live = 1";
-    tx.execute(sql, &[&board, &number, &from, &now]).map(drop)
+fn save_row(tx: &mut Tx, task: &Task) -> Result<()> {
+    const CHANGING_COLUMNS: &str = "
+        state, owner_id, assigner_id, updated_at, heard_at, seq, rounds, handoff, offered, title, goal, report,
+        acceptance, needs, blocked_by, assignees, workers, links, sessions, approvals,
+        live, ready, assigned, linked";
+    const CHANGING_VALUES: &str = "
+        :state, :owner, :assigner, :updated_at, :heard_at, :seq, :rounds, :handoff, :offered, :title, :goal, :report,
+        :acceptance, :needs, :blocked_by, :assignees, :workers, :links, :sessions, :approvals,
+        :live, :ready, :assigned, :linked";
+    let sql = format!(
+        "INSERT INTO tasks (board_id, number, creator_id, created_at, {CHANGING_COLUMNS})
+         VALUES (:board, :number, :creator, :created_at, {CHANGING_VALUES})
+         ON CONFLICT (board_id, number) DO UPDATE SET ({CHANGING_COLUMNS}) = ({CHANGING_VALUES})"
+    );
+    let live = !task.state.is_finished();
+    let params = params![
+        board = task.board,
+        number = task.number,
+        creator = task.creator,
+        created_at = task.created_at,
+        state = task.state,
+        owner = task.owner,
+        assigner = task.assigner,
+        updated_at = task.updated_at,
+        heard_at = task.heard_at,
+        seq = task.seq,
+        rounds = task.rounds,
+        handoff = task.handoff,
+        offered = task.offered,
+        title = task.title,
+        goal = task.goal,
+        report = task.report,
+        acceptance = json(&task.acceptance)?,
+        needs = json(&task.needs)?,
+        blocked_by = json(&task.blocked_by)?,
+        assignees = json(&task.assignees)?,
+        workers = json(&task.workers)?,
+        links = json(&task.links)?,
+        sessions = json(&task.sessions)?,
+        approvals = json(&task.approvals)?,
+        // These four repeat what other columns say, so that each list has an index of its own.
+        live,
+        ready = task.is_ready(),
+        assigned = !task.assignees.is_empty(),
+        linked = live && !task.links.is_empty(),
+    ];
+    tx.execute(&sql, params)
+}
+
+fn save_sessions(tx: &mut Tx, task: &Task) -> Result<()> {
+    let Task { board, number, .. } = task;
+    tx.execute(&format!("DELETE FROM task_sessions WHERE {ONE_TASK}"), params![board, number])?;
+    for session in &task.sessions {
+        let sql = "INSERT INTO task_sessions (board_id, number, session_id) VALUES (:board, :number, :session)";
+        tx.execute(sql, params![board, number, session])?;
+    }
+    Ok(())
+}
+
+/// The table `task_hands` has a row for the task owner and for each assignee.
+fn save_members(tx: &mut Tx, task: &Task) -> Result<()> {
+    let Task { board, number, .. } = task;
+    let live = !task.state.is_finished();
+    tx.execute(&format!("DELETE FROM task_hands WHERE {ONE_TASK}"), params![board, number])?;
+    for member in task.owner_and_assignees() {
+        let sql = "INSERT INTO task_hands (board_id, number, member_id, live) VALUES (:board, :number, :member, :live)";
+        tx.execute(sql, params![board, number, member, live])?;
+    }
+    Ok(())
+}
+
+fn save_needs(tx: &mut Tx, task: &Task) -> Result<()> {
+    let Task { board, number, .. } = task;
+    tx.execute(&format!("DELETE FROM task_needs WHERE {ONE_TASK}"), params![board, number])?;
+    if task.state.is_finished() {
+        return Ok(());
+    }
+    for needed in &task.needs {
+        let sql = "INSERT INTO task_needs (board_id, needed, number) VALUES (:board, :needed, :number)";
+        tx.execute(sql, params![board, needed, number])?;
+    }
+    Ok(())
+}
+
+/// Notes that a member has said something about an unfinished task. Only the task owner's word counts, and keeps
+/// the task from going stale.
+pub fn note_heard_from(tx: &mut Tx, board: BoardId, number: TaskRef, member: MemberId, now: Time) -> Result<()> {
+    let sql = format!("UPDATE tasks SET heard_at = :now WHERE {ONE_TASK} AND owner_id = :member AND live = 1");
+    tx.execute(&sql, params![board, number, member, now])
 }

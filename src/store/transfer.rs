@@ -3,173 +3,157 @@
 
 use std::path::Path;
 
-use rusqlite::Connection;
-
-use super::sql::{Driver, Param, Value};
-pub use super::verify::{ChainReport, Fault};
-use super::{Location, Tx, message, postgres, sqlite, verify};
+use super::postgres::{self, PostgresReplacement};
+use super::sql::{Access, Driver, Param, Replacement, Row, Statement, Table, Tx, Value, params};
+use super::sqlite::{self, SqliteReplacement};
+pub use super::verify::ChainReport;
+use super::verify::{self, BrokenChain};
+use super::{Location, epoch, search};
 use crate::api::{Code, Error, Result};
-use crate::model::search;
 
-const ROWS_AT_ONCE: usize = 100;
+const ROWS_PER_INSERT: usize = 100;
 
-pub(super) struct Table {
-    pub name: String,
-    columns: Vec<String>,
-    pub numbers_its_rows: bool,
-}
-
-/// A database inside the one transaction that replaces its contents. Dropping it undoes everything.
-pub(super) trait Target {
-    fn driver(&mut self) -> &mut dyn Driver;
-    fn empty_search_index(&mut self) -> Result<()>;
-    fn commit(&mut self, tables: &[Table]) -> Result<()>;
-}
-
-impl Target for Connection {
-    fn driver(&mut self) -> &mut dyn Driver {
-        self
-    }
-
-    fn empty_search_index(&mut self) -> Result<()> {
-        Ok(self.execute_batch("INSERT INTO search (search) VALUES ('delete-all')")?)
-    }
-
-    fn commit(&mut self, _: &[Table]) -> Result<()> {
-        Ok(self.execute_batch("COMMIT")?)
-    }
-}
-
-/// Writes one moment of a database into a new file, and checks what it wrote.
+/// Writes one moment of a database into a new file, and checks the chains in that file.
 pub fn backup(from: &Location, file: &Path) -> Result<ChainReport> {
-    let mut copy = match from {
+    match from {
         Location::Sqlite(path) => {
-            sqlite::snapshot(path, file)?;
-            let copy = Connection::open(file)?;
-            super::migrate::require_current(copy.pragma_query_value(None, "user_version", |row| row.get(0))?)?;
-            copy
+            let mut copy = sqlite::open_snapshot(path, file)?;
+            verify::chains(&mut Tx::new(&mut copy))
         }
         Location::Postgres(address) => {
-            let mut source = postgres::snapshot(address)?;
-            let mut copy = sqlite::open_current(file)?;
-            let tables = tables(&mut copy)?;
-            copy.execute_batch("PRAGMA journal_mode = DELETE; BEGIN")?;
-            replace_all(&tables, &mut source, &mut copy)?;
+            let mut source = postgres::open_snapshot(address)?;
+            let mut copy = SqliteReplacement::begin(file)?;
+            let tables = tables_of_sqlite(copy.driver())?;
+            replace_contents(&tables, &mut source, copy.driver())?;
             copy.commit(&tables)?;
-            copy
+            verify::chains(&mut Tx::new(copy.driver()))
         }
-    };
-    verify::chains(&mut Tx::new(&mut copy))
+    }
 }
 
 /// Makes a database hold what a SQLite file does, under a new epoch. All of it happens, or nothing.
 ///
-/// The file is left as it is: one of an older format is brought up to date in `scratch`, a path that is free.
-pub fn restore(file: &Path, scratch: &Path, to: &Location, may_replace: bool, epoch: &str) -> Result<ChainReport> {
-    sqlite::snapshot(file, scratch)?;
-    let mut source = sqlite::open_current(scratch)?;
-    let tables = tables(&mut source)?;
-    let verdict = intact(&mut source)?;
-    let mut target: Box<dyn Target> = match to {
-        Location::Sqlite(path) => {
-            let connection = sqlite::open_current(path)?;
-            connection.execute_batch("BEGIN IMMEDIATE")?;
-            Box::new(connection)
-        }
-        Location::Postgres(address) => Box::new(postgres::Loading::begin(address)?),
+/// The file is left as it is. It is copied to `scratch`, a path that is free, and migrated there if it is old.
+pub fn restore(file: &Path, scratch: &Path, to: &Location, may_replace: bool, new_epoch: &str) -> Result<ChainReport> {
+    let mut source = sqlite::open_migrated_copy(file, scratch)?;
+    let tables = tables_of_sqlite(&mut source)?;
+    let report = require_intact_chains(&mut source)?;
+    let mut target: Box<dyn Replacement> = match to {
+        Location::Sqlite(path) => Box::new(SqliteReplacement::begin(path)?),
+        Location::Postgres(address) => Box::new(PostgresReplacement::begin(address)?),
     };
-    if !may_replace && count(target.driver(), "people")? > 0 {
+    if !may_replace && count_rows(target.driver(), "people")? > 0 {
         let message = format!("There are already people or boards in {to}. Nothing was changed.");
         let hint = "Keep them with `aboard storage backup`, then add --replace to discard them.";
         return Err(Error::new(Code::DatabaseNotEmpty, message, hint));
     }
-    replace_all(&tables, &mut source, &mut *target)?;
-    if intact(target.driver())? != verdict {
+    replace_contents(&tables, &mut source, target.driver())?;
+    if require_intact_chains(target.driver())? != report {
         return Err(Error::internal("The copy's record is not the same as the original's. Nothing was changed."));
     }
-    start_afresh(target.driver(), epoch)?;
-    target.commit(&tables).map(|()| verdict)
+    epoch::begin_new(&mut Tx::new(target.driver()), new_epoch)?;
+    target.commit(&tables)?;
+    Ok(report)
 }
 
-fn intact(database: &mut dyn Driver) -> Result<ChainReport> {
-    let verdict = verify::chains(&mut Tx::new(database))?;
-    let Some(Fault { board, seq }) = verdict.broken.first() else { return Ok(verdict) };
-    let message = format!("The record of {board} is broken at #{seq}. Nothing was changed.");
-    Err(Error::new(Code::RecordBroken, message, "Use a backup from before the damage."))
+fn require_intact_chains(database: &mut dyn Driver) -> Result<ChainReport> {
+    let report = verify::chains(&mut Tx::new(database))?;
+    if let Some(BrokenChain { board, seq }) = report.broken.first() {
+        let message = format!("The record of {board} is broken at #{seq}. Nothing was changed.");
+        return Err(Error::new(Code::RecordBroken, message, "Use a backup from before the damage."));
+    }
+    Ok(report)
 }
 
-/// Whoever held a seat or a lease back then may be long gone, and must not keep out the session that is there now.
-pub(super) fn start_afresh(database: &mut dyn Driver, epoch: &str) -> Result<()> {
-    database.execute("UPDATE settings SET value = ?1 WHERE name = 'epoch'", &[&epoch])?;
-    database.execute("UPDATE deliveries SET lease_until = 0 WHERE lease_until > 0", &[])?;
-    let sql = "UPDATE members SET presence = 'no_session', alive_until = 0 WHERE alive_until > 0";
-    database.execute(sql, &[]).map(drop)
-}
-
-/// In the order they were made, so that each comes after those that it refers to. The search index is left out.
-fn tables(file: &mut Connection) -> Result<Vec<Table>> {
-    let mut tx = Tx::new(file);
-    let sql = "SELECT s.name FROM sqlite_schema s JOIN pragma_table_list l ON l.name = s.name
-               WHERE s.type = 'table' AND l.type = 'table' AND s.name NOT LIKE 'sqlite%' ORDER BY s.rowid";
+/// The tables that both databases have, by name. The search index is left out, since each keeps it in its own way.
+fn tables_of_sqlite(database: &mut dyn Driver) -> Result<Vec<Table>> {
+    let mut tx = Tx::new(database);
+    let sql = "SELECT name FROM pragma_table_list
+               WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name";
+    let names: Vec<String> = tx.all(sql, &[], |row| row.get("name"))?;
     let mut tables = Vec::new();
-    for name in tx.all(sql, &[], |row| row.next::<String>())? {
-        let sql = "SELECT name, name = 'id' AND type = 'INTEGER' FROM pragma_table_info(?1) ORDER BY cid";
-        let columns: Vec<(String, bool)> = tx.all(sql, &[&name], |row| Ok((row.next()?, row.next()?)))?;
-        let numbers_its_rows = columns.iter().any(|(_, is_id)| *is_id);
-        let columns = columns.into_iter().map(|(column, _)| format!("\"{column}\"")).collect();
-        tables.push(Table { name, columns, numbers_its_rows });
+    for name in names {
+        let sql = "SELECT name, type FROM pragma_table_info(:name) ORDER BY cid";
+        let typed_columns: Vec<(String, String)> =
+            tx.all(sql, params![name], |row| Ok((row.get("name")?, row.get("type")?)))?;
+        // Every other number is declared as BIGINT.
+        let has_generated_id = typed_columns.iter().any(|(column, kind)| column == "id" && kind == "INTEGER");
+        let columns = typed_columns.into_iter().map(|(column, _)| column).collect();
+        tables.push(Table { name, columns, has_generated_id });
     }
     Ok(tables)
 }
 
-fn count(database: &mut dyn Driver, table: &str) -> Result<i64> {
-    Tx::new(database).one(&format!("SELECT COUNT(*) FROM {table}"), &[], |row| row.next())
+fn count_rows(database: &mut dyn Driver, table: &str) -> Result<i64> {
+    Tx::new(database).one(&format!("SELECT COUNT(*) AS count FROM {table}"), &[], |row| row.get("count"))
 }
 
-fn replace_all(tables: &[Table], from: &mut dyn Driver, to: &mut dyn Target) -> Result<()> {
-    to.empty_search_index()?;
-    let to = to.driver();
-    for table in tables.iter().rev() {
-        to.execute(&format!("DELETE FROM {}", table.name), &[])?;
+/// `to` is inside a [`Replacement`], so the order of the tables does not matter.
+fn replace_contents(tables: &[Table], from: &mut dyn Driver, to: &mut dyn Driver) -> Result<()> {
+    for table in tables {
+        Tx::new(to).execute(&format!("DELETE FROM {}", table.name), &[])?;
     }
     for table in tables {
         copy_table(table, from, to)?;
-        if count(from, &table.name)? != count(to, &table.name)? {
+        if count_rows(from, &table.name)? != count_rows(to, &table.name)? {
             return Err(Error::internal(format!("Not all of {} was copied. Nothing was changed.", table.name)));
         }
     }
-    from.query("SELECT id, board_id, body FROM messages ORDER BY id", &[], &mut |row| match (
-        row.get(0)?,
-        row.get(1)?,
-        row.get(2)?,
-    ) {
-        (Value::Int(id), Value::Int(board), Value::Text(body)) if !body.is_empty() => {
-            to.index(id, &message::board_terms(super::BoardId(board), &search::terms(body)))
-        }
-        _ => Ok(()),
-    })
+    rebuild_search_index(from, &mut Tx::new(to))
 }
 
-fn copy_table(table: &Table, from: &mut dyn Driver, to: &mut dyn Driver) -> Result<()> {
-    let (width, mut cells) = (table.columns.len(), Vec::<Box<dyn Param>>::new());
-    // A row may refer to an earlier one of its own table.
-    let order = if table.numbers_its_rows { "ORDER BY id" } else { "" };
-    from.query(&format!("SELECT {} FROM {} {order}", table.columns.join(", "), table.name), &[], &mut |row| {
-        for index in 0..width {
-            cells.push(match row.get(index)? {
-                Value::Null => Box::new(None::<i64>),
-                Value::Int(number) => Box::new(number),
-                Value::Text(text) => Box::new(text.to_owned()),
-            });
-        }
-        if cells.len() < width * ROWS_AT_ONCE { Ok(()) } else { insert(to, table, &std::mem::take(&mut cells)) }
+fn rebuild_search_index(from: &mut dyn Driver, to: &mut Tx) -> Result<()> {
+    search::clear(to)?;
+    // A retracted message has an empty body.
+    let sql = "SELECT id, board_id, body FROM messages WHERE body <> '' ORDER BY id";
+    from.run(&Statement { sql, values: &[], access: Access::Read }, &mut |columns| {
+        let mut row = Row::new(columns);
+        let body: String = row.get("body")?;
+        let terms = search::terms_of_body(row.get("board_id")?, &body);
+        search::add(to, row.get("id")?, &terms)
     })?;
-    if cells.is_empty() { Ok(()) } else { insert(to, table, &cells) }
+    Ok(())
 }
 
-fn insert(to: &mut dyn Driver, Table { name, columns, .. }: &Table, cells: &[Box<dyn Param>]) -> Result<()> {
-    let blanks: Vec<String> = (1..=cells.len()).map(|number| format!("?{number}")).collect();
-    let rows: Vec<String> = blanks.chunks(columns.len()).map(|row| format!("({})", row.join(", "))).collect();
-    let params: Vec<&dyn Param> = cells.iter().map(|cell| &**cell).collect();
-    to.execute(&format!("INSERT INTO {name} ({}) VALUES {}", columns.join(", "), rows.join(", ")), &params).map(drop)
+/// Rows are passed on as they are read, so a table need not fit in memory.
+fn copy_table(table: &Table, from: &mut dyn Driver, to: &mut dyn Driver) -> Result<()> {
+    let sql = format!("SELECT {} FROM {}", quoted_columns(table), table.name);
+    // The values of the rows that have been read and not yet inserted, one row after another.
+    let mut cells: Vec<Box<dyn Param>> = Vec::new();
+    from.run(&Statement { sql: &sql, values: &[], access: Access::Read }, &mut |columns| {
+        for index in 0..columns.count() {
+            cells.push(owned(columns.value(index)?));
+        }
+        if cells.len() >= table.columns.len() * ROWS_PER_INSERT {
+            insert_rows(to, table, &cells)?;
+            cells.clear();
+        }
+        Ok(())
+    })?;
+    if !cells.is_empty() {
+        insert_rows(to, table, &cells)?;
+    }
+    Ok(())
+}
+
+fn owned(value: Value) -> Box<dyn Param> {
+    match value {
+        Value::Null => Box::new(None::<i64>),
+        Value::Int(number) => Box::new(number),
+        Value::Text(text) => Box::new(text.to_owned()),
+    }
+}
+
+fn insert_rows(to: &mut dyn Driver, table: &Table, cells: &[Box<dyn Param>]) -> Result<()> {
+    let parameters: Vec<String> = (1..=cells.len()).map(|number| format!("?{number}")).collect();
+    let rows: Vec<String> = parameters.chunks(table.columns.len()).map(|row| format!("({})", row.join(", "))).collect();
+    let sql = format!("INSERT INTO {} ({}) VALUES {}", table.name, quoted_columns(table), rows.join(", "));
+    let values: Vec<Value> = cells.iter().map(|cell| cell.value()).collect();
+    to.run(&Statement { sql: &sql, values: &values, access: Access::Write }, &mut |_| Ok(()))?;
+    Ok(())
+}
+
+fn quoted_columns(table: &Table) -> String {
+    let quoted: Vec<String> = table.columns.iter().map(|column| format!("\"{column}\"")).collect();
+    quoted.join(", ")
 }

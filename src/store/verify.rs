@@ -1,67 +1,84 @@
-//! Checks every board's chain where it is stored.
+//! Checks every board's hash chain where it is stored.
 
 use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::board::{self, Lock};
-use super::{BoardId, Tx, record};
+use super::board::{self, Board, Lock};
+use super::record;
+use super::sql::Tx;
 use crate::api::{Event, EventPayload, Result};
 use crate::model::chain::{self, GENESIS};
+use crate::model::id::BoardId;
 use crate::model::{Name, Seq};
 
-const PAGE: u32 = 500;
+const EVENTS_PER_READ: u32 = 500;
 
+/// `aboard storage` prints this as JSON.
 #[derive(Debug, Default, PartialEq, Serialize)]
 pub struct ChainReport {
     pub boards: usize,
+    /// How many events were found to follow from the one before.
     pub events: usize,
-    /// The first fault of each board that has one.
-    pub broken: Vec<Fault>,
+    pub broken: Vec<BrokenChain>,
 }
 
 #[derive(Debug, PartialEq, Serialize)]
-pub struct Fault {
+pub struct BrokenChain {
     pub board: Name,
+    /// The first event that is wrong or missing.
     pub seq: Seq,
 }
 
 pub fn chains(tx: &mut Tx) -> Result<ChainReport> {
-    let mut verdict = ChainReport::default();
-    for id in tx.all("SELECT id FROM boards ORDER BY id", &[], |row| row.next::<BoardId>())? {
+    let mut report = ChainReport::default();
+    let ids: Vec<BoardId> = tx.all("SELECT id FROM boards ORDER BY id", &[], |row| row.get("id"))?;
+    for id in ids {
         let board = board::by_id(tx, id, Lock::None)?;
-        let (mut seq, mut hash) = (0, GENESIS.to_owned());
-        let mut emptied = BTreeSet::new();
-        let is_whole = 'pages: loop {
-            let events = record::after(tx, &board, seq, PAGE)?;
-            if events.is_empty() {
-                break (seq, &hash) == (board.head, &board.head_hash);
-            }
-            for event in events {
-                if !follows(&event, seq, &hash) {
-                    break 'pages false;
-                }
-                match event.known_payload() {
-                    Some(EventPayload::Retraction { message }) => drop(emptied.remove(&message)),
-                    _ => emptied.extend(event.payload.is_none().then_some(event.entry.seq)),
-                }
-                (seq, hash) = (event.entry.seq, event.hash);
-                verdict.events += 1;
-            }
-        };
-        verdict.boards += 1;
-        let fault = if is_whole { emptied.pop_first() } else { Some(seq + 1) };
-        verdict.broken.extend(fault.map(|seq| Fault { board: board.name, seq }));
+        report.boards += 1;
+        if let Some(seq) = first_fault(tx, &board, &mut report.events)? {
+            report.broken.push(BrokenChain { board: board.name, seq });
+        }
     }
-    Ok(verdict)
+    Ok(report)
 }
 
-/// A retracted payload is gone together with its salt.
-fn follows(Event { entry: link, hash, salt, payload, .. }: &Event, last_seq: Seq, last_hash: &str) -> bool {
-    let says_the_same = match (salt, payload) {
-        (Some(salt), Some(payload)) => chain::digest(salt, payload) == link.digest,
-        (None, None) => link.kind == "message",
+/// Walks one board's record, and adds each good event to `verified`.
+fn first_fault(tx: &mut Tx, board: &Board, verified: &mut usize) -> Result<Option<Seq>> {
+    let mut last_seq = 0;
+    let mut last_hash = GENESIS.to_owned();
+    // The messages that have lost their payload, until a later event shows that they were retracted.
+    let mut unexplained = BTreeSet::new();
+    loop {
+        let events = record::after(tx, board, last_seq, EVENTS_PER_READ)?;
+        if events.is_empty() {
+            break;
+        }
+        for event in events {
+            if !follows(&event, last_seq, &last_hash) {
+                return Ok(Some(last_seq + 1));
+            }
+            if let Some(EventPayload::Retraction { message }) = event.known_payload() {
+                unexplained.remove(&message);
+            } else if event.payload.is_none() {
+                unexplained.insert(event.entry.seq);
+            }
+            last_seq = event.entry.seq;
+            last_hash = event.hash;
+            *verified += 1;
+        }
+    }
+    let reaches_head = last_seq == board.head && last_hash == board.head_hash;
+    Ok(if reaches_head { unexplained.pop_first() } else { Some(last_seq + 1) })
+}
+
+fn follows(event: &Event, last_seq: Seq, last_hash: &str) -> bool {
+    let entry = &event.entry;
+    let is_payload_intact = match (&event.salt, &event.payload) {
+        (Some(salt), Some(payload)) => chain::digest(salt, payload) == entry.digest,
+        // A retracted message's payload is erased together with its salt.
+        (None, None) => entry.kind == "message",
         _ => false,
     };
-    says_the_same && link.seq == last_seq + 1 && link.prev == last_hash && link.hash() == *hash
+    is_payload_intact && entry.seq == last_seq + 1 && entry.prev == last_hash && entry.hash() == event.hash
 }

@@ -12,7 +12,7 @@ use crate::service::access::person_only;
 use crate::service::{Call, Settings};
 use crate::store::device::Device;
 use crate::store::dispatch::{self, Dispatch, Which};
-use crate::store::key::{Credential, CredentialId};
+use crate::store::key::Credential;
 use crate::store::{Tx, person};
 
 const EXPIRED_AT_ONCE: u32 = 100;
@@ -124,13 +124,7 @@ pub(in crate::service) fn note_opened(tx: &mut Tx, call: &Call, session: Session
 /// Each expiry is recorded in the name of its device's owner.
 pub fn sweep(tx: &mut Tx, settings: &Arc<Settings>, entropy: &str, now: Time) -> Result<()> {
     for lapsed in dispatch::page(tx, Which::ExpiredBy(now), None, EXPIRED_AT_ONCE)? {
-        let caller = Credential {
-            id: CredentialId::NONE,
-            person: person::by_id(tx, lapsed.person)?,
-            agent: None,
-            name: None,
-            expires_at: None,
-        };
+        let caller = Credential::on_behalf_of_device(person::by_id(tx, lapsed.person)?);
         let call = Call { caller, now, settings: settings.clone(), entropy: entropy.to_owned(), is_borrowed: false };
         let mut amendment = Amendment::begin(tx, &call, lapsed.id)?;
         amendment.expire_if_lapsed();

@@ -1,18 +1,17 @@
-//! One connection: our SQL in PostgreSQL's spelling, and its failures in ours.
+//! One connection: our SQL in PostgreSQL's spelling, and what its open transaction may do.
 
 use std::collections::HashMap;
-use std::error::Error as _;
 use std::sync::LazyLock;
 
-use postgres::error::{Severity, SqlState};
 use postgres::fallible_iterator::FallibleIterator;
 use postgres::types::{ToSql, Type};
-use postgres::{Client, SimpleQueryMessage, Statement};
+use postgres::{Client, SimpleQueryMessage};
 use regex_lite::{Captures, Regex};
 
-use super::{Address, search};
-use crate::api::{Code, Error, Result};
-use crate::store::sql::{Columns, Driver, Params, Value};
+use super::address::Address;
+use super::errors;
+use crate::api::{Error, Result};
+use crate::store::sql::{Access, Columns, Dialect, Driver, EachRow, Statement, Value};
 
 /// Weaker than FOR UPDATE only in letting foreign keys be checked meanwhile.
 const ROW_LOCK: &str = "FOR NO KEY UPDATE";
@@ -20,7 +19,7 @@ const STATEMENTS_KEPT: usize = 512;
 
 /// A replica that freezes must not keep its locks, and an acknowledged write must be on disk. Every query of ours
 /// is written to walk an index, and the planner is held to that, since its statistics lag behind a growing board.
-const SESSION: &str = "
+const SESSION_SETTINGS: &str = "
     SET idle_in_transaction_session_timeout = '10s';
     SET statement_timeout = '30s';
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
@@ -34,97 +33,193 @@ const SESSION: &str = "
     SET enable_material = off;
     SET join_collapse_limit = 1";
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum TransactionMode {
+    /// Sees one moment of the database.
+    ReadOnly,
+    /// Runs beside other writers, and may write only once it has locked a row.
+    Concurrent,
+    /// Waits until no other writer runs, and keeps them all out.
+    Exclusive,
+}
+
+impl TransactionMode {
+    /// Every writer holds one advisory lock, shared or alone, whose number spells "abrd". Writers use READ COMMITTED,
+    /// so that what they read after taking a lock is newer than the lock.
+    fn begin_sql(self) -> &'static str {
+        match self {
+            Self::ReadOnly => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+            Self::Concurrent => "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock_shared(1633841764)",
+            Self::Exclusive => "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(1633841764)",
+        }
+    }
+}
+
+/// What keeps the open transaction's writes from racing with another's.
+#[derive(Clone, Copy, PartialEq)]
+enum WriteLock {
+    /// Nothing does yet, so a write is refused.
+    Missing,
+    /// It has locked a board's row, or a device's.
+    Row,
+    WholeDatabase,
+    /// It only reads, or its writes cannot conflict with any other.
+    NotNeeded,
+}
+
+/// A statement is prepared anew for each combination of its parameters' types. None stands for a null.
+#[derive(PartialEq, Eq, Hash)]
+struct StatementKey {
+    sql: String,
+    types: Vec<Option<Type>>,
+}
+
 pub struct Connection {
     pub client: Client,
-    statements: HashMap<(String, Vec<Option<Type>>), Statement>,
-    /// Whether the transaction holds a lock under which it may write.
-    pub may_write: bool,
-    /// The transaction lost a race, or would have written with no lock.
-    pub must_be_alone: bool,
-    /// After a failed statement PostgreSQL answers COMMIT by rolling back, and reports success.
+    statements: HashMap<StatementKey, postgres::Statement>,
+    write_lock: WriteLock,
+    /// The transaction lost a race, or would have written with no lock. It must be undone and run again exclusively.
+    pub needs_exclusive_retry: bool,
+    /// The transaction's first error. After one, PostgreSQL answers COMMIT by rolling back, and reports success.
     pub failure: Option<Error>,
 }
 
 impl Connection {
     pub fn open(address: &Address) -> Result<Connection> {
-        let client = address.connect()?;
-        let mut connection =
-            Connection { client, statements: HashMap::new(), may_write: true, must_be_alone: false, failure: None };
-        connection.script(SESSION)?;
+        let mut connection = Connection {
+            client: address.connect()?,
+            statements: HashMap::new(),
+            write_lock: WriteLock::NotNeeded,
+            needs_exclusive_retry: false,
+            failure: None,
+        };
+        connection.script(SESSION_SETTINGS)?;
         Ok(connection)
+    }
+
+    /// Begins a transaction and runs `first_sql` in it, in one round trip. Gives what [`Connection::script`] does.
+    pub fn begin(&mut self, mode: TransactionMode, first_sql: &str) -> Result<Option<String>> {
+        self.write_lock = match mode {
+            TransactionMode::ReadOnly => WriteLock::NotNeeded,
+            TransactionMode::Concurrent => WriteLock::Missing,
+            TransactionMode::Exclusive => WriteLock::WholeDatabase,
+        };
+        self.needs_exclusive_retry = false;
+        self.failure = None;
+        self.script(&format!("{}; {first_sql}", mode.begin_sql()))
     }
 
     /// Runs several statements in one round trip, and gives the first value of the last row that they return.
     pub fn script(&mut self, sql: &str) -> Result<Option<String>> {
-        let messages = self.client.simple_query(sql).map_err(|cause| self.failed(&cause))?;
+        let messages = self.client.simple_query(sql).map_err(|cause| self.note_failure(&cause))?;
         Ok(messages.iter().rev().find_map(|message| match message {
             SimpleQueryMessage::Row(row) => row.get(0).map(String::from),
             _ => None,
         }))
     }
 
-    fn prepare(&mut self, sql: &str, values: &[Value]) -> Result<Statement> {
-        self.may_write |= sql.contains(ROW_LOCK);
-        if !self.may_write && !sql.trim_start().starts_with("SELECT") {
-            self.must_be_alone = true;
-            return Err(Error::internal("This write needs a lock that it does not hold."));
-        }
-        let kind = |value: &Value| match value {
-            Value::Null => None,
-            Value::Int(_) => Some(Type::INT8),
-            Value::Text(_) => Some(Type::TEXT),
+    fn prepare(&mut self, statement: &Statement) -> Result<postgres::Statement> {
+        let sql = match statement.access {
+            Access::ReadAndLock => format!("{} {ROW_LOCK}", statement.sql),
+            Access::Read | Access::Write => statement.sql.to_owned(),
         };
-        let key = (sql.to_owned(), values.iter().map(kind).collect());
-        if let Some(statement) = self.statements.get(&key) {
-            return Ok(statement.clone());
+        let key = StatementKey { sql, types: statement.values.iter().map(type_of).collect() };
+        if let Some(prepared) = self.statements.get(&key) {
+            return Ok(prepared.clone());
         }
-        let types: Vec<Type> = key.1.iter().map(|kind| kind.clone().unwrap_or(Type::TEXT)).collect();
-        let prepared = self.client.prepare_typed(&translate(sql, values), &types);
-        let statement = prepared.map_err(|cause| self.failed(&cause))?;
+        let types: Vec<Type> = key.types.iter().map(|known| known.clone().unwrap_or(Type::TEXT)).collect();
+        let prepared = self.client.prepare_typed(&respell_parameters(&key.sql, statement.values), &types);
+        let prepared = prepared.map_err(|cause| self.note_failure(&cause))?;
         if self.statements.len() >= STATEMENTS_KEPT {
             self.statements.clear();
         }
-        self.statements.insert(key, statement.clone());
-        Ok(statement)
+        self.statements.insert(key, prepared.clone());
+        Ok(prepared)
     }
 
-    /// Gives the number of rows that were changed or returned.
-    fn run(&mut self, sql: &str, params: Params, each: &mut dyn FnMut(&dyn Columns) -> Result<()>) -> Result<u64> {
-        let values: Vec<Value> = params.iter().map(|param| param.value()).collect();
-        let statement = self.prepare(sql, &values)?;
-        let mut read = || {
-            let mut rows = self.client.query_raw(&statement, values.iter().map(bound))?;
-            while let Some(row) = rows.next()? {
-                if let Err(error) = each(&row) {
-                    return Ok(Err(error));
+    /// The outer error is PostgreSQL's, which has ended the transaction. The inner one is from `each_row`.
+    fn query(
+        &mut self,
+        prepared: &postgres::Statement,
+        values: &[Value],
+        each_row: EachRow,
+    ) -> Result<Result<u64>, postgres::Error> {
+        let mut rows = self.client.query_raw(prepared, values.iter().map(as_parameter))?;
+        while let Some(row) = rows.next()? {
+            if let Err(error) = each_row(&row) {
+                return Ok(Err(error));
+            }
+        }
+        Ok(Ok(rows.rows_affected().unwrap_or_default()))
+    }
+
+    /// Gives the transaction's first error, since all later ones only say that it has already failed.
+    fn note_failure(&mut self, cause: &postgres::Error) -> Error {
+        if errors::is_lost_race(cause) {
+            self.needs_exclusive_retry = true;
+        }
+        self.failure.get_or_insert_with(|| errors::in_our_words(cause)).clone()
+    }
+}
+
+impl Driver for Connection {
+    fn dialect(&self) -> Dialect {
+        Dialect::Postgres
+    }
+
+    fn run(&mut self, statement: &Statement, each_row: EachRow) -> Result<u64> {
+        if self.write_lock == WriteLock::Missing {
+            match statement.access {
+                Access::Read => {}
+                Access::ReadAndLock => self.write_lock = WriteLock::Row,
+                Access::Write => {
+                    self.needs_exclusive_retry = true;
+                    return Err(Error::internal("This write needs a lock that it does not hold."));
                 }
             }
-            Ok(Ok(rows.rows_affected().unwrap_or_default()))
-        };
-        read().unwrap_or_else(|cause| Err(self.failed(&cause)))
-    }
-
-    fn failed(&mut self, cause: &postgres::Error) -> Error {
-        // A second try at a duplicate sees the row that won, and refuses in the use case's own words.
-        let races = [SqlState::T_R_DEADLOCK_DETECTED, SqlState::T_R_SERIALIZATION_FAILURE, SqlState::UNIQUE_VIOLATION];
-        if cause.code().is_some_and(|code| races.contains(code)) {
-            self.must_be_alone = true;
         }
-        self.failure.get_or_insert_with(|| in_our_words(cause)).clone()
+        let prepared = self.prepare(statement)?;
+        match self.query(&prepared, statement.values, each_row) {
+            Ok(result) => result,
+            Err(cause) => Err(self.note_failure(&cause)),
+        }
+    }
+
+    fn run_script(&mut self, sql: &str) -> Result<()> {
+        self.script(sql)?;
+        Ok(())
+    }
+
+    fn waive_locks(&mut self) {
+        if self.write_lock == WriteLock::Missing {
+            self.write_lock = WriteLock::NotNeeded;
+        }
     }
 }
 
-/// A null has no type of its own here, so it is written into the statement, where it fits any.
-fn translate(sql: &str, values: &[Value]) -> String {
-    static PARAMETER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\?(\d+)").expect("the pattern is valid"));
-    let spelled = |found: &Captures| match found[1].parse::<usize>().ok().and_then(|n| values.get(n.checked_sub(1)?)) {
-        Some(Value::Null) => "NULL".to_owned(),
-        _ => format!("${}", &found[1]),
-    };
-    PARAMETER.replace_all(sql, spelled).into_owned()
+fn type_of(value: &Value) -> Option<Type> {
+    match value {
+        Value::Null => None,
+        Value::Int(_) => Some(Type::INT8),
+        Value::Text(_) => Some(Type::TEXT),
+    }
 }
 
-fn bound<'a>(value: &'a Value) -> &'a dyn ToSql {
+/// Rewrites `?1` as `$1`. A null parameter would need a type, so it is written as NULL, which fits any.
+fn respell_parameters(sql: &str, values: &[Value]) -> String {
+    static PARAMETER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\?(\d+)").expect("the pattern is valid"));
+    let respell = |found: &Captures| {
+        let number = &found[1];
+        let index = number.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+        match index.and_then(|index| values.get(index)) {
+            Some(Value::Null) => "NULL".to_owned(),
+            _ => format!("${number}"),
+        }
+    };
+    PARAMETER.replace_all(sql, respell).into_owned()
+}
+
+fn as_parameter<'a>(value: &'a Value) -> &'a dyn ToSql {
     match value {
         Value::Null => &None::<&str>,
         Value::Int(number) => number,
@@ -132,42 +227,16 @@ fn bound<'a>(value: &'a Value) -> &'a dyn ToSql {
     }
 }
 
-impl Driver for Connection {
-    fn execute(&mut self, sql: &str, params: Params) -> Result<u64> {
-        self.run(sql, params, &mut |_| Ok(()))
-    }
-
-    fn query(&mut self, sql: &str, params: Params, each: &mut dyn FnMut(&dyn Columns) -> Result<()>) -> Result<()> {
-        self.run(sql, params, each).map(drop)
-    }
-
-    fn row_lock(&self) -> &'static str {
-        ROW_LOCK
-    }
-
-    fn lock_name(&mut self, name: &str) -> Result<()> {
-        self.execute("SELECT pg_advisory_xact_lock(hashtextextended(?1, 0))", &[&name]).map(drop)
-    }
-
-    fn waive_locks(&mut self) {
-        self.may_write = true;
-    }
-
-    fn search_syntax(&self) -> (&'static str, &'static str) {
-        ("search.id", search::MATCHES)
-    }
-
-    fn index(&mut self, message: i64, terms: &str) -> Result<()> {
-        self.execute(search::INSERT, &[&message, &terms]).map(drop)
-    }
-
-    fn unindex(&mut self, message: i64, terms: &str) -> Result<()> {
-        self.execute(search::DELETE, &[&message, &terms]).map(drop)
-    }
-}
-
 impl Columns for postgres::Row {
-    fn get(&self, index: usize) -> Result<Value<'_>> {
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn name(&self, index: usize) -> Option<&str> {
+        self.columns().get(index).map(|column| column.name())
+    }
+
+    fn value(&self, index: usize) -> Result<Value<'_>> {
         let number = |number: Option<i64>| number.map_or(Value::Null, Value::Int);
         let value = match self.columns().get(index).map(|column| column.type_()) {
             Some(&Type::INT8) => self.try_get(index).map(number),
@@ -175,36 +244,6 @@ impl Columns for postgres::Row {
             Some(&Type::BOOL) => self.try_get(index).map(|truth: Option<bool>| number(truth.map(i64::from))),
             _ => self.try_get(index).map(|text: Option<&str>| text.map_or(Value::Null, Value::Text)),
         };
-        value.map_err(|cause| Error::internal(describe(&cause)))
-    }
-}
-
-/// Without PostgreSQL's detail, which quotes rows.
-fn describe(cause: &postgres::Error) -> String {
-    match (cause.as_db_error(), cause.source()) {
-        (Some(error), _) => error.message().to_owned(),
-        (None, Some(source)) => format!("{cause}: {source}"),
-        (None, None) => cause.to_string(),
-    }
-}
-
-pub fn unreachable(cause: &postgres::Error) -> Error {
-    let message = format!("The database cannot be reached: {}.", describe(cause));
-    Error::new(Code::DatabaseUnreachable, message, "Try again shortly. If it lasts, check PostgreSQL and its URL.")
-}
-
-fn in_our_words(cause: &postgres::Error) -> Error {
-    let Some(error) = cause.as_db_error().filter(|error| error.parsed_severity() == Some(Severity::Error)) else {
-        return unreachable(cause);
-    };
-    match error.code() {
-        &SqlState::DISK_FULL => Error::disk_full("the database's disk is full"),
-        &SqlState::CHARACTER_NOT_IN_REPERTOIRE => crate::model::Invalid::Nul("request").into(),
-        &SqlState::READ_ONLY_SQL_TRANSACTION => unreachable(cause),
-        // Rolled back, short of resources, or cancelled.
-        code if ["40", "53", "57"].contains(&&code.code()[..2]) || *code == SqlState::LOCK_NOT_AVAILABLE => {
-            Error::new(Code::Overloaded, format!("The database is busy: {}.", error.message()), "Try again shortly.")
-        }
-        _ => Error::internal(format!("The database failed: {}.", error.message())),
+        value.map_err(|cause| Error::internal(errors::describe(&cause)))
     }
 }

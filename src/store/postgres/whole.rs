@@ -1,50 +1,53 @@
 //! Reading or replacing a whole database.
 
-use super::connection::Connection;
-use super::{Address, BEGIN_READING, feed, schema};
+use super::address::Address;
+use super::connection::{Connection, TransactionMode};
+use super::{feed, schema};
 use crate::api::{Code, Error, Result};
-use crate::store::sql::Driver;
-use crate::store::transfer::{Table, Target};
-use crate::store::{FeedEvent, migrate};
+use crate::store::change::FeedEvent;
+use crate::store::migrate;
+use crate::store::sql::{Driver, Replacement, Table, Tx};
 
-/// One moment of the database, for as long as this is kept.
-pub fn snapshot(address: &Address) -> Result<impl Driver + use<>> {
+/// A connection that sees one moment of the database, for as long as it is kept.
+pub fn open_snapshot(address: &Address) -> Result<Connection> {
     let mut connection = Connection::open(address)?;
-    connection.script(&format!("{BEGIN_READING}; {}", schema::UNHURRIED))?;
-    match schema::format(&mut connection)? {
-        0 => Err(Error::new(Code::DatabaseMissing, format!("There is nothing in {address}."), "Check the URL.")),
-        format => migrate::require_current(format).map(|()| connection),
+    connection.begin(TransactionMode::ReadOnly, schema::LIFT_LIMITS)?;
+    let format = schema::format(&mut connection)?;
+    if format == migrate::EMPTY_FORMAT {
+        return Err(Error::new(Code::DatabaseMissing, format!("There is nothing in {address}."), "Check the URL."));
     }
+    migrate::require_current(format)?;
+    Ok(connection)
 }
 
-/// Writers wait for it, and readers see the old contents until its commit.
-pub struct Loading(Connection);
+/// Writers wait for a replacement, and readers see the old contents until its commit.
+pub struct PostgresReplacement(Connection);
 
-impl Loading {
-    pub fn begin(address: &Address) -> Result<Loading> {
+impl PostgresReplacement {
+    pub fn begin(address: &Address) -> Result<PostgresReplacement> {
         let mut connection = Connection::open(address)?;
         schema::begin_current(&mut connection)?;
-        Ok(Loading(connection))
+        connection.run_script("SET CONSTRAINTS ALL DEFERRED")?;
+        Ok(PostgresReplacement(connection))
     }
 }
 
-impl Target for Loading {
+impl Replacement for PostgresReplacement {
     fn driver(&mut self) -> &mut dyn Driver {
         &mut self.0
     }
 
-    fn empty_search_index(&mut self) -> Result<()> {
-        self.0.script("DELETE FROM search").map(drop)
-    }
-
     fn commit(&mut self, tables: &[Table]) -> Result<()> {
-        for Table { name, .. } in tables.iter().filter(|table| table.numbers_its_rows) {
-            // Only ever forwards, since a rollback does not undo it.
+        let connection = &mut self.0;
+        connection.run_script("SET CONSTRAINTS ALL IMMEDIATE")?;
+        for Table { name, .. } in tables.iter().filter(|table| table.has_generated_id) {
+            // A sequence is only ever moved forwards, since a rollback does not move it back.
             let sequence = format!("pg_get_serial_sequence('{name}', 'id')");
-            self.0.script(&format!("SELECT setval({sequence}, GREATEST(MAX(id), nextval({sequence}))) FROM {name}"))?;
+            let sql = format!("SELECT setval({sequence}, GREATEST(MAX(id), nextval({sequence}))) FROM {name}");
+            connection.run_script(&sql)?;
         }
-        let names: Vec<&str> = tables.iter().map(|table| &*table.name).collect();
-        feed::record(&mut self.0, &FeedEvent::Missed)?;
-        self.0.script(&format!("ANALYZE search, {}; NOTIFY aboard; COMMIT", names.join(", "))).map(drop)
+        feed::record(&mut Tx::new(connection), &FeedEvent::Missed)?;
+        let names: Vec<&str> = tables.iter().map(|table| table.name.as_str()).collect();
+        connection.run_script(&format!("ANALYZE search, {}; NOTIFY aboard; COMMIT", names.join(", ")))
     }
 }

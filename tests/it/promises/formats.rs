@@ -65,6 +65,13 @@ fn differences(path: &str, then: &Value, now: &Value) -> Vec<String> {
     }
 }
 
+/// Asks a server what `written`, a format's `answers.json`, has the answers to. Describes each that has changed.
+pub fn changed_answers(server: &TeamServer, written: &Value) -> Vec<String> {
+    let alex = server.api().bearing(text(&written["key"]));
+    let answers = written["answers"].as_object().unwrap().iter();
+    answers.flat_map(|(route, then)| differences(route, then, &alex.get(route))).collect()
+}
+
 /// A machine and a team's server, as that format's release left them.
 fn revive(format: &Path, written: &Value, forge: &Forge) -> (Machine, TeamServer) {
     let machine = Machine::on_sqlite();
@@ -101,9 +108,7 @@ fn what_each_format_stored_opens_whole_and_its_chains_verify() {
         let written: Value = serde_json::from_slice(&fs::read(format.join("answers.json")).unwrap()).unwrap();
         let forge = Forge::start();
         let (machine, server) = revive(&format, &written, &forge);
-        let alex = server.api().bearing(text(&written["key"]));
-        let answers = written["answers"].as_object().unwrap().iter();
-        let changed: Vec<_> = answers.flat_map(|(route, then)| differences(route, then, &alex.get(route))).collect();
+        let changed = changed_answers(&server, &written);
         assert!(changed.is_empty(), "{}: {changed:#?}", format.display());
 
         // From here on, by the keys, tokens and settings in the config folder.

@@ -1,6 +1,6 @@
 //! What a release promises: programs written against it keep working, and what it stored opens whole.
 
-mod formats;
+pub mod formats;
 mod interface;
 mod kept;
 mod tour;

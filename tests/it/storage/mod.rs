@@ -2,6 +2,7 @@
 
 mod backups;
 mod load;
+mod migrations;
 mod opening;
 mod proxy;
 mod replicas;

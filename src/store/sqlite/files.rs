@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
 
+use super::connection::copy_into;
 use crate::api::{Code, Error, Result};
 use crate::model::Time;
 
@@ -22,6 +23,7 @@ pub enum Recovery {
     SetAside(PathBuf),
 }
 
+/// A file as it was when the database was opened.
 struct KnownFile {
     path: PathBuf,
     /// Its device and inode. The connection holds it open, so no other file can get these.
@@ -34,7 +36,8 @@ impl KnownFile {
         Ok(KnownFile { path, identity: (metadata.dev(), metadata.ino()) })
     }
 
-    /// It only looks at the name: closing a descriptor of these files would drop SQLite's locks on them.
+    /// Whether the path still leads to this file. The file is not opened: closing a descriptor of it would drop
+    /// SQLite's locks on it.
     fn is_in_place(&self) -> bool {
         match fs::metadata(&self.path) {
             Ok(metadata) => (metadata.dev(), metadata.ino()) == self.identity,
@@ -43,7 +46,7 @@ impl KnownFile {
     }
 }
 
-pub(super) struct DatabaseFiles {
+pub struct DatabaseFiles {
     main: KnownFile,
     /// The write-ahead log and its index.
     companions: [KnownFile; 2],
@@ -52,7 +55,7 @@ pub(super) struct DatabaseFiles {
 impl DatabaseFiles {
     /// For a database that is open in WAL mode and has been read, so that all three files exist.
     pub fn of(path: &Path) -> Result<DatabaseFiles> {
-        // If the path is a link, SQLite keeps the other two beside its target.
+        // If the path is a symbolic link, SQLite keeps the other two beside its target.
         let main = if path.is_symlink() { path.canonicalize().map_err(Error::file(path))? } else { path.to_owned() };
         let companion = |suffix: &str| {
             let mut name = main.clone().into_os_string();
@@ -64,7 +67,8 @@ impl DatabaseFiles {
     }
 
     pub fn check_in_place(&self) -> Result<()> {
-        let Some(displaced) = [&self.main].into_iter().chain(&self.companions).find(|file| !file.is_in_place()) else {
+        let mut files = std::iter::once(&self.main).chain(&self.companions);
+        let Some(displaced) = files.find(|file| !file.is_in_place()) else {
             return Ok(());
         };
         let name = displaced.path.file_name().unwrap_or_default().display();
@@ -78,17 +82,14 @@ impl DatabaseFiles {
         let path = &self.main.path;
         let folder = path.parent().unwrap_or(Path::new("/"));
         let copy = tempfile::NamedTempFile::new_in(folder).map_err(Error::file(folder))?;
-        connection.execute("VACUUM INTO ?1", [copy.path().to_string_lossy()])?;
+        copy_into(connection, copy.path())?;
         copy.as_file().sync_all().map_err(Error::file(path))?;
 
         let is_replaced = !self.main.is_in_place() && fs::metadata(path).is_ok_and(|metadata| metadata.len() > 0);
-        let (destination, recovery) = if is_replaced {
-            let aside = path.with_extension(format!("set-aside-{}.db", now.0));
-            (aside.clone(), Recovery::SetAside(aside))
-        } else {
-            (path.clone(), Recovery::PutBack)
-        };
-        // SQLite would apply the old log to whichever database is beside it, and corrupt that.
+        let destination =
+            if is_replaced { path.with_extension(format!("set-aside-{}.db", now.0)) } else { path.clone() };
+        // SQLite would apply the old log to whichever database is beside it, and corrupt that. A log that came
+        // with the other database is its own, and stays.
         for stale in self.companions.iter().filter(|file| !is_replaced || file.is_in_place()) {
             match fs::remove_file(&stale.path) {
                 Err(cause) if cause.kind() != ErrorKind::NotFound => return Err(Error::file(&stale.path)(cause)),
@@ -97,6 +98,6 @@ impl DatabaseFiles {
         }
         copy.persist(&destination).map_err(|failure| Error::file(&destination)(failure.error))?;
         File::open(folder).and_then(|folder| folder.sync_all()).map_err(Error::file(folder))?;
-        Ok(recovery)
+        Ok(if is_replaced { Recovery::SetAside(destination) } else { Recovery::PutBack })
     }
 }

@@ -1,0 +1,55 @@
+//! PostgreSQL's failures, in our words.
+
+use std::error::Error as _;
+
+use postgres::error::{Severity, SqlState};
+
+use crate::api::{Code, Error};
+
+/// The first two characters of the codes for a transaction that was rolled back, a lack of resources, and a statement
+/// that was cancelled.
+const BUSY_CLASSES: [&str; 3] = ["40", "53", "57"];
+
+/// Leaves out PostgreSQL's detail, which quotes rows.
+pub fn describe(cause: &postgres::Error) -> String {
+    if let Some(error) = cause.as_db_error() {
+        return error.message().to_owned();
+    }
+    match cause.source() {
+        Some(source) => format!("{cause}: {source}"),
+        None => cause.to_string(),
+    }
+}
+
+pub fn unreachable(cause: &postgres::Error) -> Error {
+    let message = format!("The database cannot be reached: {}.", describe(cause));
+    Error::new(Code::DatabaseUnreachable, message, "Try again shortly. If it lasts, check PostgreSQL and its URL.")
+}
+
+/// Whether another transaction got in this one's way. A duplicate counts: a second try sees the row that won, and
+/// refuses in the use case's own words.
+pub fn is_lost_race(cause: &postgres::Error) -> bool {
+    let races = [SqlState::T_R_DEADLOCK_DETECTED, SqlState::T_R_SERIALIZATION_FAILURE, SqlState::UNIQUE_VIOLATION];
+    cause.code().is_some_and(|code| races.contains(code))
+}
+
+pub fn in_our_words(cause: &postgres::Error) -> Error {
+    // Anything worse than an error ends the connection.
+    let Some(error) = cause.as_db_error().filter(|error| error.parsed_severity() == Some(Severity::Error)) else {
+        return unreachable(cause);
+    };
+    match error.code() {
+        &SqlState::DISK_FULL => Error::disk_full("the database's disk is full"),
+        &SqlState::CHARACTER_NOT_IN_REPERTOIRE => crate::model::Invalid::Nul("request").into(),
+        // The connection has come to lead to a standby.
+        &SqlState::READ_ONLY_SQL_TRANSACTION => unreachable(cause),
+        code if is_busy(code) => {
+            Error::new(Code::Overloaded, format!("The database is busy: {}.", error.message()), "Try again shortly.")
+        }
+        _ => Error::internal(format!("The database failed: {}.", error.message())),
+    }
+}
+
+fn is_busy(code: &SqlState) -> bool {
+    *code == SqlState::LOCK_NOT_AVAILABLE || BUSY_CLASSES.iter().any(|class| code.code().starts_with(class))
+}

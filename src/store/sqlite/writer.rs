@@ -1,0 +1,102 @@
+//! The one thread that writes. It commits all queued jobs together, so that they share one sync of the disk.
+
+use std::sync::mpsc::RecvTimeoutError;
+use std::time::Duration;
+
+use rusqlite::Connection;
+
+use super::connection::run_cached;
+use super::database::Database;
+use super::files::DatabaseFiles;
+use super::wipe::Wipe;
+use crate::api::{Error, Result};
+use crate::store::change::{Change, Feed, FeedEvent};
+use crate::store::epoch::epoch;
+use crate::store::job::{Job, JobReceiver};
+use crate::store::search;
+use crate::store::sql::Tx;
+
+const MAX_BATCH: usize = 256;
+/// How often an idle writer looks for a restore, and tries an overdue wipe again.
+const IDLE_INTERVAL: Duration = Duration::from_secs(1);
+
+/// Runs until the queue is closed and empty.
+pub fn run(database: &Database, queued: &JobReceiver, feed: &Feed, mut known_epoch: String) {
+    // The server's last run may have ended between a retraction and its wiping.
+    let mut wipe = Wipe::Overdue;
+    loop {
+        wipe = wipe.attempt(&database.writer());
+        let received = queued.recv_timeout(IDLE_INTERVAL);
+        let files = database.files();
+        let mut connection = database.writer();
+        // A backup may have been restored under the running server.
+        if let Ok(stored_epoch) = epoch(&mut Tx::new(&mut *connection))
+            && stored_epoch != known_epoch
+        {
+            known_epoch = stored_epoch;
+            feed(FeedEvent::Missed);
+        }
+        let mut batch = match received {
+            Ok(first) => vec![first],
+            Err(RecvTimeoutError::Timeout) => continue,
+            Err(RecvTimeoutError::Disconnected) => return,
+        };
+        batch.extend(queued.try_iter().take(MAX_BATCH - 1));
+        let outcome = commit_and_announce(&files, &mut connection, &mut batch, &mut wipe, feed);
+        if let Err(error) = &outcome {
+            tracing::error!("a commit failed: {error}");
+            let _ = run_cached(&connection, "ROLLBACK");
+        }
+        for job in batch {
+            job.finish(outcome.clone());
+        }
+    }
+}
+
+fn commit_and_announce(
+    files: &DatabaseFiles,
+    connection: &mut Connection,
+    batch: &mut [Box<dyn Job>],
+    wipe: &mut Wipe,
+    feed: &Feed,
+) -> Result<()> {
+    files.check_in_place()?;
+    let changes = commit(connection, batch, wipe)?;
+    feed(FeedEvent::Committed(changes));
+    // A file may have gone during the commit. The client then sends the write again, with the same idempotency key.
+    files.check_in_place()
+}
+
+/// Each job has a savepoint, so that one which fails is undone without the others.
+fn commit(connection: &mut Connection, batch: &mut [Box<dyn Job>], wipe: &mut Wipe) -> Result<Vec<Change>> {
+    let mut changes = Vec::new();
+    let mut to_index = Vec::new();
+    let mut to_unindex = Vec::new();
+    let mut must_wipe = false;
+    run_cached(connection, "BEGIN IMMEDIATE")?;
+    for job in batch {
+        run_cached(connection, "SAVEPOINT job")?;
+        let mut tx = Tx::new(connection);
+        if job.run(&mut tx) {
+            changes.append(&mut tx.changes);
+            to_index.append(&mut tx.to_index);
+            to_unindex.append(&mut tx.to_unindex);
+            must_wipe |= tx.must_wipe;
+        } else if connection.is_autocommit() {
+            // SQLite has undone the whole transaction by itself, as it does when the disk fails.
+            return Err(Error::disk_full("the database could not be written"));
+        } else {
+            run_cached(connection, "ROLLBACK TO job")?;
+        }
+        run_cached(connection, "RELEASE job")?;
+    }
+    let mut tx = Tx::new(connection);
+    tx.to_index = to_index;
+    tx.to_unindex = to_unindex;
+    search::apply_pending(&mut tx)?;
+    run_cached(connection, "COMMIT")?;
+    if must_wipe {
+        *wipe = Wipe::Due.attempt(connection);
+    }
+    Ok(changes)
+}
