@@ -148,8 +148,8 @@ fn the_newest_format_is_this_programs_and_holds_every_kind_of_record() {
         column(&newest, "SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT LIKE 'sqlite%'");
     empty.retain(|table| column(&newest, &format!("SELECT 'row' FROM {table} LIMIT 1")).is_empty());
     assert_eq!(empty, BTreeSet::new());
-    let source = fs::read_to_string(root().join("src/api/record.rs")).unwrap();
-    let variants = source.split_once("pub enum Happening {").unwrap().1.split_once("\n}").unwrap().0;
+    let source = fs::read_to_string(root().join("src/api/payload.rs")).unwrap();
+    let variants = source.split_once("pub enum EventPayload {").unwrap().1.split_once("\n}").unwrap().0;
     let kinds = Regex::new(r"(?m)^    (\w+)").unwrap().captures_iter(variants).map(|it| it[1].to_lowercase()).collect();
     assert_eq!(column(&newest, "SELECT replace(kind, '_', '') FROM events"), kinds);
 }

@@ -35,7 +35,7 @@ fn released_machine() -> Machine {
 /// A team whose server runs the binary of `host`.
 fn team(alex: Machine, host: &Machine) -> Team {
     let server = TeamServer::start(host);
-    let login = alex.command(&["login", &server.url]).run_with_input(&server.admin_key());
+    let login = alex.command(&["login", &server.url]).run_with_input(server.admin_key());
     assert_eq!(login.code, Some(0), "{login:#?}");
     alex.ok(&["board", "new", "general"]);
     Team { alex, server }
