@@ -12,7 +12,7 @@ use crate::home::Env;
 
 pub trait Setup: Harness {
     /// All that the harness needs at a site. The paths do not depend on the version.
-    fn pieces(&self, site: &Site) -> Result<Vec<InstallItem>>;
+    fn items(&self, site: &Site) -> Result<Vec<InstallItem>>;
 
     /// How the harness is told of `aboard mcp`.
     fn mcp(&self, _site: &Site) -> Result<Mcp> {
@@ -29,7 +29,7 @@ pub trait Setup: Harness {
         None
     }
 
-    /// Whether `pieces` reads [`Site::version`]. Finding it means running the program.
+    /// Whether `items` reads [`Site::version`]. Finding it means running the program.
     fn depends_on_version(&self) -> bool {
         false
     }

@@ -17,29 +17,29 @@ pub(super) const ALLOW: [&str; 2] = ["permissions", "allow"];
 pub struct InstallRequest<'a> {
     pub harness: &'static dyn Setup,
     pub site: Site<'a>,
-    /// Whether to add the allow rule. If not, one that is there stays, and none is added.
+    /// Whether to add the allow rule. If not, one that is there stays.
     pub allow_commands: bool,
     /// Whether to add the MCP server. If not, one that is there stays.
     pub mcp: bool,
 }
 
 pub fn add(plan: &mut Plan, request: InstallRequest) -> Result<()> {
-    for piece in request.harness.pieces(&request.site)? {
-        add_piece(plan, request, &piece)?;
+    for item in request.harness.items(&request.site)? {
+        add_item(plan, request, &item)?;
     }
     mcp::add(plan, request)
 }
 
-pub(super) fn add_piece(plan: &mut Plan, request: InstallRequest, piece: &InstallItem) -> Result<()> {
+pub(super) fn add_item(plan: &mut Plan, request: InstallRequest, item: &InstallItem) -> Result<()> {
     plan.manifest.aboard = Some(request.site.aboard.clone());
-    match &piece.content {
-        Content::Hooks(wanted) => add_hooks(plan, request, &piece.path, wanted),
-        Content::Rule { rule, spellings } => add_rule(plan, request, &piece.path, rule, spellings),
-        content => add_own(plan, request, piece, noun(content)),
+    match &item.content {
+        Content::Hooks(wanted) => add_hooks(plan, request, &item.path, wanted),
+        Content::Rule { rule, spellings } => add_rule(plan, request, &item.path, rule, spellings),
+        content => add_own(plan, request, item, noun(content)),
     }
 }
 
-/// What a person would call a piece.
+/// What a person would call an item.
 pub(super) fn noun(content: &Content) -> &'static str {
     match content {
         Content::Skill => "skill",
@@ -170,25 +170,26 @@ fn record(plan: &mut Plan, request: InstallRequest, path: &Path, role: Role) {
     plan.manifest.files.insert(path.to_owned(), Record { harness: request.harness.name().to_owned(), role });
 }
 
+/// A line for each kind of edit, naming its events.
 pub(super) fn describe(edits: &Edits) -> Vec<String> {
-    let line = |(verb, events): (&str, &Vec<String>)| {
-        let mut names = events.clone();
-        names.dedup();
-        (!names.is_empty()).then(|| format!("{verb} hooks: {}", names.join(", ")))
-    };
-    [("add", &edits.added), ("update", &edits.updated), ("remove", &edits.removed)]
-        .into_iter()
-        .filter_map(line)
-        .collect()
+    let mut lines = Vec::new();
+    for (verb, events) in [("add", &edits.added), ("update", &edits.updated), ("remove", &edits.removed)] {
+        let mut events = events.clone();
+        events.dedup();
+        if !events.is_empty() {
+            lines.push(format!("{verb} hooks: {}", events.join(", ")));
+        }
+    }
+    lines
 }
 
-/// None if the piece is not an allow rule.
-fn has_rule(piece: &InstallItem) -> Result<Option<bool>> {
-    Ok(match piece.content {
-        Content::RuleFile(_) => Some(piece.path.exists()),
+/// None if the item is not an allow rule.
+fn has_rule(item: &InstallItem) -> Result<Option<bool>> {
+    Ok(match item.content {
+        Content::RuleFile(_) => Some(item.path.exists()),
         Content::Rule { spellings, .. } => {
-            let text = disk::read(&piece.path)?.unwrap_or_default();
-            Some(find_rule(&Document::parse(&piece.path, text, Default::default())?, spellings)?.is_some())
+            let text = disk::read(&item.path)?.unwrap_or_default();
+            Some(find_rule(&Document::parse(&item.path, text, Default::default())?, spellings)?.is_some())
         }
         _ => None,
     })
@@ -199,8 +200,8 @@ pub fn lacks_rule(harness: &dyn Harness, site: &Site) -> Option<bool> {
     let harness = harness.setup()?;
     let mut is_lacking = None;
     for site in [*site, Site { project: None, ..*site }] {
-        for piece in harness.pieces(&site).unwrap_or_default() {
-            if let Some(has_rule) = has_rule(&piece).ok()? {
+        for item in harness.items(&site).unwrap_or_default() {
+            if let Some(has_rule) = has_rule(&item).ok()? {
                 is_lacking = Some(is_lacking.unwrap_or(true) && !has_rule);
             }
         }

@@ -9,7 +9,7 @@ use crate::home::{Env, Home};
 
 const HOME_PREFIX: &str = "ABOARD_HOME=";
 
-/// Prefers a link by which the person runs this program, since an upgrade may remove the file behind it.
+/// Prefers a symlink by which the person runs this program, since an upgrade may remove the file behind it.
 pub fn locate(env: &Env, home: &Home) -> Result<AboardCommand> {
     let typed: PathBuf = env.cwd.join(&env.invoked_as).components().collect();
     let program = on_path(env, "aboard").chain([typed]).find(|path| is_this_program(path, env));
@@ -42,7 +42,10 @@ pub fn write(aboard: &AboardCommand, harness: &str, action: &str) -> String {
 pub fn recognise(line: &str, harness: &str, current: &AboardCommand) -> Option<AboardCommand> {
     let mut words = shlex::split(line)?;
     let home = words.first()?.strip_prefix(HOME_PREFIX).map(str::to_owned);
-    let [program, hook, named, action] = words.split_off(usize::from(home.is_some())).try_into().ok()?;
+    if home.is_some() {
+        words.remove(0);
+    }
+    let [program, hook, named, action] = words.try_into().ok()?;
     let file = Path::new(&program).file_name()?;
     let is_aboard =
         file.to_string_lossy().starts_with("aboard") || Path::new(&current.program).file_name() == Some(file);

@@ -12,7 +12,7 @@ use crate::home::{Home, files};
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
-    /// By the path that the harness reads, which may be a link.
+    /// By the path that the harness reads, which may be a symlink.
     pub files: BTreeMap<PathBuf, Record>,
     /// The folders that we made.
     pub folders: BTreeSet<PathBuf>,

@@ -21,7 +21,7 @@ pub(super) fn add(plan: &mut Plan, request: InstallRequest) -> Result<()> {
     let is_wanted = |plan: &Plan, path: &Path| request.mcp || plan.manifest.files.contains_key(path);
     match request.harness.mcp(&request.site)? {
         Mcp::Toml(path) if is_wanted(plan, &path) => add_table(plan, request, &path),
-        Mcp::Script(piece) if is_wanted(plan, &piece.path) => add_own(plan, request, &piece, SCRIPT),
+        Mcp::Script(item) if is_wanted(plan, &item.path) => add_own(plan, request, &item, SCRIPT),
         Mcp::ByHand(note) if request.mcp => {
             plan.note(&note);
             Ok(())

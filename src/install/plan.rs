@@ -25,7 +25,7 @@ pub struct Change {
     pub action: Action,
     /// None for aboard's own data.
     pub harness: Option<&'static str>,
-    /// The file behind the path, if a link leads elsewhere.
+    /// The file behind the path, if a symlink leads elsewhere.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target: Option<PathBuf>,
     pub details: Vec<String>,

@@ -26,23 +26,23 @@ pub fn remove(plan: &mut Plan, env: &Env, aboard: &AboardCommand) -> Result<()> 
         for registration in sites.iter().filter_map(|site| harness.mcp(site).ok()) {
             match registration {
                 Mcp::Toml(path) if !recorded.contains_key(&path) => mcp::mention_kept_table(plan, &path),
-                Mcp::Script(piece) if piece.path.exists() => remove_own(plan, harness, &piece.path, mcp::SCRIPT)?,
+                Mcp::Script(item) if item.path.exists() => remove_own(plan, harness, &item.path, mcp::SCRIPT)?,
                 _ => {}
             }
         }
-        for piece in sites.iter().flat_map(|site| harness.pieces(site).unwrap_or_default()) {
-            let removed = match piece.content {
+        for item in sites.iter().flat_map(|site| harness.items(site).unwrap_or_default()) {
+            let removed = match item.content {
                 Content::Rule { spellings, .. } => {
-                    mention_kept_rule(plan, harness, &piece.path, spellings);
+                    mention_kept_rule(plan, harness, &item.path, spellings);
                     continue;
                 }
-                _ if recorded.contains_key(&piece.path) || !piece.path.exists() => continue,
-                Content::Hooks(_) => remove_shared(plan, harness, aboard, &piece.path, None),
-                _ => remove_own(plan, harness, &piece.path, noun(&piece.content)),
+                _ if recorded.contains_key(&item.path) || !item.path.exists() => continue,
+                Content::Hooks(_) => remove_shared(plan, harness, aboard, &item.path, None),
+                _ => remove_own(plan, harness, &item.path, noun(&item.content)),
             };
             // A file that `init` is not known to have touched must not hold up the rest.
             if let Err(error) = removed {
-                plan.keep(&piece.path, format!("Take out by hand anything of aboard's in it. {}", error.message));
+                plan.keep(&item.path, format!("Take out by hand anything of aboard's in it. {}", error.message));
             }
         }
     }

@@ -89,7 +89,7 @@ const LATER_HOOKS: [(Version, &str, &str); 7] = [
 ];
 
 impl Setup for ClaudeCode {
-    fn pieces(&self, site: &Site) -> Result<Vec<InstallItem>> {
+    fn items(&self, site: &Site) -> Result<Vec<InstallItem>> {
         let folder = site.folder(self, ".claude")?;
         // A project's settings.json is committed, and a hook names a path on this machine.
         let settings = folder.join(if site.project.is_some() { "settings.local.json" } else { "settings.json" });

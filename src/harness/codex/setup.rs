@@ -33,7 +33,7 @@ fn hooks() -> Vec<Hook> {
 }
 
 impl Setup for Codex {
-    fn pieces(&self, site: &Site) -> Result<Vec<InstallItem>> {
+    fn items(&self, site: &Site) -> Result<Vec<InstallItem>> {
         let folder = site.folder(self, ".codex")?;
         let root = match site.project {
             Some(project) => project.to_owned(),

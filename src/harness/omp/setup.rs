@@ -6,7 +6,7 @@ use crate::harness::bridge;
 use crate::harness::setup::{InstallItem, Setup, Site};
 
 impl Setup for Omp {
-    fn pieces(&self, site: &Site) -> Result<Vec<InstallItem>> {
+    fn items(&self, site: &Site) -> Result<Vec<InstallItem>> {
         let folder = site.folder(self, ".omp")?;
         let content = bridge::script(include_str!("extension.ts"), site.aboard);
         Ok(vec![

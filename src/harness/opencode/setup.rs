@@ -6,7 +6,7 @@ use crate::harness::bridge;
 use crate::harness::setup::{InstallItem, Mcp, Setup, Site};
 
 impl Setup for OpenCode {
-    fn pieces(&self, site: &Site) -> Result<Vec<InstallItem>> {
+    fn items(&self, site: &Site) -> Result<Vec<InstallItem>> {
         let folder = site.folder(self, ".opencode")?;
         let content = bridge::script(include_str!("plugin.ts"), site.aboard);
         Ok(vec![

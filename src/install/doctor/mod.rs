@@ -1,16 +1,16 @@
 //! Checks every part, and repairs what can be repaired with no decision to make.
 //!
 //! A [`Doctor`] gives one [`Section`] of checks for aboard itself (`services`, `delivery`, `resources`), and one for
-//! each harness that it finds (`pieces`). Examining starts neither the server nor the daemon.
+//! each harness that it finds (`installed`). Examining starts neither the server nor the daemon.
 
 mod delivery;
-mod pieces;
+mod installed;
 mod resources;
 mod services;
 
 use std::path::Path;
 
-use super::add::{add_piece, lacks_rule};
+use super::add::{add_item, lacks_rule};
 use super::command_line::{is_this_program, quote};
 use super::manifest::Manifest;
 use super::{Change, InstallRequest, Plan, harnesses, is_found, locate, start_and_confirm};
@@ -21,7 +21,7 @@ use crate::harness::identity::InSession;
 use crate::harness::setup::{AboardCommand, Check, Level, Setup, Site};
 use crate::home::running::BackgroundProcess;
 use crate::home::{Env, Home, VERSION};
-use pieces::Installed;
+use installed::Installed;
 
 const PARTS: [BackgroundProcess; 2] = [BackgroundProcess::Server, BackgroundProcess::Daemon];
 
@@ -85,7 +85,7 @@ impl<'a> Doctor<'a> {
         [Section { harness: None, checks: own }].into_iter().chain(sections).collect()
     }
 
-    /// Starts what is stopped or stuck, and renews pieces where the person has installed them. It returns what it
+    /// Starts what is stopped or stuck, and renews items where the person has installed them. It returns what it
     /// changed, and what it could not.
     pub fn repair(&self) -> (Vec<Change>, Vec<Check>) {
         let start = |part: BackgroundProcess| {
@@ -107,8 +107,8 @@ impl<'a> Doctor<'a> {
         let manifest = plan.manifest.clone();
         for installed in self.installed(harness, version, &manifest) {
             let request = InstallRequest { harness, site: installed.site(), allow_commands: false, mcp: false };
-            for piece in installed.repairable() {
-                add_piece(&mut plan, request, piece)?;
+            for item in installed.repairable() {
+                add_item(&mut plan, request, item)?;
             }
         }
         plan.apply(self.home)?;
@@ -177,15 +177,15 @@ impl<'a> Doctor<'a> {
         if !self.for_agent && installed.iter().any(Installed::has_hooks) {
             checks.extend(harness.inspect(self.env));
         }
-        checks.extend(lacks_rule(harness, &Site { project: Some(&self.env.cwd), ..last.site() }).map(|lacks| {
-            let message = "There is none, so an agent needs your approval for each aboard command.";
-            let fix = format!("{} --allow-commands", installed[0].init_command());
-            if lacks {
-                Check::new("allow rule", Level::Warning, Code::AllowRuleMissing, message, fix)
-            } else {
-                Check::ok("allow rule", "agents may run aboard")
+        match lacks_rule(harness, &Site { project: Some(&self.env.cwd), ..last.site() }) {
+            Some(true) => {
+                let message = "There is none, so an agent needs your approval for each aboard command.";
+                let fix = format!("{} --allow-commands", installed[0].init_command());
+                checks.push(Check::new("allow rule", Level::Warning, Code::AllowRuleMissing, message, fix));
             }
-        }));
+            Some(false) => checks.push(Check::ok("allow rule", "agents may run aboard")),
+            None => {}
+        }
         checks
     }
 }

@@ -12,18 +12,19 @@ use crate::install::hooks::{self, Entry};
 use crate::install::manifest::Manifest;
 use crate::install::{disk, seal};
 
+/// What aboard has installed for one harness at one site.
 pub struct Installed<'a> {
     harness: &'static dyn Setup,
     site: Site<'a>,
     /// This program, by the path that is installed if that leads to it.
     aboard: AboardCommand,
-    pieces: Vec<InstallItem>,
+    items: Vec<InstallItem>,
     manifest: &'a Manifest,
 }
 
 enum Verdict {
     Sound(String),
-    /// Writing the piece again cures it, and takes nothing from the person.
+    /// Writing the item again cures it, and takes nothing from the person.
     Repairable(Level, Code, String),
     /// `aboard init` would cure it, but may undo a choice of the person's, so `--fix` leaves it.
     NeedsInit(Level, Code, String),
@@ -33,20 +34,20 @@ enum Verdict {
 impl<'a> Installed<'a> {
     /// None if nothing of ours is there, or is meant to be.
     pub fn at(harness: &'static dyn Setup, site: Site<'a>, manifest: &'a Manifest) -> Option<Installed<'a>> {
-        let pieces = harness.pieces(&site).ok()?;
-        let mut installed = Installed { harness, site, aboard: site.aboard.clone(), pieces, manifest };
+        let items = harness.items(&site).ok()?;
+        let mut installed = Installed { harness, site, aboard: site.aboard.clone(), items, manifest };
         let entries = installed.entries();
-        let is_there = |piece: &InstallItem| {
-            let is_recorded = manifest.files.get(&piece.path).is_some_and(|record| record.harness == harness.name());
-            is_recorded || (matches!(piece.content, Content::Script(_)) && piece.path.exists())
+        let is_there = |item: &InstallItem| {
+            let is_recorded = manifest.files.get(&item.path).is_some_and(|record| record.harness == harness.name());
+            is_recorded || (matches!(item.content, Content::Script(_)) && item.path.exists())
         };
-        if entries.is_empty() && !installed.pieces.iter().any(is_there) {
+        if entries.is_empty() && !installed.items.iter().any(is_there) {
             return None;
         }
         let mut known = entries.into_iter().map(|entry| entry.runs).chain(manifest.aboard.clone());
         if let Some(same) = known.find(|known| installed.is_this_aboard(known)) {
             installed.aboard = same;
-            installed.pieces = harness.pieces(&installed.site()).ok()?;
+            installed.items = harness.items(&installed.site()).ok()?;
         }
         Some(installed)
     }
@@ -61,21 +62,21 @@ impl<'a> Installed<'a> {
     }
 
     pub fn has_hooks(&self) -> bool {
-        let is_script = |piece: &InstallItem| matches!(piece.content, Content::Script(_)) && piece.path.exists();
-        !self.entries().is_empty() || self.pieces.iter().any(is_script)
+        let is_script = |item: &InstallItem| matches!(item.content, Content::Script(_)) && item.path.exists();
+        !self.entries().is_empty() || self.items.iter().any(is_script)
     }
 
     pub fn checks(&self) -> impl Iterator<Item = Check> {
-        self.pieces.iter().filter_map(|piece| {
+        self.items.iter().filter_map(|item| {
             let scope = if self.site.project.is_some() { "project " } else { "" };
-            let name = format!("{scope}{}", noun(&piece.content));
-            let path = piece.path.display();
-            if matches!(piece.content, Content::Hooks(_))
-                && let Some(ignored) = unread_bom(self.harness, &self.site, &piece.path)
+            let name = format!("{scope}{}", noun(&item.content));
+            let path = item.path.display();
+            if matches!(item.content, Content::Hooks(_))
+                && let Some(ignored) = unread_bom(self.harness, &self.site, &item.path)
             {
                 return Some(Check { name, ..ignored });
             }
-            Some(match self.judge(piece).transpose()? {
+            Some(match self.judge(item).transpose()? {
                 Err(error) => Check::failed(&name, error),
                 Ok(Verdict::Sound(message)) => Check::ok(&name, message),
                 Ok(Verdict::Repairable(level, code, why)) => Check::new(&name, level, code, why, "aboard doctor --fix"),
@@ -89,11 +90,11 @@ impl<'a> Installed<'a> {
         })
     }
 
-    /// With the hooks comes the rule in their file, which is only ever respelt for the version.
+    /// The items that `--fix` writes again. An allow rule in the same file is among them, and is only ever respelt.
     pub fn repairable(&self) -> impl Iterator<Item = &InstallItem> {
-        let is_repairable = |piece: &&InstallItem| matches!(self.judge(piece), Ok(Some(Verdict::Repairable(..))));
-        let paths: Vec<_> = self.pieces.iter().filter(is_repairable).map(|piece| &piece.path).collect();
-        self.pieces.iter().filter(move |piece| paths.contains(&&piece.path))
+        let is_repairable = |item: &&InstallItem| matches!(self.judge(item), Ok(Some(Verdict::Repairable(..))));
+        let paths: Vec<_> = self.items.iter().filter(is_repairable).map(|item| &item.path).collect();
+        self.items.iter().filter(move |item| paths.contains(&&item.path))
     }
 
     fn is_this_aboard(&self, other: &AboardCommand) -> bool {
@@ -101,31 +102,31 @@ impl<'a> Installed<'a> {
     }
 
     fn entries(&self) -> Vec<Entry> {
-        let files = self.pieces.iter().filter(|piece| matches!(piece.content, Content::Hooks(_)));
-        let entries = files.map(|piece| hooks::entries(&open(&piece.path)?, self.harness.name(), &self.aboard));
+        let files = self.items.iter().filter(|item| matches!(item.content, Content::Hooks(_)));
+        let entries = files.map(|item| hooks::entries(&open(&item.path)?, self.harness.name(), &self.aboard));
         entries.flat_map(Result::unwrap_or_default).collect()
     }
 
     /// None for an allow rule, which is judged across sites.
-    fn judge(&self, piece: &InstallItem) -> Result<Option<Verdict>> {
-        Ok(Some(match &piece.content {
-            Content::Hooks(wanted) => self.judge_hooks(&piece.path, wanted)?,
-            Content::Skill => self.judge_own(piece, (Level::Warning, Code::SkillMissing), Code::SkillOutdated)?,
-            Content::Script(_) => self.judge_own(piece, (Level::Error, Code::HooksMissing), Code::HooksOutdated)?,
+    fn judge(&self, item: &InstallItem) -> Result<Option<Verdict>> {
+        Ok(Some(match &item.content {
+            Content::Hooks(wanted) => self.judge_hooks(&item.path, wanted)?,
+            Content::Skill => self.judge_own(item, (Level::Warning, Code::SkillMissing), Code::SkillOutdated)?,
+            Content::Script(_) => self.judge_own(item, (Level::Error, Code::HooksMissing), Code::HooksOutdated)?,
             Content::Rule { .. } | Content::RuleFile(_) => return Ok(None),
         }))
     }
 
-    fn judge_own(&self, piece: &InstallItem, (level, missing): (Level, Code), outdated: Code) -> Result<Verdict> {
-        let path = piece.path.display();
-        let Some(text) = disk::read(&piece.path)? else {
+    fn judge_own(&self, item: &InstallItem, (level, missing): (Level, Code), outdated: Code) -> Result<Verdict> {
+        let path = item.path.display();
+        let Some(text) = disk::read(&item.path)? else {
             return Ok(Verdict::Repairable(level, missing, format!("{path} is missing.")));
         };
-        let is_script = matches!(piece.content, Content::Script(_));
-        let recorded = self.manifest.aboard.as_ref().filter(|_| self.manifest.files.contains_key(&piece.path));
+        let is_script = matches!(item.content, Content::Script(_));
+        let recorded = self.manifest.aboard.as_ref().filter(|_| self.manifest.files.contains_key(&item.path));
         Ok(if !seal::is_intact(&text) {
             Verdict::Edited
-        } else if seal::is_current(&text, &piece.content) {
+        } else if seal::is_current(&text, &item.content) {
             Verdict::Sound(path.to_string())
         } else if is_script && let Some(gone) = recorded.filter(|aboard| is_gone(aboard)) {
             Verdict::Repairable(level, Code::HookProgramMissing, format!("It runs {}, which is gone.", gone.program))
@@ -167,37 +168,36 @@ impl<'a> Installed<'a> {
         let edits = hooks::reconcile(&mut document, self.harness.name(), &self.aboard, wanted)?;
         let oldest = self.events(None)?;
         let newest = self.events(Some(Version::NEWEST))?;
+        let is_wanted = |event: &str| wanted.iter().any(|hook| hook.event == event);
+        let is_installed = |event: &str| entries.iter().any(|entry| entry.event == event);
+
+        let too_new: Vec<&str> =
+            newest.iter().copied().filter(|event| is_installed(event) && !is_wanted(event)).collect();
+        if !too_new.is_empty()
+            && self.harness.depends_on_version()
+            && let Some(version) = self.site.version
+        {
+            let events = too_new.join(", ");
+            let message = format!("Too new for {version}, which may ignore all of {shown} over them: {events}.");
+            return Ok(fault(Level::Error, Code::HooksTooNew, message));
+        }
         // Without an event that every version gets, delivery breaks. The lack of another may be a matter of age.
-        let is_missing = |event: &&str| oldest.contains(event) && !entries.iter().any(|entry| entry.event == *event);
-        let missing: Vec<_> = newest.iter().copied().filter(|event| !wanted.is_empty() && is_missing(event)).collect();
-        let is_unwanted = |event: &&str| !wanted.iter().any(|hook| hook.event == *event);
-        let is_there = |event: &&str| edits.removed.iter().any(|it| it == event);
-        let too_new: Vec<_> = newest.iter().copied().filter(is_unwanted).filter(is_there).collect();
-        Ok(
-            if let Some(version) =
-                self.site.version.filter(|_| !too_new.is_empty() && self.harness.depends_on_version())
-            {
-                let events = too_new.join(", ");
-                let message = format!("Too new for {version}, which may ignore all of {shown} over them: {events}.");
-                fault(Level::Error, Code::HooksTooNew, message)
-            } else if !missing.is_empty() {
-                fault(
-                    Level::Error,
-                    Code::HooksMissing,
-                    format!("{shown} lacks aboard's hooks for {}.", missing.join(", ")),
-                )
-            } else if !version_is_unknown && !edits.is_empty() {
-                fault(Level::Warning, Code::HooksOutdated, format!("Those in {shown} are out of date."))
-            } else {
-                Verdict::Sound(format!("{} in {shown}", entries.len()))
-            },
-        )
+        let missing: Vec<&str> =
+            newest.iter().copied().filter(|event| oldest.contains(event) && !is_installed(event)).collect();
+        if !missing.is_empty() && !wanted.is_empty() {
+            let message = format!("{shown} lacks aboard's hooks for {}.", missing.join(", "));
+            return Ok(fault(Level::Error, Code::HooksMissing, message));
+        }
+        if !version_is_unknown && !edits.is_empty() {
+            return Ok(fault(Level::Warning, Code::HooksOutdated, format!("Those in {shown} are out of date.")));
+        }
+        Ok(Verdict::Sound(format!("{} in {shown}", entries.len())))
     }
 
     /// The events that get a hook in some version.
     fn events(&self, version: Option<Version>) -> Result<Vec<&'static str>> {
-        let pieces = self.harness.pieces(&Site { version, ..self.site() })?.into_iter();
-        let hooks = pieces.flat_map(|piece| if let Content::Hooks(hooks) = piece.content { hooks } else { Vec::new() });
+        let items = self.harness.items(&Site { version, ..self.site() })?.into_iter();
+        let hooks = items.flat_map(|item| if let Content::Hooks(hooks) = item.content { hooks } else { Vec::new() });
         let mut events: Vec<_> = hooks.map(|hook| hook.event).collect();
         events.dedup();
         Ok(events)
