@@ -3,6 +3,9 @@
 //! These types are apart from the requests that cause the events, so that a change to a request cannot change the
 //! record by accident. Each conversion from a request names every field, and stops compiling when one is added. A
 //! field that is added here must be optional, since older events lack it.
+//!
+//! Some payloads are types that answers hold too, such as `Post` and `Grant`. A field that is added to one of those
+//! goes into the record as well.
 
 use serde::{Deserialize, Serialize};
 

@@ -57,7 +57,8 @@ impl Server {
         Ok(Server { needs_existing_home: true, ..Server::open(name, home, env, true)? })
     }
 
-    /// A server that is never started. It need not be saved yet, as when it is being added. With no `team`, the local one.
+    /// A server that is never started. It need not be saved yet, as when it is being added.
+    /// With no `team`, it is the local one.
     pub fn at(name: &Name, team: Option<&TeamServer>, home: &Home, env: &Env) -> Server {
         let origin = team.map(|team| team.url.clone());
         let http = connection(team);

@@ -99,6 +99,8 @@ impl Dispatcher<'_> {
     }
 
     /// Takes one dispatch as far as it can go now. `order` is replaced by each answer of the server.
+    ///
+    /// The first report is the claim. No runner is started until the server has recorded every report so far.
     fn advance(&self, order: &mut DispatchOrder) -> Result<()> {
         let files = self.journal.files(&order.unique_id);
         let entry = match files.read() {

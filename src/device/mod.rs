@@ -8,7 +8,7 @@
 //! | Thread | Does |
 //! |---|---|
 //! | `poll_for_work` | Long-polls the server, and passes each new list of work to the next two |
-//! | `dispatcher` | Checks and claims each dispatch, starts its [`runner`], and reports what its [`journal`] entry says |
+//! | `dispatcher` | Checks and claims each dispatch, starts its [`runner`], and reports its [`journal`] entry |
 //! | `capture` | Uploads the history that was asked for, which `generation` reads and `mask` clears of credentials |
 //! | `collector` | Reports which sessions exist, and what each is doing |
 //!

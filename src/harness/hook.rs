@@ -179,7 +179,7 @@ fn run(arguments: &[OsString]) -> Result<Output> {
     handle(&run)
 }
 
-/// A closing session's hook may start the daemon itself, outside `report`. It prints nothing, so it can just be cut off.
+/// A closing session's hook may start the daemon itself, outside `report`. It prints nothing, so it can be cut off.
 fn exit_at_deadline(run: &HookRun) -> Result<()> {
     #[derive(Deserialize)]
     struct Input {

@@ -1,4 +1,4 @@
-//! Terminal tickets. One is written into a launched session's first prompt, and the hook that sees that prompt hands it
+//! Launch tickets. One is written into a launched session's first prompt, and the hook that sees that prompt hands it
 //! in for the seat. A variable would not do for Codex, whose terminals all share one environment.
 
 use std::path::PathBuf;

@@ -3,7 +3,7 @@
 //! It knows nothing of boards: `tools` turns a call into a command line, the caller runs that [`Invocation`], and the
 //! command writes its output to the call's [`Reply`].
 //!
-//! The server is blocking and answers in order, so that `inbox` marks mail received only once its result has been written.
+//! The server is blocking and answers in order, so that `inbox` marks mail received only once its result is written.
 //! If the client then turns out to have cancelled the call, that mail is made unread again.
 
 mod reply;

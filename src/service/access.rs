@@ -1,4 +1,7 @@
-//! Who may see and do what. Every use case reaches a board through [`enter`], and through nothing else.
+//! Who the caller is, and which boards and messages it may see.
+//!
+//! A board that the caller names is reached through [`enter`]. A use case that comes to a board by way of something
+//! else, such as an invite, a dispatch or a person, authorises that thing and makes its own [`BoardAccess`].
 
 use super::{Call, membership};
 use crate::api::{Code, Error, Result};

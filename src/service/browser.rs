@@ -1,7 +1,7 @@
 //! Signing a browser in and out.
 //!
-//! A sign-in code and a session are each a credential that is made with a key, and ends with it. What is hashed for them holds
-//! a line break, which no header can, so neither works as a bearer token.
+//! A sign-in code and a session are each a credential that is made with a key, and ends with it. What is hashed for
+//! them holds a line break, which no header can, so neither works as a bearer token.
 
 use std::time::Duration;
 

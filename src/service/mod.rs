@@ -1,10 +1,11 @@
 //! The use cases. Each is one function that authorises its caller, makes its change and appends the event.
 //!
 //! A use case runs inside one transaction, and may be run again if that is undone. So it changes nothing but the
-//! database. It knows no HTTP, and reads no clock, file or environment: the time and the randomness come in its [`Call`].
+//! database. It knows no HTTP, and reads no clock, file or environment: its [`Call`] brings the time and randomness.
 //!
-//! - `access` turns a `Call` into a `BoardAccess`: a board, and the caller as a member of it. It alone decides what a
-//!   caller may read. `grant` decides what more an agent may do.
+//! - `access` turns a `Call` into a `BoardAccess`: a board, and the caller as a member of it. It decides which boards
+//!   and messages a caller may read. `record` decides that for events, and `session`, `device` and `dispatch` each for
+//!   their own. `grant` decides what more an agent may do.
 //! - `record` appends to a board's hash chain, and `stream` turns commits into updates for those who listen.
 //! - `replay` makes a repeated write take effect once, and `input` has the checks that several use cases share.
 //! - Every other file is one feature, under the name that it has in `api` and `store`. Its `view` turns a stored row

@@ -1,8 +1,8 @@
 //! Inboxes. A row of `deliveries` is one message or notice in one member's inbox, and says how far it has got there.
 //! Hooks and commands share these rows, so neither gives a member what the other already has.
 //!
-//! Several queries repeat a condition, as in `held_until > 0 AND held_until > :now`. The first half is that of a partial
-//! index, which a database uses only if the query spells it out.
+//! Several queries repeat a condition, as in `held_until > 0 AND held_until > :now`. The first half is that of a
+//! partial index, which a database uses only if the query spells it out.
 
 use super::agent::Member;
 use super::sql::{Column, Param, Row, Tx, Value, params};

@@ -61,8 +61,8 @@ impl Worktree {
         Ok(())
     }
 
-    /// Removes it only if nothing at all would be lost: no edit, no new or ignored file, no commit that the repository's own
-    /// checkout lacks. True if it is gone.
+    /// Removes it only if nothing at all would be lost: no edit, no new or ignored file, no commit that the
+    /// repository's own checkout lacks. True if it is gone.
     pub fn remove_if_unchanged(&self) -> bool {
         let status = ["status", "--porcelain", "--ignored", "--untracked-files=normal"];
         let is_merged =

@@ -1,4 +1,7 @@
 //! Claude Code. A parked `asyncRewake` hook wakes it, and its session registry says whether it is idle.
+//!
+//! [`ClaudeCode`] has each capability in a file of its own: `hooks`, `waking`, `terminal`, `headless`, `transcripts`
+//! and `setup`. Nothing here decides when to wake a session: the daemon's machine does, through its `RewakeHook`.
 
 mod headless;
 mod hooks;

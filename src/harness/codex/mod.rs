@@ -1,4 +1,7 @@
 //! Codex. Its hooks say what happens, and its app-server takes wakes and says what became of them.
+//!
+//! [`Codex`] has each capability in a file of its own, and that of waking in `queue`. `app_server` is the one JSON-RPC
+//! client that they share. Nothing here decides when to wake a session: the daemon's machine does, through its `Push`.
 
 mod app_server;
 mod headless;

@@ -1,4 +1,5 @@
-//! Codex's transcripts, which it calls rollouts, and what its shared app-server says of them. Its databases are never opened.
+//! Codex's transcripts, which it calls rollouts, and what its shared app-server says of them.
+//! Its databases are never opened.
 
 use std::fs::DirEntry;
 use std::path::{Path, PathBuf};

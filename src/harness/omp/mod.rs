@@ -1,4 +1,7 @@
 //! omp, through an extension that it loads.
+//!
+//! `extension.ts` runs inside omp, and does through `harness::bridge` what hooks do in other harnesses. [`Omp`] has its
+//! other capabilities in a file each. Nothing here decides when to wake a session.
 
 mod headless;
 mod setup;

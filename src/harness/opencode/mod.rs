@@ -1,4 +1,7 @@
 //! OpenCode, through a plugin that it loads. aboard neither drives it headless nor reads its transcripts.
+//!
+//! `plugin.ts` runs inside OpenCode, and does through `harness::bridge` what hooks do in other harnesses. [`OpenCode`]
+//! has its other capabilities in a file each. Nothing here decides when to wake a session.
 
 mod setup;
 mod terminal;

@@ -1,8 +1,8 @@
 //! Tasks. This file and `list` read them.
 //!
 //! `draft` writes and edits a task, and `step` moves it through its states. Both work through one `Revision`, whose
-//! commit appends the event, has `needs` update the tasks that depend on it, and sends the `notices`. Nothing else saves
-//! a change that the record should hold. `log` shows a task's events as lines of its history.
+//! commit appends the event, has `needs` update the tasks that depend on it, and sends the `notices`. Nothing else
+//! saves a change that the record should hold. `log` shows a task's events as lines of its history.
 
 pub mod draft;
 mod list;

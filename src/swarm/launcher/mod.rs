@@ -1,4 +1,7 @@
 //! What gives an agent a place to run. A launcher knows nothing of boards or harnesses: it runs one command.
+//!
+//! `tmux` and `headless` are the built-in kinds of [`Launcher`], and `external` runs a program as one. The handle in
+//! [`Started`] is how a launcher finds that command again.
 
 mod external;
 mod headless;

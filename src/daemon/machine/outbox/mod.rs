@@ -93,6 +93,7 @@ impl Outbox {
         self.claim = Some(PendingClaim::begin(occasion, hook, wanted.portions, to.seats, step));
     }
 
+    /// Takes one seat's answer to a claim. A request that failed comes as an empty `inbox`.
     pub fn note_claimed(&mut self, seat: &mut Seat, id: RequestId, inbox: Inbox, step: &mut Step) {
         if let Some(claim) = self.claim.as_mut().filter(|claim| claim.is_for(id)) {
             for seq in claim.note_answer(&seat.at, inbox) {

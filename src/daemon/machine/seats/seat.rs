@@ -148,7 +148,8 @@ impl Seat {
         self.sync.overdue_claim_since.get_or_insert(now);
     }
 
-    /// The server would not give this message, so the copy is wrong about it.
+    /// A claim did not bring this message: the server withheld it, or the request failed. If it is still unread, the
+    /// next fetch puts it back in the mailbox.
     pub fn note_unclaimable(&mut self, seq: Seq) {
         self.mailbox.remove(seq);
         self.refetch();

@@ -27,7 +27,8 @@ const PROMPT_WITHIN: Duration = Duration::from_millis(400);
 const NUDGE_BACKOFF: Backoff = Backoff { first: Duration::from_secs(6), longest: Duration::from_mins(10) };
 /// Long, because a wake that is only held back would reach the conversation twice if it were sent again.
 const START_TIMEOUT: Duration = Duration::from_mins(2);
-/// Where Claude Code cannot be asked, a dialog may be open, behind which it queues every copy. Nudges do the work there.
+/// Where Claude Code cannot be asked, a dialog may be open, behind which it queues every copy.
+/// Nudges do the work there.
 const UNCONFIRMED_START_TIMEOUT: Duration = Duration::from_hours(24);
 
 #[derive(Default, Serialize, Deserialize)]
