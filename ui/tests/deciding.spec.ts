@@ -119,3 +119,34 @@ test("a loop that is held both ways is one item", async ({ machine, ann, page })
   await machine.open(page, "needs-you");
   await expect(items(page).getByRole("heading")).toHaveText(["ann and bob keep waking each other"]);
 });
+
+test("an answer that starts with another's name still reaches the asker", async ({ machine, ann, page }) => {
+  const bob = await machine.agent("bob");
+  await ann.say("Who has the schema?", { to: ["@alex"], expects_reply: true });
+  await machine.open(page, "needs-you");
+  await page.getByLabel("Your answer").fill("@bob has it");
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("Nothing needs you")).toBeVisible();
+  expect(await ann.heard()).toMatchObject([{ body: "@bob has it", to: ["@ann", "@bob"] }]);
+  expect(await bob.heard()).toMatchObject([{ body: "@bob has it" }]);
+});
+
+test("a decision that is refused while the tab is hidden says so when the person is back", async ({ machine, ann, page }) => {
+  const setHidden = (isHidden: boolean): Promise<void> =>
+    page.evaluate((value) => {
+      Object.defineProperty(document, "hidden", { value, configurable: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    }, isHidden);
+  await ann.report("Schema", "Done");
+  await page.clock.install();
+  await machine.open(page, "needs-you");
+  await page.route("**/steps*", (route) => route.abort());
+  await button(page, "Accept").click();
+  await setHidden(true);
+  await expect(page.getByText("The server did not answer.")).toBeVisible();
+  await page.clock.fastForward(11_000);
+  await setHidden(false);
+  await expect(page.getByText("The server did not answer.")).toBeVisible();
+  await page.clock.fastForward(11_000);
+  await expect(page.getByText("The server did not answer.")).toBeHidden();
+});

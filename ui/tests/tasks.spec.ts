@@ -128,3 +128,25 @@ test("a board's charter, locks, grants and archiving need no terminal, nor does 
   await press("Board settings", "Restore the board");
   await expect(page.getByText("This board is archived")).toBeHidden();
 });
+
+test("editing one criterion leaves the others as they were written", async ({ machine, ann, page }) => {
+  const untouched = "These hold:\n- One charge\n- One receipt";
+  machine.run("task", "new", "Retry", "--accept", "Tests pas", "--accept", untouched);
+  await machine.open(page, `boards/${ann.board}/tasks/T-1`);
+  await button(page, "Edit…").click();
+  await page.getByLabel("Accepted when").fill(`Tests pass\n${untouched}`);
+  await button(page, "Save").click();
+  await expect(page.getByText("Saved T-1")).toBeVisible();
+  expect((await machine.task("T-1")).acceptance).toEqual(["Tests pass", untouched]);
+});
+
+test("a link that was removed and added again can be removed again", async ({ machine, ann, page }) => {
+  machine.run("task", "new", "Retry");
+  await machine.open(page, `boards/${ann.board}/tasks/T-1`);
+  for (let round = 0; round < 2; round++) {
+    machine.run("task", "link", "T-1", "https://example.com/runbook");
+    await button(page, "Remove the link to example.com/runbook").click();
+    await button(page, "Remove it").click();
+    await expect(page.getByRole("list", { name: "Evidence" })).toHaveCount(0);
+  }
+});

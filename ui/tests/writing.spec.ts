@@ -1,5 +1,5 @@
 // The box in which a person writes: whom its text goes to, and that none of it is lost.
-import { expect } from "@playwright/test";
+import { type Page, type Route, expect } from "@playwright/test";
 import { Device } from "./device";
 import { bodies, button, messages, region, test } from "./machine";
 
@@ -165,4 +165,70 @@ test("a message is retracted, and a credential is sent only on purpose", async (
   await expect(messages(page)).toContainText("This message was retracted.");
   await expect(messages(page)).not.toContainText("Reply wanted");
   expect(await ann.heard()).toEqual([]);
+});
+
+test("a name that is typed in full, or after a wide @, goes to that member", async ({ machine, ann, page }) => {
+  await machine.agent("claude-2");
+  const claude = await machine.agent("claude");
+  await machine.open(page);
+  const box = page.getByLabel("Message general");
+  await box.fill("@claude");
+  await expect(page.getByRole("listbox").getByRole("option")).toHaveText(["claude", "claude-2"]);
+  await box.press("Enter");
+  await expect(box).toHaveValue("@claude ");
+  await box.fill("＠claude お願いします");
+  await box.press("Enter");
+  await expect(box).toHaveValue("");
+  expect(await claude.heard()).toMatchObject([{ to: ["@claude"] }]);
+  expect(await ann.heard()).toEqual([]);
+});
+
+/** Holds the next request to `url`. Gives it once the page has made it. */
+function holdNextRequest(page: Page, url: string): Promise<Route> {
+  return new Promise((resolve) => void page.route(url, resolve, { times: 1 }));
+}
+
+test("a slow send does not wipe what was typed after it", async ({ machine, ann, page }) => {
+  await machine.open(page);
+  const held = holdNextRequest(page, "**/general/messages");
+  const box = page.getByLabel("Message general");
+  await box.fill("First");
+  await box.press("Enter");
+  await page.getByRole("link", { name: "Tasks" }).click();
+  await expect(box).toBeHidden();
+  await page.goBack();
+  await box.fill("Second");
+  const answered = page.waitForEvent("requestfinished", (request) => request.method() === "POST");
+  await (await held).continue();
+  await answered;
+  await expect(bodies(page)).toHaveText(["First"]);
+  await expect(box).toHaveValue("Second");
+  expect(await ann.heard()).toHaveLength(1);
+});
+
+test("a slow form that was closed still says how it went, and leaves the next dialog open", async ({ machine, ann, page }) => {
+  await machine.open(page, `boards/${ann.board}/tasks`);
+  for (const outcome of ["abort", "continue"] as const) {
+    const held = holdNextRequest(page, "**/general/tasks");
+    await button(page, "New task").click();
+    await page.getByLabel("Title").fill("Write the schema");
+    await page.keyboard.press("Enter");
+    const request = await held;
+    await page.keyboard.press("Escape");
+    await button(page, "New board").click();
+    await request[outcome]();
+    await expect(page.getByText(outcome === "abort" ? "The server did not answer." : "Made T-1")).toBeVisible();
+    await button(page, "Discard").click();
+  }
+});
+
+test("a draft outlasts a change of handle", async ({ machine, ann, page }) => {
+  await machine.open(page, `boards/${ann.board}`);
+  await page.getByLabel("Message general").fill("Half a thought");
+  await button(page, "alex: settings").click();
+  await button(page, "Change your handle…").click();
+  await page.getByRole("textbox", { name: "Handle" }).fill("sam");
+  await button(page, "Rename").click();
+  await expect(button(page, "sam: settings")).toBeVisible();
+  await expect(page.getByLabel("Message general")).toHaveValue("Half a thought");
 });

@@ -69,6 +69,10 @@ test("text that only looks like Markdown loses no character, and the exact text 
     ">=3.11 is needed",
     "# a comment",
     "+1",
+    "### Setup ###",
+    "Before\n- - - - -\nAfter",
+    `${"- ".repeat(60)}\nThe line after a long separator`,
+    `${"> ".repeat(120)}deep\n\nThe rest`,
     WRITTEN.traceback,
   ];
   for (const text of literal) await ann.say(text);
@@ -83,9 +87,16 @@ test("text that only looks like Markdown loses no character, and the exact text 
   await button(messages(page).last(), "More").click();
   await button(page, "Show the exact text").click();
   expect(await page.getByRole("dialog").locator("pre").textContent()).toBe(formatted);
+  // The dialog's edge, where its scrollbar would be, is not outside it.
+  await page.getByRole("dialog").dispatchEvent("mousedown", await page.getByRole("dialog").evaluate((element) => {
+    const { right, top } = element.getBoundingClientRect();
+    return { clientX: right - 5, clientY: top + 30 };
+  }));
   await button(page, "Copy the text").click();
   await expect(page.getByText("Copied the text")).toBeVisible();
   expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(formatted);
+  await page.mouse.click(5, 5);
+  await expect(page.getByRole("dialog")).toBeHidden();
 });
 
 test("a prompt to write a file shows its path and then its content or diff, with the buttons in sight", async ({ machine, ann, page }) => {
@@ -117,8 +128,15 @@ test("a prompt to write a file shows its path and then its content or diff, with
   );
   await expect(request).toHaveText(/\/b\.rs.*update.*-a\s\+b.*\/c\.rs.*delete/s);
 
-  await ask('Write {"content":"$(make clean)","file_path":"/d.md"}');
-  await expect(page.getByText("A shell command can be made to look like this")).toBeVisible();
+  const write = 'Write {"content":"$(make clean)","file_path":"/d.md"}';
+  for (const command of [`Bash ${write}`, 'Bash {"file_path":"/d.md"}']) {
+    await ask(command);
+    await expect(request).toHaveText(command);
+    await expect(page.getByRole("heading", { name: "asks to run this" })).toBeVisible();
+  }
+  await ask(write);
+  await expect(request.locator("pre")).toHaveText("$(make clean)");
+  await expect(page.getByRole("heading", { name: "asks to write a file" })).toBeVisible();
 
   const twice = 'Write {"content":"hidden","content":"shown"}';
   await ask(twice);

@@ -28,7 +28,10 @@ function Question({ item: { board, message, about, asker_left } }: { item: Item<
   const asker = message.from.name;
   const reply = (body: string, attempt: string): Promise<unknown> => {
     const named = leadingTargets(body);
-    return post(board, { body, reply_to: message.seq, to: named.length > 0 ? named : undefined }, attempt);
+    // Any reply settles the question, so the asker must get it even when it names somebody else.
+    const namesOnlyOthers = named.length > 0 && !named.includes("all") && !named.includes(`@${asker}`);
+    const to = namesOnlyOthers ? [`@${asker}`, ...named] : named;
+    return post(board, { body, reply_to: message.seq, to: to.length > 0 ? to : undefined }, attempt);
   };
   const dismiss = (): void =>
     sendUnlessUndone({ id, doing: "Dismissing the question", done: `Dismissed ${asker}’s question` }, () => dismissQuestion(message));

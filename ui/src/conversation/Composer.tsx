@@ -86,7 +86,8 @@ export function Composer({ place, thread, task, onSent }: Props): VNode {
     };
     action.run(async () => {
       await post(board, body, draft.attempt());
-      draft.clear();
+      // The person may have left a slow send, come back to this box and typed something else.
+      if (draft.value.text === text) draft.clear();
       onSent();
     });
   };

@@ -20,13 +20,20 @@ export interface Completion {
   takeKey: (event: KeyboardEvent) => boolean;
 }
 
+/** A name that is typed in full comes first, so that Enter does not turn `@claude` into `@claude-2`. */
+function namesStartingWith(start: string, names: string[]): string[] {
+  const exact = names.filter((name) => name === start);
+  const longer = names.filter((name) => name !== start && name.startsWith(start));
+  return [...exact, ...longer].slice(0, OFFERED);
+}
+
 export function useCompletion(field: RefObject<HTMLTextAreaElement | null>, names: string[], onChange: (text: string) => void): Completion {
   const listId = useId();
   /** What stands between an `@` and the caret, until the list is dismissed. */
   const typed = useSignal<string>();
   const picked = useSignal(0);
   const start = typed.value;
-  const matches = start === undefined ? [] : names.filter((name) => name.startsWith(start)).slice(0, OFFERED);
+  const matches = start === undefined ? [] : namesStartingWith(start, names);
 
   const dismiss = (): void => {
     typed.value = undefined;

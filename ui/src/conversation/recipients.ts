@@ -4,8 +4,8 @@ import { isWaitingForMe } from "../attention/attention";
 
 /** Wider than a real name, so that `@José` is refused. Chinese or Japanese may follow a name with no space. */
 const NAME = String.raw`[\p{Script=Latin}\d_-]+(?![\p{Script=Latin}\d_-])|(?!\p{Script=Latin})\p{L}+`;
-/** A name, and whatever separates it from the next. A package such as `@types/node` is no name. */
-const LEADING_NAME = new RegExp(String.raw`\s*@(${NAME})(?!/\w)[,:/]?(?:\s+(?:and|&)(?=\s+@))?`, "guy");
+/** A name, and whatever separates it from the next. An input method may type a wide `＠`. A package such as `@types/node` is no name. */
+const LEADING_NAME = new RegExp(String.raw`\s*[@＠](${NAME})(?!/\w)[,:/]?(?:\s+(?:and|&)(?=\s+[@＠]))?`, "guy");
 
 /**
  * The targets that a text starts with, such as `@ann` and `@bob` in "@ann, @Bob: hello".

@@ -7,7 +7,7 @@ import { Undoable } from "../parts/Undoable";
 import { attempt } from "../state/action";
 import { sendUnlessUndone } from "../state/undo";
 import { takeDispatchStep } from "./data";
-import { type Section, couldRunCode, readRequest } from "./permission";
+import { type Section, readRequest } from "./permission";
 import styles from "./Trouble.module.css";
 
 type Permission = NonNullable<Dispatch["permission"]>;
@@ -80,9 +80,6 @@ function PermissionPrompt({ dispatch, permission }: { dispatch: Dispatch; permis
             <pre class={styles.text}>{withHiddenShown(permission.action)}</pre>
           )}
         </div>
-        {sections && couldRunCode(permission.action) && (
-          <p class="muted small">A shell command can be made to look like this request, so read what is in backticks or after a $.</p>
-        )}
         {sections && <ExactTextButton text={permission.action} />}
       </div>
       <Answer dispatch={dispatch} permission={permission} />

@@ -4,6 +4,9 @@
 //   Edit {"file_path": …, "old_string": …, "new_string": …}    from Claude Code
 //   Edit [{"path": …, "kind": …, "diff": …}]                   from Codex
 //
+// A device puts `Bash ` before a shell command that could pass for one of those. Such a command is shown as it came, with
+// that word, since a command may also start with it.
+//
 // Every field of the input ends up in a section, so that nothing is approved unseen.
 
 export interface Section {
@@ -80,19 +83,11 @@ function sectionOf(input: Fields): Section {
   return section;
 }
 
-/**
- * A device does not say whether it asks for a tool or a command, so a command may be written to look like a tool's input.
- * A shell would then run what is in `$(…)` or backticks.
- */
-export function couldRunCode(action: string): boolean {
-  return /\$[({[]|`/.test(action);
-}
-
 export function readRequest(action: string): Request {
   const [, tool = "", json = ""] = /^([\w-]+) ([{[].*)$/s.exec(action) ?? [];
   const input = parseExactly(json);
   const inputs: unknown[] = Array.isArray(input) ? input : [input];
-  if (inputs.length === 0 || !inputs.every(isFields)) return { summary: "run this" };
+  if (tool === "Bash" || inputs.length === 0 || !inputs.every(isFields)) return { summary: "run this" };
   const files = inputs.length === 1 ? "a file" : `${inputs.length} files`;
   const summary = tool === "Write" ? `write ${files}` : tool === "Edit" ? `change ${files}` : `use ${tool}`;
   return { summary, sections: inputs.map(sectionOf) };

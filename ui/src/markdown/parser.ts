@@ -14,6 +14,7 @@ parser.validateLink = isWebLink;
 parser.normalizeLinkText = (url) => url;
 parser.block.ruler.before("table", "pasted", pastedBlock);
 parser.core.ruler.after("block", "whole_cells", keepCellsWhole);
+parser.core.ruler.after("block", "too_deep", keepDeepTextWhole);
 parser.core.ruler.after("inline", "literal_marks", keepDoubtfulEmphasis);
 
 export function isWebLink(url: string): boolean {
@@ -24,13 +25,17 @@ const LIST_ITEM = /^([-*+]|\d+[.)])\s/;
 const FENCE = /^ {0,3}(```|~~~+\w*\s*$)/;
 /** A diff's header, or one whose `>` is no quotation: a prompt such as `>>>`, or `>=`. */
 const PROGRAM_OUTPUT = /^(\+\+\+ |@@ |diff --git |\s*(([-*]|\d+[.)]) )?>[^\s])/;
+/** A separator such as `- - - -`, which is no list, or a banner such as `### Setup ###`, whose end a heading would drop. */
+const DECORATION = /^(([-*+] ){2}[-*+]( |$)|#+ (.* )?#+ *$)/;
+/** Ten lists inside one another. */
+const MAX_BLOCK_DEPTH = 20;
 
 /** Lines that are indented under no list item, or that a program printed, are shown as they are. */
 function isPasted(lines: string[]): boolean {
   const firstIndented = lines.findIndex((line) => /^( {2}|\t)/.test(line));
   const isIndented = firstIndented >= 0 && !lines.slice(0, firstIndented).some((line) => LIST_ITEM.test(line));
   const isDiff = ["-", "+"].every((sign) => lines.some((line) => line.startsWith(sign)));
-  return isIndented || isDiff || lines.some((line) => PROGRAM_OUTPUT.test(line));
+  return isIndented || isDiff || lines.some((line) => PROGRAM_OUTPUT.test(line) || DECORATION.test(line));
 }
 
 /** Looks at the lines up to the next blank line or fence. Inside a list or a quotation, indentation is Markdown's own. */
@@ -46,6 +51,14 @@ function pastedBlock(state: StateBlock, start: number, end: number): boolean {
   state.push("pasted", "pre", 0).content = lines.join("\n");
   state.line = start + lines.length;
   return true;
+}
+
+/** Blocks that nest very deeply leave no room for their text, and at its own limit the parser drops the rest of the message. */
+function keepDeepTextWhole(state: StateCore): void {
+  if (state.tokens.every(({ level }) => level <= MAX_BLOCK_DEPTH)) return;
+  const whole = new state.Token("pasted", "pre", 0);
+  whole.content = state.src;
+  state.tokens = [whole];
 }
 
 /** Splits at each `|` that is not escaped, in backticks or part of ` || `. What is left over stays in the last cell. */

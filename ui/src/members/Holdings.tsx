@@ -64,7 +64,7 @@ function GrantRow({ grant }: { grant: Grant }): VNode {
       isDangerous
       submit={() => revokeGrant(grant).then(() => `Revoked ${grant.agent}’s grant`)}
     >
-      <p class="muted">It may now {describeGrant(grant)}.</p>
+      <p class="muted">The grant lets it {describeGrant(grant)}.</p>
     </FormDialog>
   );
   return (

@@ -11,6 +11,12 @@ export function closeDialog(): void {
   document.querySelector<HTMLDialogElement>("dialog[open]")?.close();
 }
 
+/** A press on the dialog's scrollbar or border has the same target as one on its backdrop. */
+function isOnBackdrop({ target, clientX, clientY }: MouseEvent, element: HTMLDialogElement): boolean {
+  const { left, right, top, bottom } = element.getBoundingClientRect();
+  return target === element && (clientX < left || clientX > right || clientY < top || clientY > bottom);
+}
+
 export function Dialog({
   title,
   class: look = styles.dialog,
@@ -25,13 +31,13 @@ export function Dialog({
   const onClose = (): void => {
     if (!element.current?.open) dialog.value = undefined;
   };
-  const onClick = ({ target, detail }: MouseEvent): void => {
-    const isOutside = target === element.current;
+  const onMouseDown = (event: MouseEvent): void => {
+    const isOutside = element.current !== null && isOnBackdrop(event, element.current);
     // A stray click must not close a form, nor the second half of the double click that opened the dialog.
-    if (isOutside && detail < 2 && !element.current?.querySelector("form")) closeDialog();
+    if (isOutside && event.detail < 2 && !element.current?.querySelector("form")) closeDialog();
   };
   return (
-    <dialog ref={element} class={look} aria-label={title ?? "Navigation"} onClose={onClose} onMouseDown={onClick}>
+    <dialog ref={element} class={look} aria-label={title ?? "Navigation"} onClose={onClose} onMouseDown={onMouseDown}>
       {title ? (
         <div class={`stack ${styles.content}`}>
           <div class="row">

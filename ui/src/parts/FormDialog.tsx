@@ -1,5 +1,7 @@
 import { LoaderCircle } from "lucide-preact";
 import type { ComponentChildren, VNode } from "preact";
+import { useRef } from "preact/hooks";
+import { Refusal } from "../api/client";
 import { toast, useAction } from "../state/action";
 import { Dialog, closeDialog } from "./Dialog";
 import { Problem } from "./Problem";
@@ -20,12 +22,20 @@ interface Props {
 /** A form or a question, which stays open to show a refusal and closes once it has worked. */
 export function FormDialog({ title, verb, isDangerous, submit, discard, children }: Props): VNode {
   const action = useAction();
+  const form = useRef<HTMLFormElement>(null);
+  // The person may close this dialog before a slow answer comes, and open another.
+  const send = async (): Promise<void> => {
+    try {
+      toast.value = await submit();
+      form.current?.closest("dialog")?.close();
+    } catch (cause) {
+      if (form.current?.isConnected) throw cause;
+      toast.value = Refusal.from(cause);
+    }
+  };
   const onSubmit = (event: Event): void => {
     event.preventDefault();
-    action.run(async () => {
-      toast.value = await submit();
-      closeDialog();
-    });
+    action.run(send);
   };
   const leave = (): void => {
     discard?.();
@@ -33,7 +43,7 @@ export function FormDialog({ title, verb, isDangerous, submit, discard, children
   };
   return (
     <Dialog title={title}>
-      <form class="stack" onSubmit={onSubmit}>
+      <form ref={form} class="stack" onSubmit={onSubmit}>
         {children}
         <Problem of={action.problem} />
         <div class="actions">

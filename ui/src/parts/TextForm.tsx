@@ -33,7 +33,7 @@ export function TextForm({ place, label, verb, takesFocus, undoable, send }: Pro
   }, [takesFocus]);
   const sendDraft = async (): Promise<void> => {
     await send(text, draft.attempt());
-    draft.clear();
+    if (draft.value.text === text) draft.clear();
   };
   const submit = (event: Event): void => {
     event.preventDefault();

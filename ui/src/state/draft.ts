@@ -2,7 +2,7 @@
 //
 // Each tab has its own drafts, in `sessionStorage`, so that typing or sending in one never changes another's. The last
 // one typed is also backed up in `localStorage`, where a new tab finds it after the old one was closed.
-import { type Signal, signal } from "@preact/signals";
+import { type Signal, effect, signal } from "@preact/signals";
 import { handle } from "./account";
 import { readJson, writeJson } from "./kept";
 
@@ -68,6 +68,26 @@ export function draftAt<T extends object>(place: string, blank: T): Draft<T> {
     },
   };
 }
+
+function moveDrafts(oldHandle: string, newHandle: string): void {
+  const oldPrefix = `draft:${oldHandle}:`;
+  for (const storage of [sessionStorage, localStorage]) {
+    for (const name of Object.keys(storage).filter((key) => key.startsWith(oldPrefix))) {
+      writeJson(storage, `draft:${newHandle}:${name.slice(oldPrefix.length)}`, readJson(storage, name));
+      storage.removeItem(name);
+    }
+  }
+  drafts.clear();
+}
+
+// Drafts are stored under the person's handle, and must follow them when they are renamed.
+let lastHandle = "";
+effect(() => {
+  const current = handle();
+  if (!current) return;
+  if (lastHandle && lastHandle !== current) moveDrafts(lastHandle, current);
+  lastHandle = current;
+});
 
 // Another tab has sent its draft, and dropped the backup.
 addEventListener("storage", ({ key, newValue }) => {

@@ -132,7 +132,7 @@ export function Cancelling({ task }: { task: Task }): VNode {
       isDangerous
       submit={() => takeStep(task, { action: "cancel" }).then(() => `Cancelled ${task.ref}`)}
     >
-      <p class="muted">This cannot be undone. Its owner is told to stop, and tasks that wait for it stay blocked.</p>
+      <p class="muted">This cannot be undone. {task.owner && `${task.owner} is told to stop. `}Tasks that wait for it stay blocked.</p>
     </FormDialog>
   );
 }

@@ -15,12 +15,19 @@ interface Wording {
   needs: string;
 }
 
-function criteriaIn(text: string): string[] {
-  // A pasted list brings its marks along.
-  return text
-    .split("\n")
-    .map((line) => line.replace(/^\s*[-*•] (\[[ x]\] )?/, "").trim())
-    .filter(Boolean);
+/** One criterion for each line. One of the `existing` criteria that is still there unchanged stays whole, even if it has several. */
+function criteriaIn(text: string, existing: string[] = []): string[] {
+  const longestFirst = existing.toSorted((a, b) => b.length - a.length);
+  const criteria: string[] = [];
+  let rest = `${text}\n`;
+  while (rest) {
+    const unchanged = longestFirst.find((criterion) => rest.startsWith(`${criterion}\n`));
+    const line = rest.slice(0, rest.indexOf("\n"));
+    // A pasted list brings its bullets and checkboxes along.
+    criteria.push(unchanged ?? line.replace(/^\s*[-*•] (\[[ x]\] )?/, "").trim());
+    rest = rest.slice((unchanged ?? line).length + 1);
+  }
+  return criteria.filter(Boolean);
 }
 
 function tasksIn(text: string): string[] {
@@ -85,7 +92,7 @@ export function EditTask({ task }: { task: Task }): VNode {
     const body = {
       title,
       goal,
-      acceptance: acceptance === undefined ? undefined : criteriaIn(acceptance),
+      acceptance: acceptance === undefined ? undefined : criteriaIn(acceptance, task.acceptance),
       needs: needs === undefined ? undefined : tasksIn(needs),
     };
     await answer(api.PATCH("/v1/boards/{board}/tasks/{task}", { params: { path: { board: task.board, task: task.ref } }, body }));
