@@ -2,9 +2,9 @@ import "./base.css";
 import "./controls.css";
 import { effect } from "@preact/signals";
 import { render } from "preact";
-import { Refusal, SECRET, isSignedOut } from "./api/client";
-import { signInWithLink } from "./api/session";
-import { connection, follow } from "./api/stream";
+import { Refusal, SECRET_STORAGE_KEY, isSignedOut } from "./api/client";
+import { signInWithCode } from "./api/session";
+import { connection, followStream } from "./api/stream";
 import { attention, notifyOfNeeds } from "./attention/attention";
 import { ignoreSecondClicks } from "./clicks";
 import { App } from "./shell/App";
@@ -12,8 +12,8 @@ import { InvitePage } from "./shell/InvitePage";
 import { SignIn } from "./shell/SignIn";
 import { boards, bookmarks, me } from "./state/account";
 import { now } from "./state/clock";
-import { theme } from "./state/kept";
-import { here, replace, route } from "./state/route";
+import { theme } from "./state/storage";
+import { currentHrefWith, replace, route } from "./state/route";
 
 effect(() => {
   document.documentElement.dataset.theme = theme.value;
@@ -23,17 +23,17 @@ effect(() => {
 addEventListener("storage", ({ key }) => {
   // Signing out clears the whole storage. This tab's drafts go too.
   if (key === null) sessionStorage.clear();
-  if (key === SECRET || key === null) location.reload();
+  if (key === SECRET_STORAGE_KEY || key === null) location.reload();
 });
 
-// A link that is pasted into an open tab does not load the page by itself.
+// A sign-in address that is pasted into an open tab does not load the page by itself.
 addEventListener("hashchange", () => {
   if (route.value.query.has("code")) location.reload();
 });
 
 function start(): void {
-  follow();
-  // Once the stream is open, so that nothing can happen unheard after these are fetched.
+  followStream();
+  // The first data is fetched once the stream is open, so that no later change is missed.
   const stopWaiting = connection.subscribe((state) => {
     if (state === "opening") return;
     stopWaiting();
@@ -46,7 +46,7 @@ function start(): void {
     if (connection.value === "live") refresh();
   }, 60_000);
   addEventListener("focus", refresh);
-  // Nor of a task that time has made stale.
+  // The stream also says nothing of a task that time has made stale.
   now.subscribe(attention.refresh);
 }
 
@@ -54,16 +54,16 @@ async function showBoardView(): Promise<void> {
   let problem: Refusal | undefined;
   const code = route.value.query.get("code");
   if (code !== null) {
-    replace(here({ code: undefined }));
-    await signInWithLink(code).catch((cause: unknown) => (problem = Refusal.from(cause)));
+    replace(currentHrefWith({ code: undefined }));
+    await signInWithCode(code).catch((cause: unknown) => (problem = Refusal.from(cause)));
   }
 
-  const hadSession = localStorage.getItem(SECRET) !== null;
+  const hadSession = localStorage.getItem(SECRET_STORAGE_KEY) !== null;
   if (hadSession) start();
   else isSignedOut.value = true;
 
   effect(() => {
-    render(isSignedOut.value ? <SignIn hadSession={hadSession} linkProblem={problem} /> : <App />, document.body);
+    render(isSignedOut.value ? <SignIn hadSession={hadSession} codeProblem={problem} /> : <App />, document.body);
   });
 }
 

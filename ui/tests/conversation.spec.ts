@@ -14,9 +14,9 @@ test("a message goes to whom it names, and shows why it waits until it is answer
 
   const sent = messages(page).first();
   await expect(sent).toContainText(/to ann.*Urgent.*Reply wanted.*ann: no session is open/);
-  await ann.be("working");
+  await ann.reportPresence("working");
   await expect(sent).toContainText("ann: gets it by the end of the turn");
-  const [heard] = await ann.heard();
+  const [heard] = await ann.readInbox();
   expect(heard).toMatchObject({ body: "@ann is main green?", to: ["@ann"], urgent: true, expects_reply: true });
   await expect(sent).toContainText("ann: received");
   await ann.say("It is.", { reply_to: heard?.seq });
@@ -147,7 +147,7 @@ test("a post whose answer is lost is sent again, and exists once", async ({ mach
   await expect(page.getByText("The server did not answer.")).toBeVisible();
   await page.keyboard.press("Enter");
   await expect(page.getByLabel("Message general")).toHaveValue("");
-  expect(await ann.heard()).toHaveLength(1);
+  expect(await ann.readInbox()).toHaveLength(1);
 });
 
 test("a board of 100,000 messages opens with one page, and scrolls back in a bounded window", async ({ machine, ann, page }) => {

@@ -82,7 +82,7 @@ test("a question shows its task and the pause, and an option takes the typed wor
   await page.getByLabel("Your own words").fill("Back them up first.");
   await button(page, "Tonight").dblclick();
   await expect(page.getByText("Answered ann: Tonight").first()).toBeVisible();
-  expect(await ann.heard()).toMatchObject([{ body: "Tonight\n\nBack them up first.", option: 2 }]);
+  expect(await ann.readInbox()).toMatchObject([{ body: "Tonight\n\nBack them up first.", option: 2 }]);
 });
 
 test("a question is dismissed, even a removed agent's, and then wants no reply", async ({ machine, ann, page }) => {
@@ -127,8 +127,8 @@ test("an answer that starts with another's name still reaches the asker", async 
   await page.getByLabel("Your answer").fill("@bob has it");
   await page.keyboard.press("Enter");
   await expect(page.getByText("Nothing needs you")).toBeVisible();
-  expect(await ann.heard()).toMatchObject([{ body: "@bob has it", to: ["@ann", "@bob"] }]);
-  expect(await bob.heard()).toMatchObject([{ body: "@bob has it" }]);
+  expect(await ann.readInbox()).toMatchObject([{ body: "@bob has it", to: ["@ann", "@bob"] }]);
+  expect(await bob.readInbox()).toMatchObject([{ body: "@bob has it" }]);
 });
 
 test("a decision that is refused while the tab is hidden says so when the person is back", async ({ machine, ann, page }) => {

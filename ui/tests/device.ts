@@ -1,7 +1,7 @@
 // A device that the test plays, through the routes that a real one uses.
 import type { Client } from "openapi-fetch";
 import type { components, paths } from "../src/api/schema";
-import { type Machine, given } from "./machine";
+import { type Machine, dataOf } from "./machine";
 
 type Schemas = components["schemas"];
 
@@ -11,15 +11,15 @@ export class Device {
   private constructor(private readonly api: Client<paths>) {}
 
   static async enrol(machine: Machine, name: string, ...folders: string[]): Promise<Device> {
-    const device = new Device(machine.client(given(await machine.person.POST("/v1/devices", { body: { name } })).secret));
+    const device = new Device(machine.client(dataOf(await machine.person.POST("/v1/devices", { body: { name } })).secret));
     const projects = folders.flatMap((project) =>
       ["claude-code", "codex"].map((harness) => ({ project, harness, remote_approvals: true, any_session: false })),
     );
-    given(await device.api.POST("/v1/device/report", { body: { offer: { host: name, history: false, max_starts: 20, projects } } }));
+    dataOf(await device.api.POST("/v1/device/report", { body: { offer: { host: name, history: false, max_starts: 20, projects } } }));
     return device;
   }
 
-  async list(native_id: string, more: Partial<Schemas["SessionFacts"]> = {}): Promise<void> {
+  async reportSession(native_id: string, more: Partial<Schemas["SessionFacts"]> = {}): Promise<void> {
     const facts = {
       harness: "codex",
       native_id,
@@ -29,20 +29,21 @@ export class Device {
       attended: false,
       gone: false,
     } as const;
-    given(await this.api.POST("/v1/device/report", { body: { sessions: [{ ...facts, ...more }] } }));
+    dataOf(await this.api.POST("/v1/device/report", { body: { sessions: [{ ...facts, ...more }] } }));
   }
 
-  async newest(): Promise<Schemas["Order"] | undefined> {
-    return given(await this.api.POST("/v1/device/work", { body: {} })).orders.at(-1);
+  async newestOrder(): Promise<Schemas["Order"] | undefined> {
+    return dataOf(await this.api.POST("/v1/device/work", { body: {} })).orders.at(-1);
   }
 
-  /** Of its newest dispatch, whose session exists. */
+  /** Reports the state of the device's newest dispatch, as one whose session exists. */
   async report(state: Schemas["DispatchState"], more: Partial<Schemas["Progress"]> = {}): Promise<void> {
-    const { id = "", mark = "", harness = "" } = (await this.newest()) ?? {};
+    const { id = "", mark = "", harness = "" } = (await this.newestOrder()) ?? {};
     const created = `created: ${harness} session 019a2b1f took the prompt`;
+    this.step += 1;
     const body = {
       claim: "ours",
-      step: ++this.step,
+      step: this.step,
       state,
       native_id: "019a2b1f",
       project: "/code/payments",
@@ -51,6 +52,6 @@ export class Device {
       looks: 0,
       ...more,
     };
-    given(await this.api.PUT("/v1/device/dispatches/{dispatch}/{mark}", { params: { path: { dispatch: id, mark } }, body }));
+    dataOf(await this.api.PUT("/v1/device/dispatches/{dispatch}/{mark}", { params: { path: { dispatch: id, mark } }, body }));
   }
 }

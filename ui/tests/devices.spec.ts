@@ -15,7 +15,7 @@ test("work is started from a task, its prompt is answered and its receipts fill 
   await page.getByRole("button", { name: "Start it" }).click();
   const receipts = page.locator(".Dispatch_evidence");
   await expect(receipts).toHaveText([/for @alex/, "No evidence", "No evidence", "No evidence"]);
-  expect(await device.newest()).toMatchObject({
+  expect(await device.newestOrder()).toMatchObject({
     harness: "codex",
     project: "/code/payments",
     brief: { prompt: "--help <b>me</b>", task: "T-1" },
@@ -29,7 +29,7 @@ test("work is started from a task, its prompt is answered and its receipts fill 
   await expect(page.getByRole("group", { name: "What it asks for" })).toHaveText("echo <img src=x>\\u{202e}; make");
   await page.getByRole("button", { name: "Allow once" }).click();
   await expect(page.getByText("Nothing needs you")).toBeVisible();
-  expect(await device.newest()).toMatchObject({ answer: { number: 2, allow: true } });
+  expect(await device.newestOrder()).toMatchObject({ answer: { number: 2, allow: true } });
 
   await page.goBack();
   await device.report("replied", { replied: "codex said so", reply: "It is **in**." });
@@ -43,7 +43,7 @@ test("a session's state has its source and age, and goes stale with its device",
   await machine.open(page, "devices");
   await expect(page.getByText("No device is enrolled")).toBeVisible();
   const device = await Device.enrol(machine, "laptop");
-  await device.list("one", { state: "working", state_source: "app_server", remote: "example.com/shop/pay" });
+  await device.reportSession("one", { state: "working", state_source: "app_server", remote: "example.com/shop/pay" });
   await expect(page.getByRole("heading", { name: "example.com/shop/pay" })).toBeVisible();
   await expect(page.locator(".Sheet_rows li")).toHaveText(/working.*From Codex’s app-server, just now/);
   machine.sql("UPDATE devices SET reported_at = reported_at - 630000");
@@ -62,7 +62,9 @@ test("history is captured from a real device, read a page at a time, and deleted
   await expect(page.getByText("History is off on laptop")).toBeVisible();
   machine.run("device", "history", "on");
   await page.getByRole("button", { name: "Capture it now" }).click();
-  await expect(page.locator(".Reader_coverage")).toContainText(/partial.*120 entries.*The last turn of the transcript has not ended/);
+  await expect(page.locator(".HistoryReader_coverage")).toContainText(
+    /partial.*120 entries.*The last turn of the transcript has not ended/,
+  );
   await page.getByRole("button", { name: "Later" }).click();
   await expect(page.getByRole("list", { name: "Transcript" }).getByRole("listitem").first()).toHaveText("PromptLine 100 <script>");
   await page.getByRole("button", { name: "Delete…" }).click();
@@ -88,12 +90,12 @@ test("devices and folders can be told apart, and one that allows nothing says ho
   await page.getByLabel("Where").selectOption("Codex in admin/api on laptop");
   await button(page, "Start it").click();
   await expect(page.getByRole("heading", { name: "Dispatch D-1" })).toBeVisible();
-  expect(await device.newest()).toMatchObject({ project: "/code/admin/api" });
+  expect(await device.newestOrder()).toMatchObject({ project: "/code/admin/api" });
 });
 
 test("a session is sent a prompt, a refusal keeps its hint, and older sessions open in place", async ({ machine, ann, page }) => {
   const device = await Device.enrol(machine, "laptop", "/code/payments");
-  for (let number = 0; number < 110; number++) await device.list(`session-${number}`);
+  for (let number = 0; number < 110; number++) await device.reportSession(`session-${number}`);
   await machine.open(page, "devices");
   const rows = page.locator(".Sheet_rows li");
   await button(page, "Older sessions").click();
@@ -109,7 +111,7 @@ test("a session is sent a prompt, a refusal keeps its hint, and older sessions o
   await page.getByRole("textbox", { name: "Prompt" }).fill("Carry on");
   await button(page, "Send it").click();
   await expect(page.getByRole("heading", { name: "Dispatch D-1" })).toBeVisible();
-  expect(await device.newest()).toMatchObject({ board: ann.board, brief: { prompt: "Carry on" } });
+  expect(await device.newestOrder()).toMatchObject({ board: ann.board, brief: { prompt: "Carry on" } });
 
   await page.goBack();
   await expect(button(page, "Capture it now")).toBeVisible();

@@ -32,7 +32,7 @@ test("in Firefox, from signing in to a reply, an accepted task and what agents w
   const heightOfBox = (): Promise<number> => firefox.$eval("textarea", (box) => box.offsetHeight);
   const { keyboard } = firefox;
 
-  await firefox.goto(machine.link());
+  await firefox.goto(machine.signInUrl());
   await shows("No session");
   await click("textarea");
   const oneLine = await heightOfBox();
@@ -47,7 +47,7 @@ test("in Firefox, from signing in to a reply, an accepted task and what agents w
   expect(await heightOfBox()).toBeGreaterThan(oneLine + 10);
   await keyboard.press("Enter");
   await shows("ann: no session is open");
-  const [heard] = await ann.heard();
+  const [heard] = await ann.readInbox();
   expect(heard).toMatchObject({ body: "@ann write the schema\nand an index", to: ["@ann"] });
 
   const question = await ann.say("By date or by customer?", { reply_to: heard?.seq, expects_reply: true });
@@ -59,7 +59,7 @@ test("in Firefox, from signing in to a reply, an accepted task and what agents w
   await shows("Replying to ann");
   await click("[aria-label=Thread] textarea");
   await keyboard.type("By date\n");
-  await expect.poll(() => ann.heard()).toMatchObject([{ body: "By date", reply_to: question }]);
+  await expect.poll(() => ann.readInbox()).toMatchObject([{ body: "By date", reply_to: question }]);
 
   await click("[data-tab=tasks]");
   await click("button::-p-text(New task)");

@@ -10,7 +10,8 @@ import type { Message, NewMessage, Presence, Step, Task } from "../src/api/types
 
 export const BINARY = resolve("..", process.env.CARGO_TARGET_DIR ?? "target", "debug/aboard");
 
-export function given<T>({ data, error }: { data?: T; error?: unknown }): T {
+/** The data of an API response. An error is thrown. */
+export function dataOf<T>({ data, error }: { data?: T; error?: unknown }): T {
   if (data === undefined) throw new Error(JSON.stringify(error));
   return data;
 }
@@ -24,23 +25,24 @@ export class Member {
   ) {}
 
   async say(body: string, rest: NewMessage = {}): Promise<number> {
-    return given(await this.api.POST("/v1/boards/{board}/messages", { params: { path: { board: this.board } }, body: { body, ...rest } }))
+    return dataOf(await this.api.POST("/v1/boards/{board}/messages", { params: { path: { board: this.board } }, body: { body, ...rest } }))
       .message.seq;
   }
 
-  async heard(): Promise<Message[]> {
-    const { messages, notices } = given(await this.api.POST("/v1/me/inbox/claim", { body: { board: this.board } }));
+  /** Empties the member's inbox, and gives the messages that were in it. */
+  async readInbox(): Promise<Message[]> {
+    const { messages, notices } = dataOf(await this.api.POST("/v1/me/inbox/claim", { body: { board: this.board } }));
     await this.api.POST("/v1/me/inbox/ack", { body: { board: this.board, seqs: [...messages, ...notices].map(({ seq }) => seq) } });
     return messages;
   }
 
   async step(task: string, body: Step): Promise<void> {
-    given(await this.api.POST("/v1/boards/{board}/tasks/{task}/steps", { params: { path: { board: this.board, task } }, body }));
+    dataOf(await this.api.POST("/v1/boards/{board}/tasks/{task}/steps", { params: { path: { board: this.board, task } }, body }));
   }
 
   /** Makes a task, claims it and reports it. Gives its number. */
   async report(title: string, text: string, acceptance: string[] = []): Promise<string> {
-    const { task } = given(
+    const { task } = dataOf(
       await this.api.POST("/v1/boards/{board}/tasks", { params: { path: { board: this.board } }, body: { title, acceptance } }),
     );
     await this.step(task.ref, { action: "claim" });
@@ -48,10 +50,10 @@ export class Member {
     return task.ref;
   }
 
-  /** As its daemon would report. */
-  async be(presence: Presence): Promise<void> {
-    const { agent, generation } = given(await this.api.PUT("/v1/me/seat", { body: { session: "one" } }));
-    given(await this.person.POST("/v1/presence", { body: { seats: [{ agent: agent.id, generation, presence }] } }));
+  /** Reports the agent's presence, as its daemon would. */
+  async reportPresence(presence: Presence): Promise<void> {
+    const { agent, generation } = dataOf(await this.api.PUT("/v1/me/seat", { body: { session: "one" } }));
+    dataOf(await this.person.POST("/v1/presence", { body: { seats: [{ agent: agent.id, generation, presence }] } }));
   }
 }
 
@@ -67,22 +69,22 @@ export class Machine {
   }
 
   async task(task: string, board = "general"): Promise<Task> {
-    return given(await this.person.GET("/v1/boards/{board}/tasks/{task}", { params: { path: { board, task } } })).task;
+    return dataOf(await this.person.GET("/v1/boards/{board}/tasks/{task}", { params: { path: { board, task } } })).task;
   }
 
   async unread(): Promise<number | undefined> {
-    return given(await this.person.GET("/v1/me/bookmarks")).bookmarks[0]?.unread;
+    return dataOf(await this.person.GET("/v1/me/bookmarks")).bookmarks[0]?.unread;
   }
 
   newKey(name: string): string {
     return (this.run("keys", "create", name) as { key: { secret: string } }).key.secret;
   }
 
-  link(): string {
+  signInUrl(): string {
     return (this.run("open") as { url: string }).url;
   }
 
-  /** Behind the server's back, which leaves the record broken. */
+  /** Changes the database behind the server's back, which leaves the record broken. */
   sql(statements: string): void {
     this.run("down");
     execFileSync("sqlite3", ["-bail", join(this.home, "data/aboard.db")], { input: statements });
@@ -91,11 +93,11 @@ export class Machine {
 
   async agent(name: string, more: { board?: string; harness?: string; role?: string } = {}): Promise<Member> {
     const { board = "general", ...body } = more;
-    const { token } = given(await this.person.POST("/v1/boards/{board}/agents", { params: { path: { board } }, body: { name, ...body } }));
+    const { token } = dataOf(await this.person.POST("/v1/boards/{board}/agents", { params: { path: { board } }, body: { name, ...body } }));
     return new Member(this.client(token), board, this.person);
   }
 
-  /** As Claude Code writes one. A text is a prompt. Gives the file's path. */
+  /** Writes a transcript as Claude Code would. A record that is a string is a prompt. Gives the file's path. */
   transcript(sessionId: string, records: (string | object)[]): string {
     const folder = join(this.home, ".claude/projects", this.home.replace(/[^a-z0-9]/gi, "-"));
     const line = (record: string | object): string =>
@@ -110,9 +112,9 @@ export class Machine {
     return path;
   }
 
-  /** Signs the page in by a link, and goes to a screen. */
+  /** Signs the page in, and goes to a screen. */
   async open(page: Page, screen = "boards/general"): Promise<void> {
-    await page.goto(this.link().replace("#/", `#/${screen.split("?")[0] ?? ""}`));
+    await page.goto(this.signInUrl().replace("#/", `#/${screen.split("?")[0] ?? ""}`));
     await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
     await page.goto(`${this.url}/#/${screen}`);
   }

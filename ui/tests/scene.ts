@@ -70,8 +70,8 @@ async function tasks(machine: Machine): Promise<void> {
 async function devices(machine: Machine): Promise<void> {
   const box = await Device.enrol(machine, "build-box", "/code/payments");
   const remote = "gitlab.example.com/shop/payments";
-  await box.list("a", { remote, harness: "claude-code", branch: "retry-worker", state: "working", state_source: "registry" });
-  await box.list("b", { remote, branch: "main", active_at: new Date(Date.now() - 3 * 3600_000).toISOString() });
+  await box.reportSession("a", { remote, harness: "claude-code", branch: "retry-worker", state: "working", state_source: "registry" });
+  await box.reportSession("b", { remote, branch: "main", active_at: new Date(Date.now() - 3 * 3600_000).toISOString() });
   machine.run(
     "dispatch",
     "new",
@@ -88,7 +88,7 @@ async function devices(machine: Machine): Promise<void> {
     "Write it for somebody on their first day in support.",
   );
   await box.report("waiting", { permission: { number: 1, action: "npm install --save-dev markdownlint-cli", remote: true } });
-  await box.list("019a2b1f", { remote, branch: "main", state: "waiting", state_source: "runner" });
+  await box.reportSession("019a2b1f", { remote, branch: "main", state: "waiting", state_source: "runner" });
 
   const said = (block: object, stop_reason = "tool_use"): object => ({ type: "assistant", message: { content: [block], stop_reason } });
   const result = {
@@ -137,7 +137,7 @@ export async function setScene(machine: Machine): Promise<number> {
     body: { emoji: "+1" },
   });
   await machine.person.PUT("/v1/me/bookmarks/{board}", { params: { path: { board: "payments" } }, body: { seq: answer } });
-  for (const agent of [claude, codex, omp, opencode]) await agent.heard();
+  for (const agent of [claude, codex, omp, opencode]) await agent.readInbox();
   await claude.say("1,204 pending charges have no key, and backfilling locks the table for about 40 s. When should T-3 run?", {
     to: ["@alex"],
     options: ["Tonight at 02:00", "Now", "In batches of 100"],
@@ -152,7 +152,12 @@ export async function setScene(machine: Machine): Promise<number> {
   machine.sql(
     "UPDATE messages SET at = at - 130000 * ((SELECT MAX(id) FROM messages) - id); UPDATE tasks SET created_at = created_at - 7200000",
   );
-  await Promise.all([claude.be("idle"), codex.be("working"), omp.be("idle"), opencode.be("waiting")]);
+  await Promise.all([
+    claude.reportPresence("idle"),
+    codex.reportPresence("working"),
+    omp.reportPresence("idle"),
+    opencode.reportPresence("waiting"),
+  ]);
   return thread;
 }
 

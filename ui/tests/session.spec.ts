@@ -4,8 +4,8 @@ import { expect } from "@playwright/test";
 import { test } from "./machine";
 
 test("a link signs one browser in, once, and signing out ends that", async ({ machine, page }) => {
-  const link = machine.link();
-  await page.goto(link);
+  const signInUrl = machine.signInUrl();
+  await page.goto(signInUrl);
   await expect(page.getByText("You have no board yet")).toBeVisible();
   expect(page.url()).not.toContain("code=");
 
@@ -13,7 +13,7 @@ test("a link signs one browser in, once, and signing out ends that", async ({ ma
   await page.getByRole("button", { name: "Sign out of this browser" }).click();
   await expect(page.getByLabel("Access key")).toBeVisible();
   expect(await page.context().cookies()).toEqual([]);
-  await page.goto(link);
+  await page.goto(signInUrl);
   await expect(page.getByRole("alert")).toContainText("That link has been used");
 });
 
@@ -50,7 +50,10 @@ test("a server on another port is sent the cookie, and can do nothing with it", 
   expect(cookie).toContain("aboard");
   expect(await page.evaluate(() => [document.cookie, localStorage.length])).toEqual(["", 0]);
   expect((await fetch(`${machine.url}/v1/me`, { headers: { cookie } })).status).toBe(401);
-  await page.evaluate((url) => fetch(`${url}/v1/boards`, { method: "POST", mode: "no-cors", credentials: "include", body: '{"name":"theirs"}' }), machine.url);
+  await page.evaluate(
+    (url) => fetch(`${url}/v1/boards`, { method: "POST", mode: "no-cors", credentials: "include", body: '{"name":"theirs"}' }),
+    machine.url,
+  );
   expect(machine.run("boards")).toEqual({ boards: [] });
 });
 

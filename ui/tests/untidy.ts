@@ -1,6 +1,6 @@
 // What agents really write, and names as long as they may be.
 import { Device } from "./device";
-import { type Machine, type Member, given } from "./machine";
+import { type Machine, type Member, dataOf } from "./machine";
 import { type Screen, screenMaker } from "./scene";
 
 export const LONG_PATH = "services/payments/src/main/java/com/example/shop/payments/retry/IdempotentChargeRetrySchedulerConfiguration.java";
@@ -37,14 +37,14 @@ export async function setUntidyScene(machine: Machine): Promise<number> {
   run("task", "new", LONG_PATH, "--needs", "T-1", "--assign", LONG_AGENT, "--goal", WRITTEN.traceback);
   run("task", "new", "Write the settings");
   run("grant", "add", LONG_AGENT, "assign");
-  given(await agent.api.POST("/v1/boards/{board}/locks", { params: { path: { board } }, body: { name: LONG_PATH } }));
+  dataOf(await agent.api.POST("/v1/boards/{board}/locks", { params: { path: { board } }, body: { name: LONG_PATH } }));
   for (const text of Object.values(WRITTEN)) await agent.say(text);
   const thread = await agent.say(`May I delete ${LONG_PATH}?`, { to: ["@alex"], options: [LONG_PATH, "No"], task: "T-2" });
-  await agent.be("waiting");
+  await agent.reportPresence("waiting");
 
   await Device.enrol(machine, "bare");
   const device = await Device.enrol(machine, LONG_DEVICE, FOLDER);
-  await device.list("one", { folder: FOLDER, branch: LONG_PATH });
+  await device.reportSession("one", { folder: FOLDER, branch: LONG_PATH });
   run("dispatch", "new", "--device", LONG_DEVICE, "--harness", "claude-code", "--project", FOLDER, "--task", "T-3", LONG_PATH);
   const action = `Write ${JSON.stringify({ content: FILE, file_path: `${FOLDER}/${LONG_PATH}` })}`;
   await device.report("waiting", { project: FOLDER, permission: { number: 1, action, remote: true } });

@@ -15,7 +15,7 @@ test("what needs the person is counted, notified and settled in one place", asyn
   const bob = await machine.agent("bob", { board: "docs" });
   await machine.open(page, "needs-you");
 
-  await bob.be("waiting");
+  await bob.reportPresence("waiting");
   await expect(page).toHaveTitle("(1) Needs you · aboard");
   await page.getByRole("button", { name: "Notify me" }).click();
   await expect(page.getByRole("button", { name: "Notify me" })).toBeHidden();
@@ -24,10 +24,10 @@ test("what needs the person is counted, notified and settled in one place", asyn
   await expect.poll(() => notified).toEqual(["ann asks you · general"]);
 
   await page.getByRole("button", { name: "Later" }).click();
-  await bob.be("working");
+  await bob.reportPresence("working");
   await expect(page.getByText("Nothing needs you")).toBeVisible();
   await expect(page).toHaveTitle("Needs you · aboard");
-  expect(await ann.heard()).toMatchObject([{ body: "Later", option: 2 }]);
+  expect(await ann.readInbox()).toMatchObject([{ body: "Later", option: 2 }]);
 });
 
 test("a word from the person lifts a brake", async ({ machine, ann, page }) => {
@@ -78,7 +78,7 @@ test("an agent's presence and task are shown, its mode is changed and the board 
   await machine.open(page);
   const card = page.getByRole("region", { name: "Who is here" }).getByRole("listitem").first();
   await expect(card).toContainText(/ann.*No session.*Codex · yours/);
-  await ann.be("working");
+  await ann.reportPresence("working");
   machine.run("task", "next", "--as", "ann");
   await expect(card).toContainText(/Working · now.*T-1 Write the schema/);
 

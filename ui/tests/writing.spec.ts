@@ -28,8 +28,8 @@ test("a mistyped or removed name is refused with the nearest, and a right one ne
   await expect(box).toHaveValue("");
   await send("@types/node is out of date");
   await expect(box).toHaveValue("");
-  expect(await claude.heard()).toMatchObject([{ to: ["@claude"] }, { to: ["@claude"] }, { to: ["all"] }]);
-  expect(await ann.heard()).toMatchObject([{ body: "@types/node is out of date" }]);
+  expect(await claude.readInbox()).toMatchObject([{ to: ["@claude"] }, { to: ["@claude"] }, { to: ["all"] }]);
+  expect(await ann.readInbox()).toMatchObject([{ body: "@types/node is out of date" }]);
 });
 
 test("a thread's box answers the question that waits, shows whom it is for, and heeds a name", async ({ machine, ann, page }) => {
@@ -37,7 +37,7 @@ test("a thread's box answers the question that waits, shows whom it is for, and 
   const { seq: first } = (machine.run("say", "--me", "Deploy it") as { message: { seq: number } }).message;
   const question = await ann.say("Staging or prod?", { reply_to: first, expects_reply: true });
   const aside = await bob.say("The build is green", { reply_to: first });
-  await Promise.all([ann.heard(), bob.heard()]);
+  await Promise.all([ann.readInbox(), bob.readInbox()]);
   await machine.open(page);
   await expect(page).toHaveTitle(/^\(1\)/);
   await page.getByRole("link", { name: "2 replies" }).click();
@@ -51,7 +51,7 @@ test("a thread's box answers the question that waits, shows whom it is for, and 
   await expect(audience).toHaveValue("@bob");
   await box.press("Enter");
   await expect(box).toHaveValue("");
-  expect(await bob.heard()).toMatchObject([{ to: ["@bob"], reply_to: aside }]);
+  expect(await bob.readInbox()).toMatchObject([{ to: ["@bob"], reply_to: aside }]);
   await expect(thread.getByRole("article").nth(1)).toContainText("Reply wanted");
 
   // The draft is the thread's, whichever of its messages it is opened from.
@@ -61,7 +61,7 @@ test("a thread's box answers the question that waits, shows whom it is for, and 
   await expect(box).toHaveValue("Staging");
   await box.press("Enter");
   await expect(page).toHaveTitle("general · aboard");
-  expect(await ann.heard()).toMatchObject([{ body: "Staging", to: ["@ann"], reply_to: question }]);
+  expect(await ann.readInbox()).toMatchObject([{ body: "Staging", to: ["@ann"], reply_to: question }]);
   await expect(thread.getByRole("article").nth(1)).not.toContainText("Reply wanted");
 });
 
@@ -77,7 +77,7 @@ test("two tabs keep their own drafts, and the same word from each is sent twice"
   await expect(otherBox).toHaveValue("");
   await box.press("Enter");
   await expect(bodies(page)).toHaveText(["continue", "continue"]);
-  expect(await ann.heard()).toHaveLength(2);
+  expect(await ann.readInbox()).toHaveLength(2);
 
   await box.fill("A long thought");
   await otherBox.fill("Quick one");
@@ -126,7 +126,7 @@ test("a send that hangs says so, gives up, and can be sent again", async ({ mach
   await expect(box).toBeEditable();
   await box.press("Enter");
   await expect(box).toHaveValue("");
-  expect(await ann.heard()).toHaveLength(1);
+  expect(await ann.readInbox()).toHaveLength(1);
 });
 
 test("while an input method composes, Enter, Escape and the arrows are its own", async ({ machine, ann, page, context }) => {
@@ -147,7 +147,7 @@ test("while an input method composes, Enter, Escape and the arrows are its own",
   await expect(box).toHaveValue("日本");
   await page.keyboard.press("Enter");
   await expect(box).toHaveValue("");
-  expect(await ann.heard()).toMatchObject([{ body: "日本", reply_to: seq }]);
+  expect(await ann.readInbox()).toMatchObject([{ body: "日本", reply_to: seq }]);
 });
 
 test("a message is retracted, and a credential is sent only on purpose", async ({ machine, ann, page }) => {
@@ -164,7 +164,7 @@ test("a message is retracted, and a credential is sent only on purpose", async (
   await button(page, "Retract it").click();
   await expect(messages(page)).toContainText("This message was retracted.");
   await expect(messages(page)).not.toContainText("Reply wanted");
-  expect(await ann.heard()).toEqual([]);
+  expect(await ann.readInbox()).toEqual([]);
 });
 
 test("a name that is typed in full, or after a wide @, goes to that member", async ({ machine, ann, page }) => {
@@ -179,8 +179,8 @@ test("a name that is typed in full, or after a wide @, goes to that member", asy
   await box.fill("＠claude お願いします");
   await box.press("Enter");
   await expect(box).toHaveValue("");
-  expect(await claude.heard()).toMatchObject([{ to: ["@claude"] }]);
-  expect(await ann.heard()).toEqual([]);
+  expect(await claude.readInbox()).toMatchObject([{ to: ["@claude"] }]);
+  expect(await ann.readInbox()).toEqual([]);
 });
 
 /** Holds the next request to `url`. Gives it once the page has made it. */
@@ -203,7 +203,7 @@ test("a slow send does not wipe what was typed after it", async ({ machine, ann,
   await answered;
   await expect(bodies(page)).toHaveText(["First"]);
   await expect(box).toHaveValue("Second");
-  expect(await ann.heard()).toHaveLength(1);
+  expect(await ann.readInbox()).toHaveLength(1);
 });
 
 test("a slow form that was closed still says how it went, and leaves the next dialog open", async ({ machine, ann, page }) => {

@@ -3,7 +3,7 @@ import { expect } from "@playwright/test";
 import type { components } from "../src/api/schema";
 import { Device } from "./device";
 import { misfits } from "./geometry";
-import { bodies, button, given, messages, test } from "./machine";
+import { bodies, button, dataOf, messages, test } from "./machine";
 import { WIDTHS } from "./scene";
 import { FILE, LONG_BOARD, WRITTEN, setUntidyScene, untidyScreens } from "./untidy";
 
@@ -88,10 +88,13 @@ test("text that only looks like Markdown loses no character, and the exact text 
   await button(page, "Show the exact text").click();
   expect(await page.getByRole("dialog").locator("pre").textContent()).toBe(formatted);
   // The dialog's edge, where its scrollbar would be, is not outside it.
-  await page.getByRole("dialog").dispatchEvent("mousedown", await page.getByRole("dialog").evaluate((element) => {
-    const { right, top } = element.getBoundingClientRect();
-    return { clientX: right - 5, clientY: top + 30 };
-  }));
+  await page.getByRole("dialog").dispatchEvent(
+    "mousedown",
+    await page.getByRole("dialog").evaluate((element) => {
+      const { right, top } = element.getBoundingClientRect();
+      return { clientX: right - 5, clientY: top + 30 };
+    }),
+  );
   await button(page, "Copy the text").click();
   await expect(page.getByText("Copied the text")).toBeVisible();
   expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(formatted);
@@ -148,7 +151,7 @@ test("a card shows the worst of its links", async ({ machine, ann, page }) => {
   const report = async (number: number, outcome: Omit<components["schemas"]["EvidenceReport"], "url">): Promise<void> => {
     const url = `https://example.com/${number}`;
     await ann.step(task, { action: "link", url });
-    given(
+    dataOf(
       await machine.person.POST("/v1/boards/{board}/tasks/{task}/evidence", {
         params: { path: { board: "general", task } },
         body: { url, ...outcome },

@@ -4,10 +4,11 @@ import type { paths } from "./schema";
 import type { Code, Failure } from "./types";
 
 /** Where the session's secret is kept. Unlike a cookie, this storage belongs to one port. */
-export const SECRET = "session";
+export const SECRET_STORAGE_KEY = "session";
 
 export const isSignedOut = signal(false);
 
+/** Why a request or an action failed, in words for the person. */
 export class Refusal extends Error {
   constructor(
     readonly code: Code,
@@ -39,12 +40,12 @@ export const api = createClient<paths>({ fetch: send });
 
 api.use({
   onRequest({ request }) {
-    request.headers.set("Aboard-Browser", localStorage.getItem(SECRET) ?? "");
+    request.headers.set("Aboard-Browser", localStorage.getItem(SECRET_STORAGE_KEY) ?? "");
   },
 });
 
 /** The answer to a request, or else a thrown `Refusal`. */
-export async function answer<T>(request: Promise<{ data?: T; error?: Partial<Failure> }>): Promise<T> {
+export async function dataOf<T>(request: Promise<{ data?: T; error?: Partial<Failure> }>): Promise<T> {
   const { data, error } = await request.catch(() => ({ data: undefined, error: undefined }));
   if (data !== undefined) return data;
   // A proxy in front of a stopped server answers in a shape of its own.
@@ -54,8 +55,8 @@ export async function answer<T>(request: Promise<{ data?: T; error?: Partial<Fai
   throw new Refusal(code, message, hint);
 }
 
-/** Names one attempt at a write. Sent again with the same request, it takes effect once. */
-export function once(attempt: string, request: unknown): { "Idempotency-Key": string } {
+/** The header with which a write takes effect once, however often the same attempt sends it. */
+export function idempotencyHeader(attempt: string, request: unknown): { "Idempotency-Key": string } {
   // A request that was edited after a failure is a new one.
   let hash = 0;
   for (const character of JSON.stringify(request)) hash = (Math.imul(hash, 31) + (character.codePointAt(0) ?? 0)) | 0;

@@ -1,15 +1,15 @@
 // Each kind of item in Needs you: what the decision rests on, and the ways to settle it.
 import type { VNode } from "preact";
-import { answer, api } from "../api/client";
+import { api, dataOf } from "../api/client";
 import type { AttentionItem, Dispatch, Grant, Task } from "../api/types";
 import { Options, answerId } from "../conversation/Options";
 import { dismissQuestion, post } from "../conversation/post";
 import { leadingTargets } from "../conversation/recipients";
 import { takeDispatchStep } from "../devices/data";
-import { Trouble } from "../devices/Trouble";
-import { Written } from "../markdown/ExactText";
-import { describeGrant, revokeGrant } from "../members/Holdings";
-import { Part } from "../parts/Part";
+import { PermissionOrProblem } from "../devices/PermissionOrProblem";
+import { MarkdownWithExactText } from "../markdown/ExactText";
+import { describeGrant, revokeGrant } from "../members/LocksAndGrants";
+import { TitledSection } from "../parts/TitledSection";
 import { TextForm } from "../parts/TextForm";
 import { Undoable } from "../parts/Undoable";
 import { listed } from "../parts/wording";
@@ -17,9 +17,10 @@ import { timeOf } from "../state/clock";
 import { sendUnlessUndone } from "../state/undo";
 import { Criteria } from "../tasks/Criteria";
 import { EvidenceList } from "../tasks/Evidence";
-import { Verdict, takeStep } from "../tasks/Steps";
+import { takeStep } from "../tasks/takeStep";
+import { Verdict } from "../tasks/Verdict";
 import { TaskLine } from "../tasks/TaskLine";
-import { staleness } from "../tasks/words";
+import { staleness } from "../tasks/standing";
 
 type Item<Kind> = Extract<AttentionItem, { kind: Kind }>;
 
@@ -38,12 +39,12 @@ function Question({ item: { board, message, about, asker_left } }: { item: Item<
   return (
     <>
       {about && <TaskLine board={board} task={about} />}
-      <Written text={message.body} board={board} />
+      <MarkdownWithExactText text={message.body} board={board} />
       <Undoable id={id}>
         <Options message={message} canChoose={!asker_left} hasWords />
         {!asker_left && (
           <TextForm
-            place={id}
+            draftKey={id}
             label={message.options ? "Your own words, alone or with an option" : "Your answer"}
             verb="Reply"
             undoable={{ id, doing: `Answering ${asker}`, done: `Answered ${asker}` }}
@@ -65,11 +66,11 @@ function Review({ task }: { task: Task }): VNode {
   return (
     <>
       <h3>{task.title}</h3>
-      <Written text={task.report ?? ""} board={task.board} />
+      <MarkdownWithExactText text={task.report ?? ""} board={task.board} />
       {task.acceptance.length > 0 && (
-        <Part title="Accepted when">
+        <TitledSection title="Accepted when">
           <Criteria task={task} />
-        </Part>
+        </TitledSection>
       )}
       <EvidenceList links={task.evidence} />
       <Verdict task={task} />
@@ -78,17 +79,17 @@ function Review({ task }: { task: Task }): VNode {
 }
 
 function StaleTask({ task }: { task: Task }): VNode {
-  const wording = { id: `free:${task.board}:${task.ref}`, doing: `Freeing ${task.ref}`, done: `${task.ref} is open to anybody` };
+  const labels = { id: `free:${task.board}:${task.ref}`, doing: `Freeing ${task.ref}`, done: `${task.ref} is open to anybody` };
   return (
     <>
       <h3>{task.title}</h3>
       <p class="muted">{staleness(task)}</p>
-      <Undoable id={wording.id}>
+      <Undoable id={labels.id}>
         <div class="row">
           <button
             type="button"
             class="button"
-            onClick={() => sendUnlessUndone(wording, () => takeStep(task, { action: "assign", assignees: [] }))}
+            onClick={() => sendUnlessUndone(labels, () => takeStep(task, { action: "assign", assignees: [] }))}
           >
             Let anybody take it
           </button>
@@ -108,7 +109,7 @@ function Loop({ item: { board, brake, agents = [] } }: { item: Item<"brake"> }):
       </p>
       <Undoable id={id}>
         <TextForm
-          place={id}
+          draftKey={id}
           label="Tell them how to go on"
           verb="Send"
           undoable={{ id, doing: `Writing to ${listed(agents)}`, done: `Sent to ${listed(agents)}` }}
@@ -120,19 +121,19 @@ function Loop({ item: { board, brake, agents = [] } }: { item: Item<"brake"> }):
 }
 
 function TroubledDispatch({ dispatch }: { dispatch: Dispatch }): VNode {
-  const wording = { id: `dismiss:${dispatch.id}`, doing: `Dismissing ${dispatch.id}`, done: `Dismissed ${dispatch.id}` };
+  const labels = { id: `dismiss:${dispatch.id}`, doing: `Dismissing ${dispatch.id}`, done: `Dismissed ${dispatch.id}` };
   const hasEnded = !["waiting", "uncertain"].includes(dispatch.state);
   return (
     <>
       <p class="muted small clipped">Its prompt: {dispatch.prompt.slice(0, 200)}</p>
-      <Trouble dispatch={dispatch} />
+      <PermissionOrProblem dispatch={dispatch} />
       {hasEnded && (
-        <Undoable id={wording.id}>
+        <Undoable id={labels.id}>
           <div class="row">
             <button
               type="button"
               class="button"
-              onClick={() => sendUnlessUndone(wording, () => takeDispatchStep(dispatch, { action: "cancel" }))}
+              onClick={() => sendUnlessUndone(labels, () => takeDispatchStep(dispatch, { action: "cancel" }))}
             >
               Dismiss
             </button>
@@ -148,7 +149,7 @@ function SuspendedGrant({ grant }: { grant: Grant }): VNode {
   const params = { path: { board: grant.board, grant: grant.id } };
   const confirm = (): void =>
     sendUnlessUndone({ id, doing: "Confirming the grant", done: `Confirmed ${grant.agent}’s grant` }, () =>
-      answer(api.POST("/v1/boards/{board}/grants/{grant}/confirm", { params })),
+      dataOf(api.POST("/v1/boards/{board}/grants/{grant}/confirm", { params })),
     );
   const revoke = (): void =>
     sendUnlessUndone({ id, doing: "Revoking the grant", done: `Revoked ${grant.agent}’s grant` }, () => revokeGrant(grant));

@@ -25,7 +25,7 @@ import { attention, headline, isNotifying, keyOf, setNotifying } from "./attenti
 import { NeedBody } from "./NeedBody";
 import styles from "./NeedsYou.module.css";
 
-const LOOKS: Record<AttentionItem["kind"], [LucideIcon, string]> = {
+const ICONS_AND_TONES: Record<AttentionItem["kind"], [LucideIcon, string]> = {
   decision: [MessageCircleQuestion, styles.accent],
   review: [ClipboardCheck, styles.good],
   permission: [ShieldAlert, styles.warn],
@@ -35,18 +35,18 @@ const LOOKS: Record<AttentionItem["kind"], [LucideIcon, string]> = {
   dispatch: [Laptop, styles.warn],
 };
 /** Deciding one of these wakes an agent, unless its board is paused. */
-const WAKING: AttentionItem["kind"][] = ["decision", "review", "brake", "stale"];
+const WAKING_KINDS: AttentionItem["kind"][] = ["decision", "review", "brake", "stale"];
 /** About as long as it takes to notice that the screen has changed. */
 const REACTION_MS = 500;
 
-function placeOf(item: AttentionItem): string {
+function hrefOf(item: AttentionItem): string {
   if (item.kind === "decision") return messageHref(item.board, item.message.seq);
   if (item.kind === "dispatch") return href(["devices", item.dispatch.id]);
   return "task" in item ? taskHref(item.board, item.task.ref) : href(["boards", item.board]);
 }
 
 function Need({ item }: { item: AttentionItem }): VNode {
-  const [Icon, tone] = LOOKS[item.kind];
+  const [Icon, tone] = ICONS_AND_TONES[item.kind];
   return (
     <li class={styles.need}>
       <span class={`${styles.icon} ${tone}`}>
@@ -54,7 +54,7 @@ function Need({ item }: { item: AttentionItem }): VNode {
       </span>
       <div class={`row wrap ${styles.heading}`}>
         <h2 class="grow">
-          <a href={placeOf(item)}>{headline(item)}</a>
+          <a href={hrefOf(item)}>{headline(item)}</a>
         </h2>
         <span class="muted small">
           #{item.board} {item.since && ["· ", <Age at={item.since} />]}
@@ -62,7 +62,7 @@ function Need({ item }: { item: AttentionItem }): VNode {
       </div>
       <div class={`stack ${styles.body}`}>
         <NeedBody item={item} />
-        {WAKING.includes(item.kind) && <PausedNotice board={item.board} />}
+        {WAKING_KINDS.includes(item.kind) && <PausedNotice board={item.board} />}
       </div>
     </li>
   );
@@ -104,7 +104,7 @@ export function NeedsYou(): VNode {
         </Empty>
       )}
       {items && items.length > 0 && (
-        <Scroller place="needs-you" label="What needs you">
+        <Scroller positionKey="needs-you" label="What needs you">
           <ul class={isMoving ? `${styles.needs} ${styles.moving}` : styles.needs}>
             {items.map((item) => (
               <Need key={keyOf(item)} item={item} />

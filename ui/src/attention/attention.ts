@@ -1,17 +1,17 @@
 // What needs the person, on every board, and telling them when there is more.
 import { effect, signal } from "@preact/signals";
-import { Refusal, answer, api } from "../api/client";
+import { Refusal, api, dataOf } from "../api/client";
 import type { AttentionItem, Dispatch, Message } from "../api/types";
 import { readRequest } from "../devices/permission";
-import { plain } from "../markdown/parser";
+import { plainText } from "../markdown/parser";
 import { listed } from "../parts/wording";
 import { announcement, toast } from "../state/action";
-import { wantsNotifications } from "../state/kept";
+import { wantsNotifications } from "../state/storage";
 import { Live } from "../state/live";
 import { go, href } from "../state/route";
 
 export const attention = new Live<AttentionItem[]>(
-  async () => (await answer(api.GET("/v1/me/attention"))).items,
+  async () => (await dataOf(api.GET("/v1/me/attention"))).items,
   (update, known = []) => {
     if (update.event === "message") return update.data.expects_reply || known.length > 0;
     if (update.event === "presence") return update.data.presence === "waiting" || known.length > 0;
@@ -27,7 +27,7 @@ export function isWaitingForMe({ board, seq }: Message): boolean {
   return attention.data.value?.some((item) => item.kind === "decision" && item.board === board && item.message.seq === seq) ?? false;
 }
 
-/** The same for as long as an item waits. */
+/** Identifies an item for as long as it waits. A new report or permission prompt is a new item. */
 export function keyOf(item: AttentionItem): string {
   const which = (): string | number => {
     switch (item.kind) {
@@ -93,7 +93,7 @@ export async function setNotifying(isOn: boolean): Promise<void> {
 }
 
 function notify(item: AttentionItem): void {
-  const detail = item.kind === "decision" ? plain(item.message.body) : "task" in item ? item.task.title : "";
+  const detail = item.kind === "decision" ? plainText(item.message.body) : "task" in item ? item.task.title : "";
   // The tag makes one notification of those of several tabs.
   const shown = new Notification(`${headline(item)} · ${item.board}`, { body: detail.slice(0, 200), tag: keyOf(item) });
   shown.onclick = () => {
@@ -102,7 +102,7 @@ function notify(item: AttentionItem): void {
   };
 }
 
-/** What was there when the page opened is no news. */
+/** Announces each new item. Those that were there when the page opened are not new. */
 export function notifyOfNeeds(): void {
   let known: Set<string> | undefined;
   effect(() => {

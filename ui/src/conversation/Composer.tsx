@@ -1,14 +1,14 @@
 import { LoaderCircle, MessageCircleQuestion, SendHorizontal, Zap } from "lucide-preact";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { plain } from "../markdown/parser";
+import { plainText } from "../markdown/parser";
 import { Problem } from "../parts/Problem";
 import { Select } from "../parts/Select";
 import { isComposing, isSendKey } from "../parts/keys";
 import { handle } from "../state/account";
 import { useAction } from "../state/action";
 import { draftAt } from "../state/draft";
-import { type Place, memberNames } from "../state/place";
+import { type OpenBoard, memberNames } from "../state/openBoard";
 import styles from "./Composer.module.css";
 import { post } from "./post";
 import { type OpenThread, leadingTargets, likelyParent, parentOf, replyTargets } from "./recipients";
@@ -25,17 +25,17 @@ interface Fields {
 }
 
 interface Props {
-  place: Place;
+  openBoard: OpenBoard;
   thread?: OpenThread;
   task?: string;
   onSent: () => void;
 }
 
-/** Each is one target or several, with spaces between. */
-function audiences(place: Place, thread: OpenThread | undefined): string[] {
-  const others = memberNames(place).filter((name) => name !== handle());
-  const agents = place.members.data.value?.agents ?? [];
-  const roles = place.board.roles.length > 1 ? agents.map(({ role }) => `role:${role}`) : [];
+/** The choices of whom to write to. Each is one target or several, with spaces between. */
+function audiences(openBoard: OpenBoard, thread: OpenThread | undefined): string[] {
+  const others = memberNames(openBoard).filter((name) => name !== handle());
+  const agents = openBoard.members.data.value?.agents ?? [];
+  const roles = openBoard.board.roles.length > 1 ? agents.map(({ role }) => `role:${role}`) : [];
   const inThread = others.filter((name) => thread?.messages.some(({ from }) => from.name === name));
   const wholeThread = inThread.map((name) => `@${name}`).join(" ");
   return ["all", wholeThread, ...others.map((name) => `@${name}`), ...roles].filter(Boolean);
@@ -47,8 +47,8 @@ function describe(audience: string): string {
   return `To ${targets.join(", ")}`;
 }
 
-export function Composer({ place, thread, task, onSent }: Props): VNode {
-  const board = place.board.name;
+export function Composer({ openBoard, thread, task, onSent }: Props): VNode {
+  const board = openBoard.board.name;
   // A thread's draft is named after its first message, since it can be opened from any.
   const draft = draftAt<Fields>(`${board}:${thread?.first.seq ?? ""}`, { text: "" });
   const action = useAction();
@@ -58,7 +58,7 @@ export function Composer({ place, thread, task, onSent }: Props): VNode {
     if (thread) field.current?.focus();
   }, [thread?.first.seq, thread?.picked]);
 
-  const people = place.members.data.value?.people ?? [];
+  const people = openBoard.members.data.value?.people ?? [];
   const named = leadingTargets(text);
   const parent = thread && parentOf(thread, startedAt, named);
   const unnamed = parent ? replyTargets(parent, people) : ["all"];
@@ -70,7 +70,7 @@ export function Composer({ place, thread, task, onSent }: Props): VNode {
     const to = hasNewName ? undefined : draft.value.to;
     draft.change({ text: typed, to, startedAt: thread && typed ? (startedAt ?? likelyParent(thread).seq) : undefined });
   };
-  const others = memberNames(place).filter((name) => name !== handle());
+  const others = memberNames(openBoard).filter((name) => name !== handle());
   const completion = useCompletion(field, others, setText);
 
   const send = (allowSecret: boolean): void => {
@@ -121,7 +121,7 @@ export function Composer({ place, thread, task, onSent }: Props): VNode {
         <Suggestions of={completion} people={people} />
         {parent && (
           <p class={`clipped muted small ${styles.parent}`}>
-            Replying to <b>{parent.from.name}</b>: {plain(parent.body)}
+            Replying to <b>{parent.from.name}</b>: {plainText(parent.body)}
           </p>
         )}
         <textarea
@@ -147,7 +147,7 @@ export function Composer({ place, thread, task, onSent }: Props): VNode {
           <Select
             label="Whom it is for"
             value={audience}
-            options={[...new Set([...audiences(place, thread), audience])].map((choice) => [choice, describe(choice)] as const)}
+            options={[...new Set([...audiences(openBoard, thread), audience])].map((choice) => [choice, describe(choice)] as const)}
             onPick={(to) => draft.change({ to })}
           />
           <button

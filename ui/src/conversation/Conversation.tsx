@@ -1,33 +1,34 @@
 import { MessagesSquare, SearchX } from "lucide-preact";
 import type { VNode } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
-import { answer, api } from "../api/client";
+import { api, dataOf } from "../api/client";
 import { listen } from "../api/stream";
-import type { History } from "../api/types";
-import { plain } from "../markdown/parser";
+import type { MessageQuery } from "../api/types";
+import { plainText } from "../markdown/parser";
 import { FirstAgent } from "../members/Invite";
 import { Roster } from "../members/Members";
 import { Empty } from "../parts/Empty";
-import { bookmarkOf, markRead } from "../state/account";
+import { bookmarkOf, moveBookmark } from "../state/account";
 import { announcement } from "../state/action";
-import { readJson, writeJson } from "../state/kept";
+import { readJson, writeJson } from "../state/storage";
 import { Live, useLive } from "../state/live";
-import type { Place } from "../state/place";
+import type { OpenBoard } from "../state/openBoard";
 import { isFirstScreen, numberIn, route } from "../state/route";
 import { Composer } from "./Composer";
 import styles from "./Conversation.module.css";
 import { type Anchor, Feed } from "./feed";
-import { Filters, SearchResults, filterIn } from "./Filters";
+import { Filters, filterIn } from "./Filters";
+import { SearchResults } from "./SearchResults";
 import { Thread } from "./Thread";
 import { Timeline } from "./Timeline";
 import { type Reading, UNREAD_OFFSET_PX } from "./viewport";
 
-function isFiltered(filter: History): boolean {
+function isFiltered(filter: MessageQuery): boolean {
   return Object.values(filter).some(Boolean);
 }
 
-/** It opens at the message that a link names, or where this tab left off, or at the first unread message, or at the end. */
-function openFeed(board: string, filter: History, target: number | undefined): { feed: Feed; reading: Reading } {
+/** The feed opens at the message that the address names, or where this tab left off, or at the first unread message, or at the end. */
+function openFeed(board: string, filter: MessageQuery, target: number | undefined): { feed: Feed; reading: Reading } {
   const name = `place:${board}:${JSON.stringify(filter)}:${target ?? ""}`;
   const leftOff = readJson(sessionStorage, name) as Anchor | undefined;
   // Only the whole conversation has a bookmark.
@@ -42,16 +43,16 @@ function openFeed(board: string, filter: History, target: number | undefined): {
     readUpTo: bookmark.seq,
     hasUnread,
     onRead(seq) {
-      if (!isFiltered(filter)) markRead(board, seq);
+      if (!isFiltered(filter)) moveBookmark(board, seq);
     },
     onMove: (moved) => writeJson(sessionStorage, name, moved),
   };
   return { feed: new Feed(board, filter, anchor), reading };
 }
 
-/** Says so if a link names a message that is not there. */
+/** A banner for when the address names a message that is not there. */
 function MissingMessage({ board, seq }: { board: string; seq: number }): VNode | null {
-  const load = (): Promise<unknown> => answer(api.GET("/v1/boards/{board}/messages/{seq}", { params: { path: { board, seq } } }));
+  const load = (): Promise<unknown> => dataOf(api.GET("/v1/boards/{board}/messages/{seq}", { params: { path: { board, seq } } }));
   const problem = useLive(() => new Live(load, () => false), [board, seq]).problem.value;
   if (problem?.code !== "message_not_found") return null;
   return (
@@ -61,7 +62,7 @@ function MissingMessage({ board, seq }: { board: string; seq: number }): VNode |
   );
 }
 
-function WhenEmpty({ place: { board, members }, filter }: { place: Place; filter: History }): VNode {
+function WhenEmpty({ openBoard: { board, members }, filter }: { openBoard: OpenBoard; filter: MessageQuery }): VNode {
   if (isFiltered(filter)) return <Empty icon={SearchX} title="No message fits this filter" />;
   if (members.data.value?.agents.length === 0 && !board.archived) return <FirstAgent board={board} />;
   return (
@@ -71,8 +72,8 @@ function WhenEmpty({ place: { board, members }, filter }: { place: Place; filter
   );
 }
 
-function Main({ place, target }: { place: Place; target: number | undefined }): VNode {
-  const { name, archived } = place.board;
+function Main({ openBoard, target }: { openBoard: OpenBoard; target: number | undefined }): VNode {
+  const { name, archived } = openBoard.board;
   const filter = filterIn(route.value.query);
   const { feed, reading } = useMemo(() => openFeed(name, filter, target), [name, JSON.stringify(filter), target]);
   useEffect(() => feed.start(), [feed]);
@@ -82,35 +83,41 @@ function Main({ place, target }: { place: Place; target: number | undefined }): 
   return (
     <>
       {target && <MissingMessage board={name} seq={target} />}
-      <Timeline feed={feed} label="Messages" target={target} reading={reading} whenEmpty={<WhenEmpty place={place} filter={filter} />} />
-      {!archived && <Composer place={place} task={filter.task} onSent={showSent} />}
+      <Timeline
+        feed={feed}
+        label="Messages"
+        target={target}
+        reading={reading}
+        whenEmpty={<WhenEmpty openBoard={openBoard} filter={filter} />}
+      />
+      {!archived && <Composer openBoard={openBoard} task={filter.task} onSent={showSent} />}
     </>
   );
 }
 
-export function Conversation({ place, target }: { place: Place; target: number | undefined }): VNode {
+export function Conversation({ openBoard, target }: { openBoard: OpenBoard; target: number | undefined }): VNode {
   const words = route.value.query.get("q");
   const thread = numberIn(route.value.query.get("thread"));
-  const board = place.board.name;
+  const board = openBoard.board.name;
   useEffect(
     () =>
       listen(({ event, data }) => {
         if (event === "message" && data.board === board && data.sender !== "self")
-          announcement.value = `${data.from.name}: ${plain(data.body)}`;
+          announcement.value = `${data.from.name}: ${plainText(data.body)}`;
       }),
     [board],
   );
   return (
     <div class={styles.panes}>
       <div class={thread ? `${styles.main} ${styles.behindThread}` : styles.main} data-pane="main">
-        <Filters place={place} />
-        {words ? <SearchResults board={board} words={words} /> : <Main place={place} target={target} />}
+        <Filters openBoard={openBoard} />
+        {words ? <SearchResults board={board} words={words} /> : <Main openBoard={openBoard} target={target} />}
       </div>
       {thread ? (
-        <Thread key={thread} place={place} seq={thread} />
+        <Thread key={thread} openBoard={openBoard} seq={thread} />
       ) : (
         <section class={`scrolls ${styles.beside}`} aria-label="Who is here" tabIndex={0}>
-          <Roster place={place} />
+          <Roster openBoard={openBoard} />
         </section>
       )}
     </div>

@@ -4,13 +4,13 @@ import { useRef } from "preact/hooks";
 import type { Message, Receipt } from "../api/types";
 import { isWaitingForMe } from "../attention/attention";
 import { Markdown } from "../markdown/Markdown";
-import { plain } from "../markdown/parser";
+import { plainText } from "../markdown/parser";
 import { Avatar } from "../parts/Avatar";
 import { Undoable } from "../parts/Undoable";
 import { counted } from "../parts/wording";
 import { handle } from "../state/account";
 import { momentOf, timeOf } from "../state/clock";
-import { here, messageHref, taskHref } from "../state/route";
+import { currentHrefWith, messageHref, taskHref } from "../state/route";
 import styles from "./MessageRow.module.css";
 import { MessageTools, toggleReaction } from "./MessageTools";
 import { Options, answerId } from "./Options";
@@ -18,15 +18,15 @@ import { Receipts, useReceipts } from "./Receipts";
 
 interface Props {
   message: Message;
-  /** What it replies to, if that is at hand. */
+  /** The message that this one replies to, if that is at hand. */
   parent?: Message;
   isInThread?: boolean;
   isTarget?: boolean;
-  /** It is a search's result, out of its place. */
-  isFound?: boolean;
+  /** The message is shown as a search result, away from its neighbours. */
+  isSearchResult?: boolean;
 }
 
-/** Until somebody answers it, or the person dismisses it. Only a thread's first message has a count of replies. */
+/** A question wants a reply until somebody answers it, or the person dismisses it. */
 function wantsReply(message: Message, receipts: Receipt[] | undefined): boolean {
   if (!message.expects_reply || message.retracted) return false;
   if (isWaitingForMe(message)) return true;
@@ -36,11 +36,11 @@ function wantsReply(message: Message, receipts: Receipt[] | undefined): boolean 
 
 function Heading({
   message,
-  isFound,
+  isSearchResult,
   receipts,
 }: {
   message: Message;
-  isFound: boolean | undefined;
+  isSearchResult: boolean | undefined;
   receipts: Receipt[] | undefined;
 }): VNode {
   const { board, seq, at, from, to, task } = message;
@@ -50,7 +50,7 @@ function Heading({
       {message.sender === "other_agent" && <span class="muted">{from.owner}’s agent</span>}
       {!to.includes("all") && <span class="muted clipped">to {to.map((whom) => whom.replace(/^@/, "")).join(", ")}</span>}
       <a class={`muted small ${styles.time}`} href={messageHref(board, seq)} title={`#${seq} · ${momentOf(at)}`} tabIndex={-1}>
-        <time dateTime={at}>{isFound ? momentOf(at) : timeOf(at)}</time>
+        <time dateTime={at}>{isSearchResult ? momentOf(at) : timeOf(at)}</time>
       </a>
       {message.urgent && !message.retracted && (
         <span class="tag bad">
@@ -67,11 +67,11 @@ function Heading({
   );
 }
 
-export function MessageRow({ message, parent, isInThread, isTarget, isFound }: Props): VNode {
+export function MessageRow({ message, parent, isInThread, isTarget, isSearchResult }: Props): VNode {
   const { board, seq, from, reply_to, reactions, replies } = message;
   const row = useRef<HTMLElement>(null);
   const receipts = useReceipts(row, message);
-  const threadHref = here({ thread: seq, reply: undefined });
+  const threadHref = currentHrefWith({ thread: seq, reply: undefined });
   return (
     <article
       ref={row}
@@ -84,7 +84,7 @@ export function MessageRow({ message, parent, isInThread, isTarget, isFound }: P
         <a class={styles.quote} href={threadHref} tabIndex={-1}>
           <CornerUpRight />
           <span class="clipped">
-            {parent ? [<b>{parent.from.name} </b>, parent.retracted ? "(retracted)" : plain(parent.body)] : `In reply to #${reply_to}`}
+            {parent ? [<b>{parent.from.name} </b>, parent.retracted ? "(retracted)" : plainText(parent.body)] : `In reply to #${reply_to}`}
           </span>
         </a>
       )}
@@ -92,7 +92,7 @@ export function MessageRow({ message, parent, isInThread, isTarget, isFound }: P
         <Avatar name={from.name} isPerson={from.kind === "person"} />
       </span>
       <div class={styles.content}>
-        <Heading message={message} isFound={isFound} receipts={receipts} />
+        <Heading message={message} isSearchResult={isSearchResult} receipts={receipts} />
         {message.retracted ? <i class="muted">This message was retracted.</i> : <Markdown text={message.body} board={board} />}
         {message.options && (
           <Undoable id={answerId(message)}>
@@ -112,7 +112,7 @@ export function MessageRow({ message, parent, isInThread, isTarget, isFound }: P
               {emoji} {count}
             </button>
           ))}
-          {isFound && (
+          {isSearchResult && (
             <a class={`link ${styles.replies}`} href={messageHref(board, seq)}>
               Show in the conversation
             </a>

@@ -3,14 +3,14 @@ import { Copy, Ellipsis, FileText, Link, Reply, SmilePlus, Trash2 } from "lucide
 import type { VNode } from "preact";
 import type { Message } from "../api/types";
 import { showExactText } from "../markdown/ExactText";
-import { plain } from "../markdown/parser";
+import { plainText } from "../markdown/parser";
 import { copy } from "../parts/Copyable";
 import { dialog } from "../parts/Dialog";
 import { FormDialog } from "../parts/FormDialog";
 import { Menu, MenuItem, closeMenu } from "../parts/Menu";
 import { handle, isOwnerOf } from "../state/account";
-import { attempt } from "../state/action";
-import { here, messageHref, route } from "../state/route";
+import { runWithToast } from "../state/action";
+import { currentHrefWith, messageHref, route } from "../state/route";
 import styles from "./MessageTools.module.css";
 import { react, retract } from "./post";
 
@@ -18,15 +18,15 @@ const EMOJI = ["👍", "✅", "👀", "🎉", "❤️", "🤔", "👎", "🚀"];
 
 export function toggleReaction(message: Message, emoji: string): void {
   const isMine = message.reactions.some((reaction) => reaction.emoji === emoji && reaction.by.includes(handle()));
-  void attempt(() => react(message, emoji, isMine));
+  void runWithToast(() => react(message, emoji, isMine));
 }
 
-function Retracting({ message }: { message: Message }): VNode {
+function RetractDialog({ message }: { message: Message }): VNode {
   const submit = (): Promise<string> => retract(message).then(() => `Retracted #${message.seq}`);
   return (
     <FormDialog title="Retract this message?" verb="Retract it" isDangerous submit={submit}>
       <p class="panel clipped">
-        <b>{message.from.name}</b> {plain(message.body)}
+        <b>{message.from.name}</b> {plainText(message.body)}
       </p>
       <p class="muted">Its text is removed for good. Whoever has read it still has it, so if it held a credential, revoke that too.</p>
     </FormDialog>
@@ -34,9 +34,9 @@ function Retracting({ message }: { message: Message }): VNode {
 }
 
 function replyHref({ seq, reply_to }: Message, isInThread: boolean | undefined): string {
-  if (isInThread) return here({ thread: route.value.query.get("thread") ?? seq, reply: seq });
+  if (isInThread) return currentHrefWith({ thread: route.value.query.get("thread") ?? seq, reply: seq });
   // From the conversation, a thread's first message stands for the whole thread, whose box finds what waits for an answer.
-  return here({ thread: seq, reply: reply_to ? seq : undefined });
+  return currentHrefWith({ thread: seq, reply: reply_to ? seq : undefined });
 }
 
 export function MessageTools({ message, isInThread }: { message: Message; isInThread: boolean | undefined }): VNode {
@@ -44,7 +44,7 @@ export function MessageTools({ message, isInThread }: { message: Message; isInTh
   const mayRetract = sender === "self" || sender === "owner_agent" || isOwnerOf(board);
   return (
     <>
-      <Menu label="React" face={<SmilePlus />}>
+      <Menu label="React" buttonContent={<SmilePlus />}>
         <div class={styles.emoji}>
           {EMOJI.map((emoji) => (
             <button
@@ -73,10 +73,10 @@ export function MessageTools({ message, isInThread }: { message: Message; isInTh
         <Link />
       </button>
       {!message.retracted && (
-        <Menu label="More" face={<Ellipsis />}>
+        <Menu label="More" buttonContent={<Ellipsis />}>
           <MenuItem icon={FileText} text="Show the exact text" onPick={() => showExactText(body)} />
           <MenuItem icon={Copy} text="Copy the text" onPick={() => copy(body, "text")} />
-          {mayRetract && <MenuItem icon={Trash2} text="Retract…" onPick={() => (dialog.value = <Retracting message={message} />)} />}
+          {mayRetract && <MenuItem icon={Trash2} text="Retract…" onPick={() => (dialog.value = <RetractDialog message={message} />)} />}
         </Menu>
       )}
     </>

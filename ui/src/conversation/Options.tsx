@@ -6,7 +6,7 @@ import { sendUnlessUndone } from "../state/undo";
 import styles from "./Options.module.css";
 import { post } from "./post";
 
-/** Names the answer to a question: its draft, and its place while it can be undone. */
+/** Names the answer to a question: both its draft and its `Undoable`. */
 export function answerId({ board, seq }: Message): string {
   return `answer:${board}:${seq}`;
 }
@@ -26,12 +26,12 @@ export function Options({ message, canChoose, hasWords }: Props): VNode | null {
   const choose = (option: number, text: string): void => {
     const draft = textDraftAt(answerId(message));
     const body = hasWords ? draft.value.text : "";
-    const wording = {
+    const labels = {
       id: answerId(message),
       doing: `Answering “${text}”${body ? ", with your words" : ""}`,
       done: `Answered ${from.name}: ${text}`,
     };
-    sendUnlessUndone(wording, async () => {
+    sendUnlessUndone(labels, async () => {
       await post(board, { reply_to: seq, option, body }, draft.attempt());
       if (body === draft.value.text) draft.clear();
     });

@@ -1,8 +1,8 @@
 // Where a message stands for each recipient. It is asked only for messages that are in view.
-import { Check, CheckCheck, Clock } from "lucide-preact";
+import { Check, CheckCheck, Clock, type LucideIcon } from "lucide-preact";
 import type { RefObject, VNode } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
-import { answer, api } from "../api/client";
+import { api, dataOf } from "../api/client";
 import { boardOf } from "../api/stream";
 import type { Message, Reason, Receipt } from "../api/types";
 import { handle } from "../state/account";
@@ -21,36 +21,37 @@ const REASONS: Record<Reason, string> = {
   braked: "held to stop a loop",
   removed: "left the board, and never got it",
 };
-const NAMED = 4;
+const ICONS: Record<Receipt["state"], LucideIcon> = { waiting: Clock, handed: Check, received: CheckCheck, answered: CheckCheck };
+const MAX_NAMES = 4;
 
-function standing({ state, reason, kind, held_until }: Receipt): string {
+function describeReceipt({ state, reason, kind, held_until }: Receipt): string {
   if (state !== "waiting") return { handed: "handed over, not yet read", received: "received", answered: "answered" }[state];
   if (kind === "person") return "sees it when they look";
   return reason ? REASONS[reason] + (held_until ? ` until ${timeOf(held_until)}` : "") : "being woken";
 }
 
 function Group({ text, receipts }: { text: string; receipts: Receipt[] }): VNode {
-  const { state, reason, kind } = receipts[0] ?? {};
-  const Icon = state === "waiting" ? Clock : state === "handed" ? Check : CheckCheck;
+  const { state = "waiting", reason, kind } = receipts[0] ?? {};
+  const Icon = ICONS[state];
   const isHeld = kind === "agent" && reason && reason !== "busy" && reason !== "quiet";
   const names = receipts.map(({ name }) => name);
   return (
     <span class={isHeld ? `warn ${styles.receipt}` : styles.receipt} title={names.join(", ")}>
       <Icon />
       <span>
-        {names.slice(0, NAMED).join(", ")}
-        {names.length > NAMED && ` and ${names.length - NAMED} more`}: {text}
+        {names.slice(0, MAX_NAMES).join(", ")}
+        {names.length > MAX_NAMES && ` and ${names.length - MAX_NAMES} more`}: {text}
       </span>
     </span>
   );
 }
 
-/** They are fetched, and kept fresh, only while `element` is in view. */
+/** A message's receipts. They are fetched, and kept fresh, only while `element` is in view. */
 export function useReceipts(element: RefObject<HTMLElement | null>, { board, seq, expects_reply }: Message): Receipt[] | undefined {
   const live = useMemo(() => {
     const isSettled = ({ state }: Receipt): boolean => state === "answered" || (state === "received" && !expects_reply);
     return new Live<Receipt[]>(
-      async () => (await answer(api.GET("/v1/boards/{board}/messages/{seq}/receipts", { params: { path: { board, seq } } }))).recipients,
+      async () => (await dataOf(api.GET("/v1/boards/{board}/messages/{seq}/receipts", { params: { path: { board, seq } } }))).recipients,
       (update, known) => {
         if (update.event === "message" && update.data.board === board)
           return update.data.reply_to === seq || update.data.from.kind === "person";
@@ -78,7 +79,7 @@ export function Receipts({ of }: { of: Receipt[] | undefined }): VNode {
   const others = of?.filter(({ name }) => name !== handle()) ?? [];
   return (
     <span class={of ? styles.receipts : `${styles.receipts} ${styles.awaited}`}>
-      {[...Map.groupBy(others, standing)].map(([text, receipts]) => (
+      {[...Map.groupBy(others, describeReceipt)].map(([text, receipts]) => (
         <Group key={text} text={text} receipts={receipts} />
       ))}
     </span>

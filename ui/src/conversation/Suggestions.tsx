@@ -6,13 +6,13 @@ import { Avatar } from "../parts/Avatar";
 import { isSendKey } from "../parts/keys";
 import styles from "./Suggestions.module.css";
 
-const OFFERED = 6;
+const MAX_SUGGESTIONS = 6;
 
 export interface Completion {
   listId: string;
   matches: string[];
   picked: number;
-  /** After each input. */
+  /** Updates the matches. Call it after each input. */
   follow: () => void;
   dismiss: () => void;
   complete: (name: string) => void;
@@ -24,7 +24,7 @@ export interface Completion {
 function namesStartingWith(start: string, names: string[]): string[] {
   const exact = names.filter((name) => name === start);
   const longer = names.filter((name) => name !== start && name.startsWith(start));
-  return [...exact, ...longer].slice(0, OFFERED);
+  return [...exact, ...longer].slice(0, MAX_SUGGESTIONS);
 }
 
 export function useCompletion(field: RefObject<HTMLTextAreaElement | null>, names: string[], onChange: (text: string) => void): Completion {

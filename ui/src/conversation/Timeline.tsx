@@ -4,7 +4,7 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { dialog } from "../parts/Dialog";
 import { Problem } from "../parts/Problem";
 import { dayOf, isVisible } from "../state/clock";
-import { isPassing } from "../state/live";
+import { isTemporary } from "../state/live";
 import type { Feed } from "./feed";
 import { MessageRow } from "./MessageRow";
 import styles from "./Timeline.module.css";
@@ -37,9 +37,9 @@ export function Timeline({ feed, label, target, reading = UNTRACKED, isThread, w
   const list = useRef<HTMLDivElement>(null);
   const viewport = useMemo(() => new Viewport(feed, reading), [feed]);
   useLayoutEffect(() => (list.current ? viewport.attach(list.current) : undefined), [viewport]);
-  useLayoutEffect(() => viewport.settle(), [viewport, feed.stretch.value, isVisible.value, dialog.value]);
+  useLayoutEffect(() => viewport.settle(), [viewport, feed.range.value, isVisible.value, dialog.value]);
 
-  const { messages = [], hasOlder, hasNewer } = feed.stretch.value ?? {};
+  const { messages = [], hasOlder, hasNewer } = feed.range.value ?? {};
   const problem = feed.problem.value;
   const newAfter = viewport.newAfter.value ?? Infinity;
   const firstNew = messages.find(({ seq, sender }) => seq > newAfter && sender !== "self");
@@ -48,12 +48,12 @@ export function Timeline({ feed, label, target, reading = UNTRACKED, isThread, w
     <div class={styles.timeline}>
       <div ref={list} class={`scrolls ${styles.list}`} role="region" aria-label={label} tabIndex={0} onKeyDown={moveFocus}>
         <div class={isThread ? styles.messages : `${styles.messages} ${styles.fromTheEnd}`}>
-          {problem && !isPassing(problem) && (
+          {problem && !isTemporary(problem) && (
             <div class={styles.problem}>
               <Problem of={problem} />
             </div>
           )}
-          {feed.stretch.value && messages.length === 0 && whenEmpty}
+          {feed.range.value && messages.length === 0 && whenEmpty}
           {hasOlder && (
             <button type="button" class={`button quiet ${styles.more}`} onClick={() => void feed.older()}>
               Earlier messages

@@ -29,7 +29,7 @@ export class Viewport {
   readonly isAtEnd = signal(true);
   /** The messages after this one came while the person was not looking. */
   readonly newAfter = signal<number>();
-  /** Where unread messages start above what is visible, as after a link to a later message. */
+  /** Where unread messages start above what is visible, as after going straight to a later message. */
   readonly skippedFrom = signal<number>();
   private element: HTMLElement | undefined;
   private readUpTo: number;
@@ -47,7 +47,7 @@ export class Viewport {
     if (reading.hasUnread) this.newAfter.value = reading.readUpTo;
   }
 
-  /** Gives the function that stops it. */
+  /** Watches the scrolling and size of `element` until the returned function is called. */
   attach(element: HTMLElement): () => void {
     this.element = element;
     const onScroll = (): void => this.onScroll(element);
@@ -63,13 +63,13 @@ export class Viewport {
   /** Puts the reader's place back, after the messages, their sizes or the page's visibility have changed. */
   settle(): void {
     const { element, feed } = this;
-    const stretch = feed.stretch.peek();
-    if (!element || !stretch) return;
+    const range = feed.range.peek();
+    if (!element || !range) return;
     const hasSkipped = feed.hasSkippedToEnd;
     feed.hasSkippedToEnd = false;
-    const newest = stretch.messages.at(-1)?.seq ?? 0;
+    const newest = range.messages.at(-1)?.seq ?? 0;
     if (hasSkipped || this.listedUpTo === Infinity) this.listedUpTo = newest;
-    const firstArrival = stretch.messages.find(({ seq, sender }) => seq > this.listedUpTo && sender !== "self");
+    const firstArrival = range.messages.find(({ seq, sender }) => seq > this.listedUpTo && sender !== "self");
     if (firstArrival && !this.isWatched(element)) this.newAfter.value = this.listedUpTo;
     if (element.clientHeight === 0) {
       this.placedAt = undefined;
@@ -80,7 +80,7 @@ export class Viewport {
     if (feed.isFollowing) {
       element.scrollTop = element.scrollHeight;
       const row = firstArrival && this.rowFrom(element, firstArrival.seq);
-      if (row && (this.topOf(element, row) < 0 || stretch.hasNewer)) {
+      if (row && (this.topOf(element, row) < 0 || range.hasNewer)) {
         feed.anchor = { seq: seqOf(row), offset: UNREAD_OFFSET_PX };
         this.newAfter.value = this.listedUpTo;
       }
@@ -128,13 +128,13 @@ export class Viewport {
     this.loadMore(element);
   }
 
-  /** `isPassing` says that the person has moved past whatever is above, by choice. */
-  private noteRead(element: HTMLElement, isPassing: boolean): void {
+  /** `hasMovedPast` says that the person has moved past whatever is above, by choice. */
+  private noteRead(element: HTMLElement, hasMovedPast: boolean): void {
     this.reading.onMove(this.feed.anchor);
     const visible = this.visibleRows(element).map(seqOf);
     const [first] = visible;
     if (first === undefined || !this.isWatched(element)) return;
-    const hasSkipped = !isPassing && this.readUpTo > 0 && this.hasUnreadBefore(first);
+    const hasSkipped = !hasMovedPast && this.readUpTo > 0 && this.hasUnreadBefore(first);
     this.skippedFrom.value = hasSkipped ? this.readUpTo + 1 : undefined;
     if (hasSkipped) return;
     this.readUpTo = Math.max(this.readUpTo, ...visible);
@@ -142,13 +142,13 @@ export class Viewport {
   }
 
   private hasUnreadBefore(seq: number): boolean {
-    const { messages = [], hasOlder } = this.feed.stretch.peek() ?? {};
+    const { messages = [], hasOlder } = this.feed.range.peek() ?? {};
     const hasUnfetched = hasOlder && (messages[0]?.seq ?? 0) > this.readUpTo + 1;
     return hasUnfetched || messages.some((message) => message.seq > this.readUpTo && message.seq < seq && message.sender !== "self");
   }
 
   private loadMore(element: HTMLElement): void {
-    const { hasOlder, hasNewer } = this.feed.stretch.peek() ?? {};
+    const { hasOlder, hasNewer } = this.feed.range.peek() ?? {};
     if (this.isLoading || this.feed.problem.peek()) return;
     let more: Promise<void>;
     if (hasOlder && element.scrollTop < NEAR_PX) more = this.feed.older();
@@ -164,7 +164,7 @@ export class Viewport {
   }
 
   private isEndInView(element: HTMLElement, withinPixels: number): boolean {
-    return this.pixelsBelow(element) < withinPixels && this.feed.stretch.peek()?.hasNewer === false;
+    return this.pixelsBelow(element) < withinPixels && this.feed.range.peek()?.hasNewer === false;
   }
 
   private pixelsBelow(element: HTMLElement): number {

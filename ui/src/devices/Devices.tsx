@@ -1,14 +1,14 @@
 import { Laptop } from "lucide-preact";
 import type { VNode } from "preact";
-import { answer, api } from "../api/client";
+import { api, dataOf } from "../api/client";
 import { Copyable } from "../parts/Copyable";
 import { Empty } from "../parts/Empty";
-import { Part } from "../parts/Part";
+import { TitledSection } from "../parts/TitledSection";
 import { Problem } from "../parts/Problem";
 import { Scroller } from "../parts/Scroller";
 import { Header, NotFound } from "../shell/Screen";
 import { useLatest } from "../state/live";
-import { here, numberIn, replace, route } from "../state/route";
+import { currentHrefWith, numberIn, replace, route } from "../state/route";
 import { useDeviceData, useDevices } from "./data";
 import { DeviceCards } from "./DeviceCard";
 import { DispatchPage, DispatchRows } from "./Dispatch";
@@ -19,17 +19,17 @@ import sheet from "./Sheet.module.css";
 const FIRST_SESSIONS = 100;
 const FIRST_DISPATCHES = 10;
 /** The server's longest page. */
-const MOST = 1000;
+const MAX_PAGE_SIZE = 1000;
 
 /** A list's length is in the address, under `name`, so that Back and a reload keep it. */
 function lengthOf(name: string, atFirst: number): number {
-  return Math.min(numberIn(route.value.query.get(name)) ?? atFirst, MOST);
+  return Math.min(numberIn(route.value.query.get(name)) ?? atFirst, MAX_PAGE_SIZE);
 }
 
 function Older({ name, limit }: { name: string; limit: number }): VNode | null {
-  if (limit === MOST) return null;
+  if (limit === MAX_PAGE_SIZE) return null;
   return (
-    <button type="button" class="button" onClick={() => replace(here({ [name]: limit * 3 }))}>
+    <button type="button" class="button" onClick={() => replace(currentHrefWith({ [name]: limit * 3 }))}>
       Older {name}
     </button>
   );
@@ -40,10 +40,10 @@ function Overview(): VNode {
   const sessionQuery = { limit: lengthOf("sessions", FIRST_SESSIONS), all: route.value.query.has("gone") };
   const dispatchQuery = { limit: lengthOf("dispatches", FIRST_DISPATCHES) };
   const sessionPage = useLatest(
-    useDeviceData(() => answer(api.GET("/v1/sessions", { params: { query: sessionQuery } })), [sessionQuery.limit, sessionQuery.all]),
+    useDeviceData(() => dataOf(api.GET("/v1/sessions", { params: { query: sessionQuery } })), [sessionQuery.limit, sessionQuery.all]),
   );
   const dispatchPage = useLatest(
-    useDeviceData(() => answer(api.GET("/v1/dispatches", { params: { query: dispatchQuery } })), [dispatchQuery.limit]),
+    useDeviceData(() => dataOf(api.GET("/v1/dispatches", { params: { query: dispatchQuery } })), [dispatchQuery.limit]),
   );
   const enrolled = devices.data.value;
   if (!enrolled || !sessionPage || !dispatchPage) return <Problem of={devices.problem.value} />;
@@ -58,19 +58,19 @@ function Overview(): VNode {
     );
   }
   return (
-    <Scroller place="devices" label="Devices and sessions">
+    <Scroller positionKey="devices" label="Devices and sessions">
       <div class={`stack ${sheet.sheet}`}>
         <DeviceCards of={enrolled} />
         {dispatches.length > 0 && (
-          <Part level={2} title="Latest dispatches">
+          <TitledSection level={2} title="Latest dispatches">
             <DispatchRows of={dispatches} />
             {dispatchPage.more && <Older name="dispatches" limit={dispatchQuery.limit} />}
-          </Part>
+          </TitledSection>
         )}
         {[...Map.groupBy(sessions, ({ project }) => project)].map(([project, ofProject]) => (
-          <Part key={project} level={2} title={project}>
+          <TitledSection key={project} level={2} title={project}>
             <SessionRows of={ofProject} />
-          </Part>
+          </TitledSection>
         ))}
         {sessionPage.more && <Older name="sessions" limit={sessionQuery.limit} />}
       </div>
@@ -92,7 +92,7 @@ export function Devices({ path: [id] }: { path: string[] }): VNode {
           class="button quiet"
           aria-pressed={showsGone}
           title="Sessions that are no longer on their device. Their captured history may still be stored here."
-          onClick={() => replace(here({ gone: showsGone ? undefined : "yes" }))}
+          onClick={() => replace(currentHrefWith({ gone: showsGone ? undefined : "yes" }))}
         >
           Show gone sessions
         </button>

@@ -1,12 +1,12 @@
 import { CircleCheck, CircleDashed } from "lucide-preact";
 import type { VNode } from "preact";
-import { answer, api } from "../api/client";
+import { api, dataOf } from "../api/client";
 import type { Dispatch } from "../api/types";
-import { Written } from "../markdown/ExactText";
+import { MarkdownWithExactText } from "../markdown/ExactText";
 import { Age } from "../parts/Age";
 import { dialog } from "../parts/Dialog";
 import { FormDialog } from "../parts/FormDialog";
-import { Part } from "../parts/Part";
+import { TitledSection } from "../parts/TitledSection";
 import { Problem } from "../parts/Problem";
 import { Scroller } from "../parts/Scroller";
 import { harnessTitle } from "../parts/harness";
@@ -17,7 +17,7 @@ import { dollars, shortPath, takeDispatchStep, useDeviceData } from "./data";
 import styles from "./Dispatch.module.css";
 import { readRequest } from "./permission";
 import sheet from "./Sheet.module.css";
-import { Trouble } from "./Trouble";
+import { PermissionOrProblem } from "./PermissionOrProblem";
 
 const TONES: Partial<Record<Dispatch["state"], string>> = {
   running: "accent",
@@ -48,7 +48,7 @@ function State({ dispatch }: { dispatch: Dispatch }): VNode {
   );
 }
 
-function Stopping({ dispatch }: { dispatch: Dispatch }): VNode {
+function StopDialog({ dispatch }: { dispatch: Dispatch }): VNode {
   const submit = (): Promise<string> =>
     takeDispatchStep(dispatch, { action: "cancel" }).then(() => `Asked ${dispatch.device} to stop ${dispatch.id}`);
   return (
@@ -133,43 +133,43 @@ function Facts({ dispatch }: { dispatch: Dispatch }): VNode {
 }
 
 export function DispatchPage({ id }: { id: string }): VNode {
-  const live = useDeviceData(() => answer(api.GET("/v1/dispatches/{dispatch}", { params: { path: { dispatch: id } } })), [id]);
+  const live = useDeviceData(() => dataOf(api.GET("/v1/dispatches/{dispatch}", { params: { path: { dispatch: id } } })), [id]);
   const dispatch = live.data.value?.dispatch;
   return (
     <>
       <Header title={`Dispatch ${id}`}>
         <p class="grow" />
         {dispatch && isOpen(dispatch) && dispatch.state !== "uncertain" && (
-          <button type="button" class="button" onClick={() => (dialog.value = <Stopping dispatch={dispatch} />)}>
+          <button type="button" class="button" onClick={() => (dialog.value = <StopDialog dispatch={dispatch} />)}>
             Stop…
           </button>
         )}
       </Header>
-      <Scroller place={`dispatch:${id}`} label="The dispatch">
+      <Scroller positionKey={`dispatch:${id}`} label="The dispatch">
         {!dispatch && <Problem of={live.problem.value} />}
         {dispatch && (
           <div class={`stack ${sheet.sheet}`}>
             <Facts dispatch={dispatch} />
             {(dispatch.permission ?? dispatch.problem) && (
-              <Part
+              <TitledSection
                 level={2}
                 title={dispatch.permission ? `It asks to ${readRequest(dispatch.permission.action).summary}` : "What happened"}
               >
-                <Trouble dispatch={dispatch} />
-              </Part>
+                <PermissionOrProblem dispatch={dispatch} />
+              </TitledSection>
             )}
-            <Part level={2} title="Receipts">
+            <TitledSection level={2} title="Receipts">
               <Receipts dispatch={dispatch} />
-            </Part>
-            <Part level={2} title="Prompt">
+            </TitledSection>
+            <TitledSection level={2} title="Prompt">
               <p class="typed">{dispatch.prompt}</p>
-            </Part>
+            </TitledSection>
             {dispatch.reply && (
-              <Part level={2} title="Reply">
+              <TitledSection level={2} title="Reply">
                 <div class="panel">
-                  <Written text={dispatch.reply} board={dispatch.board} />
+                  <MarkdownWithExactText text={dispatch.reply} board={dispatch.board} />
                 </div>
-              </Part>
+              </TitledSection>
             )}
           </div>
         )}

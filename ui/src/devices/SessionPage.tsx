@@ -4,7 +4,7 @@ import { Age } from "../parts/Age";
 import { dialog } from "../parts/Dialog";
 import { Field } from "../parts/Field";
 import { FormDialog } from "../parts/FormDialog";
-import { Part } from "../parts/Part";
+import { TitledSection } from "../parts/TitledSection";
 import { Problem } from "../parts/Problem";
 import { Scroller } from "../parts/Scroller";
 import { harnessTitle } from "../parts/harness";
@@ -13,12 +13,12 @@ import { boards, handle } from "../state/account";
 import { draftAt } from "../state/draft";
 import { taskHref } from "../state/route";
 import { loadSession, startDispatch, useDeviceData } from "./data";
-import { Reader } from "./Reader";
+import { HistoryReader } from "./HistoryReader";
 import { SessionState, StateBasis } from "./Sessions";
 import sheet from "./Sheet.module.css";
 
 /** A dispatch is recorded on a board: the session's own, or else one that the person picks. */
-function Messaging({ session }: { session: Session }): VNode {
+function SendPromptDialog({ session }: { session: Session }): VNode {
   const open = boards.data.value?.filter(({ joined, archived }) => joined && !archived).map(({ name }) => name) ?? [];
   const draft = draftAt(`message:${session.id}`, { prompt: "", board: session.board ?? session.tasks[0]?.board ?? open[0] ?? "" });
   const submit = (): Promise<string> => startDispatch(draft.value.board, { session: session.id, prompt: draft.value.prompt }, draft);
@@ -50,12 +50,12 @@ export function SessionPage({ id }: { id: string }): VNode {
       <Header title={`Session ${id}`}>
         <p class="grow" />
         {session?.person === handle() && session.device && !session.gone && (
-          <button type="button" class="button" onClick={() => (dialog.value = <Messaging session={session} />)}>
+          <button type="button" class="button" onClick={() => (dialog.value = <SendPromptDialog session={session} />)}>
             Send a prompt…
           </button>
         )}
       </Header>
-      <Scroller place={`session:${id}`} label="The session">
+      <Scroller positionKey={`session:${id}`} label="The session">
         {!session && <Problem of={live.problem.value} />}
         {session && (
           <div class={`stack ${sheet.sheet}`}>
@@ -89,9 +89,9 @@ export function SessionPage({ id }: { id: string }): VNode {
               )}
             </dl>
             {session.person === handle() && (
-              <Part level={2} title="History">
-                <Reader session={session} />
-              </Part>
+              <TitledSection level={2} title="History">
+                <HistoryReader session={session} />
+              </TitledSection>
             )}
           </div>
         )}

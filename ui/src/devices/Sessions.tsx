@@ -19,7 +19,7 @@ export function SessionState({ session: { state, gone, fresh, device } }: { sess
   return device && !fresh ? <span class="tag warn">Stale</span> : <span class={`tag state ${TONES[state]}`}>{state}</span>;
 }
 
-/** Who says so, and how long ago. */
+/** Where a session's state comes from, and how old it is. */
 export function StateBasis({ session: { state, state_source, state_at, fresh, gone, last_report_at } }: { session: Session }): VNode {
   if (!last_report_at) return <span>Added by hand</span>;
   if (gone) return <span>No longer on its device</span>;

@@ -1,17 +1,17 @@
 // On a task's page: its sessions and dispatches, and starting another.
 import { BadgeCheck, Play } from "lucide-preact";
 import type { VNode } from "preact";
-import { answer, api } from "../api/client";
+import { api, dataOf } from "../api/client";
 import type { Device, Task } from "../api/types";
 import { Dialog, dialog } from "../parts/Dialog";
 import { Field } from "../parts/Field";
 import { FormDialog } from "../parts/FormDialog";
-import { Part } from "../parts/Part";
+import { TitledSection } from "../parts/TitledSection";
 import { harnessTitle } from "../parts/harness";
 import { listed } from "../parts/wording";
 import { handle } from "../state/account";
 import { draftAt } from "../state/draft";
-import { takeStep } from "../tasks/Steps";
+import { takeStep } from "../tasks/takeStep";
 import { loadSession, shortPath, startDispatch, useDeviceData, useDevices } from "./data";
 import { HowToAllow } from "./DeviceCard";
 import { DispatchRows } from "./Dispatch";
@@ -67,7 +67,7 @@ function StartWork({ task: { board, ref, state }, devices }: { task: Task; devic
   );
 }
 
-function Approving({ task, devices }: { task: Task; devices: Device[] }): VNode {
+function ApproveDialog({ task, devices }: { task: Task; devices: Device[] }): VNode {
   return (
     <FormDialog
       title={`Approve ${task.ref}?`}
@@ -92,7 +92,7 @@ export function DeviceButtons({ task }: { task: Task }): VNode {
         </button>
       )}
       {mayApprove && (
-        <button type="button" class="button quiet" onClick={() => (dialog.value = <Approving task={task} devices={automatic} />)}>
+        <button type="button" class="button quiet" onClick={() => (dialog.value = <ApproveDialog task={task} devices={automatic} />)}>
           <BadgeCheck /> Approve for your devices…
         </button>
       )}
@@ -100,16 +100,16 @@ export function DeviceButtons({ task }: { task: Task }): VNode {
   );
 }
 
-export function Work({ task: { board, ref, sessions: ids } }: { task: Task }): VNode | null {
+export function WorkOnDevices({ task: { board, ref, sessions: ids } }: { task: Task }): VNode | null {
   const dispatches =
-    useDeviceData(() => answer(api.GET("/v1/dispatches", { params: { query: { board, task: ref } } })), [board, ref]).data.value
+    useDeviceData(() => dataOf(api.GET("/v1/dispatches", { params: { query: { board, task: ref } } })), [board, ref]).data.value
       ?.dispatches ?? [];
   const sessions = useDeviceData(() => Promise.all(ids.map(loadSession)), [ids.join()]).data.value ?? [];
   if (dispatches.length + sessions.length === 0) return null;
   return (
-    <Part title="On devices">
+    <TitledSection title="On devices">
       {dispatches.length > 0 && <DispatchRows of={dispatches} />}
       {sessions.length > 0 && <SessionRows of={sessions} />}
-    </Part>
+    </TitledSection>
   );
 }

@@ -1,5 +1,5 @@
 // The person's devices, their sessions and dispatches. A device says nothing as it goes stale, so time refreshes too.
-import { answer, api, once } from "../api/client";
+import { api, dataOf, idempotencyHeader } from "../api/client";
 import type { Device, Dispatch, DispatchStep, NewDispatch, Session } from "../api/types";
 import type { Draft } from "../state/draft";
 import { Live, useClockRefresh, useLive } from "../state/live";
@@ -12,21 +12,21 @@ export function useDeviceData<T>(load: () => Promise<T>, inputs: unknown[]): Liv
 }
 
 export function useDevices(): Live<Device[]> {
-  return useDeviceData(async () => (await answer(api.GET("/v1/devices"))).devices, []);
+  return useDeviceData(async () => (await dataOf(api.GET("/v1/devices"))).devices, []);
 }
 
 export function loadSession(session: string): Promise<Session> {
-  return answer(api.GET("/v1/sessions/{session}", { params: { path: { session } } })).then((found) => found.session);
+  return dataOf(api.GET("/v1/sessions/{session}", { params: { path: { session } } })).then((found) => found.session);
 }
 
 export function takeDispatchStep({ id }: Dispatch, body: DispatchStep): Promise<unknown> {
-  return answer(api.POST("/v1/dispatches/{dispatch}/steps", { params: { path: { dispatch: id } }, body }));
+  return dataOf(api.POST("/v1/dispatches/{dispatch}/steps", { params: { path: { dispatch: id } }, body }));
 }
 
 /** Goes on to the new dispatch's page, and gives the words that say what was done. */
 export async function startDispatch(board: string, body: NewDispatch, draft: Pick<Draft<object>, "attempt" | "clear">): Promise<string> {
-  const params = { path: { board }, header: once(draft.attempt(), body) };
-  const { dispatch } = await answer(api.POST("/v1/boards/{board}/dispatches", { params, body }));
+  const params = { path: { board }, header: idempotencyHeader(draft.attempt(), body) };
+  const { dispatch } = await dataOf(api.POST("/v1/boards/{board}/dispatches", { params, body }));
   draft.clear();
   go(href(["devices", dispatch.id]));
   return `Sent to ${dispatch.device}`;

@@ -10,16 +10,16 @@
 // Every field of the input ends up in a section, so that nothing is approved unseen.
 
 export interface Section {
-  /** The file that it is about. */
+  /** The file that the section is about. */
   path?: string;
   /** The short fields, as their names and values. */
   facts: [string, string][];
-  /** The long ones. */
+  /** The long fields. */
   texts: { name?: string; text: string; isDiff: boolean }[];
 }
 
 export interface Request {
-  /** Follows "asks to". */
+  /** The words after "asks to", such as "write a file". */
   summary: string;
   /** None for a command. */
   sections?: Section[];
@@ -33,7 +33,7 @@ function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** Nothing unless writing it out again gives the same text. A key that came twice would otherwise hide its first value. */
+/** Parses JSON only if writing it out again gives the same text. A key that came twice would otherwise hide its first value. */
 function parseExactly(json: string): unknown {
   try {
     const parsed: unknown = JSON.parse(json);

@@ -6,14 +6,14 @@ import { Dialog, dialog } from "../parts/Dialog";
 import { Markdown } from "./Markdown";
 
 /** Characters that hide or reorder text are shown by their numbers. */
-export function withHiddenShown(text: string): string {
+export function revealHiddenCharacters(text: string): string {
   return text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16) ?? ""}}`);
 }
 
 export function showExactText(text: string): void {
   dialog.value = (
     <Dialog title="The exact text">
-      <pre class="verbatim">{withHiddenShown(text)}</pre>
+      <pre class="verbatim">{revealHiddenCharacters(text)}</pre>
       <div class="actions">
         <button type="button" class="button" onClick={() => copy(text, "text")}>
           <Copy /> Copy the text
@@ -31,15 +31,15 @@ export function ExactTextButton({ text }: { text: string }): VNode {
   );
 }
 
-/** Any of these may be drawn otherwise than it was typed. */
-const MARKS = /[*`[|>\p{Cf}]/u;
+/** A text with any of these characters may be drawn otherwise than it was typed. */
+const FORMATTING_CHARACTERS = /[*`[|>\p{Cf}]/u;
 
 /** Markdown outside the conversation, where there is no message's menu to offer the exact text. */
-export function Written({ text, board }: { text: string; board: string }): VNode {
+export function MarkdownWithExactText({ text, board }: { text: string; board: string }): VNode {
   return (
     <div>
       <Markdown text={text} board={board} />
-      {MARKS.test(text) && <ExactTextButton text={text} />}
+      {FORMATTING_CHARACTERS.test(text) && <ExactTextButton text={text} />}
     </div>
   );
 }

@@ -7,7 +7,7 @@ import { handle } from "../state/account";
 import { messageHref, taskHref } from "../state/route";
 import { CodeBlock } from "./CodeBlock";
 import styles from "./Markdown.module.css";
-import { Outward } from "./Outward";
+import { ExternalLink } from "./ExternalLink";
 import { parser } from "./parser";
 
 const PLAIN_TAGS = new Set(["p", "ul", "ol", "blockquote", "strong", "thead", "tbody", "tr"]);
@@ -15,9 +15,9 @@ const PLAIN_TAGS = new Set(["p", "ul", "ol", "blockquote", "strong", "thead", "t
 const REFERENCE =
   /((?<![\p{L}\p{N}/])@[a-z0-9](?:[\w-]*[a-z0-9])?|(?<![\w/&#]|\b(?:PR|MR|issue) )#[1-9]\d{0,8}\b|(?<![\w/-])T-[1-9]\d{0,8}\b)/iu;
 /** The parser bounds the depth of blocks, but not that of emphasis. */
-const DEEPEST = 40;
+const MAX_DEPTH = 40;
 
-function references(text: string, board: string): ComponentChild[] {
+function drawReferences(text: string, board: string): ComponentChild[] {
   return text.split(REFERENCE).map((part, index) => {
     if (index % 2 === 0) return part;
     if (part.startsWith("@")) return <span class={part.toLowerCase() === `@${handle()}` ? styles.ownMention : styles.mention}>{part}</span>;
@@ -26,7 +26,7 @@ function references(text: string, board: string): ComponentChild[] {
   });
 }
 
-function leaf(token: Token, board: string, isInLink: boolean): ComponentChildren {
+function drawLeaf(token: Token, board: string, isInLink: boolean): ComponentChildren {
   switch (token.type) {
     case "inline":
       return draw(token.children ?? [], board);
@@ -39,21 +39,21 @@ function leaf(token: Token, board: string, isInLink: boolean): ComponentChildren
     case "image": {
       // Fetching it would tell its host who reads the board, and when.
       const label = [<Image />, token.content || "image"];
-      return isInLink ? label : <Outward url={String(token.attrGet("src"))}>{label}</Outward>;
+      return isInLink ? label : <ExternalLink url={String(token.attrGet("src"))}>{label}</ExternalLink>;
     }
     default:
-      return isInLink ? token.content : references(token.content, board);
+      return isInLink ? token.content : drawReferences(token.content, board);
   }
 }
 
-function branch(token: Token, children: ComponentChildren[]): ComponentChildren {
+function drawContainer(token: Token, children: ComponentChildren[]): ComponentChildren {
   const { tag, markup, info } = token;
-  if (tag === "a") return <Outward url={String(token.attrGet("href"))}>{children}</Outward>;
-  // An item keeps the mark or the number that was typed, since the list may be YAML, or its numbers may be referred to.
+  if (tag === "a") return <ExternalLink url={String(token.attrGet("href"))}>{children}</ExternalLink>;
+  // An item keeps the bullet or the number that was typed, since the list may be YAML, or its numbers may be referred to.
   if (tag === "li") {
     return (
       <li>
-        <span class={styles.mark}>{`${info}${markup} `}</span>
+        <span class={styles.prefix}>{`${info}${markup} `}</span>
         <div>{children}</div>
       </li>
     );
@@ -62,7 +62,7 @@ function branch(token: Token, children: ComponentChildren[]): ComponentChildren 
   if (/^h\d$/.test(tag)) {
     return (
       <p class={styles.heading}>
-        <span class={styles.mark}>{markup} </span>
+        <span class={styles.prefix}>{markup} </span>
         {children}
       </p>
     );
@@ -82,15 +82,15 @@ function draw(tokens: Token[], board: string): ComponentChildren[] {
   for (const token of tokens) {
     if (token.nesting === 0) {
       const isInLink = open.some((outer) => outer.token.tag === "a");
-      drawn.push(leaf(token, board, isInLink));
-    } else if (levelsTooDeep > 0 || (token.nesting === 1 && open.length === DEEPEST)) {
+      drawn.push(drawLeaf(token, board, isInLink));
+    } else if (levelsTooDeep > 0 || (token.nesting === 1 && open.length === MAX_DEPTH)) {
       levelsTooDeep += token.nesting;
     } else if (token.nesting === 1) {
       open.push({ token, siblings: drawn });
       drawn = [];
     } else {
       const outer = open.pop();
-      outer?.siblings.push(branch(outer.token, drawn));
+      outer?.siblings.push(drawContainer(outer.token, drawn));
       drawn = outer?.siblings ?? drawn;
     }
   }

@@ -1,5 +1,5 @@
 // Markdown, read conservatively. Agents get a message's exact text, and much of what they write is not Markdown at all:
-// globs, Python names, Windows paths, YAML, diffs. So a mark is taken as formatting only where it can hardly be anything
+// globs, Python names, Windows paths, YAML, diffs. So a symbol is taken as formatting only where it can hardly be anything
 // else, and otherwise it stays in the text.
 import markdownIt, { type StateBlock, type StateCore, type Token } from "markdown-it";
 
@@ -10,14 +10,14 @@ export const parser = markdownIt({ html: false, linkify: true });
 parser.disable(["escape", "entity", "reference", "strikethrough", "hr", "lheading", "autolink", "newline"]);
 // Or `main.rs` and `setup.py` would be links to Serbia and Paraguay.
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
-parser.validateLink = isWebLink;
+parser.validateLink = isWebUrl;
 parser.normalizeLinkText = (url) => url;
 parser.block.ruler.before("table", "pasted", pastedBlock);
 parser.core.ruler.after("block", "whole_cells", keepCellsWhole);
 parser.core.ruler.after("block", "too_deep", keepDeepTextWhole);
-parser.core.ruler.after("inline", "literal_marks", keepDoubtfulEmphasis);
+parser.core.ruler.after("inline", "literal_emphasis", keepDoubtfulEmphasis);
 
-export function isWebLink(url: string): boolean {
+export function isWebUrl(url: string): boolean {
   return /^(https?:\/\/|mailto:)/i.test(url);
 }
 
@@ -93,7 +93,7 @@ function keepCellsWhole({ src, tokens }: StateCore): void {
   }
 }
 
-/** `**Done**` is bold. `2**3**4`, `src/**` and `__init__` are not, and nor is anything between single marks. */
+/** `**Done**` is bold. `2**3**4`, `src/**` and `__init__` are not, and nor is anything between single `*` or `_`. */
 function isPlainlyBold(tokens: Token[], open: number, close: number): boolean {
   const textAt = (index: number): string => (tokens[index]?.type === "text" ? tokens[index].content : "");
   const startsWord = !/[\w/\\.*=^]$/.test(textAt(open - 1)) && !/^[/\\.*]/.test(textAt(open + 1));
@@ -122,8 +122,8 @@ function keepDoubtfulEmphasis(state: StateCore): void {
   }
 }
 
-/** Without its marks, on one line. */
-export function plain(text: string): string {
+/** The start of a text without its formatting, on one line. */
+export function plainText(text: string): string {
   const blocks = parser.parse(text.slice(0, 600), {});
   const words = blocks.map((block) => block.children?.map((token) => token.content).join("") ?? block.content);
   return words.join(" ").replace(/\s+/g, " ").trim();

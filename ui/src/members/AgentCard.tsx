@@ -1,6 +1,6 @@
 import { ChevronDown, Circle, CircleCheck, UserMinus } from "lucide-preact";
 import type { VNode } from "preact";
-import { answer, api } from "../api/client";
+import { api, dataOf } from "../api/client";
 import type { Agent, Mode, Presence, Task } from "../api/types";
 import { Avatar } from "../parts/Avatar";
 import { dialog } from "../parts/Dialog";
@@ -8,9 +8,9 @@ import { FormDialog } from "../parts/FormDialog";
 import { Menu, MenuItem } from "../parts/Menu";
 import { harnessTitle } from "../parts/harness";
 import { handle, isOwnerOf } from "../state/account";
-import { attempt } from "../state/action";
+import { runWithToast } from "../state/action";
 import { age, momentOf } from "../state/clock";
-import type { Place } from "../state/place";
+import type { OpenBoard } from "../state/openBoard";
 import { taskHref } from "../state/route";
 import styles from "./AgentCard.module.css";
 
@@ -28,9 +28,9 @@ const MODES: Record<Mode, string> = {
   off: "Never wakes",
 };
 
-function Removing({ agent: { board, name } }: { agent: Agent }): VNode {
+function RemoveDialog({ agent: { board, name } }: { agent: Agent }): VNode {
   const submit = async (): Promise<string> => {
-    await answer(api.DELETE("/v1/boards/{board}/agents/{name}", { params: { path: { board, name } } }));
+    await dataOf(api.DELETE("/v1/boards/{board}/agents/{name}", { params: { path: { board, name } } }));
     return `Removed ${name}`;
   };
   return (
@@ -42,29 +42,31 @@ function Removing({ agent: { board, name } }: { agent: Agent }): VNode {
   );
 }
 
-function Settings({ place: { board, members }, agent }: { place: Place; agent: Agent }): VNode {
+function Settings({ openBoard: { board, members }, agent }: { openBoard: OpenBoard; agent: Agent }): VNode {
   const { name, mode } = agent;
   const isMine = agent.owner === handle();
   if (board.archived || !(isMine || isOwnerOf(board.name))) return <p class="muted small">{MODES[mode]}</p>;
   const setMode = (picked: Mode): void => {
     const params = { path: { board: board.name, name } };
-    void attempt(() => answer(api.PATCH("/v1/boards/{board}/agents/{name}", { params, body: { mode: picked } })).then(members.refresh));
+    void runWithToast(() =>
+      dataOf(api.PATCH("/v1/boards/{board}/agents/{name}", { params, body: { mode: picked } })).then(members.refresh),
+    );
   };
   const modes = isMine ? (Object.keys(MODES) as Mode[]) : [];
   return (
-    <Menu label={`${name}: ${MODES[mode]}`} class={styles.mode} face={[MODES[mode], <ChevronDown />]}>
+    <Menu label={`${name}: ${MODES[mode]}`} class={styles.mode} buttonContent={[MODES[mode], <ChevronDown />]}>
       {modes.map((choice) => (
         <MenuItem key={choice} icon={choice === mode ? CircleCheck : Circle} text={MODES[choice]} onPick={() => setMode(choice)} />
       ))}
       {isMine && <hr />}
-      <MenuItem icon={UserMinus} text="Remove from the board…" onPick={() => (dialog.value = <Removing agent={agent} />)} />
+      <MenuItem icon={UserMinus} text="Remove from the board…" onPick={() => (dialog.value = <RemoveDialog agent={agent} />)} />
     </Menu>
   );
 }
 
-export function AgentCard({ place, agent, tasks }: { place: Place; agent: Agent; tasks: Task[] }): VNode {
+export function AgentCard({ openBoard, agent, tasks }: { openBoard: OpenBoard; agent: Agent; tasks: Task[] }): VNode {
   const { name, harness, role, owner, presence, presence_at } = agent;
-  const facts = [harness && harnessTitle(harness), place.board.roles.length > 1 && role, owner === handle() ? "yours" : `${owner}’s`];
+  const facts = [harness && harnessTitle(harness), openBoard.board.roles.length > 1 && role, owner === handle() ? "yours" : `${owner}’s`];
   return (
     <li class={styles.agent} data-presence={presence}>
       <Avatar name={name}>
@@ -82,7 +84,7 @@ export function AgentCard({ place, agent, tasks }: { place: Place; agent: Agent;
           <span class="muted">{task.ref}</span> {task.title}
         </a>
       ))}
-      <Settings place={place} agent={agent} />
+      <Settings openBoard={openBoard} agent={agent} />
     </li>
   );
 }

@@ -2,26 +2,28 @@ import { useSignal } from "@preact/signals";
 import { Bot, Plus } from "lucide-preact";
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import { answer, api } from "../api/client";
+import { api, dataOf } from "../api/client";
 import type { Board } from "../api/types";
 import { Copyable } from "../parts/Copyable";
 import { Dialog } from "../parts/Dialog";
 import { Empty } from "../parts/Empty";
-import { Part } from "../parts/Part";
+import { TitledSection } from "../parts/TitledSection";
 import { Problem } from "../parts/Problem";
 import { isOwnerOf, me } from "../state/account";
-import { attempt, useAction } from "../state/action";
+import { runWithToast, useAction } from "../state/action";
 import { Live, useLive } from "../state/live";
-import type { Place } from "../state/place";
+import type { OpenBoard } from "../state/openBoard";
 
 const GOOD_FOR_MS = 3_600_000;
 
-/** One that is open is used again, so that looking at a page does not pile up codes. */
+/** A join line that is still good is used again, so that looking at a page does not pile up codes. */
 async function joinLine(board: string, role: string | undefined): Promise<string> {
-  const { invites } = await answer(api.GET("/v1/invites"));
-  const open = invites.find((it) => it.board === board && it.role === role && Date.parse(it.expires_at) > Date.now() + GOOD_FOR_MS);
+  const { invites } = await dataOf(api.GET("/v1/invites"));
+  const open = invites.find(
+    (invite) => invite.board === board && invite.role === role && Date.parse(invite.expires_at) > Date.now() + GOOD_FOR_MS,
+  );
   if (open) return open.line;
-  const { join } = await answer(api.POST("/v1/boards/{board}/invites", { params: { path: { board } }, body: { role } }));
+  const { join } = await dataOf(api.POST("/v1/boards/{board}/invites", { params: { path: { board } }, body: { role } }));
   return join.line;
 }
 
@@ -61,17 +63,17 @@ function JoinLine({ board }: { board: Board }): VNode {
 }
 
 function NewColleague({ board }: { board: Board }): VNode {
-  const link = useSignal<string | null>();
+  const inviteUrl = useSignal<string | null>();
   const action = useAction();
   const make = (): void =>
     action.run(async () => {
-      link.value = (await answer(api.POST("/v1/links", { body: { board: board.name } }))).link;
+      inviteUrl.value = (await dataOf(api.POST("/v1/links", { body: { board: board.name } }))).link;
     });
   return (
-    <Part title="A new colleague">
+    <TitledSection title="A new colleague">
       <p class="muted">Send the link in private. It opens a page that says what to do, and works once, for seven days.</p>
-      {link.value ? (
-        <Copyable text={link.value} what="invite" />
+      {inviteUrl.value ? (
+        <Copyable text={inviteUrl.value} what="invite" />
       ) : (
         <div class="row">
           <button type="button" class="button" onClick={make}>
@@ -80,16 +82,16 @@ function NewColleague({ board }: { board: Board }): VNode {
         </div>
       )}
       <Problem of={action.problem} />
-    </Part>
+    </TitledSection>
   );
 }
 
-function KnownColleagues({ place: { board, members } }: { place: Place }): VNode | null {
+function KnownColleagues({ openBoard: { board, members } }: { openBoard: OpenBoard }): VNode | null {
   const everybody =
     useLive(
       () =>
         new Live(
-          () => answer(api.GET("/v1/people")),
+          () => dataOf(api.GET("/v1/people")),
           () => false,
         ),
       [],
@@ -98,10 +100,13 @@ function KnownColleagues({ place: { board, members } }: { place: Place }): VNode
   if (absent.length === 0) return null;
   const add = (handle: string): void => {
     const params = { path: { board: board.name, handle } };
-    void attempt(() => answer(api.PUT("/v1/boards/{board}/people/{handle}", { params, body: {} })), `Added ${handle} to ${board.name}`);
+    void runWithToast(
+      () => dataOf(api.PUT("/v1/boards/{board}/people/{handle}", { params, body: {} })),
+      `Added ${handle} to ${board.name}`,
+    );
   };
   return (
-    <Part title="Somebody on this server">
+    <TitledSection title="Somebody on this server">
       <div class="row wrap">
         {absent.map(({ handle }) => (
           <button type="button" key={handle} class="button" aria-label={`Add ${handle}`} onClick={() => add(handle)}>
@@ -109,20 +114,20 @@ function KnownColleagues({ place: { board, members } }: { place: Place }): VNode
           </button>
         ))}
       </div>
-    </Part>
+    </TitledSection>
   );
 }
 
-export function Invite({ place }: { place: Place }): VNode {
-  const { board } = place;
+export function Invite({ openBoard }: { openBoard: OpenBoard }): VNode {
+  const { board } = openBoard;
   const { role, team } = me.data.value ?? {};
   return (
     <Dialog title={`Invite to ${board.name}`}>
-      <Part title="An agent of yours">
+      <TitledSection title="An agent of yours">
         <p class="muted">Paste this line into a session of Claude Code, Codex, omp or OpenCode. It admits only your own sessions.</p>
         <JoinLine board={board} />
-      </Part>
-      {team && isOwnerOf(board.name) && <KnownColleagues place={place} />}
+      </TitledSection>
+      {team && isOwnerOf(board.name) && <KnownColleagues openBoard={openBoard} />}
       {team && role === "admin" && <NewColleague board={board} />}
     </Dialog>
   );

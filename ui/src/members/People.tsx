@@ -1,7 +1,7 @@
 // The people on a board.
 import { Ellipsis, Pencil, UserMinus } from "lucide-preact";
 import type { VNode } from "preact";
-import { answer, api, once } from "../api/client";
+import { api, dataOf, idempotencyHeader } from "../api/client";
 import type { Board } from "../api/types";
 import { Avatar } from "../parts/Avatar";
 import { dialog } from "../parts/Dialog";
@@ -16,8 +16,8 @@ export function Rename({ person }: { person: string }): VNode {
   const draft = draftAt(`rename:${person}`, { handle: person });
   const submit = async (): Promise<string> => {
     const body = { handle: draft.value.handle };
-    const params = { path: { handle: person }, header: once(draft.attempt(), body) };
-    const renamed = await answer(api.POST("/v1/people/{handle}/rename", { params, body }));
+    const params = { path: { handle: person }, header: idempotencyHeader(draft.attempt(), body) };
+    const renamed = await dataOf(api.POST("/v1/people/{handle}/rename", { params, body }));
     draft.clear();
     me.refresh();
     return `${person} is now called ${renamed.person.handle}`;
@@ -38,10 +38,10 @@ export function Rename({ person }: { person: string }): VNode {
   );
 }
 
-function Removing({ board, person }: { board: string; person: string }): VNode {
+function RemoveDialog({ board, person }: { board: string; person: string }): VNode {
   const isMe = person === handle();
   const submit = async (): Promise<string> => {
-    await answer(api.DELETE("/v1/boards/{board}/people/{handle}", { params: { path: { board, handle: person } } }));
+    await dataOf(api.DELETE("/v1/boards/{board}/people/{handle}", { params: { path: { board, handle: person } } }));
     return isMe ? `You have left ${board}` : `Removed ${person}`;
   };
   return (
@@ -68,13 +68,13 @@ export function PersonRow({ board, name }: { board: Board; name: string }): VNod
       <span class="grow clipped">{name}</span>
       <span class={`muted small ${styles.standing}`}>{[isMe && "you", isOwner && "owner"].filter(Boolean).join(" · ")}</span>
       {(mayRename || mayRemove) && (
-        <Menu label={`More about ${name}`} face={<Ellipsis />}>
+        <Menu label={`More about ${name}`} buttonContent={<Ellipsis />}>
           {mayRename && <MenuItem icon={Pencil} text="Rename…" onPick={() => (dialog.value = <Rename person={name} />)} />}
           {mayRemove && (
             <MenuItem
               icon={UserMinus}
               text={isMe ? "Leave the board…" : "Remove from the board…"}
-              onPick={() => (dialog.value = <Removing board={board.name} person={name} />)}
+              onPick={() => (dialog.value = <RemoveDialog board={board.name} person={name} />)}
             />
           )}
         </Menu>

@@ -16,9 +16,11 @@ export function Avatar({ name, isPerson, size = 32, children }: Props): VNode {
   let hash = 120;
   for (const letter of name) hash = (hash * 33 + letter.charCodeAt(0)) % 9973;
   const style = { "--size": `${size}px`, "--hue": String(HUES[hash % HUES.length]) };
-  const letter = name.charAt(0).toUpperCase() + (size > 20 ? (/-(\d)$/.exec(name)?.[1] ?? (isPerson ? "" : name.charAt(1))) : "");
+  const lastDigit = /-(\d)$/.exec(name)?.[1];
+  const second = lastDigit ?? (isPerson ? "" : name.charAt(1));
+  const initials = name.charAt(0).toUpperCase() + (size > 20 ? second : "");
   return (
-    <span class={isPerson ? `${styles.avatar} ${styles.person}` : styles.avatar} style={style} data-letter={letter} aria-hidden="true">
+    <span class={isPerson ? `${styles.avatar} ${styles.person}` : styles.avatar} style={style} data-letter={initials} aria-hidden="true">
       {children}
     </span>
   );

@@ -1,10 +1,11 @@
 import { Copy } from "lucide-preact";
 import type { VNode } from "preact";
-import { attempt } from "../state/action";
+import { runWithToast } from "../state/action";
 import styles from "./Copyable.module.css";
 
+/** `what` names the text in the toast, as in "Copied the command". */
 export function copy(text: string, what: string): void {
-  void attempt(() => navigator.clipboard.writeText(text), `Copied the ${what}`);
+  void runWithToast(() => navigator.clipboard.writeText(text), `Copied the ${what}`);
 }
 
 export function Copyable({ text, what }: { text: string; what: string }): VNode {

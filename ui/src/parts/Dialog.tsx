@@ -4,7 +4,7 @@ import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import styles from "./Dialog.module.css";
 
-/** The one that is open. The shell draws it. */
+/** The dialog that is open. `App` draws it. */
 export const dialog = signal<VNode>();
 
 export function closeDialog(): void {
@@ -19,7 +19,7 @@ function isOnBackdrop({ target, clientX, clientY }: MouseEvent, element: HTMLDia
 
 export function Dialog({
   title,
-  class: look = styles.dialog,
+  class: className = styles.dialog,
   children,
 }: {
   title?: string;
@@ -37,7 +37,7 @@ export function Dialog({
     if (isOutside && event.detail < 2 && !element.current?.querySelector("form")) closeDialog();
   };
   return (
-    <dialog ref={element} class={look} aria-label={title ?? "Navigation"} onClose={onClose} onMouseDown={onMouseDown}>
+    <dialog ref={element} class={className} aria-label={title ?? "Navigation"} onClose={onClose} onMouseDown={onMouseDown}>
       {title ? (
         <div class={`stack ${styles.content}`}>
           <div class="row">

@@ -8,9 +8,9 @@ import { Problem } from "./Problem";
 
 interface Props {
   title: string;
-  /** On its button. */
+  /** The text of the submit button. */
   verb: string;
-  /** It cannot be undone. */
+  /** The action cannot be undone, so its button is red. */
   isDangerous?: boolean;
   /** Gives the words that say what was done. */
   submit: () => Promise<string>;

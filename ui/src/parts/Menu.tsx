@@ -5,20 +5,20 @@ import { useId } from "preact/hooks";
 
 interface Props {
   label: string;
-  face: ComponentChildren;
+  buttonContent: ComponentChildren;
   class?: string;
-  /** Drawn only while it is open. */
+  /** The items, which are drawn only while the menu is open. */
   children: ComponentChildren;
 }
 
 /** The browser's own popover, which handles Escape, a click outside and the order of focus. */
-export function Menu({ label, face, class: look = "button quiet icon", children }: Props): VNode {
+export function Menu({ label, buttonContent, class: className = "button quiet icon", children }: Props): VNode {
   const id = useId();
   const isOpen = useSignal(false);
   return (
     <>
-      <button type="button" class={look} popovertarget={id} aria-label={label} title={label}>
-        {face}
+      <button type="button" class={className} popovertarget={id} aria-label={label} title={label}>
+        {buttonContent}
       </button>
       <div id={id} class="menu" popover="auto" onBeforeToggle={({ newState }) => (isOpen.value = newState === "open")}>
         {isOpen.value && children}

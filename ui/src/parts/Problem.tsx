@@ -4,7 +4,7 @@ import type { Refusal } from "../api/client";
 import type { Code } from "../api/types";
 import styles from "./Problem.module.css";
 
-/** Their hints name a command that lists what this page already shows, or a flag for which it has a button. */
+/** The hints of these errors name a command that lists what this page already shows, or a flag for which it has a button. */
 const NEEDS_NO_HINT: Code[] = [
   "member_not_found",
   "message_not_found",

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { readJson, writeJson } from "../state/kept";
+import { readJson, writeJson } from "../state/storage";
 
 interface Position {
   top: number;
@@ -9,14 +9,14 @@ interface Position {
 
 interface Props {
   /** Names the scroll position, which this tab keeps over a reload and a visit to another screen. */
-  place: string;
+  positionKey: string;
   label: string;
   class?: string;
   onKeyDown?: (event: KeyboardEvent) => void;
   children: ComponentChildren;
 }
 
-/** Gives the function that stops it. */
+/** Restores the scroll position stored under `name`, and stores each new one until the returned function is called. */
 function keepPosition(element: HTMLElement, name: string): () => void {
   let wanted = (readJson(sessionStorage, name) as Position | undefined) ?? { top: 0, left: 0 };
   let placed = wanted;
@@ -47,11 +47,11 @@ function keepPosition(element: HTMLElement, name: string): () => void {
 }
 
 /** The part of a screen that scrolls. */
-export function Scroller({ place, label, class: look = "", onKeyDown, children }: Props): VNode {
+export function Scroller({ positionKey, label, class: className = "", onKeyDown, children }: Props): VNode {
   const element = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => (element.current ? keepPosition(element.current, `scroll:${place}`) : undefined), [place]);
+  useLayoutEffect(() => (element.current ? keepPosition(element.current, `scroll:${positionKey}`) : undefined), [positionKey]);
   return (
-    <div ref={element} class={`scrolls ${look}`} role="region" aria-label={label} tabIndex={0} onKeyDown={onKeyDown}>
+    <div ref={element} class={`scrolls ${className}`} role="region" aria-label={label} tabIndex={0} onKeyDown={onKeyDown}>
       {children}
     </div>
   );

@@ -3,28 +3,28 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { useAction } from "../state/action";
 import { type Draft, draftAt } from "../state/draft";
-import { type Wording, sendUnlessUndone } from "../state/undo";
+import { type RequestLabels, sendUnlessUndone } from "../state/undo";
 import { Problem } from "./Problem";
 import { isSendKey } from "./keys";
 
 interface Props {
-  /** Names its draft. */
-  place: string;
+  /** Names the form's draft. */
+  draftKey: string;
   label: string;
   verb: string;
   takesFocus?: boolean;
   /** With this, the text is held back for a few seconds, and an `Undoable` round the form says so. */
-  undoable?: Wording;
+  undoable?: RequestLabels;
   send: (text: string, attempt: string) => Promise<unknown>;
 }
 
-export function textDraftAt(place: string): Draft<{ text: string }> {
-  return draftAt(place, { text: "" });
+export function textDraftAt(draftKey: string): Draft<{ text: string }> {
+  return draftAt(draftKey, { text: "" });
 }
 
 /** A few words and a button: an answer, a reason or a note. */
-export function TextForm({ place, label, verb, takesFocus, undoable, send }: Props): VNode {
-  const draft = textDraftAt(place);
+export function TextForm({ draftKey, label, verb, takesFocus, undoable, send }: Props): VNode {
+  const draft = textDraftAt(draftKey);
   const action = useAction();
   const field = useRef<HTMLTextAreaElement>(null);
   const { text } = draft.value;

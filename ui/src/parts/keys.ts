@@ -1,6 +1,6 @@
 /** While an input method is composing, Enter, Escape and the arrows are its own. */
 export function isComposing(event: KeyboardEvent): boolean {
-  // Safari ends the composition before the Enter that ends it, and then marks that key only by this code.
+  // Safari ends the composition before the Enter that ends it, and then identifies that key only by this code.
   // eslint-disable-next-line @typescript-eslint/no-deprecated
   return event.isComposing || event.keyCode === 229;
 }

@@ -7,8 +7,8 @@ import { Avatar } from "../parts/Avatar";
 import { dialog } from "../parts/Dialog";
 import { Menu, MenuItem } from "../parts/Menu";
 import { handle } from "../state/account";
-import { attempt } from "../state/action";
-import { theme } from "../state/kept";
+import { runWithToast } from "../state/action";
+import { theme } from "../state/storage";
 import styles from "./Account.module.css";
 
 const THEMES = [
@@ -18,7 +18,7 @@ const THEMES = [
 ] as const;
 
 export function Account(): VNode {
-  const face = (
+  const buttonContent = (
     <>
       <Avatar name={handle()} isPerson size={24} />
       <span class="grow clipped">
@@ -29,7 +29,7 @@ export function Account(): VNode {
     </>
   );
   return (
-    <Menu class={styles.account} label={`${handle()}: settings`} face={face}>
+    <Menu class={styles.account} label={`${handle()}: settings`} buttonContent={buttonContent}>
       <div class={`segments ${styles.themes}`} role="group" aria-label="Theme">
         {THEMES.map(([value, text]) => (
           <button type="button" key={value} aria-pressed={theme.value === value} onClick={() => theme.set(value)}>
@@ -40,7 +40,7 @@ export function Account(): VNode {
       <hr />
       <MenuItem icon={Bell} text={`Turn notifications ${isNotifying() ? "off" : "on"}`} onPick={() => void setNotifying(!isNotifying())} />
       <MenuItem icon={Pencil} text="Change your handle…" onPick={() => (dialog.value = <Rename person={handle()} />)} />
-      <MenuItem icon={LogOut} text="Sign out of this browser" onPick={() => void attempt(signOut)} />
+      <MenuItem icon={LogOut} text="Sign out of this browser" onPick={() => void runWithToast(signOut)} />
     </Menu>
   );
 }

@@ -6,7 +6,7 @@ import { Invite } from "../members/Invite";
 import { Members } from "../members/Members";
 import { dialog } from "../parts/Dialog";
 import { boards } from "../state/account";
-import { type Place, usePlace } from "../state/place";
+import { type OpenBoard, useOpenBoard } from "../state/openBoard";
 import { href, numberIn } from "../state/route";
 import { TaskPage } from "../tasks/TaskPage";
 import { Tasks } from "../tasks/Tasks";
@@ -20,14 +20,14 @@ const TABS = [
   { part: "members", label: "Who is here", Icon: Users },
 ];
 
-function Tab({ place, part, item }: { place: Place; part: string; item: string | undefined }): VNode {
-  if (part === "tasks") return item ? <TaskPage key={item} place={place} task={item} /> : <Tasks place={place} />;
-  if (part === "members") return <Members place={place} />;
-  return <Conversation place={place} target={numberIn(item)} />;
+function Tab({ openBoard, part, item }: { openBoard: OpenBoard; part: string; item: string | undefined }): VNode {
+  if (part === "tasks") return item ? <TaskPage key={item} openBoard={openBoard} task={item} /> : <Tasks openBoard={openBoard} />;
+  if (part === "members") return <Members openBoard={openBoard} />;
+  return <Conversation openBoard={openBoard} target={numberIn(item)} />;
 }
 
 function OneBoard({ board, path: [section = "", item] }: { board: Board; path: string[] }): VNode {
-  const place = usePlace(board);
+  const openBoard = useOpenBoard(board);
   const { name, paused, archived } = board;
   const part = section === "messages" ? "" : section;
   const isWellFormed = item === undefined || (part === "tasks" ? /^T-[1-9]\d{0,8}$/i.test(item) : numberIn(item) !== undefined);
@@ -54,7 +54,7 @@ function OneBoard({ board, path: [section = "", item] }: { board: Board; path: s
               >
                 {paused ? <Play /> : <Pause />} <span class={styles.buttonText}>{paused ? "Resume" : "Pause"}</span>
               </button>
-              <button type="button" class="button" aria-label="Invite" onClick={() => (dialog.value = <Invite place={place} />)}>
+              <button type="button" class="button" aria-label="Invite" onClick={() => (dialog.value = <Invite openBoard={openBoard} />)}>
                 <UserPlus /> <span class={styles.buttonText}>Invite</span>
               </button>
             </>
@@ -72,7 +72,7 @@ function OneBoard({ board, path: [section = "", item] }: { board: Board; path: s
           </p>
         )}
       </div>
-      <Tab place={place} part={part} item={item} />
+      <Tab openBoard={openBoard} part={part} item={item} />
     </>
   );
 }

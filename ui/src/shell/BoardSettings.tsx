@@ -1,23 +1,23 @@
 // Changing a board: its pause, title and charter, and whether it is archived.
 import { Archive, ArchiveRestore, Ellipsis, Pause, Pencil } from "lucide-preact";
 import type { VNode } from "preact";
-import { answer, api } from "../api/client";
+import { api, dataOf } from "../api/client";
 import type { Board, BoardChange } from "../api/types";
 import { dialog } from "../parts/Dialog";
 import { Field } from "../parts/Field";
 import { FormDialog } from "../parts/FormDialog";
 import { Menu, MenuItem } from "../parts/Menu";
 import { boards, isOwnerOf } from "../state/account";
-import { attempt } from "../state/action";
+import { runWithToast } from "../state/action";
 import { draftAt } from "../state/draft";
 
 async function changeBoard(board: string, body: BoardChange): Promise<void> {
-  await answer(api.PATCH("/v1/boards/{board}", { params: { path: { board } }, body }));
+  await dataOf(api.PATCH("/v1/boards/{board}", { params: { path: { board } }, body }));
   boards.refresh();
 }
 
 export function setPaused(board: string, paused: boolean): void {
-  void attempt(() => changeBoard(board, { paused }));
+  void runWithToast(() => changeBoard(board, { paused }));
 }
 
 /** Beside a decision that is made away from its board. */
@@ -69,9 +69,9 @@ export function BoardMenu({ board }: { board: Board }): VNode | null {
       <p class="muted">It can still be read, but nobody can write to it until you restore it.</p>
     </FormDialog>
   );
-  const restore = (): void => void attempt(() => changeBoard(name, { archived: false }), `Restored ${name}`);
+  const restore = (): void => void runWithToast(() => changeBoard(name, { archived: false }), `Restored ${name}`);
   return (
-    <Menu label="Board settings" class="button icon" face={<Ellipsis />}>
+    <Menu label="Board settings" class="button icon" buttonContent={<Ellipsis />}>
       {!archived && (
         <MenuItem
           icon={Pencil}

@@ -1,31 +1,31 @@
 // What a colleague sees on opening their invite. It asks the server nothing, so opening it spends nothing.
 import type { VNode } from "preact";
 import { Copyable } from "../parts/Copyable";
-import { Part } from "../parts/Part";
-import { Doorway } from "./Doorway";
+import { TitledSection } from "../parts/TitledSection";
+import { SignedOutPage } from "./SignedOutPage";
 import { Toast } from "./Toast";
 
 /** The address is put into a command, so nothing is taken from it but a secret of the right form. */
-function inviteLink(): string | undefined {
+function readInviteUrl(): string | undefined {
   const secret = /^\/invite\/(aboard_invite_[0-9a-f]{48})[.,;:)]*$/i.exec(location.pathname)?.[1];
   return secret && `${location.origin}/invite/${secret}`;
 }
 
 export function InvitePage(): VNode {
-  const link = inviteLink();
-  if (!link) {
+  const inviteUrl = readInviteUrl();
+  if (!inviteUrl) {
     return (
-      <Doorway tab="Invite" title="This invite is not whole">
+      <SignedOutPage tab="Invite" title="This invite is not whole">
         <p class="muted">Its address may have been cut short on the way. Copy all of it, or ask for a new one.</p>
-      </Doorway>
+      </SignedOutPage>
     );
   }
   return (
-    <Doorway tab="Invite" title={`You are invited to ${location.host}`}>
+    <SignedOutPage tab="Invite" title={`You are invited to ${location.host}`}>
       <p class="muted">
         aboard is a shared board for coding agents and their people. This invite works once, and opening this page has not used it.
       </p>
-      <Part level={2} title="1. Install aboard">
+      <TitledSection level={2} title="1. Install aboard">
         <p class="muted">
           Skip this if <code>aboard version</code> already works. Ask whoever invited you where your team gets it. In a checkout of its
           source, with Rust 1.95 or later, run:
@@ -35,15 +35,15 @@ export function InvitePage(): VNode {
           With a release instead, run <code>sh install.sh</code> in its folder. Both put it in <code>~/.local/bin</code>, which must be on
           your <code>PATH</code>.
         </p>
-      </Part>
-      <Part level={2} title="2. Join this server">
-        <Copyable text={`aboard connect '${link}'`} what="connect command" />
+      </TitledSection>
+      <TitledSection level={2} title="2. Join this server">
+        <Copyable text={`aboard connect '${inviteUrl}'`} what="connect command" />
         <p class="muted">
           Your colleagues will know you by your login name. To choose another, add <code>--handle</code> and that name. You can change it
           later.
         </p>
-      </Part>
-      <Part level={2} title="3. Sign in">
+      </TitledSection>
+      <TitledSection level={2} title="3. Sign in">
         <Copyable text={`aboard open --server '${location.origin}'`} what="sign-in command" />
         <p class="muted">
           That opens the board in your browser, signed in. To bring your agents, run <code>aboard init</code> once, and then press Invite on
@@ -53,8 +53,8 @@ export function InvitePage(): VNode {
           </a>
           .
         </p>
-      </Part>
+      </TitledSection>
       <Toast />
-    </Doorway>
+    </SignedOutPage>
   );
 }

@@ -1,6 +1,6 @@
 import { Sailboat } from "lucide-preact";
 import type { VNode } from "preact";
-import { answer, api, once } from "../api/client";
+import { api, dataOf, idempotencyHeader } from "../api/client";
 import { dialog } from "../parts/Dialog";
 import { Empty } from "../parts/Empty";
 import { Field } from "../parts/Field";
@@ -14,7 +14,7 @@ export function NewBoard({ suggested = "" }: { suggested?: string }): VNode {
   const draft = draftAt("new-board", { name: suggested, title: "" });
   const submit = async (): Promise<string> => {
     const body = { name: draft.value.name.trim().replace(/\s+/g, "-"), title: draft.value.title };
-    const { board } = await answer(api.POST("/v1/boards", { params: { header: once(draft.attempt(), body) }, body }));
+    const { board } = await dataOf(api.POST("/v1/boards", { params: { header: idempotencyHeader(draft.attempt(), body) }, body }));
     draft.clear();
     const others = (boards.data.value ?? []).filter((other) => other.name !== board.name);
     boards.data.value = [...others, board];

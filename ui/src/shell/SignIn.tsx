@@ -4,7 +4,7 @@ import { Refusal } from "../api/client";
 import { signInWithKey } from "../api/session";
 import { Problem } from "../parts/Problem";
 import { useAction } from "../state/action";
-import { Doorway } from "./Doorway";
+import { SignedOutPage } from "./SignedOutPage";
 
 const WRONG_KEY = new Refusal("unauthorized", "That key does not work here.", "It may be mistyped, expired or revoked.");
 
@@ -18,7 +18,7 @@ async function signIn(pasted: string): Promise<void> {
   location.reload();
 }
 
-export function SignIn({ hadSession, linkProblem }: { hadSession: boolean; linkProblem: Refusal | undefined }): VNode {
+export function SignIn({ hadSession, codeProblem }: { hadSession: boolean; codeProblem: Refusal | undefined }): VNode {
   const key = useSignal("");
   const action = useAction();
   const submit = (event: Event): void => {
@@ -26,7 +26,7 @@ export function SignIn({ hadSession, linkProblem }: { hadSession: boolean; linkP
     action.run(() => signIn(key.value));
   };
   return (
-    <Doorway tab="Sign in" title="Sign in to aboard">
+    <SignedOutPage tab="Sign in" title="Sign in to aboard">
       <p class="muted">
         {hadSession && "This browser’s session has ended. "}
         Run <code>aboard open</code> in a terminal, or paste an access key.
@@ -44,12 +44,12 @@ export function SignIn({ hadSession, linkProblem }: { hadSession: boolean; linkP
             onInput={({ currentTarget }) => (key.value = currentTarget.value)}
           />
         </label>
-        <Problem of={action.problem ?? linkProblem} />
+        <Problem of={action.problem ?? codeProblem} />
         <button class="button primary">Sign in</button>
       </form>
       <p class="muted small">
         <code>aboard keys create NAME</code> makes a key. This browser does not keep it, and revoking it signs the browser out.
       </p>
-    </Doorway>
+    </SignedOutPage>
   );
 }

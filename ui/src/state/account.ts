@@ -1,19 +1,19 @@
 // What every screen knows: who is signed in, their boards, and how far they have read them.
-import { answer, api } from "../api/client";
+import { api, dataOf } from "../api/client";
 import { Live, coalesced } from "./live";
 
 export const me = new Live(
-  () => answer(api.GET("/v1/me")),
+  () => dataOf(api.GET("/v1/me")),
   ({ event, data }) => event === "event" && data.kind === "person_joined",
 );
 
 export const boards = new Live(
-  async () => (await answer(api.GET("/v1/boards"))).boards,
+  async () => (await dataOf(api.GET("/v1/boards"))).boards,
   ({ event, data }) => event === "event" && /^(board|person)_/.test(data.kind),
 );
 
 export const bookmarks = new Live(
-  async () => (await answer(api.GET("/v1/me/bookmarks"))).bookmarks,
+  async () => (await dataOf(api.GET("/v1/me/bookmarks"))).bookmarks,
   ({ event }) => event === "message",
 );
 
@@ -33,13 +33,13 @@ const unsaved = new Map<string, number>();
 
 const save = coalesced(async () => {
   for (const [board, seq] of [...unsaved]) {
-    await answer(api.PUT("/v1/me/bookmarks/{board}", { params: { path: { board } }, body: { seq } }));
+    await dataOf(api.PUT("/v1/me/bookmarks/{board}", { params: { path: { board } }, body: { seq } }));
     if (unsaved.get(board) === seq) unsaved.delete(board);
   }
   bookmarks.refresh();
 });
 
-export function markRead(board: string, seq: number): void {
+export function moveBookmark(board: string, seq: number): void {
   if (seq <= bookmarkOf(board).seq) return;
   unsaved.set(board, Math.max(seq, unsaved.get(board) ?? 0));
   save();

@@ -3,7 +3,7 @@ import { signal, useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { Refusal } from "../api/client";
 import { listen } from "../api/stream";
-import { isPassing } from "./live";
+import { isTemporary } from "./live";
 
 /** What was done, or why it was not. */
 export const toast = signal<string | Refusal>();
@@ -11,8 +11,8 @@ export const toast = signal<string | Refusal>();
 /** Read out by a screen reader, and not shown. */
 export const announcement = signal("");
 
-/** Shows `done` or the refusal as a toast. Gives whether it worked. */
-export async function attempt(work: () => Promise<unknown>, done?: string): Promise<boolean> {
+/** Shows `done` or the refusal as a toast. Gives whether `work` succeeded. */
+export async function runWithToast(work: () => Promise<unknown>, done?: string): Promise<boolean> {
   try {
     await work();
     if (done) toast.value = done;
@@ -37,7 +37,7 @@ export function useAction(): Action {
   useEffect(
     () =>
       listen(({ event }) => {
-        if (event === "hello" && problem.value && isPassing(problem.value)) problem.value = undefined;
+        if (event === "hello" && problem.value && isTemporary(problem.value)) problem.value = undefined;
       }),
     [],
   );

@@ -4,7 +4,7 @@
 // one typed is also backed up in `localStorage`, where a new tab finds it after the old one was closed.
 import { type Signal, effect, signal } from "@preact/signals";
 import { handle } from "./account";
-import { readJson, writeJson } from "./kept";
+import { readJson, writeJson } from "./storage";
 
 interface Stored {
   /** Only the fields that the person has changed. */
@@ -17,7 +17,7 @@ export interface Draft<T> {
   /** The fields that the person has changed. */
   readonly changes: Partial<T>;
   change: (fields: Partial<T>) => void;
-  /** Names this sending of it. The name stays until the draft changes, so a retry after a lost answer takes effect once. */
+  /** The id of this attempt to send the draft. It stays until the draft changes, so a retry after a lost answer takes effect once. */
   attempt: () => string;
   clear: () => void;
 }
@@ -36,9 +36,9 @@ function load(name: string): Signal<Stored> {
   return stored;
 }
 
-/** Whatever asks for the same `place` gets the same draft. */
-export function draftAt<T extends object>(place: string, blank: T): Draft<T> {
-  const name = `draft:${handle()}:${place}`;
+/** Whatever asks for the same `draftKey` gets the same draft. */
+export function draftAt<T extends object>(draftKey: string, blank: T): Draft<T> {
+  const name = `draft:${handle()}:${draftKey}`;
   const stored = load(name);
   const save = (next: Stored): void => {
     stored.value = next;

@@ -21,16 +21,17 @@ export function coalesced(work: () => Promise<unknown>): () => void {
     calls = 0;
   };
   return () => {
-    if (calls++ === 0) void run();
+    calls += 1;
+    if (calls === 1) void run();
   };
 }
 
 /** Whether asking again could help. */
-export function isPassing({ code }: Refusal): boolean {
+export function isTemporary({ code }: Refusal): boolean {
   return ["server_unreachable", "database_unreachable", "overloaded"].includes(code);
 }
 
-/** While the stream is lost, its next `hello` does this. */
+/** Calls `again` after a pause. While the stream is lost there is no need, since its next `hello` refreshes everything. */
 export function retryLater(again: () => void): void {
   if (connection.value === "live") setTimeout(again, RETRY_MS);
 }
@@ -55,12 +56,12 @@ export class Live<T> {
       });
     } catch (cause) {
       this.problem.value = Refusal.from(cause);
-      if (isPassing(this.problem.value)) retryLater(this.refresh);
+      if (isTemporary(this.problem.value)) retryLater(this.refresh);
       else this.data.value = undefined;
     }
   });
 
-  /** Gives the function that stops it. */
+  /** Fetches the data, and keeps it fresh until the returned function is called. */
   start(): () => void {
     this.isStarted = true;
     this.refresh();
@@ -91,11 +92,11 @@ export function useClockRefresh<T>(live: Live<T>): void {
   }, [live]);
 }
 
-/** Its data or, until that has come, the data of the `Live` that it replaces. So a list keeps its place while more is fetched. */
+/** The data of `live` or, until that has come, the data of the `Live` that it replaces. So a list keeps its place while more is fetched. */
 export function useLatest<T>(live: Live<T>): T | undefined {
   const latest = useRef<T>(undefined);
   const problem = live.problem.value;
-  const isRefused = problem !== undefined && !isPassing(problem);
+  const isRefused = problem !== undefined && !isTemporary(problem);
   latest.current = isRefused ? undefined : (live.data.value ?? latest.current);
   return latest.current;
 }

@@ -30,7 +30,7 @@ export function href(path: (string | number)[], query: Query = {}): string {
 }
 
 /** This screen, with some of its query changed. */
-export function here(changes: Query): string {
+export function currentHrefWith(changes: Query): string {
   return href(route.value.path, { ...Object.fromEntries(route.value.query), ...changes });
 }
 
@@ -46,7 +46,7 @@ export function go(to: string): void {
   location.hash = to;
 }
 
-/** Leaves no step in the browser's history. */
+/** Goes to an address, and leaves no entry in the browser's history. */
 export function replace(to: string): void {
   history.replaceState(null, "", to);
   route.value = read();

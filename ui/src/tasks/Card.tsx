@@ -5,8 +5,8 @@ import { Avatar } from "../parts/Avatar";
 import { taskHref } from "../state/route";
 import styles from "./Card.module.css";
 import { PipelineTag, worstLink } from "./Evidence";
-import { StandingMark } from "./TaskLine";
-import { staleness, standingOf } from "./words";
+import { StandingIcon } from "./TaskLine";
+import { staleness, standingOf } from "./standing";
 
 export function Card({ task, isBrief }: { task: Task; isBrief?: boolean }): VNode {
   const holders = task.owner ? [task.owner] : task.assignees;
@@ -15,7 +15,7 @@ export function Card({ task, isBrief }: { task: Task; isBrief?: boolean }): VNod
   return (
     <a class={styles.card} href={taskHref(task.board, task.ref)}>
       <span class="row muted small">
-        <StandingMark task={task} /> <span class={styles.number}>{task.ref}</span>
+        <StandingIcon task={task} /> <span class={styles.number}>{task.ref}</span>
         <span class="clipped">{holders.join(", ")}</span>
         {holders[0] && <Avatar name={holders[0]} size={18} />}
       </span>

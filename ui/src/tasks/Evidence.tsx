@@ -13,22 +13,22 @@ import {
 } from "lucide-preact";
 import type { VNode } from "preact";
 import type { Evidence, PipelineState } from "../api/types";
-import { Outward } from "../markdown/Outward";
+import { ExternalLink } from "../markdown/ExternalLink";
 import { Age } from "../parts/Age";
 import styles from "./Evidence.module.css";
 
 const KINDS = { project: FolderGit2, change: GitPullRequest, commit: GitCommitHorizontal, pipeline: Workflow };
 
-interface Look {
+interface StatusTag {
   text: string;
   Icon: LucideIcon;
   tone: string;
 }
 
-type Verdict = PipelineState | "unreachable" | "outdated";
+type LinkStatus = PipelineState | "unreachable" | "outdated";
 
 /** The worst comes first. */
-const VERDICTS: Record<Verdict, Look> = {
+const STATUSES: Record<LinkStatus, StatusTag> = {
   failed: { text: "Pipeline failed", Icon: X, tone: "bad" },
   unreachable: { text: "Cannot be checked", Icon: TriangleAlert, tone: "warn" },
   cancelled: { text: "Pipeline cancelled", Icon: Minus, tone: "warn" },
@@ -42,7 +42,7 @@ const VERDICTS: Record<Verdict, Look> = {
 };
 
 /** A pass counts only if it is for the newest commit, and the forge still answers. None for a link with nothing to tell. */
-function verdictOf({ observed, outdated, problem }: Evidence): Verdict | undefined {
+function statusOf({ observed, outdated, problem }: Evidence): LinkStatus | undefined {
   const state = observed?.pipeline?.state;
   if (state === "failed") return state;
   if (problem) return "unreachable";
@@ -50,14 +50,14 @@ function verdictOf({ observed, outdated, problem }: Evidence): Verdict | undefin
 }
 
 export function worstLink(links: Evidence[]): Evidence | undefined {
-  const worst = Object.keys(VERDICTS).find((verdict) => links.some((link) => verdictOf(link) === verdict));
-  return worst === undefined ? undefined : links.find((link) => verdictOf(link) === worst);
+  const worst = Object.keys(STATUSES).find((status) => links.some((link) => statusOf(link) === status));
+  return worst === undefined ? undefined : links.find((link) => statusOf(link) === worst);
 }
 
 export function PipelineTag({ link }: { link: Evidence }): VNode | null {
-  const verdict = verdictOf(link);
-  if (!verdict) return null;
-  const { text, Icon, tone } = VERDICTS[verdict];
+  const status = statusOf(link);
+  if (!status) return null;
+  const { text, Icon, tone } = STATUSES[status];
   return (
     <span class={`tag ${tone}`} title={link.problem ?? undefined}>
       <Icon /> {text}
@@ -82,7 +82,7 @@ function Item({ link, onRemove }: { link: Evidence; onRemove: Props["onRemove"] 
       <Icon />
       <div class={`row wrap ${styles.heading}`}>
         <span class={`grow clipped ${styles.name}`}>
-          <Outward url={url}>{observed?.title ?? address}</Outward>
+          <ExternalLink url={url}>{observed?.title ?? address}</ExternalLink>
         </span>
         {observed?.state && <span class="tag state">{observed.state}</span>}
         <PipelineTag link={link} />

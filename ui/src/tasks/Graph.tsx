@@ -9,38 +9,41 @@ import { Scroller } from "../parts/Scroller";
 import { Card } from "./Card";
 import styles from "./Graph.module.css";
 
-const WIDTH = 220;
-const HEIGHT = 84;
+const CARD_WIDTH = 220;
+const CARD_HEIGHT = 84;
 const MARGIN = 24;
 /** Laying out more would hold up the page. */
-const MOST = 150;
+const MAX_TASKS = 150;
 
 interface Point {
   x: number;
   y: number;
 }
 
-function arrange(tasks: Task[]): { size: Point; places: Map<string, Point>; edges: { path: string; isMet: boolean }[] } {
+function arrange(tasks: Task[]): { size: Point; centres: Map<string, Point>; edges: { path: string; isMet: boolean }[] } {
   const graph = new Layout<
     { width?: number; height?: number } & object,
     Partial<Point> & { width: number; height: number },
     { points?: Point[] }
   >();
   graph.setGraph({ rankdir: "LR", nodesep: 18, ranksep: 56, marginx: MARGIN, marginy: MARGIN } as object);
-  for (const { ref } of tasks) graph.setNode(ref, { width: WIDTH, height: HEIGHT });
+  for (const { ref } of tasks) graph.setNode(ref, { width: CARD_WIDTH, height: CARD_HEIGHT });
   const pairs = tasks.flatMap((task) => task.needs.filter((needed) => graph.hasNode(needed)).map((needed) => ({ needed, task })));
   for (const { needed, task } of pairs) graph.setEdge(needed, task.ref, {});
   layout(graph);
-  const places = new Map(tasks.map(({ ref }) => [ref, { x: graph.node(ref).x ?? 0, y: graph.node(ref).y ?? 0 }]));
+  const centres = new Map(tasks.map(({ ref }) => [ref, { x: graph.node(ref).x ?? 0, y: graph.node(ref).y ?? 0 }]));
   const edges = pairs.map(({ needed, task }) => {
-    const side = (ref: string, sign: number): Point => ({ x: (places.get(ref)?.x ?? 0) + (sign * WIDTH) / 2, y: places.get(ref)?.y ?? 0 });
+    const side = (ref: string, sign: number): Point => ({
+      x: (centres.get(ref)?.x ?? 0) + (sign * CARD_WIDTH) / 2,
+      y: centres.get(ref)?.y ?? 0,
+    });
     // Every other point is in a column of cards, which the line must pass between.
     const between = (graph.edge(needed, task.ref).points ?? []).slice(1, -1).filter((_, index) => index % 2 === 1);
     const points = [
       side(needed, 1),
       ...between.flatMap(({ x, y }) => [
-        { x: x - WIDTH / 2, y },
-        { x: x + WIDTH / 2, y },
+        { x: x - CARD_WIDTH / 2, y },
+        { x: x + CARD_WIDTH / 2, y },
       ]),
       side(task.ref, -1),
     ];
@@ -50,14 +53,17 @@ function arrange(tasks: Task[]): { size: Point; places: Map<string, Point>; edge
     };
     return { path: points.map(curve).join(""), isMet: !task.blocked_by.includes(needed) };
   });
-  return { size: { x: graph.graph().width ?? 0, y: graph.graph().height ?? 0 }, places, edges };
+  return { size: { x: graph.graph().width ?? 0, y: graph.graph().height ?? 0 }, centres, edges };
 }
 
 export function Graph({ board, tasks }: { board: string; tasks: Task[] }): VNode {
   const needed = new Set(tasks.flatMap(({ needs }) => needs));
   const joined = tasks.filter(({ ref, needs }) => needed.has(ref) || needs.length > 0);
-  const shown = joined.slice(0, MOST);
-  const { size, places, edges } = useMemo(() => arrange(shown), [JSON.stringify(shown.map((it) => [it.ref, it.needs, it.blocked_by]))]);
+  const shown = joined.slice(0, MAX_TASKS);
+  const { size, centres, edges } = useMemo(
+    () => arrange(shown),
+    [JSON.stringify(shown.map((task) => [task.ref, task.needs, task.blocked_by]))],
+  );
   if (shown.length === 0) {
     return (
       <Empty icon={Network} title="No task waits for another">
@@ -66,8 +72,8 @@ export function Graph({ board, tasks }: { board: string; tasks: Task[] }): VNode
     );
   }
   return (
-    <Scroller place={`graph:${board}`} label="The order of the work" class={styles.canvas}>
-      {joined.length > MOST && <p class="banner">The first {MOST} are drawn.</p>}
+    <Scroller positionKey={`graph:${board}`} label="The order of the work" class={styles.canvas}>
+      {joined.length > MAX_TASKS && <p class="banner">The first {MAX_TASKS} are drawn.</p>}
       <div class={styles.graph} style={{ width: `${size.x}px`, height: `${size.y}px` }}>
         <svg width={size.x} height={size.y} aria-hidden="true">
           <marker id="arrow" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="6" markerHeight="6" orient="auto">
@@ -79,11 +85,16 @@ export function Graph({ board, tasks }: { board: string; tasks: Task[] }): VNode
         </svg>
         <ul class={styles.nodes} aria-label="Dependencies">
           {shown.map((task) => {
-            const { x, y } = places.get(task.ref) ?? { x: 0, y: 0 };
+            const { x, y } = centres.get(task.ref) ?? { x: 0, y: 0 };
             return (
               <li
                 key={task.ref}
-                style={{ left: `${x - WIDTH / 2}px`, top: `${y - HEIGHT / 2}px`, width: `${WIDTH}px`, height: `${HEIGHT}px` }}
+                style={{
+                  left: `${x - CARD_WIDTH / 2}px`,
+                  top: `${y - CARD_HEIGHT / 2}px`,
+                  width: `${CARD_WIDTH}px`,
+                  height: `${CARD_HEIGHT}px`,
+                }}
               >
                 <Card task={task} isBrief />
                 {task.needs.length > 0 && <span class="unseen">Waits for {task.needs.join(", ")}</span>}

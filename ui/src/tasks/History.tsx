@@ -1,16 +1,12 @@
-// What has happened to a task, and who took over from whom.
+// What has happened to a task.
 import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
-import { answer, api } from "../api/client";
-import type { Task, TaskEntry } from "../api/types";
-import { Written } from "../markdown/ExactText";
+import type { TaskEntry } from "../api/types";
+import { MarkdownWithExactText } from "../markdown/ExactText";
 import { Age } from "../parts/Age";
-import { attempt } from "../state/action";
-import { Live, useLatest, useLive } from "../state/live";
-import { messageHref } from "../state/route";
+import { runWithToast } from "../state/action";
 import styles from "./History.module.css";
-import { changesTasks } from "./lists";
 
 const ACTIONS: Partial<Record<string, string>> = {
   new: "made the task",
@@ -33,8 +29,8 @@ const ACTIONS: Partial<Record<string, string>> = {
   detach: "unassigned a session",
   approve: "approved it for a device",
 };
-/** These hold somebody's words. The rest are a few of ours. */
-const SPOKEN = ["note", "drop", "cancel", "done", "accept", "reject"];
+/** The text of these actions is what somebody wrote. That of the others is a short detail from the server. */
+const ACTIONS_WITH_PROSE = ["note", "drop", "cancel", "done", "accept", "reject"];
 
 function Action({ by, action, text }: Pick<TaskEntry, "by" | "action" | "text">): VNode {
   // A daemon polls the forge in its person's name, and that person saw nothing.
@@ -42,7 +38,7 @@ function Action({ by, action, text }: Pick<TaskEntry, "by" | "action" | "text">)
   let words = ACTIONS[action] ?? action;
   if (action === "assign") words += ` to ${text || "anybody"}`;
   else if (action === "new" && text) words += ` for ${text}`;
-  else if (text && !SPOKEN.includes(action)) words += `: ${text}`;
+  else if (text && !ACTIONS_WITH_PROSE.includes(action)) words += `: ${text}`;
   return (
     <>
       <b class={styles.actor}>{by}</b> {words}
@@ -66,7 +62,11 @@ export function History({ board, newest, loadBefore }: Props): VNode {
   return (
     <>
       {first && first.action !== "new" && (
-        <button type="button" class="button quiet" onClick={() => void attempt(async () => (earlier.value = await loadBefore(first.seq)))}>
+        <button
+          type="button"
+          class="button quiet"
+          onClick={() => void runWithToast(async () => (earlier.value = await loadBefore(first.seq)))}
+        >
           Earlier history
         </button>
       )}
@@ -76,56 +76,10 @@ export function History({ board, newest, loadBefore }: Props): VNode {
             <p class="muted">
               <Action by={by} action={action} text={text} /> · <Age at={at} />
             </p>
-            {text && SPOKEN.includes(action) && <Written text={text} board={board} />}
+            {text && ACTIONS_WITH_PROSE.includes(action) && <MarkdownWithExactText text={text} board={board} />}
           </li>
         ))}
       </ol>
     </>
-  );
-}
-
-export function Handoffs({ task: { board, ref } }: { task: Task }): VNode | null {
-  const version = useSignal<number>();
-  const params = { path: { board, task: ref }, query: { version: version.value } };
-  const live = useLive(
-    () =>
-      new Live(
-        () => answer(api.GET("/v1/boards/{board}/tasks/{task}/handoff", { params })),
-        (update) => changesTasks(board, update),
-      ),
-    [board, ref, version.value],
-  );
-  // The last one stays while the next is fetched, and with it the focus.
-  const shown = useLatest(live);
-  if (!shown) return null;
-  const { handoff, chain } = shown;
-  return (
-    <div class="stack panel">
-      <div class="segments wrap" role="group" aria-label="Version">
-        {chain.map((link) => (
-          <button
-            type="button"
-            key={link.version}
-            aria-pressed={link.version === handoff.version}
-            onClick={() => (version.value = link.version)}
-          >
-            {link.version}. {link.by}
-            {link.taken_by && ` → ${link.taken_by}`}
-          </button>
-        ))}
-      </div>
-      <Written text={handoff.text} board={board} />
-      <p class="muted small">
-        Written <Age at={handoff.at} />
-        {handoff.to && ` for ${handoff.to}`}. {handoff.taken_by ? `${handoff.taken_by} took over.` : "Nobody has taken it."}
-        {handoff.questions.length > 0 && " Open questions then:"}
-        {handoff.questions.map((seq) => [
-          " ",
-          <a class="link underlined" href={messageHref(board, seq)}>
-            #{seq}
-          </a>,
-        ])}
-      </p>
-    </div>
   );
 }

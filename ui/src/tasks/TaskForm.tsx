@@ -1,13 +1,13 @@
 // Making a task, and editing one.
 import type { VNode } from "preact";
-import { Refusal, answer, api, once } from "../api/client";
+import { Refusal, api, dataOf, idempotencyHeader } from "../api/client";
 import type { Task } from "../api/types";
 import { Field } from "../parts/Field";
 import { FormDialog } from "../parts/FormDialog";
 import { type Draft, draftAt } from "../state/draft";
-import type { Place } from "../state/place";
+import type { OpenBoard } from "../state/openBoard";
 
-interface Wording {
+interface TaskText {
   title: string;
   goal: string;
   /** One criterion on each line. */
@@ -39,7 +39,7 @@ function tasksIn(text: string): string[] {
   });
 }
 
-function WordingFields({ draft }: { draft: Pick<Draft<Wording>, "value" | "change"> }): VNode {
+function TaskTextFields({ draft }: { draft: Pick<Draft<TaskText>, "value" | "change"> }): VNode {
   return (
     <>
       <Field label="Title" draft={draft} name="title" required autoFocus />
@@ -50,21 +50,21 @@ function WordingFields({ draft }: { draft: Pick<Draft<Wording>, "value" | "chang
   );
 }
 
-export function NewTask({ place: { board, members } }: { place: Place }): VNode {
+export function NewTask({ openBoard: { board, members } }: { openBoard: OpenBoard }): VNode {
   const draft = draftAt(`new-task:${board.name}`, { title: "", goal: "", acceptance: "", needs: "", assignee: "" });
   const agents = members.data.value?.agents.map(({ name }) => name) ?? [];
   const choices = new Set(["", ...agents, draft.value.assignee]);
   const submit = async (): Promise<string> => {
     const { title, goal, acceptance, needs, assignee } = draft.value;
     const body = { title, goal, acceptance: criteriaIn(acceptance), needs: tasksIn(needs), assignees: assignee ? [assignee] : [] };
-    const params = { path: { board: board.name }, header: once(draft.attempt(), body) };
-    const { task } = await answer(api.POST("/v1/boards/{board}/tasks", { params, body }));
+    const params = { path: { board: board.name }, header: idempotencyHeader(draft.attempt(), body) };
+    const { task } = await dataOf(api.POST("/v1/boards/{board}/tasks", { params, body }));
     draft.clear();
     return `Made ${task.ref}`;
   };
   return (
     <FormDialog title="New task" verb="Make the task" submit={submit} discard={draft.clear}>
-      <WordingFields draft={draft} />
+      <TaskTextFields draft={draft} />
       <label class="labelled">
         Assign to
         <select
@@ -95,13 +95,13 @@ export function EditTask({ task }: { task: Task }): VNode {
       acceptance: acceptance === undefined ? undefined : criteriaIn(acceptance, task.acceptance),
       needs: needs === undefined ? undefined : tasksIn(needs),
     };
-    await answer(api.PATCH("/v1/boards/{board}/tasks/{task}", { params: { path: { board: task.board, task: task.ref } }, body }));
+    await dataOf(api.PATCH("/v1/boards/{board}/tasks/{task}", { params: { path: { board: task.board, task: task.ref } }, body }));
     draft.clear();
     return `Saved ${task.ref}`;
   };
   return (
     <FormDialog title={`Edit ${task.ref}`} verb="Save" submit={submit} discard={draft.clear}>
-      <WordingFields draft={draft} />
+      <TaskTextFields draft={draft} />
     </FormDialog>
   );
 }

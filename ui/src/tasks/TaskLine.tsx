@@ -2,19 +2,19 @@ import type { VNode } from "preact";
 import type { TaskSummary } from "../api/types";
 import { taskHref } from "../state/route";
 import styles from "./TaskLine.module.css";
-import { STANDINGS, standingOf } from "./words";
+import { STANDINGS, standingOf } from "./standing";
 
-export function StandingMark({ task }: { task: TaskSummary }): VNode {
+export function StandingIcon({ task }: { task: TaskSummary }): VNode {
   const standing = standingOf(task);
   const { Icon, text } = STANDINGS[standing];
-  return <Icon class={styles.mark} data-standing={standing} role="img" aria-label={text} />;
+  return <Icon class={styles.icon} data-standing={standing} role="img" aria-label={text} />;
 }
 
 /** A link to a task, with its title and state. */
 export function TaskLine({ board, task }: { board: string; task: TaskSummary }): VNode {
   return (
     <a class={styles.line} href={taskHref(board, task.ref)}>
-      <StandingMark task={task} />
+      <StandingIcon task={task} />
       <span class={styles.fixed}>{task.ref}</span> <span class={styles.title}>{task.title}</span>{" "}
       <span class={styles.fixed} aria-hidden="true">
         {STANDINGS[standingOf(task)].text}

@@ -1,30 +1,33 @@
 import { Ban, ChevronLeft, Hourglass, Link, type LucideIcon, MessagesSquare, Pencil, UserRoundPlus } from "lucide-preact";
 import type { VNode } from "preact";
-import { answer, api } from "../api/client";
+import { api, dataOf } from "../api/client";
 import type { Task, TaskSummary, TaskWithLog } from "../api/types";
-import { DeviceButtons, Work } from "../devices/Work";
-import { Written } from "../markdown/ExactText";
+import { DeviceButtons, WorkOnDevices } from "../devices/Work";
+import { MarkdownWithExactText } from "../markdown/ExactText";
 import { Age } from "../parts/Age";
 import { Avatar } from "../parts/Avatar";
 import { dialog } from "../parts/Dialog";
-import { Part } from "../parts/Part";
+import { TitledSection } from "../parts/TitledSection";
 import { Problem } from "../parts/Problem";
 import { Scroller } from "../parts/Scroller";
 import { TextForm } from "../parts/TextForm";
 import { Live, useClockRefresh, useLive } from "../state/live";
-import type { Place } from "../state/place";
+import type { OpenBoard } from "../state/openBoard";
 import { href } from "../state/route";
 import { Criteria } from "./Criteria";
 import { EvidenceList } from "./Evidence";
-import { Handoffs, History } from "./History";
+import { Handoffs } from "./Handoffs";
+import { History } from "./History";
 import { changesTasks, lastTasksHref } from "./lists";
-import { Assigning, Cancelling, Linking, Unlinking, Verdict, takeStep } from "./Steps";
+import { AddLinkDialog, AssignDialog, CancelDialog, RemoveLinkDialog } from "./StepDialogs";
+import { takeStep } from "./takeStep";
+import { Verdict } from "./Verdict";
 import { EditTask } from "./TaskForm";
-import { StandingMark, TaskLine } from "./TaskLine";
+import { StandingIcon, TaskLine } from "./TaskLine";
 import styles from "./TaskPage.module.css";
-import { STANDINGS, staleness, standingOf } from "./words";
+import { STANDINGS, staleness, standingOf } from "./standing";
 
-function Opener({ icon: Icon, text, opens }: { icon: LucideIcon; text: string; opens: VNode }): VNode {
+function DialogButton({ icon: Icon, text, opens }: { icon: LucideIcon; text: string; opens: VNode }): VNode {
   return (
     <button type="button" class="button quiet" onClick={() => (dialog.value = opens)}>
       <Icon /> {text}
@@ -32,19 +35,19 @@ function Opener({ icon: Icon, text, opens }: { icon: LucideIcon; text: string; o
   );
 }
 
-function isUnfinished({ board }: Place, { state }: Task): boolean {
+function isUnfinished({ board }: OpenBoard, { state }: Task): boolean {
   return !board.archived && state !== "accepted" && state !== "cancelled";
 }
 
-function Facts({ place, task }: { place: Place; task: Task }): VNode {
-  const mayChange = isUnfinished(place, task) && task.state !== "reported";
-  const isOwnedByPerson = place.members.data.value?.people.includes(task.owner ?? "");
+function Facts({ openBoard, task }: { openBoard: OpenBoard; task: Task }): VNode {
+  const mayChange = isUnfinished(openBoard, task) && task.state !== "reported";
+  const isOwnedByPerson = openBoard.members.data.value?.people.includes(task.owner ?? "");
   return (
     <section class={styles.facts} aria-label="Facts">
       <dl>
         <dt>State</dt>
         <dd>
-          <StandingMark task={task} /> {STANDINGS[standingOf(task)].text}
+          <StandingIcon task={task} /> {STANDINGS[standingOf(task)].text}
         </dd>
         <dt>Claimed by</dt>
         <dd>
@@ -59,14 +62,14 @@ function Facts({ place, task }: { place: Place; task: Task }): VNode {
           </span>
         </dd>
       </dl>
-      {mayChange && <Opener icon={Pencil} text="Edit…" opens={<EditTask task={task} />} />}
-      {mayChange && <Opener icon={UserRoundPlus} text="Assign…" opens={<Assigning place={place} task={task} />} />}
+      {mayChange && <DialogButton icon={Pencil} text="Edit…" opens={<EditTask task={task} />} />}
+      {mayChange && <DialogButton icon={UserRoundPlus} text="Assign…" opens={<AssignDialog openBoard={openBoard} task={task} />} />}
       {mayChange && <DeviceButtons task={task} />}
-      {isUnfinished(place, task) && <Opener icon={Link} text="Add a link…" opens={<Linking task={task} />} />}
+      {isUnfinished(openBoard, task) && <DialogButton icon={Link} text="Add a link…" opens={<AddLinkDialog task={task} />} />}
       <a class="button quiet" href={href(["boards", task.board], { task: task.ref })}>
         <MessagesSquare /> Messages about it
       </a>
-      {isUnfinished(place, task) && <Opener icon={Ban} text="Cancel the task…" opens={<Cancelling task={task} />} />}
+      {isUnfinished(openBoard, task) && <DialogButton icon={Ban} text="Cancel the task…" opens={<CancelDialog task={task} />} />}
     </section>
   );
 }
@@ -74,7 +77,7 @@ function Facts({ place, task }: { place: Place; task: Task }): VNode {
 function Related({ title, board, tasks = [] }: { title: string; board: string; tasks: TaskSummary[] | undefined }): VNode | null {
   if (tasks.length === 0) return null;
   return (
-    <Part title={title}>
+    <TitledSection title={title}>
       <ul aria-label={title}>
         {tasks.map((task) => (
           <li key={task.ref}>
@@ -82,17 +85,17 @@ function Related({ title, board, tasks = [] }: { title: string; board: string; t
           </li>
         ))}
       </ul>
-    </Part>
+    </TitledSection>
   );
 }
 
 function loadTask(board: string, task: string, before?: number): Promise<TaskWithLog> {
-  return answer(api.GET("/v1/boards/{board}/tasks/{task}", { params: { path: { board, task }, query: { before } } }));
+  return dataOf(api.GET("/v1/boards/{board}/tasks/{task}", { params: { path: { board, task }, query: { before } } }));
 }
 
-function Story({ place, page: { task, log, dependencies, dependants } }: { place: Place; page: TaskWithLog }): VNode {
-  const { name: board, archived } = place.board;
-  const removeLink = (url: string): void => void (dialog.value = <Unlinking task={task} url={url} />);
+function Details({ openBoard, page: { task, log, dependencies, dependants } }: { openBoard: OpenBoard; page: TaskWithLog }): VNode {
+  const { name: board, archived } = openBoard.board;
+  const removeLink = (url: string): void => void (dialog.value = <RemoveLinkDialog task={task} url={url} />);
   return (
     <div class={`stack ${styles.story}`}>
       {task.stale && (
@@ -100,50 +103,50 @@ function Story({ place, page: { task, log, dependencies, dependants } }: { place
           <Hourglass /> {staleness(task)} It stays theirs until you assign it to another.
         </p>
       )}
-      {task.goal.trim() && <Written text={task.goal} board={board} />}
+      {task.goal.trim() && <MarkdownWithExactText text={task.goal} board={board} />}
       {task.acceptance.length > 0 && (
-        <Part title="Accepted when">
+        <TitledSection title="Accepted when">
           <Criteria task={task} />
-        </Part>
+        </TitledSection>
       )}
       {task.evidence.length > 0 && (
-        <Part title="Evidence">
-          <EvidenceList links={task.evidence} onRemove={isUnfinished(place, task) ? removeLink : undefined} />
-        </Part>
+        <TitledSection title="Evidence">
+          <EvidenceList links={task.evidence} onRemove={isUnfinished(openBoard, task) ? removeLink : undefined} />
+        </TitledSection>
       )}
       {task.report && (
-        <Part title={`Report by ${task.owner ?? ""}`}>
+        <TitledSection title={`Report by ${task.owner ?? ""}`}>
           <div class="stack panel">
-            <Written text={task.report} board={board} />
+            <MarkdownWithExactText text={task.report} board={board} />
             {task.state === "reported" && !archived && <Verdict task={task} />}
           </div>
-        </Part>
+        </TitledSection>
       )}
       <Related title="Waits for" board={board} tasks={dependencies} />
       <Related title="Needed by" board={board} tasks={dependants} />
-      <Work task={task} />
+      <WorkOnDevices task={task} />
       {task.handoff && (
-        <Part title="Handoffs">
+        <TitledSection title="Handoffs">
           <Handoffs task={task} />
-        </Part>
+        </TitledSection>
       )}
-      <Part title="History">
+      <TitledSection title="History">
         <History board={board} newest={log} loadBefore={async (seq) => (await loadTask(board, task.ref, seq)).log} />
         {!archived && (
           <TextForm
-            place={`note:${board}:${task.ref}`}
+            draftKey={`note:${board}:${task.ref}`}
             label="Add a note"
             verb="Add"
             send={(text, attempt) => takeStep(task, { action: "note", text }, attempt)}
           />
         )}
-      </Part>
+      </TitledSection>
     </div>
   );
 }
 
-export function TaskPage({ place, task: ref }: { place: Place; task: string }): VNode {
-  const board = place.board.name;
+export function TaskPage({ openBoard, task: ref }: { openBoard: OpenBoard; task: string }): VNode {
+  const board = openBoard.board.name;
   const live = useLive(
     () =>
       new Live(
@@ -162,15 +165,15 @@ export function TaskPage({ place, task: ref }: { place: Place; task: string }): 
           <ChevronLeft /> All tasks
         </a>
       </div>
-      <Scroller place={`task:${board}:${ref}`} label="The task">
+      <Scroller positionKey={`task:${board}:${ref}`} label="The task">
         {!page && <Problem of={live.problem.value} />}
         {page && (
           <div class={styles.task}>
             <h2 class={styles.title}>
               <span class="muted">{page.task.ref}</span> {page.task.title}
             </h2>
-            <Facts place={place} task={page.task} />
-            <Story place={place} page={page} />
+            <Facts openBoard={openBoard} task={page.task} />
+            <Details openBoard={openBoard} page={page} />
           </div>
         )}
       </Scroller>

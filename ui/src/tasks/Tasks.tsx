@@ -10,8 +10,8 @@ import { Scroller } from "../parts/Scroller";
 import { SearchBox } from "../parts/SearchBox";
 import { Select } from "../parts/Select";
 import { useLatest } from "../state/live";
-import { type Place, memberNames } from "../state/place";
-import { go, here, numberIn, replace, route } from "../state/route";
+import { type OpenBoard, memberNames } from "../state/openBoard";
+import { currentHrefWith, go, numberIn, replace, route } from "../state/route";
 import { Card } from "./Card";
 import { Graph } from "./Graph";
 import { rememberTasksHref, useTasks } from "./lists";
@@ -28,7 +28,7 @@ const TITLES: Record<Task["state"], string> = {
 const FIRST_UNFINISHED = 200;
 const FIRST_FINISHED = 30;
 /** The server's longest page. */
-const MOST = 1000;
+const MAX_PAGE_SIZE = 1000;
 
 interface Column {
   state: Task["state"];
@@ -41,7 +41,7 @@ interface Column {
 function useColumn(board: string, state: Task["state"]): Column {
   const { query } = route.value;
   const isFinished = state === "accepted" || state === "cancelled";
-  const limit = Math.min(numberIn(query.get(state)) ?? (isFinished ? FIRST_FINISHED : FIRST_UNFINISHED), MOST);
+  const limit = Math.min(numberIn(query.get(state)) ?? (isFinished ? FIRST_FINISHED : FIRST_UNFINISHED), MAX_PAGE_SIZE);
   const live = useTasks(board, {
     state,
     limit,
@@ -70,28 +70,28 @@ function ColumnView({ column: { state, limit, list } }: { column: Column }): VNo
           </li>
         ))}
       </ul>
-      {list?.more && limit < MOST && (
-        <button type="button" class="button" onClick={() => replace(here({ [state]: limit * 3 }))}>
+      {list?.more && limit < MAX_PAGE_SIZE && (
+        <button type="button" class="button" onClick={() => replace(currentHrefWith({ [state]: limit * 3 }))}>
           Show more
         </button>
       )}
-      {list?.more && limit === MOST && <p class="muted small">Search to find the others.</p>}
+      {list?.more && limit === MAX_PAGE_SIZE && <p class="muted small">Search to find the others.</p>}
     </section>
   );
 }
 
-function Toolbar({ place }: { place: Place }): VNode {
+function Toolbar({ openBoard }: { openBoard: OpenBoard }): VNode {
   const { query } = route.value;
   const isGraph = query.get("view") === "graph";
   const member = query.get("member") ?? "";
-  const members = new Set(["", ...memberNames(place), member]);
+  const members = new Set(["", ...memberNames(openBoard), member]);
   return (
     <div class="toolbar">
       <nav class="segments" aria-label="View">
-        <a href={here({ view: undefined })} aria-current={!isGraph}>
+        <a href={currentHrefWith({ view: undefined })} aria-current={!isGraph}>
           <Columns3 /> Columns
         </a>
-        <a href={here({ view: "graph" })} aria-current={isGraph}>
+        <a href={currentHrefWith({ view: "graph" })} aria-current={isGraph}>
           <Network /> Dependencies
         </a>
       </nav>
@@ -99,11 +99,11 @@ function Toolbar({ place }: { place: Place }): VNode {
         label="Whose tasks"
         value={member}
         options={[...members].map((name) => [name, `${name || "Anybody"}’s`] as const)}
-        onPick={(name) => go(here({ member: name }))}
+        onPick={(name) => go(currentHrefWith({ member: name }))}
       />
-      <SearchBox label="Search the tasks" words={query.get("q") ?? ""} onSearch={(q) => go(here({ q }))} />
-      {!place.board.archived && (
-        <button type="button" class="button" onClick={() => (dialog.value = <NewTask place={place} />)}>
+      <SearchBox label="Search the tasks" words={query.get("q") ?? ""} onSearch={(q) => go(currentHrefWith({ q }))} />
+      {!openBoard.board.archived && (
+        <button type="button" class="button" onClick={() => (dialog.value = <NewTask openBoard={openBoard} />)}>
           <Plus /> New task
         </button>
       )}
@@ -136,7 +136,7 @@ function Content({ board }: { board: string }): VNode {
   if (query.get("view") === "graph") return <Graph board={board} tasks={[...all.values()]} />;
   const shown = columns.filter(({ state, list }) => state !== "cancelled" || list?.tasks.length);
   return (
-    <Scroller place={`tasks:${board}:${query.get("q") ?? ""}:${query.get("member") ?? ""}`} label="Columns" class={styles.columns}>
+    <Scroller positionKey={`tasks:${board}:${query.get("q") ?? ""}:${query.get("member") ?? ""}`} label="Columns" class={styles.columns}>
       {shown.map((column) => (
         <ColumnView key={column.state} column={column} />
       ))}
@@ -144,13 +144,13 @@ function Content({ board }: { board: string }): VNode {
   );
 }
 
-export function Tasks({ place }: { place: Place }): VNode {
-  const address = here({});
-  useEffect(() => rememberTasksHref(place.board.name, address), [address]);
+export function Tasks({ openBoard }: { openBoard: OpenBoard }): VNode {
+  const address = currentHrefWith({});
+  useEffect(() => rememberTasksHref(openBoard.board.name, address), [address]);
   return (
     <>
-      <Toolbar place={place} />
-      <Content board={place.board.name} />
+      <Toolbar openBoard={openBoard} />
+      <Content board={openBoard.board.name} />
     </>
   );
 }

@@ -1,5 +1,5 @@
 import { useEffect } from "preact/hooks";
-import { answer, api } from "../api/client";
+import { api, dataOf } from "../api/client";
 import type { TaskFilter, TaskList, Update } from "../api/types";
 import { now } from "../state/clock";
 import { Live, useLive } from "../state/live";
@@ -10,7 +10,7 @@ export function changesTasks(board: string, { event, data }: Update): boolean {
 }
 
 export function useTasks(board: string, query: TaskFilter): Live<TaskList> {
-  const load = (): Promise<TaskList> => answer(api.GET("/v1/boards/{board}/tasks", { params: { path: { board }, query } }));
+  const load = (): Promise<TaskList> => dataOf(api.GET("/v1/boards/{board}/tasks", { params: { path: { board }, query } }));
   const live = useLive(() => new Live(load, (update) => changesTasks(board, update)), [board, JSON.stringify(query)]);
   // An unfinished task goes stale, and its forge starts to fail, with no event.
   useEffect(() => {

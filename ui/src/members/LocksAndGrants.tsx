@@ -1,6 +1,6 @@
 // What a board's members hold: locks on resources, and grants of a person's powers.
 import type { VNode } from "preact";
-import { answer, api } from "../api/client";
+import { api, dataOf } from "../api/client";
 import type { Grant, ResourceLock, Update } from "../api/types";
 import { dialog } from "../parts/Dialog";
 import { FormDialog } from "../parts/FormDialog";
@@ -17,29 +17,29 @@ const POWERS: Record<Grant["scopes"][number], string> = {
   dispatch: "start work on devices",
 };
 
-/** Follows "may". */
+/** What a grant allows, as the words after "may". */
 export function describeGrant({ scopes, tasks, sessions }: Grant): string {
   const limits = [...tasks, ...sessions];
   return `${listed(scopes.map((scope) => POWERS[scope]))}, ${limits.length > 0 ? `only for ${listed(limits)}` : "on the whole board"}`;
 }
 
 export function revokeGrant({ board, id }: Grant): Promise<unknown> {
-  return answer(api.DELETE("/v1/boards/{board}/grants/{grant}", { params: { path: { board, grant: id } } }));
+  return dataOf(api.DELETE("/v1/boards/{board}/grants/{grant}", { params: { path: { board, grant: id } } }));
 }
 
-async function loadHoldings(board: string): Promise<{ locks: ResourceLock[]; grants: Grant[] }> {
+async function loadLocksAndGrants(board: string): Promise<{ locks: ResourceLock[]; grants: Grant[] }> {
   const params = { path: { board } };
-  const { locks } = await answer(api.GET("/v1/boards/{board}/locks", { params }));
-  const { grants } = await answer(api.GET("/v1/boards/{board}/grants", { params }));
+  const { locks } = await dataOf(api.GET("/v1/boards/{board}/locks", { params }));
+  const { grants } = await dataOf(api.GET("/v1/boards/{board}/grants", { params }));
   return { locks, grants };
 }
 
 function LockRow({ board, lock: { name, holder, expires_at } }: { board: string; lock: ResourceLock }): VNode {
   const submit = async (): Promise<string> => {
-    await answer(api.POST("/v1/boards/{board}/locks/release", { params: { path: { board } }, body: { name } }));
+    await dataOf(api.POST("/v1/boards/{board}/locks/release", { params: { path: { board } }, body: { name } }));
     return `Released ${name}`;
   };
-  const question = (
+  const confirmation = (
     <FormDialog title={`Release ${name}?`} verb="Release it" submit={submit}>
       <p class="muted">{holder} may still be working on it.</p>
     </FormDialog>
@@ -49,7 +49,7 @@ function LockRow({ board, lock: { name, holder, expires_at } }: { board: string;
       <span class="grow" title={`Until ${momentOf(expires_at)}`}>
         <b>{holder}</b> holds <code>{name}</code>
       </span>
-      <button type="button" class="button quiet" onClick={() => (dialog.value = question)}>
+      <button type="button" class="button quiet" onClick={() => (dialog.value = confirmation)}>
         Release…
       </button>
     </li>
@@ -57,7 +57,7 @@ function LockRow({ board, lock: { name, holder, expires_at } }: { board: string;
 }
 
 function GrantRow({ grant }: { grant: Grant }): VNode {
-  const question = (
+  const confirmation = (
     <FormDialog
       title={`Revoke ${grant.agent}’s grant?`}
       verb="Revoke it"
@@ -73,18 +73,18 @@ function GrantRow({ grant }: { grant: Grant }): VNode {
         <b>{grant.agent}</b> may {describeGrant(grant)}
         {!grant.confirmed && ", once that is confirmed"}
       </span>
-      <button type="button" class="button quiet" onClick={() => (dialog.value = question)}>
+      <button type="button" class="button quiet" onClick={() => (dialog.value = confirmation)}>
         Revoke…
       </button>
     </li>
   );
 }
 
-export function Holdings({ board }: { board: string }): VNode {
+export function LocksAndGrants({ board }: { board: string }): VNode {
   const isAffected = ({ event, data }: Update): boolean =>
     event === "event" && data.board === board && /lock|grant|_removed/.test(data.kind);
-  const live = useLive(() => new Live(() => loadHoldings(board), isAffected), [board]);
-  // Both run out with no event.
+  const live = useLive(() => new Live(() => loadLocksAndGrants(board), isAffected), [board]);
+  // Locks and grants run out with no event.
   useClockRefresh(live);
   const { locks = [], grants = [] } = live.data.value ?? {};
   return (

@@ -2,13 +2,13 @@
 import type { VNode } from "preact";
 import type { Dispatch, DispatchStep } from "../api/types";
 import { DiffLines } from "../markdown/CodeBlock";
-import { ExactTextButton, withHiddenShown } from "../markdown/ExactText";
+import { ExactTextButton, revealHiddenCharacters } from "../markdown/ExactText";
 import { Undoable } from "../parts/Undoable";
-import { attempt } from "../state/action";
+import { runWithToast } from "../state/action";
 import { sendUnlessUndone } from "../state/undo";
 import { takeDispatchStep } from "./data";
 import { type Section, readRequest } from "./permission";
-import styles from "./Trouble.module.css";
+import styles from "./PermissionOrProblem.module.css";
 
 type Permission = NonNullable<Dispatch["permission"]>;
 
@@ -17,18 +17,18 @@ function RequestSection({ section: { path, facts, texts } }: { section: Section 
     <div>
       {path !== undefined && (
         <p class={styles.path}>
-          <code>{withHiddenShown(path)}</code>
+          <code>{revealHiddenCharacters(path)}</code>
         </p>
       )}
       {facts.map(([name, value]) => (
         <p key={name} class={`small ${styles.fact}`}>
-          <span class="muted">{withHiddenShown(name)}:</span> <code>{withHiddenShown(value)}</code>
+          <span class="muted">{revealHiddenCharacters(name)}:</span> <code>{revealHiddenCharacters(value)}</code>
         </p>
       ))}
       {texts.map(({ name, text, isDiff }) => [
-        name && <p class={`muted small ${styles.fact}`}>{withHiddenShown(name)}:</p>,
+        name && <p class={`muted small ${styles.fact}`}>{revealHiddenCharacters(name)}:</p>,
         <pre class={isDiff ? `${styles.text} ${styles.diff}` : styles.text}>
-          {isDiff ? <DiffLines text={withHiddenShown(text)} /> : withHiddenShown(text)}
+          {isDiff ? <DiffLines text={revealHiddenCharacters(text)} /> : revealHiddenCharacters(text)}
         </pre>,
       ])}
     </div>
@@ -45,17 +45,17 @@ function Answer({ dispatch, permission: { number, remote } }: { dispatch: Dispat
       </p>
     );
   }
-  const place = `permission:${id}:${number}`;
+  const undoId = `permission:${id}:${number}`;
   const answerWith = (allow: boolean): void => {
-    const wording = {
-      id: place,
+    const labels = {
+      id: undoId,
       doing: allow ? "Allowing it" : "Denying it",
       done: `${allow ? "Allowed" : "Denied"} what ${id} asked for`,
     };
-    sendUnlessUndone(wording, () => takeDispatchStep(dispatch, { action: "answer", number, allow }));
+    sendUnlessUndone(labels, () => takeDispatchStep(dispatch, { action: "answer", number, allow }));
   };
   return (
-    <Undoable id={place}>
+    <Undoable id={undoId}>
       <div class="row">
         <button type="button" class="button primary" onClick={() => answerWith(true)}>
           Allow once
@@ -77,7 +77,7 @@ function PermissionPrompt({ dispatch, permission }: { dispatch: Dispatch; permis
           {sections ? (
             sections.map((section) => <RequestSection section={section} />)
           ) : (
-            <pre class={styles.text}>{withHiddenShown(permission.action)}</pre>
+            <pre class={styles.text}>{revealHiddenCharacters(permission.action)}</pre>
           )}
         </div>
         {sections && <ExactTextButton text={permission.action} />}
@@ -87,7 +87,7 @@ function PermissionPrompt({ dispatch, permission }: { dispatch: Dispatch; permis
   );
 }
 
-export function Trouble({ dispatch }: { dispatch: Dispatch }): VNode | null {
+export function PermissionOrProblem({ dispatch }: { dispatch: Dispatch }): VNode | null {
   const { id, device, permission, problem, state } = dispatch;
   if (permission) return <PermissionPrompt key={permission.number} dispatch={dispatch} permission={permission} />;
   if (!problem) return null;
@@ -102,7 +102,7 @@ export function Trouble({ dispatch }: { dispatch: Dispatch }): VNode | null {
             <button
               type="button"
               class="button"
-              onClick={() => void attempt(() => take({ action: "reconcile" }), `Asked ${device} to look for its session`)}
+              onClick={() => void runWithToast(() => take({ action: "reconcile" }), `Asked ${device} to look for its session`)}
             >
               Look it up again
             </button>

@@ -1,7 +1,7 @@
 // What this browser keeps: preferences between visits, and the reader's place for as long as a tab is open.
 import { signal } from "@preact/signals";
 
-/** Nothing if it is missing or cannot be read. */
+/** Gives `undefined` if the value is missing or cannot be read. */
 export function readJson(storage: Storage, name: string): unknown {
   try {
     return JSON.parse(storage.getItem(name) ?? "null") ?? undefined;
@@ -10,7 +10,7 @@ export function readJson(storage: Storage, name: string): unknown {
   }
 }
 
-/** With nothing, it is forgotten. */
+/** A `value` of `undefined` removes the entry. */
 export function writeJson(storage: Storage, name: string, value: unknown): void {
   try {
     if (value === undefined) storage.removeItem(name);

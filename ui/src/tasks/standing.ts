@@ -3,6 +3,7 @@ import type { Task, TaskSummary } from "../api/types";
 import { listed } from "../parts/wording";
 import { age } from "../state/clock";
 
+/** A task's state, with "open" divided by whether it waits for another task. */
 export type Standing = Exclude<Task["state"], "open"> | "ready" | "blocked";
 
 export const STANDINGS: Record<Standing, { text: string; Icon: LucideIcon }> = {
@@ -15,7 +16,8 @@ export const STANDINGS: Record<Standing, { text: string; Icon: LucideIcon }> = {
 };
 
 export function standingOf({ state, ready }: TaskSummary): Standing {
-  return state !== "open" ? state : ready ? "ready" : "blocked";
+  if (state !== "open") return state;
+  return ready ? "ready" : "blocked";
 }
 
 export function staleness({ stale, owner, assignees }: Task): string {

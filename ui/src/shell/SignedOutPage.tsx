@@ -1,9 +1,9 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import styles from "./Doorway.module.css";
+import styles from "./SignedOutPage.module.css";
 
 /** A page for somebody who is not signed in. */
-export function Doorway({ tab, title, children }: { tab: string; title: string; children: ComponentChildren }): VNode {
+export function SignedOutPage({ tab, title, children }: { tab: string; title: string; children: ComponentChildren }): VNode {
   useEffect(() => {
     document.title = `${tab} · aboard`;
   }, [tab]);

@@ -1,24 +1,24 @@
 // The board that is open, and who is on it.
-import { answer, api } from "../api/client";
+import { api, dataOf } from "../api/client";
 import { boardOf } from "../api/stream";
 import type { Agents, Board } from "../api/types";
 import { Live, useLive } from "./live";
 
-export interface Place {
+export interface OpenBoard {
   board: Board;
   members: Live<Agents>;
 }
 
 /** The agents first, and then the people. */
-export function memberNames({ members }: Place): string[] {
+export function memberNames({ members }: OpenBoard): string[] {
   const { agents = [], people = [] } = members.data.value ?? {};
   return [...agents.map(({ name }) => name), ...people];
 }
 
-export function usePlace(board: Board): Place {
+export function useOpenBoard(board: Board): OpenBoard {
   const members = (): Live<Agents> =>
     new Live(
-      () => answer(api.GET("/v1/boards/{board}/agents", { params: { path: { board: board.name } } })),
+      () => dataOf(api.GET("/v1/boards/{board}/agents", { params: { path: { board: board.name } } })),
       (update, known) => {
         if (boardOf(update) !== board.name) return false;
         // A message or a task may lift a brake.

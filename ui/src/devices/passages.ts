@@ -1,4 +1,4 @@
-// Tells aboard's own words from the user's in a transcript. A harness records both as the user's turn.
+// Tells aboard's own words from the user's in a transcript. A harness records both as the user's prompt.
 
 export interface Passage {
   isFromAboard: boolean;

@@ -1,8 +1,8 @@
 // A session's captured transcript, a page at a time. The API calls each capture a generation.
 import type { VNode } from "preact";
-import { answer, api } from "../api/client";
+import { api, dataOf } from "../api/client";
 import type { Generation, HistoryEntry, Session } from "../api/types";
-import { Written } from "../markdown/ExactText";
+import { MarkdownWithExactText } from "../markdown/ExactText";
 import { Age } from "../parts/Age";
 import { dialog } from "../parts/Dialog";
 import { FormDialog } from "../parts/FormDialog";
@@ -11,22 +11,27 @@ import { Select } from "../parts/Select";
 import { counted } from "../parts/wording";
 import { useAction } from "../state/action";
 import { useLatest } from "../state/live";
-import { here, numberIn, replace, route } from "../state/route";
+import { currentHrefWith, numberIn, replace, route } from "../state/route";
 import { useDeviceData } from "./data";
-import styles from "./Reader.module.css";
-import { passagesOf } from "./voices";
+import styles from "./HistoryReader.module.css";
+import { passagesOf } from "./passages";
 
-const PAGE = 100;
-const VOICES: Record<HistoryEntry["role"], string> = { user: "Prompt", assistant: "Model", tool_call: "Tool call", tool_result: "Result" };
+const PAGE_SIZE = 100;
+const ROLE_LABELS: Record<HistoryEntry["role"], string> = {
+  user: "Prompt",
+  assistant: "Model",
+  tool_call: "Tool call",
+  tool_result: "Result",
+};
 
 function Entry({ entry: { role, subagent, text }, board }: { entry: HistoryEntry; board: string }): VNode {
   const suffix = subagent ? ` · subagent ${subagent}` : "";
-  const label = VOICES[role] + suffix;
+  const label = ROLE_LABELS[role] + suffix;
   if (role === "assistant") {
     return (
       <div>
         <b class="muted small">{label}</b>
-        <Written text={text} board={board} />
+        <MarkdownWithExactText text={text} board={board} />
       </div>
     );
   }
@@ -75,12 +80,12 @@ function Coverage({ of: { coverage, provenance, stored_at, entries } }: { of: Ge
 
 /** The capture and the page are in the address, so that a reload keeps them. With neither, it shows the start of the newest. */
 function show(capture?: number, after?: number): void {
-  replace(here({ capture, after }));
+  replace(currentHrefWith({ capture, after }));
 }
 
-function Deleting({ session }: { session: string }): VNode {
+function DeleteHistoryDialog({ session }: { session: string }): VNode {
   const submit = async (): Promise<string> => {
-    await answer(api.DELETE("/v1/sessions/{session}/history", { params: { path: { session } } }));
+    await dataOf(api.DELETE("/v1/sessions/{session}/history", { params: { path: { session } } }));
     show();
     return `Deleted the history of ${session}`;
   };
@@ -92,22 +97,28 @@ function Deleting({ session }: { session: string }): VNode {
 }
 
 function Pager({ generation, after, shown }: { generation: Generation; after: number; shown: number }): VNode | null {
-  if (generation.entries <= PAGE) return null;
-  const turn = (event: Event, to: number): void => {
+  if (generation.entries <= PAGE_SIZE) return null;
+  const showPage = (event: Event, to: number): void => {
     show(generation.number, to);
     (event.target as Element).closest("section")?.scrollIntoView();
   };
   return (
     <div class="row">
-      <button type="button" class="button" data-repeats disabled={after === 0} onClick={(event) => turn(event, Math.max(after - PAGE, 0))}>
+      <button
+        type="button"
+        class="button"
+        data-repeats
+        disabled={after === 0}
+        onClick={(event) => showPage(event, Math.max(after - PAGE_SIZE, 0))}
+      >
         Earlier
       </button>
       <button
         type="button"
         class="button"
         data-repeats
-        disabled={after + PAGE >= generation.entries}
-        onClick={(event) => turn(event, after + PAGE)}
+        disabled={after + PAGE_SIZE >= generation.entries}
+        onClick={(event) => showPage(event, after + PAGE_SIZE)}
       >
         Later
       </button>
@@ -118,11 +129,15 @@ function Pager({ generation, after, shown }: { generation: Generation; after: nu
   );
 }
 
-export function Reader({ session: { id, board, device, gone } }: { session: Session }): VNode {
+export function HistoryReader({ session: { id, board, device, gone } }: { session: Session }): VNode {
   const path = { session: id };
-  const query = { generation: numberIn(route.value.query.get("capture")), after: numberIn(route.value.query.get("after")), limit: PAGE };
+  const query = {
+    generation: numberIn(route.value.query.get("capture")),
+    after: numberIn(route.value.query.get("after")),
+    limit: PAGE_SIZE,
+  };
   const live = useDeviceData(
-    () => answer(api.GET("/v1/sessions/{session}/history", { params: { path, query } })),
+    () => dataOf(api.GET("/v1/sessions/{session}/history", { params: { path, query } })),
     [query.generation, query.after],
   );
   const page = useLatest(live);
@@ -131,7 +146,7 @@ export function Reader({ session: { id, board, device, gone } }: { session: Sess
   const { generation, generations, entries, after } = page;
   const stored = generations.filter(({ state }) => state === "stored");
   const latest = generations.at(-1);
-  const capture = (): void => action.run(() => answer(api.POST("/v1/sessions/{session}/history", { params: { path } })).then(() => show()));
+  const capture = (): void => action.run(() => dataOf(api.POST("/v1/sessions/{session}/history", { params: { path } })).then(() => show()));
   return (
     <>
       <div class="row wrap">
@@ -149,7 +164,7 @@ export function Reader({ session: { id, board, device, gone } }: { session: Sess
           />
         )}
         {stored.length > 0 && (
-          <button type="button" class="button danger" onClick={() => (dialog.value = <Deleting session={id} />)}>
+          <button type="button" class="button danger" onClick={() => (dialog.value = <DeleteHistoryDialog session={id} />)}>
             Delete…
           </button>
         )}
