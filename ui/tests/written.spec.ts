@@ -188,3 +188,29 @@ test("long names, paths and reports fit every screen at 390, 900 and 1280 pixels
     }
   }
 });
+
+test("on a phone, a long name does not hide the message that is to be retracted", async ({ machine, ann, page }) => {
+  const agent = await machine.agent("claude_code_payments_reliability_workers");
+  await agent.say("The wrong one");
+  await page.setViewportSize(WIDTHS.phone);
+  await machine.open(page, `boards/${ann.board}`);
+  await messages(page).hover();
+  await button(messages(page), "More").click();
+  await button(page, "Retract…").click();
+  const textRight = await page
+    .getByRole("dialog")
+    .getByText("The wrong one")
+    .evaluate((element) => {
+      const range = document.createRange();
+      range.selectNodeContents(element);
+      return range.getBoundingClientRect().right;
+    });
+  expect(textRight).toBeLessThan(WIDTHS.phone.width / 2);
+});
+
+test("a task's criteria offer their exact text", async ({ machine, ann, page }) => {
+  await ann.report("Stamp it", "Done", ["echo `date` works", "Tests pass"]);
+  await machine.open(page, "needs-you");
+  await button(page, "Exact text").click();
+  expect(await page.getByRole("dialog").locator("pre").textContent()).toBe("echo `date` works\nTests pass");
+});

@@ -25,9 +25,12 @@ function RetractDialog({ message }: { message: Message }): VNode {
   const submit = (): Promise<string> => retract(message).then(() => `Retracted #${message.seq}`);
   return (
     <FormDialog title="Retract this message?" verb="Retract it" isDangerous submit={submit}>
-      <p class="panel clipped">
-        <b>{message.from.name}</b> {plainText(message.body)}
-      </p>
+      <div class="panel">
+        <p class="clipped">
+          <b>{message.from.name}</b>
+        </p>
+        <p class="clipped">{plainText(message.body)}</p>
+      </div>
       <p class="muted">Its text is removed for good. Whoever has read it still has it, so if it held a credential, revoke that too.</p>
     </FormDialog>
   );

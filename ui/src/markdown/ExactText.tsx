@@ -32,7 +32,7 @@ export function ExactTextButton({ text }: { text: string }): VNode {
 }
 
 /** A text with any of these characters may be drawn otherwise than it was typed. */
-const FORMATTING_CHARACTERS = /[*`[|>\p{Cf}]/u;
+export const FORMATTING_CHARACTERS = /[*`[|>\p{Cf}]/u;
 
 /** Markdown outside the conversation, where there is no message's menu to offer the exact text. */
 export function MarkdownWithExactText({ text, board }: { text: string; board: string }): VNode {
