@@ -77,7 +77,7 @@ impl Command for Args {
 /// The id is the start of the hash of the invite's secret.
 fn person_invite_id(words: &[String]) -> Option<String> {
     let text = words.join(" ").trim().to_ascii_lowercase();
-    let pasted = connect::Invite::parse(&text).ok().map(|link| sha256(link.secret)[..INVITE_ID_LENGTH].to_owned());
+    let pasted = connect::Invite::parse(&text).ok().map(|invite| sha256(invite.secret)[..INVITE_ID_LENGTH].to_owned());
     pasted.or((text.len() == INVITE_ID_LENGTH && text.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(text))
 }
 
@@ -160,7 +160,7 @@ fn list(context: &Context) -> Result<Outcome> {
     let person = context.person()?;
     let mut open = person.invites()?;
     open.invites.retain(|invite| board.as_ref().is_none_or(|board| *board == invite.board));
-    open.links.retain(|link| context.session.is_none() && (board.is_none() || board == link.board));
+    open.links.retain(|invite| context.session.is_none() && (board.is_none() || board == invite.board));
     if context.session.is_some() {
         // A code for a reserved role would let an agent take a role that it was not given.
         let boards = person.boards()?.boards;
@@ -172,9 +172,9 @@ fn list(context: &Context) -> Result<Outcome> {
         let rows = open.invites.iter().map(|invite| {
             [invite.code.clone(), invite.board.to_string(), invite.role.to_string(), left(invite.expires_at)].into()
         });
-        let rows = rows.chain(open.links.iter().map(|link| {
-            let board = link.board.as_deref().unwrap_or("-").to_owned();
-            vec![link.id.clone(), board, format!("a person, from @{}", link.maker), left(link.expires_at)]
+        let rows = rows.chain(open.links.iter().map(|invite| {
+            let board = invite.board.as_deref().unwrap_or("-").to_owned();
+            vec![invite.id.clone(), board, format!("a person, from @{}", invite.maker), left(invite.expires_at)]
         }));
         let rows: Vec<Vec<String>> =
             [heading_row(&["CODE", "BOARD", "ROLE", "LASTS"])].into_iter().chain(rows).collect();

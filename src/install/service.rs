@@ -92,7 +92,8 @@ mod tests {
 
     #[test]
     fn an_odd_path_stays_one_word_in_both_formats() {
-        let (program, variables) = ("/a b/50%/<&>/aboard", [("ABOARD_HOME", "/x\"\ny")]);
+        let program = "/a b/50%/<&>/aboard";
+        let variables = [("ABOARD_HOME", "/x\"\ny")];
         let unit = unit(program, &variables);
         assert!(
             unit.contains("Environment=\"ABOARD_HOME=/x\\\"\\ny\"\nExecStart=\"/a b/50%%/<&>/aboard\" daemon start\n")

@@ -54,7 +54,7 @@ mod tests {
 
     #[test]
     fn the_hash_is_over_the_documented_bytes() {
-        let link = ChainEntry {
+        let entry = ChainEntry {
             board: Name::fixed("general"),
             seq: 1,
             at: Time(1000),
@@ -67,7 +67,7 @@ mod tests {
             r#"{"actor":"alex","at":"1970-01-01T00:00:01.000Z","board":"general","#,
             r#""digest":"d","kind":"k","prev":"p","seq":1}"#
         );
-        assert_eq!(link.hash(), sha256(bytes));
+        assert_eq!(entry.hash(), sha256(bytes));
         assert_eq!(digest("s", &"é"), sha256(r#"{"payload":"é","salt":"s"}"#));
     }
 }

@@ -12,7 +12,7 @@ use crate::model::{Seq, Time};
 use crate::store::agent::{self, Member};
 use crate::store::board::{Board, Lock};
 pub(super) use crate::store::inbox::NewNotice;
-use crate::store::inbox::{self, Addressed, Delivery, NewDelivery, UnreadOrder};
+use crate::store::inbox::{self, Addressed, InboxRow, NewInboxRow, UnreadOrder};
 use crate::store::{Change, Tx};
 
 /// How long a claim holds mail. A session's leases last longer, because its heartbeat renews them.
@@ -20,28 +20,28 @@ pub const LEASE: Duration = Duration::from_mins(1);
 pub(super) const MAX_HOLDER: usize = 200;
 
 /// What an unread delivery may do to its member now.
-pub(super) fn standing(board: &Board, member: &Member, delivery: &Delivery, now: Time) -> Standing {
-    let is_held_back = delivery.origin.as_ref().is_some_and(|from| member.holds_back(from.kind, from.person));
-    match Standing::of(member.mode, delivery.weight, delivery.held_until > now, board.paused && member.is_agent()) {
-        Standing::Wakes if is_held_back || delivery.is_quiet => Standing::Quiet,
+pub(super) fn standing(board: &Board, member: &Member, row: &InboxRow, now: Time) -> Standing {
+    let is_held_back = row.origin.as_ref().is_some_and(|from| member.holds_back(from.kind, from.person));
+    match Standing::of(member.mode, row.weight, row.held_until > now, board.paused && member.is_agent()) {
+        Standing::Wakes if is_held_back || row.is_quiet => Standing::Quiet,
         standing => standing,
     }
 }
 
 /// Whether the loop brake or a pause holds the delivery back.
-fn is_held(access: &BoardAccess, delivery: &Delivery, now: Time) -> bool {
-    matches!(standing(&access.board, &access.me, delivery, now), Standing::Braked | Standing::Paused)
+fn is_held(access: &BoardAccess, row: &InboxRow, now: Time) -> bool {
+    matches!(standing(&access.board, &access.me, row, now), Standing::Braked | Standing::Paused)
 }
 
-fn is_leased_to_another(delivery: &Delivery, except_by: Option<&str>, now: Time) -> bool {
-    delivery.lease_until > now && delivery.holder.as_deref() != except_by
+fn is_leased_to_another(row: &InboxRow, except_by: Option<&str>, now: Time) -> bool {
+    row.lease_until > now && row.holder.as_deref() != except_by
 }
 
-pub(super) fn receipt(board: &Board, member: &Member, delivery: &Delivery, sent_at: Time, now: Time) -> Receipt {
-    let handed_at = delivery.handed_at.filter(|_| delivery.lease_until > now);
-    let (state, at) = if let Some(at) = delivery.answered_at {
+pub(super) fn receipt(board: &Board, member: &Member, row: &InboxRow, sent_at: Time, now: Time) -> Receipt {
+    let handed_at = row.handed_at.filter(|_| row.lease_until > now);
+    let (state, at) = if let Some(at) = row.answered_at {
         (ReceiptState::Answered, at)
-    } else if let Some(at) = delivery.received_at {
+    } else if let Some(at) = row.received_at {
         (ReceiptState::Received, at)
     } else if let Some(at) = handed_at {
         (ReceiptState::Handed, at)
@@ -54,23 +54,23 @@ pub(super) fn receipt(board: &Board, member: &Member, delivery: &Delivery, sent_
     } else if member.removed {
         Some(WaitReason::Removed)
     } else {
-        standing(board, member, delivery, now).reason(member.presence(now))
+        standing(board, member, row, now).reason(member.presence(now))
     };
-    let held_until = Some(delivery.held_until).filter(|until| is_waiting && *until > now);
+    let held_until = Some(row.held_until).filter(|until| is_waiting && *until > now);
     Receipt { name: member.name.clone(), kind: member.kind, state, reason, at, held_until }
 }
 
-pub(super) fn pending(board: &Board, member: &Member, delivery: &Delivery, now: Time) -> Pending {
-    let taken = is_leased_to_another(delivery, member.session.as_deref(), now);
-    let changes_at = [Some(delivery.held_until), taken.then_some(delivery.lease_until)].into_iter().flatten();
-    let origin = delivery.origin.as_ref();
+pub(super) fn pending(board: &Board, member: &Member, row: &InboxRow, now: Time) -> Pending {
+    let taken = is_leased_to_another(row, member.session.as_deref(), now);
+    let changes_at = [Some(row.held_until), taken.then_some(row.lease_until)].into_iter().flatten();
+    let origin = row.origin.as_ref();
     Pending {
-        seq: delivery.seq,
+        seq: row.seq,
         from: origin.map(|origin| origin.name.clone()),
         sender: origin.map_or(Sender::Itself, |origin| Sender::of(origin.kind, false, origin.person == member.person)),
-        weight: delivery.weight,
-        standing: standing(board, member, delivery, now),
-        direct_urgent: delivery.addressed == Addressed::ByName && origin.is_some_and(|origin| origin.urgent),
+        weight: row.weight,
+        standing: standing(board, member, row, now),
+        direct_urgent: row.addressed == Addressed::ByName && origin.is_some_and(|origin| origin.urgent),
         bytes: origin.map_or(0, |origin| origin.bytes as usize),
         recheck_in: changes_at.filter(|at| *at > now).min().map(|at| at.since(now).as_millis() as u64),
         taken,
@@ -81,7 +81,7 @@ pub(super) fn pending(board: &Board, member: &Member, delivery: &Delivery, now: 
 #[derive(Default)]
 struct Takeable {
     /// Oldest first.
-    deliveries: Vec<Delivery>,
+    rows: Vec<InboxRow>,
     /// The count of the others that could be taken, and of the ambient among those.
     remaining: usize,
     remaining_quiet: usize,
@@ -101,18 +101,18 @@ impl Takeable {
             Some(seq) => inbox::unread_about(tx, &access.me, seq)?,
             None => takeable.list_and_count_the_rest(tx, access, now)?,
         };
-        unread.retain(|delivery| !is_leased_to_another(delivery, holder, now));
-        for delivery in unread {
-            if is_held(access, &delivery, now) {
+        unread.retain(|row| !is_leased_to_another(row, holder, now));
+        for row in unread {
+            if is_held(access, &row, now) {
                 takeable.held += 1;
             } else {
-                takeable.deliveries.push(delivery);
+                takeable.rows.push(row);
             }
         }
         Ok(takeable)
     }
 
-    fn list_and_count_the_rest(&mut self, tx: &mut Tx, access: &BoardAccess, now: Time) -> Result<Vec<Delivery>> {
+    fn list_and_count_the_rest(&mut self, tx: &mut Tx, access: &BoardAccess, now: Time) -> Result<Vec<InboxRow>> {
         let listing = unread::list(tx, access, MAX_PAGE, UnreadOrder::Oldest, now)?;
         for weight in [Weight::Person, Weight::Concerns, Weight::Ambient] {
             let unlisted = listing.count_unlisted(tx, access, weight)?;
@@ -122,13 +122,13 @@ impl Takeable {
                 self.count_as_remaining(weight, unlisted);
             }
         }
-        Ok(listing.deliveries)
+        Ok(listing.rows)
     }
 
     fn keep_first(&mut self, limit: u32) {
-        let kept = self.deliveries.len().min(limit as usize);
-        for delivery in self.deliveries.split_off(kept) {
-            self.count_as_remaining(delivery.weight, 1);
+        let kept = self.rows.len().min(limit as usize);
+        for row in self.rows.split_off(kept) {
+            self.count_as_remaining(row.weight, 1);
         }
     }
 
@@ -141,10 +141,10 @@ impl Takeable {
 }
 
 fn contents(tx: &mut Tx, access: &BoardAccess, takeable: &Takeable) -> Result<Inbox> {
-    let Takeable { ref deliveries, remaining, remaining_quiet, held } = *takeable;
-    let several_owners = !deliveries.is_empty() && agent::has_several_owners(tx, access.board.id)?;
+    let Takeable { ref rows, remaining, remaining_quiet, held } = *takeable;
+    let several_owners = !rows.is_empty() && agent::has_several_owners(tx, access.board.id)?;
     let mut inbox = Inbox { remaining, remaining_quiet, held, several_owners, ..Inbox::default() };
-    for Delivery { seq, notice, task, redelivered, .. } in deliveries {
+    for InboxRow { seq, notice, task, redelivered, .. } in rows {
         if let Some(text) = notice {
             inbox.notices.push(Notice { board: access.board.name.clone(), seq: *seq, text: text.clone(), task: *task });
         } else {
@@ -159,8 +159,8 @@ pub fn look(tx: &mut Tx, call: &Call, look: &InboxQuery) -> Result<Inbox> {
     let access = access::enter_own(tx, call, look.board.as_ref(), Lock::None)?;
     let mut takeable = Takeable::find(tx, &access, look.about, None, call.now)?;
     takeable.keep_first(page_size(look.limit, DEFAULT_PAGE)?);
-    for delivery in &mut takeable.deliveries {
-        delivery.redelivered |= delivery.handed_at.is_some();
+    for row in &mut takeable.rows {
+        row.redelivered |= row.handed_at.is_some();
     }
     contents(tx, &access, &takeable)
 }
@@ -175,19 +175,19 @@ pub fn claim(tx: &mut Tx, call: &Call, claim: &Claim, holder: &str) -> Result<In
         return Err(Error::new(Code::SeatLost, message, "aboard status"));
     }
     let mut takeable = match &claim.seqs {
-        Some(seqs) => Takeable { deliveries: unread_among(tx, &access.me, seqs)?, ..Takeable::default() },
+        Some(seqs) => Takeable { rows: unread_among(tx, &access.me, seqs)?, ..Takeable::default() },
         None => Takeable::find(tx, &access, claim.about, Some(holder), call.now)?,
     };
-    takeable.deliveries.retain(|delivery| !is_leased_to_another(delivery, Some(holder), call.now));
+    takeable.rows.retain(|row| !is_leased_to_another(row, Some(holder), call.now));
     takeable.keep_first(page_size(claim.limit, if claim.seqs.is_some() { MAX_PAGE } else { DEFAULT_PAGE })?);
-    for delivery in &mut takeable.deliveries {
-        let is_retry = delivery.lease_until > call.now;
-        delivery.redelivered |= !is_retry && delivery.handed_at.is_some();
-        delivery.holder = Some(holder.to_owned());
-        delivery.lease_until = call.now + LEASE;
-        delivery.handed_at = Some(call.now);
-        inbox::lease(tx, &access.me, delivery)?;
-        announce(tx, &access.me, delivery);
+    for row in &mut takeable.rows {
+        let is_retry = row.lease_until > call.now;
+        row.redelivered |= !is_retry && row.handed_at.is_some();
+        row.holder = Some(holder.to_owned());
+        row.lease_until = call.now + LEASE;
+        row.handed_at = Some(call.now);
+        inbox::lease(tx, &access.me, row)?;
+        announce(tx, &access.me, row);
     }
     contents(tx, &access, &takeable)
 }
@@ -195,41 +195,40 @@ pub fn claim(tx: &mut Tx, call: &Call, claim: &Claim, holder: &str) -> Result<In
 pub fn ack(tx: &mut Tx, call: &Call, ack: Ack) -> Result<ChangedSeqs> {
     let access = access::enter_own(tx, call, ack.board.as_ref(), Lock::Take)?;
     let unread = unread_among(tx, &access.me, &ack.seqs)?;
-    for delivery in &unread {
-        inbox::mark_received(tx, &access.me, delivery.seq, call.now)?;
-        announce(tx, &access.me, delivery);
+    for row in &unread {
+        inbox::mark_received(tx, &access.me, row.seq, call.now)?;
+        announce(tx, &access.me, row);
     }
-    Ok(ChangedSeqs { seqs: unread.iter().map(|delivery| delivery.seq).collect() })
+    Ok(ChangedSeqs { seqs: unread.iter().map(|row| row.seq).collect() })
 }
 
 pub fn release(tx: &mut Tx, call: &Call, release: Release) -> Result<ChangedSeqs> {
     let access = access::enter_own(tx, call, release.board.as_ref(), Lock::Take)?;
     let mut held = unread_among(tx, &access.me, &release.seqs)?;
-    held.retain(|delivery| delivery.holder.as_ref() == Some(&release.holder) && delivery.lease_until > Time(0));
-    for delivery in &mut held {
-        delivery.lease_until = Time(0);
-        if release.unshown && !delivery.redelivered {
+    held.retain(|row| row.holder.as_ref() == Some(&release.holder) && row.lease_until > Time(0));
+    for row in &mut held {
+        row.lease_until = Time(0);
+        if release.unshown && !row.redelivered {
             // Nobody has ever seen it, so its next delivery is its first.
-            delivery.handed_at = None;
+            row.handed_at = None;
         }
-        inbox::lease(tx, &access.me, delivery)?;
-        announce(tx, &access.me, delivery);
+        inbox::lease(tx, &access.me, row)?;
+        announce(tx, &access.me, row);
     }
-    Ok(ChangedSeqs { seqs: held.iter().map(|delivery| delivery.seq).collect() })
+    Ok(ChangedSeqs { seqs: held.iter().map(|row| row.seq).collect() })
 }
 
 pub fn restore(tx: &mut Tx, call: &Call, restore: Restore) -> Result<ChangedSeqs> {
     let access = access::enter_own(tx, call, restore.board.as_ref(), Lock::Take)?;
-    let mut received = deliveries_among(tx, &access.me, &restore.seqs)?;
+    let mut received = rows_among(tx, &access.me, &restore.seqs)?;
     // An answered message was seen after all, and a retracted one has no text left to deliver.
-    let is_retracted = |delivery: &Delivery| delivery.origin.as_ref().is_some_and(|origin| origin.bytes == 0);
-    received
-        .retain(|delivery| delivery.received_at.is_some() && delivery.answered_at.is_none() && !is_retracted(delivery));
-    for delivery in &received {
-        inbox::mark_unread(tx, &access.me, delivery.seq)?;
+    let is_retracted = |row: &InboxRow| row.origin.as_ref().is_some_and(|origin| origin.bytes == 0);
+    received.retain(|row| row.received_at.is_some() && row.answered_at.is_none() && !is_retracted(row));
+    for row in &received {
+        inbox::mark_unread(tx, &access.me, row.seq)?;
     }
     announce_whole_inbox(tx, &access.me);
-    Ok(ChangedSeqs { seqs: received.iter().map(|delivery| delivery.seq).collect() })
+    Ok(ChangedSeqs { seqs: received.iter().map(|row| row.seq).collect() })
 }
 
 /// The deliveries are deleted and not acknowledged, so that no receipt says that the member has read them.
@@ -240,13 +239,13 @@ pub fn skip_quiet(tx: &mut Tx, call: &Call, skip: SkipQuiet) -> Result<Skipped> 
     Ok(Skipped { skipped })
 }
 
-fn unread_among(tx: &mut Tx, member: &Member, seqs: &[Seq]) -> Result<Vec<Delivery>> {
-    let mut found = deliveries_among(tx, member, seqs)?;
-    found.retain(|delivery| delivery.received_at.is_none());
+fn unread_among(tx: &mut Tx, member: &Member, seqs: &[Seq]) -> Result<Vec<InboxRow>> {
+    let mut found = rows_among(tx, member, seqs)?;
+    found.retain(|row| row.received_at.is_none());
     Ok(found)
 }
 
-fn deliveries_among(tx: &mut Tx, member: &Member, seqs: &[Seq]) -> Result<Vec<Delivery>> {
+fn rows_among(tx: &mut Tx, member: &Member, seqs: &[Seq]) -> Result<Vec<InboxRow>> {
     if seqs.len() > MAX_PAGE as usize {
         return Err(Error::invalid(format!("One request names at most {MAX_PAGE} messages.")));
     }
@@ -262,20 +261,20 @@ fn announce_whole_inbox(tx: &mut Tx, member: &Member) {
     tx.announce(Change::Seat { board: member.board, member: member.id });
 }
 
-fn announce(tx: &mut Tx, member: &Member, delivery: &Delivery) {
+fn announce(tx: &mut Tx, member: &Member, row: &InboxRow) {
     tx.announce(Change::Receipts { board: member.board, member: member.id });
     // The seat's daemon knows what it did itself, but not what a command did.
-    if delivery.holder.is_none() || delivery.holder != member.session {
+    if row.holder.is_none() || row.holder != member.session {
         tx.announce(Change::Seat { board: member.board, member: member.id });
     }
 }
 
 /// Whoever answers a message has seen it, though perhaps only through `read`.
 pub(super) fn note_answer(tx: &mut Tx, member: &Member, seq: Seq, now: Time) -> Result<()> {
-    let Some(delivery) = inbox::find(tx, member, seq)?.filter(|delivery| delivery.notice.is_none()) else {
+    let Some(row) = inbox::find(tx, member, seq)?.filter(|row| row.notice.is_none()) else {
         return Ok(());
     };
-    if delivery.received_at.is_none() {
+    if row.received_at.is_none() {
         inbox::mark_received(tx, member, seq, now)?;
         tx.announce(Change::Seat { board: member.board, member: member.id });
     }
@@ -293,6 +292,6 @@ pub(super) fn tell(tx: &mut Tx, member: &Member, seq: Seq, weight: Weight, notic
     tx.announce(Change::Seat { board: member.board, member: member.id });
     inbox::insert(
         tx,
-        &NewDelivery { seq, member, weight, addressed, is_question: false, held_until: Time(0), notice: Some(notice) },
+        &NewInboxRow { seq, member, weight, addressed, is_question: false, held_until: Time(0), notice: Some(notice) },
     )
 }

@@ -8,7 +8,7 @@ use crate::model::message::{Sender, check_text, emoji};
 use crate::model::{Name, Seq, search};
 use crate::store::agent::{self, Member};
 use crate::store::board::{Board, Lock};
-use crate::store::inbox::Delivery;
+use crate::store::inbox::InboxRow;
 use crate::store::message::{self, Range, StoredMessage};
 use crate::store::{self, Tx};
 
@@ -80,11 +80,10 @@ pub fn posted(tx: &mut Tx, call: &Call, board: &Name, seq: Seq) -> Result<Posted
     let mut recipients = Vec::new();
     // That somebody has answered tells of a message that the reader may not be allowed to see.
     let only = access.visibility().only_for.filter(|reader| *reader != stored.sender);
-    let is_shown =
-        |delivery: &&Delivery| delivery.notice.is_none() && only.is_none_or(|reader| reader == delivery.member);
-    for delivery in store::inbox::of_event(tx, access.board.id, seq)?.iter().filter(is_shown) {
-        let member = agent::by_id(tx, delivery.member)?;
-        recipients.push(inbox::receipt(&access.board, &member, delivery, stored.at, call.now));
+    let is_shown = |row: &&InboxRow| row.notice.is_none() && only.is_none_or(|reader| reader == row.member);
+    for row in store::inbox::of_event(tx, access.board.id, seq)?.iter().filter(is_shown) {
+        let member = agent::by_id(tx, row.member)?;
+        recipients.push(inbox::receipt(&access.board, &member, row, stored.at, call.now));
     }
     Ok(Posted { message: view(tx, &access, stored)?, recipients })
 }

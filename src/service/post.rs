@@ -12,7 +12,7 @@ use crate::model::wake::Weight;
 use crate::model::{Name, Seq, Time};
 use crate::store::agent::{self, Member};
 use crate::store::board::{self, Lock};
-use crate::store::inbox::{Addressed, NewDelivery};
+use crate::store::inbox::{Addressed, NewInboxRow};
 use crate::store::message::StoredMessage;
 use crate::store::{self, Tx};
 
@@ -214,7 +214,7 @@ fn deliver(
         let is_question = post.expects_reply;
         store::inbox::insert(
             tx,
-            &NewDelivery { seq: message.seq, member, weight, addressed, is_question, held_until, notice: None },
+            &NewInboxRow { seq: message.seq, member, weight, addressed, is_question, held_until, notice: None },
         )?;
     }
     Ok(())

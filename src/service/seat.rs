@@ -30,7 +30,7 @@ pub fn state(tx: &mut Tx, call: &Call) -> Result<SeatState> {
         agent: super::agent::view(board, me, call.now),
         generation: me.generation,
         head: board.head,
-        pending: listing.deliveries.iter().map(|delivery| inbox::pending(board, me, delivery, call.now)).collect(),
+        pending: listing.rows.iter().map(|delivery| inbox::pending(board, me, delivery, call.now)).collect(),
         more: listing.is_partial(),
         unlisted_quiet: if ambient_wakes { 0 } else { listing.count_unlisted(tx, &access, Weight::Ambient)? },
         paused: board.paused,

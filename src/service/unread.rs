@@ -10,11 +10,11 @@ use crate::api::{MAX_PAGE, Result};
 use crate::model::Time;
 use crate::model::wake::{Standing, Weight};
 use crate::store::Tx;
-use crate::store::inbox::{self, Delivery, UnreadOrder};
+use crate::store::inbox::{self, InboxRow, UnreadOrder};
 
 /// Some of a member's unread deliveries, in order.
 pub struct Listing {
-    pub deliveries: Vec<Delivery>,
+    pub rows: Vec<InboxRow>,
     /// The weights of which there may be more.
     overflowed: Vec<Weight>,
     /// There may be more that the brake or a lease holds.
@@ -31,7 +31,7 @@ impl Listing {
         if !self.overflowed.contains(&weight) {
             return Ok(0);
         }
-        let listed = self.deliveries.iter().filter(|delivery| delivery.weight == weight).count();
+        let listed = self.rows.iter().filter(|row| row.weight == weight).count();
         Ok(inbox::count_unread(tx, access.me.id, weight)?.saturating_sub(listed))
     }
 }
@@ -52,13 +52,13 @@ pub fn list(tx: &mut Tx, access: &BoardAccess, limit: u32, ambient: UnreadOrder,
         if of_weight.len() == limit as usize {
             overflowed.push(weight);
             // Mail from other people's agents may be kept quiet, and then must not hide mail of its weight that wakes.
-            let is_quiet = |delivery: &Delivery| standing(&access.board, member, delivery, now) == Standing::Quiet;
+            let is_quiet = |row: &InboxRow| standing(&access.board, member, row, now) == Standing::Quiet;
             if member.mode.wakes_for(weight) && of_weight.iter().any(is_quiet) {
                 found.extend(inbox::unread(tx, member, weight, UnreadOrder::OldestAllowedToWake, limit, now)?);
             }
         }
         found.extend(of_weight);
     }
-    let in_order: BTreeMap<_, _> = found.into_iter().map(|delivery| (delivery.seq, delivery)).collect();
-    Ok(Listing { deliveries: in_order.into_values().collect(), overflowed, has_more_held })
+    let in_order: BTreeMap<_, _> = found.into_iter().map(|row| (row.seq, row)).collect();
+    Ok(Listing { rows: in_order.into_values().collect(), overflowed, has_more_held })
 }

@@ -129,9 +129,9 @@ fn found(tx: &mut Tx) -> [String; 3] {
 fn say(database: &mut dyn Metered, bearer: &str, draft: Value) -> Seq {
     let mut tx = Tx::new(database);
     let sender = call(&mut tx, bearer);
-    let ticket = service::replay::IdempotencyKey::new(crate::home::nonce(), "post", b"");
+    let key = service::replay::IdempotencyKey::new(crate::home::nonce(), "post", b"");
     let act = |tx: &mut Tx| post::post(tx, &sender, &general(), from_json(draft));
-    let seq = service::replay::once(&mut tx, &sender, Some(&ticket), act).unwrap();
+    let seq = service::replay::once(&mut tx, &sender, Some(&key), act).unwrap();
     search::apply_pending(&mut tx).unwrap();
     seq
 }

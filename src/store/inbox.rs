@@ -40,7 +40,7 @@ impl Column for Addressed {
     }
 }
 
-pub struct NewDelivery<'a> {
+pub struct NewInboxRow<'a> {
     pub seq: Seq,
     pub member: &'a Member,
     pub weight: Weight,
@@ -60,7 +60,7 @@ pub struct NewNotice<'a> {
 }
 
 /// One message or notice in one member's inbox.
-pub struct Delivery {
+pub struct InboxRow {
     pub seq: Seq,
     pub member: MemberId,
     pub weight: Weight,
@@ -108,8 +108,8 @@ const SELECT: &str = "
                       LEFT JOIN members s ON s.id = m.sender_id";
 const ONE_DELIVERY: &str = "board_id = :board AND seq = :seq AND member_id = :member";
 
-fn read(row: &mut Row) -> Result<Delivery> {
-    Ok(Delivery {
+fn read(row: &mut Row) -> Result<InboxRow> {
+    Ok(InboxRow {
         seq: row.get("seq")?,
         member: row.get("member_id")?,
         weight: row.get("weight")?,
@@ -141,7 +141,7 @@ fn read_origin(row: &mut Row) -> Result<Option<Origin>> {
 }
 
 /// False if the member's inbox already has that number.
-pub fn insert(tx: &mut Tx, new: &NewDelivery) -> Result<bool> {
+pub fn insert(tx: &mut Tx, new: &NewInboxRow) -> Result<bool> {
     let sql =
         "INSERT INTO deliveries (board_id, seq, member_id, weight, addressed, owes, held_until, notice, task, quiet)
                VALUES (:board, :seq, :member, :weight, :addressed, :owes, :held_until, :notice, :task, :quiet)
@@ -161,13 +161,13 @@ pub fn insert(tx: &mut Tx, new: &NewDelivery) -> Result<bool> {
     Ok(tx.execute_and_count(sql, params)? > 0)
 }
 
-pub fn find(tx: &mut Tx, member: &Member, seq: Seq) -> Result<Option<Delivery>> {
+pub fn find(tx: &mut Tx, member: &Member, seq: Seq) -> Result<Option<InboxRow>> {
     let sql = format!("{SELECT} WHERE d.board_id = :board AND d.seq = :seq AND d.member_id = :member");
     tx.first(&sql, params![board = member.board, seq, member = member.id], read)
 }
 
 /// The deliveries of one event, in every inbox that has it.
-pub fn of_event(tx: &mut Tx, board: BoardId, seq: Seq) -> Result<Vec<Delivery>> {
+pub fn of_event(tx: &mut Tx, board: BoardId, seq: Seq) -> Result<Vec<InboxRow>> {
     let sql = format!("{SELECT} WHERE d.board_id = :board AND d.seq = :seq ORDER BY d.member_id");
     tx.all(&sql, params![board, seq], read)
 }
@@ -189,7 +189,7 @@ pub fn unread(
     order: UnreadOrder,
     limit: u32,
     now: Time,
-) -> Result<Vec<Delivery>> {
+) -> Result<Vec<InboxRow>> {
     let filter_and_order = match order {
         UnreadOrder::Oldest => "ORDER BY d.seq",
         UnreadOrder::Newest => "ORDER BY d.seq DESC",
@@ -207,7 +207,7 @@ pub fn unread(
 }
 
 /// What the loop brake holds, soonest to be let through first.
-pub fn braked(tx: &mut Tx, member: MemberId, limit: u32, now: Time) -> Result<Vec<Delivery>> {
+pub fn braked(tx: &mut Tx, member: MemberId, limit: u32, now: Time) -> Result<Vec<InboxRow>> {
     let sql = format!(
         "{SELECT} WHERE d.member_id = :member AND d.held_until > 0 AND d.held_until > :now
          ORDER BY d.held_until LIMIT :limit"
@@ -216,7 +216,7 @@ pub fn braked(tx: &mut Tx, member: MemberId, limit: u32, now: Time) -> Result<Ve
 }
 
 /// What some hook or command has claimed and not yet acknowledged.
-pub fn leased(tx: &mut Tx, member: MemberId, limit: u32, now: Time) -> Result<Vec<Delivery>> {
+pub fn leased(tx: &mut Tx, member: MemberId, limit: u32, now: Time) -> Result<Vec<InboxRow>> {
     let sql =
         format!("{SELECT} WHERE d.member_id = :member AND d.lease_until > 0 AND d.lease_until > :now LIMIT :limit");
     tx.all(&sql, params![member, now, limit], read)
@@ -238,7 +238,7 @@ pub fn delete_unread_ambient(tx: &mut Tx, member: MemberId, now: Time) -> Result
 }
 
 /// The unread replies to a message, and any notice about it.
-pub fn unread_about(tx: &mut Tx, member: &Member, seq: Seq) -> Result<Vec<Delivery>> {
+pub fn unread_about(tx: &mut Tx, member: &Member, seq: Seq) -> Result<Vec<InboxRow>> {
     let sql = "SELECT seq FROM messages WHERE board_id = :board AND reply_to = :seq ORDER BY seq";
     let replies: Vec<Seq> = tx.all(sql, params![board = member.board, seq], |row| row.get("seq"))?;
     let mut unread = Vec::new();
@@ -253,8 +253,8 @@ pub fn unread_about(tx: &mut Tx, member: &Member, seq: Seq) -> Result<Vec<Delive
 }
 
 /// Stores who has claimed a delivery, and until when.
-pub fn lease(tx: &mut Tx, member: &Member, delivery: &Delivery) -> Result<()> {
-    let Delivery { seq, holder, lease_until, handed_at, redelivered, .. } = delivery;
+pub fn lease(tx: &mut Tx, member: &Member, delivery: &InboxRow) -> Result<()> {
+    let InboxRow { seq, holder, lease_until, handed_at, redelivered, .. } = delivery;
     let sql = format!(
         "UPDATE deliveries
          SET holder = :holder, lease_until = :lease_until, handed_at = :handed_at, redelivered = :redelivered

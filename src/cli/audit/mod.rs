@@ -1,4 +1,7 @@
 //! `aboard audit verify`: reads a board's whole record, and checks it against itself and against what is served.
+//!
+//! It trusts nothing that the server says of the record, and works out every hash again. `tasks` replays the events of
+//! each task, and compares the outcome with the task that is served.
 
 mod tasks;
 

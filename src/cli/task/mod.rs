@@ -1,4 +1,6 @@
 //! `aboard task`: its arguments, and the request that each makes. `view` has the text, and `evidence` fetches links.
+//!
+//! It decides nothing about a task: the server says who may take which step.
 
 mod evidence;
 pub mod view;

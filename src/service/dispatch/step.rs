@@ -105,9 +105,8 @@ pub(in crate::service) fn abandon(tx: &mut Tx, call: &Call, device: &Device) -> 
 }
 
 pub(in crate::service) fn note_opened(tx: &mut Tx, call: &Call, session: SessionRef, evidence: &str) -> Result<()> {
-    let is_due = |amendment: &Dispatch| {
-        amendment.status.receipts.created.is_some() && amendment.status.receipts.opened.is_none()
-    };
+    let is_due =
+        |dispatch: &Dispatch| dispatch.status.receipts.created.is_some() && dispatch.status.receipts.opened.is_none();
     for due in dispatch::all(tx, Which::OfSession(session))?.into_iter().filter(is_due) {
         let mut amendment = Amendment::begin(tx, call, due.id)?;
         amendment

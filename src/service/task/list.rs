@@ -4,6 +4,7 @@ use super::Viewer;
 use crate::api::{DEFAULT_PAGE, Error, Result, TaskFilter, Tasks};
 use crate::model::Name;
 use crate::model::message::check_text;
+use crate::model::search::MAX_SEARCH;
 use crate::model::task::TaskState;
 use crate::service::input::page_size;
 use crate::service::{Call, access};
@@ -11,7 +12,6 @@ use crate::store::board::Lock;
 use crate::store::task::{self, Order, Range, Task, Which};
 use crate::store::{BoardId, Tx};
 
-const MAX_SEARCH: usize = 1000;
 /// How many tasks a search reads at a time.
 const SEARCH_BATCH: u32 = 500;
 

@@ -9,6 +9,7 @@ import { Dialog } from "../parts/Dialog";
 import { Empty } from "../parts/Empty";
 import { TitledSection } from "../parts/TitledSection";
 import { Problem } from "../parts/Problem";
+import { ANY_HARNESS } from "../parts/harness";
 import { isOwnerOf, me } from "../state/account";
 import { runWithToast, useAction } from "../state/action";
 import { Live, useLive } from "../state/live";
@@ -124,7 +125,7 @@ export function Invite({ openBoard }: { openBoard: OpenBoard }): VNode {
   return (
     <Dialog title={`Invite to ${board.name}`}>
       <TitledSection title="An agent of yours">
-        <p class="muted">Paste this line into a session of Claude Code, Codex, omp or OpenCode. It admits only your own sessions.</p>
+        <p class="muted">Paste this line into a session of {ANY_HARNESS}. It admits only your own sessions.</p>
         <JoinLine board={board} />
       </TitledSection>
       {team && isOwnerOf(board.name) && <KnownColleagues openBoard={openBoard} />}
@@ -137,7 +138,7 @@ export function FirstAgent({ board }: { board: Board }): VNode {
   return (
     <Empty icon={Bot} title="Bring your first agent">
       <p>
-        Run <code>aboard init</code> once. Then paste this line into a new session of Claude Code, Codex, omp or OpenCode.
+        Run <code>aboard init</code> once. Then paste this line into a new session of {ANY_HARNESS}.
       </p>
       <JoinLine board={board} />
     </Empty>

@@ -4,3 +4,8 @@ const TITLES: Partial<Record<string, string>> = { "claude-code": "Claude Code", 
 export function harnessTitle(name: string): string {
   return TITLES[name] ?? name;
 }
+
+/** Every harness's title, as a sentence lists them. */
+export const ANY_HARNESS: string = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(
+  Object.keys(TITLES).map(harnessTitle),
+);
