@@ -6,7 +6,7 @@ LIVE_THREADS ?= 2
 IGNORED_TESTS = scripts/loopback-only cargo test --locked --offline --test it -- --ignored --test-threads=$(LIVE_THREADS)
 # Every test that reaches a server, a second time.
 ON_POSTGRES = board:: delivery:: devices:: promises::formats::what storage:: team:: work:: --skip live:: --skip with_5000
-# The live tests that would take CI past half an hour. OpenCode needs ten seconds of the processor for each start.
+# The live tests that would make CI too long. OpenCode needs ten seconds of the processor for each start.
 LONG = ::opencode live::drivers:: a_long_turn_and_a_burst twenty_quick_wakes_in_a_row_all_arrive::omp \
 	is_restarted::omp whose_queue_esc_has_paused
 OPENCODE_IN_CI = live::opencode:: a_message_wakes_an_idle_session::opencode
