@@ -9,6 +9,7 @@ mod daemon;
 mod device;
 mod envelope;
 mod forge;
+mod git;
 mod harness;
 mod home;
 mod install;
@@ -19,6 +20,7 @@ mod server;
 mod service;
 mod store;
 mod swarm;
+mod worktree;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -173,6 +173,8 @@ codes! {
     LauncherFailed = (500, Later),
     HarnessFailed = (500, Later),
     WorktreeFailed = (500, Later),
+    CommandsUnconfirmed = (400, No),
+    SetupFailed = (500, No),
     // Set-up.
     SettingsInvalid = (500, Later),
     SettingsAmbiguous = (500, No),

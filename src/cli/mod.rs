@@ -14,6 +14,7 @@
 //! | `parse`, `text_file` | Reading arguments, and text from files |
 //! | `output`, `transcript`, `receipts`, `changes` | Printing, and the exit code |
 //! | `page` | Fitting output into what an agent is shown at once |
+//! | `worktree_commands` | Having the person confirm the commands in `aboard.yaml` |
 //! | `mail`, `seat`, `waiting` | Taking mail, taking a seat, and polling |
 
 #[cfg(test)]
@@ -83,6 +84,7 @@ mod upgrade;
 mod version;
 mod waiting;
 mod watch;
+mod worktree_commands;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -24,6 +24,7 @@ pub mod process;
 pub mod program;
 pub mod running;
 pub mod servers;
+pub mod yaml;
 
 use std::path::PathBuf;
 
@@ -140,6 +141,16 @@ impl Home {
     /// A folder for each swarm, with what was started for each of its agents.
     pub fn swarms(&self) -> PathBuf {
         self.state.join("swarms")
+    }
+
+    /// A record of each git worktree that aboard has made.
+    pub fn worktrees(&self) -> PathBuf {
+        self.state.join("worktrees")
+    }
+
+    /// For each checkout, the commands of its `aboard.yaml` that the person has confirmed.
+    pub fn confirmed_commands(&self) -> PathBuf {
+        self.state.join("confirmed")
     }
 
     pub fn devices(&self) -> PathBuf {

@@ -80,6 +80,8 @@ fn known_paths(home: &Home) -> Vec<PathBuf> {
         BackgroundProcess::Daemon.file(home, "stopped"),
         home.had_sessions_file(),
         home.swarms(),
+        home.worktrees(),
+        home.confirmed_commands(),
         home.tickets(),
         home.devices(),
         home.default_server_file(),

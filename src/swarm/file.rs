@@ -10,13 +10,14 @@ use super::launcher::{HEADLESS, TMUX};
 use crate::api::{Code, Error, Result};
 use crate::harness::{self, Harness};
 use crate::home::Env;
+use crate::home::yaml::{self, invalid, quoting};
 use crate::model::Name;
 use crate::model::message::{MAX_BODY, MAX_CHARTER, MAX_TITLE, check_text};
 use crate::model::policy::Policy;
 use crate::model::template::Template;
+use crate::worktree::{Section, Settings};
 
 const MAX_AGENTS: usize = 100;
-const HINT: &str = "`aboard swarm --help` lists the keys.";
 
 /// A string with its place in the file.
 type Text = Spanned<String>;
@@ -31,6 +32,7 @@ struct RawFile {
     policy: Option<Text>,
     launcher: Option<Text>,
     agents: Spanned<Vec<RawAgent>>,
+    worktrees: Option<Section>,
 }
 
 #[derive(Deserialize)]
@@ -56,6 +58,8 @@ pub struct SwarmFile {
     pub charter: Option<String>,
     pub policy: Option<Policy>,
     pub agents: Vec<AgentSpec>,
+    /// None leaves them to the file at the top of each checkout.
+    pub worktrees: Option<Settings>,
 }
 
 pub struct AgentSpec {
@@ -79,7 +83,7 @@ impl SwarmFile {
         if text.trim().is_empty() {
             return Err(invalid(path, 1, "it is empty, and a swarm needs `board` and `agents`"));
         }
-        let raw: RawFile = serde_saphyr::from_str(text).map_err(|error| reader.unreadable(&error, text))?;
+        let raw: RawFile = yaml::parse(path, text)?;
         if !(1..=MAX_AGENTS).contains(&raw.agents.value.len()) {
             return Err(invalid(path, raw.agents.referenced.line(), &format!("a swarm has 1 to {MAX_AGENTS} agents")));
         }
@@ -101,6 +105,7 @@ impl SwarmFile {
             charter: reader.optional(&raw.charter, |text| checked_text("charter", text, MAX_CHARTER))?,
             policy: reader.optional(&raw.policy, Policy::from_str)?,
             agents,
+            worktrees: raw.worktrees.map(|section| section.checked(path)).transpose()?,
         })
     }
 
@@ -160,29 +165,6 @@ impl Reader<'_> {
     fn optional<T>(&self, text: &Option<Text>, read: impl Fn(&str) -> Result<T, String>) -> Result<Option<T>> {
         text.as_ref().map(|text| self.required(text, read)).transpose()
     }
-
-    fn unreadable(&self, error: &serde_saphyr::Error, text: &str) -> Error {
-        let said = error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter);
-        let problem = said.rsplit_once(" at line ").map_or(&*said, |(problem, _)| problem);
-        let problem = problem.replace("sequence start", "a list, as in [a, b]").replace("mapping start", "keys");
-        let line = error.location().map_or(1, |at| at.line().max(1));
-        // The parser blames the line before the one that is indented with a tab.
-        let mut from_there = (1..).zip(text.lines()).skip(line as usize - 1);
-        let tabbed = from_there.find(|(_, text)| text.trim_start_matches(' ').starts_with('\t'));
-        if let Some((line, _)) = tabbed.filter(|_| problem.contains("tab")) {
-            return invalid(self.path, line, "it is indented with a tab, and YAML takes only spaces");
-        }
-        invalid(self.path, line, &quoting(text.lines().nth(line as usize - 1).unwrap_or_default(), &problem))
-    }
-}
-
-fn invalid(path: &Path, line: u64, problem: &str) -> Error {
-    Error::new(Code::SwarmFileInvalid, format!("{}, line {line}: {problem}.", path.display()), HINT)
-}
-
-/// Puts the start of the offending text before a problem.
-fn quoting(raw: &str, problem: &str) -> String {
-    format!("in {:?}, {problem}", raw.trim().chars().take(60).collect::<String>())
 }
 
 fn name(text: &str) -> Result<Name, String> {
