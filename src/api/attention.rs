@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Agent, Brake, Dispatch, Grant, Message, Task, TaskSummary, tolerant};
+use super::{Agent, Brake, Dispatch, Grant, Message, RuleRefusal, Task, TaskSummary, tolerant};
 use crate::model::{Name, Time};
 
 /// Something that waits for a person.
@@ -46,6 +46,11 @@ pub enum AttentionReason {
     /// One on a device of theirs waits at a permission prompt, is uncertain, or has ended badly.
     Dispatch {
         dispatch: Box<Dispatch>,
+    },
+    /// A rule of theirs is refused a task, for a reason that will not pass by itself soon.
+    Rule {
+        device: Name,
+        refusal: RuleRefusal,
     },
 }
 

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Capture, DispatchOrder, SessionFacts};
+use super::{Capture, DispatchOrder, Error, SessionFacts};
+use crate::model::task::TaskRef;
 use crate::model::{Name, Time};
 
 /// Routes under this path take a device's credential, which no other route does.
@@ -78,6 +79,16 @@ pub struct Rule {
     pub board: Name,
     pub harness: Name,
     pub project: String,
+    /// Why it is passing over a task that it would take. Null while it passes none over.
+    #[serde(default)]
+    pub refusal: Option<RuleRefusal>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct RuleRefusal {
+    pub task: TaskRef,
+    pub since: Time,
+    pub error: Error,
 }
 
 #[derive(Clone, Serialize, Deserialize, ToSchema)]

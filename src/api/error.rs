@@ -77,6 +77,7 @@ codes! {
     AgentSeatHeld = (409, No),
     SeatLost = (409, No),
     SessionRequired = (400, No),
+    SessionClosed = (403, No),
     HumanCommandInSession = (403, No),
     SubagentWithoutSeat = (403, No),
     FileNotAllowed = (403, No),
@@ -103,6 +104,7 @@ codes! {
     InsecureUrl = (400, No),
     CertificateRefused = (400, No),
     OnlyKey = (409, No),
+    KeyEndsSooner = (409, No),
     ServerOutdated = (400, No),
     // Work.
     TaskNotFound = (404, No),

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::tolerant;
+use crate::model::message::Sender;
 use crate::model::task::TaskRef;
 use crate::model::{Name, Time, words};
 
@@ -94,6 +95,9 @@ impl Observation {
 pub struct Evidence {
     pub url: String,
     pub linked_by: Name,
+    /// Who that is to the reader. It is left out of a handoff's copy.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "tolerant::or_none")]
+    pub sender: Option<Sender>,
     /// Null if nobody has fetched it.
     #[serde(default, deserialize_with = "tolerant::or_none")]
     pub observed: Option<Observation>,

@@ -42,6 +42,9 @@ features! {
     StepSeen = ("step-seen", "refuse a step on a task that has changed"),
     TaskSearch = ("task-search", "search tasks, or list them by member or by when they finished"),
     SearchBefore = ("search-before", "search before a given message"),
+    KeyMakers = ("key-makers", "revoke what was made with a key"),
+    RuleRefusals = ("rule-refusals", "say why a rule passes a task over"),
+    TaskRetract = ("task-retract", "retract a task's text"),
 }
 
 impl Feature {
@@ -62,8 +65,9 @@ pub struct NewerValue {
     pub stand_in: Option<&'static str>,
 }
 
-/// No answer has gained a value yet. A test in `server::handshake` fails when one does and is not listed here.
-pub const NEWER_VALUES: &[NewerValue] = &[];
+/// A test in `server::handshake` fails when an answer gains a value that is not listed here.
+pub const NEWER_VALUES: &[NewerValue] =
+    &[NewerValue { feature: Feature::RuleRefusals, field: "kind", value: "rule", stand_in: None }];
 
 impl NewerValue {
     /// Takes this value out of an answer.

@@ -9,6 +9,7 @@ use crate::model::task::TaskRef;
 use crate::model::{Name, Seq, Time, words};
 
 /// A request with this header comes from a session that does not hold the agent's seat, and so has none of its grants.
+/// Its value is the SHA-256 of that session's name, or `1` for a session that has none.
 pub const BORROWED_HEADER: &str = "aboard-borrowed";
 
 words! {

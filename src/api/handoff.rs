@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{Evidence, Task, tolerant};
+use crate::model::message::Sender;
 use crate::model::task::{TaskRef, TaskState};
 use crate::model::{Name, Seq, Time};
 
@@ -28,6 +29,9 @@ pub struct Handoff {
     pub seq: Seq,
     pub at: Time,
     pub by: Name,
+    /// Who that is to the reader.
+    #[serde(default, deserialize_with = "tolerant::or_none")]
+    pub sender: Option<Sender>,
     #[serde(flatten)]
     pub note: HandoffNote,
     pub taken_by: Option<Name>,

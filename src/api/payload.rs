@@ -18,7 +18,7 @@ use crate::model::session::SessionRef;
 use crate::model::task::{ProceedAt, TaskRef, TaskState};
 use crate::model::template::Template;
 use crate::model::wake::{Midturn, Mode};
-use crate::model::{Name, Seq};
+use crate::model::{Name, Seq, words};
 
 /// What an event says. Its `kind` is repeated in the chain entry, where every reader sees it.
 ///
@@ -48,6 +48,17 @@ pub enum EventPayload {
     Dispatch(DispatchEvent),
     RuleSet { device: Name, harness: Name },
     RuleEnded { device: Name },
+}
+
+impl EventPayload {
+    /// The earlier events whose payloads this one erased.
+    pub fn retracts(&self) -> Vec<Seq> {
+        match self {
+            EventPayload::Retraction { message } => vec![*message],
+            EventPayload::Task(TaskEvent { action: TaskAction::Retract(retraction), .. }) => retraction.events.clone(),
+            _ => Vec::new(),
+        }
+    }
 }
 
 /// The new value of each of a board's settings that changed.
@@ -158,10 +169,11 @@ pub enum TaskAction {
         dispatch: DispatchRef,
         agent: Name,
     },
-    /// That dispatch ended with no session, so its agent is no longer assigned.
+    /// That dispatch has ended, so its agent no longer has the task.
     Recall {
         dispatch: DispatchRef,
     },
+    Retract(TaskRetraction),
     Claim {},
     Assign {
         assignees: Vec<Name>,
@@ -205,6 +217,36 @@ pub enum TaskAction {
 }
 
 impl TaskAction {
+    /// Each piece of text in it that somebody chose freely, and that a reader of the task may be shown.
+    ///
+    /// This has no catch-all arm on purpose: approvals and retraction both depend on it.
+    pub fn words(&self) -> Vec<&str> {
+        let pieces: Vec<&String> = match self {
+            TaskAction::New(new) => [&new.title, &new.goal].into_iter().chain(&new.acceptance).collect(),
+            TaskAction::Edit(edit) => {
+                edit.title.iter().chain(&edit.goal).chain(edit.acceptance.iter().flatten()).collect()
+            }
+            TaskAction::Observe { url, observed } => [url].into_iter().chain(&observed.title).collect(),
+            TaskAction::Handoff(note) => note.evidence.iter().map(|link| &link.url).chain([&note.text]).collect(),
+            TaskAction::Note { text } | TaskAction::Done { text } | TaskAction::Reject { text } => vec![text],
+            TaskAction::Drop { text } | TaskAction::Cancel { text } | TaskAction::Accept { text } => {
+                text.iter().collect()
+            }
+            TaskAction::Link { url } | TaskAction::Unlink { url } => vec![url],
+            TaskAction::Take { .. }
+            | TaskAction::Dispatch { .. }
+            | TaskAction::Recall { .. }
+            | TaskAction::Retract(_)
+            | TaskAction::Claim {}
+            | TaskAction::Assign { .. }
+            | TaskAction::Attach { .. }
+            | TaskAction::Detach { .. }
+            | TaskAction::Approve {}
+            | TaskAction::Unknown { .. } => Vec::new(),
+        };
+        pieces.into_iter().map(String::as_str).filter(|piece| !piece.is_empty()).collect()
+    }
+
     /// The word in the JSON field `action`.
     pub fn name(&self) -> String {
         let json = serde_json::to_value(self).unwrap_or_default();
@@ -230,6 +272,23 @@ impl From<TaskStep> for TaskAction {
             TaskStep::Approve {} => TaskAction::Approve {},
         }
     }
+}
+
+/// Earlier events of the task lost their payloads. This says again what an audit would have learnt from them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TaskRetraction {
+    /// The last is the one that was asked for, and the others only repeated it.
+    pub events: Vec<Seq>,
+    /// The action of that event.
+    pub was: String,
+    /// The parts of the task that still held its words.
+    pub erased: Vec<TaskPart>,
+    pub needs: Vec<TaskRef>,
+    pub has_report: bool,
+}
+
+words! {
+    TaskPart { Title = "title", Goal = "goal", Criteria = "criteria", Report = "report" }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -25,6 +25,11 @@ pub struct Event {
 }
 
 impl Event {
+    /// Whether it is of a kind whose payload a later event may erase.
+    pub fn can_be_retracted(&self) -> bool {
+        matches!(&*self.entry.kind, "message" | "task")
+    }
+
     /// None for a kind that is newer than this program.
     pub fn known_payload(&self) -> Option<EventPayload> {
         EventPayload::deserialize(self.payload.as_ref()?).ok()

@@ -44,10 +44,23 @@ pub struct Task {
     /// Who its creator is to the reader.
     #[serde(deserialize_with = "tolerant::or_fallback")]
     pub sender: Sender,
+    /// Who else has changed its title, goal or criteria.
+    #[serde(default)]
+    pub editors: Vec<Editor>,
+    /// Who the author of `report` is to the reader.
+    #[serde(default, deserialize_with = "tolerant::or_none")]
+    pub report_sender: Option<Sender>,
     pub created_at: Time,
     pub updated_at: Time,
     /// Its newest event in the record.
     pub seq: Seq,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Editor {
+    pub name: Name,
+    #[serde(deserialize_with = "tolerant::or_fallback")]
+    pub sender: Sender,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -133,7 +146,11 @@ pub struct TaskEntry {
     pub seq: Seq,
     pub at: Time,
     pub by: Name,
-    /// A step's action, or `new`, `edit`, `observe`, `handoff`, `take`, `dispatch` or `recall`.
+    /// Who that is to the reader.
+    #[serde(default, deserialize_with = "tolerant::or_none")]
+    pub sender: Option<Sender>,
+    /// A step's action, or `new`, `edit`, `observe`, `handoff`, `take`, `dispatch`, `recall` or `retract`. It is
+    /// `retracted` once the entry has been.
     pub action: String,
     /// What was said or changed. It may be empty.
     pub text: String,
@@ -142,6 +159,13 @@ pub struct TaskEntry {
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct OneTask {
     pub task: Task,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct RetractedEntry {
+    pub task: Task,
+    /// The task's other entries that hold some of the same text, and still do.
+    pub copies: Vec<Seq>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -216,7 +240,7 @@ pub struct LogPage {
 #[serde(deny_unknown_fields)]
 pub struct StepCondition {
     /// The task's `seq` when it was read. The step is refused if its report, state, owner, assignees or wording have
-    /// changed since. Notes and evidence do not count.
+    /// changed since. Notes, handoffs and evidence count only for an approval.
     pub seen: Option<Seq>,
 }
 

@@ -67,16 +67,17 @@ impl Context {
                 "Your user should start it with ABOARD_AGENT set to the agent's name.",
             ),
             None => ("No agent is selected.", hint_outside),
+            Some(_) if self.seated().is_ok_and(|seated| seated.closed) => return self.closed_session(),
             Some(session) if session.info.is_none() => (
                 "aboard is not set up in this harness, so it cannot tell which agent you are.",
                 "Add --as NAME, with the name that `aboard pair` or `aboard join` gave you.",
             ),
             Some(_) => (
                 "This session has no seat on a board.",
-                "If your user asked you to take part: aboard pair, aboard join 'LINE' or aboard resume NAME",
+                "If your user asked you to take part: aboard pair, aboard join 'LINE' or aboard resume NAME.",
             ),
         };
-        Error::new(Code::AgentNotSelected, message, hint)
+        Error::new(Code::AgentNotSelected, message, format!("{hint}{}", self.if_it_is_the_person()))
     }
 
     pub fn named_board(&self) -> Result<Option<Name>> {
@@ -206,7 +207,10 @@ impl Context {
         if self.session.is_some() && !is_own && client.me()?.agent.is_some_and(is_present) {
             return Err(Error::seat_held(&seat.agent, &seat.board));
         }
-        let client = client.borrowed(self.session.is_some() && !is_own);
+        let client = match self.session.as_ref().filter(|_| !is_own) {
+            Some(session) => client.borrowed_by(session.info.as_ref().map(|info| info.key.to_string())),
+            None => client,
+        };
         let mut flags =
             if is_own || self.globals.agent.is_none() { String::new() } else { format!(" --as {}", seat.agent) };
         if held.len() > 1 || self.globals.board.is_some() {

@@ -108,6 +108,10 @@ fn render(context: &Context, AttentionItem { board, since, need }: &AttentionIte
         AttentionReason::Grant { grant } => {
             (format!("Grant {} waits", grant.id), grant::describe(grant), format!("grant confirm{flags} {}", grant.id))
         }
+        AttentionReason::Rule { device, refusal } => {
+            let text = format!("{}\n{}", refusal.error.message, refusal.error.hint);
+            (format!("The rule for {device} passes {} over", refusal.task), text, String::new())
+        }
         AttentionReason::Dispatch { dispatch: it } => {
             let (state, text) = match &it.permission {
                 Some(prompt) if prompt.remote => ("asks to run this".to_owned(), &prompt.action),

@@ -7,7 +7,7 @@ use crate::model::Name;
 /// Have the board hand ready tasks to a device, by a fixed rule
 ///
 /// A rule takes the oldest task that is ready, assigned to nobody, and written or approved by you or by an agent of
-/// yours with the grant dispatch. An edit by anybody else voids that. Each approval is good for one start.
+/// yours with the grant dispatch. Whatever anybody else then writes on it voids that. Each approval is good for one start.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   aboard auto on --device laptop --harness codex --project pay --allowance 5/day

@@ -102,6 +102,30 @@ impl Context {
         self.session.is_some() || self.is_tool()
     }
 
+    /// Whether the output is for an agent. A program that gives `--as` may hand it to a model.
+    fn is_read_by_agent(&self) -> bool {
+        let names_an_agent = self.globals.agent.is_some() || self.env.var("ABOARD_AGENT").is_some();
+        self.is_run_by_agent() || (names_an_agent && !self.globals.me)
+    }
+
+    /// The end of a hint, for a person whose terminal has an agent's variables. Empty for a tool call.
+    pub fn if_it_is_the_person(&self) -> String {
+        let variables = identity::session_variables(&self.env).join(" ");
+        if self.is_tool() || variables.is_empty() {
+            return String::new();
+        }
+        format!(
+            " If you are the person, and this is a tmux or an editor that an agent once started, it has kept that \
+             agent's variables. Clear them with: unset {variables}"
+        )
+    }
+
+    pub fn closed_session(&self) -> Error {
+        let message = "This command has the variables of an agent's session that has closed, so it acts for nobody.";
+        let hint = format!("An agent that is still at work can run: aboard resume NAME.{}", self.if_it_is_the_person());
+        Error::new(Code::SessionClosed, message, hint)
+    }
+
     /// Prints a command's result: `value` with `--json`, and otherwise `text`.
     pub fn print(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<Outcome> {
         match &self.tool_reply {
@@ -123,15 +147,15 @@ impl Context {
         self.print(value, || if self.is_run_by_agent() { output::cut_list(text()) } else { text() })
     }
 
-    /// In a session `<` is written as an escape, which reads back the same and can open or close no tag.
+    /// For an agent `<` is written as an escape, which reads back the same and can open or close no tag.
     pub fn json(&self, value: &impl Serialize) -> String {
         let json = output::json(value);
-        if self.session.is_some() { json.replace('<', "\\u003c") } else { json }
+        if self.is_read_by_agent() { json.replace('<', "\\u003c") } else { json }
     }
 
     /// Somebody's text, made safe for whoever reads this command's output.
     pub fn sanitize(&self, text: &str) -> String {
-        if self.is_run_by_agent() { escape(text) } else { printable(text) }
+        if self.is_read_by_agent() { escape(text) } else { printable(text) }
     }
 
     /// As `sanitize`, for text that must not run on to a second line.

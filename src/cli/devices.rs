@@ -1,6 +1,6 @@
 use super::output::{BOLD, GOOD, WARN, ago, count, dollars};
 use super::{Access, Command, Context, Outcome};
-use crate::api::{Allowance, AllowedProject, Device, DeviceSettings, Result};
+use crate::api::{Allowance, AllowedProject, Device, DeviceSettings, Result, RuleRefusal};
 use crate::model::Time;
 
 /// List your devices, how lately each has reported, and what it lets be started
@@ -43,11 +43,16 @@ pub fn render(context: &Context, device: &Device) -> String {
     let spent = device.spent;
     let cost = cost_micros.map(|limit| format!(" and {} of {}", dollars(spent.cost_micros), dollars(limit.into())));
     let rules = device.rules.iter().map(|rule| {
+        let refusal = rule.refusal.as_ref().map(|RuleRefusal { task, since, error }| {
+            let why = context.sanitize_line(&error.message);
+            format!("    {WARN}passed {task} over {}{WARN:#}: {why}\n", ago(*since))
+        });
         format!(
-            "  takes approved tasks of {} to {} in {}\n",
+            "  takes approved tasks of {} to {} in {}\n{}",
             rule.board,
             rule.harness,
-            context.sanitize_line(&rule.project)
+            context.sanitize_line(&rule.project),
+            refusal.unwrap_or_default()
         )
     });
     format!(

@@ -115,11 +115,12 @@ fn render(context: &Context, found: &OneHandoff, flags: &str) -> String {
     view::whole(context, &found.task, room_for_task, flags) + &handoff
 }
 
-fn note_and_chain(context: &Context, OneHandoff { handoff, chain, .. }: &OneHandoff, flags: &str) -> String {
-    let Handoff { at, by, note, .. } = handoff;
+pub fn note_and_chain(context: &Context, OneHandoff { handoff, chain, .. }: &OneHandoff, flags: &str) -> String {
+    let Handoff { at, by, sender, note, .. } = handoff;
+    let by = view::byline(by, *sender);
     let to = note.to.as_ref().map(|to| format!(" for @{to}")).unwrap_or_default();
     let mut text =
-        format!("{BOLD}Handoff {}{BOLD:#} by @{by}{to} {DIM}{}, while {}{DIM:#}\n", note.version, ago(*at), note.state);
+        format!("{BOLD}Handoff {}{BOLD:#} by {by}{to} {DIM}{}, while {}{DIM:#}\n", note.version, ago(*at), note.state);
     text += &transcript::indented(context, &note.text);
     let evidence = note.evidence.iter().map(|link| {
         format!("{}: {}\n", link.url, link.observed.as_ref().map_or("not fetched".into(), |it| it.summary()))

@@ -5,7 +5,7 @@ use std::io::{BufRead, IsTerminal, Read};
 use serde::Serialize;
 
 use super::{Command, Context, Outcome, output, servers};
-use crate::api::{Code, Error, Person, Result};
+use crate::api::{Code, Error, Me, Person, Result};
 use crate::client::Server;
 use crate::home::servers::{Origin, TeamServer};
 use crate::model::Name;
@@ -20,6 +20,9 @@ const LONGEST_LINE: u64 = 4096;
 #[command(after_help = "Examples:\n  aboard login https://aboard.example.com < admin-key")]
 pub struct Login {
     url: String,
+    /// Even if it replaces a key here that lasts longer
+    #[arg(long, short)]
+    yes: bool,
 }
 
 /// Forget the selected team server on this machine, with your key and your agents' tokens
@@ -52,15 +55,29 @@ fn read_key() -> Result<String> {
     })
 }
 
-/// Somebody else's key would overwrite what may be this person's only one, and leave their agents' tokens beside it.
-fn check_same_person(context: &Context, server: &Server, name: &Name, handle: &Name) -> Result<()> {
-    match context.home.key(name)?.map(|key| server.with_credential(key).me()) {
-        Some(Ok(old)) if old.handle != *handle => {
-            let message = format!("This machine is @{} on {name}, and that key is @{handle}'s.", old.handle);
-            Err(Error::new(Code::InvalidRequest, message, format!("aboard logout --server {name}")))
+impl Login {
+    /// The key that this machine has may be the person's only one, and they will not have it again.
+    fn check_replacement(&self, context: &Context, server: &Server, name: &Name, new: &Me) -> Result<()> {
+        let Some(old_client) = context.home.key(name)?.map(|key| server.with_credential(key)) else { return Ok(()) };
+        let old = match old_client.me() {
+            Ok(old) => old,
+            Err(error) if error.code == Code::ServerUnreachable => return Err(error),
+            Err(_) => return Ok(()),
+        };
+        if old.handle != new.handle {
+            let message = format!("This machine is @{} on {name}, and that key is @{}'s.", old.handle, new.handle);
+            return Err(Error::new(Code::InvalidRequest, message, format!("aboard logout --server {name}")));
         }
-        Some(Err(error)) if error.code == Code::ServerUnreachable => Err(error),
-        _ => Ok(()),
+        let keys = old_client.keys()?.keys;
+        let end_of = |me: &Me| keys.iter().find(|key| Some(&key.name) == me.key.as_ref())?.expires_at;
+        match (end_of(new), end_of(&old)) {
+            (Some(new_end), old_end) if !self.yes && old_end.is_none_or(|old_end| new_end < old_end) => {
+                let message =
+                    format!("That key ends in {}, sooner than the one that it would replace.", output::left(new_end));
+                Err(Error::new(Code::KeyEndsSooner, message, "To replace it all the same, add --yes."))
+            }
+            _ => Ok(()),
+        }
     }
 }
 
@@ -83,7 +100,7 @@ impl Command for Login {
         }
         let known = context.home.find_team_server(&team.url.to_string());
         if let Some(name) = &known {
-            check_same_person(context, &reached, name, &me.handle)?;
+            self.check_replacement(context, &reached, name, &me)?;
         }
         let server = servers::Entry::of(context, &context.home.add_team_server(&team, &key)?)?;
         if known.is_some() {

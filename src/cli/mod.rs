@@ -254,11 +254,8 @@ fn parse_one_command(arguments: &[OsString]) -> Option<Cli> {
 fn run(command: &dyn Command, context: &Context) -> Result<Outcome> {
     if context.is_run_by_agent() && (command.access() == Access::Person || context.globals.me) {
         let message = "Only a person may do this, and this command runs inside an agent's session.";
-        return Err(Error::new(
-            Code::HumanCommandInSession,
-            message,
-            "Ask your user to run it in a terminal of their own.",
-        ));
+        let hint = format!("Ask your user to run it in a terminal of their own.{}", context.if_it_is_the_person());
+        return Err(Error::new(Code::HumanCommandInSession, message, hint));
     }
     if command.access() != Access::Anyone && context.is_subagent()? {
         let message = "A subagent has no seat of its own: it may read the board, but not speak or take mail.";

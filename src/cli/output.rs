@@ -9,7 +9,7 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
 use crate::api::{Code, Error, Failure, Result};
-use crate::envelope::{OUTPUT_BYTES, printable};
+use crate::envelope::{OUTPUT_BYTES, escape};
 use crate::home;
 use crate::model::Time;
 use crate::model::time::brief;
@@ -37,7 +37,7 @@ pub fn json(value: &impl Serialize) -> String {
 
 /// For what goes wrong beside a command's result, and so must stay out of its JSON.
 pub fn warn(text: &str) {
-    let _ = writeln!(anstream::stderr(), "{WARN}Warning:{WARN:#} {}", printable(text));
+    let _ = writeln!(anstream::stderr(), "{WARN}Warning:{WARN:#} {}", escape(text));
 }
 
 /// Says, once in a process, what it is waiting for. On stderr, so it is in no JSON and no tool's result.
@@ -66,6 +66,8 @@ fn write(mut stdout: impl Write, text: &str) -> Result<Outcome> {
 }
 
 /// Prints a command's error, if it has one, and gives its exit code.
+///
+/// An error can quote somebody's text, so it is escaped as for an agent, whoever reads it.
 pub fn finish(result: Result<Outcome>, json: bool) -> ExitCode {
     let error = match result {
         Ok(Outcome::Done) => return ExitCode::SUCCESS,
@@ -75,10 +77,10 @@ pub fn finish(result: Result<Outcome>, json: bool) -> ExitCode {
     };
     let code = if error.code == Code::Usage { 2 } else { 1 };
     if json {
-        let _ = write_json(&self::json(&Failure { error }));
+        let _ = write_json(&self::json(&Failure { error }).replace('<', "\\u003c"));
     } else {
-        let message = printable(&error.message);
-        let hint = printable(&error.hint);
+        let message = escape(&error.message);
+        let hint = escape(&error.hint);
         let _ =
             writeln!(anstream::stderr(), "{BAD}Error{BAD:#} ({}): {message}\n{BOLD}Hint:{BOLD:#} {hint}", error.code);
     }

@@ -38,7 +38,8 @@ pub fn describe(context: &Context, seat: &SeatRef, kept: bool, hooked: Option<bo
 pub fn take_new(context: &Context, board: &Name, mut new: NewAgent) -> Result<TakenSeat> {
     let session = context.session.as_ref();
     new.harness = new.harness.or(session.map(|session| Name::fixed(session.harness.name())));
-    new.name_stem = new.harness.as_deref().and_then(harness::named).map(|harness| Name::fixed(harness.seat_name()));
+    let harness = new.harness.as_deref().and_then(harness::named).or(session.map(|session| session.harness));
+    new.name_stem = harness.map(|harness| Name::fixed(harness.seat_name()));
     new.for_agent = session.is_some();
     let person = context.person()?;
     let Joined { board, agent, token } = person.create_agent(board, &new)?;
@@ -59,6 +60,7 @@ pub fn take_new(context: &Context, board: &Name, mut new: NewAgent) -> Result<Ta
 pub fn bind(context: &Context, seat: &SeatRef) -> Result<Option<bool>> {
     let Some(session) = context.session.as_ref().and_then(|session| session.info.clone()) else { return Ok(None) };
     match context.ask_daemon(&Request::Bind { session, seat: seat.clone() })? {
+        Some(Reply::Seats(seated)) if seated.closed => Err(context.closed_session()),
         Some(Reply::Seats(seated)) => Ok(Some(seated.hooked)),
         _ => Err(Error::internal("the daemon did not confirm the seat")),
     }
@@ -79,16 +81,22 @@ impl TakenSeat {
             text += &format!("\n{BOLD}Charter{BOLD:#}\n{}\n", super::transcript::indented(context, &board.charter));
         }
         let by_hand = format!("  aboard say --as {name} 'Hello'\n  aboard inbox --as {name} --wait 60\n");
-        let harness = context.session.as_ref().map(|session| session.harness.title());
+        let harness = context.session.as_ref().map(|session| session.harness);
         text + &match (self.hooked, harness) {
             (Some(true), _) => "Messages for you arrive in this session by themselves.\n".to_owned(),
             (Some(false), _) => format!(
                 "{WARN}No hook of aboard's has run in this session, so messages may not arrive by themselves.{WARN:#}\n\
                  Your user can find out why with `aboard doctor`. Until then, read them with: aboard inbox --wait 60\n"
             ),
+            (None, Some(harness)) if harness.setup().is_none() => format!(
+                "{WARN}aboard has no hooks in {}, so nothing will wake this session.{WARN:#}\n\
+                 Name yourself in each command, and wait for messages yourself:\n{by_hand}",
+                harness.title()
+            ),
             (None, Some(harness)) => format!(
-                "{WARN}aboard is not set up in {harness}, so messages will not arrive by themselves.{WARN:#}\n\
-                 Your user can run `aboard init` and restart this session. Until then:\n{by_hand}"
+                "{WARN}aboard is not set up in {}, so messages will not arrive by themselves.{WARN:#}\n\
+                 Your user can run `aboard init` and restart this session. Until then:\n{by_hand}",
+                harness.title()
             ),
             (None, None) => format!("This is not an agent's session, so name the agent in each command:\n{by_hand}"),
         }

@@ -57,6 +57,6 @@ impl Server {
     }
 
     pub fn with_credential(&self, bearer: String) -> Client {
-        Client { server: self.clone(), bearer, epoch: None, is_borrowed: false }
+        Client { server: self.clone(), bearer, epoch: None, borrower: None }
     }
 }

@@ -30,6 +30,7 @@ pub use self::server::{Liveness, Server};
 pub use self::transport::connection;
 use crate::api::{BORROWED_HEADER, Code, EPOCH_HEADER, Error, FEATURES_HEADER, Feature, Me, OUR_FEATURES, Result};
 use crate::home;
+use crate::model::chain::sha256;
 
 /// Common proxies refuse a longer request line, and a much longer one cannot be sent at all.
 const LONGEST_PATH: usize = 8000;
@@ -40,7 +41,8 @@ pub struct Client {
     server: Server,
     bearer: String,
     epoch: Option<String>,
-    is_borrowed: bool,
+    /// The value of [`BORROWED_HEADER`].
+    borrower: Option<String>,
 }
 
 impl Client {
@@ -49,9 +51,9 @@ impl Client {
         Client { epoch, ..self }
     }
 
-    /// The same agent, for a session that does not hold its seat.
-    pub fn borrowed(self, is_borrowed: bool) -> Client {
-        Client { is_borrowed, ..self }
+    /// The same agent, for a session that does not hold its seat. Not every session has a name.
+    pub fn borrowed_by(self, session: Option<String>) -> Client {
+        Client { borrower: Some(session.map_or_else(|| "1".to_owned(), sha256)), ..self }
     }
 
     /// The same caller, for whom a stopped server stays stopped.
@@ -157,8 +159,8 @@ impl Client {
         if let Some(epoch) = &self.epoch {
             request = request.header(EPOCH_HEADER, epoch);
         }
-        if self.is_borrowed {
-            request = request.header(BORROWED_HEADER, "1");
+        if let Some(borrower) = &self.borrower {
+            request = request.header(BORROWED_HEADER, borrower);
         }
         if !self.bearer.is_empty() {
             request = request.header("Authorization", format!("Bearer {}", self.bearer));

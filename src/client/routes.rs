@@ -25,8 +25,11 @@ impl Client {
         self.write(Method::POST, "/v1/keys", key)
     }
 
-    pub fn revoke_key(&self, name: &Name) -> Result<OneKey> {
-        self.write(Method::DELETE, &format!("/v1/keys/{name}"), &())
+    pub fn revoke_key(&self, name: &Name, revocation: &KeyRevocation) -> Result<OneKey> {
+        if revocation.all.is_some() {
+            self.require(Feature::KeyMakers)?;
+        }
+        self.write(Method::DELETE, &with_query(&format!("/v1/keys/{name}"), revocation)?, &())
     }
 
     pub fn create_sign_in_code(&self) -> Result<SignInCode> {

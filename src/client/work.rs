@@ -28,6 +28,11 @@ impl Client {
         self.write(Method::POST, &format!("/v1/boards/{board}/tasks/{task}/steps"), step)
     }
 
+    pub fn retract_task_entry(&self, board: &Name, seq: Seq) -> Result<RetractedEntry> {
+        self.require(Feature::TaskRetract)?;
+        self.write(Method::DELETE, &format!("/v1/boards/{board}/task-entries/{seq}"), &())
+    }
+
     pub fn next_task(&self, board: &Name) -> Result<OneTask> {
         self.write(Method::POST, &format!("/v1/boards/{board}/next-task"), &())
     }

@@ -179,6 +179,12 @@ pub enum Reply {
     Outdated,
 }
 
+impl Seated {
+    pub fn closed() -> Seated {
+        Seated { closed: true, ..Seated::default() }
+    }
+}
+
 impl Reply {
     /// The reply that adds these texts to a turn, if there are any.
     pub fn context(texts: impl IntoIterator<Item = String>) -> Reply {
@@ -197,6 +203,9 @@ pub struct Seated {
     pub subagent: bool,
     /// Whether any hook of this session has reached the daemon.
     pub hooked: bool,
+    /// The session has closed, so the caller is something that outlived it, such as a tmux server. It has no seats.
+    #[serde(default)]
+    pub closed: bool,
 }
 
 /// The session that has a seat, or had it last.

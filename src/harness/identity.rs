@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::{Map, Value};
 
+use super::unsupported::{ANY_OTHER, RECOGNISED};
 use super::{ALL, Harness, headless};
 use crate::control::{SessionInfo, SessionKey};
 use crate::home::{Env, process};
@@ -69,13 +70,33 @@ pub struct InSession {
 
 /// None if a person runs this command.
 pub fn detect(env: &Env) -> Option<InSession> {
-    let mut candidates: Vec<_> = ALL.iter().filter_map(|harness| Some((*harness, harness.detect(env)?))).collect();
+    let mut candidates = candidates(env);
     if candidates.is_empty() {
         return None;
     }
     let variables: Vec<&str> = candidates.iter().map(|(_, detected)| detected.variable).collect();
     let (harness, detected) = candidates.swap_remove(innermost(env, &variables));
     Some(in_session(harness, detected, env))
+}
+
+/// Every harness of which there is a sign.
+fn candidates(env: &Env) -> Vec<(&'static dyn Harness, DetectedHarness)> {
+    let detect = |harness: &'static dyn Harness| Some((harness, harness.detect(env)?));
+    let unsupported = RECOGNISED.iter().map(|harness| harness as &dyn Harness);
+    let named: Vec<_> = ALL.iter().copied().chain(unsupported).filter_map(detect).collect();
+    if named.is_empty() { detect(&ANY_OTHER).into_iter().collect() } else { named }
+}
+
+/// All the variables that would have to be unset for a command to count as a person's.
+pub fn session_variables(env: &Env) -> Vec<&'static str> {
+    let mut env = env.clone();
+    let mut variables = Vec::new();
+    // One sign can hide another, as a session's id does the variable that only names its harness.
+    while let Some((_, detected)) = candidates(&env).pop() {
+        env = env.without(detected.variable);
+        variables.push(detected.variable);
+    }
+    variables
 }
 
 /// An MCP server outlives a conversation and may serve several, so its environment is only the last resort.

@@ -30,6 +30,7 @@ pub mod setup;
 pub mod terminal;
 pub mod ticket;
 pub mod transcripts;
+mod unsupported;
 mod waking;
 
 use std::path::PathBuf;

@@ -47,6 +47,11 @@ impl Env {
             .ok_or_else(|| Error::new(Code::FileError, "HOME is not set to a folder.", "Set HOME, or ABOARD_HOME."))
     }
 
+    pub fn without(mut self, name: &str) -> Env {
+        self.variables.remove(OsStr::new(name));
+        self
+    }
+
     pub fn variables(&self) -> impl Iterator<Item = (&OsString, &OsString)> {
         self.variables.iter()
     }

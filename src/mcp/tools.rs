@@ -9,9 +9,19 @@ use crate::harness::identity::{SESSION_ARGUMENT, SUBAGENT_ARGUMENT};
 
 pub struct Tool {
     pub name: &'static str,
-    is_read_only: bool,
+    effect: Effect,
     about: &'static str,
     arguments: &'static [Argument],
+}
+
+/// What a client is told of a tool, so that it can decide whether to ask its user first.
+#[derive(Clone, Copy, PartialEq)]
+enum Effect {
+    Reads,
+    /// It only adds to the board.
+    Adds,
+    /// It can take something away, stop work, or set a session to work that may do either.
+    Destroys,
 }
 
 #[derive(Clone, Copy)]
@@ -51,11 +61,15 @@ const fn required_flag(argument: Argument) -> Argument {
 }
 
 const fn reads(name: &'static str, about: &'static str, arguments: &'static [Argument]) -> Tool {
-    Tool { name, is_read_only: true, about, arguments }
+    Tool { name, effect: Effect::Reads, about, arguments }
 }
 
-const fn writes(name: &'static str, about: &'static str, arguments: &'static [Argument]) -> Tool {
-    Tool { name, is_read_only: false, about, arguments }
+const fn adds(name: &'static str, about: &'static str, arguments: &'static [Argument]) -> Tool {
+    Tool { name, effect: Effect::Adds, about, arguments }
+}
+
+const fn destroys(name: &'static str, about: &'static str, arguments: &'static [Argument]) -> Tool {
+    Tool { name, effect: Effect::Destroys, about, arguments }
 }
 
 const BOARD: Argument = flag("board", Text, "Only if you are on several boards");
@@ -88,11 +102,11 @@ pub const ALL: &[Tool] = &[
         LIMIT,
     ]),
     reads("agents", "List who is on the board, with each agent's role and what it is doing.", &[]),
-    writes("inbox", "Take your unread messages now. They also arrive by themselves, so do not poll.", &[
+    destroys("inbox", "Take your unread messages now. They also arrive by themselves, so do not poll.", &[
         LIMIT,
         flag("skip_quiet", Switch, "First drop the unread messages that ask nothing of you"),
     ]),
-    writes("say", "Post a message. One to a name, a reply or a question wakes its reader, so never send thanks.", &[
+    adds("say", "Post a message. One to a name, a reply or a question wakes its reader, so never send thanks.", &[
         optional("text", Text, "The message. Its readers cannot see your conversation"),
         flag("to", Texts, "@NAME, role:NAME or all. By default all, or for a reply its author"),
         flag("reply", Number, "The message that it answers"),
@@ -100,7 +114,7 @@ pub const ALL: &[Tool] = &[
         flag("expect_reply", Switch, "Ask for an answer"),
         ABOUT_TASK,
     ]),
-    writes("ask", "Ask for a decision, by default from your own user. The answer wakes you.", &[
+    adds("ask", "Ask for a decision, by default from your own user. The answer wakes you.", &[
         required("question", Text, "With what is needed to decide"),
         optional("options", Texts, "Up to 9 short choices"),
         flag("to", Text, "Whom to ask"),
@@ -116,36 +130,36 @@ pub const ALL: &[Tool] = &[
         REF,
         flag("before", Number, "The history before this number"),
     ]),
-    writes("task_new", "Make a task.", &[
+    adds("task_new", "Make a task.", &[
         required("title", Text, "One line"),
         flag("goal", Text, "What it is to achieve"),
         flag("accept", Texts, "What must hold for it to be accepted"),
         flag("needs", Texts, "Tasks that must come first"),
     ]),
-    writes("task_assign", "Say who may claim a task, and wake them. It needs the grant `assign`.", &[
+    destroys("task_assign", "Say who may claim a task, and wake them. It needs the grant `assign`.", &[
         REF,
         required("agents", Texts, "They replace those before. An owner who is left out loses the task"),
     ]),
-    writes("task_claim", "Become a ready task's owner, before you start on it. Of all who try, one wins.", &[REF]),
-    writes("task_note", "Add a note to a task, on progress or a finding. It wakes nobody.", &[
+    adds("task_claim", "Become a ready task's owner, before you start on it. Of all who try, one wins.", &[REF]),
+    adds("task_note", "Add a note to a task, on progress or a finding. It wakes nobody.", &[
         REF,
         required("text", Text, "The note"),
     ]),
-    writes("task_link", "Add a link to a task as evidence. Its owner is woken when a linked pipeline ends.", &[
+    adds("task_link", "Add a link to a task as evidence. Its owner is woken when a linked pipeline ends.", &[
         REF,
         required("url", Text, "A merge request, pull request, commit, pipeline or any other page"),
     ]),
-    writes("task_done", "Report your task done. Somebody else then accepts or rejects it.", &[
+    adds("task_done", "Report your task done. Somebody else then accepts or rejects it.", &[
         REF,
         required("text", Text, "What you did, and how each criterion is met"),
     ]),
-    writes("task_accept", "Accept a reported task that you did not work on. It needs the grant `accept`.", &[REF]),
-    writes("task_reject", "Give a reported task back to its owner. It needs the grant `accept`.", &[
+    destroys("task_accept", "Accept a reported task that you did not work on. It needs the grant `accept`.", &[REF]),
+    destroys("task_reject", "Give a reported task back to its owner. It needs the grant `accept`.", &[
         REF,
         required("text", Text, "What falls short"),
     ]),
     reads("handoff_show", "Show a task's latest handoff, and who took over from whom.", &[REF]),
-    writes("handoff_write", "Write down where your task stands, for a successor or for yourself after compaction.", &[
+    destroys("handoff_write", "Write down where your task stands, for a successor or for yourself after compaction.", &[
         REF,
         required("text", Text, "What is done, what is next, and what to watch out for"),
         flag("to", Text, "The only agent that may take it, which is woken"),
@@ -153,7 +167,7 @@ pub const ALL: &[Tool] = &[
         HARNESS,
         PROJECT,
     ]),
-    writes("handoff_take", "Take a task over through its latest handoff, and become its owner.", &[REF]),
+    destroys("handoff_take", "Take a task over through its latest handoff, and become its owner.", &[REF]),
     reads("devices", "List your user's devices, and what each lets be started. It needs a grant.", &[]),
     reads("sessions", "List the harnesses' sessions on those devices. It needs the grant `sessions`.", &[
         DEVICE,
@@ -161,13 +175,13 @@ pub const ALL: &[Tool] = &[
         flag("after", Text, "Start after this session"),
         LIMIT,
     ]),
-    writes("history_capture", "Have a session's transcript uploaded. It needs the grant `history`.", &[SESSION]),
+    adds("history_capture", "Have a session's transcript uploaded. It needs the grant `history`.", &[SESSION]),
     reads("history_show", "Read a session's captured transcript. It needs the grant `history`.", &[
         SESSION,
         flag("generation", Number, "An earlier capture"),
         flag("after", Number, "Skip this many entries"),
     ]),
-    writes("dispatch_new", "Start a session on a device. Its end wakes you. It needs the grant `dispatch`.", &[
+    destroys("dispatch_new", "Start a session on a device. Its end wakes you. It needs the grant `dispatch`.", &[
         required_flag(DEVICE),
         required_flag(HARNESS),
         required_flag(PROJECT),
@@ -175,15 +189,15 @@ pub const ALL: &[Tool] = &[
         KEY,
         PROMPT,
     ]),
-    writes("dispatch_message", "Give a session a prompt. Its reply wakes you. It needs the grant `dispatch`.", &[
+    destroys("dispatch_message", "Give a session a prompt. Its reply wakes you. It needs the grant `dispatch`.", &[
         SESSION,
         KEY,
         PROMPT,
     ]),
     reads("dispatch_show", "Show a dispatch of yours, with its receipts and reply.", &[DISPATCH]),
     reads("dispatch_list", "List your dispatches, newest first.", &[LIMIT]),
-    writes("dispatch_cancel", "Stop a dispatch of yours.", &[DISPATCH]),
-    writes("dispatch_reconcile", "Have an uncertain dispatch looked up again. It starts nothing.", &[DISPATCH]),
+    destroys("dispatch_cancel", "Stop a dispatch of yours.", &[DISPATCH]),
+    adds("dispatch_reconcile", "Have an uncertain dispatch looked up again. It starts nothing.", &[DISPATCH]),
 ];
 
 impl Tool {
@@ -212,7 +226,10 @@ impl Tool {
             "name": self.name,
             "description": self.about,
             "inputSchema": {"type": "object", "properties": properties, "required": required},
-            "annotations": {"readOnlyHint": self.is_read_only, "destructiveHint": false},
+            "annotations": {
+                "readOnlyHint": self.effect == Effect::Reads,
+                "destructiveHint": self.effect == Effect::Destroys,
+            },
         })
     }
 

@@ -12,6 +12,8 @@ const WINDOW: Duration = Duration::from_mins(10);
 /// How long messages are held, by how often the brake has come on.
 const HOLD: Backoff = Backoff { first: Duration::from_mins(5), longest: Duration::from_hours(1) };
 pub const MAX_LIMIT: u32 = 1000;
+/// Agents' own tasks can earn a pair this many times its `total` in forgiven messages, and no more.
+const MOST_TOTALS_FORGIVEN: u32 = 5;
 
 /// How many counted messages one agent may send another before the brake comes on.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -37,6 +39,9 @@ pub struct PairCounter {
     total: u32,
     /// When each counted message of the last ten minutes was sent.
     recent: Vec<i64>,
+    /// How many counted messages have been forgiven.
+    #[serde(default)]
+    forgiven: u32,
     /// How many times the brake has come on.
     pub trips: u32,
     pub held_until: Time,
@@ -63,6 +68,27 @@ impl PairCounter {
         self.recent.push(now.0);
         self.total += 1;
         None
+    }
+
+    /// Takes half a burst off the count, for a task that agents made and one of this pair has reported.
+    ///
+    /// Nothing tells such a task from one that was made up, so there is an end to what they can earn.
+    pub fn forgive(&mut self, limits: BrakeLimits) {
+        let left = (MOST_TOTALS_FORGIVEN * limits.total).saturating_sub(self.forgiven);
+        let count = limits.burst.div_ceil(2).min(left).min(self.total);
+        self.forgiven += count;
+        self.total -= count;
+        self.recent.truncate(self.recent.len().saturating_sub(count as usize));
+    }
+
+    /// Those that were forgiven too.
+    pub fn messages_counted(&self) -> u32 {
+        self.total + self.forgiven
+    }
+
+    /// The same count, for a sender whose own tally of wakes starts afresh.
+    pub fn for_new_sender(self) -> PairCounter {
+        PairCounter { wakes_seen: 0, ..self }
     }
 }
 
@@ -93,6 +119,17 @@ mod tests {
             }
         }
         assert_eq!((passed, holds), (60, vec![5, 10, 20, 40, 60, 60, 60]));
+    }
+
+    #[test]
+    fn tasks_that_agents_make_earn_a_bounded_number_of_messages() {
+        let limits = BrakeLimits::default();
+        let mut pair = PairCounter::default();
+        let first_held = (1..).find(|wakes| {
+            pair.forgive(limits);
+            pair.note(*wakes, limits, Time(1)).is_some()
+        });
+        assert_eq!(first_held, Some(313));
     }
 
     #[test]

@@ -14,6 +14,9 @@ pub const MAX_CRITERION: usize = 1000;
 /// The most criteria, dependencies, assignees or links that one task has.
 pub const MAX_LISTED: usize = 50;
 
+/// What stands in place of a title, a report or a handoff that has been retracted.
+pub const RETRACTED: &str = "[retracted]";
+
 /// How long an agent may be without a session before its task is stale. It allows for a restart or a resume.
 const GONE_AFTER: Duration = Duration::from_mins(10);
 

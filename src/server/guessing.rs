@@ -27,12 +27,14 @@ const TABLE_CAPACITY: usize = 50_000;
 /// The route that takes an invite with no credential. A header that it ignores must not buy a fresh allowance.
 const ANONYMOUS_ROUTE: &str = "/v1/people";
 
-/// Both tables hold keyed hashes, so an entry has a fixed size and tells nothing of a secret.
+/// The tables hold keyed hashes, so an entry has a fixed size and tells nothing of a secret.
 pub struct Guesses {
     hasher: RandomState,
     /// For each allowance, when all its failures will have been forgiven.
     debts: Mutex<LruCache<u64, Instant>>,
     wrong_keys: Mutex<LruCache<u64, ()>>,
+    /// Credentials that worked when last tried. That spares them a second check, and lets none of them in.
+    working_keys: Mutex<LruCache<u64, ()>>,
 }
 
 fn lock<T>(table: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -43,7 +45,16 @@ impl Guesses {
     pub fn new() -> Guesses {
         let debts = LruCache::new(TABLE_CAPACITY).into();
         let wrong_keys = LruCache::new(TABLE_CAPACITY).into();
-        Guesses { hasher: RandomState::new(), debts, wrong_keys }
+        let working_keys = LruCache::new(TABLE_CAPACITY).into();
+        Guesses { hasher: RandomState::new(), debts, wrong_keys, working_keys }
+    }
+
+    pub fn has_worked(&self, bearer: &str) -> bool {
+        lock(&self.working_keys).get(&self.hasher.hash_one(bearer)).is_some()
+    }
+
+    pub fn note_that_it_works(&self, bearer: &str) {
+        lock(&self.working_keys).insert(self.hasher.hash_one(bearer), ());
     }
 
     /// How long until the allowance has a failure left. None if it has one now.
@@ -59,12 +70,15 @@ impl Guesses {
         debts.insert(id, paid_at + FORGIVEN_AFTER);
     }
 
-    /// A daemon that keeps trying its revoked token is not guessing, and should go on being told what is wrong.
+    /// A daemon that keeps trying its revoked token is not guessing. It has an allowance of its own, and uses up
+    /// nobody else's.
     fn is_repeat(&self, network: IpAddr, bearer: &str) -> bool {
         lock(&self.wrong_keys).get(&self.hasher.hash_one((network, bearer))).is_some()
     }
 
     fn count_wrong_key(&self, network: IpAddr, bearer: &str, now: Instant) {
+        lock(&self.working_keys).remove(&self.hasher.hash_one(bearer));
+        self.count((network, bearer), now);
         if lock(&self.wrong_keys).insert(self.hasher.hash_one((network, bearer)), ()).is_none() {
             self.count(network, now);
         }
@@ -80,7 +94,7 @@ fn network(address: IpAddr) -> IpAddr {
 }
 
 pub async fn limit(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
-    let Some(network) = app.proxies.client(&request).filter(|_| app.is_team()).map(network) else {
+    let Some(network) = app.proxies.client(&request).map(network) else {
         return next.run(request).await;
     };
     let guesses = &app.guesses;
@@ -89,17 +103,20 @@ pub async fn limit(State(app): State<Arc<App>>, request: Request, next: Next) ->
     let bearer = request::credential(&app, request.uri(), request.headers());
     // Wrong codes are counted for each caller and route, and wrong keys for the whole network.
     let code_allowance = (network, &method, &route, bearer.as_ref().filter(|_| route != ANONYMOUS_ROUTE));
-    if let Some(wait) = guesses.wait(code_allowance, Instant::now()) {
-        return refusal("codes", wait);
+    if let Some(wait) = guesses.wait(code_allowance, Instant::now()).filter(|_| app.is_team()) {
+        return refusal("Too many wrong codes have come from this address.", wait);
     }
-    if let Some(wait) = guesses.wait(network, Instant::now())
+    if let Some(wait) = bearer.as_deref().and_then(|bearer| guesses.wait((network, bearer), Instant::now())) {
+        return refusal("That key or token is not valid here, and has been tried too often.", wait);
+    }
+    if let Some(wait) = guesses.wait(network, Instant::now()).filter(|_| app.is_team())
         && let Some(bearer) = bearer.clone()
         && !guesses.is_repeat(network, &bearer)
     {
         // On a reader and before the body, so that a flood of guesses never reaches the queue of writes.
         let checked = app.read(move |tx| access::authenticate(tx, &bearer, home::now())).await;
         if checked.is_err_and(|error| error.code == Code::Unauthorized) {
-            return refusal("keys", wait);
+            return refusal("Too many wrong keys have come from this address.", wait);
         }
     }
     let response = next.run(request).await;
@@ -111,9 +128,8 @@ pub async fn limit(State(app): State<Arc<App>>, request: Request, next: Next) ->
     response
 }
 
-fn refusal(what: &str, wait: Duration) -> Response {
+fn refusal(message: &str, wait: Duration) -> Response {
     let seconds = wait.as_secs() + 1;
-    let message = format!("Too many wrong {what} have come from this address.");
     let error = Error::new(Code::RateLimited, message, format!("Check what you were given, and wait {seconds} s."));
     ([(header::RETRY_AFTER, seconds)], error).into_response()
 }

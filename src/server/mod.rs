@@ -5,8 +5,8 @@
 //! - `local` and `team` are the two ways to start it. Each makes an [`App`], the state that all requests share.
 //! - `listen` accepts connections. A request then passes `observe` (metrics and the log), `handshake` (versions), the
 //!   check of its `Host`, and `guessing` (the limit on wrong keys), before it reaches its handler in `routes`.
-//! - A handler takes a `Caller` or a `Write` from `request`. These authenticate the caller in the same transaction as
-//!   the handler's work.
+//! - A handler takes a `Caller` or a `Write` from `request`. These authenticate the caller, and pass it through
+//!   the use case's gate, in the same transaction as the handler's work.
 //! - `hub` holds the open streams, and `upkeep` puts back files that are deleted under a running server.
 
 mod assets;
@@ -37,7 +37,7 @@ use tokio_rustls::TlsAcceptor;
 use crate::api::{Error, Result};
 use crate::home::instance_lock::CHECK_FILES_EVERY;
 use crate::home::{self, descriptors};
-use crate::service::{self, Settings};
+use crate::service::{self, Settings, Sweep};
 use crate::store::{self, Location, Store, Tx};
 use guessing::Guesses;
 use hub::Hub;
@@ -168,8 +168,8 @@ impl App {
             tokio::time::sleep(SWEEP_EVERY).await;
             let settings = self.settings.clone();
             let entropy = home::nonce();
-            let expired =
-                self.write(move |tx| service::dispatch::step::sweep(tx, &settings, &entropy, home::now())).await;
+            let sweep = move |tx: &mut Tx| service::ending::sweep(tx, &Sweep { now: home::now(), settings, entropy });
+            let expired = self.write(sweep).await;
             let lapsed = self.write(|tx| service::seat::sweep(tx, home::now())).await;
             if let Err(error) = expired.and(lapsed) {
                 tracing::warn!("the sweep failed: {error}");

@@ -1,5 +1,6 @@
 //! Reads a request, and runs its use case as its caller. Every refusal leaves here in our one shape.
 
+use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -18,9 +19,9 @@ use super::hub::Subscription;
 use crate::api::{BORROWED_HEADER, Code, DEVICE_ROUTES, EPOCH_HEADER, Error, Failure, Result, StreamFilter};
 use crate::home;
 use crate::model::Invalid;
+use crate::service::gate::{Admits, Admitted, AnyMember};
 use crate::service::replay::{self, IdempotencyKey};
-use crate::service::stream::Listener;
-use crate::service::{Call, access, device};
+use crate::service::{Call, access, device, stream};
 use crate::store::Tx;
 
 /// Enough for the longest message with every character escaped.
@@ -41,20 +42,21 @@ impl IntoResponse for Error {
     }
 }
 
-/// Whoever sent a request. Its credential is checked in the same transaction as its work.
+/// Whoever sent a request. Its credential is checked against the gate `A` in the same transaction as its work.
 #[derive(Clone)]
-pub struct Caller {
+pub struct Caller<A> {
     pub app: Arc<App>,
     /// A key, a token, a device's credential, or both halves of a browser's session.
     pub bearer: String,
     epoch: Option<HeaderValue>,
-    is_borrowed: bool,
+    borrower: Option<String>,
+    gate: PhantomData<A>,
 }
 
-impl FromRequestParts<Arc<App>> for Caller {
+impl<A: Admits> FromRequestParts<Arc<App>> for Caller<A> {
     type Rejection = Error;
 
-    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Caller> {
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Caller<A>> {
         let message = "This needs the header Authorization: Bearer KEY.";
         let missing = || Error::new(Code::Unauthorized, message, "aboard keys create NAME");
         let bearer = credential(app, &parts.uri, &parts.headers).ok_or_else(missing)?;
@@ -62,8 +64,9 @@ impl FromRequestParts<Arc<App>> for Caller {
             PageOrigin::of(app, &parts.headers).check(&parts.method, &parts.headers)?;
         }
         let epoch = parts.headers.get(EPOCH_HEADER).cloned();
-        let is_borrowed = parts.headers.contains_key(BORROWED_HEADER);
-        Ok(Caller { app: app.clone(), bearer, epoch, is_borrowed })
+        let as_text = |value: &HeaderValue| value.to_str().unwrap_or_default().chars().take(MAX_KEY).collect();
+        let borrower = parts.headers.get(BORROWED_HEADER).map(as_text);
+        Ok(Caller { app: app.clone(), bearer, epoch, borrower, gate: PhantomData })
     }
 }
 
@@ -80,20 +83,21 @@ fn bearer(headers: &HeaderMap) -> Option<&str> {
     scheme.eq_ignore_ascii_case("bearer").then(|| bearer.trim())
 }
 
-impl Caller {
+impl<A: Admits> Caller<A> {
     /// Wraps `work` so that it first checks the caller's credential and epoch, in the same transaction.
-    fn authenticated<T, Work>(&self, work: Work) -> impl FnOnce(&mut Tx) -> Result<T> + Clone + Send + use<T, Work>
+    fn authenticated<T, Work>(&self, work: Work) -> impl FnOnce(&mut Tx) -> Result<T> + Clone + Send + use<A, T, Work>
     where
-        Work: FnOnce(&mut Tx, &Call) -> Result<T> + Clone + Send,
+        Work: FnOnce(&mut Tx, &Admitted<A>) -> Result<T> + Clone + Send,
     {
         let bearer = self.bearer.clone();
         let settings = self.app.settings.clone();
         let entropy = home::nonce();
         let epoch = self.epoch.clone();
-        let is_borrowed = self.is_borrowed;
+        let borrower = self.borrower.clone();
         move |tx| {
             let now = home::now();
-            let call = Call { caller: access::authenticate(tx, &bearer, now)?, now, settings, entropy, is_borrowed };
+            let call = Call { caller: access::authenticate(tx, &bearer, now)?, now, settings, entropy, borrower };
+            let call = call.admit()?;
             if let Some(epoch) = epoch
                 && epoch != crate::store::epoch(tx)?
             {
@@ -106,7 +110,7 @@ impl Caller {
 
     pub async fn read<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&mut Tx, &Call) -> Result<T> + Clone + Send + 'static,
+        work: impl FnOnce(&mut Tx, &Admitted<A>) -> Result<T> + Clone + Send + 'static,
     ) -> Answer<T> {
         self.app.read(self.authenticated(work)).await.map(Json)
     }
@@ -114,17 +118,26 @@ impl Caller {
     /// For a write that is harmless to repeat, and so needs no idempotency key.
     pub async fn write<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&mut Tx, &Call) -> Result<T> + Clone + Send + 'static,
+        work: impl FnOnce(&mut Tx, &Admitted<A>) -> Result<T> + Clone + Send + 'static,
     ) -> Answer<T> {
         self.app.write(self.authenticated(work)).await.map(Json)
     }
 
+    /// Checks a credential that has not been seen to work, on a reader. So a wrong one never has its request's body
+    /// read, and never takes a place in the queue of writes.
+    async fn check_if_unproven(&self) -> Result<()> {
+        if !self.app.guesses.has_worked(&self.bearer) {
+            let Json(()) = self.read(|_, _| Ok(())).await?;
+            self.app.guesses.note_that_it_works(&self.bearer);
+        }
+        Ok(())
+    }
+}
+
+impl Caller<AnyMember> {
     pub async fn subscribe(&self, follow: StreamFilter) -> Result<Subscription> {
         let board = follow.board.clone();
-        let listener = self.read(move |tx, call| {
-            board.map(|board| access::enter(tx, call, &board, crate::store::board::Lock::None)).transpose()?;
-            Ok(Listener::of(&call.caller))
-        });
+        let listener = self.read(move |tx, call| stream::listener(tx, call, board.as_ref()));
         let subscription = self.app.hub.subscribe(listener.await?.0, self.bearer.clone(), follow);
         // The credential is checked again: had it been revoked just before the subscription, nothing would end that.
         let Json(()) = self.read(|_, _| Ok(())).await?;
@@ -133,8 +146,8 @@ impl Caller {
 }
 
 /// A request to change something, with its JSON body.
-pub struct Write<B> {
-    pub caller: Caller,
+pub struct Write<A, B> {
+    pub caller: Caller<A>,
     pub idempotency: Option<IdempotencyKey>,
     pub body: B,
 }
@@ -142,12 +155,13 @@ pub struct Write<B> {
 /// The body of a request that needs none.
 pub type NoBody = serde::de::IgnoredAny;
 
-impl<B: DeserializeOwned> FromRequest<Arc<App>> for Write<B> {
+impl<A: Admits, B: DeserializeOwned> FromRequest<Arc<App>> for Write<A, B> {
     type Rejection = Error;
 
-    async fn from_request(request: Request, app: &Arc<App>) -> Result<Write<B>> {
+    async fn from_request(request: Request, app: &Arc<App>) -> Result<Write<A, B>> {
         let (mut parts, body) = request.into_parts();
         let caller = Caller::from_request_parts(&mut parts, app).await?;
+        caller.check_if_unproven().await?;
         let (body, json) = read_json(&parts, body).await?;
         let route = format!("{} {}", parts.method, parts.uri.path());
         let idempotency = idempotency_key(&parts.headers)?.map(|key| IdempotencyKey::new(key, &route, &json));
@@ -205,9 +219,12 @@ fn idempotency_key(headers: &HeaderMap) -> Result<Option<String>> {
         .ok_or_else(|| Error::invalid(format!("An Idempotency-Key is 1 to {MAX_KEY} ASCII characters.")))
 }
 
-impl<B: Clone + Send + 'static> Write<B> {
+impl<A: Admits, B: Clone + Send + 'static> Write<A, B> {
     /// Makes the change once, however often its key is sent, and stores the reply for a retry.
-    pub async fn once<T>(self, act: impl FnOnce(&mut Tx, &Call, B) -> Result<T> + Clone + Send + 'static) -> Answer<T>
+    pub async fn once<T>(
+        self,
+        act: impl FnOnce(&mut Tx, &Admitted<A>, B) -> Result<T> + Clone + Send + 'static,
+    ) -> Answer<T>
     where
         T: Serialize + DeserializeOwned + Send + 'static,
     {
@@ -217,11 +234,11 @@ impl<B: Clone + Send + 'static> Write<B> {
     /// For a reply that holds a message body: what `act` gives is stored, and `show` makes the reply from it.
     pub async fn once_then<S: Serialize + DeserializeOwned, T: Send + 'static>(
         self,
-        act: impl FnOnce(&mut Tx, &Call, B) -> Result<S> + Clone + Send + 'static,
-        show: impl FnOnce(&mut Tx, &Call, S) -> Result<T> + Clone + Send + 'static,
+        act: impl FnOnce(&mut Tx, &Admitted<A>, B) -> Result<S> + Clone + Send + 'static,
+        show: impl FnOnce(&mut Tx, &Admitted<A>, S) -> Result<T> + Clone + Send + 'static,
     ) -> Answer<T> {
         let Write { caller, idempotency, body } = self;
-        let work = move |tx: &mut Tx, call: &Call| {
+        let work = move |tx: &mut Tx, call: &Admitted<A>| {
             let stored = replay::once(tx, call, idempotency.as_ref(), |tx| act(tx, call, body))?;
             show(tx, call, stored)
         };

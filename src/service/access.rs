@@ -3,10 +3,12 @@
 //! A board that the caller names is reached through [`enter`]. A use case that comes to a board by way of something
 //! else, such as an invite, a dispatch or a person, authorises that thing and makes its own [`BoardAccess`].
 
+use super::gate::AnyPerson;
 use super::{Call, membership};
 use crate::api::{Code, Error, Result};
 use crate::model::chain::sha256;
-use crate::model::policy::{PersonRole, Policy};
+use crate::model::message::Sender;
+use crate::model::policy::Policy;
 use crate::model::{Name, Time};
 use crate::store::Tx;
 use crate::store::agent::{self, Member};
@@ -15,6 +17,7 @@ use crate::store::key::{self, Credential};
 use crate::store::message::Visibility;
 
 /// A board that the caller may see, and the caller as a member of it.
+#[derive(Clone)]
 pub struct BoardAccess {
     pub board: Board,
     /// A person who only reads an open board is a visitor here, with no row of their own.
@@ -41,17 +44,17 @@ pub fn visibility(board: &Board, reader: &Member) -> Visibility {
 
 /// A board that the caller may not see does not exist, as far as it can tell. A person who changes anything on an open
 /// board is on it from then on.
-pub fn enter(tx: &mut Tx, call: &Call, name: &Name, lock: Lock) -> Result<BoardAccess> {
+pub(super) fn enter(tx: &mut Tx, call: &Call, name: &Name, lock: Lock) -> Result<BoardAccess> {
     if let Some(board) = board::by_name(tx, name, lock)? {
         let person = &call.caller.person;
-        let me = match call.caller.agent {
+        let me = match call.agent() {
             Some(id) => agent::find(tx, id)?.filter(|agent| agent.board == board.id && !agent.removed),
             None => agent::person_on(tx, board.id, person.id)?,
         };
         if let Some(me) = me {
             return Ok(BoardAccess { board, me });
         }
-        if call.caller.agent.is_none() && !board.private {
+        if call.agent().is_none() && !board.private {
             let mut access = BoardAccess { me: Member::visitor(board.id, person), board };
             if lock == Lock::Take {
                 access.me = membership::admit(tx, call, &mut access, person, false)?;
@@ -65,8 +68,8 @@ pub fn enter(tx: &mut Tx, call: &Call, name: &Name, lock: Lock) -> Result<BoardA
 }
 
 /// Enters the board whose inbox is meant. An agent has only one board, and a person must name it.
-pub fn enter_own(tx: &mut Tx, call: &Call, name: Option<&Name>, lock: Lock) -> Result<BoardAccess> {
-    match (name, call.caller.agent) {
+pub(super) fn enter_own(tx: &mut Tx, call: &Call, name: Option<&Name>, lock: Lock) -> Result<BoardAccess> {
+    match (name, call.agent()) {
         (Some(name), _) => enter(tx, call, name, lock),
         (None, Some(id)) => {
             let me = agent::by_id(tx, id)?;
@@ -80,17 +83,14 @@ pub fn enter_own(tx: &mut Tx, call: &Call, name: Option<&Name>, lock: Lock) -> R
     }
 }
 
-/// The caller's own seat.
-pub fn enter_as_agent(tx: &mut Tx, call: &Call, lock: Lock) -> Result<BoardAccess> {
-    if call.caller.agent.is_none() {
-        return Err(Error::new(Code::Forbidden, "Only an agent has a seat.", "Use the agent's token."));
-    }
+/// The calling agent's own seat.
+pub(super) fn enter_as_agent(tx: &mut Tx, call: &Call, lock: Lock) -> Result<BoardAccess> {
     enter_own(tx, call, None, lock)
 }
 
 /// Every board that the caller may see.
-pub fn boards(tx: &mut Tx, call: &Call) -> Result<Vec<Board>> {
-    match call.caller.agent {
+pub(super) fn boards(tx: &mut Tx, call: &Call) -> Result<Vec<Board>> {
+    match call.agent() {
         Some(_) => Ok(vec![enter_own(tx, call, None, Lock::None)?.board]),
         None => {
             let mut boards = board::of_person(tx, call.caller.person.id)?;
@@ -102,46 +102,34 @@ pub fn boards(tx: &mut Tx, call: &Call) -> Result<Vec<Board>> {
     }
 }
 
-pub fn is_admin(call: &Call) -> bool {
-    call.caller.agent.is_none() && call.caller.person.role == PersonRole::Admin
-}
-
-pub fn admin_only(call: &Call, what: &str) -> Result<()> {
-    person_only(call, what)?;
-    if !is_admin(call) {
-        return Err(Error::new(Code::Forbidden, format!("Only an admin may {what}."), "`aboard people` lists them."));
-    }
-    Ok(())
-}
-
-pub fn person_only(call: &Call, what: &str) -> Result<()> {
-    match call.caller.agent {
-        Some(_) => Err(Error::new(Code::Forbidden, format!("Only a person may {what}."), "Ask your user to do it.")),
-        None => Ok(()),
-    }
-}
-
-/// Refuses agents and browsers. A browser must not make a key or a token, which could outlive its session, or end one.
-pub fn key_only(call: &Call, what: &str) -> Result<()> {
-    person_only(call, what)?;
-    if !call.caller.is_key() {
-        return Err(Error::new(Code::Forbidden, format!("A browser may not {what}."), "Use a key, in a terminal."));
-    }
-    Ok(())
-}
-
 impl BoardAccess {
+    /// After another `BoardAccess` may have added to the board's record, so that this one has its head again.
+    pub fn read_board_again(&mut self, tx: &mut Tx) -> Result<()> {
+        self.board = board::by_id(tx, self.board.id, Lock::Take)?;
+        Ok(())
+    }
+
+    /// The session that acts, by the hash of its name. None for a person, and for an agent that no session has held.
+    pub fn acting_session(&self, call: &Call) -> Option<String> {
+        call.borrower.clone().or_else(|| self.me.session.as_deref().map(sha256))
+    }
+    /// Who the author of some text is to the caller. One who is not known gets the least trust.
+    pub fn sender(&self, author: Option<&Member>) -> Sender {
+        let of = |author: &Member| Sender::of(author.kind, author.id == self.me.id, author.person == self.me.person);
+        author.map_or(Sender::OtherAgent, of)
+    }
+
     pub fn visibility(&self) -> Visibility {
         visibility(&self.board, &self.me)
     }
 
     /// An admin counts as an owner of every open board. An agent never does.
     pub fn is_owner(&self, call: &Call) -> bool {
-        self.me.owns_board || (is_admin(call) && !self.board.private)
+        self.me.owns_board || (call.is_admin() && !self.board.private)
     }
 
     pub fn owner_only(&self, call: &Call, what: &str) -> Result<()> {
-        person_only(call, what)?;
+        call.require::<AnyPerson>(what)?;
         if !self.is_owner(call) {
             let message = format!("Only an owner of {} may {what}.", self.board.name);
             return Err(Error::new(Code::Forbidden, message, "`aboard boards` names them."));

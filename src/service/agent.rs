@@ -1,15 +1,16 @@
 //! Making, changing and removing agents.
 
-use super::access::{self, BoardAccess, person_only};
+use super::access::{self, BoardAccess};
+use super::gate::{Admitted, AnyMember, AnyPerson, KeyOnly};
 use super::input::set_if_changed;
 use super::key::{SecretReply, TOKEN_PREFIX, derive_secret};
-use super::{Call, board, brake, grant, join_line, record, seat};
+use super::{Call, board, brake, ending, grant, join_line, record};
 use crate::api::{Agent, AgentChange, Agents, Code, Error, EventPayload, Joined, MemberId, NewAgent, OneAgent, Result};
 use crate::model::chain::sha256;
 use crate::model::{Name, Time};
 use crate::store::agent::{self, Member, NewMember};
 use crate::store::board::{Board, Lock};
-use crate::store::{Change, Tx, device, key, person};
+use crate::store::{Change, Tx, key, person};
 
 /// A board has a limit, because a post to all writes a row for each member.
 const MAX_MEMBERS: usize = 1000;
@@ -31,7 +32,7 @@ pub(super) fn view(board: &Board, member: &Member, now: Time) -> Agent {
     }
 }
 
-pub fn list(tx: &mut Tx, call: &Call, board: &Name) -> Result<Agents> {
+pub fn list(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name) -> Result<Agents> {
     let BoardAccess { board, me } = access::enter(tx, call, board, Lock::None)?;
     let (agents, people): (Vec<_>, Vec<_>) = agent::on_board(tx, board.id)?.into_iter().partition(Member::is_agent);
     let mut brakes = brake::engaged(tx, &board, &agents, call.now)?;
@@ -44,12 +45,17 @@ pub fn list(tx: &mut Tx, call: &Call, board: &Name) -> Result<Agents> {
     })
 }
 
-pub fn create(tx: &mut Tx, call: &Call, bearer: &str, board: &Name, new: NewAgent) -> Result<SecretReply<Joined>> {
-    person_only(call, "seat an agent")?;
+pub fn create(
+    tx: &mut Tx,
+    call: &Admitted<KeyOnly>,
+    bearer: &str,
+    board: &Name,
+    new: NewAgent,
+) -> Result<SecretReply<Joined>> {
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let role = match &new.code {
         Some(code) => {
-            let line = join_line::show(tx, call, code)?.join;
+            let line = join_line::find(tx, call, code)?;
             if line.board != *board {
                 let message = format!("That code is for {}.", line.board);
                 return Err(Error::new(Code::JoinCodeInvalid, message, "aboard invite"));
@@ -134,14 +140,25 @@ fn free_name(tx: &mut Tx, board: &Board, asked: Option<Name>, stem: Option<Name>
 }
 
 /// Another token for an agent that exists, for a machine that has none.
-pub fn create_token(tx: &mut Tx, call: &Call, bearer: &str, board: &Name, name: &Name) -> Result<SecretReply<Joined>> {
+pub fn create_token(
+    tx: &mut Tx,
+    call: &Admitted<KeyOnly>,
+    bearer: &str,
+    board: &Name,
+    name: &Name,
+) -> Result<SecretReply<Joined>> {
     let access = access::enter(tx, call, board, Lock::Take)?;
     let member = access.own_agent(tx, name)?;
     with_token(tx, call, bearer, access.board, &member)
 }
 
-fn with_token(tx: &mut Tx, call: &Call, bearer: &str, board: Board, member: &Member) -> Result<SecretReply<Joined>> {
-    access::key_only(call, "make an agent's token")?;
+fn with_token(
+    tx: &mut Tx,
+    call: &Admitted<KeyOnly>,
+    bearer: &str,
+    board: Board,
+    member: &Member,
+) -> Result<SecretReply<Joined>> {
     if !key::hold(tx, call.caller.id)? {
         return Err(access::unauthorized());
     }
@@ -151,7 +168,13 @@ fn with_token(tx: &mut Tx, call: &Call, bearer: &str, board: Board, member: &Mem
     Ok(SecretReply { reply: Joined { board: board::view(tx, call, board)?, agent, token: String::new() }, nonce })
 }
 
-pub fn change(tx: &mut Tx, call: &Call, board: &Name, name: &Name, change: AgentChange) -> Result<OneAgent> {
+pub fn change(
+    tx: &mut Tx,
+    call: &Admitted<AnyPerson>,
+    board: &Name,
+    name: &Name,
+    change: AgentChange,
+) -> Result<OneAgent> {
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let mut member = access.own_agent(tx, name)?;
     // The outer Option says whether to change the setting. An inner None inherits the owner's default.
@@ -173,22 +196,12 @@ pub fn change(tx: &mut Tx, call: &Call, board: &Name, name: &Name, change: Agent
 }
 
 /// An agent's owner may remove it, and so may an owner of the board.
-pub fn remove(tx: &mut Tx, call: &Call, board: &Name, name: &Name) -> Result<OneAgent> {
+pub fn remove(tx: &mut Tx, call: &Admitted<AnyPerson>, board: &Name, name: &Name) -> Result<OneAgent> {
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let member = match access.member(tx, name)? {
         member if member.is_agent() && access.is_owner(call) => member,
         _ => access.own_agent(tx, name)?,
     };
-    let member = dismiss(tx, call, &mut access, member)?;
+    let member = ending::agent(tx, call, &mut access, member.id)?;
     Ok(OneAgent { agent: view(&access.board, &member, call.now) })
-}
-
-pub(super) fn dismiss(tx: &mut Tx, call: &Call, access: &mut BoardAccess, mut member: Member) -> Result<Member> {
-    seat::vacate(tx, &mut member, call.now)?;
-    member.removed = true;
-    agent::update_settings(tx, &member)?;
-    key::revoke_tokens(tx, member.id)?;
-    device::announce_work(tx, member.board)?;
-    record::append(tx, call, access, &EventPayload::AgentRemoved { name: member.name.clone() })?;
-    Ok(member)
 }

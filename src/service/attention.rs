@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::access::{self, BoardAccess, person_only};
+use super::access::{self, BoardAccess};
+use super::gate::{Admitted, AnyPerson};
 use super::task::Viewer;
-use super::{Call, agent, brake, dispatch, message};
+use super::{Call, agent, brake, dispatch, message, rule};
 use crate::api::{Agent, Attention, AttentionItem, AttentionReason, Brake, Result};
 use crate::model::task::TaskState;
 use crate::model::wake::Presence;
@@ -21,8 +22,7 @@ const LOOKED_AT: u32 = 2000;
 
 type Needs = Vec<(Option<Time>, AttentionReason)>;
 
-pub fn list(tx: &mut Tx, call: &Call) -> Result<Attention> {
-    person_only(call, "see what needs them")?;
+pub fn list(tx: &mut Tx, call: &Admitted<AnyPerson>) -> Result<Attention> {
     let mut items = Vec::new();
     for board in board::of_person(tx, call.caller.person.id)?.into_iter().filter(|board| !board.archived) {
         let access = access::enter(tx, call, &board.name, Lock::None)?;
@@ -41,6 +41,15 @@ pub fn list(tx: &mut Tx, call: &Call) -> Result<Attention> {
         let board = dispatch.board.clone();
         let since = Some(dispatch.state_at);
         items.push(AttentionItem { board, since, need: AttentionReason::Dispatch { dispatch } });
+    }
+    for device in store::device::of_person(tx, call.caller.person.id)? {
+        for rule in store::device::rules(tx, device.id)? {
+            if let Some(refusal) = rule.refusal.filter(rule::needs_its_person) {
+                let since = Some(refusal.since);
+                let need = AttentionReason::Rule { device: device.name.clone(), refusal };
+                items.push(AttentionItem { board: rule.board, since, need });
+            }
+        }
     }
     items.sort_by_key(|item| item.since.unwrap_or(call.now));
     Ok(Attention { items })

@@ -1,6 +1,7 @@
 //! Making boards, and changing their settings.
 
-use super::access::{self, BoardAccess, person_only};
+use super::access::{self, BoardAccess};
+use super::gate::{Admitted, AnyMember, AnyPerson};
 use super::input::{set_if_changed, single_line};
 use super::{Call, join_line, record, secret, task};
 use crate::api::{self, BoardChange, Boards, Code, Error, EventPayload, NewBoard, OneBoard, Result};
@@ -38,12 +39,12 @@ pub(super) fn view(tx: &mut Tx, call: &Call, board: Board) -> Result<api::Board>
     })
 }
 
-pub fn list(tx: &mut Tx, call: &Call) -> Result<Boards> {
+pub fn list(tx: &mut Tx, call: &Admitted<AnyMember>) -> Result<Boards> {
     let boards = access::boards(tx, call)?.into_iter().map(|board| view(tx, call, board));
     Ok(Boards { boards: boards.collect::<Result<_>>()? })
 }
 
-pub fn show(tx: &mut Tx, call: &Call, name: &Name) -> Result<OneBoard> {
+pub fn show(tx: &mut Tx, call: &Admitted<AnyMember>, name: &Name) -> Result<OneBoard> {
     let access = access::enter(tx, call, name, Lock::None)?;
     Ok(OneBoard { board: view(tx, call, access.board)? })
 }
@@ -54,8 +55,7 @@ fn checked_title(title: &str) -> Result<String> {
     Ok(single_line(title))
 }
 
-pub fn create(tx: &mut Tx, call: &Call, new: NewBoard) -> Result<OneBoard> {
-    person_only(call, "make a board")?;
+pub fn create(tx: &mut Tx, call: &Admitted<AnyPerson>, new: NewBoard) -> Result<OneBoard> {
     let name = new.name;
     let person = &call.caller.person;
     let title = checked_title(&new.title.unwrap_or_default())?;
@@ -71,11 +71,11 @@ pub fn create(tx: &mut Tx, call: &Call, new: NewBoard) -> Result<OneBoard> {
     Ok(OneBoard { board: view(tx, call, access.board)? })
 }
 
-pub fn change(tx: &mut Tx, call: &Call, name: &Name, mut change: BoardChange) -> Result<OneBoard> {
+pub fn change(tx: &mut Tx, call: &Admitted<AnyMember>, name: &Name, mut change: BoardChange) -> Result<OneBoard> {
     let mut access = access::enter(tx, call, name, Lock::Take)?;
     let title_only = BoardChange { title: change.title.clone(), ..BoardChange::default() };
     if change != title_only {
-        person_only(call, "change more of a board than its title")?;
+        call.require::<AnyPerson>("change more of a board than its title")?;
     }
     if change != (BoardChange { paused: change.paused, ..title_only }) {
         access.owner_only(call, "change its settings")?;
@@ -126,7 +126,7 @@ pub fn change(tx: &mut Tx, call: &Call, name: &Name, mut change: BoardChange) ->
         let moves_tasks = changed.proceed_at.is_some();
         let seq = record::append(tx, call, &mut access, &EventPayload::BoardChanged(changed.into()))?;
         if moves_tasks {
-            task::update_all_dependants(tx, &access, seq, call.now)?;
+            task::update_all_dependants(tx, call, &mut access, seq)?;
         }
     }
     Ok(OneBoard { board: view(tx, call, access.board)? })

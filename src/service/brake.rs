@@ -8,8 +8,8 @@ use crate::store::agent::{self, Member};
 use crate::store::board::Board;
 use crate::store::{self, Change, Tx, brake};
 
-/// Counts a waking message from the calling agent to another. Gives the end of its hold; `Time(0)` if there is none.
-pub fn note_wake(tx: &mut Tx, call: &Call, access: &mut BoardAccess, to: &Member) -> Result<Time> {
+/// Counts a waking message or notice from the calling agent to another. Gives the end of its hold; `Time(0)` if there is none.
+pub(super) fn note_wake(tx: &mut Tx, call: &Call, access: &mut BoardAccess, to: &Member) -> Result<Time> {
     agent::count_wake(tx, to.id)?;
     if access.me.wakes == 0 {
         return Ok(Time::default());
@@ -43,7 +43,7 @@ fn tell_owners(tx: &mut Tx, call: &Call, access: &mut BoardAccess, to: &Member, 
 }
 
 /// Forgets every count that these agents are part of, and lets through what it held.
-pub fn reset(tx: &mut Tx, board: &Board, agents: &[MemberId], now: Time) -> Result<()> {
+pub(super) fn reset(tx: &mut Tx, board: &Board, agents: &[MemberId], now: Time) -> Result<()> {
     for (from, to, pair) in brake::on_board(tx, board.id)? {
         if !agents.contains(&from) && !agents.contains(&to) {
             continue;
@@ -57,7 +57,38 @@ pub fn reset(tx: &mut Tx, board: &Board, agents: &[MemberId], now: Time) -> Resu
     Ok(())
 }
 
-pub fn engaged(tx: &mut Tx, board: &Board, agents: &[Member], now: Time) -> Result<Vec<Brake>> {
+/// Eases the counts that an agent is part of, for a task that agents made and it has reported.
+pub(super) fn forgive(tx: &mut Tx, board: &Board, agent: MemberId) -> Result<()> {
+    for (from, to, mut pair) in brake::on_board(tx, board.id)? {
+        if from == agent || to == agent {
+            pair.forgive(board.brake);
+            brake::save(tx, board.id, from, to, &pair)?;
+        }
+    }
+    Ok(())
+}
+
+/// Gives a seat the counts of those that its new session held before, so that changing seats lifts no brake.
+pub(super) fn carry_over(tx: &mut Tx, seat: &Member, session: &str) -> Result<()> {
+    let mut earlier = agent::last_held_by(tx, seat.board, session)?;
+    earlier.retain(|id| *id != seat.id);
+    if earlier.is_empty() {
+        return Ok(());
+    }
+    for (from, to, pair) in brake::on_board(tx, seat.board)? {
+        let (from, to, pair) = match (earlier.contains(&from), earlier.contains(&to)) {
+            (true, false) => (seat.id, to, pair.for_new_sender()),
+            (false, true) => (from, seat.id, pair),
+            _ => continue,
+        };
+        if from != to && pair.messages_counted() > brake::pair(tx, from, to)?.messages_counted() {
+            brake::save(tx, seat.board, from, to, &pair)?;
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn engaged(tx: &mut Tx, board: &Board, agents: &[Member], now: Time) -> Result<Vec<Brake>> {
     let name = |id| agents.iter().find(|agent| agent.id == id).map(|agent| agent.name.clone());
     let holding = brake::on_board(tx, board.id)?.into_iter().filter(|(.., pair)| pair.held_until > now);
     Ok(holding

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use super::access::{self, key_only, person_only};
+use super::access;
+use super::gate::{Admitted, AnyMember, AnyPerson, KeyOnly};
 use super::key::{SecretReply, derive_secret};
-use super::{Call, dispatch, grant, history};
+use super::{Call, ending, grant};
 use crate::api::*;
 use crate::model::chain::sha256;
 use crate::model::{Name, Time};
@@ -63,16 +64,20 @@ pub(super) fn view(tx: &mut Tx, call: &Call, device: StoredDevice) -> Result<Dev
     })
 }
 
-pub fn list(tx: &mut Tx, call: &Call) -> Result<Devices> {
-    if call.caller.agent.is_some() {
+pub fn list(tx: &mut Tx, call: &Admitted<AnyMember>) -> Result<Devices> {
+    if call.agent().is_some() {
         let access = access::enter_as_agent(tx, call, Lock::None)?;
         grant::any_of(tx, call, &access, &[Scope::Sessions, Scope::Dispatch])?;
     }
     Ok(Devices { devices: own(tx, call)?.into_iter().map(|device| view(tx, call, device)).collect::<Result<_>>()? })
 }
 
-pub fn enrol(tx: &mut Tx, call: &Call, bearer: &str, NewDevice { name }: NewDevice) -> Result<SecretReply<Device>> {
-    key_only(call, "enrol a device")?;
+pub fn enrol(
+    tx: &mut Tx,
+    call: &Admitted<KeyOnly>,
+    bearer: &str,
+    NewDevice { name }: NewDevice,
+) -> Result<SecretReply<Device>> {
     if !key::hold(tx, call.caller.id)? {
         return Err(access::unauthorized());
     }
@@ -88,29 +93,18 @@ pub fn enrol(tx: &mut Tx, call: &Call, bearer: &str, NewDevice { name }: NewDevi
     let nonce = call.random("device");
     let hash = sha256(credential(&derive_secret(DEVICE_PREFIX, bearer, &nonce)));
     let device = device::enrol(tx, &call.caller, &name, &hash, FIRST_ALLOWANCE, call.now)?;
-    // An earlier device of this name may have ended with its key, and left rules and dispatches behind.
-    clear_up(tx, call, &device)?;
+    // Under the first release, an earlier device of this name may have left rules and dispatches behind.
+    ending::device(tx, call, &device)?;
     Ok(SecretReply { reply: view(tx, call, device)?, nonce })
 }
 
-pub fn revoke(tx: &mut Tx, call: &Call, name: &Name) -> Result<OneDevice> {
-    person_only(call, "revoke a device")?;
+pub fn revoke(tx: &mut Tx, call: &Admitted<AnyPerson>, name: &Name) -> Result<OneDevice> {
     let device = named(tx, call, name, Lock::None)?;
-    key::revoke_key(tx, device.credential)?;
-    clear_up(tx, call, &device)?;
+    ending::credential(tx, call, device.credential)?;
     Ok(OneDevice { device: view(tx, call, StoredDevice { revoked: true, ..device })? })
 }
 
-fn clear_up(tx: &mut Tx, call: &Call, device: &StoredDevice) -> Result<()> {
-    tx.announce(device.change());
-    device::delete_rules(tx, device.id, None)?;
-    store::session::mark_gone(tx, device.id, "revoked", call.now)?;
-    history::give_up(tx, device)?;
-    dispatch::step::abandon(tx, call, device)
-}
-
-pub fn change(tx: &mut Tx, call: &Call, name: &Name, change: AllowanceChange) -> Result<OneDevice> {
-    person_only(call, "change a device's allowance")?;
+pub fn change(tx: &mut Tx, call: &Admitted<AnyPerson>, name: &Name, change: AllowanceChange) -> Result<OneDevice> {
     let mut device = named(tx, call, name, Lock::Take)?;
     set_allowance(tx, &mut device, change)?;
     Ok(OneDevice { device: view(tx, call, device)? })

@@ -1,5 +1,6 @@
 //! Taking a device's reports of itself and its sessions.
 
+use super::gate::{Admitted, DeviceOnly};
 use super::{Call, device, dispatch};
 use crate::api::{DeviceReport, DeviceSettings, Error, ReportNoted, Result, SESSIONS_IN_A_REPORT, SessionFacts};
 use crate::model::message::check_text;
@@ -10,7 +11,7 @@ use crate::store::device::Device;
 use crate::store::session::{self, Session};
 use crate::store::{self, Tx};
 
-pub fn report(tx: &mut Tx, call: &Call, report: DeviceReport) -> Result<ReportNoted> {
+pub fn report(tx: &mut Tx, call: &Admitted<DeviceOnly>, report: DeviceReport) -> Result<ReportNoted> {
     let mut device = device::calling(tx, call, Lock::Take)?;
     let listing = report.listing.unwrap_or_default();
     check(report.offer.as_ref(), &report.sessions, &listing)?;

@@ -1,6 +1,6 @@
 //! Links on a task, and the board's copy of what a forge said of them. The server itself fetches nothing.
 
-use super::Call;
+use super::gate::{Admitted, AnyMember};
 use super::input::check_words;
 use super::task::revision::Revision;
 use crate::api::*;
@@ -41,13 +41,14 @@ pub(super) fn link(tx: &mut Tx, revision: &mut Revision, url: &mut String) -> Re
     let evidence = Evidence {
         url: url.clone(),
         linked_by: revision.access.me.name.clone(),
+        sender: None,
         observed: None,
         reported_at: None,
         reported_by: None,
         outdated: false,
         problem: None,
     };
-    revision.task.links.push(EvidenceLink { evidence, last_reported: None });
+    revision.task.links.push(EvidenceLink { evidence, linker: Some(revision.access.me.id), last_reported: None });
     Ok(true)
 }
 
@@ -63,17 +64,27 @@ pub(super) fn unlink(tx: &mut Tx, revision: &mut Revision, url: &mut String) -> 
 }
 
 /// Takes what a forge said of a link. Only a change is an event: the same again only renews `reported_at`.
-pub fn report(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, report: EvidenceReport) -> Result<OneTask> {
+pub fn report(
+    tx: &mut Tx,
+    call: &Admitted<AnyMember>,
+    board: &Name,
+    number: TaskRef,
+    report: EvidenceReport,
+) -> Result<OneTask> {
     let mut revision = Revision::begin(tx, call, board, number)?;
     let url = normal(&report.url)?;
     let at = position(&revision, &url)?;
     let is_callers = revision.is_callers();
-    let EvidenceLink { evidence, last_reported } = &mut revision.task.links[at];
+    let EvidenceLink { evidence, last_reported, .. } = &mut revision.task.links[at];
     let observed = match (report.observed, report.problem) {
         (Some(observed), None) => checked(observed)?,
         (None, Some(problem)) => {
             check_words("problem", &problem, MAX_REPORTED)?;
+            let is_news = evidence.problem.as_ref() != Some(&problem);
             evidence.problem = Some(problem);
+            if is_news {
+                revision.void_others_approvals(tx)?;
+            }
             return revision.save_quietly(tx);
         }
         _ => return Err(Error::invalid("A report has one of `observed` and `problem`.")),
@@ -120,8 +131,8 @@ fn checked(observed: Observation) -> Result<Observation> {
 }
 
 /// What a person's daemon may refresh: the links to one host, on the boards that the person is on.
-pub fn open_links(tx: &mut Tx, call: &Call, of: LinkFilter) -> Result<OpenLinks> {
-    let boards = match call.caller.agent {
+pub fn open_links(tx: &mut Tx, call: &Admitted<AnyMember>, of: LinkFilter) -> Result<OpenLinks> {
+    let boards = match call.agent() {
         Some(_) => vec![super::access::enter_as_agent(tx, call, Lock::None)?.board],
         None => board::of_person(tx, call.caller.person.id)?,
     };

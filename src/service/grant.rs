@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::access::{self, BoardAccess};
+use super::gate::{Admitted, AnyMember, AnyPerson};
 use super::input::distinct;
 use super::{Call, record, session, task};
 use crate::api::*;
@@ -66,7 +67,7 @@ pub(super) fn covers(
     if !access.me.is_agent() {
         return Ok(true);
     }
-    if call.is_borrowed {
+    if call.is_borrowed() {
         return Ok(false);
     }
     Ok(matching_grants(tx, call, access, scope, &subject.into())?.iter().any(|grant| grant.confirmed))
@@ -76,7 +77,7 @@ pub(super) fn covers(
 pub(super) fn any_of(tx: &mut Tx, call: &Call, access: &BoardAccess, scopes: &[Scope]) -> Result<Vec<Grant>> {
     let mut held = of_agent(tx, call, access)?;
     held.retain(|grant| {
-        grant.confirmed && !call.is_borrowed && grant.scopes.iter().any(|scope| scopes.contains(scope))
+        grant.confirmed && !call.is_borrowed() && grant.scopes.iter().any(|scope| scopes.contains(scope))
     });
     if held.is_empty() {
         require(tx, call, access, scopes[0], None)?;
@@ -103,7 +104,7 @@ pub(super) fn require(
         (None, None) => ("this board".into(), String::new()),
     };
     let (message, command) = match matching_grants(tx, call, access, scope, &subject)?.pop() {
-        Some(_) if call.is_borrowed => {
+        Some(_) if call.is_borrowed() => {
             let message = format!("This session does not hold the seat of @{agent}, so it has none of its grants.");
             return Err(Error::new(Code::ScopeDenied, message, "Ask your user to do it."));
         }
@@ -114,12 +115,12 @@ pub(super) fn require(
     Err(Error::new(Code::ScopeDenied, message, hint))
 }
 
-pub fn list(tx: &mut Tx, call: &Call, board: &Name) -> Result<Grants> {
+pub fn list(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name) -> Result<Grants> {
     let access = access::enter(tx, call, board, Lock::None)?;
     Ok(Grants { grants: grant::on_board(tx, &access.board, call.now)?.into_iter().map(|(_, grant)| grant).collect() })
 }
 
-pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewGrant) -> Result<OneGrant> {
+pub fn create(tx: &mut Tx, call: &Admitted<AnyPerson>, board: &Name, new: NewGrant) -> Result<OneGrant> {
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let agent = access.own_agent(tx, &new.agent)?;
     let scopes = distinct("scopes", new.scopes)?;
@@ -199,7 +200,7 @@ fn find(tx: &mut Tx, call: &Call, access: &BoardAccess, id: Seq) -> Result<(Memb
     Ok((agent::by_id(tx, member)?, grant))
 }
 
-pub fn confirm(tx: &mut Tx, call: &Call, board: &Name, id: Seq) -> Result<OneGrant> {
+pub fn confirm(tx: &mut Tx, call: &Admitted<AnyPerson>, board: &Name, id: Seq) -> Result<OneGrant> {
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let (agent, grant) = find(tx, call, &access, id)?;
     access.own_agent(tx, &agent.name)?;
@@ -211,7 +212,7 @@ pub fn confirm(tx: &mut Tx, call: &Call, board: &Name, id: Seq) -> Result<OneGra
 }
 
 /// The agent's person may, and so may an owner of the board.
-pub fn revoke(tx: &mut Tx, call: &Call, board: &Name, id: Seq) -> Result<OneGrant> {
+pub fn revoke(tx: &mut Tx, call: &Admitted<AnyPerson>, board: &Name, id: Seq) -> Result<OneGrant> {
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let (agent, grant) = find(tx, call, &access, id)?;
     if !access.is_owner(call) {

@@ -2,17 +2,24 @@
 
 use super::Call;
 use super::access::{self, BoardAccess};
+use super::gate::{Admitted, AnyMember};
 use super::input::require_words;
 use super::task::revision::Revision;
 use super::task::{self, Viewer};
 use crate::api::*;
 use crate::model::Name;
 use crate::model::task::TaskState::{Active, Open};
-use crate::model::task::{MAX_LISTED, TaskRef};
+use crate::model::task::{MAX_LISTED, RETRACTED, TaskRef};
 use crate::store::board::Lock;
 use crate::store::{self, Tx, handoff};
 
-pub fn write(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, new: NewHandoff) -> Result<OneHandoff> {
+pub fn write(
+    tx: &mut Tx,
+    call: &Admitted<AnyMember>,
+    board: &Name,
+    number: TaskRef,
+    new: NewHandoff,
+) -> Result<OneHandoff> {
     let revision = Revision::begin(tx, call, board, number)?;
     add_version(tx, revision, new, true)?;
     show(tx, call, board, number, WhichHandoff::default())
@@ -70,7 +77,7 @@ fn add_version(tx: &mut Tx, mut revision: Revision, new: NewHandoff, wakes: bool
 }
 
 /// The latest handoff can be taken once, and only while the task has not moved on without it.
-pub fn take(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef) -> Result<OneHandoff> {
+pub fn take(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, number: TaskRef) -> Result<OneHandoff> {
     let mut revision = Revision::begin(tx, call, board, number)?;
     let latest = find(tx, &revision.access, &revision.task, None)?;
     let me = revision.access.me.name.clone();
@@ -103,7 +110,13 @@ pub fn take(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef) -> Result<O
     show(tx, call, board, number, WhichHandoff::default())
 }
 
-pub fn show(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, which: WhichHandoff) -> Result<OneHandoff> {
+pub fn show(
+    tx: &mut Tx,
+    call: &Admitted<AnyMember>,
+    board: &Name,
+    number: TaskRef,
+    which: WhichHandoff,
+) -> Result<OneHandoff> {
     let access = access::enter(tx, call, board, Lock::None)?;
     let task = task::find(tx, &access, number)?;
     Ok(OneHandoff {
@@ -120,10 +133,26 @@ fn find(tx: &mut Tx, access: &BoardAccess, task: &store::task::Task, version: Op
         let hint = format!("aboard task show {number} --board {}", access.board.name);
         return Err(Error::new(Code::HandoffNotFound, format!("{number} has no handoff{which}."), hint));
     };
-    match store::record::after(tx, &access.board, seq - 1, 1)?.pop().and_then(|event| event.known_payload()) {
-        Some(EventPayload::Task(TaskEvent { action: TaskAction::Handoff(note), .. })) => {
-            Ok(Handoff { task: number, seq, at: link.at, by: link.by, note, taken_by: link.taken_by })
-        }
-        _ => Err(Error::new(Code::RecordBroken, format!("Event #{seq} holds no handoff."), "aboard audit verify")),
+    let broken = || Error::new(Code::RecordBroken, format!("Event #{seq} holds no handoff."), "aboard audit verify");
+    let row = store::record::task_event(tx, &access.board, seq)?.ok_or_else(broken)?;
+    let note = match row.event.known_payload() {
+        Some(EventPayload::Task(TaskEvent { action: TaskAction::Handoff(note), .. })) => note,
+        None if row.event.payload.is_none() => retracted_note(task, link.version),
+        _ => return Err(broken()),
+    };
+    let author = row.actor.map(|id| store::agent::by_id(tx, id)).transpose()?;
+    let sender = Some(access.sender(author.as_ref()));
+    Ok(Handoff { task: number, seq, at: link.at, by: link.by, sender, note, taken_by: link.taken_by })
+}
+
+fn retracted_note(task: &store::task::Task, version: u32) -> HandoffNote {
+    HandoffNote {
+        version,
+        text: RETRACTED.to_owned(),
+        to: None,
+        state: task.state,
+        owner: None,
+        evidence: Vec::new(),
+        questions: Vec::new(),
     }
 }

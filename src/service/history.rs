@@ -1,6 +1,7 @@
 //! Generations of a session's transcript: asking for one, taking its upload, reading it and deleting it.
 
-use super::access::{self, person_only};
+use super::access;
+use super::gate::{Admitted, AnyMember, AnyPerson, DeviceOnly};
 use super::input::page_size;
 use super::{Call, device, session};
 use crate::api::*;
@@ -15,7 +16,7 @@ const MAX_GENERATIONS: usize = 20;
 const MAX_GAPS: usize = 50;
 
 /// Asks a session's device for a new generation. While one is pending, asking again gives that one.
-pub fn capture(tx: &mut Tx, call: &Call, id: SessionRef) -> Result<OneGeneration> {
+pub fn capture(tx: &mut Tx, call: &Admitted<AnyMember>, id: SessionRef) -> Result<OneGeneration> {
     let found = session::usable(tx, call, Scope::History, id)?;
     let mut session = session::locked(tx, found)?;
     let device = session.device.map(|id| store::device::by_id(tx, id, Lock::None)).transpose()?;
@@ -37,7 +38,7 @@ pub fn capture(tx: &mut Tx, call: &Call, id: SessionRef) -> Result<OneGeneration
     }
     session.generations += 1;
     store::session::save(tx, &session)?;
-    let by = match call.caller.agent {
+    let by = match call.agent() {
         Some(_) => access::enter_as_agent(tx, call, Lock::None)?.me.name,
         None => call.caller.person.handle.clone(),
     };
@@ -66,7 +67,7 @@ fn missing(id: SessionRef, number: u32) -> Error {
     Error::new(Code::HistoryNotFound, format!("{id} has no generation {number}."), format!("aboard history show {id}"))
 }
 
-pub fn show(tx: &mut Tx, call: &Call, id: SessionRef, range: HistoryRange) -> Result<HistoryPage> {
+pub fn show(tx: &mut Tx, call: &Admitted<AnyMember>, id: SessionRef, range: HistoryRange) -> Result<HistoryPage> {
     session::usable(tx, call, Scope::History, id)?;
     let after = range.after.unwrap_or(0);
     let limit = page_size(range.limit, DEFAULT_PAGE)?;
@@ -84,8 +85,7 @@ pub fn show(tx: &mut Tx, call: &Call, id: SessionRef, range: HistoryRange) -> Re
 }
 
 /// Gives those that were deleted.
-pub fn delete(tx: &mut Tx, call: &Call, id: SessionRef, which: WhichGeneration) -> Result<Generations> {
-    person_only(call, "delete history")?;
+pub fn delete(tx: &mut Tx, call: &Admitted<AnyPerson>, id: SessionRef, which: WhichGeneration) -> Result<Generations> {
     let found = session::of_callers_person(tx, call, id)?;
     let device = session::locked(tx, found)?.device;
     let mut generations: Vec<Generation> =
@@ -140,7 +140,7 @@ fn refuse(tx: &mut Tx, stored: &mut StoredGeneration, why: String) -> Result<()>
     start_over(tx, stored)
 }
 
-pub fn upload(tx: &mut Tx, call: &Call, unique_id: &str, upload: Upload) -> Result<Uploaded> {
+pub fn upload(tx: &mut Tx, call: &Admitted<DeviceOnly>, unique_id: &str, upload: Upload) -> Result<Uploaded> {
     let device = device::calling(tx, call, Lock::Take)?;
     check(&upload)?;
     let Some(mut stored) =

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use super::access::{self, BoardAccess};
+use super::gate::{Admitted, AnyMember};
 use super::input::page_size;
-use super::{Call, message, unread};
+use super::{message, unread};
 use crate::api::*;
 use crate::model::message::{Sender, check_text};
 use crate::model::wake::{ReceiptState, Standing, WaitReason, Weight};
@@ -155,7 +156,7 @@ fn contents(tx: &mut Tx, access: &BoardAccess, takeable: &Takeable) -> Result<In
     Ok(inbox)
 }
 
-pub fn look(tx: &mut Tx, call: &Call, look: &InboxQuery) -> Result<Inbox> {
+pub fn look(tx: &mut Tx, call: &Admitted<AnyMember>, look: &InboxQuery) -> Result<Inbox> {
     let access = access::enter_own(tx, call, look.board.as_ref(), Lock::None)?;
     let mut takeable = Takeable::find(tx, &access, look.about, None, call.now)?;
     takeable.keep_first(page_size(look.limit, DEFAULT_PAGE)?);
@@ -167,7 +168,7 @@ pub fn look(tx: &mut Tx, call: &Call, look: &InboxQuery) -> Result<Inbox> {
 
 /// Leases unread mail to `holder`.
 /// Whatever another holder has leased is passed over, so a lost race gives an empty inbox.
-pub fn claim(tx: &mut Tx, call: &Call, claim: &Claim, holder: &str) -> Result<Inbox> {
+pub fn claim(tx: &mut Tx, call: &Admitted<AnyMember>, claim: &Claim, holder: &str) -> Result<Inbox> {
     let access = access::enter_own(tx, call, claim.board.as_ref(), Lock::Take)?;
     check_text("holder", holder, MAX_HOLDER)?;
     if claim.generation.is_some_and(|generation| generation != access.me.generation) {
@@ -192,7 +193,7 @@ pub fn claim(tx: &mut Tx, call: &Call, claim: &Claim, holder: &str) -> Result<In
     contents(tx, &access, &takeable)
 }
 
-pub fn ack(tx: &mut Tx, call: &Call, ack: Ack) -> Result<ChangedSeqs> {
+pub fn ack(tx: &mut Tx, call: &Admitted<AnyMember>, ack: Ack) -> Result<ChangedSeqs> {
     let access = access::enter_own(tx, call, ack.board.as_ref(), Lock::Take)?;
     let unread = unread_among(tx, &access.me, &ack.seqs)?;
     for row in &unread {
@@ -202,7 +203,7 @@ pub fn ack(tx: &mut Tx, call: &Call, ack: Ack) -> Result<ChangedSeqs> {
     Ok(ChangedSeqs { seqs: unread.iter().map(|row| row.seq).collect() })
 }
 
-pub fn release(tx: &mut Tx, call: &Call, release: Release) -> Result<ChangedSeqs> {
+pub fn release(tx: &mut Tx, call: &Admitted<AnyMember>, release: Release) -> Result<ChangedSeqs> {
     let access = access::enter_own(tx, call, release.board.as_ref(), Lock::Take)?;
     let mut held = unread_among(tx, &access.me, &release.seqs)?;
     held.retain(|row| row.holder.as_ref() == Some(&release.holder) && row.lease_until > Time(0));
@@ -218,7 +219,7 @@ pub fn release(tx: &mut Tx, call: &Call, release: Release) -> Result<ChangedSeqs
     Ok(ChangedSeqs { seqs: held.iter().map(|row| row.seq).collect() })
 }
 
-pub fn restore(tx: &mut Tx, call: &Call, restore: Restore) -> Result<ChangedSeqs> {
+pub fn restore(tx: &mut Tx, call: &Admitted<AnyMember>, restore: Restore) -> Result<ChangedSeqs> {
     let access = access::enter_own(tx, call, restore.board.as_ref(), Lock::Take)?;
     let mut received = rows_among(tx, &access.me, &restore.seqs)?;
     // An answered message was seen after all, and a retracted one has no text left to deliver.
@@ -232,7 +233,7 @@ pub fn restore(tx: &mut Tx, call: &Call, restore: Restore) -> Result<ChangedSeqs
 }
 
 /// The deliveries are deleted and not acknowledged, so that no receipt says that the member has read them.
-pub fn skip_quiet(tx: &mut Tx, call: &Call, skip: SkipQuiet) -> Result<Skipped> {
+pub fn skip_quiet(tx: &mut Tx, call: &Admitted<AnyMember>, skip: SkipQuiet) -> Result<Skipped> {
     let access = access::enter_own(tx, call, skip.board.as_ref(), Lock::Take)?;
     let skipped = inbox::delete_unread_ambient(tx, access.me.id, call.now)?;
     announce_whole_inbox(tx, &access.me);
@@ -283,15 +284,22 @@ pub(super) fn note_answer(tx: &mut Tx, member: &Member, seq: Seq, now: Time) -> 
 
 /// Puts a waking notice about one event in a member's inbox. False if there already is one.
 pub(super) fn notify(tx: &mut Tx, member: &Member, seq: Seq, text: &str) -> Result<bool> {
-    tell(tx, member, seq, Weight::Concerns, NewNotice { text, task: None, is_quiet: false })
+    tell(tx, member, seq, Weight::Concerns, Time(0), NewNotice { text, task: None, is_quiet: false })
 }
 
-/// As `notify`, for a notice of any weight.
-pub(super) fn tell(tx: &mut Tx, member: &Member, seq: Seq, weight: Weight, notice: NewNotice) -> Result<bool> {
+/// As `notify`, for a notice of any weight, which the loop brake may hold.
+pub(super) fn tell(
+    tx: &mut Tx,
+    member: &Member,
+    seq: Seq,
+    weight: Weight,
+    held_until: Time,
+    notice: NewNotice,
+) -> Result<bool> {
     let addressed = Addressed::ToAll;
     tx.announce(Change::Seat { board: member.board, member: member.id });
     inbox::insert(
         tx,
-        &NewInboxRow { seq, member, weight, addressed, is_question: false, held_until: Time(0), notice: Some(notice) },
+        &NewInboxRow { seq, member, weight, addressed, is_question: false, held_until, notice: Some(notice) },
     )
 }

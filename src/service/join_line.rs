@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::gate::{Admitted, AnyMember, AnyPerson};
 use super::{Call, access};
 use crate::api::{Code, Error, Invites, JoinLine, NewJoinLine, OneJoinLine, Result, Role};
 use crate::model::Name;
@@ -42,7 +43,7 @@ pub(super) fn choose_role(tx: &mut Tx, board: &Board, asked: Option<Name>, may_b
     Ok(role.name.clone())
 }
 
-pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewJoinLine) -> Result<OneJoinLine> {
+pub fn create(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, new: NewJoinLine) -> Result<OneJoinLine> {
     let access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let role = choose_role(tx, &access.board, new.role, !new.for_agent && !access.me.is_agent())?;
     let ttl = new.ttl_seconds.map_or(DEFAULT_TTL, |seconds| Duration::from_secs(seconds.into()));
@@ -66,10 +67,10 @@ pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewJoinLine) -> Resul
 }
 
 /// The calling person's open codes; for an agent, those of its own board that it could have made itself.
-pub fn list(tx: &mut Tx, call: &Call) -> Result<Invites> {
+pub fn list(tx: &mut Tx, call: &Admitted<AnyMember>) -> Result<Invites> {
     let boards = access::boards(tx, call)?;
     let mut open = join_code::open(tx, call.caller.person.id, call.now)?;
-    if let (Some(_), [board]) = (call.caller.agent, &boards[..]) {
+    if let (Some(_), [board]) = (call.agent(), &boards[..]) {
         let roles = board::roles(tx, board.id)?;
         open.retain(|code| roles.iter().any(|role| role.name == code.role && !role.reserved));
     }
@@ -80,8 +81,12 @@ pub fn list(tx: &mut Tx, call: &Call) -> Result<Invites> {
     })
 }
 
-pub fn show(tx: &mut Tx, call: &Call, code: &str) -> Result<OneJoinLine> {
-    access::person_only(call, "use a join code")?;
+pub fn show(tx: &mut Tx, call: &Admitted<AnyPerson>, code: &str) -> Result<OneJoinLine> {
+    Ok(OneJoinLine { join: find(tx, call, code)? })
+}
+
+/// One of the calling person's own that has not expired.
+pub(super) fn find(tx: &mut Tx, call: &Call, code: &str) -> Result<JoinLine> {
     let code = PastedJoinLine::parse(code)?.code;
     let Some(found) = join_code::find(tx, call.caller.person.id, &code)? else {
         let message = format!("You have no join code {code}. A code works only for the person who made it.");
@@ -91,10 +96,10 @@ pub fn show(tx: &mut Tx, call: &Call, code: &str) -> Result<OneJoinLine> {
         let hint = format!("aboard invite --board {}", found.board);
         return Err(Error::new(Code::JoinCodeExpired, format!("The join code {code} has expired."), hint));
     }
-    Ok(OneJoinLine { join: view(call, found) })
+    Ok(view(call, found))
 }
 
-pub fn revoke(tx: &mut Tx, call: &Call, code: &str) -> Result<OneJoinLine> {
+pub fn revoke(tx: &mut Tx, call: &Admitted<AnyPerson>, code: &str) -> Result<OneJoinLine> {
     let revoked = show(tx, call, code)?;
     join_code::delete(tx, call.caller.person.id, &revoked.join.code)?;
     Ok(revoked)

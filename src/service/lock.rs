@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use super::gate::{Admitted, AnyMember};
 use super::input::check_words;
-use super::{Call, access, record};
+use super::{access, record};
 use crate::api::{Code, Error, EventPayload, Locks, NewLock, OneLock, ResourceLock, Result, Unlock};
 use crate::model::lock::{MAX_NAME, is_same, normal, overlap};
 use crate::model::time::brief;
@@ -27,12 +28,12 @@ fn held(lock: &ResourceLock, hint: &str, now: Time) -> Error {
     Error::new(Code::LockHeld, format!("@{holder} holds {name:?} for {} more.", brief(expires_at.since(now))), hint)
 }
 
-pub fn list(tx: &mut Tx, call: &Call, board: &Name) -> Result<Locks> {
+pub fn list(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name) -> Result<Locks> {
     let access = access::enter(tx, call, board, Lock::None)?;
     Ok(Locks { locks: lock::on_board(tx, access.board.id, call.now)?.into_iter().map(|(_, lock)| lock).collect() })
 }
 
-pub fn take(tx: &mut Tx, call: &Call, board: &Name, new: NewLock) -> Result<OneLock> {
+pub fn take(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, new: NewLock) -> Result<OneLock> {
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let name = name(&new.name)?;
     let seconds = new.ttl_seconds.unwrap_or(DEFAULT_SECONDS);
@@ -63,7 +64,7 @@ pub fn take(tx: &mut Tx, call: &Call, board: &Name, new: NewLock) -> Result<OneL
 }
 
 /// Its holder may, and so may any person on the board.
-pub fn release(tx: &mut Tx, call: &Call, board: &Name, unlock: Unlock) -> Result<OneLock> {
+pub fn release(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, unlock: Unlock) -> Result<OneLock> {
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let name = name(&unlock.name)?;
     let locks = lock::on_board(tx, access.board.id, call.now)?;

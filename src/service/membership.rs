@@ -1,7 +1,8 @@
 //! The people on a board, and its owners.
 
-use super::access::{self, BoardAccess, person_only};
-use super::{Call, board, person, record};
+use super::access::{self, BoardAccess};
+use super::gate::{Admitted, AnyPerson, KeyOnly};
+use super::{Call, board, ending, person, record};
 use crate::api::{Code, Error, EventPayload, Membership, OneBoard, Result};
 use crate::model::Name;
 use crate::store::Tx;
@@ -33,11 +34,19 @@ pub(super) fn admit(
 }
 
 /// Adds a person, or changes whether they own the board.
-pub fn set(tx: &mut Tx, call: &Call, name: &Name, handle: &Name, Membership { owner }: Membership) -> Result<OneBoard> {
-    person_only(call, "add a person to a board")?;
+pub fn set(
+    tx: &mut Tx,
+    call: &Admitted<AnyPerson>,
+    name: &Name,
+    handle: &Name,
+    Membership { owner }: Membership,
+) -> Result<OneBoard> {
     let mut access = access::enter(tx, call, name, Lock::Take)?.unarchived()?;
     if *handle != access.me.name || owner.is_some() {
         access.owner_only(call, "add people or choose its owners")?;
+    }
+    if owner == Some(true) {
+        call.require::<KeyOnly>("make somebody an owner")?;
     }
     let person = person::named(tx, handle)?;
     match (agent::person_on(tx, access.board.id, person.id)?, owner) {
@@ -50,10 +59,10 @@ pub fn set(tx: &mut Tx, call: &Call, name: &Name, handle: &Name, Membership { ow
         }
         _ => {}
     }
-    board::show(tx, call, name)
+    Ok(OneBoard { board: board::view(tx, call, access.board)? })
 }
 
-fn set_owner(tx: &mut Tx, call: &Call, access: &mut BoardAccess, member: Member, owner: bool) -> Result<()> {
+pub(super) fn set_owner(tx: &mut Tx, call: &Call, access: &mut BoardAccess, member: Member, owner: bool) -> Result<()> {
     let member = Member { owns_board: owner, ..member };
     agent::update_settings(tx, &member)?;
     record::append(tx, call, access, &EventPayload::PersonChanged { handle: member.name, owner })?;
@@ -71,8 +80,7 @@ fn refuse_if_last_owner(tx: &mut Tx, access: &BoardAccess, leaving: &Member) -> 
 }
 
 /// An owner may remove anybody, and anybody themselves.
-pub fn remove(tx: &mut Tx, call: &Call, name: &Name, handle: &Name) -> Result<OneBoard> {
-    person_only(call, "remove a person from a board")?;
+pub fn remove(tx: &mut Tx, call: &Admitted<AnyPerson>, name: &Name, handle: &Name) -> Result<OneBoard> {
     let mut access = access::enter(tx, call, name, Lock::Take)?;
     if *handle != access.me.name {
         access.owner_only(call, "remove other people")?;
@@ -83,23 +91,6 @@ pub fn remove(tx: &mut Tx, call: &Call, name: &Name, handle: &Name) -> Result<On
         return Err(Error::new(Code::PersonNotFound, format!("@{handle} is an agent, not a person."), hint));
     }
     refuse_if_last_owner(tx, &access, &member)?;
-    expel(tx, call, &mut access, member)?;
+    ending::person_on_board(tx, call, &mut access, member)?;
     Ok(OneBoard { board: board::view(tx, call, access.board)? })
-}
-
-/// Takes a person and their agents off a board. If they were its only owner, whoever has been there longest is next.
-pub(super) fn expel(tx: &mut Tx, call: &Call, access: &mut BoardAccess, member: Member) -> Result<()> {
-    let (theirs, others): (Vec<_>, Vec<_>) =
-        agent::on_board(tx, access.board.id)?.into_iter().partition(|other| other.person == member.person);
-    for agent in theirs.into_iter().filter(Member::is_agent) {
-        super::agent::dismiss(tx, call, access, agent)?;
-    }
-    let member = Member { removed: true, owns_board: false, ..member };
-    agent::update_settings(tx, &member)?;
-    record::append(tx, call, access, &EventPayload::PersonRemoved { handle: member.name })?;
-    let is_orphan = !others.iter().any(|other| other.owns_board);
-    match others.into_iter().find(|other| is_orphan && !other.is_agent()) {
-        Some(heir) => set_owner(tx, call, access, heir, true),
-        None => Ok(()),
-    }
 }

@@ -1,8 +1,9 @@
 //! Reading messages, and reacting to them.
 
 use super::access::{self, BoardAccess};
+use super::gate::{Admitted, AnyMember};
 use super::input::page_size;
-use super::{Call, inbox, record, task};
+use super::{inbox, record, task};
 use crate::api::*;
 use crate::model::message::{Sender, check_text, emoji};
 use crate::model::{Name, Seq, search};
@@ -67,14 +68,14 @@ pub(super) fn find(tx: &mut Tx, access: &BoardAccess, seq: Seq) -> Result<Stored
     message::find(tx, access.visibility(), seq)?.ok_or_else(missing)
 }
 
-pub fn show(tx: &mut Tx, call: &Call, board: &Name, seq: Seq) -> Result<OneMessage> {
+pub fn show(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, seq: Seq) -> Result<OneMessage> {
     let access = access::enter(tx, call, board, Lock::None)?;
     let stored = find(tx, &access, seq)?;
     Ok(OneMessage { message: view(tx, &access, stored)? })
 }
 
 /// A message and where it stands for each recipient.
-pub fn posted(tx: &mut Tx, call: &Call, board: &Name, seq: Seq) -> Result<Posted> {
+pub fn posted(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, seq: Seq) -> Result<Posted> {
     let access = access::enter(tx, call, board, Lock::None)?;
     let stored = find(tx, &access, seq)?;
     let mut recipients = Vec::new();
@@ -97,7 +98,7 @@ fn author(tx: &mut Tx, access: &BoardAccess, name: Option<&Name>) -> Result<Opti
     Ok(Some(member.id))
 }
 
-pub fn history(tx: &mut Tx, call: &Call, board: &Name, asked: MessageFilter) -> Result<Messages> {
+pub fn history(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, asked: MessageFilter) -> Result<Messages> {
     let access = access::enter(tx, call, board, Lock::None)?;
     let limit = page_size(asked.limit, DEFAULT_PAGE)?;
     let in_thread = match asked.thread {
@@ -140,7 +141,7 @@ pub fn history(tx: &mut Tx, call: &Call, board: &Name, asked: MessageFilter) -> 
     views(tx, &access, found)
 }
 
-pub fn search(tx: &mut Tx, call: &Call, board: &Name, asked: Search) -> Result<Messages> {
+pub fn search(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, asked: Search) -> Result<Messages> {
     let access = access::enter(tx, call, board, Lock::None)?;
     check_text("search", &asked.q, search::MAX_SEARCH)?;
     let terms = search::terms(&asked.q);
@@ -152,7 +153,7 @@ pub fn search(tx: &mut Tx, call: &Call, board: &Name, asked: Search) -> Result<M
     views(tx, &access, found)
 }
 
-pub fn react(tx: &mut Tx, call: &Call, board: &Name, seq: Seq, reaction: NewReaction) -> Result<()> {
+pub fn react(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, seq: Seq, reaction: NewReaction) -> Result<()> {
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     find(tx, &access, seq)?;
     let emoji = emoji(&reaction.emoji)?;

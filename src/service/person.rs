@@ -1,14 +1,12 @@
 //! The people of a server.
 
-use super::access::{BoardAccess, admin_only, person_only};
-use super::{Call, membership};
+use super::ending;
+use super::gate::{AdminKey, Admitted, AnyAdmin, AnyPerson};
 use crate::api::{self, Code, Error, OnePerson, People, PersonChange, Result};
 use crate::model::Name;
 use crate::model::policy::PersonRole;
-use crate::store::agent::{self, Member};
-use crate::store::board::{self, Lock};
 use crate::store::person::{self, Person};
-use crate::store::{Tx, key, person_invite};
+use crate::store::{Tx, person_invite};
 
 pub(super) fn view(person: &Person) -> api::Person {
     api::Person { handle: person.handle.clone(), role: person.role }
@@ -27,8 +25,7 @@ pub(super) fn named(tx: &mut Tx, handle: &Name) -> Result<Person> {
     })
 }
 
-pub fn list(tx: &mut Tx, call: &Call) -> Result<People> {
-    person_only(call, "list the server's people")?;
+pub fn list(tx: &mut Tx, _: &Admitted<AnyPerson>) -> Result<People> {
     Ok(People { people: person::all(tx)?.iter().map(view).collect() })
 }
 
@@ -41,8 +38,12 @@ fn step_down(tx: &mut Tx, person: &Person) -> Result<()> {
     person_invite::delete_made_by(tx, person.id)
 }
 
-pub fn change(tx: &mut Tx, call: &Call, handle: &Name, PersonChange { role }: PersonChange) -> Result<OnePerson> {
-    admin_only(call, "change a person's role")?;
+pub fn change(
+    tx: &mut Tx,
+    _: &Admitted<AdminKey>,
+    handle: &Name,
+    PersonChange { role }: PersonChange,
+) -> Result<OnePerson> {
     person::lock_all(tx)?;
     let person = Person { role, ..named(tx, handle)? };
     if role != PersonRole::Admin {
@@ -52,20 +53,10 @@ pub fn change(tx: &mut Tx, call: &Call, handle: &Name, PersonChange { role }: Pe
     Ok(OnePerson { person: view(&person) })
 }
 
-/// Ends their keys, agents and streams. What they posted stays.
-pub fn remove(tx: &mut Tx, call: &Call, handle: &Name) -> Result<OnePerson> {
-    admin_only(call, "remove a person")?;
+pub fn remove(tx: &mut Tx, call: &Admitted<AnyAdmin>, handle: &Name) -> Result<OnePerson> {
     person::lock_all(tx)?;
     let person = named(tx, handle)?;
     step_down(tx, &person)?;
-    key::revoke_all(tx, person.id)?;
-    for board in board::of_person(tx, person.id)? {
-        let board = board::by_id(tx, board.id, Lock::Take)?;
-        if let Some(member) = agent::person_on(tx, board.id, person.id)? {
-            let mut access = BoardAccess { me: Member::visitor(board.id, &call.caller.person), board };
-            membership::expel(tx, call, &mut access, member)?;
-        }
-    }
-    person::remove(tx, person.id)?;
+    ending::person(tx, call, person.id)?;
     Ok(OnePerson { person: view(&person) })
 }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::access::{self, BoardAccess, admin_only, is_admin, person_only};
+use super::access::{self, BoardAccess};
+use super::gate::{Admitted, AnyAdmin, AnyPerson};
 use super::key::{KEY_PREFIX, SecretReply, derive_secret};
 use super::{Call, Settings, membership};
 use crate::api::{
@@ -21,13 +22,17 @@ use crate::store::{Tx, key};
 
 const DEFAULT_TTL: Duration = Duration::from_hours(7 * 24);
 
-fn view(invite: StoredInvite) -> PersonInvite {
+pub(super) fn view(invite: StoredInvite) -> PersonInvite {
     let StoredInvite { hash, board, makers_handle, expires_at, .. } = invite;
     PersonInvite { id: hash[..INVITE_ID_LENGTH].to_owned(), board, maker: makers_handle, expires_at }
 }
 
-pub fn create(tx: &mut Tx, call: &Call, bearer: &str, new: NewPersonInvite) -> Result<SecretReply<PersonInvite>> {
-    admin_only(call, "invite a person")?;
+pub fn create(
+    tx: &mut Tx,
+    call: &Admitted<AnyAdmin>,
+    bearer: &str,
+    new: NewPersonInvite,
+) -> Result<SecretReply<PersonInvite>> {
     if call.settings.url.is_none() {
         let message = "The local server answers only on this machine, so nobody else can join it.";
         return Err(Error::new(Code::TeamServerRequired, message, "aboard serve --help"));
@@ -41,12 +46,17 @@ pub fn create(tx: &mut Tx, call: &Call, bearer: &str, new: NewPersonInvite) -> R
     if let Some(access) = &access {
         access.owner_only(call, "add people")?;
     }
+    // Otherwise a revocation of all that this key has made could miss the invite.
+    if !key::hold(tx, call.caller.key)? {
+        return Err(access::unauthorized());
+    }
     let nonce = call.random("link");
     let maker = &call.caller.person;
     let invite = StoredInvite {
         hash: sha256(derive_secret(INVITE_PREFIX, bearer, &nonce)),
         maker: maker.id,
         makers_handle: maker.handle.clone(),
+        made_with: Some(call.caller.key),
         board: new.board,
         expires_at: call.now + ttl,
         used_by: None,
@@ -57,7 +67,7 @@ pub fn create(tx: &mut Tx, call: &Call, bearer: &str, new: NewPersonInvite) -> R
 
 /// Every admin sees every open invite, but not the name of a board that they may not see.
 pub(super) fn open(tx: &mut Tx, call: &Call) -> Result<Vec<PersonInvite>> {
-    let invites = if is_admin(call) { person_invite::open(tx, call.now)? } else { Vec::new() };
+    let invites = if call.is_admin() { person_invite::open(tx, call.now)? } else { Vec::new() };
     let boards = access::boards(tx, call)?;
     let is_visible = |name: &Name| boards.iter().any(|board| board.name == *name);
     Ok(invites
@@ -66,8 +76,7 @@ pub(super) fn open(tx: &mut Tx, call: &Call) -> Result<Vec<PersonInvite>> {
         .collect())
 }
 
-pub fn revoke(tx: &mut Tx, call: &Call, id: &str) -> Result<OnePersonInvite> {
-    admin_only(call, "revoke an invite for a person")?;
+pub fn revoke(tx: &mut Tx, call: &Admitted<AnyAdmin>, id: &str) -> Result<OnePersonInvite> {
     person::lock_all(tx)?;
     let Some(invite) = open(tx, call)?.into_iter().find(|invite| invite.id.eq_ignore_ascii_case(id)) else {
         return Err(Error::new(Code::InviteInvalid, "No open invite has that id.", "aboard invite list"));
@@ -109,8 +118,13 @@ pub fn redeem(
     }
     let invite = find(tx, &invite_secret)?;
     let secret = derive_secret(KEY_PREFIX, &invite_secret, nonce.as_ref().unwrap_or(&entropy));
-    let mut key =
-        Key { name: key_name.unwrap_or(Name::fixed("first")), created_at: now, expires_at: None, secret: None };
+    let mut key = Key {
+        name: key_name.unwrap_or(Name::fixed("first")),
+        created_at: now,
+        expires_at: None,
+        made_with: None,
+        secret: None,
+    };
     let person = match access::authenticate(tx, &secret, now) {
         // This is a retry: the key that the request derives exists already.
         Ok(earlier) => {
@@ -123,9 +137,8 @@ pub fn redeem(
             let made = if &*handle == "all" { None } else { person::insert(tx, &handle, PersonRole::Member, now)? };
             let taken = format!("The handle @{handle} is taken on this server. The invite still works.");
             let person = made.ok_or_else(|| Error::new(Code::NameTaken, taken, "Choose another --handle."))?;
-            key::insert_key(tx, person.id, &key, &sha256(&secret))?;
-            let call =
-                Call { caller: access::authenticate(tx, &secret, now)?, now, settings, entropy, is_borrowed: false };
+            key::insert_key(tx, person.id, &key, &sha256(&secret), invite.made_with)?;
+            let call = Call { caller: access::authenticate(tx, &secret, now)?, now, settings, entropy, borrower: None };
             use_up(tx, &call, &invite, &person)?;
             person
         }
@@ -138,8 +151,11 @@ pub fn redeem(
 }
 
 /// For somebody who is on the server already: puts them on the invite's board.
-pub fn accept(tx: &mut Tx, call: &Call, AcceptInvite { invite: invite_secret }: AcceptInvite) -> Result<Redeemed> {
-    person_only(call, "accept an invite")?;
+pub fn accept(
+    tx: &mut Tx,
+    call: &Admitted<AnyPerson>,
+    AcceptInvite { invite: invite_secret }: AcceptInvite,
+) -> Result<Redeemed> {
     let invite = find(tx, &invite_secret)?;
     let person = &call.caller.person;
     if !is_in_effect(tx, &invite, person)? {

@@ -1,9 +1,9 @@
 //! Posting a message, and working out whom it reaches.
 
 use std::collections::{BTreeMap, HashSet};
-use std::time::Duration;
 
 use super::access::{self, BoardAccess};
+use super::gate::{Admitted, AnyMember};
 use super::{Call, brake, decision, inbox, message, record, secret, task};
 use crate::api::{Author, Code, Error, EventPayload, MemberId, NewMessage, Post, Result};
 use crate::model::message::{MAX_TARGETS, Target, check_body, mentions};
@@ -20,7 +20,7 @@ use crate::store::{self, Tx};
 const FEW_NAMES: usize = 4;
 
 /// Posts a message, and returns its number.
-pub fn post(tx: &mut Tx, call: &Call, board: &Name, mut draft: NewMessage) -> Result<Seq> {
+pub fn post(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, mut draft: NewMessage) -> Result<Seq> {
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let parent = draft.reply_to.map(|seq| message::find(tx, &access, seq)).transpose()?;
     decision::apply_options(tx, &access, &mut draft, parent.as_ref())?;
@@ -45,7 +45,6 @@ pub fn post(tx: &mut Tx, call: &Call, board: &Name, mut draft: NewMessage) -> Re
         vec![Target::All]
     };
     check_policy(tx, &access, &to, draft.urgent)?;
-    count_against_rate(tx, call, &access.me)?;
 
     let Member { name, kind, role, harness, owner, .. } = access.me.clone();
     let NewMessage { body, reply_to, urgent, expects_reply, options, option, .. } = draft;
@@ -145,22 +144,6 @@ fn check_policy(tx: &mut Tx, access: &BoardAccess, to: &[Target], urgent: bool) 
         return Ok(());
     };
     Err(Error::new(Code::PolicyDenied, format!("On {}, the role {role} may not {what}.", access.board.name), hint))
-}
-
-fn count_against_rate(tx: &mut Tx, call: &Call, sender: &Member) -> Result<()> {
-    const MINUTE: Duration = Duration::from_mins(1);
-    let limit = call.settings.posts_per_minute;
-    if limit == 0 {
-        return Ok(());
-    }
-    let is_same_minute = (sender.minute_began..sender.minute_began + MINUTE).contains(&call.now);
-    let (began, posts) = if is_same_minute { (sender.minute_began, sender.minute_posts) } else { (call.now, 0) };
-    if posts >= limit {
-        let hint =
-            format!("Wait {} seconds, and say more in fewer messages.", (began + MINUTE).since(call.now).as_secs() + 1);
-        return Err(Error::new(Code::RateLimited, format!("One sender may post {limit} messages a minute."), hint));
-    }
-    agent::update_minute(tx, sender.id, began, posts + 1)
 }
 
 /// A message to all enters every agent's inbox, but a person's only if it singles them out.

@@ -1,15 +1,15 @@
 //! Dismissing a question without answering it.
 
-use super::access::{self, person_only};
-use super::{Call, inbox, message};
+use super::access;
+use super::gate::{Admitted, AnyPerson};
+use super::{inbox, message};
 use crate::api::{OneMessage, Result};
 use crate::model::{Name, Seq};
 use crate::store::board::Lock;
 use crate::store::{Change, Tx, agent, question};
 
 /// Takes a question off the calling person's `attention` list. It changes nothing if the question is not there.
-pub fn dismiss(tx: &mut Tx, call: &Call, board: &Name, seq: Seq) -> Result<OneMessage> {
-    person_only(call, "dismiss a question")?;
+pub fn dismiss(tx: &mut Tx, call: &Admitted<AnyPerson>, board: &Name, seq: Seq) -> Result<OneMessage> {
     let access = access::enter(tx, call, board, Lock::Take)?;
     let stored = message::find(tx, &access, seq)?;
     if question::dismiss(tx, &access.me, seq, call.now)? {

@@ -1,8 +1,9 @@
 //! A board's record: appending events to its hash chain, and deciding who may read each.
 
-use super::Call;
 use super::access::{self, BoardAccess};
+use super::gate::{Admitted, AnyMember};
 use super::input::page_size;
+use super::{Call, rate};
 use crate::api::{Brake, Error, Event, EventPage, EventPayload, Events, Result};
 use crate::model::chain::{self, ChainEntry};
 use crate::model::{Name, Seq};
@@ -12,6 +13,7 @@ use crate::store::{Tx, message, record};
 
 /// Adds to the chain of a board whose lock is held.
 pub(super) fn append(tx: &mut Tx, call: &Call, access: &mut BoardAccess, content: &EventPayload) -> Result<Seq> {
+    rate::count(tx, call, &mut access.me, content)?;
     let payload = serde_json::to_value(content).map_err(Error::internal)?;
     let seq = access.board.head + 1;
     let salt = call.random(format_args!("salt {} {seq}", access.board.id))[..32].to_owned();
@@ -26,11 +28,11 @@ pub(super) fn append(tx: &mut Tx, call: &Call, access: &mut BoardAccess, content
     };
     let event = Event { hash: entry.hash(), entry, salt: Some(salt), payload: Some(payload), withheld: false };
     let task = if let EventPayload::Task(change) = content { Some(change.task) } else { None };
-    record::append(tx, &mut access.board, &event, task)?;
+    record::append(tx, &mut access.board, &event, access.me.id, task)?;
     Ok(seq)
 }
 
-pub fn events(tx: &mut Tx, call: &Call, board: &Name, page: EventPage) -> Result<Events> {
+pub fn events(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, page: EventPage) -> Result<Events> {
     let access = access::enter(tx, call, board, Lock::None)?;
     let mut events = record::after(tx, &access.board, page.after.unwrap_or(0), page_size(page.limit, 200)?)?;
     for event in &mut events {
@@ -90,8 +92,9 @@ pub(super) fn may_read(tx: &mut Tx, board: &Board, reader: &Member, event: &Even
     let reads_all_messages = visibility.only_for.is_none();
     let readers = match event.known_payload() {
         Some(payload) => readers_of(payload, event.entry.seq),
-        // A retracted message has no payload.
+        // What has been retracted has no payload.
         None if event.entry.kind == "message" => Readers::OfMessage(event.entry.seq),
+        None if event.entry.kind == "task" => Readers::Everybody,
         // A newer server wrote it, and only that server knows who may read it.
         None if is_intact(event) => return Ok(false),
         // It was tampered with, which an audit can find only if it is shown.

@@ -3,7 +3,8 @@
 //! They keep their keys, agents, boards, tasks and inboxes. What they and their agents have posted keeps the old
 //! handle, because the record holds it.
 
-use super::access::{BoardAccess, admin_only, person_only};
+use super::access::BoardAccess;
+use super::gate::{Admitted, AnyAdmin, AnyPerson};
 use super::task::revision::Revision;
 use super::{Call, record};
 use crate::api::{Code, Error, EventPayload, NewHandle, OnePerson, Result, TaskAction};
@@ -15,10 +16,14 @@ use crate::store::task::{self, Range, Which};
 use crate::store::{Tx, rename};
 
 /// For the person themselves, or an admin.
-pub fn rename(tx: &mut Tx, call: &Call, old: &Name, NewHandle { handle: new }: NewHandle) -> Result<OnePerson> {
-    person_only(call, "rename a person")?;
+pub fn rename(
+    tx: &mut Tx,
+    call: &Admitted<AnyPerson>,
+    old: &Name,
+    NewHandle { handle: new }: NewHandle,
+) -> Result<OnePerson> {
     if call.caller.person.handle != *old {
-        admin_only(call, "rename another person")?;
+        call.require::<AnyAdmin>("rename another person")?;
     }
     person::lock_all(tx)?;
     let renamed = Person { handle: new.clone(), ..super::person::named(tx, old)? };

@@ -5,9 +5,10 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::Call;
+use super::gate::Admitted;
 use crate::api::{Code, Error, Result};
 use crate::model::chain::sha256;
+use crate::model::task::TaskRef;
 use crate::model::{Name, Seq};
 use crate::store::{PersonId, Tx, replay};
 
@@ -41,15 +42,28 @@ pub(super) fn forget_request(tx: &mut Tx, sender: PersonId, reply: &PostedAt) ->
     replay::cut_fingerprint(tx, sender, &serde_json::to_string(reply).map_err(Error::internal)?, ROUTE_HASH)
 }
 
+/// Stands for a stored reply that held retracted text.
+const WITHDRAWN_REPLY: &str = "withdrawn";
+
+/// Withdraws the stored replies that hold a task's text. Their keys stay, so that a late retry changes nothing.
+pub(super) fn forget_task(tx: &mut Tx, board: &Name, task: TaskRef) -> Result<()> {
+    let start_of_task = format!(r#"{{"ref":"{task}","board":"{board}""#);
+    replay::replace_those_holding(tx, &start_of_task, WITHDRAWN_REPLY, ROUTE_HASH)
+}
+
 /// What `act` gives is stored with its changes, so it must hold no secret and no message body.
-pub fn once<T: Serialize + DeserializeOwned>(
+pub fn once<A, T: Serialize + DeserializeOwned>(
     tx: &mut Tx,
-    call: &Call,
+    call: &Admitted<A>,
     idempotency: Option<&IdempotencyKey>,
     act: impl FnOnce(&mut Tx) -> Result<T>,
 ) -> Result<T> {
     let Some(IdempotencyKey { key, fingerprint }) = idempotency else { return act(tx) };
     match replay::find(tx, call.caller.id, key, call.now - HONOURED_FOR)? {
+        Some((earlier, reply)) if fingerprint.starts_with(&earlier) && reply == WITHDRAWN_REPLY => {
+            let message = "That request was carried out, and some of the task's text has been retracted since.";
+            Err(Error::new(Code::TaskChanged, message, "Read the task again."))
+        }
         Some((earlier, reply)) if fingerprint.starts_with(&earlier) => {
             serde_json::from_str(&reply).map_err(Error::internal)
         }

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use super::access::{self, BoardAccess, person_only};
+use super::access::{self, BoardAccess};
+use super::gate::{Admitted, AgentOnly, AnyPerson};
 use super::inbox::{self, LEASE, MAX_HOLDER};
-use super::{Call, grant, replay, task, unread};
+use super::{brake, grant, replay, task, unread};
 use crate::api::*;
 use crate::model::message::check_text;
 use crate::model::wake::{Presence, Weight};
@@ -19,7 +20,7 @@ const PENDING_OF_EACH_WEIGHT: u32 = 200;
 /// How long an expired join code or invite is kept, so that it can be told apart from one that never existed.
 const CODES_KEPT: Duration = Duration::from_hours(30 * 24);
 
-pub fn state(tx: &mut Tx, call: &Call) -> Result<SeatState> {
+pub fn state(tx: &mut Tx, call: &Admitted<AgentOnly>) -> Result<SeatState> {
     let access = access::enter_as_agent(tx, call, Lock::None)?;
     let BoardAccess { board, me } = &access;
     // Mail that wakes is delivered oldest first. Of a backlog that does not, the agent is shown the newest.
@@ -39,7 +40,7 @@ pub fn state(tx: &mut Tx, call: &Call) -> Result<SeatState> {
     })
 }
 
-pub fn take(tx: &mut Tx, call: &Call, take: TakeSeat) -> Result<SeatState> {
+pub fn take(tx: &mut Tx, call: &Admitted<AgentOnly>, take: TakeSeat) -> Result<SeatState> {
     let mut access = access::enter_as_agent(tx, call, Lock::Take)?;
     check_text("session", &take.session, MAX_HOLDER)?;
     if access.me.session.as_ref() != Some(&take.session) {
@@ -48,13 +49,14 @@ pub fn take(tx: &mut Tx, call: &Call, take: TakeSeat) -> Result<SeatState> {
         }
         grant::suspend(tx, call, &mut access)?;
         vacate(tx, &mut access.me, call.now)?;
+        brake::carry_over(tx, &access.me, &take.session)?;
         access.me.session = Some(take.session);
     }
     set_presence(tx, &mut access.me, Presence::Working, call.now)?;
     state(tx, call)
 }
 
-pub fn leave(tx: &mut Tx, call: &Call) -> Result<OneAgent> {
+pub fn leave(tx: &mut Tx, call: &Admitted<AgentOnly>) -> Result<OneAgent> {
     let BoardAccess { board, mut me } = access::enter_as_agent(tx, call, Lock::Take)?;
     vacate(tx, &mut me, call.now)?;
     Ok(OneAgent { agent: super::agent::view(&board, &me, call.now) })
@@ -69,8 +71,7 @@ pub(super) fn vacate(tx: &mut Tx, member: &mut Member, now: Time) -> Result<()> 
     agent::update_seat(tx, member)
 }
 
-pub fn report(tx: &mut Tx, call: &Call, report: PresenceReport) -> Result<PresenceNoted> {
-    person_only(call, "report presence")?;
+pub fn report(tx: &mut Tx, call: &Admitted<AnyPerson>, report: PresenceReport) -> Result<PresenceNoted> {
     if report.seats.len() > MAX_PAGE as usize {
         return Err(Error::invalid(format!("One report names at most {MAX_PAGE} seats.")));
     }
@@ -93,16 +94,13 @@ pub(super) fn locked(tx: &mut Tx, member: &Member) -> Result<Member> {
     agent::by_id(tx, member.id)
 }
 
-/// What time alone changes: silent daemons' agents go away, and old keys and codes are forgotten.
+/// What time alone changes: silent daemons' agents go away, and old codes and replies are forgotten.
 pub fn sweep(tx: &mut Tx, now: Time) -> Result<()> {
     for member in agent::lapsed(tx, now)? {
         let mut member = locked(tx, &member)?;
         if member.alive_until <= now {
             set_presence(tx, &mut member, Presence::NoSession, now)?;
         }
-    }
-    for key in store::key::expired_keys(tx, now)? {
-        super::key::end(tx, key, now)?;
     }
     tx.waive_locks();
     store::person_invite::forget_expired(tx, now - CODES_KEPT)?;

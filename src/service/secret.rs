@@ -1,25 +1,25 @@
 //! Keeping credentials off the boards, from where they would reach every reader's model and transcript.
 
 use super::Call;
-use super::access::person_only;
+use super::gate::AnyPerson;
 use crate::api::{Code, Error, NewMessage, Result};
 use crate::model::secret::{self, Found};
 
 pub(super) fn check_post(call: &Call, draft: &NewMessage) -> Result<()> {
     if draft.allow_secret {
-        return person_only(call, "post a secret");
+        return call.require::<AnyPerson>("post a secret");
     }
     refuse(
         "message",
         &draft.body,
-        match call.caller.agent {
+        match call.agent() {
             Some(_) => "Leave it out, and say where it is kept. If it has to be posted, your user must do that.",
             None => "Leave it out, or post it all the same with: aboard say --me --allow-secret",
         },
     )
 }
 
-/// A title or a charter has no override, since it cannot be retracted.
+/// Only a message has an override.
 pub(super) fn check_setting(what: &str, text: &str) -> Result<()> {
     refuse(what, text, "Leave it out, and say where it is kept.")
 }

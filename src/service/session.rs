@@ -1,7 +1,8 @@
 //! Who sees which sessions, and what their owner says of them.
 
 use super::Call;
-use super::access::{self, BoardAccess, person_only};
+use super::access::{self, BoardAccess};
+use super::gate::{Admitted, AnyMember, AnyPerson};
 use super::grant::{self, GrantSubject};
 use super::input::{page_size, single_line};
 use crate::api::{self, Code, DEFAULT_PAGE, Error, Result, Scope, SessionFilter, SessionTask};
@@ -36,7 +37,7 @@ pub(super) fn require(tx: &mut Tx, call: &Call, access: &BoardAccess, scope: Sco
 /// The session, if the caller is its owner, or an agent of theirs with this scope. Nobody can grant another
 /// person's session.
 pub(super) fn usable(tx: &mut Tx, call: &Call, scope: Scope, id: SessionRef) -> Result<Session> {
-    if call.caller.agent.is_some() {
+    if call.agent().is_some() {
         let access = access::enter_as_agent(tx, call, Lock::None)?;
         require(tx, call, &access, scope, id)?;
     }
@@ -93,7 +94,7 @@ fn sources(tx: &mut Tx, call: &Call, boards: &[Board]) -> Result<Vec<SessionSour
     let all = || {
         boards.iter().map(|board| SessionSource::Board(board.id)).chain([SessionSource::Person(call.caller.person.id)])
     };
-    if call.caller.agent.is_none() {
+    if call.agent().is_none() {
         return Ok(all().collect());
     }
     let access = access::enter_as_agent(tx, call, Lock::None)?;
@@ -110,7 +111,7 @@ fn sources(tx: &mut Tx, call: &Call, boards: &[Board]) -> Result<Vec<SessionSour
     Ok(named.into_iter().map(SessionSource::One).collect())
 }
 
-pub fn list(tx: &mut Tx, call: &Call, filter: SessionFilter) -> Result<Sessions> {
+pub fn list(tx: &mut Tx, call: &Admitted<AnyMember>, filter: SessionFilter) -> Result<Sessions> {
     let boards = access::boards(tx, call)?;
     let limit = page_size(filter.limit, DEFAULT_PAGE)?;
     check_text("project", filter.project.as_deref().unwrap_or_default(), MAX_FACT)?;
@@ -142,7 +143,7 @@ fn visible(tx: &mut Tx, call: &Call, boards: &[Board], id: SessionRef) -> Result
         .ok_or_else(|| missing(id))
 }
 
-pub fn show(tx: &mut Tx, call: &Call, id: SessionRef) -> Result<OneSession> {
+pub fn show(tx: &mut Tx, call: &Admitted<AnyMember>, id: SessionRef) -> Result<OneSession> {
     let boards = access::boards(tx, call)?;
     let session = visible(tx, call, &boards, id)?;
     Ok(OneSession { session: view(tx, call, &boards, session)? })
@@ -162,8 +163,7 @@ fn label(project: &str) -> Result<Option<String>> {
 }
 
 /// Adding one that is known already gives that one.
-pub fn add(tx: &mut Tx, call: &Call, new: NewSession) -> Result<OneSession> {
-    person_only(call, "add a session")?;
+pub fn add(tx: &mut Tx, call: &Admitted<AnyPerson>, new: NewSession) -> Result<OneSession> {
     let person = call.caller.person.id;
     let native_id = new.native_id.trim();
     let label = label(&new.project)?;
@@ -181,8 +181,7 @@ pub fn add(tx: &mut Tx, call: &Call, new: NewSession) -> Result<OneSession> {
     one(tx, call, session)
 }
 
-pub fn change(tx: &mut Tx, call: &Call, id: SessionRef, change: SessionChange) -> Result<OneSession> {
-    person_only(call, "name a session's project")?;
+pub fn change(tx: &mut Tx, call: &Admitted<AnyPerson>, id: SessionRef, change: SessionChange) -> Result<OneSession> {
     let found = of_callers_person(tx, call, id)?;
     let session = Session { label: label(&change.project)?, ..locked(tx, found)? };
     session::save(tx, &session)?;

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
+use super::gate::{Admitted, AnyMember};
 use super::{access, agent, inbox, message, record};
 use crate::api::{Event, EventPayload, MemberId, Result, Update};
 use crate::model::{Name, Seq, Time};
 use crate::store::agent::Member;
 use crate::store::board::{self, Board, Lock};
 use crate::store::device::DeviceId;
-use crate::store::key::Credential;
 use crate::store::message::{StoredMessage, Visibility};
 use crate::store::{self, BoardId, Change, PersonId, Tx};
 
@@ -20,11 +20,15 @@ pub enum Listener {
     Device(DeviceId),
 }
 
-impl Listener {
-    pub fn of(caller: &Credential) -> Listener {
-        caller.agent.map_or(Listener::Person(caller.person.id), Listener::Agent)
+/// Who listens on the caller's stream. A stream that is for one board needs a board that the caller may see.
+pub fn listener(tx: &mut Tx, call: &Admitted<AnyMember>, board: Option<&Name>) -> Result<Listener> {
+    if let Some(board) = board {
+        access::enter(tx, call, board, Lock::None)?;
     }
+    Ok(call.agent().map_or(Listener::Person(call.caller.person.id), Listener::Agent))
+}
 
+impl Listener {
     fn of_member(member: &Member) -> Listener {
         if member.is_agent() { Listener::Agent(member.id) } else { Listener::Person(member.person) }
     }

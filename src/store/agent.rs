@@ -201,10 +201,17 @@ pub fn update_settings(tx: &mut Tx, member: &Member) -> Result<()> {
 /// Stores which session holds an agent's seat, and what its daemon last reported.
 pub fn update_seat(tx: &mut Tx, member: &Member) -> Result<()> {
     let Member { id, session, generation, reported, presence_at, alive_until, .. } = member;
-    let sql = "UPDATE members SET session = :session, generation = :generation, presence = :reported,
-                                  presence_at = :presence_at, alive_until = :alive_until
+    let sql = "UPDATE members SET session = :session, last_session = COALESCE(:session, last_session),
+                                  generation = :generation, presence = :reported, presence_at = :presence_at,
+                                  alive_until = :alive_until
                WHERE id = :id";
     tx.execute(sql, params![id, session, generation, reported, presence_at, alive_until])
+}
+
+/// The agents of a board whose seats this session was the last to take.
+pub fn last_held_by(tx: &mut Tx, board: BoardId, session: &str) -> Result<Vec<MemberId>> {
+    let sql = "SELECT id FROM members WHERE board_id = :board AND last_session = :session";
+    tx.all(sql, params![board, session], |row| row.get("id"))
 }
 
 pub fn count_wake(tx: &mut Tx, member: MemberId) -> Result<()> {

@@ -11,6 +11,7 @@ use super::{Address, Tx, postgres, search, sqlite};
 use crate::api::Result;
 use crate::model::task::TaskRef;
 use crate::model::{Name, Seq, Time};
+use crate::service::gate::{Admits, Admitted, AnyMember};
 use crate::service::task::{self, draft, step};
 use crate::service::{self, Call, Settings, access, inbox, message, post, record, seat};
 
@@ -102,7 +103,11 @@ fn general() -> Name {
     Name::fixed("general")
 }
 
-fn call(tx: &mut Tx, bearer: &str) -> Call {
+fn admitted<A: Admits>(call: &Call) -> Admitted<A> {
+    call.clone().admit().unwrap()
+}
+
+fn call<A: Admits>(tx: &mut Tx, bearer: &str) -> Admitted<A> {
     let now = Time(1);
     let settings = Arc::new(Settings { host: "localhost".into(), url: None, posts_per_minute: 0 });
     Call {
@@ -110,8 +115,10 @@ fn call(tx: &mut Tx, bearer: &str) -> Call {
         now,
         settings,
         entropy: crate::home::nonce(),
-        is_borrowed: false,
+        borrower: None,
     }
+    .admit()
+    .unwrap()
 }
 
 /// Makes a board, and gives the tokens of its agents `ann`, `bob` and `cat`.
@@ -147,7 +154,7 @@ fn chatter(database: &mut dyn Metered, bob: &str, rounds: usize) {
 
 /// What is measured: a name for it, its caller's key or token, and its work.
 type Request = (String, String, Work);
-type Work = Box<dyn Fn(&mut Tx, &Call) -> Result<()>>;
+type Work = Box<dyn Fn(&mut Tx, &Admitted<AnyMember>) -> Result<()>>;
 
 fn requests([ann, bob, cat]: &[String; 3], old: Seq) -> Vec<Request> {
     let mut all: Vec<Request> = Vec::new();
@@ -162,7 +169,7 @@ fn requests([ann, bob, cat]: &[String; 3], old: Seq) -> Vec<Request> {
         for mut page in from_json::<Vec<Value>>(pages) {
             page["limit"] = 4.into();
             let name = format!("history {page}");
-            let read = move |tx: &mut Tx, call: &Call| {
+            let read = move |tx: &mut Tx, call: &Admitted<AnyMember>| {
                 message::history(tx, call, &general(), from_json(page.clone())).map(drop)
             };
             all.push((name, bearer.to_owned(), Box::new(read)));
@@ -172,21 +179,21 @@ fn requests([ann, bob, cat]: &[String; 3], old: Seq) -> Vec<Request> {
         KEY,
         |tx, call| service::board::list(tx, call),
         service::agent::list(tx, call, &general()),
-        service::bookmark::list(tx, call),
+        service::bookmark::list(tx, &admitted(call)),
         message::posted(tx, call, &general(), old),
         message::search(tx, call, &general(), from_json(json!({"q": "common", "limit": 4}))),
         message::search(tx, call, &general(), from_json(json!({"q": "common rare"}))),
         message::react(tx, call, &general(), old, from_json(json!({"emoji": "tada"}))),
         record::events(tx, call, &general(), from_json(json!({"after": old, "limit": 4}))),
         post::post(tx, call, &general(), from_json(json!({"body": "new"}))),
-        service::agent::remove(tx, call, &general(), &Name::fixed("bob")),
+        service::agent::remove(tx, &admitted(call), &general(), &Name::fixed("bob")),
         seat::sweep(tx, call.now)
     );
     add!(
         bob,
-        |tx, call| seat::state(tx, call),
-        seat::take(tx, call, from_json(json!({"session": "one"}))),
-        seat::leave(tx, call),
+        |tx, call| seat::state(tx, &admitted(call)),
+        seat::take(tx, &admitted(call), from_json(json!({"session": "one"}))),
+        seat::leave(tx, &admitted(call)),
         inbox::look(tx, call, &from_json(json!({}))),
         inbox::look(tx, call, &from_json(json!({"about": old}))),
         inbox::claim(tx, call, &from_json(json!({})), "holder"),
@@ -234,7 +241,7 @@ fn backlog(database: &mut dyn Metered, bob: &str, count: usize) {
     let person = call(tx, KEY);
     let bob = call(tx, bob);
     let new = |tx: &mut Tx, task: Value| draft::create(tx, &person, &general(), from_json(task)).unwrap().task.task;
-    let take = |tx: &mut Tx, who: &Call, task, step: Value| {
+    let take = |tx: &mut Tx, who: &Admitted<AnyMember>, task, step: Value| {
         drop(step::take(tx, who, &general(), task, from_json(step), Default::default()).unwrap())
     };
     for ready in task::list(tx, &person, &general(), from_json(json!({"ready": true}))).unwrap().tasks {
@@ -265,7 +272,9 @@ fn backlog(database: &mut dyn Metered, bob: &str, count: usize) {
 
 fn assert_task_costs_stay_level(database: &mut dyn Metered, [ann, bob, cat]: &[String; 3]) {
     let list = |filter: Value| {
-        move |tx: &mut Tx, call: &Call| task::list(tx, call, &general(), from_json(filter.clone())).map(drop)
+        move |tx: &mut Tx, call: &Admitted<AnyMember>| {
+            task::list(tx, call, &general(), from_json(filter.clone())).map(drop)
+        }
     };
     let request = |name: &str, bearer: &str, run: Work| (name.to_owned(), bearer.to_owned(), run);
     let requests: [Request; 8] = [
@@ -283,8 +292,8 @@ fn assert_task_costs_stay_level(database: &mut dyn Metered, [ann, bob, cat]: &[S
             KEY,
             Box::new(|tx, call| task::show(tx, call, &general(), TaskRef(1), from_json(json!({}))).map(drop)),
         ),
-        request("seat", bob, Box::new(|tx, call| seat::state(tx, call).map(drop))),
-        request("attention", KEY, Box::new(|tx, call| service::attention::list(tx, call).map(drop))),
+        request("seat", bob, Box::new(|tx, call| seat::state(tx, &admitted(call)).map(drop))),
+        request("attention", KEY, Box::new(|tx, call| service::attention::list(tx, &admitted(call)).map(drop))),
     ];
     let costs = [200, 10_000].map(|count| {
         backlog(database, bob, count);
@@ -309,10 +318,10 @@ fn a_post_takes_a_fixed_number_of_statements_and_no_more_work_on_a_large_board()
         database.statements.clear();
         let seq = say(database, &ann, json!({"body": "new", "to": ["@bob"]}));
         let tx = &mut Tx::new(database);
-        let sender = Call { caller: access::authenticate(tx, &ann, Time(1)).unwrap(), ..call(tx, KEY) };
+        let sender = call(tx, &ann);
         message::posted(tx, &sender, &general(), seq).unwrap();
-        // Less the two that made `sender` again, and the one that indexes the message, which the commit runs.
-        (database.statements.len() - 3, database.steps)
+        // Less the one that made `sender` again, and the one that indexes the message, which the commit runs.
+        (database.statements.len() - 2, database.steps)
     };
     cost(database);
     let small = cost(database);

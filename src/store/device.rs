@@ -4,7 +4,7 @@ use super::board::Lock;
 use super::change::Change;
 use super::key::{self, Credential};
 use super::sql::{Row, Tx, json, params};
-use crate::api::{Allowance, DeviceSettings, Result, Rule};
+use crate::api::{Allowance, DeviceSettings, Result, Rule, RuleRefusal};
 pub use crate::model::id::DeviceId;
 use crate::model::id::{BoardId, CredentialId, PersonId};
 use crate::model::session::FRESH_FOR;
@@ -103,16 +103,26 @@ pub fn save(tx: &mut Tx, device: &Device) -> Result<()> {
 }
 
 pub fn rules(tx: &mut Tx, device: DeviceId) -> Result<Vec<Rule>> {
-    let sql = "SELECT b.name AS board, r.harness, r.project FROM rules r JOIN boards b ON b.id = r.board_id
-               WHERE r.device_id = :device ORDER BY r.board_id";
+    let sql = "SELECT b.name AS board, r.harness, r.project, COALESCE(r.refusal, 'null') AS refusal
+               FROM rules r JOIN boards b ON b.id = r.board_id WHERE r.device_id = :device ORDER BY r.board_id";
     tx.all(sql, params![device], |row| {
-        Ok(Rule { board: row.get("board")?, harness: row.get("harness")?, project: row.get("project")? })
+        Ok(Rule {
+            board: row.get("board")?,
+            harness: row.get("harness")?,
+            project: row.get("project")?,
+            refusal: row.json("refusal")?,
+        })
     })
+}
+
+pub fn set_rule_refusal(tx: &mut Tx, board: BoardId, device: DeviceId, refusal: Option<&RuleRefusal>) -> Result<()> {
+    let sql = "UPDATE rules SET refusal = :refusal WHERE board_id = :board AND device_id = :device";
+    tx.execute(sql, params![board, device, refusal = refusal.map(json).transpose()?])
 }
 
 pub fn set_rule(tx: &mut Tx, board: BoardId, device: DeviceId, harness: &Name, project: &str) -> Result<()> {
     let sql = "INSERT INTO rules (board_id, device_id, harness, project) VALUES (:board, :device, :harness, :project)
-               ON CONFLICT (board_id, device_id) DO UPDATE SET harness = :harness, project = :project";
+               ON CONFLICT (board_id, device_id) DO UPDATE SET harness = :harness, project = :project, refusal = NULL";
     tx.execute(sql, params![board, device, harness, project])
 }
 

@@ -26,7 +26,7 @@ pub struct Dispatch {
     pub session: Option<SessionRef>,
 }
 
-/// What was asked for, which never changes. It is stored as JSON.
+/// What was asked for, which only a retraction changes. It is stored as JSON.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct DispatchRequest {
     /// Random, so that a device tells this dispatch from one that had the same number before a restore.
@@ -54,6 +54,9 @@ pub struct DispatchStatus {
     pub receipts: DispatchReceipts,
     /// The device has been asked to stop it.
     pub cancel: bool,
+    /// Why, if that followed from the end of something else.
+    #[serde(default)]
+    pub cancel_reason: Option<String>,
     /// How often the device has been asked to look up what became of an uncertain dispatch.
     pub looks: u32,
     /// The answer to the session's open permission prompt, for the device to pass on.
@@ -63,6 +66,19 @@ pub struct DispatchStatus {
 impl Dispatch {
     pub fn state(&self) -> DispatchState {
         self.status.progress.state
+    }
+
+    /// The agent whose seat its session has.
+    pub fn agent(&self) -> Option<MemberId> {
+        self.request.agent.as_ref().map(|(id, _)| *id)
+    }
+
+    /// Whether it ended before its session had left in good order, so that the agent that it made has nobody behind it.
+    /// A session that its owner has opened is theirs, whatever became of the dispatch.
+    pub fn has_left_its_agent(&self) -> bool {
+        let DispatchStatus { progress, receipts, cancel, .. } = &self.status;
+        let ended_well = progress.state == DispatchState::Replied && progress.problem.is_none() && !cancel;
+        self.is_new_session() && !progress.is_open() && !ended_well && receipts.opened.is_none()
     }
 
     pub fn is_new_session(&self) -> bool {
@@ -104,6 +120,8 @@ pub enum Which<'a> {
     ThatMade(MemberId),
     OpenOnDevice(DeviceId),
     OpenOnBoard(BoardId),
+    /// Open, though its device's credential has ended.
+    OnRevokedDevice,
     /// Those that need this person's attention.
     Flagged(PersonId),
     /// Those that no device had claimed when their time ran out.
@@ -140,11 +158,17 @@ pub fn page(tx: &mut Tx, which: Which, before: Option<DispatchRef>, limit: u32) 
         Which::ThatMade(agent) => ("child_id = :agent", params![agent = *agent]),
         Which::OpenOnDevice(device) => ("device_id = :device AND open = 1", params![device = *device]),
         Which::OpenOnBoard(board) => ("board_id = :board AND open = 1", params![board = *board]),
+        Which::OnRevokedDevice => (
+            "open = 1 AND EXISTS (SELECT 1 FROM devices d JOIN credentials c ON c.id = d.credential_id
+                                  WHERE d.id = device_id AND c.revoked = 1)",
+            &[],
+        ),
         Which::Flagged(person) => ("person_id = :person AND flagged = 1", params![person = *person]),
         Which::ExpiredBy(now) => ("expires_at <= :now AND unclaimed = 1", params![now = *now]),
     };
     // With `+ 0`, the index that fits the condition is used, and not a walk down all the ids.
-    let id = if matches!(which, Which::Keyed(..) | Which::ExpiredBy(_)) { "id + 0" } else { "id" };
+    let id =
+        if matches!(which, Which::Keyed(..) | Which::ExpiredBy(_) | Which::OnRevokedDevice) { "id + 0" } else { "id" };
     let sql = format!(
         "SELECT id, board_id, device_id, person_id, asker_id, task, expires_at, request, course, session_id
          FROM dispatches WHERE {condition} AND {id} < :before ORDER BY {id} DESC LIMIT :limit"
@@ -165,10 +189,7 @@ pub fn find(tx: &mut Tx, which: Which) -> Result<Option<Dispatch>> {
 
 /// Stores what never changes of a dispatch, and sets its id. It cannot be read until [`save`] has stored its status.
 pub fn insert(tx: &mut Tx, dispatch: &mut Dispatch, key: Option<&str>, now: Time) -> Result<()> {
-    let child = match &dispatch.request.agent {
-        Some((agent, _)) if dispatch.is_new_session() => Some(*agent),
-        _ => None,
-    };
+    let child = dispatch.agent().filter(|_| dispatch.is_new_session());
     let Dispatch { board, device, person, asker, task, expires_at, request, .. } = &*dispatch;
     let request = json(request)?;
     let sql = "INSERT INTO dispatches (board_id, device_id, person_id, asker_id, key, task, child_id, created_at,
@@ -179,6 +200,10 @@ pub fn insert(tx: &mut Tx, dispatch: &mut Dispatch, key: Option<&str>, now: Time
     let params = params![board, device, person, asker, key, task, child, now, expires_at, request];
     dispatch.id = tx.execute_returning_one(sql, params, |row| row.get("id"))?;
     Ok(())
+}
+
+pub fn replace_request(tx: &mut Tx, id: DispatchRef, request: &DispatchRequest) -> Result<()> {
+    tx.execute("UPDATE dispatches SET request = :request WHERE id = :id", params![id, request = json(request)?])
 }
 
 /// Stores a dispatch's status, and the columns that repeat parts of it so that each list has an index.

@@ -326,8 +326,8 @@ pub fn unanswered(tx: &mut Tx, person: MemberId, limit: u32) -> Result<Vec<Seq>>
 /// Lets through what the brake holds from one member to another.
 pub fn lift_holds(tx: &mut Tx, from: MemberId, to: MemberId, now: Time) -> Result<()> {
     let sql = "UPDATE deliveries SET held_until = 0
-               WHERE member_id = :to AND held_until > 0 AND held_until > :now AND EXISTS (
-                   SELECT 1 FROM messages m
-                   WHERE m.board_id = deliveries.board_id AND m.seq = deliveries.seq AND m.sender_id = :from)";
+               WHERE member_id = :to AND held_until > 0 AND held_until > :now AND :from = COALESCE(
+                   (SELECT sender_id FROM messages m WHERE m.board_id = deliveries.board_id AND m.seq = deliveries.seq),
+                   (SELECT actor_id FROM events e WHERE e.board_id = deliveries.board_id AND e.seq = deliveries.seq))";
     tx.execute(sql, params![from, to, now])
 }

@@ -4,7 +4,7 @@
 
 use super::change::Change;
 use super::person::{self, Person};
-use super::sql::{Column, Param, Tx, Value, params};
+use super::sql::{Column, Param, Row, Tx, Value, params};
 use crate::api::{Key, Result};
 pub use crate::model::id::CredentialId;
 use crate::model::id::{MemberId, PersonId};
@@ -34,61 +34,85 @@ impl Column for CredentialKind {
     }
 }
 
+/// Who a credential says its bearer is.
+#[derive(Clone)]
+pub enum Principal {
+    /// A person, by the key of this name.
+    Key(Name),
+    /// A person, in the board view.
+    Browser,
+    Agent(MemberId),
+    Device,
+}
+
+impl Principal {
+    pub fn kind(&self) -> CredentialKind {
+        match self {
+            Principal::Key(_) => CredentialKind::Key,
+            Principal::Browser => CredentialKind::Browser,
+            Principal::Agent(_) => CredentialKind::Agent,
+            Principal::Device => CredentialKind::Device,
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Credential {
     pub id: CredentialId,
-    pub kind: CredentialKind,
+    pub principal: Principal,
     /// The person whose key, agent, device or browser it is.
     pub person: Person,
-    /// The agent, if this is an agent's token.
-    pub agent: Option<MemberId>,
-    /// The key's name, if this is a key.
-    pub name: Option<Name>,
+    /// The key that it is, or else was made with.
+    pub key: CredentialId,
     pub expires_at: Option<Time>,
 }
 
 impl Credential {
-    /// For what the server does by itself on behalf of a person's device, when nobody has made a request.
-    pub fn on_behalf_of_device(owner: Person) -> Credential {
-        let kind = CredentialKind::Device;
-        Credential { id: CredentialId::NONE, kind, person: owner, agent: None, name: None, expires_at: None }
-    }
-
-    pub fn is_key(&self) -> bool {
-        self.kind == CredentialKind::Key
-    }
-
-    pub fn is_browser(&self) -> bool {
-        self.kind == CredentialKind::Browser
+    /// For what the server does by itself on a person's behalf, when nobody has made a request.
+    pub fn on_behalf_of(person: Person) -> Credential {
+        let none = CredentialId::NONE;
+        Credential { id: none, principal: Principal::Device, person, key: none, expires_at: None }
     }
 }
 
 /// Finds a credential that has not been revoked. The caller checks whether it has expired.
 pub fn by_hash(tx: &mut Tx, hash: &str) -> Result<Option<Credential>> {
     let sql = format!(
-        "SELECT c.id AS credential_id, c.kind, {}, c.member_id, c.name, c.expires_at
+        "SELECT c.id AS credential_id, c.kind, {}, c.member_id, c.name, c.expires_at,
+                COALESCE(c.parent_id, c.id) AS key_id
          FROM credentials c JOIN people p ON p.id = c.person_id
          WHERE c.hash = :hash AND c.revoked = 0 AND p.removed = 0",
         person::COLUMNS
     );
     tx.first(&sql, params![hash], |row| {
+        let principal = match row.get("kind")? {
+            CredentialKind::Key => Principal::Key(row.get("name")?),
+            CredentialKind::Agent => Principal::Agent(row.get("member_id")?),
+            CredentialKind::Device => Principal::Device,
+            CredentialKind::Browser => Principal::Browser,
+        };
         Ok(Credential {
             id: row.get("credential_id")?,
-            kind: row.get("kind")?,
+            principal,
             person: person::read(row)?,
-            agent: row.get("member_id")?,
-            name: row.get("name")?,
+            key: row.get("key_id")?,
             expires_at: row.get("expires_at")?,
         })
     })
 }
 
 /// False if the person has a key of that name.
-pub fn insert_key(tx: &mut Tx, person: PersonId, key: &Key, hash: &str) -> Result<bool> {
+pub fn insert_key(
+    tx: &mut Tx,
+    person: PersonId,
+    key: &Key,
+    hash: &str,
+    made_with: Option<CredentialId>,
+) -> Result<bool> {
     let Key { name, created_at, expires_at, .. } = key;
-    let sql = "INSERT INTO credentials (kind, hash, person_id, name, created_at, expires_at)
-               VALUES (:kind, :hash, :person, :name, :created_at, :expires_at) ON CONFLICT DO NOTHING";
-    let params = params![kind = CredentialKind::Key, hash, person, name, created_at, expires_at];
+    let sql = "INSERT INTO credentials (kind, hash, person_id, name, created_at, expires_at, made_with)
+               VALUES (:kind, :hash, :person, :name, :created_at, :expires_at, :made_with) ON CONFLICT DO NOTHING";
+    let params = params![kind = CredentialKind::Key, hash, person, name, created_at, expires_at, made_with];
     Ok(tx.execute_and_count(sql, params)? > 0)
 }
 
@@ -146,36 +170,74 @@ pub fn exchange(tx: &mut Tx, old_hash: &str, new_hash: &str, expires_at: Time) -
     Ok(tx.execute_and_count(sql, params![old_hash, new_hash, expires_at])? > 0)
 }
 
+/// Another person's key goes unnamed, as the maker of the key that their invite gave.
+const SELECT_KEYS: &str = "
+    SELECT c.id, c.name, c.created_at, c.expires_at, k.name AS maker
+    FROM credentials c LEFT JOIN credentials k ON k.id = c.made_with AND k.person_id = c.person_id
+    WHERE c.person_id = :person AND c.kind = 'key'";
+
+fn read_key(row: &mut Row) -> Result<(CredentialId, Key)> {
+    let key = Key {
+        name: row.get("name")?,
+        created_at: row.get("created_at")?,
+        expires_at: row.get("expires_at")?,
+        made_with: row.get("maker")?,
+        secret: None,
+    };
+    Ok((row.get("id")?, key))
+}
+
 /// A person's keys that have not been revoked, by name.
 pub fn keys(tx: &mut Tx, person: PersonId) -> Result<Vec<(CredentialId, Key)>> {
     // The condition on the name is that of the partial index.
-    let sql = "SELECT name, created_at, expires_at, id FROM credentials
-               WHERE person_id = :person AND kind = 'key' AND name IS NOT NULL AND revoked = 0 ORDER BY name";
-    tx.all(sql, params![person], |row| {
-        let key = Key {
+    let sql = format!("{SELECT_KEYS} AND c.name IS NOT NULL AND c.revoked = 0 ORDER BY c.name");
+    tx.all(&sql, params![person], read_key)
+}
+
+/// A person's newest key of this name, though it may have been revoked.
+pub fn last_named(tx: &mut Tx, person: PersonId, name: &Name) -> Result<Option<(CredentialId, Key)>> {
+    let sql = format!("{SELECT_KEYS} AND c.name = :name ORDER BY c.id DESC LIMIT 1");
+    tx.first(&sql, params![person, name], read_key)
+}
+
+/// A key that was made with another, directly or by way of an invite.
+pub struct MadeKey {
+    pub id: CredentialId,
+    pub person: PersonId,
+    pub name: Name,
+    pub revoked: bool,
+}
+
+pub fn made_with(tx: &mut Tx, key: CredentialId) -> Result<Vec<MadeKey>> {
+    let sql = "SELECT id, person_id, name, revoked FROM credentials WHERE made_with = :key ORDER BY id";
+    tx.all(sql, params![key], |row| {
+        Ok(MadeKey {
+            id: row.get("id")?,
+            person: row.get("person_id")?,
             name: row.get("name")?,
-            created_at: row.get("created_at")?,
-            expires_at: row.get("expires_at")?,
-            secret: None,
-        };
-        Ok((row.get("id")?, key))
+            revoked: row.get("revoked")?,
+        })
     })
 }
 
-/// Some of the credentials that have expired and are yet to be revoked. Agents' tokens go with their keys.
-pub fn expired_keys(tx: &mut Tx, now: Time) -> Result<Vec<CredentialId>> {
-    let sql = "SELECT id FROM credentials
+/// Some of the credentials that have expired and are yet to be revoked, each with its person. Agents' tokens go with
+/// their keys.
+pub fn expired(tx: &mut Tx, now: Time) -> Result<Vec<(CredentialId, PersonId)>> {
+    let sql = "SELECT id, person_id FROM credentials
                WHERE expires_at IS NOT NULL AND revoked = 0 AND expires_at <= :now AND kind <> 'agent' LIMIT 100";
-    tx.all(sql, params![now], |row| row.get("id"))
+    tx.all(sql, params![now], |row| Ok((row.get("id")?, row.get("person_id")?)))
 }
 
-/// Revokes a credential and all that were made with it. Gives the agents whose tokens were among those.
-pub fn revoke_key(tx: &mut Tx, key: CredentialId) -> Result<Vec<MemberId>> {
+/// Revokes a credential, and those that end with it. Gives each, with its agent if it is a token.
+pub fn revoke(tx: &mut Tx, id: CredentialId) -> Result<Vec<(CredentialId, Option<MemberId>)>> {
     tx.announce(Change::Revoked);
-    tx.execute("UPDATE credentials SET revoked = 1 WHERE id = :key", params![key])?;
-    let sql = "UPDATE credentials SET revoked = 1 WHERE parent_id = :key AND revoked = 0 RETURNING member_id";
-    let agents: Vec<Option<MemberId>> = tx.execute_returning(sql, params![key], |row| row.get("member_id"))?;
-    Ok(agents.into_iter().flatten().collect())
+    let mut revoked = Vec::new();
+    for column in ["id", "parent_id"] {
+        let sql =
+            format!("UPDATE credentials SET revoked = 1 WHERE {column} = :id AND revoked = 0 RETURNING id, member_id");
+        revoked.extend(tx.execute_returning(&sql, params![id], |row| Ok((row.get("id")?, row.get("member_id")?)))?);
+    }
+    Ok(revoked)
 }
 
 pub fn has_token(tx: &mut Tx, agent: MemberId) -> Result<bool> {
@@ -186,9 +248,4 @@ pub fn has_token(tx: &mut Tx, agent: MemberId) -> Result<bool> {
 pub fn revoke_tokens(tx: &mut Tx, agent: MemberId) -> Result<()> {
     tx.announce(Change::Revoked);
     tx.execute("UPDATE credentials SET revoked = 1 WHERE member_id = :agent", params![agent])
-}
-
-pub fn revoke_all(tx: &mut Tx, person: PersonId) -> Result<()> {
-    tx.announce(Change::Revoked);
-    tx.execute("UPDATE credentials SET revoked = 1 WHERE person_id = :person", params![person])
 }

@@ -1,7 +1,7 @@
 //! Messages and their reactions. A message is also an event in its board's record, under the same number; this table
 //! holds it in a form that can be filtered and searched.
 
-use super::rename::{self, FORMER_HANDLES};
+use super::rename::FORMER_HANDLE;
 use super::search;
 use super::sql::{Row, Tx, json, params};
 use crate::api::{Author, Choice, Post, Result};
@@ -82,7 +82,7 @@ const COLUMNS: &str = "
     m.reply_to, m.urgent, m.expects_reply, m.task, m.options, m.choice, m.thread, m.replies";
 const JOIN_SENDER: &str = "JOIN members s ON s.id = m.sender_id JOIN people p ON p.id = s.person_id";
 
-/// Reads [`COLUMNS`] and [`FORMER_HANDLES`].
+/// Reads [`COLUMNS`] and [`FORMER_HANDLE`].
 fn read(row: &mut Row) -> Result<StoredMessage> {
     let mut message = StoredMessage {
         seq: row.get("seq")?,
@@ -93,7 +93,7 @@ fn read(row: &mut Row) -> Result<StoredMessage> {
         thread: row.get("thread")?,
         replies: row.get("replies")?,
     };
-    if let Some(handle) = rename::handle_at(row.get("former_handles")?, message.seq)? {
+    if let Some(handle) = row.get::<Option<Name>>("former_handle")? {
         let author = &mut message.post.from;
         if author.kind == MemberKind::Person {
             author.name = handle.clone();
@@ -163,7 +163,7 @@ pub fn insert(tx: &mut Tx, board: BoardId, message: &StoredMessage) -> Result<()
 pub fn find(tx: &mut Tx, visibility: Visibility, seq: Seq) -> Result<Option<StoredMessage>> {
     let is_visible = visibility.condition_on("m");
     let sql = format!(
-        "SELECT {COLUMNS}, {FORMER_HANDLES} FROM messages m {JOIN_SENDER}
+        "SELECT {COLUMNS}, {FORMER_HANDLE} FROM messages m {JOIN_SENDER}
          WHERE m.board_id = :board AND m.seq = :seq AND {is_visible}"
     );
     tx.first(&sql, params![board = visibility.board, reader = visibility.only_for, seq], read)
@@ -207,7 +207,7 @@ fn select_range(
     let seq = if addressed_to.is_some() { "d.seq" } else { "m.seq" };
     let is_visible = visibility.condition_on("m");
     let mut sql = format!(
-        "SELECT {COLUMNS}, {FORMER_HANDLES} FROM {tables} {JOIN_SENDER}
+        "SELECT {COLUMNS}, {FORMER_HANDLE} FROM {tables} {JOIN_SENDER}
          WHERE m.board_id = :board AND {seq} > :after AND {seq} < :before AND {is_visible} {extra_condition}"
     );
     if addressed_to.is_some() {
@@ -251,7 +251,7 @@ pub fn search(
     let is_visible = visibility.condition_on("m");
     // CROSS JOIN and each `+ 0` make the search index lead the join, and no index of the messages.
     let sql = format!(
-        "SELECT {COLUMNS}, {FORMER_HANDLES} FROM search CROSS JOIN messages m {JOIN_SENDER}
+        "SELECT {COLUMNS}, {FORMER_HANDLE} FROM search CROSS JOIN messages m {JOIN_SENDER}
          WHERE {has_all_terms} AND m.id = {message_id} + 0 AND {is_visible}
          AND m.sender_id = COALESCE(:from, m.sender_id) AND m.seq + 0 < :before
          ORDER BY {message_id} DESC LIMIT :limit"

@@ -3,9 +3,11 @@
 //! An empty database has format 0, and takes the same steps as an old one. Each database's `schema` module begins the
 //! one transaction that they run in, and stores the format's number.
 
+use std::collections::BTreeMap;
+
 use regex_lite::Regex;
 
-use super::sql::{Dialect, Driver, Tx, params};
+use super::sql::{Dialect, Driver, Tx, json, params};
 use crate::api::{Code, Error, Result};
 use crate::model::id::CredentialId;
 
@@ -29,6 +31,8 @@ const TO_FORMAT_1: &[MigrationStep] = &[
 const TO_FORMAT_2: &[MigrationStep] = &[
     MigrationStep::Sql(include_str!("migrations/002_credentials.sql")),
     MigrationStep::Rust(fill_in_credential_kinds),
+    MigrationStep::Sql(include_str!("migrations/002_authority.sql")),
+    MigrationStep::Rust(fill_in_task_editors),
     MigrationStep::SqlFor(Dialect::Postgres, include_str!("migrations/002_postgres.sql")),
 ];
 
@@ -91,6 +95,26 @@ fn fill_in_credential_kinds(tx: &mut Tx) -> Result<()> {
     })?;
     for (id, kind) in kinds {
         tx.execute("UPDATE credentials SET kind = :kind WHERE id = :id", params![id, kind])?;
+    }
+    Ok(())
+}
+
+/// Where several members have had an editor's name, each of them counts as an editor.
+fn fill_in_task_editors(tx: &mut Tx) -> Result<()> {
+    let sql = "SELECT DISTINCT t.board_id, t.number, m.id
+               FROM events e JOIN tasks t ON t.board_id = e.board_id AND t.number = e.task
+                             JOIN members m ON m.board_id = e.board_id AND m.name = e.actor
+               WHERE e.task IS NOT NULL AND e.payload LIKE :is_edit AND m.id <> t.creator_id ORDER BY m.id";
+    let edits: Vec<(i64, i64, i64)> = tx.all(sql, params![is_edit = r#"%"action":"edit"%"#], |row| {
+        Ok((row.get("board_id")?, row.get("number")?, row.get("id")?))
+    })?;
+    let mut editors: BTreeMap<(i64, i64), Vec<i64>> = BTreeMap::new();
+    for (board, number, member) in edits {
+        editors.entry((board, number)).or_default().push(member);
+    }
+    for ((board, number), members) in editors {
+        let sql = "UPDATE tasks SET editors = :editors WHERE board_id = :board AND number = :number";
+        tx.execute(sql, params![board, number, editors = json(&members)?])?;
     }
     Ok(())
 }

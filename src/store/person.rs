@@ -54,6 +54,10 @@ pub fn by_id(tx: &mut Tx, id: PersonId) -> Result<Person> {
     tx.one(&format!("SELECT {COLUMNS} FROM people p WHERE p.id = :id"), params![id], read)
 }
 
+pub fn is_removed(tx: &mut Tx, id: PersonId) -> Result<bool> {
+    tx.one("SELECT removed FROM people WHERE id = :id", params![id], |row| row.get("removed"))
+}
+
 /// Everybody who has not been removed, in the order they joined.
 pub fn all(tx: &mut Tx) -> Result<Vec<Person>> {
     tx.all(&format!("SELECT {COLUMNS} FROM people p WHERE p.removed = 0 ORDER BY p.id"), &[], read)

@@ -2,13 +2,15 @@
 
 use super::sql::{Row, Tx, params};
 use crate::api::Result;
-use crate::model::id::{BoardId, PersonId};
+use crate::model::id::{BoardId, CredentialId, PersonId};
 use crate::model::{Name, Time};
 
 pub struct StoredInvite {
     pub hash: String,
     pub maker: PersonId,
     pub makers_handle: Name,
+    /// The key that it was made with, or that signed in the browser that made it.
+    pub made_with: Option<CredentialId>,
     /// The board that the invited person is put on.
     pub board: Option<Name>,
     pub expires_at: Time,
@@ -16,7 +18,7 @@ pub struct StoredInvite {
 }
 
 const SELECT: &str = "
-    SELECT l.hash, l.maker_id, p.handle, b.name AS board, l.expires_at, l.used_by
+    SELECT l.hash, l.maker_id, p.handle, l.made_with, b.name AS board, l.expires_at, l.used_by
     FROM links l JOIN people p ON p.id = l.maker_id LEFT JOIN boards b ON b.id = l.board_id";
 
 fn read(row: &mut Row) -> Result<StoredInvite> {
@@ -24,6 +26,7 @@ fn read(row: &mut Row) -> Result<StoredInvite> {
         hash: row.get("hash")?,
         maker: row.get("maker_id")?,
         makers_handle: row.get("handle")?,
+        made_with: row.get("made_with")?,
         board: row.get("board")?,
         expires_at: row.get("expires_at")?,
         used_by: row.get("used_by")?,
@@ -31,9 +34,10 @@ fn read(row: &mut Row) -> Result<StoredInvite> {
 }
 
 pub fn insert(tx: &mut Tx, invite: &StoredInvite, board: Option<BoardId>) -> Result<()> {
-    let StoredInvite { hash, maker, expires_at, .. } = invite;
-    let sql = "INSERT INTO links (hash, maker_id, board_id, expires_at) VALUES (:hash, :maker, :board, :expires_at)";
-    tx.execute(sql, params![hash, maker, board, expires_at])
+    let StoredInvite { hash, maker, made_with, expires_at, .. } = invite;
+    let sql = "INSERT INTO links (hash, maker_id, made_with, board_id, expires_at)
+               VALUES (:hash, :maker, :made_with, :board, :expires_at)";
+    tx.execute(sql, params![hash, maker, made_with, board, expires_at])
 }
 
 pub fn by_hash(tx: &mut Tx, hash: &str) -> Result<Option<StoredInvite>> {

@@ -6,16 +6,26 @@ use super::sql::{Row, Tx, params};
 use crate::api::{Event, Result};
 use crate::model::Seq;
 use crate::model::chain::ChainEntry;
+use crate::model::id::MemberId;
 use crate::model::task::TaskRef;
 
+/// One event in a task's log.
+pub struct TaskLogRow {
+    pub task: TaskRef,
+    pub event: Event,
+    /// The member who caused it. None for somebody who was not on the board, or where that is not known.
+    pub actor: Option<MemberId>,
+}
+
 /// Appends an event and moves the board's head to it. `task` is the task in whose log the event is to appear.
-pub fn append(tx: &mut Tx, board: &mut Board, event: &Event, task: Option<TaskRef>) -> Result<()> {
+pub fn append(tx: &mut Tx, board: &mut Board, event: &Event, member: MemberId, task: Option<TaskRef>) -> Result<()> {
+    let member = Some(member).filter(|member| *member != MemberId::NOBODY);
     let Event { entry, hash, salt, payload, .. } = event;
     let ChainEntry { seq, at, kind, actor, digest, prev, .. } = entry;
     let payload = payload.as_ref().map(ToString::to_string);
-    let sql = "INSERT INTO events (board_id, seq, at, kind, actor, digest, prev, hash, salt, payload, task)
-               VALUES (:board, :seq, :at, :kind, :actor, :digest, :prev, :hash, :salt, :payload, :task)";
-    tx.execute(sql, params![board = board.id, seq, at, kind, actor, digest, prev, hash, salt, payload, task])?;
+    let sql = "INSERT INTO events (board_id, seq, at, kind, actor, digest, prev, hash, salt, payload, task, actor_id)
+               VALUES (:board, :seq, :at, :kind, :actor, :digest, :prev, :hash, :salt, :payload, :task, :member)";
+    tx.execute(sql, params![board = board.id, seq, at, kind, actor, digest, prev, hash, salt, payload, task, member])?;
 
     let sql = "UPDATE boards SET head = :seq, head_hash = :hash, active_at = :at WHERE id = :board";
     tx.execute(sql, params![board = board.id, seq, hash, at])?;
@@ -26,8 +36,7 @@ pub fn append(tx: &mut Tx, board: &mut Board, event: &Event, task: Option<TaskRe
     Ok(())
 }
 
-const SELECT_ON_BOARD: &str =
-    "SELECT seq, at, kind, actor, digest, prev, hash, salt, payload FROM events WHERE board_id = :board";
+const SELECT_ON_BOARD: &str = "SELECT seq, at, kind, actor, digest, prev, hash, salt, payload, task, actor_id FROM events WHERE board_id = :board";
 
 fn read(board: &Board, row: &mut Row) -> Result<Event> {
     let entry = ChainEntry {
@@ -53,8 +62,18 @@ pub fn after(tx: &mut Tx, board: &Board, after: Seq, limit: u32) -> Result<Vec<E
     tx.all(&sql, params![board = board.id, after, limit], |row| read(board, row))
 }
 
+fn read_of_task(board: &Board, row: &mut Row) -> Result<TaskLogRow> {
+    Ok(TaskLogRow { event: read(board, row)?, task: row.get("task")?, actor: row.get("actor_id")? })
+}
+
+/// None if the event with this number is about no task.
+pub fn task_event(tx: &mut Tx, board: &Board, seq: Seq) -> Result<Option<TaskLogRow>> {
+    let sql = format!("{SELECT_ON_BOARD} AND seq = :seq AND task IS NOT NULL");
+    tx.first(&sql, params![board = board.id, seq], |row| read_of_task(board, row))
+}
+
 /// A task's log, newest first.
-pub fn of_task(tx: &mut Tx, board: &Board, task: TaskRef, before: Seq, limit: u32) -> Result<Vec<Event>> {
+pub fn of_task(tx: &mut Tx, board: &Board, task: TaskRef, before: Seq, limit: u32) -> Result<Vec<TaskLogRow>> {
     let sql = format!("{SELECT_ON_BOARD} AND task = :task AND seq < :before ORDER BY seq DESC LIMIT :limit");
-    tx.all(&sql, params![board = board.id, task, before, limit], |row| read(board, row))
+    tx.all(&sql, params![board = board.id, task, before, limit], |row| read_of_task(board, row))
 }

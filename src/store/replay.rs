@@ -31,6 +31,14 @@ pub fn cut_fingerprint(tx: &mut Tx, person: PersonId, reply: &str, length: u32) 
     tx.execute(&sql, params![person, reply])
 }
 
+/// Replaces every reply that holds `part`, and shortens the fingerprints of their requests.
+pub fn replace_those_holding(tx: &mut Tx, part: &str, reply: &str, length: u32) -> Result<()> {
+    let sql = format!(
+        "UPDATE replies SET reply = :reply, fingerprint = substr(fingerprint, 1, {length}) WHERE reply LIKE :pattern"
+    );
+    tx.execute(&sql, params![reply, pattern = format!("%{part}%")])
+}
+
 /// Deletes old replies, a bounded number at a time so that other writes are never held up for long.
 pub fn forget_some(tx: &mut Tx, before: Time) -> Result<()> {
     let sql = "DELETE FROM replies WHERE at <= (

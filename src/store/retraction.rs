@@ -1,4 +1,4 @@
-//! Taking a retracted message out of everything that holds its body, or would still deliver it.
+//! Taking retracted words out of everything that holds them, or would still deliver them.
 
 use super::message::StoredMessage;
 use super::search;
@@ -10,15 +10,23 @@ use crate::model::id::{BoardId, MemberId};
 /// Erases a message's body from its event, its row, the search index and, after the commit, the database's files.
 pub fn erase(tx: &mut Tx, board: BoardId, message: &StoredMessage) -> Result<()> {
     let seq = message.seq;
-    // The salt goes with the payload, or a short body could be guessed from the digest.
-    let sql = "UPDATE events SET payload = NULL, salt = NULL WHERE board_id = :board AND seq = :seq";
-    tx.execute(sql, params![board, seq])?;
+    erase_payload(tx, board, seq)?;
     let sql = "UPDATE messages SET body = '', options = '[]', choice = NULL, bytes = 0
                WHERE board_id = :board AND seq = :seq RETURNING id";
     let id = tx.execute_returning_one(sql, params![board, seq], |row| row.get("id"))?;
     tx.to_unindex.push((id, search::terms_of_body(board, &message.post.body)));
-    tx.must_wipe = true;
     Ok(())
+}
+
+pub fn erase_task_event(tx: &mut Tx, board: BoardId, seq: Seq) -> Result<()> {
+    erase_payload(tx, board, seq)
+}
+
+fn erase_payload(tx: &mut Tx, board: BoardId, seq: Seq) -> Result<()> {
+    tx.must_wipe = true;
+    // The salt goes with the payload, or a short text could be guessed from the digest.
+    let sql = "UPDATE events SET payload = NULL, salt = NULL WHERE board_id = :board AND seq = :seq";
+    tx.execute(sql, params![board, seq])
 }
 
 /// Takes a message out of every inbox, and gives the members whose inboxes it was in.

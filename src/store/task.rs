@@ -42,6 +42,12 @@ pub struct Task {
     pub assignees: Vec<MemberId>,
     /// All who have ever owned it.
     pub workers: Vec<MemberId>,
+    /// The sessions that have acted as its task owner, each by the hash of its name.
+    pub worker_sessions: Vec<String>,
+    /// Who else than its creator has changed its title, goal or criteria.
+    pub editors: Vec<MemberId>,
+    /// How often it has been reported done.
+    pub reports: u32,
     pub links: Vec<EvidenceLink>,
     pub sessions: Vec<SessionRef>,
     /// The people whose rules may hand it to a device, each with their handle.
@@ -52,6 +58,9 @@ pub struct Task {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct EvidenceLink {
     pub evidence: Evidence,
+    /// Who linked it. The first release did not store that.
+    #[serde(default)]
+    pub linker: Option<MemberId>,
     /// The finished pipeline that the task owner was last told of.
     #[serde(rename = "told")]
     pub last_reported: Option<Pipeline>,
@@ -108,7 +117,8 @@ impl Range {
 
 const COLUMNS: &str = "t.board_id, t.number, t.creator_id, t.created_at, t.state, t.owner_id, t.assigner_id,
                        t.updated_at, t.heard_at, t.seq, t.rounds, t.handoff, t.offered, t.title, t.goal, t.report,
-                       t.acceptance, t.needs, t.blocked_by, t.assignees, t.workers, t.links, t.sessions, t.approvals";
+                       t.acceptance, t.needs, t.blocked_by, t.assignees, t.workers, t.links, t.sessions, t.approvals,
+                       t.worker_sessions, t.editors, t.reports";
 const ONE_TASK: &str = "board_id = :board AND number = :number";
 
 fn read(row: &mut Row) -> Result<Task> {
@@ -137,6 +147,9 @@ fn read(row: &mut Row) -> Result<Task> {
         links: row.json("links")?,
         sessions: row.json("sessions")?,
         approvals: row.json("approvals")?,
+        worker_sessions: row.json("worker_sessions")?,
+        editors: row.json("editors")?,
+        reports: row.get("reports")?,
     })
 }
 
@@ -230,11 +243,12 @@ pub fn save(tx: &mut Tx, task: &Task, before: Option<&Task>) -> Result<()> {
 fn save_row(tx: &mut Tx, task: &Task) -> Result<()> {
     const CHANGING_COLUMNS: &str = "
         state, owner_id, assigner_id, updated_at, heard_at, seq, rounds, handoff, offered, title, goal, report,
-        acceptance, needs, blocked_by, assignees, workers, links, sessions, approvals,
+        acceptance, needs, blocked_by, assignees, workers, links, sessions, approvals, worker_sessions, editors, reports,
         live, ready, assigned, linked";
     const CHANGING_VALUES: &str = "
         :state, :owner, :assigner, :updated_at, :heard_at, :seq, :rounds, :handoff, :offered, :title, :goal, :report,
         :acceptance, :needs, :blocked_by, :assignees, :workers, :links, :sessions, :approvals,
+        :worker_sessions, :editors, :reports,
         :live, :ready, :assigned, :linked";
     let sql = format!(
         "INSERT INTO tasks (board_id, number, creator_id, created_at, {CHANGING_COLUMNS})
@@ -267,6 +281,9 @@ fn save_row(tx: &mut Tx, task: &Task) -> Result<()> {
         links = json(&task.links)?,
         sessions = json(&task.sessions)?,
         approvals = json(&task.approvals)?,
+        worker_sessions = json(&task.worker_sessions)?,
+        editors = json(&task.editors)?,
+        reports = task.reports,
         // These four repeat what other columns say, so that each list has an index of its own.
         live,
         ready = task.is_ready(),

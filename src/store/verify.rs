@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::board::{self, Board, Lock};
 use super::record;
 use super::sql::Tx;
-use crate::api::{Event, EventPayload, Result};
+use crate::api::{Event, Result};
 use crate::model::chain::{self, GENESIS};
 use crate::model::id::BoardId;
 use crate::model::{Name, Seq};
@@ -47,7 +47,7 @@ pub fn chains(tx: &mut Tx) -> Result<ChainReport> {
 fn first_fault(tx: &mut Tx, board: &Board, verified: &mut usize) -> Result<Option<Seq>> {
     let mut last_seq = 0;
     let mut last_hash = GENESIS.to_owned();
-    // The messages that have lost their payload, until a later event shows that they were retracted.
+    // The events that have lost their payload, until a later event shows that they were retracted.
     let mut unexplained = BTreeSet::new();
     loop {
         let events = record::after(tx, board, last_seq, EVENTS_PER_READ)?;
@@ -58,9 +58,10 @@ fn first_fault(tx: &mut Tx, board: &Board, verified: &mut usize) -> Result<Optio
             if !follows(&event, last_seq, &last_hash) {
                 return Ok(Some(last_seq + 1));
             }
-            if let Some(EventPayload::Retraction { message }) = event.known_payload() {
-                unexplained.remove(&message);
-            } else if event.payload.is_none() {
+            for retracted in event.known_payload().map(|payload| payload.retracts()).unwrap_or_default() {
+                unexplained.remove(&retracted);
+            }
+            if event.payload.is_none() {
                 unexplained.insert(event.entry.seq);
             }
             last_seq = event.entry.seq;
@@ -76,8 +77,8 @@ fn follows(event: &Event, last_seq: Seq, last_hash: &str) -> bool {
     let entry = &event.entry;
     let is_payload_intact = match (&event.salt, &event.payload) {
         (Some(salt), Some(payload)) => chain::digest(salt, payload) == entry.digest,
-        // A retracted message's payload is erased together with its salt.
-        (None, None) => entry.kind == "message",
+        // A retracted payload is erased together with its salt.
+        (None, None) => event.can_be_retracted(),
         _ => false,
     };
     is_payload_intact && entry.seq == last_seq + 1 && entry.prev == last_hash && entry.hash() == event.hash

@@ -74,7 +74,7 @@ struct Audit {
     remembered: Option<Head>,
     /// Events may be withheld from an agent, and never from a person.
     is_agent: bool,
-    /// Messages whose body is gone, and whose retraction has yet to be seen.
+    /// Events whose text is gone, and whose retraction has yet to be seen.
     missing_bodies: BTreeSet<Seq>,
     events: usize,
     problems: Vec<Problem>,
@@ -148,12 +148,15 @@ impl Audit {
                     self.check_message(event, message);
                     continue;
                 }
-                match event.known_payload() {
-                    Some(EventPayload::Retraction { message }) => {
-                        self.missing_bodies.remove(&message);
-                    }
-                    Some(EventPayload::Task(change)) => tasks.apply(event.entry.seq, change),
-                    _ => {}
+                if event.payload.is_none() && !event.withheld {
+                    self.missing_bodies.insert(event.entry.seq);
+                }
+                let Some(payload) = event.known_payload() else { continue };
+                for retracted in payload.retracts() {
+                    self.missing_bodies.remove(&retracted);
+                }
+                if let EventPayload::Task(change) = payload {
+                    tasks.apply(event.entry.seq, change);
                 }
             }
             for message in served {
@@ -165,7 +168,7 @@ impl Audit {
             }
         }
         for seq in std::mem::take(&mut self.missing_bodies) {
-            self.require(false, seq, "The message's text is missing, and nobody retracted it.");
+            self.require(false, seq, "Its text is missing, and nobody retracted it.");
         }
         for seq in tasks.differences() {
             self.require(false, seq, "A task is missing, or is not as the record leaves it.");
@@ -193,12 +196,13 @@ impl Audit {
         self.require(is_same, link.seq, "The message is missing, or is not the one in the record.");
     }
 
-    fn check_chain_entry(&mut self, Event { entry: link, hash, salt, payload, withheld }: &Event) {
+    fn check_chain_entry(&mut self, event: &Event) {
+        let Event { entry: link, hash, salt, payload, withheld } = event;
         let follows = link.seq == self.head.seq + 1 && link.prev == self.head.hash;
         self.require(follows, link.seq, "The event does not follow the one before it.");
         self.require(link.hash() == *hash, link.seq, "The event does not match its hash.");
         let digest = salt.as_ref().zip(payload.as_ref()).map(|(salt, payload)| chain::digest(salt, payload));
-        let may_be_absent = if *withheld { self.is_agent } else { link.kind == "message" && payload.is_none() };
+        let may_be_absent = if *withheld { self.is_agent } else { event.can_be_retracted() && payload.is_none() };
         let is_sound = digest.map_or(may_be_absent, |digest| digest == link.digest);
         self.require(is_sound, link.seq, "What the event says is missing or was changed.");
         if self.remembered.as_ref().is_some_and(|seen| seen.seq == link.seq && seen.hash == *hash) {

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::api::{MAX_PAGE, Result, Task, TaskAction, TaskEvent, TaskFilter};
+use crate::api::{MAX_PAGE, Result, Task, TaskAction, TaskEvent, TaskFilter, TaskPart};
 use crate::client::Client;
-use crate::model::task::{TaskRef, TaskState};
+use crate::model::task::{RETRACTED, TaskRef, TaskState};
 use crate::model::{Name, Seq};
 
 /// The part of a task that its events settle.
@@ -45,6 +45,11 @@ impl Replay {
 
     pub fn apply(&mut self, seq: Seq, TaskEvent { task, state, owner, action }: TaskEvent) {
         if seq > self.served.get(&task).map_or(0, |served| served.seq).max(self.head) {
+            // The task was read before this retraction, and the events that it erased after.
+            if matches!(action, TaskAction::Retract(_)) {
+                self.served.remove(&task);
+                self.replayed.remove(&task);
+            }
             return;
         }
         let facts = self.replayed.entry(task).or_default();
@@ -74,6 +79,18 @@ impl Replay {
             }
             TaskAction::Done { text } => facts.report = Some(text),
             TaskAction::Reject { .. } => facts.report = None,
+            TaskAction::Retract(retraction) => {
+                for part in retraction.erased {
+                    match part {
+                        TaskPart::Title => facts.title = RETRACTED.to_owned(),
+                        TaskPart::Goal => facts.goal.clear(),
+                        TaskPart::Criteria => facts.acceptance.clear(),
+                        TaskPart::Report => facts.report = Some(RETRACTED.to_owned()),
+                    }
+                }
+                facts.needs = retraction.needs;
+                facts.report.take_if(|_| !retraction.has_report);
+            }
             _ => {}
         }
     }

@@ -2,6 +2,7 @@
 //!
 //! It decides nothing about a task: the server says who may take which step.
 
+mod approval;
 mod evidence;
 pub mod view;
 
@@ -221,6 +222,10 @@ impl Command for Args {
                 let found = client.tasks(board, &filter)?;
                 context.print_list(&found, || view::list(context, board, &found))
             }
+            Action::Approve(which) => {
+                context.revive_daemon();
+                approval::approve(context, &actor, which.task)
+            }
             _ => {
                 context.revive_daemon();
                 let changed = self.change(context, &actor)?;
@@ -262,7 +267,6 @@ impl Args {
                 }
                 last.ok_or_else(|| Error::internal("that changes nothing"))
             }
-            Action::Approve(which) => step(which, TaskStep::Approve {}),
             Action::Note(said) => step(&said.which, TaskStep::Note { text: text(said)?.unwrap_or_default() }),
             Action::Drop(said) => step(&said.which, TaskStep::Drop { text: text(said)? }),
             Action::Cancel(said) => step(&said.which, TaskStep::Cancel { text: text(said)? }),
@@ -277,7 +281,9 @@ impl Args {
                 let task = client.task(board, which.task, &LogPage { before: Some(0) })?.task;
                 evidence::refresh(context, actor, OneTask { task }, None)
             }
-            Action::Show { .. } | Action::List { .. } => Err(Error::internal("that changes nothing")),
+            Action::Show { .. } | Action::List { .. } | Action::Approve(_) => {
+                Err(Error::internal("that changes nothing"))
+            }
         }
     }
 
@@ -294,7 +300,6 @@ impl Args {
             Action::Done(_) => {
                 heading + "It is reported, and waits to be accepted. Its owner is woken if it is rejected."
             }
-            Action::Approve(_) => view::whole(context, task, view::TASK_BYTES, flags) + "It is approved as it stands.",
             Action::Note(_) => heading + "The note is added.",
             Action::Link { .. } | Action::Unlink { .. } | Action::Refresh(_) => {
                 heading + &view::evidence(context, &task.evidence)

@@ -5,6 +5,7 @@ use crate::cli::output::{BOLD, DIM, WARN, ago, count, heading_row, table};
 use crate::cli::{Context, page, transcript};
 use crate::envelope::OUTPUT_BYTES;
 use crate::model::Name;
+use crate::model::message::Sender;
 use crate::model::name::mentioned;
 use crate::model::task::{Stale, StaleReason, TaskState, listed};
 
@@ -24,6 +25,11 @@ fn state_in_words(task: &Task) -> String {
 fn owner_or_assignees(task: &Task) -> Option<String> {
     let assigned = (!task.assignees.is_empty()).then(|| format!("for {}", mentioned(&task.assignees)));
     task.owner.as_ref().map(|owner| format!("@{owner}")).or(assigned)
+}
+
+/// `@ann (owner_agent)`. An older server does not say who an author is to the reader.
+pub fn byline(name: &Name, sender: Option<Sender>) -> String {
+    format!("@{name}{}", sender.map(|sender| format!(" ({sender})")).unwrap_or_default())
 }
 
 pub fn staleness(Stale { reason, since }: Stale) -> String {
@@ -51,8 +57,11 @@ pub fn section(context: &Context, name: &str, text: &str) -> String {
 /// All but its history. An agent is shown at most `room` bytes.
 pub fn whole(context: &Context, task: &Task, room: usize, flags: &str) -> String {
     let criteria: String = task.acceptance.iter().map(|criterion| format!("- {criterion}\n")).collect();
+    let editors: Vec<String> = task.editors.iter().map(|editor| byline(&editor.name, Some(editor.sender))).collect();
+    let reporter = task.owner.as_ref().map(|owner| byline(owner, task.report_sender)).unwrap_or_default();
     let facts = [
-        Some(format!("by @{} ({}) {}", task.creator, task.sender, ago(task.created_at))),
+        Some(format!("by {} {}", byline(&task.creator, Some(task.sender)), ago(task.created_at))),
+        (!editors.is_empty()).then(|| format!("edited by {}", editors.join(", "))),
         (!task.assignees.is_empty()).then(|| format!("assigned to {}", mentioned(&task.assignees))),
         (!task.needs.is_empty()).then(|| format!("needs {}", listed(&task.needs))),
         (!task.sessions.is_empty()).then(|| format!("sessions {}", listed(&task.sessions))),
@@ -63,7 +72,7 @@ pub fn whole(context: &Context, task: &Task, room: usize, flags: &str) -> String
         format!("{DIM}{}{DIM:#}\n", facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")),
         section(context, "Goal", &task.goal),
         section(context, "Accepted when", &criteria),
-        section(context, "Report", task.report.as_deref().unwrap_or_default()),
+        section(context, &format!("Report by {reporter}"), task.report.as_deref().unwrap_or_default()),
         evidence(context, &task.evidence),
     ];
     page::cut_text(context, sections.concat(), room, &format!("aboard task show{flags} {}", task.task))
@@ -77,8 +86,12 @@ pub fn evidence(context: &Context, links: &[Evidence]) -> String {
             None => "not fetched".to_owned(),
         };
         let title = link.observed.as_ref().and_then(|observed| observed.title.clone());
-        let lines = [title, Some(state), link.problem.clone()].into_iter().flatten();
-        format!("{number}. {}\n{}", link.url, lines.map(|line| format!("   {line}\n")).collect::<String>())
+        // Any member can report these, and quoting keeps a line break in one from starting another link.
+        let title = title.map(|title| format!("title on the forge: {title:?}"));
+        let problem = link.problem.as_ref().map(|problem| format!("could not be fetched: {problem:?}"));
+        let lines: String =
+            [title, Some(state), problem].into_iter().flatten().map(|it| format!("   {it}\n")).collect();
+        format!("{number}. {} by {}\n{lines}", link.url, byline(&link.linked_by, link.sender))
     };
     section(context, "Evidence", &(1..).zip(links).map(one).collect::<String>())
 }
@@ -108,9 +121,9 @@ pub fn page(context: &Context, TaskPage { task, log, .. }: &TaskPage, flags: &st
     format!("{text}{BOLD}History{BOLD:#}\n{}", lines.concat())
 }
 
-fn history_entry(context: &Context, TaskEntry { seq, at, by, action, text }: &TaskEntry) -> String {
+fn history_entry(context: &Context, TaskEntry { seq, at, by, sender, action, text }: &TaskEntry) -> String {
     let said = if text.is_empty() { String::new() } else { transcript::indented(context, text) };
-    format!("  #{seq} @{by} {action} {DIM}{}{DIM:#}\n{said}", ago(*at))
+    format!("  #{seq} {} {action} {DIM}{}{DIM:#}\n{said}", byline(by, *sender), ago(*at))
 }
 
 pub fn list(context: &Context, board: &Name, Tasks { tasks, more }: &Tasks) -> String {

@@ -5,7 +5,7 @@ use super::session::Session;
 use super::step::Output;
 use super::{Machine, Stream};
 use crate::api::{Code, Error, Result, SeatState};
-use crate::control::{Hook, Opening, Reply, Report, Request, SessionInfo, SessionKey, Signal};
+use crate::control::{Hook, Opening, Reply, Report, Request, Seated, SessionInfo, SessionKey, Signal};
 use crate::envelope::notice;
 use crate::home::credentials::SeatRef;
 use crate::home::process::Process;
@@ -21,6 +21,10 @@ impl Machine {
     ) {
         let reply = match request {
             Request::Hook(hook) => return self.route_hook(call, hook, process, output),
+            // The caller has inherited its variables from a harness that has ended.
+            Request::Seats(session) | Request::Bind { session, .. } if session.pid.is_some() && process.is_none() => {
+                Ok(Reply::Seats(Seated::closed()))
+            }
             Request::Seats(info) => self.note_command(&info, process, output).map(|()| self.seats_reply(&info.key)),
             Request::Bind { session, seat } => match self.begin_taking_seat(call, &session, &seat, process, output) {
                 Ok(()) => return,

@@ -16,6 +16,7 @@ use crate::model::policy::{Others, PersonRole};
 use crate::model::task::TaskRef;
 use crate::model::wake::{Mode, ReceiptState, Weight};
 use crate::model::{Name, Seq, Time};
+use crate::service::gate::{Admits, Admitted, AgentOnly, AnyMember};
 use crate::service::stream::{Listener, Listeners};
 use crate::service::{self, Call, Settings};
 use crate::store::board::Lock;
@@ -41,6 +42,8 @@ pub struct Server<'a, 'tx> {
     tx: &'a mut Tx<'tx>,
     pub now: Time,
     tokens: BTreeMap<SeatRef, String>,
+    /// Stands in for each call's random text.
+    calls: u64,
 }
 
 #[derive(Default)]
@@ -75,10 +78,10 @@ impl<'a, 'tx> Server<'a, 'tx> {
     pub fn new(tx: &'a mut Tx<'tx>, now: Time) -> Self {
         service::key::give_founder_key(tx, &Name::fixed("alex"), &local(), OWNERS_KEY, now).unwrap();
         let colleague = store::person::insert(tx, &Name::fixed("sam"), PersonRole::Member, now).unwrap().unwrap();
-        let key = Key { name: local(), created_at: now, expires_at: None, secret: None };
-        store::key::insert_key(tx, colleague.id, &key, &sha256(COLLEAGUES_KEY)).unwrap();
+        let key = Key { name: local(), created_at: now, expires_at: None, made_with: None, secret: None };
+        store::key::insert_key(tx, colleague.id, &key, &sha256(COLLEAGUES_KEY), None).unwrap();
 
-        let mut server = Server { tx, now, tokens: BTreeMap::new() };
+        let mut server = Server { tx, now, tokens: BTreeMap::new(), calls: 0 };
         for board in BOARDS {
             let owner = server.call(OWNERS_KEY);
             service::board::create(server.tx, &owner, NewBoard::called(Name::fixed(board))).unwrap();
@@ -94,23 +97,24 @@ impl<'a, 'tx> Server<'a, 'tx> {
     }
 
     fn add_agent_of(&mut self, key: &str, seat: &SeatRef) {
-        let call = Call { entropy: format!("{seat:?}"), ..self.call(key) };
+        let call = self.call(key);
         let new = NewAgent { name: Some(seat.agent.clone()), ..NewAgent::default() };
         let minted = service::agent::create(self.tx, &call, key, &seat.board, new).unwrap();
         self.tokens.insert(seat.clone(), service::key::derive_secret(service::key::TOKEN_PREFIX, key, &minted.nonce));
     }
 
-    fn call(&mut self, bearer: &str) -> Call {
+    fn call<A: Admits>(&mut self, bearer: &str) -> Admitted<A> {
         let settings = Arc::new(Settings { host: "localhost".into(), url: None, posts_per_minute: 0 });
         let caller = service::access::authenticate(self.tx, bearer, self.now).unwrap();
-        Call { caller, now: self.now, settings, entropy: String::new(), is_borrowed: false }
+        self.calls += 1;
+        Call { caller, now: self.now, settings, entropy: self.calls.to_string(), borrower: None }.admit().unwrap()
     }
 
-    fn call_as(&mut self, seat: &SeatRef) -> Call {
+    fn call_as<A: Admits>(&mut self, seat: &SeatRef) -> Admitted<A> {
         self.call(&self.tokens[seat].clone())
     }
 
-    fn call_by(&mut self, author: Author, board: &Name) -> Call {
+    fn call_by(&mut self, author: Author, board: &Name) -> Admitted<AnyMember> {
         match author {
             Author::Owner => self.call(OWNERS_KEY),
             Author::Colleague => self.call(COLLEAGUES_KEY),
@@ -215,8 +219,9 @@ impl<'a, 'tx> Server<'a, 'tx> {
     }
 
     fn place(&mut self, seat: &SeatRef) -> service::access::BoardAccess {
-        let call = self.call_as(seat);
-        service::access::enter(self.tx, &call, &seat.board, Lock::None).unwrap()
+        let board = store::board::by_name(self.tx, &seat.board, Lock::None).unwrap().unwrap();
+        let me = store::agent::by_name(self.tx, board.id, &seat.agent).unwrap().unwrap();
+        service::access::BoardAccess { board, me }
     }
 
     // What the daemon sees.
@@ -240,7 +245,8 @@ impl<'a, 'tx> Server<'a, 'tx> {
         fn unless<T>(fails: bool, result: Result<T>) -> Result<T> {
             if fails { Err(Error::new(Code::ServerUnreachable, "The link is cut.", "")) } else { result }
         }
-        let agent = self.call_as(seat);
+        let agent: Admitted<AgentOnly> = self.call_as(seat);
+        let member = agent.clone().admit().unwrap();
         let session = session.to_string();
         match request {
             ServerRequest::Take(call) => {
@@ -248,14 +254,14 @@ impl<'a, 'tx> Server<'a, 'tx> {
             }
             ServerRequest::Fetch(id) => ServerAnswer::Fetched(id, unless(fails, service::seat::state(self.tx, &agent))),
             ServerRequest::Claim(id, claim) => {
-                ServerAnswer::Claimed(id, unless(fails, service::inbox::claim(self.tx, &agent, &claim, &session)))
+                ServerAnswer::Claimed(id, unless(fails, service::inbox::claim(self.tx, &member, &claim, &session)))
             }
             ServerRequest::Ack(seqs) => {
-                let marked = service::inbox::ack(self.tx, &agent, Ack { board: None, seqs: seqs.clone() });
+                let marked = service::inbox::ack(self.tx, &member, Ack { board: None, seqs: seqs.clone() });
                 ServerAnswer::Acked(unless(fails, marked.map(|_| seqs)))
             }
             ServerRequest::Release(release) => {
-                ServerAnswer::Released(unless(fails, service::inbox::release(self.tx, &agent, release).map(drop)))
+                ServerAnswer::Released(unless(fails, service::inbox::release(self.tx, &member, release).map(drop)))
             }
             ServerRequest::Report(presence) => {
                 let person = self.call(OWNERS_KEY);

@@ -1,11 +1,11 @@
 //! The routes of boards and their records.
 
-use utoipa_axum::routes;
-
 use super::Routes;
+use super::callers::routes;
 use crate::api::*;
 use crate::model::Name;
 use crate::server::request::{Answer, Caller, Path, Query, Write};
+use crate::service::gate::{AnyMember, AnyPerson};
 use crate::service::{board, record};
 
 pub fn routes() -> Routes {
@@ -17,13 +17,13 @@ pub fn routes() -> Routes {
 
 /// The boards that the caller is on
 #[utoipa::path(get, path = "/v1/boards", responses((status = OK, body = Boards)))]
-async fn list_boards(caller: Caller) -> Answer<Boards> {
+async fn list_boards(caller: Caller<AnyMember>) -> Answer<Boards> {
     caller.read(board::list).await
 }
 
 /// Make a board (a person)
 #[utoipa::path(post, path = "/v1/boards", request_body = NewBoard, responses((status = OK, body = OneBoard)))]
-async fn create_board(write: Write<NewBoard>) -> Answer<OneBoard> {
+async fn create_board(write: Write<AnyPerson, NewBoard>) -> Answer<OneBoard> {
     write.once(board::create).await
 }
 
@@ -34,7 +34,7 @@ async fn create_board(write: Write<NewBoard>) -> Answer<OneBoard> {
     params(("board" = Name, Path)),
     responses((status = OK, body = OneBoard))
 )]
-async fn show_board(caller: Caller, Path(board): Path<Name>) -> Answer<OneBoard> {
+async fn show_board(caller: Caller<AnyMember>, Path(board): Path<Name>) -> Answer<OneBoard> {
     caller.read(move |tx, call| board::show(tx, call, &board)).await
 }
 
@@ -46,7 +46,7 @@ async fn show_board(caller: Caller, Path(board): Path<Name>) -> Answer<OneBoard>
     request_body = BoardChange,
     responses((status = OK, body = OneBoard))
 )]
-async fn change_board(Path(board): Path<Name>, write: Write<BoardChange>) -> Answer<OneBoard> {
+async fn change_board(Path(board): Path<Name>, write: Write<AnyMember, BoardChange>) -> Answer<OneBoard> {
     write.once(move |tx, call, change| board::change(tx, call, &board, change)).await
 }
 
@@ -57,6 +57,10 @@ async fn change_board(Path(board): Path<Name>, write: Write<BoardChange>) -> Ans
     params(("board" = Name, Path), EventPage),
     responses((status = OK, body = Events))
 )]
-async fn list_events(caller: Caller, Path(board): Path<Name>, Query(page): Query<EventPage>) -> Answer<Events> {
+async fn list_events(
+    caller: Caller<AnyMember>,
+    Path(board): Path<Name>,
+    Query(page): Query<EventPage>,
+) -> Answer<Events> {
     caller.read(move |tx, call| record::events(tx, call, &board, page)).await
 }

@@ -1,12 +1,12 @@
 //! The routes of bookmarks.
 
-use utoipa_axum::routes;
-
 use super::Routes;
+use super::callers::routes;
 use crate::api::*;
 use crate::model::Name;
 use crate::server::request::{Answer, Caller, Path, Write};
 use crate::service::bookmark;
+use crate::service::gate::AnyPerson;
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(list_bookmarks)).routes(routes!(move_bookmark))
@@ -14,7 +14,7 @@ pub fn routes() -> Routes {
 
 /// How far you have read each board (a person)
 #[utoipa::path(get, path = "/v1/me/bookmarks", responses((status = OK, body = Bookmarks)))]
-async fn list_bookmarks(caller: Caller) -> Answer<Bookmarks> {
+async fn list_bookmarks(caller: Caller<AnyPerson>) -> Answer<Bookmarks> {
     caller.read(bookmark::list).await
 }
 
@@ -26,7 +26,7 @@ async fn list_bookmarks(caller: Caller) -> Answer<Bookmarks> {
     request_body = BookmarkChange,
     responses((status = OK, body = OneBookmark))
 )]
-async fn move_bookmark(Path(board): Path<Name>, write: Write<BookmarkChange>) -> Answer<OneBookmark> {
+async fn move_bookmark(Path(board): Path<Name>, write: Write<AnyPerson, BookmarkChange>) -> Answer<OneBookmark> {
     let Write { caller, body, .. } = write;
     caller.write(move |tx, call| bookmark::advance(tx, call, &board, body)).await
 }

@@ -6,15 +6,16 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::{HeaderMap, Method, header};
 use axum::response::IntoResponse;
-use utoipa_axum::routes;
 
 use super::Routes;
+use super::callers::routes;
 use crate::api::*;
 use crate::home;
 use crate::server::App;
 use crate::server::browser::PageOrigin;
 use crate::server::request::{Anonymous, Answer, Caller, NoBody, Write};
 use crate::service::browser;
+use crate::service::gate::{BrowserOnly, KeyOnly};
 use crate::service::key::SecretReply;
 
 pub fn routes() -> Routes {
@@ -23,7 +24,7 @@ pub fn routes() -> Routes {
 
 /// Make a link that signs one browser in, within five minutes (a person's key)
 #[utoipa::path(post, path = "/v1/browser/links", responses((status = OK, body = SignInCode)))]
-async fn create_browser_link(write: Write<NoBody>) -> Answer<SignInCode> {
+async fn create_browser_link(write: Write<KeyOnly, NoBody>) -> Answer<SignInCode> {
     let bearer = write.caller.bearer.clone();
     let bearer_in_tx = bearer.clone();
     let Json(SecretReply { reply, nonce }) =
@@ -43,7 +44,7 @@ async fn create_browser_link(write: Write<NoBody>) -> Answer<SignInCode> {
 )]
 async fn sign_in(
     State(app): State<Arc<App>>,
-    caller: Result<Caller>,
+    caller: Result<Caller<KeyOnly>>,
     headers: HeaderMap,
     Anonymous(asked): Anonymous<SignIn>,
 ) -> Result<impl IntoResponse> {
@@ -55,7 +56,12 @@ async fn sign_in(
     let secret = hex::encode(home::random::<24>());
     let credential = browser::credential(&cookie, &secret);
     let expires_at = match asked.code {
-        Some(code) => app.write(move |tx| browser::sign_in_with_code(tx, &code, &credential, home::now())).await?,
+        Some(code) => {
+            // On a reader first, so that a wrong code takes no place in the queue of writes.
+            let to_check = code.clone();
+            app.read(move |tx| browser::find_code(tx, &to_check, home::now())).await?;
+            app.write(move |tx| browser::sign_in_with_code(tx, &code, &credential, home::now())).await?
+        }
         None => caller?.write(move |tx, call| browser::sign_in_with_key(tx, call, &credential)).await?.0,
     };
     Ok((origin.set_cookie(Some(&cookie)), Json(BrowserSession { secret, expires_at })))
@@ -63,7 +69,7 @@ async fn sign_in(
 
 /// End the session that this request is made with (a browser)
 #[utoipa::path(delete, path = "/v1/browser/session", responses((status = OK, body = SignedOut)))]
-async fn sign_out(caller: Caller, headers: HeaderMap) -> Result<impl IntoResponse> {
+async fn sign_out(caller: Caller<BrowserOnly>, headers: HeaderMap) -> Result<impl IntoResponse> {
     let signed_out = caller.write(browser::sign_out).await?;
     Ok((PageOrigin::of(&caller.app, &headers).set_cookie(None), signed_out))
 }

@@ -1,13 +1,14 @@
 //! The routes of devices and their rules, for their owners.
 
 use axum::Json;
-use utoipa_axum::routes;
 
 use super::Routes;
+use super::callers::routes;
 use crate::api::*;
 use crate::model::Name;
 use crate::server::request::{Answer, Caller, NoBody, Path, Write};
 use crate::service::device::{self, DEVICE_PREFIX};
+use crate::service::gate::{AnyMember, AnyPerson, KeyOnly};
 use crate::service::key::{SecretReply, derive_secret};
 use crate::service::rule;
 
@@ -20,13 +21,13 @@ pub fn routes() -> Routes {
 
 /// Your devices (a person, or their agent with the grant `sessions` or `dispatch`)
 #[utoipa::path(get, path = "/v1/devices", responses((status = OK, body = Devices)))]
-async fn list_devices(caller: Caller) -> Answer<Devices> {
+async fn list_devices(caller: Caller<AnyMember>) -> Answer<Devices> {
     caller.read(device::list).await
 }
 
 /// Enrol a device (a person's key)
 #[utoipa::path(post, path = "/v1/devices", request_body = NewDevice, responses((status = OK, body = Enrolled)))]
-async fn enrol_device(write: Write<NewDevice>) -> Answer<Enrolled> {
+async fn enrol_device(write: Write<KeyOnly, NewDevice>) -> Answer<Enrolled> {
     let bearer = write.caller.bearer.clone();
     let bearer_in_tx = bearer.clone();
     let Json(SecretReply { reply, nonce }) =
@@ -42,7 +43,7 @@ async fn enrol_device(write: Write<NewDevice>) -> Answer<Enrolled> {
     request_body = AllowanceChange,
     responses((status = OK, body = OneDevice))
 )]
-async fn change_device(Path(name): Path<Name>, write: Write<AllowanceChange>) -> Answer<OneDevice> {
+async fn change_device(Path(name): Path<Name>, write: Write<AnyPerson, AllowanceChange>) -> Answer<OneDevice> {
     write.once(move |tx, call, change| device::change(tx, call, &name, change)).await
 }
 
@@ -53,7 +54,7 @@ async fn change_device(Path(name): Path<Name>, write: Write<AllowanceChange>) ->
     params(("device" = Name, Path)),
     responses((status = OK, body = OneDevice))
 )]
-async fn revoke_device(Path(name): Path<Name>, write: Write<NoBody>) -> Answer<OneDevice> {
+async fn revoke_device(Path(name): Path<Name>, write: Write<AnyPerson, NoBody>) -> Answer<OneDevice> {
     write.once(move |tx, call, _| device::revoke(tx, call, &name)).await
 }
 
@@ -65,7 +66,7 @@ async fn revoke_device(Path(name): Path<Name>, write: Write<NoBody>) -> Answer<O
     request_body = NewRule,
     responses((status = OK, body = OneDevice))
 )]
-async fn set_rule(Path((board, name)): Path<(Name, Name)>, write: Write<NewRule>) -> Answer<OneDevice> {
+async fn set_rule(Path((board, name)): Path<(Name, Name)>, write: Write<AnyPerson, NewRule>) -> Answer<OneDevice> {
     write.once(move |tx, call, new| rule::set(tx, call, &board, &name, new)).await
 }
 
@@ -76,6 +77,6 @@ async fn set_rule(Path((board, name)): Path<(Name, Name)>, write: Write<NewRule>
     params(("board" = Name, Path), ("device" = Name, Path)),
     responses((status = OK, body = OneDevice))
 )]
-async fn end_rule(Path((board, name)): Path<(Name, Name)>, write: Write<NoBody>) -> Answer<OneDevice> {
+async fn end_rule(Path((board, name)): Path<(Name, Name)>, write: Write<AnyPerson, NoBody>) -> Answer<OneDevice> {
     write.once(move |tx, call, _| rule::end(tx, call, &board, &name)).await
 }

@@ -1,13 +1,13 @@
 //! The routes of dispatches, for those who ask for them.
 
-use utoipa_axum::routes;
-
 use super::Routes;
+use super::callers::routes;
 use crate::api::{DispatchFilter, DispatchStep, Dispatches, NewDispatch, OneDispatch};
 use crate::model::Name;
 use crate::model::dispatch::DispatchRef;
 use crate::server::request::{Answer, Caller, Path, Query, Write};
 use crate::service::dispatch::{self, admission, step};
+use crate::service::gate::AnyMember;
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -25,13 +25,13 @@ pub fn routes() -> Routes {
     request_body = NewDispatch,
     responses((status = OK, body = OneDispatch))
 )]
-async fn create_dispatch(Path(board): Path<Name>, write: Write<NewDispatch>) -> Answer<OneDispatch> {
-    write.once_then(move |tx, call, new| admission::admit(tx, call, &board, new, false), dispatch::show).await
+async fn create_dispatch(Path(board): Path<Name>, write: Write<AnyMember, NewDispatch>) -> Answer<OneDispatch> {
+    write.once_then(move |tx, call, new| admission::admit(tx, call, &board, new), dispatch::show).await
 }
 
 /// A person's dispatches, or those that an agent asked for
 #[utoipa::path(get, path = "/v1/dispatches", params(DispatchFilter), responses((status = OK, body = Dispatches)))]
-async fn list_dispatches(caller: Caller, Query(filter): Query<DispatchFilter>) -> Answer<Dispatches> {
+async fn list_dispatches(caller: Caller<AnyMember>, Query(filter): Query<DispatchFilter>) -> Answer<Dispatches> {
     caller.read(move |tx, call| dispatch::list(tx, call, filter)).await
 }
 
@@ -42,7 +42,7 @@ async fn list_dispatches(caller: Caller, Query(filter): Query<DispatchFilter>) -
     params(("dispatch" = DispatchRef, Path)),
     responses((status = OK, body = OneDispatch))
 )]
-async fn show_dispatch(caller: Caller, Path(id): Path<DispatchRef>) -> Answer<OneDispatch> {
+async fn show_dispatch(caller: Caller<AnyMember>, Path(id): Path<DispatchRef>) -> Answer<OneDispatch> {
     caller.read(move |tx, call| dispatch::show(tx, call, id)).await
 }
 
@@ -54,6 +54,6 @@ async fn show_dispatch(caller: Caller, Path(id): Path<DispatchRef>) -> Answer<On
     request_body = DispatchStep,
     responses((status = OK, body = OneDispatch))
 )]
-async fn step_dispatch(Path(id): Path<DispatchRef>, write: Write<DispatchStep>) -> Answer<OneDispatch> {
+async fn step_dispatch(Path(id): Path<DispatchRef>, write: Write<AnyMember, DispatchStep>) -> Answer<OneDispatch> {
     write.once_then(move |tx, call, asked| step::take(tx, call, id, asked), dispatch::show).await
 }

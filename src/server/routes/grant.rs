@@ -1,11 +1,11 @@
 //! The routes of grants.
 
-use utoipa_axum::routes;
-
 use super::Routes;
+use super::callers::routes;
 use crate::api::{Grants, NewGrant, OneGrant};
 use crate::model::{Name, Seq};
 use crate::server::request::{Answer, Caller, NoBody, Path, Write};
+use crate::service::gate::{AnyMember, AnyPerson};
 use crate::service::grant;
 
 pub fn routes() -> Routes {
@@ -22,7 +22,7 @@ pub fn routes() -> Routes {
     params(("board" = Name, Path)),
     responses((status = OK, body = Grants))
 )]
-async fn list_grants(caller: Caller, Path(board): Path<Name>) -> Answer<Grants> {
+async fn list_grants(caller: Caller<AnyMember>, Path(board): Path<Name>) -> Answer<Grants> {
     caller.read(move |tx, call| grant::list(tx, call, &board)).await
 }
 
@@ -34,7 +34,7 @@ async fn list_grants(caller: Caller, Path(board): Path<Name>) -> Answer<Grants> 
     request_body = NewGrant,
     responses((status = OK, body = OneGrant))
 )]
-async fn create_grant(Path(board): Path<Name>, write: Write<NewGrant>) -> Answer<OneGrant> {
+async fn create_grant(Path(board): Path<Name>, write: Write<AnyPerson, NewGrant>) -> Answer<OneGrant> {
     write.once(move |tx, call, new| grant::create(tx, call, &board, new)).await
 }
 
@@ -45,7 +45,7 @@ async fn create_grant(Path(board): Path<Name>, write: Write<NewGrant>) -> Answer
     params(("board" = Name, Path), ("grant" = i64, Path)),
     responses((status = OK, body = OneGrant))
 )]
-async fn revoke_grant(Path((board, id)): Path<(Name, Seq)>, write: Write<NoBody>) -> Answer<OneGrant> {
+async fn revoke_grant(Path((board, id)): Path<(Name, Seq)>, write: Write<AnyPerson, NoBody>) -> Answer<OneGrant> {
     write.once(move |tx, call, _| grant::revoke(tx, call, &board, id)).await
 }
 
@@ -56,6 +56,6 @@ async fn revoke_grant(Path((board, id)): Path<(Name, Seq)>, write: Write<NoBody>
     params(("board" = Name, Path), ("grant" = i64, Path)),
     responses((status = OK, body = OneGrant))
 )]
-async fn confirm_grant(Path((board, id)): Path<(Name, Seq)>, write: Write<NoBody>) -> Answer<OneGrant> {
+async fn confirm_grant(Path((board, id)): Path<(Name, Seq)>, write: Write<AnyPerson, NoBody>) -> Answer<OneGrant> {
     write.once(move |tx, call, _| grant::confirm(tx, call, &board, id)).await
 }

@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use tokio::time::{Instant, timeout_at};
-use utoipa_axum::routes;
 
 use super::Routes;
+use super::callers::routes;
 use crate::api::*;
 use crate::home;
 use crate::model::Name;
 use crate::server::request::{Answer, Caller, Query, Write};
+use crate::service::gate::AnyMember;
 use crate::service::inbox;
 
 pub fn routes() -> Routes {
@@ -24,7 +25,7 @@ pub fn routes() -> Routes {
 
 /// Unread messages, left unread
 #[utoipa::path(get, path = "/v1/me/inbox", params(InboxQuery), responses((status = OK, body = Inbox)))]
-async fn look(caller: Caller, Query(look): Query<InboxQuery>) -> Answer<Inbox> {
+async fn look(caller: Caller<AnyMember>, Query(look): Query<InboxQuery>) -> Answer<Inbox> {
     until_mail(&caller, look.board.clone(), look.wait, || {
         let look = look.clone();
         caller.read(move |tx, call| inbox::look(tx, call, &look))
@@ -34,7 +35,7 @@ async fn look(caller: Caller, Query(look): Query<InboxQuery>) -> Answer<Inbox> {
 
 /// Take unread messages under a lease. Of several who race, one gets each
 #[utoipa::path(post, path = "/v1/me/inbox/claim", request_body = Claim, responses((status = OK, body = Inbox)))]
-async fn claim(Write { caller, idempotency, body: claim }: Write<Claim>) -> Answer<Inbox> {
+async fn claim(Write { caller, idempotency, body: claim }: Write<AnyMember, Claim>) -> Answer<Inbox> {
     let holder = claim.holder.clone().or(idempotency.map(|idempotency| idempotency.key)).unwrap_or_else(home::nonce);
     until_mail(&caller, claim.board.clone(), claim.wait, || {
         let claim = claim.clone();
@@ -46,19 +47,19 @@ async fn claim(Write { caller, idempotency, body: claim }: Write<Claim>) -> Answ
 
 /// Mark messages received, with or without a claim
 #[utoipa::path(post, path = "/v1/me/inbox/ack", request_body = Ack, responses((status = OK, body = ChangedSeqs)))]
-async fn ack(Write { caller, body, .. }: Write<Ack>) -> Answer<ChangedSeqs> {
+async fn ack(Write { caller, body, .. }: Write<AnyMember, Ack>) -> Answer<ChangedSeqs> {
     caller.write(move |tx, call| inbox::ack(tx, call, body)).await
 }
 
 /// Give claimed messages back
 #[utoipa::path(post, path = "/v1/me/inbox/release", request_body = Release, responses((status = OK, body = ChangedSeqs)))]
-async fn release(Write { caller, body, .. }: Write<Release>) -> Answer<ChangedSeqs> {
+async fn release(Write { caller, body, .. }: Write<AnyMember, Release>) -> Answer<ChangedSeqs> {
     caller.write(move |tx, call| inbox::release(tx, call, body)).await
 }
 
 /// Make received messages unread again, because whoever took them threw them away
 #[utoipa::path(post, path = "/v1/me/inbox/restore", request_body = Restore, responses((status = OK, body = ChangedSeqs)))]
-async fn restore(Write { caller, body, .. }: Write<Restore>) -> Answer<ChangedSeqs> {
+async fn restore(Write { caller, body, .. }: Write<AnyMember, Restore>) -> Answer<ChangedSeqs> {
     caller.write(move |tx, call| inbox::restore(tx, call, body)).await
 }
 
@@ -69,7 +70,7 @@ async fn restore(Write { caller, body, .. }: Write<Restore>) -> Answer<ChangedSe
     request_body = SkipQuiet,
     responses((status = OK, body = Skipped))
 )]
-async fn skip_quiet(Write { caller, body, .. }: Write<SkipQuiet>) -> Answer<Skipped> {
+async fn skip_quiet(Write { caller, body, .. }: Write<AnyMember, SkipQuiet>) -> Answer<Skipped> {
     caller.write(move |tx, call| inbox::skip_quiet(tx, call, body)).await
 }
 
@@ -78,7 +79,7 @@ const LOOK_EVERY: Duration = Duration::from_secs(5);
 
 /// Repeats `attempt` whenever mail may have come, until it finds some or `wait` seconds have passed.
 async fn until_mail<F: Future<Output = Answer<Inbox>>>(
-    caller: &Caller,
+    caller: &Caller<AnyMember>,
     board: Option<Name>,
     wait: Option<u32>,
     attempt: impl Fn() -> F,

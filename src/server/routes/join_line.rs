@@ -1,11 +1,11 @@
 //! The routes of join lines.
 
-use utoipa_axum::routes;
-
 use super::Routes;
+use super::callers::routes;
 use crate::api::*;
 use crate::model::Name;
 use crate::server::request::{Answer, Caller, NoBody, Path, Write};
+use crate::service::gate::{AnyMember, AnyPerson};
 use crate::service::join_line;
 
 pub fn routes() -> Routes {
@@ -23,13 +23,13 @@ pub fn routes() -> Routes {
     request_body = NewJoinLine,
     responses((status = OK, body = OneJoinLine))
 )]
-async fn create_invite(Path(board): Path<Name>, write: Write<NewJoinLine>) -> Answer<OneJoinLine> {
+async fn create_invite(Path(board): Path<Name>, write: Write<AnyMember, NewJoinLine>) -> Answer<OneJoinLine> {
     write.once(move |tx, call, new| join_line::create(tx, call, &board, new)).await
 }
 
 /// The caller's open join lines
 #[utoipa::path(get, path = "/v1/invites", responses((status = OK, body = Invites)))]
-async fn list_invites(caller: Caller) -> Answer<Invites> {
+async fn list_invites(caller: Caller<AnyMember>) -> Answer<Invites> {
     caller.read(join_line::list).await
 }
 
@@ -40,7 +40,7 @@ async fn list_invites(caller: Caller) -> Answer<Invites> {
     params(("code" = String, Path)),
     responses((status = OK, body = OneJoinLine))
 )]
-async fn show_invite(caller: Caller, Path(code): Path<String>) -> Answer<OneJoinLine> {
+async fn show_invite(caller: Caller<AnyPerson>, Path(code): Path<String>) -> Answer<OneJoinLine> {
     caller.read(move |tx, call| join_line::show(tx, call, &code)).await
 }
 
@@ -51,6 +51,6 @@ async fn show_invite(caller: Caller, Path(code): Path<String>) -> Answer<OneJoin
     params(("code" = String, Path)),
     responses((status = OK, body = OneJoinLine))
 )]
-async fn revoke_invite(Path(code): Path<String>, write: Write<NoBody>) -> Answer<OneJoinLine> {
+async fn revoke_invite(Path(code): Path<String>, write: Write<AnyPerson, NoBody>) -> Answer<OneJoinLine> {
     write.once(move |tx, call, _| join_line::revoke(tx, call, &code)).await
 }

@@ -1,11 +1,11 @@
 //! The routes of locks.
 
-use utoipa_axum::routes;
-
 use super::Routes;
+use super::callers::routes;
 use crate::api::{Locks, NewLock, OneLock, Unlock};
 use crate::model::Name;
 use crate::server::request::{Answer, Caller, Path, Write};
+use crate::service::gate::AnyMember;
 use crate::service::lock;
 
 pub fn routes() -> Routes {
@@ -19,7 +19,7 @@ pub fn routes() -> Routes {
     params(("board" = Name, Path)),
     responses((status = OK, body = Locks))
 )]
-async fn list_locks(caller: Caller, Path(board): Path<Name>) -> Answer<Locks> {
+async fn list_locks(caller: Caller<AnyMember>, Path(board): Path<Name>) -> Answer<Locks> {
     caller.read(move |tx, call| lock::list(tx, call, &board)).await
 }
 
@@ -31,7 +31,7 @@ async fn list_locks(caller: Caller, Path(board): Path<Name>) -> Answer<Locks> {
     request_body = NewLock,
     responses((status = OK, body = OneLock))
 )]
-async fn take_lock(Path(board): Path<Name>, write: Write<NewLock>) -> Answer<OneLock> {
+async fn take_lock(Path(board): Path<Name>, write: Write<AnyMember, NewLock>) -> Answer<OneLock> {
     write.once(move |tx, call, new| lock::take(tx, call, &board, new)).await
 }
 
@@ -43,6 +43,6 @@ async fn take_lock(Path(board): Path<Name>, write: Write<NewLock>) -> Answer<One
     request_body = Unlock,
     responses((status = OK, body = OneLock))
 )]
-async fn release_lock(Path(board): Path<Name>, write: Write<Unlock>) -> Answer<OneLock> {
+async fn release_lock(Path(board): Path<Name>, write: Write<AnyMember, Unlock>) -> Answer<OneLock> {
     write.once(move |tx, call, unlock| lock::release(tx, call, &board, unlock)).await
 }

@@ -1,11 +1,11 @@
 //! The routes of messages, receipts, reactions and search.
 
-use utoipa_axum::routes;
-
 use super::Routes;
+use super::callers::routes;
 use crate::api::*;
 use crate::model::{Name, Seq};
 use crate::server::request::{Answer, Caller, NoBody, Path, Query, Write};
+use crate::service::gate::{AnyMember, AnyPerson};
 use crate::service::replay::PostedAt;
 use crate::service::{message, post, question, retraction};
 
@@ -27,7 +27,7 @@ pub fn routes() -> Routes {
     responses((status = OK, body = Messages))
 )]
 async fn list_messages(
-    caller: Caller,
+    caller: Caller<AnyMember>,
     Path(board): Path<Name>,
     Query(asked): Query<MessageFilter>,
 ) -> Answer<Messages> {
@@ -42,7 +42,7 @@ async fn list_messages(
     request_body = NewMessage,
     responses((status = OK, body = Posted))
 )]
-async fn post_message(Path(to): Path<Name>, write: Write<NewMessage>) -> Answer<Posted> {
+async fn post_message(Path(to): Path<Name>, write: Write<AnyMember, NewMessage>) -> Answer<Posted> {
     write
         .once_then(
             move |tx, call, draft| post::post(tx, call, &to, draft).map(|seq| PostedAt(to, seq)),
@@ -58,7 +58,7 @@ async fn post_message(Path(to): Path<Name>, write: Write<NewMessage>) -> Answer<
     params(("board" = Name, Path), ("seq" = i64, Path)),
     responses((status = OK, body = OneMessage))
 )]
-async fn show_message(caller: Caller, Path((board, seq)): Path<(Name, Seq)>) -> Answer<OneMessage> {
+async fn show_message(caller: Caller<AnyMember>, Path((board, seq)): Path<(Name, Seq)>) -> Answer<OneMessage> {
     caller.read(move |tx, call| message::show(tx, call, &board, seq)).await
 }
 
@@ -69,7 +69,7 @@ async fn show_message(caller: Caller, Path((board, seq)): Path<(Name, Seq)>) -> 
     params(("board" = Name, Path), ("seq" = i64, Path)),
     responses((status = OK, body = OneMessage))
 )]
-async fn retract_message(Path((board, seq)): Path<(Name, Seq)>, write: Write<NoBody>) -> Answer<OneMessage> {
+async fn retract_message(Path((board, seq)): Path<(Name, Seq)>, write: Write<AnyMember, NoBody>) -> Answer<OneMessage> {
     write.caller.write(move |tx, call| retraction::retract(tx, call, &board, seq)).await
 }
 
@@ -80,7 +80,7 @@ async fn retract_message(Path((board, seq)): Path<(Name, Seq)>, write: Write<NoB
     params(("board" = Name, Path), ("seq" = i64, Path)),
     responses((status = OK, body = Receipts))
 )]
-async fn list_receipts(caller: Caller, Path((board, seq)): Path<(Name, Seq)>) -> Answer<Receipts> {
+async fn list_receipts(caller: Caller<AnyMember>, Path((board, seq)): Path<(Name, Seq)>) -> Answer<Receipts> {
     caller.read(move |tx, call| Ok(Receipts { recipients: message::posted(tx, call, &board, seq)?.recipients })).await
 }
 
@@ -91,7 +91,10 @@ async fn list_receipts(caller: Caller, Path((board, seq)): Path<(Name, Seq)>) ->
     params(("board" = Name, Path), ("seq" = i64, Path)),
     responses((status = OK, body = OneMessage))
 )]
-async fn dismiss_question(Path((board, seq)): Path<(Name, Seq)>, write: Write<NoBody>) -> Answer<OneMessage> {
+async fn dismiss_question(
+    Path((board, seq)): Path<(Name, Seq)>,
+    write: Write<AnyPerson, NoBody>,
+) -> Answer<OneMessage> {
     write.caller.write(move |tx, call| question::dismiss(tx, call, &board, seq)).await
 }
 
@@ -103,7 +106,7 @@ async fn dismiss_question(Path((board, seq)): Path<(Name, Seq)>, write: Write<No
     request_body = NewReaction,
     responses((status = OK, body = OneMessage))
 )]
-async fn react(Path((board, seq)): Path<(Name, Seq)>, write: Write<NewReaction>) -> Answer<OneMessage> {
+async fn react(Path((board, seq)): Path<(Name, Seq)>, write: Write<AnyMember, NewReaction>) -> Answer<OneMessage> {
     let reacted_on = board.clone();
     write
         .once_then(
@@ -120,6 +123,10 @@ async fn react(Path((board, seq)): Path<(Name, Seq)>, write: Write<NewReaction>)
     params(("board" = Name, Path), Search),
     responses((status = OK, body = Messages))
 )]
-async fn search_messages(caller: Caller, Path(board): Path<Name>, Query(asked): Query<Search>) -> Answer<Messages> {
+async fn search_messages(
+    caller: Caller<AnyMember>,
+    Path(board): Path<Name>,
+    Query(asked): Query<Search>,
+) -> Answer<Messages> {
     caller.read(move |tx, call| message::search(tx, call, &board, asked)).await
 }

@@ -2,12 +2,12 @@
 
 use axum::http::header;
 use axum::response::IntoResponse;
-use utoipa_axum::routes;
 
 use super::Routes;
+use super::callers::routes;
 use crate::api::Result;
 use crate::server::request::Caller;
-use crate::service::access;
+use crate::service::gate::AnyAdmin;
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(metrics))
@@ -19,8 +19,8 @@ pub fn routes() -> Routes {
     path = "/metrics",
     responses((status = OK, body = String, content_type = "application/openmetrics-text"))
 )]
-async fn metrics(caller: Caller) -> Result<impl IntoResponse> {
-    let axum::Json(()) = caller.read(|_, call| access::admin_only(call, "read the metrics")).await?;
+async fn metrics(caller: Caller<AnyAdmin>) -> Result<impl IntoResponse> {
+    let axum::Json(()) = caller.read(|_, _| Ok(())).await?;
     let content_type = "application/openmetrics-text; version=1.0.0; charset=utf-8";
     Ok(([(header::CONTENT_TYPE, content_type)], caller.app.metrics.encode()?))
 }

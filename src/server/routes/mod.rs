@@ -7,6 +7,7 @@ mod agent;
 mod board;
 mod bookmark;
 mod browser;
+mod callers;
 mod device;
 mod dispatch;
 mod grant;
@@ -36,8 +37,8 @@ use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{self, Content, Ref, ResponseBuilder};
 use utoipa::{OpenApi, PartialSchema, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
+use self::callers::routes;
 use super::request::Answer;
 use super::{App, assets, guessing, handshake, observe};
 use crate::api::{Code, Error, Failure, Result};

@@ -1,11 +1,11 @@
 //! The routes of people, on the server and on its boards.
 
-use utoipa_axum::routes;
-
 use super::Routes;
+use super::callers::routes;
 use crate::api::*;
 use crate::model::Name;
 use crate::server::request::{Answer, Caller, NoBody, Path, Write};
+use crate::service::gate::{AdminKey, AnyAdmin, AnyPerson};
 use crate::service::{membership, person, rename};
 
 pub fn routes() -> Routes {
@@ -18,11 +18,11 @@ pub fn routes() -> Routes {
 
 /// The server's people (a person)
 #[utoipa::path(get, path = "/v1/people", responses((status = OK, body = People)))]
-async fn list_people(caller: Caller) -> Answer<People> {
+async fn list_people(caller: Caller<AnyPerson>) -> Answer<People> {
     caller.read(person::list).await
 }
 
-/// Change a person's role (an admin)
+/// Change a person's role (an admin's key)
 #[utoipa::path(
     patch,
     path = "/v1/people/{handle}",
@@ -30,7 +30,7 @@ async fn list_people(caller: Caller) -> Answer<People> {
     request_body = PersonChange,
     responses((status = OK, body = OnePerson))
 )]
-async fn change_person(Path(handle): Path<Name>, write: Write<PersonChange>) -> Answer<OnePerson> {
+async fn change_person(Path(handle): Path<Name>, write: Write<AdminKey, PersonChange>) -> Answer<OnePerson> {
     write.once(move |tx, call, change| person::change(tx, call, &handle, change)).await
 }
 
@@ -42,7 +42,7 @@ async fn change_person(Path(handle): Path<Name>, write: Write<PersonChange>) -> 
     request_body = NewHandle,
     responses((status = OK, body = OnePerson))
 )]
-async fn rename_person(Path(handle): Path<Name>, write: Write<NewHandle>) -> Answer<OnePerson> {
+async fn rename_person(Path(handle): Path<Name>, write: Write<AnyPerson, NewHandle>) -> Answer<OnePerson> {
     write.once(move |tx, call, new| rename::rename(tx, call, &handle, new)).await
 }
 
@@ -53,7 +53,7 @@ async fn rename_person(Path(handle): Path<Name>, write: Write<NewHandle>) -> Ans
     params(("handle" = Name, Path)),
     responses((status = OK, body = OnePerson))
 )]
-async fn remove_person(Path(handle): Path<Name>, write: Write<NoBody>) -> Answer<OnePerson> {
+async fn remove_person(Path(handle): Path<Name>, write: Write<AnyAdmin, NoBody>) -> Answer<OnePerson> {
     write.once(move |tx, call, _| person::remove(tx, call, &handle)).await
 }
 
@@ -65,7 +65,10 @@ async fn remove_person(Path(handle): Path<Name>, write: Write<NoBody>) -> Answer
     request_body = Membership,
     responses((status = OK, body = OneBoard))
 )]
-async fn add_to_board(Path((board, handle)): Path<(Name, Name)>, write: Write<Membership>) -> Answer<OneBoard> {
+async fn add_to_board(
+    Path((board, handle)): Path<(Name, Name)>,
+    write: Write<AnyPerson, Membership>,
+) -> Answer<OneBoard> {
     write.once(move |tx, call, asked| membership::set(tx, call, &board, &handle, asked)).await
 }
 
@@ -76,6 +79,9 @@ async fn add_to_board(Path((board, handle)): Path<(Name, Name)>, write: Write<Me
     params(("board" = Name, Path), ("handle" = Name, Path)),
     responses((status = OK, body = OneBoard))
 )]
-async fn remove_from_board(Path((board, handle)): Path<(Name, Name)>, write: Write<NoBody>) -> Answer<OneBoard> {
+async fn remove_from_board(
+    Path((board, handle)): Path<(Name, Name)>,
+    write: Write<AnyPerson, NoBody>,
+) -> Answer<OneBoard> {
     write.once(move |tx, call, _| membership::remove(tx, call, &board, &handle)).await
 }

@@ -6,14 +6,15 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::{HeaderMap, HeaderValue, header};
 use axum::response::{IntoResponse, Response};
-use utoipa_axum::routes;
 
 use super::Routes;
+use super::callers::routes;
 use crate::api::*;
 use crate::home;
 use crate::model::join::INVITE_PREFIX;
 use crate::server::request::{Anonymous, Answer, NoBody, Path, Write};
 use crate::server::{App, assets};
+use crate::service::gate::{AnyAdmin, AnyPerson};
 use crate::service::key::{SecretReply, derive_secret};
 use crate::service::person_invite;
 
@@ -28,7 +29,7 @@ pub fn routes() -> Routes {
 
 /// Make a one-use invite for a person (an admin)
 #[utoipa::path(post, path = "/v1/links", request_body = NewPersonInvite, responses((status = OK, body = OnePersonInvite)))]
-async fn create_link(write: Write<NewPersonInvite>) -> Answer<OnePersonInvite> {
+async fn create_link(write: Write<AnyAdmin, NewPersonInvite>) -> Answer<OnePersonInvite> {
     let bearer = write.caller.bearer.clone();
     let bearer_in_tx = bearer.clone();
     let url = write.caller.app.settings.url.clone().unwrap_or_default();
@@ -42,7 +43,7 @@ async fn create_link(write: Write<NewPersonInvite>) -> Answer<OnePersonInvite> {
 
 /// Revoke an invite for a person (an admin)
 #[utoipa::path(delete, path = "/v1/links/{id}", params(("id" = String, Path)), responses((status = OK, body = OnePersonInvite)))]
-async fn revoke_link(Path(id): Path<String>, write: Write<NoBody>) -> Answer<OnePersonInvite> {
+async fn revoke_link(Path(id): Path<String>, write: Write<AnyAdmin, NoBody>) -> Answer<OnePersonInvite> {
     write.once(move |tx, call, _| person_invite::revoke(tx, call, &id)).await
 }
 
@@ -56,7 +57,7 @@ async fn redeem_link(State(app): State<Arc<App>>, Anonymous(asked): Anonymous<Re
 
 /// Join an invite's board, when you are on the server already (a person)
 #[utoipa::path(post, path = "/v1/me/links", request_body = AcceptInvite, responses((status = OK, body = Redeemed)))]
-async fn accept_link(Write { caller, body, .. }: Write<AcceptInvite>) -> Answer<Redeemed> {
+async fn accept_link(Write { caller, body, .. }: Write<AnyPerson, AcceptInvite>) -> Answer<Redeemed> {
     caller.write(move |tx, call| person_invite::accept(tx, call, body)).await
 }
 

@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use tokio::time::{Instant, timeout_at};
-use utoipa_axum::routes;
 
 use super::Routes;
+use super::callers::routes;
 use crate::api::*;
 use crate::model::dispatch::DispatchRef;
 use crate::server::request::{Answer, Path, Write};
 use crate::service::dispatch::progress;
+use crate::service::gate::DeviceOnly;
 use crate::service::{discovery, history};
 
 pub fn routes() -> Routes {
@@ -27,13 +28,13 @@ pub fn routes() -> Routes {
     request_body = DeviceReport,
     responses((status = OK, body = ReportNoted))
 )]
-async fn report_sessions(Write { caller, body, .. }: Write<DeviceReport>) -> Answer<ReportNoted> {
+async fn report_sessions(Write { caller, body, .. }: Write<DeviceOnly, DeviceReport>) -> Answer<ReportNoted> {
     caller.write(move |tx, call| discovery::report(tx, call, body)).await
 }
 
 /// Apply the device's rules, and give its open dispatches and captures (a device)
 #[utoipa::path(post, path = "/v1/device/work", request_body = WorkWanted, responses((status = OK, body = DeviceWork)))]
-async fn fetch_work(Write { caller, body, .. }: Write<WorkWanted>) -> Answer<DeviceWork> {
+async fn fetch_work(Write { caller, body, .. }: Write<DeviceOnly, WorkWanted>) -> Answer<DeviceWork> {
     let deadline = Instant::now() + Duration::from_secs(body.wait.unwrap_or(0).min(LONGEST_WAIT_SECONDS).into());
     // Before the first look, so that nothing can change unnoticed between the two.
     let listener = caller.read(progress::listener).await?.0;
@@ -61,7 +62,7 @@ async fn fetch_work(Write { caller, body, .. }: Write<WorkWanted>) -> Answer<Dev
 )]
 async fn report_progress(
     Path((id, unique_id)): Path<(DispatchRef, String)>,
-    write: Write<DispatchProgress>,
+    write: Write<DeviceOnly, DispatchProgress>,
 ) -> Answer<DispatchOrder> {
     write.caller.write(move |tx, call| progress::report(tx, call, &unique_id, id, write.body)).await
 }
@@ -74,6 +75,9 @@ async fn report_progress(
     request_body = Upload,
     responses((status = OK, body = Uploaded))
 )]
-async fn upload_history(Path(unique_id): Path<String>, Write { caller, body, .. }: Write<Upload>) -> Answer<Uploaded> {
+async fn upload_history(
+    Path(unique_id): Path<String>,
+    Write { caller, body, .. }: Write<DeviceOnly, Upload>,
+) -> Answer<Uploaded> {
     caller.write(move |tx, call| history::upload(tx, call, &unique_id, body)).await
 }

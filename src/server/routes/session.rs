@@ -1,11 +1,11 @@
 //! The routes of sessions and their history.
 
-use utoipa_axum::routes;
-
 use super::Routes;
+use super::callers::routes;
 use crate::api::*;
 use crate::model::session::SessionRef;
 use crate::server::request::{Answer, Caller, NoBody, Path, Query, Write};
+use crate::service::gate::{AnyMember, AnyPerson};
 use crate::service::{history, session};
 
 pub fn routes() -> Routes {
@@ -17,13 +17,13 @@ pub fn routes() -> Routes {
 
 /// Your sessions, and those assigned to tasks on your boards (a person, or an agent with the grant `sessions`)
 #[utoipa::path(get, path = "/v1/sessions", params(SessionFilter), responses((status = OK, body = Sessions)))]
-async fn list_sessions(caller: Caller, Query(filter): Query<SessionFilter>) -> Answer<Sessions> {
+async fn list_sessions(caller: Caller<AnyMember>, Query(filter): Query<SessionFilter>) -> Answer<Sessions> {
     caller.read(move |tx, call| session::list(tx, call, filter)).await
 }
 
 /// Add a session by hand, with no device (a person)
 #[utoipa::path(post, path = "/v1/sessions", request_body = NewSession, responses((status = OK, body = OneSession)))]
-async fn add_session(write: Write<NewSession>) -> Answer<OneSession> {
+async fn add_session(write: Write<AnyPerson, NewSession>) -> Answer<OneSession> {
     write.once(session::add).await
 }
 
@@ -34,7 +34,7 @@ async fn add_session(write: Write<NewSession>) -> Answer<OneSession> {
     params(("session" = SessionRef, Path)),
     responses((status = OK, body = OneSession))
 )]
-async fn show_session(caller: Caller, Path(id): Path<SessionRef>) -> Answer<OneSession> {
+async fn show_session(caller: Caller<AnyMember>, Path(id): Path<SessionRef>) -> Answer<OneSession> {
     caller.read(move |tx, call| session::show(tx, call, id)).await
 }
 
@@ -46,7 +46,7 @@ async fn show_session(caller: Caller, Path(id): Path<SessionRef>) -> Answer<OneS
     request_body = SessionChange,
     responses((status = OK, body = OneSession))
 )]
-async fn change_session(Path(id): Path<SessionRef>, write: Write<SessionChange>) -> Answer<OneSession> {
+async fn change_session(Path(id): Path<SessionRef>, write: Write<AnyPerson, SessionChange>) -> Answer<OneSession> {
     write.once(move |tx, call, change| session::change(tx, call, id, change)).await
 }
 
@@ -57,7 +57,11 @@ async fn change_session(Path(id): Path<SessionRef>, write: Write<SessionChange>)
     params(("session" = SessionRef, Path), HistoryRange),
     responses((status = OK, body = HistoryPage))
 )]
-async fn show_history(caller: Caller, Path(id): Path<SessionRef>, range: Query<HistoryRange>) -> Answer<HistoryPage> {
+async fn show_history(
+    caller: Caller<AnyMember>,
+    Path(id): Path<SessionRef>,
+    range: Query<HistoryRange>,
+) -> Answer<HistoryPage> {
     let Query(range) = range;
     caller.read(move |tx, call| history::show(tx, call, id, range)).await
 }
@@ -69,7 +73,7 @@ async fn show_history(caller: Caller, Path(id): Path<SessionRef>, range: Query<H
     params(("session" = SessionRef, Path)),
     responses((status = OK, body = OneGeneration))
 )]
-async fn capture_history(Path(id): Path<SessionRef>, write: Write<NoBody>) -> Answer<OneGeneration> {
+async fn capture_history(Path(id): Path<SessionRef>, write: Write<AnyMember, NoBody>) -> Answer<OneGeneration> {
     write.once(move |tx, call, _| history::capture(tx, call, id)).await
 }
 
@@ -83,7 +87,7 @@ async fn capture_history(Path(id): Path<SessionRef>, write: Write<NoBody>) -> An
 async fn delete_history(
     Path(id): Path<SessionRef>,
     Query(which): Query<WhichGeneration>,
-    write: Write<NoBody>,
+    write: Write<AnyPerson, NoBody>,
 ) -> Answer<Generations> {
     write.once(move |tx, call, _| history::delete(tx, call, id, which)).await
 }

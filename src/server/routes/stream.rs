@@ -7,12 +7,13 @@ use axum::body::{Body, Bytes};
 use axum::http::header;
 use axum::response::IntoResponse;
 use futures_util::{StreamExt, stream};
-use utoipa_axum::routes;
 
 use super::Routes;
+use super::callers::routes;
 use crate::api::{HEARTBEAT_SECONDS, Result, StreamFilter, Update};
 use crate::server::hub::{self, Subscription};
 use crate::server::request::{Caller, Query};
+use crate::service::gate::AnyMember;
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(follow))
@@ -27,7 +28,7 @@ pub fn routes() -> Routes {
     params(StreamFilter),
     responses((status = OK, body = Update, content_type = "text/event-stream"))
 )]
-async fn follow(caller: Caller, Query(follow): Query<StreamFilter>) -> Result<impl IntoResponse> {
+async fn follow(caller: Caller<AnyMember>, Query(follow): Query<StreamFilter>) -> Result<impl IntoResponse> {
     let subscription = caller.subscribe(follow).await?;
     let hello = hub::frame(&Update::Hello { epoch: caller.app.epoch().await? });
     let open = (subscription, caller.app.metrics.open_stream());

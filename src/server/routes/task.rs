@@ -1,13 +1,13 @@
 //! The routes of tasks, evidence, handoffs and `attention`.
 
-use utoipa_axum::routes;
-
 use super::Routes;
+use super::callers::routes;
 use crate::api::*;
-use crate::model::Name;
 use crate::model::task::TaskRef;
+use crate::model::{Name, Seq};
 use crate::server::request::{Answer, Caller, NoBody, Path, Query, Write};
-use crate::service::task::{self, draft, step};
+use crate::service::gate::{AnyMember, AnyPerson};
+use crate::service::task::{self, draft, retraction, step};
 use crate::service::{attention, evidence, handoff};
 
 type TaskPath = Path<(Name, TaskRef)>;
@@ -17,6 +17,7 @@ pub fn routes() -> Routes {
         .routes(routes!(list_tasks, create_task))
         .routes(routes!(show_task, change_task))
         .routes(routes!(take_step))
+        .routes(routes!(retract_entry))
         .routes(routes!(next_task))
         .routes(routes!(report_evidence))
         .routes(routes!(list_open_links))
@@ -32,7 +33,11 @@ pub fn routes() -> Routes {
     params(("board" = Name, Path), TaskFilter),
     responses((status = OK, body = Tasks))
 )]
-async fn list_tasks(caller: Caller, Path(board): Path<Name>, Query(filter): Query<TaskFilter>) -> Answer<Tasks> {
+async fn list_tasks(
+    caller: Caller<AnyMember>,
+    Path(board): Path<Name>,
+    Query(filter): Query<TaskFilter>,
+) -> Answer<Tasks> {
     caller.read(move |tx, call| task::list(tx, call, &board, filter)).await
 }
 
@@ -44,7 +49,7 @@ async fn list_tasks(caller: Caller, Path(board): Path<Name>, Query(filter): Quer
     request_body = NewTask,
     responses((status = OK, body = OneTask))
 )]
-async fn create_task(Path(board): Path<Name>, write: Write<NewTask>) -> Answer<OneTask> {
+async fn create_task(Path(board): Path<Name>, write: Write<AnyMember, NewTask>) -> Answer<OneTask> {
     write.once(move |tx, call, new| draft::create(tx, call, &board, new)).await
 }
 
@@ -55,7 +60,11 @@ async fn create_task(Path(board): Path<Name>, write: Write<NewTask>) -> Answer<O
     params(("board" = Name, Path), ("task" = TaskRef, Path), LogPage),
     responses((status = OK, body = TaskPage))
 )]
-async fn show_task(caller: Caller, Path((board, number)): TaskPath, Query(page): Query<LogPage>) -> Answer<TaskPage> {
+async fn show_task(
+    caller: Caller<AnyMember>,
+    Path((board, number)): TaskPath,
+    Query(page): Query<LogPage>,
+) -> Answer<TaskPage> {
     caller.read(move |tx, call| task::show(tx, call, &board, number, page)).await
 }
 
@@ -67,7 +76,7 @@ async fn show_task(caller: Caller, Path((board, number)): TaskPath, Query(page):
     request_body = TaskChange,
     responses((status = OK, body = OneTask))
 )]
-async fn change_task(Path((board, number)): TaskPath, write: Write<TaskChange>) -> Answer<OneTask> {
+async fn change_task(Path((board, number)): TaskPath, write: Write<AnyMember, TaskChange>) -> Answer<OneTask> {
     write.once(move |tx, call, change| draft::edit(tx, call, &board, number, change)).await
 }
 
@@ -82,9 +91,23 @@ async fn change_task(Path((board, number)): TaskPath, write: Write<TaskChange>) 
 async fn take_step(
     Path((board, number)): TaskPath,
     Query(condition): Query<StepCondition>,
-    write: Write<TaskStep>,
+    write: Write<AnyMember, TaskStep>,
 ) -> Answer<OneTask> {
     write.once(move |tx, call, asked| step::take(tx, call, &board, number, asked, condition)).await
+}
+
+/// Remove the words of one entry in a task's history for good (its author, or an owner of the board)
+#[utoipa::path(
+    delete,
+    path = "/v1/boards/{board}/task-entries/{seq}",
+    params(("board" = Name, Path), ("seq" = i64, Path)),
+    responses((status = OK, body = RetractedEntry))
+)]
+async fn retract_entry(
+    Path((board, seq)): Path<(Name, Seq)>,
+    write: Write<AnyMember, NoBody>,
+) -> Answer<RetractedEntry> {
+    write.caller.write(move |tx, call| retraction::retract(tx, call, &board, seq)).await
 }
 
 /// Claim the first task that is ready for the caller
@@ -94,7 +117,7 @@ async fn take_step(
     params(("board" = Name, Path)),
     responses((status = OK, body = OneTask))
 )]
-async fn next_task(Path(board): Path<Name>, write: Write<NoBody>) -> Answer<OneTask> {
+async fn next_task(Path(board): Path<Name>, write: Write<AnyMember, NoBody>) -> Answer<OneTask> {
     write.once(move |tx, call, _| step::next(tx, call, &board)).await
 }
 
@@ -106,7 +129,7 @@ async fn next_task(Path(board): Path<Name>, write: Write<NoBody>) -> Answer<OneT
     request_body = EvidenceReport,
     responses((status = OK, body = OneTask))
 )]
-async fn report_evidence(Path((board, number)): TaskPath, write: Write<EvidenceReport>) -> Answer<OneTask> {
+async fn report_evidence(Path((board, number)): TaskPath, write: Write<AnyMember, EvidenceReport>) -> Answer<OneTask> {
     // A repeat changes nothing, and a stored reply for each poll would soon outweigh the board.
     let Write { caller, body, .. } = write;
     caller.write(move |tx, call| evidence::report(tx, call, &board, number, body)).await
@@ -114,7 +137,7 @@ async fn report_evidence(Path((board, number)): TaskPath, write: Write<EvidenceR
 
 /// The links to one host on the caller's unfinished tasks
 #[utoipa::path(get, path = "/v1/me/evidence", params(LinkFilter), responses((status = OK, body = OpenLinks)))]
-async fn list_open_links(caller: Caller, Query(of): Query<LinkFilter>) -> Answer<OpenLinks> {
+async fn list_open_links(caller: Caller<AnyMember>, Query(of): Query<LinkFilter>) -> Answer<OpenLinks> {
     caller.read(move |tx, call| evidence::open_links(tx, call, of)).await
 }
 
@@ -126,7 +149,7 @@ async fn list_open_links(caller: Caller, Query(of): Query<LinkFilter>) -> Answer
     responses((status = OK, body = OneHandoff))
 )]
 async fn show_handoff(
-    caller: Caller,
+    caller: Caller<AnyMember>,
     Path((board, number)): TaskPath,
     Query(which): Query<WhichHandoff>,
 ) -> Answer<OneHandoff> {
@@ -141,7 +164,7 @@ async fn show_handoff(
     request_body = NewHandoff,
     responses((status = OK, body = OneHandoff))
 )]
-async fn write_handoff(Path((board, number)): TaskPath, write: Write<NewHandoff>) -> Answer<OneHandoff> {
+async fn write_handoff(Path((board, number)): TaskPath, write: Write<AnyMember, NewHandoff>) -> Answer<OneHandoff> {
     write.once(move |tx, call, new| handoff::write(tx, call, &board, number, new)).await
 }
 
@@ -152,12 +175,12 @@ async fn write_handoff(Path((board, number)): TaskPath, write: Write<NewHandoff>
     params(("board" = Name, Path), ("task" = TaskRef, Path)),
     responses((status = OK, body = OneHandoff))
 )]
-async fn take_handoff(Path((board, number)): TaskPath, write: Write<NoBody>) -> Answer<OneHandoff> {
+async fn take_handoff(Path((board, number)): TaskPath, write: Write<AnyMember, NoBody>) -> Answer<OneHandoff> {
     write.once(move |tx, call, _| handoff::take(tx, call, &board, number)).await
 }
 
 /// All that waits for the calling person, on every board
 #[utoipa::path(get, path = "/v1/me/attention", responses((status = OK, body = Attention)))]
-async fn list_attention(caller: Caller) -> Answer<Attention> {
+async fn list_attention(caller: Caller<AnyPerson>) -> Answer<Attention> {
     caller.read(attention::list).await
 }

@@ -13,6 +13,7 @@ use crate::model::task::TaskState::{Active, Open};
 use crate::model::task::{TaskRef, listed};
 use crate::model::{Invalid, Name};
 use crate::service::access::{self, BoardAccess};
+use crate::service::gate::{Admitted, AnyMember, DeviceOnly};
 use crate::service::input::check_words;
 use crate::service::task::revision::Revision;
 use crate::service::{Call, agent, device, grant, handoff, session, task};
@@ -43,8 +44,21 @@ pub(in crate::service) fn project(text: &str) -> Result<&str> {
     Some(text.trim()).filter(|project| !project.is_empty()).ok_or_else(empty)
 }
 
+pub fn admit(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, new: NewDispatch) -> Result<DispatchRef> {
+    check_and_make(tx, call, board, new, false)
+}
+
+pub(in crate::service) fn admit_for_rule(
+    tx: &mut Tx,
+    call: &Admitted<DeviceOnly>,
+    board: &Name,
+    new: NewDispatch,
+) -> Result<DispatchRef> {
+    check_and_make(tx, call, board, new, true)
+}
+
 /// Makes a dispatch, if the caller may and no limit is reached. Nothing is written before the last check has passed.
-pub fn admit(tx: &mut Tx, call: &Call, board: &Name, mut new: NewDispatch, by_rule: bool) -> Result<DispatchRef> {
+fn check_and_make(tx: &mut Tx, call: &Call, board: &Name, mut new: NewDispatch, by_rule: bool) -> Result<DispatchRef> {
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let key = new.key.take();
     let seconds = new.ttl_seconds.take().unwrap_or(DEFAULT_SECONDS);
@@ -109,6 +123,7 @@ pub fn admit(tx: &mut Tx, call: &Call, board: &Name, mut new: NewDispatch, by_ru
             state_at: call.now,
             receipts: DispatchReceipts { accepted: Some(accepted), ..DispatchReceipts::default() },
             cancel: false,
+            cancel_reason: None,
             looks: 0,
             answer: None,
         },
@@ -268,7 +283,13 @@ fn live_on_board(
 ) -> Result<Vec<StoredDispatch>> {
     let mut live = Vec::new();
     for stored in dispatch::all(tx, Which::OpenOnBoard(access.board.id))? {
-        let agent = stored.request.agent.as_ref().map(|(id, _)| *id);
+        let agent = stored.agent();
+        // Its device may never say that it has stopped, and there may be nobody left who could give it up.
+        if let Some(id) = agent
+            && store::agent::by_id(tx, id)?.removed
+        {
+            continue;
+        }
         let task = stored.task.map(|number| task::find(tx, access, number)).transpose()?;
         let is_on_task = |(task, agent): (store::task::Task, _)| {
             matches!(task.state, Open | Active) && task.owner_and_assignees().contains(&agent)

@@ -1,17 +1,17 @@
 //! One change to one dispatch, and all that follows from it.
 
-use crate::api::{DispatchEvent, EventPayload, Result, TaskAction};
+use crate::api::{DispatchEvent, Error, EventPayload, Result, TaskAction};
 use crate::model::Seq;
 use crate::model::dispatch::{DispatchRef, DispatchState};
 use crate::model::task::MAX_LISTED;
 use crate::service::access::BoardAccess;
 use crate::service::task::revision::Revision;
-use crate::service::{Call, agent, inbox, record, task};
+use crate::service::{Call, ending, inbox, record, task};
 use crate::store::agent::Member;
 use crate::store::board::{self, Lock};
 use crate::store::device::{self, Device};
 use crate::store::dispatch::{self, Dispatch, Which};
-use crate::store::{self, Tx, person};
+use crate::store::{self, Tx};
 
 /// Holds the `what` of an event. The agent that asked for the dispatch is told only of an outcome.
 #[derive(Clone, Copy)]
@@ -30,20 +30,28 @@ pub(super) struct Amendment<'a> {
 }
 
 impl<'a> Amendment<'a> {
-    /// Locks the board and then the device. The dispatch must be the caller's, who need no longer be on its board.
+    /// The dispatch must be the caller's, who need no longer be on its board.
     pub fn begin(tx: &mut Tx, call: &'a Call, id: DispatchRef) -> Result<Amendment<'a>> {
         let unlocked = super::find(tx, call, id)?;
+        Amendment::lock(tx, call, unlocked)
+    }
+
+    /// For a change that follows from the end of something else, and so may be to anybody's dispatch.
+    pub fn begin_as_consequence(tx: &mut Tx, call: &'a Call, id: DispatchRef) -> Result<Amendment<'a>> {
+        let unlocked = dispatch::find(tx, Which::One(id))?.ok_or_else(|| Error::internal("a dispatch has gone"))?;
+        Amendment::lock(tx, call, unlocked)
+    }
+
+    /// Locks the board and then the device.
+    fn lock(tx: &mut Tx, call: &'a Call, unlocked: Dispatch) -> Result<Amendment<'a>> {
         let board = board::by_id(tx, unlocked.board, Lock::Take)?;
         let device = device::by_id(tx, unlocked.device, Lock::Take)?;
-        let me = match call.caller.agent {
+        let me = match call.agent() {
             Some(agent) => Some(store::agent::by_id(tx, agent)?),
-            None => store::agent::person_on(tx, board.id, device.person)?,
+            None => store::agent::person_on(tx, board.id, call.caller.person.id)?,
         };
-        let me = match me {
-            Some(member) => member,
-            None => Member::visitor(board.id, &person::by_id(tx, device.person)?),
-        };
-        let dispatch = dispatch::find(tx, Which::One(id))?.unwrap_or(unlocked);
+        let me = me.unwrap_or_else(|| Member::visitor(board.id, &call.caller.person));
+        let dispatch = dispatch::find(tx, Which::One(unlocked.id))?.unwrap_or(unlocked);
         Ok(Amendment::of(call, BoardAccess { board, me }, device, dispatch))
     }
 
@@ -84,7 +92,7 @@ impl<'a> Amendment<'a> {
             status.state_at = self.call.now;
         }
         let asked = status.progress.permission.as_ref().map(|prompt| prompt.number);
-        if status.answer.is_some_and(|answer| Some(answer.number) != asked) {
+        if status.cancel || status.answer.is_some_and(|answer| Some(answer.number) != asked) {
             // The prompt that it answers is no longer open.
             status.answer = None;
         }
@@ -98,12 +106,11 @@ impl<'a> Amendment<'a> {
         dispatch::save(tx, &self.dispatch, self.call.now)?;
         tx.announce(self.device.change());
         let dispatch = self.dispatch.clone();
-        let before = &self.before;
-        let has_ended = before.status.progress.is_open() && !dispatch.status.progress.is_open();
-        match dispatch.session {
-            Some(_) if before.session.is_none() => self.assign_session(tx)?,
-            None if has_ended => self.remove_unstarted_agent(tx)?,
-            _ => {}
+        if self.before.session.is_none() {
+            self.assign_session(tx)?;
+        }
+        if dispatch.has_left_its_agent() && !self.before.has_left_its_agent() {
+            self.remove_agent(tx)?;
         }
         Ok(dispatch)
     }
@@ -150,33 +157,26 @@ impl<'a> Amendment<'a> {
         Ok(())
     }
 
-    fn assign_session(self, tx: &mut Tx) -> Result<()> {
+    fn assign_session(&mut self, tx: &mut Tx) -> Result<()> {
         let Some(number) = self.dispatch.task else { return Ok(()) };
         let Some(session) = self.dispatch.session else { return Ok(()) };
         let task = task::find(tx, &self.access, number)?;
         if task.sessions.contains(&session) || task.sessions.len() >= MAX_LISTED {
             return Ok(());
         }
-        let mut revision = Revision::of(self.call, self.access, task).automatic();
+        let mut revision = Revision::of(self.call, self.access.clone(), task).automatic();
         revision.task.sessions.push(session);
         revision.commit(tx, TaskAction::Attach { session })?;
-        Ok(())
+        self.access.read_board_again(tx)
     }
 
-    /// Removes the agent of a dispatch that ended with no session. It would otherwise hold its task for ever.
-    fn remove_unstarted_agent(mut self, tx: &mut Tx) -> Result<()> {
-        let Some((id, _)) = self.dispatch.request.agent else { return Ok(()) };
-        let member = store::agent::by_id(tx, id)?;
-        if !member.removed {
-            agent::dismiss(tx, self.call, &mut self.access, member.clone())?;
+    /// With no session behind it, the agent would hold its task for ever. It stays if a later dispatch has its seat.
+    fn remove_agent(&mut self, tx: &mut Tx) -> Result<()> {
+        let Some(agent) = self.dispatch.agent() else { return Ok(()) };
+        let open = dispatch::all(tx, Which::OpenOnBoard(self.dispatch.board))?;
+        if !open.iter().any(|other| other.agent() == Some(agent) && !other.status.cancel) {
+            ending::agent(tx, self.call, &mut self.access, agent)?;
         }
-        let task = self.dispatch.task.map(|number| task::find(tx, &self.access, number)).transpose()?;
-        let Some(task) = task.filter(|task| task.assignees.contains(&id)) else { return Ok(()) };
-        let was_for_it = crate::service::handoff::named_successor(tx, &self.access, &task)? == Some(member.name);
-        let mut revision = Revision::of(self.call, self.access, task).automatic();
-        revision.task.assignees.retain(|assignee| *assignee != id);
-        revision.task.offered &= !was_for_it;
-        revision.commit(tx, TaskAction::Recall { dispatch: self.dispatch.id })?;
         Ok(())
     }
 }

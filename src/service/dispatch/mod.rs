@@ -11,6 +11,7 @@ pub mod step;
 
 use super::Call;
 use super::access;
+use super::gate::{Admitted, AnyMember};
 use crate::api::{self, Code, DEFAULT_PAGE, DispatchFilter, Dispatches, Error, OneDispatch, Result};
 use crate::model::Time;
 use crate::model::dispatch::{DispatchRef, DispatchState};
@@ -21,7 +22,7 @@ use crate::store::{Tx, device};
 
 /// For the device's owner, and for the agent that asked for it.
 fn is_callers(call: &Call, dispatch: &Dispatch) -> bool {
-    dispatch.person == call.caller.person.id && call.caller.agent.is_none_or(|agent| agent == dispatch.asker)
+    dispatch.person == call.caller.person.id && call.agent().is_none_or(|agent| agent == dispatch.asker)
 }
 
 fn find(tx: &mut Tx, call: &Call, id: DispatchRef) -> Result<Dispatch> {
@@ -60,8 +61,12 @@ pub(super) fn view(tx: &mut Tx, now: Time, stored: Dispatch) -> Result<api::Disp
         native_id: progress.native_id.or(request.native_id),
         route: progress.route,
         reply: progress.reply,
-        problem: progress.problem,
-        permission: progress.permission,
+        problem: match progress.state {
+            DispatchState::Uncertain | DispatchState::Failed => progress.problem,
+            _ => status.cancel_reason.clone().or(progress.problem),
+        },
+        // A prompt is withdrawn as soon as its dispatch is told to stop.
+        permission: progress.permission.filter(|_| !status.cancel),
         answer: status.answer.map(|answer| answer.allow),
         seated: progress.seated,
         cost_micros: progress.cost_micros,
@@ -69,17 +74,17 @@ pub(super) fn view(tx: &mut Tx, now: Time, stored: Dispatch) -> Result<api::Disp
     })
 }
 
-pub fn show(tx: &mut Tx, call: &Call, id: DispatchRef) -> Result<OneDispatch> {
+pub fn show(tx: &mut Tx, call: &Admitted<AnyMember>, id: DispatchRef) -> Result<OneDispatch> {
     let found = find(tx, call, id)?;
     Ok(OneDispatch { dispatch: view(tx, call.now, found)? })
 }
 
-pub fn list(tx: &mut Tx, call: &Call, filter: DispatchFilter) -> Result<Dispatches> {
+pub fn list(tx: &mut Tx, call: &Admitted<AnyMember>, filter: DispatchFilter) -> Result<Dispatches> {
     let limit = page_size(filter.limit, DEFAULT_PAGE)?;
     let person = call.caller.person.id;
     let needs_board = filter.board.is_some() || filter.task.is_some();
     let access = needs_board.then(|| access::enter_own(tx, call, filter.board.as_ref(), Lock::None)).transpose()?;
-    let which = match (access.map(|access| access.board.id), filter.task, call.caller.agent) {
+    let which = match (access.map(|access| access.board.id), filter.task, call.agent()) {
         (Some(board), Some(task), _) => Which::OfTask(board, task),
         (_, _, Some(agent)) => Which::OfAsker(agent),
         (Some(board), ..) => Which::OfPersonOn(person, board),

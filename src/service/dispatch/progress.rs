@@ -7,6 +7,7 @@ use crate::model::dispatch::DispatchState::{Accepted, Expired, Replied, Waiting}
 use crate::model::dispatch::{DispatchRef, MAX_ACTION, MAX_PROMPT};
 use crate::model::message::check_text;
 use crate::model::session::MAX_FACT;
+use crate::service::gate::{Admitted, DeviceOnly};
 use crate::service::stream::Listener;
 use crate::service::{Call, device, discovery, history, rule, session};
 use crate::store::board::{self, Lock};
@@ -14,12 +15,12 @@ use crate::store::dispatch::{self, Dispatch, Which};
 use crate::store::session::Session;
 use crate::store::{self, Tx};
 
-pub fn listener(tx: &mut Tx, call: &Call) -> Result<Listener> {
+pub fn listener(tx: &mut Tx, call: &Admitted<DeviceOnly>) -> Result<Listener> {
     Ok(Listener::Device(device::calling(tx, call, Lock::None)?.id))
 }
 
 /// Applies the device's rules, and returns all that it has to do. The version is a hash of the rest.
-pub fn work(tx: &mut Tx, call: &Call) -> Result<DeviceWork> {
+pub fn work(tx: &mut Tx, call: &Admitted<DeviceOnly>) -> Result<DeviceWork> {
     let device = device::calling(tx, call, Lock::None)?;
     rule::apply(tx, call, &device)?;
     let mut orders = Vec::new();
@@ -63,7 +64,7 @@ fn order(tx: &mut Tx, Dispatch { id, board, task, request, status, .. }: Dispatc
 /// A report that is late, repeated or under another claim changes nothing. The answer says how things stand.
 pub fn report(
     tx: &mut Tx,
-    call: &Call,
+    call: &Admitted<DeviceOnly>,
     unique_id: &str,
     id: DispatchRef,
     progress: DispatchProgress,

@@ -1,23 +1,20 @@
 //! What people, askers and time do to a dispatch once it is made.
 
-use std::sync::Arc;
-
 use super::amendment::Amendment;
 use crate::api::{Code, DispatchStep, Error, PermissionAnswer, ReceiptEvidence, Result};
-use crate::model::Time;
 use crate::model::dispatch::DispatchRef;
 use crate::model::dispatch::DispatchState::{Accepted, Cancelled, Uncertain};
 use crate::model::session::SessionRef;
-use crate::service::access::person_only;
-use crate::service::{Call, Settings};
-use crate::store::device::Device;
+use crate::model::task::{RETRACTED, TaskRef};
+use crate::service::access::BoardAccess;
+use crate::service::gate::{Admitted, AnyMember, AnyPerson};
+use crate::service::{Call, Sweep};
 use crate::store::dispatch::{self, Dispatch, Which};
-use crate::store::key::Credential;
 use crate::store::{Tx, person};
 
 const EXPIRED_AT_ONCE: u32 = 100;
 
-pub fn take(tx: &mut Tx, call: &Call, id: DispatchRef, step: DispatchStep) -> Result<DispatchRef> {
+pub fn take(tx: &mut Tx, call: &Admitted<AnyMember>, id: DispatchRef, step: DispatchStep) -> Result<DispatchRef> {
     let mut amendment = Amendment::begin(tx, call, id)?;
     amendment.expire_if_lapsed();
     match step {
@@ -26,7 +23,7 @@ pub fn take(tx: &mut Tx, call: &Call, id: DispatchRef, step: DispatchStep) -> Re
         DispatchStep::Reconcile {} => {}
         DispatchStep::Answer { number, allow } => answer(call, &mut amendment, PermissionAnswer { number, allow })?,
         DispatchStep::Opened {} => {
-            person_only(call, "confirm that a session is open")?;
+            call.require::<AnyPerson>("confirm that a session is open")?;
             if amendment.dispatch.status.receipts.created.is_none() {
                 return Err(wrong_state(&amendment.dispatch, "has no session to open"));
             }
@@ -57,15 +54,15 @@ fn cancel(call: &Call, amendment: &mut Amendment) {
         amendment.dispatch.status.progress.seated = false;
     }
     // A failure stays before its owner until they have seen it, whatever an agent does.
-    amendment.dispatch.status.cancel |= call.caller.agent.is_none() || amendment.dispatch.status.progress.is_open();
+    amendment.dispatch.status.cancel |= call.agent().is_none() || amendment.dispatch.status.progress.is_open();
 }
 
 fn answer(call: &Call, amendment: &mut Amendment, answer: PermissionAnswer) -> Result<()> {
-    person_only(call, "answer a permission prompt")?;
+    call.require::<AnyPerson>("answer a permission prompt")?;
     let id = amendment.dispatch.id;
     let device = &amendment.device.name;
     let status = &amendment.dispatch.status;
-    match status.progress.permission.as_ref().filter(|prompt| prompt.number == answer.number) {
+    match status.progress.permission.as_ref().filter(|prompt| prompt.number == answer.number && !status.cancel) {
         None => Err(wrong_state(&amendment.dispatch, &format!("is not waiting at prompt {}", answer.number))),
         Some(prompt) if !prompt.remote => {
             let hint =
@@ -82,26 +79,57 @@ fn answer(call: &Call, amendment: &mut Amendment, answer: PermissionAnswer) -> R
     }
 }
 
-/// Cancels one that is unclaimed.
-pub(in crate::service) fn withdraw(tx: &mut Tx, call: &Call, id: DispatchRef, why: &str) -> Result<()> {
-    let mut amendment = Amendment::begin(tx, call, id)?;
-    amendment.end(Cancelled, why);
-    amendment.commit(tx)?;
-    Ok(())
+/// Ends one that is unclaimed, and has the device stop any other.
+pub(in crate::service) fn stop(tx: &mut Tx, call: &Call, id: DispatchRef, why: &str) -> Result<()> {
+    let mut amendment = Amendment::begin_as_consequence(tx, call, id)?;
+    let status = &mut amendment.dispatch.status;
+    if status.cancel || !status.progress.is_open() {
+        return Ok(());
+    }
+    if status.progress.state == Accepted {
+        amendment.end(Cancelled, &format!("{why} Nothing was started."));
+    } else {
+        status.cancel = true;
+        status.cancel_reason = Some(why.to_owned());
+    }
+    amendment.commit(tx).map(drop)
 }
 
-/// For a device that can report no more.
-pub(in crate::service) fn abandon(tx: &mut Tx, call: &Call, device: &Device) -> Result<()> {
-    for open in dispatch::all(tx, Which::OpenOnDevice(device.id))? {
-        let mut amendment = Amendment::begin(tx, call, open.id)?;
-        match amendment.dispatch.state() {
-            Accepted => amendment.end(Cancelled, "Its device was revoked. Nothing was started."),
-            state if state.is_settled() => amendment.dispatch.status.progress.seated = false,
-            _ => amendment.end(Uncertain, "Its device was revoked while it ran. Check there that it has stopped."),
-        }
-        amendment.commit(tx)?;
+/// For one whose device can report no more.
+pub(in crate::service) fn abandon(tx: &mut Tx, call: &Call, id: DispatchRef) -> Result<()> {
+    let mut amendment = Amendment::begin_as_consequence(tx, call, id)?;
+    let is_owner_removed = person::is_removed(tx, amendment.dispatch.person)?;
+    match amendment.dispatch.state() {
+        _ if !amendment.dispatch.status.progress.is_open() => return Ok(()),
+        Accepted => amendment.end(Cancelled, "Its device was revoked. Nothing was started."),
+        state if state.is_settled() => amendment.end(state, "Its device was revoked, so it takes no more messages."),
+        _ if is_owner_removed => amendment.end(Cancelled, "Its device's owner was removed while it ran."),
+        _ => amendment.end(Uncertain, "Its device was revoked while it ran. Check there that it has stopped."),
     }
-    Ok(())
+    amendment.commit(tx).map(drop)
+}
+
+/// Erases a retracted handoff from the dispatch that had it as its prompt. That is not started if it has not been yet.
+pub(in crate::service) fn retract_prompt(
+    tx: &mut Tx,
+    call: &Call,
+    access: &mut BoardAccess,
+    task: TaskRef,
+    text: &str,
+) -> Result<()> {
+    for mut found in dispatch::all(tx, Which::OfTask(access.board.id, task))? {
+        if found.request.brief.prompt != text {
+            continue;
+        }
+        found.request.brief.prompt = RETRACTED.to_owned();
+        // The text could be guessed from its hash.
+        found.request.fingerprint.clear();
+        dispatch::replace_request(tx, found.id, &found.request)?;
+        if found.state() == Accepted {
+            stop(tx, call, found.id, "Its prompt was retracted.")?;
+        }
+    }
+    access.read_board_again(tx)
 }
 
 pub(in crate::service) fn note_opened(tx: &mut Tx, call: &Call, session: SessionRef, evidence: &str) -> Result<()> {
@@ -120,11 +148,9 @@ pub(in crate::service) fn note_opened(tx: &mut Tx, call: &Call, session: Session
     Ok(())
 }
 
-/// Each expiry is recorded in the name of its device's owner.
-pub fn sweep(tx: &mut Tx, settings: &Arc<Settings>, entropy: &str, now: Time) -> Result<()> {
-    for lapsed in dispatch::page(tx, Which::ExpiredBy(now), None, EXPIRED_AT_ONCE)? {
-        let caller = Credential::on_behalf_of_device(person::by_id(tx, lapsed.person)?);
-        let call = Call { caller, now, settings: settings.clone(), entropy: entropy.to_owned(), is_borrowed: false };
+pub(in crate::service) fn expire_unclaimed(tx: &mut Tx, sweep: &Sweep) -> Result<()> {
+    for lapsed in dispatch::page(tx, Which::ExpiredBy(sweep.now), None, EXPIRED_AT_ONCE)? {
+        let call = sweep.on_behalf_of(tx, lapsed.person)?;
         let mut amendment = Amendment::begin(tx, &call, lapsed.id)?;
         amendment.expire_if_lapsed();
         amendment.commit(tx)?;

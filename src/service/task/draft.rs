@@ -6,13 +6,14 @@ use crate::api::{NewTask, OneTask, Result, Scope, TaskChange};
 use crate::model::Name;
 use crate::model::message::MAX_TITLE;
 use crate::model::task::{MAX_CRITERION, MAX_TEXT, TaskRef, TaskState};
+use crate::service::gate::{Admitted, AnyMember};
 use crate::service::input::{check_words, distinct, require_words, set_if_changed, single_line};
-use crate::service::{Call, access, grant};
+use crate::service::{access, grant};
 use crate::store::Tx;
 use crate::store::board::Lock;
 use crate::store::task::{self, Task};
 
-pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewTask) -> Result<OneTask> {
+pub fn create(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, new: NewTask) -> Result<OneTask> {
     let access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     check_words("goal", &new.goal, MAX_TEXT)?;
     let new = NewTask {
@@ -47,6 +48,9 @@ pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewTask) -> Result<On
         blocked_by: needs::blockers(tx, &access.board, &new.needs)?,
         assignees: Vec::new(),
         workers: Vec::new(),
+        worker_sessions: Vec::new(),
+        editors: Vec::new(),
+        reports: 0,
         links: Vec::new(),
         sessions: Vec::new(),
         approvals: Vec::new(),
@@ -58,14 +62,19 @@ pub fn create(tx: &mut Tx, call: &Call, board: &Name, new: NewTask) -> Result<On
 }
 
 /// Only for whoever made the task or may assign it, so that a task owner cannot lower the bar that its work is held to.
-pub fn edit(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, change: TaskChange) -> Result<OneTask> {
+pub fn edit(
+    tx: &mut Tx,
+    call: &Admitted<AnyMember>,
+    board: &Name,
+    number: TaskRef,
+    change: TaskChange,
+) -> Result<OneTask> {
     let mut revision = Revision::begin(tx, call, board, number)?;
     if revision.task.creator != revision.access.me.id {
         revision.require(tx, Scope::Assign)?;
     }
     revision.require_state(&[TaskState::Open, TaskState::Active], "edited")?;
     check_words("goal", change.goal.as_deref().unwrap_or_default(), MAX_TEXT)?;
-    let approver = revision.approver(tx)?;
     let Revision { task, access, notices, .. } = &mut revision;
     let changed = TaskChange {
         title: set_if_changed(&mut task.title, change.title.as_deref().map(title).transpose()?),
@@ -76,8 +85,10 @@ pub fn edit(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, change: Tas
     if changed == TaskChange::default() {
         return revision.unchanged(tx);
     }
-    // Other people approved the task as it was, so only the editor's own approval stays.
-    task.approvals.retain(|(person, _)| approver.as_ref().is_some_and(|(editor, _)| editor == person));
+    let is_rewording = changed != TaskChange { needs: changed.needs.clone(), ..TaskChange::default() };
+    if is_rewording && task.creator != access.me.id && !task.editors.contains(&access.me.id) {
+        task.editors.push(access.me.id);
+    }
     if changed.needs.is_some() {
         task.blocked_by = needs::blockers(tx, &access.board, &task.needs)?;
         needs::refuse_cycle(tx, &access.board, number, &task.needs)?;

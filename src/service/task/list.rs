@@ -6,8 +6,9 @@ use crate::model::Name;
 use crate::model::message::check_text;
 use crate::model::search::MAX_SEARCH;
 use crate::model::task::TaskState;
+use crate::service::access;
+use crate::service::gate::{Admitted, AnyMember};
 use crate::service::input::page_size;
-use crate::service::{Call, access};
 use crate::store::board::Lock;
 use crate::store::task::{self, Order, Range, Task, Which};
 use crate::store::{BoardId, Tx};
@@ -15,7 +16,7 @@ use crate::store::{BoardId, Tx};
 /// How many tasks a search reads at a time.
 const SEARCH_BATCH: u32 = 500;
 
-pub fn list(tx: &mut Tx, call: &Call, board: &Name, filter: TaskFilter) -> Result<Tasks> {
+pub fn list(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, filter: TaskFilter) -> Result<Tasks> {
     let access = access::enter(tx, call, board, Lock::None)?;
     let limit = page_size(filter.limit, DEFAULT_PAGE)?;
     let only_ready = filter.ready == Some(true);

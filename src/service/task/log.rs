@@ -1,12 +1,25 @@
 //! A task's events as lines of its history.
 
 use crate::api::{EditedTask, Event, EventPayload, TaskAction, TaskEntry};
+use crate::model::chain::ChainEntry;
+use crate::model::message::Sender;
 use crate::model::name::mentioned;
 
-pub(super) fn entry(event: Event) -> Option<TaskEntry> {
-    let EventPayload::Task(change) = event.known_payload()? else { return None };
-    let action = change.action.name();
-    let text = match change.action {
+pub(super) fn entry(event: Event, sender: Sender) -> Option<TaskEntry> {
+    let (action, text) = match event.known_payload() {
+        Some(EventPayload::Task(change)) => (change.action.name(), text(change.action)),
+        None if event.payload.is_none() => ("retracted".to_owned(), String::new()),
+        _ => return None,
+    };
+    let ChainEntry { seq, at, actor, .. } = event.entry;
+    Some(TaskEntry { seq, at, by: actor, sender: Some(sender), action, text })
+}
+
+fn text(action: TaskAction) -> String {
+    match action {
+        TaskAction::Retract(retraction) => {
+            format!("#{} ({})", retraction.events.last().copied().unwrap_or_default(), retraction.was)
+        }
         TaskAction::New(task) => mentioned(&task.assignees),
         TaskAction::Edit(EditedTask { title, goal, acceptance, needs }) => {
             let fields = [
@@ -23,7 +36,7 @@ pub(super) fn entry(event: Event) -> Option<TaskEntry> {
         }
         TaskAction::Take { version, from } => format!("version {version}, from @{from}"),
         TaskAction::Dispatch { dispatch, agent } => format!("{dispatch}, to @{agent}"),
-        TaskAction::Recall { dispatch } => format!("{dispatch} started no session"),
+        TaskAction::Recall { dispatch } => format!("{dispatch} has ended"),
         TaskAction::Attach { session } | TaskAction::Detach { session } => session.to_string(),
         TaskAction::Claim {} | TaskAction::Approve {} | TaskAction::Unknown { .. } => String::new(),
         TaskAction::Assign { assignees } => mentioned(&assignees),
@@ -32,6 +45,5 @@ pub(super) fn entry(event: Event) -> Option<TaskEntry> {
             text.unwrap_or_default()
         }
         TaskAction::Link { url } | TaskAction::Unlink { url } => url,
-    };
-    Some(TaskEntry { seq: event.entry.seq, at: event.entry.at, by: event.entry.actor, action, text })
+    }
 }

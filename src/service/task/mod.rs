@@ -9,6 +9,7 @@ mod list;
 mod log;
 mod needs;
 mod notices;
+pub mod retraction;
 pub(super) mod revision;
 mod seen;
 pub mod step;
@@ -19,9 +20,9 @@ use std::time::Duration;
 
 pub use self::list::list;
 pub(super) use self::needs::update_all_dependants;
-use super::Call;
 use super::access::{self, BoardAccess};
-use crate::api::{self, Code, Error, HeldTask, LogPage, MemberId, Result, TaskPage, TaskSummary};
+use super::gate::{Admitted, AnyMember};
+use crate::api::{self, Code, Editor, Error, Evidence, HeldTask, LogPage, MemberId, Result, TaskPage, TaskSummary};
 use crate::model::message::Sender;
 use crate::model::task::{Stale, StaleReason, TaskRef, TaskState};
 use crate::model::wake::Presence;
@@ -72,19 +73,35 @@ impl<'a> Viewer<'a> {
         Ok(self.member(tx, id)?.name.clone())
     }
 
+    /// Who the author of some text is to the reader.
+    fn sender(&mut self, tx: &mut Tx, author: Option<MemberId>) -> Result<Sender> {
+        let access = self.access;
+        Ok(access.sender(author.map(|id| self.member(tx, id)).transpose()?))
+    }
+
     pub fn view(&mut self, tx: &mut Tx, task: Task) -> Result<api::Task> {
         let access = self.access;
         let stale = self.stale(tx, &task)?;
+        let ready = task.is_ready();
         // An approval holds the handle of its time, and the person may have been renamed since.
         let approvers = task.approvals.iter().map(|(id, _)| Ok(person::by_id(tx, *id)?.handle));
         let approved_for = approvers.collect::<Result<_>>()?;
-        let creator = self.member(tx, task.creator)?;
+        let mut editors = Vec::new();
+        for id in task.editors {
+            editors.push(Editor { name: self.name(tx, id)?, sender: self.sender(tx, Some(id))? });
+        }
+        let mut evidence = Vec::new();
+        for link in task.links {
+            evidence.push(Evidence { sender: Some(self.sender(tx, link.linker)?), ..link.evidence });
+        }
         Ok(api::Task {
-            sender: Sender::of(creator.kind, creator.id == access.me.id, creator.person == access.me.person),
-            creator: creator.name.clone(),
+            sender: self.sender(tx, Some(task.creator))?,
+            creator: self.name(tx, task.creator)?,
+            editors,
+            report_sender: task.report.as_ref().map(|_| self.sender(tx, task.owner)).transpose()?,
             owner: task.owner.map(|id| self.name(tx, id)).transpose()?,
             assignees: task.assignees.iter().map(|id| self.name(tx, *id)).collect::<Result<_>>()?,
-            ready: task.is_ready(),
+            ready,
             stale,
             task: task.number,
             board: access.board.name.clone(),
@@ -96,7 +113,7 @@ impl<'a> Viewer<'a> {
             approved_for,
             needs: task.needs,
             blocked_by: task.blocked_by,
-            evidence: task.links.into_iter().map(|link| link.evidence).collect(),
+            evidence,
             report: task.report,
             handoff: task.handoff,
             created_at: task.created_at,
@@ -132,15 +149,19 @@ impl<'a> Viewer<'a> {
     }
 }
 
-pub fn show(tx: &mut Tx, call: &Call, board: &Name, number: TaskRef, page: LogPage) -> Result<TaskPage> {
+pub fn show(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, number: TaskRef, page: LogPage) -> Result<TaskPage> {
     let access = access::enter(tx, call, board, Lock::None)?;
     let task = find(tx, &access, number)?;
-    let events = record::of_task(tx, &access.board, number, page.before.unwrap_or(Seq::MAX), LOG_PAGE)?;
-    let log = events.into_iter().rev().filter_map(log::entry).collect();
+    let mut viewer = Viewer::new(&access, call.now);
+    let mut log = Vec::new();
+    for row in record::of_task(tx, &access.board, number, page.before.unwrap_or(Seq::MAX), LOG_PAGE)?.into_iter().rev()
+    {
+        log.extend(log::entry(row.event, viewer.sender(tx, row.actor)?));
+    }
     let dependencies = task.needs.iter().map(|needed| summary(tx, &access, *needed)).collect::<Result<_>>()?;
     let waiting = task::dependants(tx, access.board.id, number)?.into_iter().take(DEPENDANTS_LISTED);
     let dependants = waiting.map(|dependant| summary(tx, &access, dependant)).collect::<Result<_>>()?;
-    Ok(TaskPage { task: Viewer::new(&access, call.now).view(tx, task)?, log, dependencies, dependants })
+    Ok(TaskPage { task: viewer.view(tx, task)?, log, dependencies, dependants })
 }
 
 /// What a member owns, or has been assigned and nobody has claimed.

@@ -7,6 +7,7 @@ use super::notices::Notices;
 use crate::api::{Code, Error, Result};
 use crate::model::task::{TaskRef, TaskState};
 use crate::model::{Seq, Time};
+use crate::service::Call;
 use crate::service::access::BoardAccess;
 use crate::store::Tx;
 use crate::store::board::Board;
@@ -85,10 +86,15 @@ pub(super) fn note_unblocked(task: &mut Task, before: &Task, notices: &mut Notic
 }
 
 /// After a board has changed how far a task must be for those that need it.
-pub(in crate::service) fn update_all_dependants(tx: &mut Tx, access: &BoardAccess, seq: Seq, now: Time) -> Result<()> {
+pub(in crate::service) fn update_all_dependants(
+    tx: &mut Tx,
+    call: &Call,
+    access: &mut BoardAccess,
+    seq: Seq,
+) -> Result<()> {
     let mut notices = Notices::default();
     for reported in task::page(tx, access.board.id, &Range::oldest(Which::In(TaskState::Reported), u32::MAX))? {
-        update_dependants(tx, &access.board, &reported, &mut notices, now)?;
+        update_dependants(tx, &access.board, &reported, &mut notices, call.now)?;
     }
-    notices.send(tx, Some(&access.me), seq)
+    notices.send(tx, call, access, true, seq)
 }

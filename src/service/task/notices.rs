@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use crate::api::{MemberId, Result};
-use crate::model::Seq;
 use crate::model::task::TaskRef;
 use crate::model::wake::Weight;
+use crate::model::{Seq, Time};
+use crate::service::access::BoardAccess;
 use crate::service::inbox::{self, NewNotice};
+use crate::service::{Call, brake};
 use crate::store::{Tx, agent};
 
 /// How many lines one notice holds. It only counts the rest.
@@ -46,8 +48,10 @@ impl Notices {
         }
     }
 
-    /// Sends each member but the actor one notice. With no `actor`, the change was automatic.
-    pub fn send(self, tx: &mut Tx, actor: Option<&agent::Member>, seq: Seq) -> Result<()> {
+    /// Sends each member one notice. After a deliberate change, the member who made it is left out.
+    pub fn send(self, tx: &mut Tx, call: &Call, access: &mut BoardAccess, is_deliberate: bool, seq: Seq) -> Result<()> {
+        let me = access.me.clone();
+        let actor = is_deliberate.then_some(&me);
         for (id, mut lines) in self.0.into_iter().filter(|(id, _)| actor.is_none_or(|actor| actor.id != *id)) {
             let member = agent::by_id(tx, id)?;
             lines.retain(|line| !member.removed && (member.is_agent() || !line.for_agents_only));
@@ -62,7 +66,12 @@ impl Notices {
                 text += &format!(" And {} more tasks like these.", lines.len() - MAX_LINES);
             }
             let is_quiet = actor.is_some_and(|actor| member.holds_back(actor.kind, actor.person));
-            inbox::tell(tx, &member, seq, weight, NewNotice { text: &text, task: Some(first.task), is_quiet })?;
+            // Agents can wake each other through tasks as well as through messages.
+            let is_counted = me.is_agent() && member.is_agent() && member.id != me.id;
+            let wakes = first.wakes && member.mode.wakes_for(weight) && !is_quiet;
+            let held_until = if is_counted && wakes { brake::note_wake(tx, call, access, &member)? } else { Time(0) };
+            let notice = NewNotice { text: &text, task: Some(first.task), is_quiet };
+            inbox::tell(tx, &member, seq, weight, held_until, notice)?;
         }
         Ok(())
     }

@@ -2,11 +2,11 @@
 
 use super::notices::Notices;
 use super::{Viewer, needs};
-use crate::api::{Code, Error, EventPayload, OneTask, Result, Scope, TaskAction, TaskEvent};
+use crate::api::{Code, Error, EventPayload, MemberId, OneTask, Result, Scope, TaskAction, TaskEvent};
 use crate::model::Name;
 use crate::model::task::{TaskRef, TaskState};
 use crate::service::access::{self, BoardAccess};
-use crate::service::{Call, brake, grant, record};
+use crate::service::{Call, brake, ending, grant, record};
 use crate::store::board::Lock;
 use crate::store::task::{self, Task};
 use crate::store::{Change, PersonId, Tx, agent, device, dispatch};
@@ -21,6 +21,8 @@ pub struct Revision<'a> {
     pub notices: Notices,
     /// False for what a daemon or a device reports by itself.
     is_deliberate: bool,
+    /// The change adds to what a reader of the task is shown.
+    is_added_to: bool,
 }
 
 impl<'a> Revision<'a> {
@@ -35,7 +37,15 @@ impl<'a> Revision<'a> {
     }
 
     pub fn of_new(call: &'a Call, access: BoardAccess, task: Task) -> Revision<'a> {
-        Revision { call, access, task, before: None, notices: Notices::default(), is_deliberate: true }
+        Revision {
+            call,
+            access,
+            task,
+            before: None,
+            notices: Notices::default(),
+            is_deliberate: true,
+            is_added_to: false,
+        }
     }
 
     /// For a change that is reported by a daemon or a device. It then does not count as activity of their person.
@@ -43,11 +53,40 @@ impl<'a> Revision<'a> {
         Revision { is_deliberate: false, ..self }
     }
 
+    /// The same revision, from the task as it is stored now. Changes that were not saved are dropped.
+    pub fn read_again(&self, tx: &mut Tx) -> Result<Revision<'a>> {
+        let task = super::find(tx, &self.access, self.task.number)?;
+        Ok(Revision { is_deliberate: self.is_deliberate, ..Revision::of(self.call, self.access.clone(), task) })
+    }
+
     /// The caller's person, if the caller may have their rules hand the task to a device.
     pub fn approver(&self, tx: &mut Tx) -> Result<Option<(PersonId, Name)>> {
         let me = &self.access.me;
         let may = self.has(tx, Scope::Dispatch)? && dispatch::find(tx, dispatch::Which::ThatMade(me.id))?.is_none();
         Ok(may.then(|| (me.person, me.owner.clone())))
+    }
+
+    /// Other people approved the task as it was, so after the caller has added to it only its own approval stays.
+    pub fn void_others_approvals(&mut self, tx: &mut Tx) -> Result<()> {
+        if !self.task.approvals.is_empty() {
+            let own = self.approver(tx)?.map(|(person, _)| person);
+            self.task.approvals.retain(|(person, _)| Some(*person) == own);
+        }
+        self.is_added_to = true;
+        Ok(())
+    }
+
+    /// An approval is spent when a rule dispatches the task, but its agent reads the task only later.
+    fn stop_unread_rule_dispatches(&mut self, tx: &mut Tx) -> Result<()> {
+        let own = self.approver(tx)?.map(|(person, _)| person);
+        let actor = self.access.me.id;
+        let task = &self.task;
+        let is_unread = |open: &dispatch::Dispatch| {
+            let has_yet_to_claim = open.agent().is_some_and(|agent| agent != actor && !task.workers.contains(&agent));
+            open.request.by_rule && open.task == Some(task.number) && Some(open.person) != own && has_yet_to_claim
+        };
+        let why = format!("@{} added to {} after it was approved.", self.access.me.name, task.number);
+        ending::stop_dispatches(tx, self.call, &mut self.access, &why, is_unread)
     }
 
     pub fn refusal(&self, code: Code, message: String) -> Error {
@@ -107,8 +146,8 @@ impl<'a> Revision<'a> {
         Err(self.not_yours(tx)?)
     }
 
-    /// Counts one passing of the task between agents. Such passes wake agents without any message, so the loop brake
-    /// does not see them, and its limit is applied here.
+    /// Counts one passing of the task between agents. The loop brake would only slow such passes, and a task that keeps
+    /// coming back needs a person.
     pub fn count_round(&mut self) -> Result<()> {
         let number = self.task.number;
         let rounds = self.task.rounds;
@@ -149,8 +188,9 @@ impl<'a> Revision<'a> {
     }
 
     /// Saves a change that is no event, such as a newer time on evidence.
-    pub fn save_quietly(self, tx: &mut Tx) -> Result<OneTask> {
+    pub fn save_quietly(mut self, tx: &mut Tx) -> Result<OneTask> {
         task::save(tx, &self.task, self.before.as_ref())?;
+        self.stop_dispatches(tx, false)?;
         self.unchanged(tx)
     }
 
@@ -172,6 +212,12 @@ impl<'a> Revision<'a> {
         if is_deliberate && !self.access.me.is_agent() {
             self.task.rounds = 0;
         }
+        self.note_working_session();
+        if self.before.is_some() && (matches!(action, TaskAction::Edit(_)) || !action.words().is_empty()) {
+            self.void_others_approvals(tx)?;
+        }
+        // A predecessor that hands a task off ends its turn by itself.
+        let may_take_it_away = is_deliberate && !matches!(action, TaskAction::Take { .. });
         let task = self.task.number;
         let state = self.task.state;
         let owner = self.task_owners_name(tx)?;
@@ -193,17 +239,59 @@ impl<'a> Revision<'a> {
         members_on_task.extend(self.before.iter().flat_map(Task::owner_and_assignees));
         if self.before.as_ref().is_some_and(|before| before.state != state) {
             needs::update_dependants(tx, board, &self.task, &mut self.notices, now)?;
-            if self.task.rounds < board.brake.burst {
-                brake::reset(tx, board, &members_on_task, now)?;
-            }
+            self.ease_brake(tx, &members_on_task)?;
         }
         // Their daemons keep a list of their tasks, for the reminder.
         for member in members_on_task {
             tx.announce(Change::Seat { board: board.id, member });
         }
         device::announce_work(tx, board.id)?;
-        let actor = is_deliberate.then_some(&self.access.me);
-        std::mem::take(&mut self.notices).send(tx, actor, seq)?;
+        std::mem::take(&mut self.notices).send(tx, self.call, &mut self.access, is_deliberate, seq)?;
+        self.stop_dispatches(tx, may_take_it_away)?;
         self.unchanged(tx)
+    }
+
+    /// So that the session cannot accept the task later, under another seat.
+    fn note_working_session(&mut self) {
+        let me = Some(self.access.me.id);
+        let is_working = self.task.owner == me || self.before.as_ref().is_some_and(|before| before.owner == me);
+        if let Some(session) = self.access.acting_session(self.call)
+            && is_working
+            && !self.task.worker_sessions.contains(&session)
+        {
+            self.task.worker_sessions.push(session);
+        }
+    }
+
+    /// After a change of state. What agents do by themselves eases the brake only a bounded number of times: twice for
+    /// each task that a person made, and a little for each that an agent did.
+    fn ease_brake(&self, tx: &mut Tx, members_on_task: &[MemberId]) -> Result<()> {
+        let Some(before) = self.before.as_ref().filter(|_| self.is_deliberate) else { return Ok(()) };
+        let board = &self.access.board;
+        let is_first_claim = before.workers.is_empty() && !self.task.workers.is_empty();
+        let is_first_report = before.reports == 0 && self.task.reports > 0;
+        let is_persons_task = !agent::by_id(tx, self.task.creator)?.is_agent();
+        if !self.access.me.is_agent() || (is_persons_task && (is_first_claim || is_first_report)) {
+            brake::reset(tx, board, members_on_task, self.call.now)
+        } else if is_first_report {
+            brake::forgive(tx, board, self.access.me.id)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Once the task is saved. A dispatch that ends gives its task back, so the task is read again.
+    fn stop_dispatches(&mut self, tx: &mut Tx, may_take_it_away: bool) -> Result<()> {
+        let head = self.access.board.head;
+        if self.is_added_to && !self.task.assignees.is_empty() {
+            self.stop_unread_rule_dispatches(tx)?;
+        }
+        if let Some(before) = self.before.as_ref().filter(|_| may_take_it_away) {
+            ending::work_on_task(tx, self.call, &mut self.access, before, &self.task)?;
+        }
+        if self.access.board.head != head {
+            self.task = super::find(tx, &self.access, self.task.number)?;
+        }
+        Ok(())
     }
 }

@@ -8,7 +8,7 @@ use crate::store::{Tx, record};
 const EVENTS_AT_A_TIME: u32 = 50;
 
 /// `seen` is the task's `seq` as the caller read it.
-pub(super) fn require_unchanged(tx: &mut Tx, revision: &Revision, seen: Seq) -> Result<()> {
+pub(super) fn require_unchanged(tx: &mut Tx, revision: &Revision, seen: Seq, is_approval: bool) -> Result<()> {
     let number = revision.task.number;
     let mut before = Seq::MAX;
     loop {
@@ -16,13 +16,15 @@ pub(super) fn require_unchanged(tx: &mut Tx, revision: &Revision, seen: Seq) -> 
         if newest_first.is_empty() {
             return Ok(());
         }
-        for event in newest_first {
+        for event in newest_first.into_iter().map(|row| row.event) {
             if event.entry.seq <= seen {
                 return Ok(());
             }
             before = event.entry.seq;
             let Some(EventPayload::Task(change)) = event.known_payload() else { continue };
-            if let Some(what) = change_that_matters(&change.action) {
+            // An approval is of all that a dispatched agent will read.
+            let addition = (is_approval && !change.action.words().is_empty()).then_some("has been added to");
+            if let Some(what) = change_that_matters(&change.action).or(addition) {
                 let message = format!("{number} {what} since you read it, so nothing was done.");
                 return Err(revision.refusal(Code::TaskChanged, message));
             }

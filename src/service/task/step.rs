@@ -7,15 +7,16 @@ use crate::model::Name;
 use crate::model::session::SessionRef;
 use crate::model::task::TaskState::{Accepted, Active, Cancelled, Open, Reported};
 use crate::model::task::{MAX_TEXT, TaskRef, listed};
+use crate::service::gate::{Admitted, AnyMember};
 use crate::service::input::{check_words, distinct, require_words};
-use crate::service::{Call, access, evidence, session};
-use crate::store::Tx;
+use crate::service::{access, evidence, session};
 use crate::store::board::Lock;
 use crate::store::task::{self, Range, Which};
+use crate::store::{Tx, agent};
 
 pub fn take(
     tx: &mut Tx,
-    call: &Call,
+    call: &Admitted<AnyMember>,
     board: &Name,
     number: TaskRef,
     mut step: TaskStep,
@@ -23,7 +24,7 @@ pub fn take(
 ) -> Result<OneTask> {
     let mut revision = Revision::begin(tx, call, board, number)?;
     if let Some(seq) = condition.seen {
-        seen::require_unchanged(tx, &revision, seq)?;
+        seen::require_unchanged(tx, &revision, seq, step == TaskStep::Approve {})?;
     }
     match &step {
         TaskStep::Note { text } => require_words("note", text)?,
@@ -66,7 +67,7 @@ pub fn take(
 }
 
 /// Claims the first ready task that is assigned to the caller, or else the first that is assigned to nobody.
-pub fn next(tx: &mut Tx, call: &Call, board: &Name) -> Result<OneTask> {
+pub fn next(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name) -> Result<OneTask> {
     let access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let own = Range { of: Some(access.me.id), ..Range::oldest(Which::Ready, 1) };
     for range in [own, Range::oldest(Which::ReadyForAnybody, 1)] {
@@ -220,6 +221,7 @@ fn report(tx: &mut Tx, revision: &mut Revision, text: &str) -> Result<()> {
     }
     revision.require_state(&[Active], "reported")?;
     revision.task.state = Reported;
+    revision.task.reports += 1;
     revision.task.report = Some(text.to_owned());
     revision.task.offered = false;
     revision.wake_overseers(&format!(
@@ -232,7 +234,9 @@ fn report(tx: &mut Tx, revision: &mut Revision, text: &str) -> Result<()> {
 fn require_reviewer(tx: &mut Tx, revision: &Revision, verb: &str) -> Result<()> {
     let number = revision.task.number;
     let me = &revision.access.me;
-    if me.is_agent() && revision.task.workers.contains(&me.id) {
+    let session = revision.access.acting_session(revision.call);
+    let is_workers_session = session.is_some_and(|session| revision.task.worker_sessions.contains(&session));
+    if me.is_agent() && (revision.task.workers.contains(&me.id) || is_workers_session) {
         let message = format!("You worked on {number}, so it cannot be {verb} by you, whatever you are granted.");
         return Err(Error::new(Code::ScopeDenied, message, "A person sees it in: aboard attention"));
     }
@@ -257,7 +261,11 @@ fn reject(tx: &mut Tx, revision: &mut Revision) -> Result<()> {
     revision.task.report = None;
     revision.task.heard_at = revision.call.now;
     let number = revision.task.number;
-    if let Some(owner) = revision.task.owner {
+    let Some(owner) = revision.task.owner else { return Ok(()) };
+    if agent::by_id(tx, owner)?.removed {
+        revision.task.assignees.retain(|member| *member != owner);
+        revision.free();
+    } else {
         revision.notices.wake(
             owner,
             number,

@@ -68,7 +68,11 @@ impl Session {
     }
 
     pub fn as_seated(&self) -> Seated {
+        if !self.is_open() {
+            return Seated::closed();
+        }
         Seated {
+            closed: false,
             seats: self.seats.refs(),
             project: self.info.project.clone(),
             subagent: self.activity.is_in_subagent(),
