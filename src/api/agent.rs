@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Board, tolerant};
+use super::{Board, SessionDetail, tolerant};
 pub use crate::model::id::MemberId;
 use crate::model::policy::{Others, PersonRole};
 use crate::model::wake::{Midturn, Mode, Presence};
@@ -134,6 +134,8 @@ pub struct SeatPresence {
     pub agent: MemberId,
     pub generation: i64,
     pub presence: Presence,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<SessionDetail>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

@@ -33,6 +33,9 @@ pub struct Board {
     pub proceed_at: ProceedAt,
     /// How long a task's owner may be silent on it before it is flagged.
     pub stale_seconds: u32,
+    /// How long a task may stand still before its person is told. Null from a server that tells nobody.
+    #[serde(default)]
+    pub idle_seconds: Option<u32>,
     /// The number of the newest event.
     pub head: Seq,
     pub active_at: Time,
@@ -96,6 +99,9 @@ pub struct BoardChange {
     /// At least 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stale_seconds: Option<u32>,
+    /// At least 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub idle_seconds: Option<u32>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

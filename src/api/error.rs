@@ -107,6 +107,8 @@ codes! {
     KeyEndsSooner = (409, No),
     ServerOutdated = (400, No),
     // Work.
+    RequestNotOpen = (409, No),
+    RequestNotSeen = (409, No),
     TaskNotFound = (404, No),
     TaskTaken = (409, No),
     TaskNotYours = (403, No),

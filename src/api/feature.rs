@@ -44,6 +44,8 @@ features! {
     SearchBefore = ("search-before", "search before a given message"),
     KeyMakers = ("key-makers", "revoke what was made with a key"),
     RuleRefusals = ("rule-refusals", "say why a rule passes a task over"),
+    Stalls = ("stalls", "tell of work that stands still"),
+    PermissionRelay = ("permission-relay", "take an answer to a permission prompt"),
     TaskRetract = ("task-retract", "retract a task's text"),
 }
 
@@ -66,8 +68,13 @@ pub struct NewerValue {
 }
 
 /// A test in `server::handshake` fails when an answer gains a value that is not listed here.
-pub const NEWER_VALUES: &[NewerValue] =
-    &[NewerValue { feature: Feature::RuleRefusals, field: "kind", value: "rule", stand_in: None }];
+pub const NEWER_VALUES: &[NewerValue] = &[
+    NewerValue { feature: Feature::RuleRefusals, field: "kind", value: "rule", stand_in: None },
+    NewerValue { feature: Feature::Stalls, field: "kind", value: "stalled", stand_in: None },
+    NewerValue { feature: Feature::Stalls, field: "kind", value: "limited", stand_in: None },
+    NewerValue { feature: Feature::Stalls, field: "kind", value: "exited", stand_in: None },
+    NewerValue { feature: Feature::Stalls, field: "kind", value: "unclaimed", stand_in: None },
+];
 
 impl NewerValue {
     /// Takes this value out of an answer.

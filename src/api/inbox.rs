@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Agent, HeldTask, Message, tolerant};
+use super::{Agent, HeldTask, Message, Verdict, tolerant};
 use crate::model::message::Sender;
 use crate::model::task::TaskRef;
 use crate::model::wake::{Standing, Weight};
@@ -167,6 +167,9 @@ pub struct SeatState {
     pub owed: Vec<Seq>,
     /// Up to 8 of the tasks that it owns or may claim, those in hand first.
     pub tasks: Vec<HeldTask>,
+    /// Its person's answers to the permission prompts that its session has open.
+    #[serde(default)]
+    pub verdicts: Vec<Verdict>,
 }
 
 #[derive(Clone, Serialize, Deserialize, ToSchema)]

@@ -128,6 +128,9 @@ pub struct Receipt {
     pub reason: Option<WaitReason>,
     /// When it reached this state.
     pub at: Time,
+    /// It waits for a turn that it may interrupt, so it arrives at that turn's next tool call if there is one.
+    #[serde(default)]
+    pub midturn: bool,
     /// When the loop brake lets it through.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub held_until: Option<Time>,

@@ -26,28 +26,78 @@ use crate::model::{Name, Seq, words};
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum EventPayload {
-    BoardCreated { title: String, template: Template, private: bool },
+    BoardCreated {
+        title: String,
+        template: Template,
+        private: bool,
+    },
     BoardChanged(ChangedBoardSettings),
-    PersonJoined { handle: Name, owner: bool },
-    PersonChanged { handle: Name, owner: bool },
-    PersonRemoved { handle: Name },
-    AgentJoined { name: Name, role: Name, harness: Option<Name>, owner: Name },
-    AgentChanged { name: Name, change: ChangedAgentSettings },
-    AgentRemoved { name: Name },
+    PersonJoined {
+        handle: Name,
+        owner: bool,
+    },
+    PersonChanged {
+        handle: Name,
+        owner: bool,
+    },
+    PersonRemoved {
+        handle: Name,
+    },
+    AgentJoined {
+        name: Name,
+        role: Name,
+        harness: Option<Name>,
+        owner: Name,
+    },
+    AgentChanged {
+        name: Name,
+        change: ChangedAgentSettings,
+    },
+    AgentRemoved {
+        name: Name,
+    },
     Message(Post),
-    Reaction { message: Seq, emoji: String, removed: bool },
-    Retraction { message: Seq },
+    Reaction {
+        message: Seq,
+        emoji: String,
+        removed: bool,
+    },
+    Retraction {
+        message: Seq,
+    },
     Brake(Brake),
     Task(TaskEvent),
     Granted(Grant),
-    GrantSuspended { id: Seq },
-    GrantConfirmed { id: Seq },
-    GrantRevoked { id: Seq },
+    GrantSuspended {
+        id: Seq,
+    },
+    GrantConfirmed {
+        id: Seq,
+    },
+    GrantRevoked {
+        id: Seq,
+    },
     Locked(ResourceLock),
     Unlocked(ResourceLock),
     Dispatch(DispatchEvent),
-    RuleSet { device: Name, harness: Name },
-    RuleEnded { device: Name },
+    RuleSet {
+        device: Name,
+        harness: Name,
+    },
+    RuleEnded {
+        device: Name,
+    },
+    /// A person answered a prompt of their agent's. What it asked for is not recorded.
+    Permission {
+        agent: Name,
+        request: String,
+        allow: bool,
+    },
+    /// The event's actor, a coordinator, was told that a task stands still. `what` is aboard's own wording.
+    Stall {
+        task: TaskRef,
+        what: String,
+    },
 }
 
 impl EventPayload {
@@ -86,6 +136,8 @@ pub struct ChangedBoardSettings {
     pub proceed_at: Option<ProceedAt>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stale_seconds: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub idle_seconds: Option<u32>,
 }
 
 impl From<BoardChange> for ChangedBoardSettings {
@@ -102,6 +154,7 @@ impl From<BoardChange> for ChangedBoardSettings {
             urgent,
             proceed_at,
             stale_seconds,
+            idle_seconds,
         } = change;
         ChangedBoardSettings {
             title,
@@ -115,6 +168,7 @@ impl From<BoardChange> for ChangedBoardSettings {
             urgent,
             proceed_at,
             stale_seconds,
+            idle_seconds,
         }
     }
 }

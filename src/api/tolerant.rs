@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use super::StallCause;
 use crate::model::dispatch::DispatchState;
 use crate::model::message::{MemberKind, Sender};
 use crate::model::policy::{Others, PersonRole, Policy};
@@ -43,6 +44,7 @@ fallbacks! {
     ReceiptState::Waiting,
     Sender::OtherAgent,
     SessionState::Unknown,
+    StallCause::Idle,
     Standing::Quiet,
     TaskState::Active,
     Weight::Concerns,

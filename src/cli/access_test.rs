@@ -17,15 +17,15 @@ const AGENTS: &str = "ask, board new, board title, daemon start, dispatch cancel
                       setup, task accept, task approve, task assign, task cancel, task claim, task done, \
                       task drop, task edit, task link, task new, task next, task note, task refresh, task reject, \
                       task unlink, unlock, up";
-const PERSON: &str = "agents prune, agents remove, attention, audit verify, auto limit, auto off, auto on, \
+const PERSON: &str = "agents prune, agents remove, approve, attention, audit verify, auto limit, auto off, auto on, \
                       board add, board archive, board brake, board charter, board open, board pause, board policy, \
-                      board private, board remove, board restore, board resume, board tasks, connect, delivery, \
+                      board private, board remove, board restore, board resume, board tasks, connect, delivery, deny, \
                       delivery midturn, delivery others, device allow, device disallow, device enroll, \
                       device history, device revoke, device service, device show, dismiss, dispatch approve, \
                       dispatch deny, dispatch open, doctor, down, forge add, forge list, forge remove, grant add, \
                       grant confirm, grant list, grant revoke, history delete, init, invite, keys, keys create, \
                       keys revoke, login, logout, man, people, people remove, people rename, people role, say, \
-                      serve, servers, servers remove, servers use, sessions add, sessions project, storage backup, \
+                      serve, servers, servers relay, servers remove, servers use, sessions add, sessions project, storage backup, \
                       storage copy, storage restore, swarm down, swarm up, uninstall, upgrade";
 
 fn visit(command: &clap::Command, path: &str, seen: &mut Vec<(String, Access)>) {

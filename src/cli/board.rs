@@ -118,9 +118,9 @@ enum Action {
         #[arg(long, value_name = "N")]
         total: Option<u32>,
     },
-    /// Show or change when a task unblocks others, and when it counts as stale
+    /// Show or change when a task unblocks others, when you are told that it stands still, and when it is stale
     #[command(
-        after_help = "Examples:\n  aboard board tasks\n  aboard board tasks --proceed reported --stale-after 30m"
+        after_help = "Examples:\n  aboard board tasks\n  aboard board tasks --proceed reported --stale-after 30m\n  aboard board tasks --idle-after 10m"
     )]
     Tasks {
         /// How far a task must be before those that need it are ready: accepted or reported
@@ -129,6 +129,9 @@ enum Action {
         /// How long an owner may write nothing on or about its task
         #[arg(long, value_name = "TIME", value_parser = parse::duration)]
         stale_after: Option<Duration>,
+        /// How long nothing may be moving a task before `aboard attention` lists it
+        #[arg(long, value_name = "TIME", value_parser = parse::duration)]
+        idle_after: Option<Duration>,
     },
 }
 
@@ -138,7 +141,7 @@ impl Command for Args {
             Action::Title { text: None }
             | Action::Charter { text: None, body_file: None }
             | Action::Policy { name: None, broadcast: None, urgent: None }
-            | Action::Tasks { proceed: None, stale_after: None }
+            | Action::Tasks { proceed: None, stale_after: None, idle_after: None }
             | Action::Brake { burst: None, total: None } => Access::Anyone,
             Action::New { open: false, .. } | Action::Title { .. } => Access::Agents,
             _ => Access::Person,
@@ -197,9 +200,10 @@ impl Args {
                 context.revive_daemon();
                 change.paused = Some(false);
             }
-            Action::Tasks { proceed, stale_after } => {
+            Action::Tasks { proceed, stale_after, idle_after } => {
                 change.proceed_at = *proceed;
                 change.stale_seconds = stale_after.map(parse::seconds);
+                change.idle_seconds = idle_after.map(parse::seconds);
             }
             Action::New { .. } | Action::Brake { burst: None, total: None } => {}
             Action::Brake { burst, total } => {
@@ -244,9 +248,10 @@ impl Args {
             }
             Action::Resume => format!("{name} wakes its agents again, starting with what was held."),
             Action::Tasks { .. } => format!(
-                "On {name}, a task is ready once those that it needs are {}, and stale after {} of silence.",
+                "On {name}, a task is ready once those that it needs are {}, and stale after {} of silence.{}",
                 board.proceed_at,
-                brief(Duration::from_secs(board.stale_seconds.into()))
+                brief(Duration::from_secs(board.stale_seconds.into())),
+                board.idle_seconds.map(describe_idle_after).unwrap_or_default()
             ),
             Action::Brake { .. } => format!(
                 "On {name}, an agent may wake another in turn {burst} times in ten minutes, and {total} times since an \
@@ -254,6 +259,10 @@ impl Args {
             ),
         }
     }
+}
+
+fn describe_idle_after(seconds: u32) -> String {
+    format!("\nIts person is told once nothing has been moving it for {}.", brief(Duration::from_secs(seconds.into())))
 }
 
 fn parse_roles(list: &Option<String>) -> Result<Option<Vec<Name>>> {

@@ -10,7 +10,7 @@ use super::output::{self, Outcome};
 
 use crate::api::{Code, Error, Result};
 use crate::client::{Client, Server};
-use crate::control::{DaemonClient, Reply, Request, Seated};
+use crate::control::{DaemonClient, Reply, Request, Seated, SeatedPrompt};
 use crate::device::enrolment::Enrolment;
 use crate::envelope::{escape, printable};
 use crate::harness::identity::{self, InSession};
@@ -249,6 +249,33 @@ impl Context {
             },
         };
         Ok(self.server_name.get_or_init(|| name).clone())
+    }
+
+    /// The selected server, and then the others that are in use, unless a server or a board was named.
+    pub fn servers_to_search(&self) -> Result<Vec<Name>> {
+        let first = self.server_name()?;
+        let is_narrow = self.globals.board.is_some() || self.globals.server.is_some();
+        let used_local = self.home.database().exists().then(local);
+        let others = self.home.team_servers().into_iter().map(|(name, _)| name).chain(used_local);
+        let others: Vec<Name> = others.filter(|name| !is_narrow && *name != first).collect();
+        Ok([vec![first], others].concat())
+    }
+
+    /// The permission prompts that this machine's sessions have on offer. With no daemon there are none.
+    pub fn offered_prompts(&self) -> Vec<SeatedPrompt> {
+        match (DaemonClient { home: &self.home, env: &self.env, may_start: false }).call(&Request::Prompts) {
+            Ok(Some(Reply::Prompts(prompts))) => prompts,
+            _ => Vec::new(),
+        }
+    }
+
+    /// For a decision that is the person's alone, which nobody may make in an agent's name.
+    pub fn refuse_named_agent(&self, what: &str) -> Result<()> {
+        if self.is_read_by_agent() {
+            let hint = "As the person, leave out --as, or add --me if ABOARD_AGENT is set.";
+            return Err(Error::new(Code::Forbidden, format!("Only a person may {what}."), hint));
+        }
+        Ok(())
     }
 
     pub fn server(&self, name: &Name) -> Result<Server> {

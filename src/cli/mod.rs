@@ -58,6 +58,7 @@ mod page;
 mod pair;
 mod parse;
 mod people;
+mod permission;
 mod project;
 mod react;
 mod read;
@@ -158,6 +159,8 @@ commands! {
     Handoff(handoff::Args),
     Ask(ask::Args),
     Attention(attention::Args),
+    Approve(permission::Approve),
+    Deny(permission::Deny),
     Dismiss(dismiss::Args),
     Lock(lock::Lock),
     Unlock(lock::Unlock),

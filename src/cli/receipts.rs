@@ -20,6 +20,12 @@ fn describe(receipt: &Receipt) -> String {
         (ReceiptState::Received | ReceiptState::Answered, _) => return format!("{GOOD}{state}{GOOD:#} {ago} ago"),
         (ReceiptState::Handed, _) => return format!("handed over {ago} ago; nothing shows yet that it was read"),
         _ if receipt.kind == MemberKind::Person => return "waiting: a person sees it when they next look".to_owned(),
+        (_, Some(reason)) if receipt.midturn => {
+            return format!(
+                "waiting ({reason}): it is in a turn, and gets this at its next tool call{}",
+                otherwise(reason)
+            );
+        }
         (_, None) => return "waiting: its session is being woken now".to_owned(),
         (_, Some(reason)) => reason,
     };
@@ -27,12 +33,12 @@ fn describe(receipt: &Receipt) -> String {
         WaitReason::NoSession => {
             "it has no session, and gets this when one resumes it or it runs `aboard inbox`".into()
         }
-        WaitReason::Busy => "it is in a turn, and gets this by the end of that turn".into(),
+        WaitReason::Busy => "it is in a turn, and gets this when that turn ends".into(),
         WaitReason::Quiet => "this does not wake it, and comes with its next turn".into(),
         WaitReason::Mode => "its delivery mode does not wake it for this".into(),
         WaitReason::Paused => "the board is paused until a person runs `aboard board resume`".into(),
-        WaitReason::Permission => "it is on a permission prompt that its person must answer".into(),
-        WaitReason::Limited => "its model calls are failing; it gets this when they work again".into(),
+        WaitReason::Permission => "it is at a permission prompt or another dialog, and gets this after that".into(),
+        WaitReason::Limited => "its model calls are failing, so it can read this only when they work again".into(),
         WaitReason::Removed => "it was removed from the board, and will never get this".into(),
         WaitReason::Braked => {
             let left = brief(receipt.held_until.unwrap_or(now).since(now) + std::time::Duration::from_secs(1));
@@ -41,4 +47,9 @@ fn describe(receipt: &Receipt) -> String {
     };
     let style = if matches!(reason, WaitReason::Busy | WaitReason::Quiet) { anstyle::Style::new() } else { WARN };
     format!("{style}waiting ({reason}){style:#}: {why}")
+}
+
+/// When a message that may interrupt a turn arrives, if that turn calls no more tools.
+fn otherwise(reason: WaitReason) -> &'static str {
+    if reason == WaitReason::Paused { ", or else when the board is resumed" } else { ", or else when the turn ends" }
 }

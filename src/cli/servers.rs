@@ -4,6 +4,7 @@ use super::output::table;
 use super::{Command, Context, Outcome};
 use crate::api::{Code, Error, Result};
 use crate::home::credentials::local;
+use crate::home::servers::TeamServer;
 use crate::model::Name;
 
 /// List the servers that this machine knows, choose the default, or forget one
@@ -22,6 +23,20 @@ enum Action {
         #[arg(value_name = "NAME|URL")]
         name: String,
     },
+    /// Let a team server have this machine's agents' last words and permission prompts, and answer those prompts
+    ///
+    /// Only you are shown them there. But whoever runs that server could read them, and could approve what your agents
+    /// ask for. Without this, you answer a prompt on this machine.
+    #[command(
+        after_help = "Examples:\n  aboard servers relay aboard.example.com\n  aboard servers relay aboard.example.com --off"
+    )]
+    Relay {
+        #[arg(value_name = "NAME|URL")]
+        name: String,
+        /// Keep them on this machine again, and erase what the server has of its open sessions
+        #[arg(long)]
+        off: bool,
+    },
     /// Forget a team server, as `aboard logout` does
     #[command(after_help = "Examples:\n  aboard servers remove aboard.example.com")]
     Remove {
@@ -38,6 +53,8 @@ pub struct Entry {
     pub name: Name,
     pub url: String,
     pub default: bool,
+    /// It is given agents' last words and permission prompts.
+    pub relays: bool,
 }
 
 #[derive(Serialize)]
@@ -56,7 +73,8 @@ impl Entry {
             Some(team) => team.url.to_string(),
             None => context.home.local_address(&context.env)?.map(|at| format!("http://{at}")).unwrap_or_default(),
         };
-        Ok(Entry { name: name.clone(), url, default: context.home.default_server()? == *name })
+        let default = context.home.default_server()? == *name;
+        Ok(Entry { name: name.clone(), url, default, relays: context.home.relays_to(name) })
     }
 
     pub fn how_to_use(&self) -> String {
@@ -76,6 +94,7 @@ impl Command for Args {
                 context.home.set_default_server(&name)?;
                 context.print(&One { server: Entry::of(context, &name)? }, || format!("The default server is {name}."))
             }
+            Some(Action::Relay { name, off }) => relay(context, &context.known_server(name)?, !off),
             Some(Action::Remove { name, yes }) => remove(context, &context.known_server(name)?, *yes),
         }
     }
@@ -85,10 +104,25 @@ fn list(context: &Context) -> Result<Outcome> {
     let names = [local()].into_iter().chain(context.home.team_servers().into_iter().map(|(name, _)| name));
     let listed = Listed { servers: names.map(|name| Entry::of(context, &name)).collect::<Result<_>>()? };
     context.print(&listed, || {
-        let mut rows = vec![vec!["SERVER".to_owned(), "URL".to_owned()]];
+        let mut rows = vec![vec!["SERVER".to_owned(), "URL".to_owned(), "PROMPTS".to_owned()]];
+        let prompts = |server: &Entry| if server.relays { "relayed" } else { "kept here" }.to_owned();
         let name = |server: &Entry| format!("{}{}", server.name, if server.default { " (default)" } else { "" });
-        rows.extend(listed.servers.iter().map(|server| vec![name(server), server.url.clone()]));
+        rows.extend(listed.servers.iter().map(|server| vec![name(server), server.url.clone(), prompts(server)]));
         table(&rows)
+    })
+}
+
+fn relay(context: &Context, name: &Name, relays: bool) -> Result<Outcome> {
+    let Some(server) = context.home.team_server(name)? else {
+        let message = "The local server is this machine's own, and always has them.";
+        return Err(Error::new(Code::TeamServerRequired, message, "aboard servers"));
+    };
+    context.home.save_team_server(name, &TeamServer { relays, ..server })?;
+    // A new daemon reports every seat at once.
+    context.reconnect_daemon()?;
+    context.print(&One { server: Entry::of(context, name)? }, || match relays {
+        true => format!("{name} is now given this machine's last words and permission prompts, and may answer those."),
+        false => format!("Last words and permission prompts stay on this machine, and {name} cannot answer them."),
     })
 }
 

@@ -90,6 +90,9 @@ impl Client {
     }
 
     pub fn change_board(&self, board: &Name, change: &BoardChange) -> Result<OneBoard> {
+        if change.idle_seconds.is_some() {
+            self.require(Feature::Stalls)?;
+        }
         self.write(Method::PATCH, &format!("/v1/boards/{board}"), change)
     }
 
@@ -209,7 +212,13 @@ impl Client {
         self.write(Method::DELETE, "/v1/me/seat", &())
     }
 
-    pub fn report_presence(&self, report: &PresenceReport) -> Result<PresenceNoted> {
-        self.write(Method::POST, "/v1/presence", report)
+    pub fn report_presence(&self, mut report: PresenceReport) -> Result<PresenceNoted> {
+        match self.require(Feature::Stalls) {
+            Err(error) if error.code == Code::ServerOutdated => {
+                report.seats.iter_mut().for_each(|seat| seat.detail = None)
+            }
+            outcome => outcome?,
+        }
+        self.write(Method::POST, "/v1/presence", &report)
     }
 }

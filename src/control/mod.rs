@@ -53,14 +53,16 @@ impl DaemonClient<'_> {
 
     /// As `call`, but it asks `keep_waiting` ten times a second during any delay, and gives None once that says no.
     pub fn call_while(&self, request: &Request, keep_waiting: &dyn Fn() -> bool) -> Result<Option<Reply>> {
-        let parks = matches!(request, Request::Hook(hook) if hook.waits_in_background());
+        let parks = request.is_parked();
+        // An offer's caller stops waiting when its prompt closes, so it is asked for as long as the call lasts.
+        let is_offer = matches!(request, Request::Offer(_));
         let lines = self.encode(request)?;
         let mut failures = 0;
         let mut has_had_a_daemon = false;
         loop {
             let began = Instant::now();
-            let is_in_time = || keep_waiting() && began.elapsed() < REPLY_TIMEOUT;
-            let connection = Connection::open(&self.home.socket()?, parks, &is_in_time);
+            let is_in_time = || keep_waiting() && (is_offer || began.elapsed() < REPLY_TIMEOUT);
+            let connection = Connection::open(&self.home.socket()?, parks && !is_offer, &is_in_time);
             has_had_a_daemon |= connection.is_ok();
             let line = connection.and_then(|connection| connection.exchange(&lines));
             let cause = match line.and_then(|line| Ok(serde_json::from_slice(&line)?)) {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::api::Error;
+use crate::api::{Error, PermissionRequest, Verdict};
 use crate::home::credentials::SeatRef;
 use crate::model::wake::Presence;
 use crate::model::{Name, Seq, Time};
@@ -80,6 +80,8 @@ pub enum Signal {
     SubagentEnd,
     /// The session waits for its person at a permission prompt.
     Permission,
+    /// The session waits for its person to answer a question of the model's.
+    Question,
     /// The turn ended.
     Stop,
     /// A stop that leaves work running in the background, during which the harness calls itself busy.
@@ -127,12 +129,27 @@ pub struct Hook {
     /// With [`Signal::Failed`]: when the usage limit that failed the call ends, if the harness said.
     #[serde(default)]
     pub resets_at: Option<Time>,
+    /// With a turn's end, the model's last reply or why its call failed. With [`Signal::Question`], the question.
+    #[serde(default)]
+    pub words: Option<String>,
+    /// With a turn's end: what the harness refused the model in that turn.
+    #[serde(default)]
+    pub refused: Vec<String>,
 }
 
 impl Hook {
     /// A new run of a hook that has nothing to tell yet.
     pub fn of(session: SessionInfo) -> Hook {
-        Hook { session, run_id: crate::home::nonce(), signal: None, turn: None, park: None, resets_at: None }
+        Hook {
+            session,
+            run_id: crate::home::nonce(),
+            signal: None,
+            turn: None,
+            park: None,
+            resets_at: None,
+            words: None,
+            refused: Vec::new(),
+        }
     }
 
     /// Whether its session goes on while it waits for its reply.
@@ -141,10 +158,40 @@ impl Hook {
     }
 }
 
+/// A permission prompt that its caller can answer in the harness.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OfferedPrompt {
+    pub session: SessionKey,
+    pub request: PermissionRequest,
+    /// What `request.summary` is made from, with nothing masked. It never leaves this machine.
+    pub action: String,
+    /// Its caller is not told when the dialog is answered in the terminal, so the daemon must notice that.
+    pub outlives_dialog: bool,
+    /// Prompts of one lane are open one at a time, so a new one shows that the one before was answered.
+    pub lane: Option<String>,
+}
+
+/// An offered prompt, and the seats of its session.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct SeatedPrompt {
+    pub seats: Vec<SeatRef>,
+    pub prompt: OfferedPrompt,
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
     Hook(Hook),
+    /// Its reply is the person's answer, whenever that comes.
+    Offer(OfferedPrompt),
+    /// Which prompts are on offer?
+    Prompts,
+    /// The person's answer, given on this machine. `key_hash` is the SHA-256 of their key for a server of that session.
+    Answer {
+        server: Name,
+        key_hash: String,
+        verdict: Verdict,
+    },
     /// Which seats does this session hold?
     Seats(SessionInfo),
     /// Gives the session a seat whose token is on this machine.
@@ -162,6 +209,13 @@ pub enum Request {
     Report,
 }
 
+impl Request {
+    /// Whether its reply may take days.
+    pub fn is_parked(&self) -> bool {
+        matches!(self, Request::Offer(_)) || matches!(self, Request::Hook(hook) if hook.waits_in_background())
+    }
+}
+
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reply {
@@ -171,6 +225,8 @@ pub enum Reply {
     Context(String),
     /// A parked hook starts a turn with this text.
     Wake(String),
+    Verdict(Verdict),
+    Prompts(Vec<SeatedPrompt>),
     Seats(Seated),
     Holder(Holder),
     Report(Report),

@@ -7,7 +7,9 @@ use std::time::{Duration, Instant};
 
 use super::driver::Daemon;
 use super::machine::{Input, ServerAnswer, ServerRequest};
-use crate::api::{Ack, MAX_PAGE, PresenceReport, Result, SeatPresence, StreamFilter, TakeSeat};
+use crate::api::{
+    Ack, MAX_PAGE, PresenceReport, Result, SeatPresence, SeatState, SessionDetail, StreamFilter, TakeSeat,
+};
 use crate::client::{Client, Server};
 use crate::control::SessionKey;
 use crate::home::credentials::SeatRef;
@@ -15,6 +17,8 @@ use crate::model::Name;
 use crate::model::backoff::Backoff;
 
 const RECONNECT_BACKOFF: Backoff = Backoff { first: Duration::from_millis(50), longest: Duration::from_secs(5) };
+/// The most words in one report of several seats, which keeps it well under what a server takes in one request.
+const BATCH_BYTES: usize = 128 * 1024;
 
 /// Feeds the machine every update of one server, and opens the stream again whenever it ends.
 pub fn follow(daemon: &Arc<Daemon>, name: &Name) -> ! {
@@ -81,7 +85,10 @@ pub fn work(daemon: &Arc<Daemon>, jobs: &Receiver<Job>) {
                 caller,
                 agent().and_then(|agent| agent.take_seat(&TakeSeat { session: session.to_string() })),
             ),
-            ServerRequest::Fetch(id) => ServerAnswer::Fetched(id, logged(agent().and_then(|agent| agent.seat()))),
+            ServerRequest::Fetch(id) => {
+                let state = logged(agent().and_then(|agent| agent.seat()));
+                ServerAnswer::Fetched(id, state.map(|state| with_trusted_verdicts(daemon, &seat.server, state)))
+            }
             ServerRequest::Claim(id, claim) => {
                 ServerAnswer::Claimed(id, logged(agent().and_then(|agent| agent.claim(&claim))))
             }
@@ -106,6 +113,14 @@ pub fn work(daemon: &Arc<Daemon>, jobs: &Receiver<Job>) {
     }
 }
 
+/// A server that this machine's person has not let answer permission prompts is not listened to, whatever it says.
+fn with_trusted_verdicts(daemon: &Daemon, server: &Name, mut state: SeatState) -> SeatState {
+    if !state.verdicts.is_empty() && !daemon.home.relays_to(server) {
+        state.verdicts.clear();
+    }
+    state
+}
+
 /// Takes the heartbeats that follow `first` in the queue, so that all seats cost one request and one sync.
 ///
 /// The server's answer names a lost seat by its agent, so no agent is in a batch twice.
@@ -115,6 +130,8 @@ fn batch_heartbeats(queue: &mut VecDeque<Job>, first: Heartbeat, epoch: Option<&
         && let ServerRequest::Report(presence) = &job.request
         && job.epoch.as_ref() == epoch
         && batch.len() < MAX_PAGE as usize
+        && batch.iter().map(|earlier| &earlier.presence).chain([presence]).map(bytes_of_words).sum::<usize>()
+            < BATCH_BYTES
         && batch.iter().all(|earlier| earlier.presence.agent != presence.agent)
     {
         batch.push(Heartbeat { session: job.session.clone(), seat: job.seat.clone(), presence: presence.clone() });
@@ -123,9 +140,18 @@ fn batch_heartbeats(queue: &mut VecDeque<Job>, first: Heartbeat, epoch: Option<&
     batch
 }
 
+fn bytes_of_words(presence: &SeatPresence) -> usize {
+    let Some(detail) = &presence.detail else { return 0 };
+    let summaries = detail.requests.iter().map(|request| &request.summary);
+    summaries.chain(&detail.last_words).chain(&detail.refused).map(String::len).sum()
+}
+
 fn send_heartbeats(daemon: &Arc<Daemon>, person: Result<Client>, heartbeats: Vec<Heartbeat>) {
-    let seats = heartbeats.iter().map(|heartbeat| heartbeat.presence.clone()).collect();
-    let noted = logged(person.and_then(|person| person.report_presence(&PresenceReport { seats })));
+    let mut seats: Vec<SeatPresence> = heartbeats.iter().map(|heartbeat| heartbeat.presence.clone()).collect();
+    if heartbeats.first().is_some_and(|heartbeat| !daemon.home.relays_to(&heartbeat.seat.server)) {
+        seats.iter_mut().filter_map(|seat| seat.detail.as_mut()).for_each(SessionDetail::withhold_words);
+    }
+    let noted = logged(person.and_then(|person| person.report_presence(PresenceReport { seats })));
     for Heartbeat { session, seat, presence } in heartbeats {
         let is_lost = noted.as_ref().map(|noted| noted.lost.contains(&presence.agent)).map_err(Clone::clone);
         daemon.feed(Input::Answer { session, seat, answer: ServerAnswer::Reported(is_lost) });

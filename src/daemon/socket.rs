@@ -20,6 +20,8 @@ use crate::control::{PING, Reply, Request, SessionInfo};
 use crate::home::build::Build;
 use crate::home::process::{Lookup, Process};
 use crate::home::{descriptors, files};
+use crate::model::Name;
+use crate::model::chain::sha256;
 
 /// A thread that has finished a call ends if this many already wait for the next.
 const MAX_IDLE_THREADS: usize = 3;
@@ -116,10 +118,15 @@ fn serve_call(daemon: &Arc<Daemon>, caller: CallId, stream: &Arc<UnixStream>, bu
             close_dead_sessions(daemon);
             None
         }
+        Request::Answer { server, key_hash, .. } if !is_persons_key(daemon, server, key_hash) => {
+            let message = "Only a person may answer a permission prompt.";
+            return write_reply(stream, &Reply::Refused(Error::new(Code::Forbidden, message, "aboard status")));
+        }
+        Request::Answer { .. } | Request::Offer(_) | Request::Prompts => None,
         Request::Unbind(_) | Request::ExpectPrompt(_) | Request::Report => None,
     };
     stream.set_read_timeout(None)?;
-    let parks = matches!(&request, Request::Hook(hook) if hook.waits_in_background());
+    let parks = request.is_parked();
     daemon.call(caller, stream.clone(), request, process);
     if parks && is_short_of_descriptors(stream) {
         // The machine has had the hook's signal. Only its parking is refused.
@@ -132,6 +139,11 @@ fn serve_call(daemon: &Arc<Daemon>, caller: CallId, stream: &Arc<UnixStream>, bu
     let _ = std::io::copy(&mut lines, &mut std::io::sink());
     daemon.hang_up(caller);
     Ok(())
+}
+
+/// A sandbox may let an agent reach this socket while it keeps the person's key from it.
+fn is_persons_key(daemon: &Daemon, server: &Name, key_hash: &str) -> bool {
+    daemon.home.key(server).is_ok_and(|key| key.is_some_and(|key| sha256(key) == key_hash))
 }
 
 /// A new descriptor gets the lowest free number, so all below it are in use.

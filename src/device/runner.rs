@@ -10,11 +10,11 @@ use super::mask::Mask;
 use super::outcome::{self, Outcome};
 use super::problem_text;
 use super::transcript_dir::TranscriptDir;
-use crate::api::{Code, Error, PermissionAnswer, PermissionPrompt, Result};
+use crate::api::{Code, Error, PermissionAnswer, PermissionPrompt, Result, Verdict};
 use crate::client::Server;
 use crate::envelope::notice;
 use crate::harness::LaunchOptions;
-use crate::harness::headless::{HeadlessSession, Permission, RunningHarness, TurnObserver, Wake};
+use crate::harness::headless::{DaemonConnection, HeadlessSession, Permission, RunningHarness, TurnObserver, Wake};
 use crate::harness::{self, Harness};
 use crate::home::credentials::SeatRef;
 use crate::home::process::Process;
@@ -285,7 +285,7 @@ impl TurnObserver for Runner<'_> {
         }
     }
 
-    fn permits(&mut self, permission: &Permission) -> Result<bool> {
+    fn decide(&mut self, permission: &Permission, _: &RunningHarness, _: &DaemonConnection) -> Result<Verdict> {
         self.permission_prompts += 1;
         let number = self.permission_prompts;
         let enrolment = Enrolment::require(self.home, &self.server)?;
@@ -305,7 +305,7 @@ impl TurnObserver for Runner<'_> {
             progress.permission = None;
             progress.answered = Some(answer);
         })?;
-        Ok(answer.allow)
+        Ok(Verdict { request: number.to_string(), allow: answer.allow, reason: None })
     }
 
     fn tick(&mut self, harness: &RunningHarness) -> Result<()> {

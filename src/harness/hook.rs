@@ -11,10 +11,11 @@ use std::time::{Duration, Instant};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::relay::{self, Outcome};
 use super::{headless, ticket};
-use crate::api::{Code, Error, Result};
+use crate::api::{Code, Error, Result, Verdict};
 use crate::control::{
-    DaemonClient, Hook, HookDeadline, Opening, Reply, Request, SessionKey, Signal, UNSEATED_HOOK_TIMEOUT,
+    DaemonClient, Hook, HookDeadline, OfferedPrompt, Opening, Reply, Request, SessionKey, Signal, UNSEATED_HOOK_TIMEOUT,
 };
 use crate::envelope::notice;
 use crate::home::{Env, Home};
@@ -49,15 +50,20 @@ impl HookRun<'_> {
         lenient_json::from_slice(self.input).map_err(|cause| usage(format!("its input is not a hook's JSON: {cause}")))
     }
 
+    pub fn raw_input(&self) -> &[u8] {
+        self.input
+    }
+
     pub fn unknown_event(&self) -> Error {
         usage(format!("there is no event {:?}", self.event))
     }
 
     /// Tells the daemon what happened. With `park`, returns only when it has a wake or retires this hook.
-    pub fn report(&self, hook: Hook) -> Result<Reply> {
+    pub fn report(&self, mut hook: Hook) -> Result<Reply> {
         if self.is_headless() {
             return Ok(Reply::Done);
         }
+        relay::mask_words(&mut hook, self.env);
         // A closing session need not start a daemon: the next one finds out that its process is gone.
         let daemon = DaemonClient { home: self.home, env: self.env, may_start: hook.signal != Some(Signal::End) };
         let ticket = launch_ticket(&hook);
@@ -76,6 +82,19 @@ impl HookRun<'_> {
             print_error(&error.to_string());
         }
         Ok(reply)
+    }
+
+    /// Waits for the person's answer from elsewhere. With None, the prompt is left to its terminal.
+    pub fn offer(&self, prompt: &OfferedPrompt) -> Result<Option<Verdict>> {
+        if self.is_headless() {
+            return Ok(None);
+        }
+        let daemon = DaemonClient { home: self.home, env: self.env, may_start: true };
+        let deadline = HookDeadline::new(self.began, self.home, &prompt.session);
+        Ok(match relay::offer(daemon, prompt, &|| !deadline.has_passed())? {
+            Outcome::Answered(verdict) => Some(verdict),
+            Outcome::NotOffered | Outcome::Interrupted => None,
+        })
     }
 
     /// In a headless session the driver reports to the daemon, and a hook only says which session runs a command.

@@ -9,6 +9,7 @@
 //! |---|---|---|
 //! | Hooks | [`hook`] | Learn what a session does, and add text to its turns |
 //! | Waking | [`Waking`] | Start a turn in an idle terminal |
+//! | Relay | [`relay`] | Give a permission prompt the answer that its person gave elsewhere |
 //! | Terminal | [`terminal`] | Open it with a prompt, for a swarm |
 //! | Headless | [`headless`] | Drive it with no terminal |
 //! | Transcripts | [`transcripts`] | List its sessions and read their history |
@@ -25,6 +26,7 @@ mod launch_options;
 mod omp;
 mod opencode;
 mod registry;
+pub mod relay;
 mod reset_time;
 pub mod setup;
 pub mod terminal;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::api::Result;
+use crate::api::{Dialog, Result};
 use crate::control::SessionInfo;
 use crate::home::Home;
 
@@ -61,6 +61,8 @@ pub struct Probe {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ProbeAnswer {
     pub status: Status,
+    /// With [`Status::Waiting`]: what is open, if the harness says.
+    pub dialog: Option<Dialog>,
     pub push: PushStatus,
 }
 

@@ -20,6 +20,7 @@ mod env;
 pub mod files;
 pub mod instance_lock;
 pub mod log;
+pub mod mask;
 pub mod process;
 pub mod program;
 pub mod running;

@@ -71,11 +71,14 @@ pub struct TeamServer {
     pub url: Origin,
     /// `SSL_CERT_FILE` as it was when the server was added. A hook or the daemon may run without it.
     pub ca_file: Option<PathBuf>,
+    /// It is given the last words and permission prompts of this machine's agents, and may answer those prompts.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub relays: bool,
 }
 
 impl TeamServer {
     pub fn at(url: Origin, env: &Env) -> TeamServer {
-        TeamServer { url, ca_file: env.var("SSL_CERT_FILE").map(|path| env.cwd.join(path)) }
+        TeamServer { url, ca_file: env.var("SSL_CERT_FILE").map(|path| env.cwd.join(path)), relays: false }
     }
 }
 
@@ -95,6 +98,15 @@ impl Home {
 
     pub fn team_server(&self, name: &Name) -> Result<Option<TeamServer>> {
         files::read_json(&self.server_file(name))
+    }
+
+    /// Whether a server is given agents' last words and permission prompts, and may answer those prompts.
+    pub fn relays_to(&self, name: &Name) -> bool {
+        *name == local() || self.team_server(name).is_ok_and(|server| server.is_some_and(|server| server.relays))
+    }
+
+    pub fn save_team_server(&self, name: &Name, server: &TeamServer) -> Result<()> {
+        files::write_json(&self.server_file(name), server)
     }
 
     /// Sorted by name. A server whose file is damaged is left out, so that it keeps none of the others from being used.
@@ -131,7 +143,7 @@ impl Home {
             }
         };
         self.save_key(&name, key)?;
-        files::write_json(&self.server_file(&name), server)?;
+        self.save_team_server(&name, server)?;
         if known.is_empty() {
             self.set_default_server(&name)?;
         }

@@ -141,7 +141,8 @@ mod tests {
         let released: BTreeSet<&str> = include_str!("released_answers.txt").lines().collect();
         for fact in facts.iter().filter(|fact| !released.contains(fact.as_str())) {
             // The first release passes over a kind of update that it does not know.
-            let is_harmless = fact.starts_with("Update ");
+            // And a stall's cause is only in items that are kept from it.
+            let is_harmless = fact.starts_with("Update ") || fact.starts_with("StallCause ");
             let is_hidden = NEWER_VALUES.iter().any(|newer| fact.ends_with(&format!(" {}", newer.value)));
             assert!(is_harmless || is_hidden, "{fact}: list a value in NEWER_VALUES, or put a field in another object");
         }

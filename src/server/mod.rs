@@ -168,10 +168,14 @@ impl App {
             tokio::time::sleep(SWEEP_EVERY).await;
             let settings = self.settings.clone();
             let entropy = home::nonce();
-            let sweep = move |tx: &mut Tx| service::ending::sweep(tx, &Sweep { now: home::now(), settings, entropy });
-            let expired = self.write(sweep).await;
+            let sweep = Sweep { now: home::now(), settings, entropy };
+            let for_stalls = Sweep { entropy: home::nonce(), ..sweep.clone() };
+            let expired = self.write(move |tx| service::ending::sweep(tx, &Sweep { now: home::now(), ..sweep })).await;
             let lapsed = self.write(|tx| service::seat::sweep(tx, home::now())).await;
-            if let Err(error) = expired.and(lapsed) {
+            let tell =
+                move |tx: &mut Tx| service::stall::coordinator::sweep(tx, &Sweep { now: home::now(), ..for_stalls });
+            let told = self.write(tell).await;
+            if let Err(error) = expired.and(lapsed).and(told) {
                 tracing::warn!("the sweep failed: {error}");
             }
         }

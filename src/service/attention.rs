@@ -1,12 +1,16 @@
 //! All that waits for one person, over all their boards.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 
 use super::access::{self, BoardAccess};
 use super::gate::{Admitted, AnyPerson};
+use super::stall::coordinator::{self, Turn};
 use super::task::Viewer;
-use super::{Call, agent, brake, dispatch, message, rule};
-use crate::api::{Agent, Attention, AttentionItem, AttentionReason, Brake, Result};
+use super::{Call, agent, brake, dispatch, message, permission, rule, stall};
+use crate::api::{
+    Agent, Attention, AttentionItem, AttentionReason, Brake, Dialog, Dispatch, PermissionRequest, Result, Standstill,
+};
 use crate::model::task::TaskState;
 use crate::model::wake::Presence;
 use crate::model::{Name, Time};
@@ -20,34 +24,40 @@ const OF_A_KIND: u32 = 200;
 /// How many tasks of a state are looked through for the person's own.
 const LOOKED_AT: u32 = 2000;
 
-type Needs = Vec<(Option<Time>, AttentionReason)>;
-
 pub fn list(tx: &mut Tx, call: &Admitted<AnyPerson>) -> Result<Attention> {
     let mut items = Vec::new();
     for board in board::of_person(tx, call.caller.person.id)?.into_iter().filter(|board| !board.archived) {
         let access = access::enter(tx, call, &board.name, Lock::None)?;
-        let mut needs = questions(tx, call, &access)?;
-        needs.extend(tasks(tx, call, &access)?);
-        needs.extend(agents(tx, call, &access)?);
-        for (since, need) in needs {
-            items.push(AttentionItem { board: board.name.clone(), since, need });
-        }
+        let stalls = stalls(tx, call, &access)?;
+        items.extend(questions(tx, &access)?);
+        items.extend(tasks(tx, call, &access, &stalls)?);
+        items.extend(stalls);
+        items.extend(agents(tx, call, &access)?);
     }
+    // A session that has seats on several boards reports its prompt on each.
+    let mut requests = BTreeSet::new();
+    items.retain(|item| match &item.need {
+        AttentionReason::Permission { request: Some(request), .. } => requests.insert(request.id.clone()),
+        _ => true,
+    });
     for flagged in store::dispatch::page(tx, store::dispatch::Which::Flagged(call.caller.person.id), None, OF_A_KIND)? {
         let dispatch = Box::new(dispatch::view(tx, call.now, flagged)?);
         // Its agent shows as waiting too, and this item is the one that can be answered.
         let is_same = |agent: &Agent| agent.board == dispatch.board && Some(&agent.name) == dispatch.agent.as_ref();
-        items.retain(|item| !matches!(&item.need, AttentionReason::Permission { agent } if is_same(agent)));
+        items.retain(
+            |item| !matches!(&item.need, AttentionReason::Permission { agent, request: None, .. } if is_same(agent)),
+        );
         let board = dispatch.board.clone();
         let since = Some(dispatch.state_at);
-        items.push(AttentionItem { board, since, need: AttentionReason::Dispatch { dispatch } });
+        let request = request_of(&dispatch);
+        items.push(AttentionItem::new(board, since, AttentionReason::Dispatch { dispatch, request }));
     }
     for device in store::device::of_person(tx, call.caller.person.id)? {
         for rule in store::device::rules(tx, device.id)? {
             if let Some(refusal) = rule.refusal.filter(rule::needs_its_person) {
                 let since = Some(refusal.since);
                 let need = AttentionReason::Rule { device: device.name.clone(), refusal };
-                items.push(AttentionItem { board: rule.board, since, need });
+                items.push(AttentionItem::new(rule.board, since, need));
             }
         }
     }
@@ -55,19 +65,57 @@ pub fn list(tx: &mut Tx, call: &Admitted<AnyPerson>) -> Result<Attention> {
     Ok(Attention { items })
 }
 
-fn questions(tx: &mut Tx, _: &Call, access: &BoardAccess) -> Result<Needs> {
+fn item(access: &BoardAccess, since: Option<Time>, need: AttentionReason) -> AttentionItem {
+    AttentionItem::new(access.board.name.clone(), since, need)
+}
+
+/// For what can need the person again, and has no time that would tell one occasion from the next.
+fn on_occasion(occasion: impl Display, item: AttentionItem) -> AttentionItem {
+    AttentionItem { id: format!("{}:{occasion}", item.id), ..item }
+}
+
+fn request_of(dispatch: &Dispatch) -> Option<PermissionRequest> {
+    let prompt = dispatch.permission.as_ref()?;
+    Some(PermissionRequest {
+        id: format!("{}.{}", dispatch.id, prompt.number),
+        tool: dispatch.harness.to_string(),
+        summary: prompt.action.clone(),
+        exact: prompt.remote,
+        takes_reason: false,
+    })
+}
+
+fn questions(tx: &mut Tx, access: &BoardAccess) -> Result<Vec<AttentionItem>> {
     let mut needs = Vec::new();
     for seq in store::inbox::unanswered(tx, access.me.id, OF_A_KIND)? {
         let stored = message::find(tx, access, seq)?;
         let asker_left = store::agent::by_id(tx, stored.sender)?.removed;
         let about = stored.post.task.map(|number| super::task::summary(tx, access, number)).transpose()?;
         let message = message::view(tx, access, stored)?;
-        needs.push((Some(message.at), AttentionReason::Decision { message, about, asker_left }));
+        needs.push(item(access, Some(message.at), AttentionReason::Decision { message, about, asker_left }));
     }
     Ok(needs)
 }
 
-fn tasks(tx: &mut Tx, call: &Call, access: &BoardAccess) -> Result<Needs> {
+fn stalls(tx: &mut Tx, call: &Call, access: &BoardAccess) -> Result<Vec<AttentionItem>> {
+    let mut viewer = Viewer::new(access, call.now);
+    let mut needs = Vec::new();
+    for found in stall::find(tx, &access.board, call.now)? {
+        let mut is_theirs = found.agent.as_ref().is_some_and(|agent| agent.member.person == access.me.person);
+        if let Some(task) = &found.task {
+            is_theirs = is_theirs || concerns(tx, &mut viewer, access, task)?;
+        }
+        if !is_theirs || needs.len() == OF_A_KIND as usize {
+            continue;
+        }
+        if let Turn::Persons(coordinator) = coordinator::whose_turn(tx, &access.board, &found, call.now)? {
+            needs.push(item(access, Some(found.since), stall::reason(tx, access, found, coordinator, call.now)?));
+        }
+    }
+    Ok(needs)
+}
+
+fn tasks(tx: &mut Tx, call: &Call, access: &BoardAccess, stalls: &[AttentionItem]) -> Result<Vec<AttentionItem>> {
     let mut viewer = Viewer::new(access, call.now);
     let mut needs = Vec::new();
     for which in [Which::In(TaskState::Reported), Which::In(TaskState::Active), Which::ReadyAndAssigned] {
@@ -77,9 +125,19 @@ fn tasks(tx: &mut Tx, call: &Call, access: &BoardAccess) -> Result<Needs> {
                 continue;
             }
             if task.state == TaskState::Reported {
-                needs.push((Some(task.heard_at), AttentionReason::Review { task: viewer.view(tx, task)? }));
+                let reports = task.reports;
+                let review =
+                    item(access, Some(task.heard_at), AttentionReason::Review { task: viewer.view(tx, task)? });
+                needs.push(on_occasion(reports, review));
             } else if let Some(stale) = viewer.stale(tx, &task)? {
-                needs.push((Some(stale.since), AttentionReason::Stale { task: viewer.view(tx, task)? }));
+                let is_about_it = |it: &Standstill| it.task.as_ref().is_some_and(|stalled| stalled.task == task.number);
+                let stall = stalls.iter().find(|stall| stall.need.standstill().is_some_and(is_about_it));
+                let explained_by = stall.map(|stall| stall.id.clone());
+                needs.push(item(
+                    access,
+                    Some(stale.since),
+                    AttentionReason::Stale { task: viewer.view(tx, task)?, explained_by },
+                ));
             }
         }
     }
@@ -95,21 +153,43 @@ fn concerns(tx: &mut Tx, viewer: &mut Viewer, access: &BoardAccess, task: &Task)
     Ok(is_theirs)
 }
 
-fn agents(tx: &mut Tx, call: &Call, BoardAccess { board, me }: &BoardAccess) -> Result<Needs> {
+fn agents(tx: &mut Tx, call: &Call, access: &BoardAccess) -> Result<Vec<AttentionItem>> {
+    let BoardAccess { board, me } = access;
     let members = store::agent::on_board(tx, board.id)?;
     let now = call.now;
     let own: Vec<&Member> = members.iter().filter(|member| member.is_agent() && member.person == me.person).collect();
-    let waiting = own.iter().filter(|member| member.presence(now) == Presence::Waiting);
-    let mut needs: Needs = waiting
-        .map(|agent| (Some(agent.presence_at), AttentionReason::Permission { agent: agent::view(board, agent, now) }))
-        .collect();
+    let mut needs = Vec::new();
+    for waiting in own.iter().filter(|member| member.presence(now) == Presence::Waiting) {
+        needs.extend(prompts(tx, access, waiting, now)?);
+    }
     let brakes = brake::engaged(tx, board, &members, now)?.into_iter();
     let brakes = brakes.filter(|brake| own.iter().any(|member| brake.is_about(&member.name)));
-    needs.extend(loops(brakes.collect()).into_iter().take(OF_A_KIND as usize).map(|need| (None, need)));
-    let grants = store::grant::on_board(tx, board, now)?.into_iter();
-    let grants = grants.filter(|(agent, grant)| !grant.confirmed && own.iter().any(|member| member.id == *agent));
-    needs.extend(grants.take(OF_A_KIND as usize).map(|(_, grant)| (None, AttentionReason::Grant { grant })));
+    needs.extend(loops(brakes.collect()).into_iter().take(OF_A_KIND as usize).map(|need| item(access, None, need)));
+    let grants = store::grant::on_board(tx, board, now)?.into_iter().filter(|(_, grant)| !grant.confirmed);
+    let own_grants = grants.filter_map(|(agent, grant)| Some((own.iter().find(|member| member.id == agent)?, grant)));
+    for (agent, grant) in own_grants.take(OF_A_KIND as usize) {
+        needs.push(on_occasion(agent.generation, item(access, None, AttentionReason::Grant { grant })));
+    }
     Ok(needs)
+}
+
+/// An item for each request of a waiting agent's, or one with no request if its prompt is not relayed.
+fn prompts(tx: &mut Tx, access: &BoardAccess, waiting: &Member, now: Time) -> Result<Vec<AttentionItem>> {
+    let stored = store::detail::find(tx, waiting.id)?.unwrap_or_default();
+    let requests = match stored.detail.dialog {
+        Some(Dialog::Question | Dialog::Menu) => Vec::new(),
+        _ if stored.detail.requests.is_empty() => vec![None],
+        _ => permission::unanswered(&stored, now).cloned().map(Some).collect(),
+    };
+    let with_request = |request| {
+        let agent = agent::view(&access.board, waiting, now);
+        item(
+            access,
+            Some(waiting.presence_at),
+            AttentionReason::Permission { agent, request, withheld: stored.detail.withheld },
+        )
+    };
+    Ok(requests.into_iter().map(with_request).collect())
 }
 
 /// Brakes that share an agent hold one loop, and become one item.

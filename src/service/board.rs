@@ -16,6 +16,7 @@ use crate::store::{Change, Tx};
 pub(super) fn view(tx: &mut Tx, call: &Call, board: Board) -> Result<api::Board> {
     let proceed_at = board.proceed_at;
     let stale_seconds = board.stale_seconds;
+    let idle_seconds = Some(board.idle_seconds);
     let Board { id, name, title, charter, archived, paused, private, policy, brake, head, active_at, .. } = board;
     let roles = board::roles(tx, id)?;
     let owners = agent::board_owners(tx, id)?;
@@ -34,6 +35,7 @@ pub(super) fn view(tx: &mut Tx, call: &Call, board: Board) -> Result<api::Board>
         brake,
         proceed_at,
         stale_seconds,
+        idle_seconds,
         head,
         active_at,
     })
@@ -95,6 +97,10 @@ pub fn change(tx: &mut Tx, call: &Admitted<AnyMember>, name: &Name, mut change: 
         let message = "A task cannot be stale after no time at all.";
         return Err(Error::new(Code::InvalidRequest, message, "aboard board tasks --stale-after 1h"));
     }
+    if change.idle_seconds == Some(0) {
+        let message = "A task cannot have stood still for no time at all.";
+        return Err(Error::new(Code::InvalidRequest, message, "aboard board tasks --idle-after 2m"));
+    }
 
     // Its last owner may have been removed from the server, and an admin counts as one only while it is open.
     if change.private == Some(true) && agent::board_owners(tx, access.board.id)?.is_empty() {
@@ -115,6 +121,7 @@ pub fn change(tx: &mut Tx, call: &Admitted<AnyMember>, name: &Name, mut change: 
         urgent: give_right(tx, board, change.urgent, |role| &mut role.urgent)?,
         proceed_at: set_if_changed(&mut board.proceed_at, change.proceed_at),
         stale_seconds: set_if_changed(&mut board.stale_seconds, change.stale_seconds),
+        idle_seconds: set_if_changed(&mut board.idle_seconds, change.idle_seconds),
     };
     if changed.paused.is_some() {
         for member in agent::on_board(tx, board.id)? {

@@ -8,17 +8,19 @@ use super::input::page_size;
 use super::{message, unread};
 use crate::api::*;
 use crate::model::message::{Sender, check_text};
-use crate::model::wake::{ReceiptState, Standing, WaitReason, Weight};
+use crate::model::wake::{Midturn, Presence, ReceiptState, Standing, WaitReason, Weight};
 use crate::model::{Seq, Time};
 use crate::store::agent::{self, Member};
 use crate::store::board::{Board, Lock};
 pub(super) use crate::store::inbox::NewNotice;
 use crate::store::inbox::{self, Addressed, InboxRow, NewInboxRow, UnreadOrder};
-use crate::store::{Change, Tx};
+use crate::store::{Change, Tx, detail};
 
 /// How long a claim holds mail. A session's leases last longer, because its heartbeat renews them.
 pub const LEASE: Duration = Duration::from_mins(1);
 pub(super) const MAX_HOLDER: usize = 200;
+/// About what a hook can add to a turn, less the message's tags. A longer message waits for the turn's end.
+const LONGEST_MIDTURN: usize = 7_500;
 
 /// What an unread delivery may do to its member now.
 pub(super) fn standing(board: &Board, member: &Member, row: &InboxRow, now: Time) -> Standing {
@@ -38,7 +40,30 @@ fn is_leased_to_another(row: &InboxRow, except_by: Option<&str>, now: Time) -> b
     row.lease_until > now && row.holder.as_deref() != except_by
 }
 
-pub(super) fn receipt(board: &Board, member: &Member, row: &InboxRow, sent_at: Time, now: Time) -> Receipt {
+/// Whether the daemon will add this unread message to the running turn. `daemon::machine` has the same rule.
+fn interrupts(tx: &mut Tx, board: &Board, member: &Member, row: &InboxRow, now: Time) -> Result<bool> {
+    if member.presence(now) != Presence::Working {
+        return Ok(false);
+    }
+    let Pending { sender, standing, direct_urgent, bytes, .. } = pending(board, member, row, now);
+    let may_interrupt = match (sender, standing) {
+        (Sender::Owner, Standing::Wakes | Standing::Paused) => true,
+        (Sender::OwnerAgent, Standing::Wakes) => {
+            direct_urgent && member.midturn.unwrap_or(member.owners_midturn) == Midturn::MyAgents
+        }
+        _ => false,
+    };
+    Ok(may_interrupt && bytes <= LONGEST_MIDTURN && detail::find(tx, member.id)?.is_none_or(|it| !it.detail.headless))
+}
+
+pub(super) fn receipt(
+    tx: &mut Tx,
+    board: &Board,
+    member: &Member,
+    row: &InboxRow,
+    sent_at: Time,
+    now: Time,
+) -> Result<Receipt> {
     let handed_at = row.handed_at.filter(|_| row.lease_until > now);
     let (state, at) = if let Some(at) = row.answered_at {
         (ReceiptState::Answered, at)
@@ -58,7 +83,8 @@ pub(super) fn receipt(board: &Board, member: &Member, row: &InboxRow, sent_at: T
         standing(board, member, row, now).reason(member.presence(now))
     };
     let held_until = Some(row.held_until).filter(|until| is_waiting && *until > now);
-    Receipt { name: member.name.clone(), kind: member.kind, state, reason, at, held_until }
+    let midturn = is_waiting && interrupts(tx, board, member, row, now)?;
+    Ok(Receipt { name: member.name.clone(), kind: member.kind, state, reason, at, midturn, held_until })
 }
 
 pub(super) fn pending(board: &Board, member: &Member, row: &InboxRow, now: Time) -> Pending {

@@ -84,7 +84,7 @@ pub fn posted(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, seq: Seq) -
     let is_shown = |row: &&InboxRow| row.notice.is_none() && only.is_none_or(|reader| reader == row.member);
     for row in store::inbox::of_event(tx, access.board.id, seq)?.iter().filter(is_shown) {
         let member = agent::by_id(tx, row.member)?;
-        recipients.push(inbox::receipt(&access.board, &member, row, stored.at, call.now));
+        recipients.push(inbox::receipt(tx, &access.board, &member, row, stored.at, call.now)?);
     }
     Ok(Posted { message: view(tx, &access, stored)?, recipients })
 }

@@ -20,7 +20,12 @@ use crate::store::{self, Tx};
 const FEW_NAMES: usize = 4;
 
 /// Posts a message, and returns its number.
-pub fn post(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, mut draft: NewMessage) -> Result<Seq> {
+pub fn post(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, draft: NewMessage) -> Result<Seq> {
+    add(tx, call, board, draft)
+}
+
+/// For a use case that posts on its caller's behalf.
+pub(super) fn add(tx: &mut Tx, call: &Call, board: &Name, mut draft: NewMessage) -> Result<Seq> {
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let parent = draft.reply_to.map(|seq| message::find(tx, &access, seq)).transpose()?;
     decision::apply_options(tx, &access, &mut draft, parent.as_ref())?;

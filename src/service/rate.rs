@@ -35,6 +35,8 @@ fn counts(payload: &EventPayload, actor: &Member) -> bool {
         | EventPayload::GrantRevoked { .. }
         | EventPayload::Unlocked(_)
         | EventPayload::Dispatch(_)
+        | EventPayload::Permission { .. }
+        | EventPayload::Stall { .. }
         | EventPayload::RuleSet { .. }
         | EventPayload::RuleEnded { .. } => false,
     }

@@ -77,6 +77,8 @@ fn readers_of(payload: EventPayload, seq: Seq) -> Readers {
         | EventPayload::Locked(_)
         | EventPayload::Unlocked(_)
         | EventPayload::Dispatch(_)
+        | EventPayload::Permission { .. }
+        | EventPayload::Stall { .. }
         | EventPayload::RuleSet { .. }
         | EventPayload::RuleEnded { .. } => Readers::Everybody,
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::access::{self, BoardAccess};
 use super::gate::{Admitted, AgentOnly, AnyPerson};
 use super::inbox::{self, LEASE, MAX_HOLDER};
-use super::{brake, grant, replay, task, unread};
+use super::{brake, detail, grant, permission, replay, task, unread};
 use crate::api::*;
 use crate::model::message::check_text;
 use crate::model::wake::{Presence, Weight};
@@ -37,6 +37,7 @@ pub fn state(tx: &mut Tx, call: &Admitted<AgentOnly>) -> Result<SeatState> {
         paused: board.paused,
         owed: store::inbox::owed(tx, me.id, 5)?,
         tasks: task::held(tx, me)?,
+        verdicts: permission::verdicts(tx, me, call.now)?,
     })
 }
 
@@ -65,6 +66,7 @@ pub fn leave(tx: &mut Tx, call: &Admitted<AgentOnly>) -> Result<OneAgent> {
 /// Raises the generation, so that whichever session held the seat takes nothing more.
 pub(super) fn vacate(tx: &mut Tx, member: &mut Member, now: Time) -> Result<()> {
     set_presence(tx, member, Presence::NoSession, now)?;
+    store::detail::delete(tx, member.id)?;
     member.session = None;
     member.generation += 1;
     tx.announce(Change::Seat { board: member.board, member: member.id });
@@ -81,6 +83,7 @@ pub fn report(tx: &mut Tx, call: &Admitted<AnyPerson>, report: PresenceReport) -
         match own.map(|member| locked(tx, &member)).transpose()? {
             Some(mut member) if member.generation == seat.generation && member.session.is_some() => {
                 set_presence(tx, &mut member, seat.presence, call.now)?;
+                detail::note(tx, &member, seat, call.now)?;
             }
             _ => lost.push(seat.agent),
         }

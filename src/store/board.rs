@@ -24,6 +24,7 @@ pub struct Board {
     /// How far a task must have got before those that need it may start.
     pub proceed_at: ProceedAt,
     pub stale_seconds: u32,
+    pub idle_seconds: u32,
     /// The number of the newest event in its record.
     pub head: Seq,
     pub head_hash: String,
@@ -32,7 +33,7 @@ pub struct Board {
 
 const SELECT: &str = "
     SELECT b.id, b.name, b.title, b.charter, b.archived, b.paused, b.private, b.policy, b.brake_burst, b.brake_total,
-           b.proceed_at, b.stale_seconds, b.head, b.head_hash, b.active_at
+           b.proceed_at, b.stale_seconds, b.idle_seconds, b.head, b.head_hash, b.active_at
     FROM boards b";
 
 fn read(row: &mut Row) -> Result<Board> {
@@ -48,6 +49,7 @@ fn read(row: &mut Row) -> Result<Board> {
         brake: BrakeLimits { burst: row.get("brake_burst")?, total: row.get("brake_total")? },
         proceed_at: row.get("proceed_at")?,
         stale_seconds: row.get("stale_seconds")?,
+        idle_seconds: row.get("idle_seconds")?,
         head: row.get("head")?,
         head_hash: row.get("head_hash")?,
         active_at: row.get("active_at")?,
@@ -121,13 +123,26 @@ pub fn insert(
 /// Stores a board's settings. Only `record::append` moves its head.
 pub fn update(tx: &mut Tx, board: &Board) -> Result<()> {
     let Board { id, title, charter, archived, paused, private, policy, brake, proceed_at, stale_seconds, .. } = board;
+    let idle_seconds = board.idle_seconds;
     let BrakeLimits { burst, total } = brake;
     let sql = "UPDATE boards SET title = :title, charter = :charter, archived = :archived, paused = :paused,
                                  private = :private, policy = :policy, brake_burst = :burst, brake_total = :total,
-                                 proceed_at = :proceed_at, stale_seconds = :stale_seconds
+                                 proceed_at = :proceed_at, stale_seconds = :stale_seconds, idle_seconds = :idle_seconds
                WHERE id = :id";
-    let params =
-        params![id, title, charter, archived, paused, private, policy, burst, total, proceed_at, stale_seconds];
+    let params = params![
+        id,
+        title,
+        charter,
+        archived,
+        paused,
+        private,
+        policy,
+        burst,
+        total,
+        proceed_at,
+        stale_seconds,
+        idle_seconds
+    ];
     tx.execute(sql, params)
 }
 

@@ -23,6 +23,7 @@ pub mod brake;
 mod change;
 #[cfg(test)]
 mod cost_test;
+pub mod detail;
 pub mod device;
 pub mod dispatch;
 mod epoch;
@@ -49,6 +50,7 @@ mod search;
 pub mod session;
 mod sql;
 mod sqlite;
+pub mod stall;
 pub mod task;
 pub mod transfer;
 mod verify;

@@ -3,9 +3,11 @@
 use std::time::Duration;
 
 use super::order::LaunchOrder;
-use crate::api::Result;
+use crate::api::{Result, Verdict};
 use crate::envelope::notice;
-use crate::harness::headless::{HeadlessSession, OpenHeadless, Permission, TurnObserver, Wake};
+use crate::harness::headless::{
+    DaemonConnection, HeadlessSession, OpenHeadless, Permission, RunningHarness, TurnObserver, Wake,
+};
 use crate::home::{Env, Home};
 use crate::model::backoff::Backoff;
 
@@ -13,13 +15,24 @@ const BACKOFF: Backoff = Backoff { first: Duration::from_secs(1), longest: Durat
 /// The daemon retries a turn for messages, but knows nothing of the person's prompt.
 const PROMPT_ATTEMPTS: u32 = 5;
 
-/// Refuses every permission prompt, since no person watches a swarm's headless agent.
+/// Puts each permission prompt on the person's `attention` list, since the agent has no terminal to show it in.
 struct Unattended;
 
 impl TurnObserver for Unattended {
-    fn permits(&mut self, permission: &Permission) -> Result<bool> {
-        tracing::warn!("refused, as nobody is here to permit it: {:?}", permission.action);
-        Ok(false)
+    fn decide(
+        &mut self,
+        permission: &Permission,
+        harness: &RunningHarness,
+        daemon: &DaemonConnection,
+    ) -> Result<Verdict> {
+        tracing::info!("waiting for permission to use {:?}; see: aboard attention", permission.tool);
+        let Some(verdict) = daemon.ask_person(permission, harness)? else {
+            tracing::warn!("refused, as its person cannot be asked: the agent has no seat, or the request is too long");
+            let reason = "they cannot be asked. If the input is very long, make it shorter.".to_owned();
+            return Ok(Verdict { request: String::new(), allow: false, reason: Some(reason) });
+        };
+        tracing::info!("its person {} it", if verdict.allow { "approved" } else { "denied" });
+        Ok(verdict)
     }
 }
 

@@ -7,14 +7,15 @@ use crate::model::dispatch::DispatchRef;
 
 #[derive(clap::Args)]
 pub struct Answer {
-    id: DispatchRef,
+    pub id: DispatchRef,
     /// Only if it is still at the prompt of this number
     #[arg(long, value_name = "N")]
-    prompt: Option<u32>,
+    pub prompt: Option<u32>,
 }
 
 impl Answer {
     pub fn run(&self, context: &Context, allow: bool) -> Result<Outcome> {
+        context.refuse_named_agent("answer a permission prompt")?;
         let client = context.person()?;
         let id = self.id;
         let wrong_state = |why: &str| {

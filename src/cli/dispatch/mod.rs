@@ -2,7 +2,7 @@
 //!
 //! All of it goes through the server. Only on the device itself do `open`, `approve` and `deny` also use its journal.
 
-mod answer;
+pub mod answer;
 mod open;
 pub mod view;
 

@@ -4,7 +4,7 @@ use super::io::{CallId, ServerRequest};
 use super::session::Session;
 use super::step::Output;
 use super::{Machine, Stream};
-use crate::api::{Code, Error, Result, SeatState};
+use crate::api::{Code, Error, Result, SeatState, Verdict};
 use crate::control::{Hook, Opening, Reply, Report, Request, Seated, SessionInfo, SessionKey, Signal};
 use crate::envelope::notice;
 use crate::home::credentials::SeatRef;
@@ -21,6 +21,15 @@ impl Machine {
     ) {
         let reply = match request {
             Request::Hook(hook) => return self.route_hook(call, hook, process, output),
+            Request::Offer(prompt) => {
+                let key = prompt.session.clone();
+                match self.change(&key, output, |session, step| session.note_offer(call, prompt, step)) {
+                    Some(()) => return,
+                    None => Ok(Reply::Done),
+                }
+            }
+            Request::Prompts => Ok(Reply::Prompts(self.sessions.values().flat_map(Session::seated_prompts).collect())),
+            Request::Answer { server, verdict, .. } => self.answer_prompt(&server, &verdict, output),
             // The caller has inherited its variables from a harness that has ended.
             Request::Seats(session) | Request::Bind { session, .. } if session.pid.is_some() && process.is_none() => {
                 Ok(Reply::Seats(Seated::closed()))
@@ -45,6 +54,13 @@ impl Machine {
             Request::Report => Ok(Reply::Report(self.report(output.now))),
         };
         output.reply(call, reply.unwrap_or_else(Reply::Refused));
+    }
+
+    fn answer_prompt(&mut self, server: &Name, verdict: &Verdict, output: &mut Output) -> Result<Reply> {
+        let mut is_answered = false;
+        let is_on_server = |session: &Session| session.seats().iter().any(|seat| seat.at.server == *server);
+        self.change_each(output, is_on_server, |session, step| is_answered |= session.answer_prompt(verdict, step));
+        if is_answered { Ok(Reply::Done) } else { Err(Error::request_closed(&verdict.request)) }
     }
 
     fn add_session_if_new(&mut self, info: &SessionInfo, now: Time) {

@@ -3,7 +3,7 @@
 //! The machine reads no clock and touches no socket or file. An [`Input`] and the time go in, and [`Effect`]s come
 //! out. So a test can play any order of events against it, and `daemon::simulation` does.
 //!
-//! A [`Machine`] holds one `Session` for each conversation. A session is made of five parts. Each keeps its own state
+//! A [`Machine`] holds one `Session` for each conversation. A session is made of seven parts. Each keeps its own state
 //! private, and only the session passes news from one to another:
 //!
 //! | Part | Knows |
@@ -13,6 +13,8 @@
 //! | `outbox` | Each delivery, from its claim to its receipt |
 //! | `waker` | How a turn is started in this harness |
 //! | `recovery` | When a turn whose model call failed is started again |
+//! | `prompts` | The permission prompts that its person can answer from elsewhere |
+//! | `remarks` | What it last said, and was refused |
 //!
 //! Two rules keep a session from stalling. After every input, the session works out what is due from its state alone,
 //! so a missed event delays a wake and does not lose it. And whatever waits for an answer does so through
@@ -23,7 +25,9 @@ mod activity;
 mod calls;
 mod io;
 mod outbox;
+mod prompts;
 mod recovery;
+mod remarks;
 mod seats;
 mod session;
 mod step;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
+use crate::api::Dialog;
 use crate::control::{Hook, Opening, Park, Reply, SessionInfo, SessionKey, Signal};
 use crate::envelope::opening_tags;
 use crate::harness::{Probe, ProbeAnswer, PushStatus, Status};
@@ -202,6 +203,8 @@ impl Conversation {
             run_id: format!("{}-{}", self.id, self.counter),
             turn: self.turn.as_ref().filter(|_| self.kind != Kind::OldestClaude).map(|turn| turn.id.clone()),
             resets_at: self.resets_at.filter(|_| signal == Some(Signal::Failed)),
+            words: signal.as_ref().map(|_| super::promises::WORDS.to_owned()),
+            refused: Vec::new(),
             signal,
             park,
         });
@@ -409,6 +412,6 @@ impl Conversation {
             None if status != Status::Busy => PushStatus::Absent,
             None => PushStatus::Unknown,
         };
-        ProbeAnswer { status, push }
+        ProbeAnswer { status, dialog: self.has_dialog_open.then_some(Dialog::Menu), push }
     }
 }

@@ -7,8 +7,8 @@ declare const ABOARD: { program: string; home: string | null };
 
 type Source = "startup" | "resume" | "compact" | "clear" | "fork";
 type Ending = "turn-end" | "interrupt" | "failure";
-type Progress = "prompt" | "working" | "answered" | "pre-tool" | "permission" | "tool";
-type HookEvent = "session-start" | "wait" | Progress | Ending | "end";
+type Progress = "prompt" | "working" | "answered" | "pre-tool" | "permission" | "question" | "tool";
+type HookEvent = "session-start" | "wait" | "relay" | Progress | Ending | "end";
 
 interface ConnectionOptions {
   harness: string;
@@ -29,6 +29,8 @@ const REPARK_MS = 3_000;
 class Connection {
   readonly #options: ConnectionOptions;
   readonly #waiters = new Set<ChildProcess>();
+  /** What withdraws each permission prompt that is on offer, by the harness's id for it. */
+  readonly #offers = new Map<string, AbortController>();
   #queue: Promise<unknown>;
   #calls = 0;
   #turn: string | undefined;
@@ -39,8 +41,10 @@ class Connection {
   /** Wakes that crossed with the start of a turn, and wait for its end. */
   #heldWakes: string[] = [];
   /** How the last turn ended. A waiter repeats it, so that one failed hook cannot leave the turn running for ever. */
-  #lastEnd: { turn?: string; ending: Ending; error: string } | undefined;
+  #lastEnd: { turn?: string; ending: Ending; error: string; words: string } | undefined;
   #isClosed = false;
+  /** The model's newest text in this turn, which tells the person why the session stopped. */
+  lastWords = "";
 
   constructor(options: ConnectionOptions) {
     this.#options = options;
@@ -107,6 +111,25 @@ class Connection {
     if (this.isInTurn) void this.#call("permission");
   }
 
+  question(words = ""): void {
+    if (this.isInTurn) void this.#call("question", { words });
+  }
+
+  /** Offers an open permission prompt to the person, wherever they are. Gives their answer, if one comes. */
+  async offer(id: string, tool: string, action: string): Promise<"allow" | "deny" | undefined> {
+    const offer = new AbortController();
+    this.#offers.set(id, offer);
+    await this.#queue;
+    const answer = offer.signal.aborted ? undefined : await this.#run("relay", { tool, action }, offer.signal);
+    this.#offers.delete(id);
+    return answer === "allow" || answer === "deny" ? answer : undefined;
+  }
+
+  /** The prompt was answered in the terminal. */
+  withdraw(id: string): void {
+    this.#offers.get(id)?.abort();
+  }
+
   /** A tool has ended. Gives the text that must go into the next request. */
   async boundary(): Promise<string> {
     if (!this.isInTurn) return "";
@@ -120,8 +143,11 @@ class Connection {
     if (!this.isInTurn) return;
     // The daemon takes a clean end as proof that the model has read everything.
     const reported = ending === "turn-end" && this.#progress !== "answered" ? "interrupt" : ending;
-    void this.#call(reported, { error });
-    this.#lastEnd = { turn: this.#turn, ending: reported, error };
+    const words = this.lastWords;
+    this.lastWords = "";
+    for (const offer of this.#offers.values()) offer.abort();
+    void this.#call(reported, { error, words });
+    this.#lastEnd = { turn: this.#turn, ending: reported, error, words };
     this.#turn = undefined;
     this.#progress = "unsent";
     const held = paragraphs(...this.#heldWakes.splice(0));
@@ -179,14 +205,15 @@ class Connection {
   }
 
   /** Gives what the hook printed, or undefined if it failed. */
-  #run(event: HookEvent, fields: object): Promise<string | undefined> {
+  #run(event: HookEvent, fields: object, signal?: AbortSignal): Promise<string | undefined> {
     const { harness, id, cwd } = this.#options;
     return new Promise<string | undefined>((resolve) => {
       const child = spawn(ABOARD.program, ["hook", harness, event], {
         // The session's own folder may have been deleted.
         cwd: "/",
         env: ABOARD.home === null ? process.env : { ...process.env, ABOARD_HOME: ABOARD.home },
-        timeout: event === "wait" ? undefined : HOOK_TIMEOUT_MS,
+        timeout: event === "wait" || event === "relay" ? undefined : HOOK_TIMEOUT_MS,
+        signal,
       });
       if (event === "wait") this.#waiters.add(child);
       let output = "";

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::permission::{QUESTION_TOOL, ToolUse};
 use crate::api::Result;
 use crate::harness::LaunchOptions;
 use crate::harness::headless::{Event, Incoming, JsonProcess, Permission, Protocol, RunningHarness, string_or_empty};
@@ -31,7 +32,11 @@ pub fn open(options: &LaunchOptions, env: &Env) -> Result<RunningHarness> {
     }
     // A resumed session's cost counts on from where it was. An old version may not answer, so this is not waited for.
     process.send(&control_request("cost", "get_session_cost"))?;
-    Ok(RunningHarness::new(session_id, process, StreamJson { total_cost: None, earlier_cost: 0.0 }))
+    Ok(RunningHarness::new(
+        session_id,
+        process,
+        StreamJson { total_cost: None, earlier_cost: 0.0, refused: Vec::new() },
+    ))
 }
 
 fn control_request(id: &str, subtype: &str) -> Value {
@@ -60,6 +65,7 @@ struct StreamJson {
     total_cost: Option<f64>,
     /// What the session had cost before this run.
     earlier_cost: f64,
+    refused: Vec<String>,
 }
 
 impl Protocol for StreamJson {
@@ -73,7 +79,12 @@ impl Protocol for StreamJson {
         self.total_cost.map(|total| (total - self.earlier_cost).max(0.0))
     }
 
+    fn take_refusals(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.refused)
+    }
+
     fn interpret(&mut self, line: &Value) -> Incoming {
+        self.refused.extend(refusals_in(line));
         self.total_cost = line["total_cost_usd"].as_f64().or(self.total_cost);
         let is_main_conversation = line["parent_tool_use_id"].is_null();
         Incoming::Event(match line["type"].as_str().unwrap_or_default() {
@@ -105,15 +116,25 @@ fn interpret_request(id: &Value, request: &Value) -> Incoming {
         let response = json!({"subtype": "success", "request_id": id, "response": decision});
         json!({"type": "control_response", "response": response})
     };
-    let tool = string_or_empty(&request["tool_name"]);
-    let input = &request["input"];
+    let tool = ToolUse { name: request["tool_name"].as_str().unwrap_or_default(), input: request["input"].clone() };
+    if tool.name == QUESTION_TOOL {
+        let message = "Nobody is at a terminal. Ask on the board with `aboard ask`, or in your reply.";
+        return Incoming::Declined(reply(json!({"behavior": "deny", "message": message})));
+    }
     Incoming::Event(Event::Permission(Permission {
-        action: if tool == "Bash" {
-            Permission::action_of_command(string_or_empty(&input["command"]))
-        } else {
-            format!("{tool} {input}")
-        },
-        deny: reply(json!({"behavior": "deny", "message": "Your user has not given permission for this."})),
-        allow: reply(json!({"behavior": "allow", "updatedInput": input})),
+        tool: tool.label(),
+        action: tool.action(),
+        deny: reply(json!({"behavior": "deny", "message": ""})),
+        allow: reply(json!({"behavior": "allow", "updatedInput": tool.input})),
+        reason_at: Some("/response/response/message"),
     }))
+}
+
+/// What a turn's result lists as denied, whether by a person, a rule or the permission mode.
+fn refusals_in(result: &Value) -> Vec<String> {
+    let action = |denial: &Value| {
+        let name = denial["tool_name"].as_str().filter(|name| *name != QUESTION_TOOL)?;
+        Some(ToolUse { name, input: denial["tool_input"].clone() }.action())
+    };
+    result["permission_denials"].as_array().into_iter().flatten().filter_map(action).collect()
 }

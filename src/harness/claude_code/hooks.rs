@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
+use super::permission::ToolUse;
 use super::waking::{rewake_file, rewake_folder};
 use super::{ID_VARIABLE, NAME, config_folder, subagent};
 use crate::api::{Error, Result};
@@ -42,13 +43,27 @@ struct Payload {
     file_path: Option<PathBuf>,
     reason: Option<String>,
     background_tasks: Option<Vec<IgnoredAny>>,
-    /// After a failed model call, what the person is shown in the model's place.
+    /// After a failed model call, it is what the person is shown in the model's place.
     last_assistant_message: Option<String>,
+}
+
+impl Payload {
+    fn tool_use(&self) -> ToolUse<'_> {
+        ToolUse {
+            name: self.tool_name.as_deref().unwrap_or_default(),
+            input: self.tool_input.clone().unwrap_or_default().into(),
+        }
+    }
 }
 
 pub fn handle(run: &HookRun) -> Result<Output> {
     let payload: Payload = run.input()?;
+    // A subagent's prompt is shown in the session's terminal too.
+    let is_relayed = run.event == "permission-relay" && may_park(run.env) && payload.tool_use().question().is_none();
     if let Some(agent_id) = &payload.agent_id {
+        if is_relayed {
+            return payload.tool_use().relay(run, &session(run.env, &payload).key, Some(agent_id));
+        }
         return Ok(identify_subagent(run.event, agent_id, &payload).map(Output::from).unwrap_or_default());
     }
     let session = session(run.env, &payload);
@@ -65,11 +80,20 @@ pub fn handle(run: &HookRun) -> Result<Output> {
         return Ok(Output::default());
     }
     prepare(run, &payload, &session)?;
+    let key = session.key.clone();
     let mut hook = Hook { signal, turn: payload.prompt_id.clone(), park, ..Hook::of(session) };
     if hook.signal == Some(Signal::Failed) {
         hook.resets_at = payload.last_assistant_message.as_deref().and_then(reset_time::find);
     }
+    hook.words = match hook.signal {
+        Some(Signal::Question) => payload.tool_use().question(),
+        Some(_) => payload.last_assistant_message.clone(),
+        None => None,
+    };
     let reply = run.report(hook)?;
+    if is_relayed {
+        return payload.tool_use().relay(run, &key, None);
+    }
     Ok(output(run, payload, reply))
 }
 
@@ -83,7 +107,8 @@ fn signal_and_park(run: &HookRun, payload: &Payload) -> Result<(Option<Signal>, 
         "pre-task" => (Some(Signal::SubagentStart), None),
         "tool" if payload.hook_event_name == "PostToolBatch" => (Some(Signal::Boundary { answers_needed: 0 }), None),
         "tool" => (Some(Signal::Boundary { answers_needed: 1 }), None),
-        "permission" => (Some(Signal::Permission), None),
+        "permission" | "permission-relay" if payload.tool_use().question().is_some() => (Some(Signal::Question), None),
+        "permission" | "permission-relay" => (Some(Signal::Permission), None),
         "interrupt" => (Some(Signal::Interrupted { rewinds: true }), None),
         "turn-end" => (Some(Signal::Stop), Some(Park::TurnEnd)),
         "stop" if has_background_tasks => (Some(Signal::StopAmidWork), Some(Park::Plain)),

@@ -5,6 +5,7 @@
 
 mod headless;
 mod hooks;
+mod permission;
 mod session_registry;
 mod setup;
 mod subagent;

@@ -13,6 +13,8 @@ pub struct RegistryEntry {
     pub session_id: String,
     #[serde(default)]
     pub status: String,
+    /// With the status `waiting`: such as "permission prompt" or "dialog open".
+    pub waiting_for: Option<String>,
     /// Starts with `sdk` when a program, and not a person, runs the session.
     #[serde(default)]
     pub entrypoint: String,

@@ -28,6 +28,8 @@ const INTERRUPT: Version = Version(2, 1, 358);
 /// After a wake that ends in Esc, a hook must still be parked. Parking one with each prompt delays the wake's request.
 /// So from the version on which the FileChanged hook is proved, a spare is parked at the stop before instead.
 const SPARE: Version = Version(2, 1, 358);
+/// It shows a permission dialog while the hook runs, so a hook that waits for an answer locks nobody out.
+const RELAY: Version = Version(2, 1, 358);
 
 const PREFIX_RULE: &str = "Bash(aboard:*)";
 const WILDCARD_RULE: &str = "Bash(aboard *)";
@@ -53,6 +55,10 @@ fn hooks(version: Version) -> Vec<Hook> {
         },
         ..plain(event, action)
     };
+    let waiting = |event, action| Hook {
+        options: HookOptions { timeout: LONGEST_TIMEOUT, ..HookOptions::default() },
+        ..plain(event, action)
+    };
     let before_tool = |tool, action| Hook { matcher: Some(tool), ..plain("PreToolUse", action) };
     let future = Version(u32::MAX, 0, 0);
     let table = [
@@ -65,7 +71,8 @@ fn hooks(version: Version) -> Vec<Hook> {
         (OLDEST..TOOL_BATCH, plain("PostToolUse", "tool")),
         (TOOL_FAILURE..TOOL_BATCH, plain("PostToolUseFailure", "tool")),
         (TOOL_BATCH..future, plain("PostToolBatch", "tool")),
-        (PERMISSION_REQUEST..future, plain("PermissionRequest", "permission")),
+        (PERMISSION_REQUEST..RELAY, plain("PermissionRequest", "permission")),
+        (RELAY..future, waiting("PermissionRequest", "permission-relay")),
         (OLDEST..REWAKE, plain("Stop", "turn-end")),
         (SPARE..future, parked("Stop", "spare")),
         (REWAKE..future, parked("Stop", "stop")),
@@ -78,7 +85,7 @@ fn hooks(version: Version) -> Vec<Hook> {
 }
 
 /// Each hook that came after the oldest version, and what it is for.
-const LATER_HOOKS: [(Version, &str, &str); 7] = [
+const LATER_HOOKS: [(Version, &str, &str); 8] = [
     (PERMISSION_REQUEST, "PermissionRequest", "shows a permission prompt as waiting"),
     (TOOL_FAILURE, "PostToolUseFailure", "delivers after a failed tool"),
     (AGENT_ID, "PreToolUse on Bash", "marks a subagent's commands"),
@@ -86,6 +93,7 @@ const LATER_HOOKS: [(Version, &str, &str); 7] = [
     (FILE_CHANGED, "FileChanged", "wakes a session whose parked hook is gone"),
     (TOOL_BATCH, "PostToolBatch", "delivers once for each step"),
     (INTERRUPT, "Interrupt", "sees Esc"),
+    (RELAY, "PermissionRequest that waits", "lets you answer a permission prompt from elsewhere"),
 ];
 
 impl Setup for ClaudeCode {

@@ -3,7 +3,9 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use super::{ClaudeCode, session_registry};
+use super::ClaudeCode;
+use super::session_registry::{self, RegistryEntry};
+use crate::api::Dialog;
 use crate::control::SessionInfo;
 use crate::harness::{Probe, ProbeAnswer, Status, WakeMethod, Waking};
 use crate::home::{Home, files};
@@ -25,13 +27,19 @@ impl Waking for ClaudeCode {
 
     /// Hooks alone cannot tell: no hook follows a blocked prompt, and a queued prompt starts its turn with none.
     fn probe(&self, session: &SessionInfo, _probe: &Probe) -> ProbeAnswer {
-        let status = match registered_status(session).as_deref() {
-            Some("idle") => Status::Idle,
-            Some("busy") => Status::Busy,
-            Some("waiting") => Status::Waiting,
+        let Some(entry) = registered(session) else { return ProbeAnswer::default() };
+        let status = match &*entry.status {
+            "idle" => Status::Idle,
+            "busy" => Status::Busy,
+            "waiting" => Status::Waiting,
             _ => Status::Unknown,
         };
-        ProbeAnswer { status, ..ProbeAnswer::default() }
+        let dialog = match entry.waiting_for.as_deref() {
+            Some("dialog open") => Some(Dialog::Menu),
+            Some("input needed") => Some(Dialog::Question),
+            _ => None,
+        };
+        ProbeAnswer { status, dialog, ..ProbeAnswer::default() }
     }
 
     fn request_hook(&self, session: &SessionInfo, home: &Home) {
@@ -41,7 +49,7 @@ impl Waking for ClaudeCode {
     }
 }
 
-fn registered_status(session: &SessionInfo) -> Option<String> {
+fn registered(session: &SessionInfo) -> Option<RegistryEntry> {
     let entry = session_registry::entry(session.folder.as_ref()?, session.pid?)?;
-    (entry.session_id == session.key.id).then_some(entry.status)
+    (entry.session_id == session.key.id).then_some(entry)
 }

@@ -1,7 +1,8 @@
 //! The JSON-RPC client for Codex's app-server. It talks either to the one that all terminals share, over a WebSocket
 //! on its Unix socket, or to one that we started, over standard input and output.
 //!
-//! Never subscribe to a thread of the shared one: that would keep it running after its terminal has closed.
+//! A subscription to a thread of the shared one keeps it running after its terminal has closed. So only `approvals`
+//! subscribes, and only while the thread waits at a prompt.
 
 use std::io::ErrorKind;
 use std::os::unix::net::UnixStream;
@@ -53,6 +54,26 @@ impl AppServer {
         stream.set_write_timeout(Some(SHORT_TIMEOUT)).map_err(broken)?;
         let (socket, _) = tungstenite::client("ws://localhost/", stream).map_err(broken)?;
         AppServer::initialize(socket, SHORT_TIMEOUT)
+    }
+
+    /// For a subscriber, which reads whatever follows with [`AppServer::receive_within`].
+    pub fn send(&mut self, message: &Value) -> Result<(), Fault> {
+        Transport::send(&mut self.transport, message)
+    }
+
+    /// None if nothing came in that time.
+    pub fn receive_within(&mut self, timeout: Duration) -> Result<Option<Value>, Fault> {
+        self.transport.get_ref().set_read_timeout(Some(timeout)).map_err(broken)?;
+        match self.transport.read() {
+            Ok(Message::Text(text)) => serde_json::from_str(&text).map(Some).map_err(broken),
+            Ok(_) => Ok(None),
+            Err(tungstenite::Error::Io(cause))
+                if matches!(cause.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) =>
+            {
+                Ok(None)
+            }
+            Err(cause) => Err(broken(cause)),
+        }
     }
 }
 

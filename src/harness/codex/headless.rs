@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 
 use super::app_server::{AppServer, Fault};
+use super::approvals;
 use super::threads::MODEL_ITEM_TYPES;
 use crate::api::{Error, Result};
 use crate::harness::LaunchOptions;
 use crate::harness::headless::{
-    ANSWER_TIMEOUT, Event, Incoming, JsonProcess, Permission, Protocol, RunningHarness, string_or_empty,
+    ANSWER_TIMEOUT, Event, Incoming, JsonProcess, Protocol, RunningHarness, string_or_empty,
 };
 use crate::home::Env;
 
@@ -70,7 +71,7 @@ impl Protocol for Thread {
         let event = match line["method"].as_str() {
             // The reply to our `turn/start`.
             None if line["error"].is_object() => Event::Failed(string_or_empty(&line["error"]["message"])),
-            Some(method) if !line["id"].is_null() => return self.interpret_request(&line["id"], method, params),
+            Some(_) if !line["id"].is_null() => return self.interpret_request(line),
             // Any other thread is a subagent's.
             _ if params["threadId"] != self.id => return Incoming::Nothing,
             Some("item/completed") if item_type == "userMessage" => Event::PromptTaken,
@@ -97,21 +98,14 @@ impl Thread {
         }
     }
 
-    fn interpret_request(&mut self, id: &Value, method: &str, params: &Value) -> Incoming {
-        let action = match method {
-            "item/commandExecution/requestApproval" => {
-                Permission::action_of_command(string_or_empty(&params["command"]))
-            }
-            "item/fileChange/requestApproval" => {
-                let changes = self.edits.remove(&string_or_empty(&params["itemId"]));
-                format!("Edit {}", changes.unwrap_or_default())
-            }
-            _ => {
+    fn interpret_request(&mut self, request: &Value) -> Incoming {
+        let changes = self.edits.remove(&string_or_empty(&request["params"]["itemId"]));
+        match approvals::permission(request, changes) {
+            Some(permission) => Incoming::Event(Event::Permission(permission)),
+            None => {
                 let error = json!({"code": METHOD_NOT_FOUND, "message": "Nobody is here to answer."});
-                return Incoming::Declined(json!({"id": id, "error": error}));
+                Incoming::Declined(json!({"id": request["id"], "error": error}))
             }
-        };
-        let reply = |decision: &str| json!({"id": id, "result": {"decision": decision}});
-        Incoming::Event(Event::Permission(Permission { action, deny: reply("decline"), allow: reply("accept") }))
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use super::{NAME, codex_home};
+use super::{NAME, approvals, codex_home};
 use crate::api::Result;
 use crate::control::{Hook, Reply, SessionInfo, SessionKey, Signal};
 use crate::envelope;
@@ -29,13 +29,22 @@ struct Payload {
     status: Option<String>,
     /// Why a model call failed.
     error: Option<String>,
+    last_assistant_message: Option<String>,
 }
 
 pub fn handle(run: &HookRun) -> Result<Output> {
     let payload: Payload = run.input()?;
-    let is_subagent =
-        payload.agent_id.is_some() || payload.thread_id.is_some_and(|thread| thread != payload.session_id);
-    if is_subagent {
+    let key = SessionKey { harness: Name::fixed(NAME), id: payload.session_id };
+    let mut session = SessionInfo { key, pid: None, project: payload.cwd, folder: codex_home(run.env) };
+    let subagent = payload.thread_id.filter(|thread| *thread != session.key.id).or(payload.agent_id);
+    if run.event == approvals::RELAY_EVENT {
+        approvals::relay(run, &session, subagent.as_ref().unwrap_or(&session.key.id))?;
+        return Ok(Output::default());
+    }
+    if run.event == "permission" && !run.is_headless() {
+        approvals::start_relay(run)?;
+    }
+    if subagent.is_some() {
         return Ok(Output::default());
     }
     let signal = match run.event {
@@ -55,12 +64,12 @@ pub fn handle(run: &HookRun) -> Result<Output> {
         _ => return Err(run.unknown_event()),
     };
     // Finding the process costs more than the rest of the hook, and once a turn is enough.
-    let pid =
-        if matches!(signal, Signal::Start(_) | Signal::Prompt { .. }) { process::parent_past_shells() } else { None };
-    let key = SessionKey { harness: Name::fixed(NAME), id: payload.session_id };
-    let session = SessionInfo { key, pid, project: payload.cwd, folder: codex_home(run.env) };
-    let resets_at = payload.error.and_then(|error| reset_time::find(&error));
-    let hook = Hook { signal: Some(signal), turn: payload.turn_id, resets_at, ..Hook::of(session) };
+    if matches!(signal, Signal::Start(_) | Signal::Prompt { .. }) {
+        session.pid = process::parent_past_shells();
+    }
+    let resets_at = payload.error.as_deref().and_then(reset_time::find);
+    let words = payload.error.or(payload.last_assistant_message);
+    let hook = Hook { signal: Some(signal), turn: payload.turn_id, resets_at, words, ..Hook::of(session) };
     let Reply::Context(text) = run.report(hook)? else {
         return Ok(Output::default());
     };

@@ -4,6 +4,7 @@
 //! client that they share. Nothing here decides when to wake a session: the daemon's machine does, through its `Push`.
 
 mod app_server;
+mod approvals;
 mod headless;
 mod hooks;
 mod queue;

@@ -178,12 +178,12 @@ fn probe_thread(session: &SessionInfo, probe: &Probe) -> ProbeAnswer {
 fn probe_loaded_thread(session: &SessionInfo, probe: &Probe) -> Result<Option<ProbeAnswer>, Fault> {
     let thread = &session.key.id;
     let mut server = connect(session)?;
-    let Some(status) = threads::status(&mut server, thread)? else { return Ok(None) };
+    let Some(answer) = threads::probe(&mut server, thread)? else { return Ok(None) };
     let push = match &probe.push_key {
-        Some(key) => push_status(&mut server, thread, key, status).unwrap_or_default(),
+        Some(key) => push_status(&mut server, thread, key, answer.status).unwrap_or_default(),
         None => PushStatus::Unknown,
     };
-    Ok(Some(ProbeAnswer { status, push }))
+    Ok(Some(ProbeAnswer { push, ..answer }))
 }
 
 /// Looks for a wake in the thread's queue, and then in its conversation from the newest item back.

@@ -6,8 +6,9 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::app_server::{AppServer, Fault};
+use crate::api::Dialog;
 use crate::control::SessionInfo;
-use crate::harness::Status;
+use crate::harness::{ProbeAnswer, Status};
 
 /// The types of a thread's items that only a model's answer makes.
 pub const MODEL_ITEM_TYPES: [&str; 7] =
@@ -50,8 +51,14 @@ pub fn loaded_ids(server: &mut AppServer) -> Vec<String> {
 
 /// None if the thread is not loaded.
 pub fn status(server: &mut AppServer, thread: &str) -> Result<Option<Status>, Fault> {
+    Ok(probe(server, thread)?.map(|answer| answer.status))
+}
+
+/// As `status`, with what the thread waits for.
+pub fn probe(server: &mut AppServer, thread: &str) -> Result<Option<ProbeAnswer>, Fault> {
     let status = server.call::<ThreadRead>("thread/read", json!({"threadId": thread}))?.thread.status;
-    Ok(match &*status.r#type {
+    let dialog = (status.active_flags == ["waitingOnUserInput"]).then_some(Dialog::Question);
+    let status = match &*status.r#type {
         "notLoaded" => None,
         "idle" => Some(Status::Idle),
         // A failed turn leaves this until the next one starts.
@@ -59,7 +66,8 @@ pub fn status(server: &mut AppServer, thread: &str) -> Result<Option<Status>, Fa
         "active" if status.active_flags.is_empty() => Some(Status::Busy),
         "active" => Some(Status::Waiting),
         _ => Some(Status::Unknown),
-    })
+    };
+    Ok(status.map(|status| ProbeAnswer { status, dialog, ..ProbeAnswer::default() }))
 }
 
 /// The id and status of every thread that the app-server has loaded.

@@ -3,8 +3,10 @@
 
 use std::time::Duration;
 
-use crate::api::Result;
+use super::protocol::{Permission, RunningHarness};
+use crate::api::{Code, Error, Result, Verdict};
 use crate::control::{DaemonClient, Hook, Opening, Park, Reply, Request, SessionInfo, Signal};
+use crate::harness::relay::{self, Outcome};
 use crate::harness::reset_time;
 use crate::home::credentials::SeatRef;
 use crate::home::{self, Env, Home};
@@ -68,6 +70,23 @@ impl DaemonConnection {
         Ok(None)
     }
 
+    /// Blocks until the session's person answers, however long that takes. None if they cannot be asked.
+    pub fn ask_person(&self, permission: &Permission, harness: &RunningHarness) -> Result<Option<Verdict>> {
+        let mut prompt = relay::prompt(&self.session.key, &permission.tool, permission.action.clone(), &self.env);
+        prompt.request.takes_reason = permission.reason_at.is_some();
+        let process = harness.process();
+        let is_still_asking = || process.is_none_or(|process| process.is_alive()) && self.home.state.exists();
+        while is_still_asking() {
+            match relay::offer(self.daemon_if_running(), &prompt, &is_still_asking) {
+                Ok(Outcome::Answered(verdict)) => return Ok(Some(verdict)),
+                Ok(Outcome::NotOffered) => return Ok(None),
+                // The prompt is offered to the next daemon.
+                Ok(Outcome::Interrupted) | Err(_) => std::thread::sleep(REPARK_INTERVAL),
+            }
+        }
+        Err(Error::new(Code::HarnessFailed, "The harness ended at a permission prompt.", ""))
+    }
+
     /// Reports the session as closed. With no daemon running, the next one finds out that this process has gone.
     pub fn end(&self) -> Result<()> {
         let end = Hook { signal: Some(Signal::End), ..self.hook() };
@@ -80,10 +99,19 @@ impl DaemonConnection {
     }
 
     /// If the wake's text reached nobody, pass the wake's own `run_id`: a second call under one id tells the daemon so.
-    pub(super) fn report_turn_end(&mut self, outcome: &Result<String>, turn_id: String, run_id: String) {
+    pub(super) fn report_turn_end(
+        &mut self,
+        outcome: &Result<String>,
+        refused: Vec<String>,
+        turn_id: String,
+        run_id: String,
+    ) {
         let signal = if outcome.is_ok() { Signal::Stop } else { Signal::Failed };
         let resets_at = outcome.as_ref().err().and_then(|error| reset_time::find(&error.message));
-        let end = Hook { run_id, signal: Some(signal), turn: Some(turn_id), resets_at, ..self.hook() };
+        let words = Some(outcome.clone().unwrap_or_else(|error| error.message));
+        let mut end =
+            Hook { run_id, signal: Some(signal), turn: Some(turn_id), resets_at, words, refused, ..self.hook() };
+        relay::mask_words(&mut end, &self.env);
         self.last_turn_end = Some(end.clone());
         self.send(end);
     }

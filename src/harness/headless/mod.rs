@@ -8,7 +8,7 @@
 //! | `JsonProcess` | The harness's process, as lines of JSON |
 //! | `Protocol` | What those lines mean. Each harness's folder has one |
 //! | [`RunningHarness`] | The two together: prompts go in, and [`Event`]s come out |
-//! | `DaemonConnection` | What tells the daemon of those events, in place of hooks, and waits for wakes |
+//! | [`DaemonConnection`] | What tells the daemon of those events, in place of hooks, and waits for wakes |
 //! | [`HeadlessSession`] | One conversation, over any number of runs of the harness |
 //! | [`TurnObserver`] | The caller's part in a turn, such as answering permission prompts |
 
@@ -17,7 +17,7 @@ mod process;
 mod protocol;
 mod session;
 
-pub use self::connection::Wake;
+pub use self::connection::{DaemonConnection, Wake};
 pub(super) use self::process::{ANSWER_TIMEOUT, JsonProcess};
 pub use self::protocol::{Event, Permission, RunningHarness};
 pub(super) use self::protocol::{Incoming, Protocol, joined_text, string_or_empty};

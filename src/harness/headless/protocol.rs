@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 use super::process::JsonProcess;
-use crate::api::Result;
+use crate::api::{Result, Verdict};
+use crate::harness::relay;
 use crate::home::process::Process;
 
 /// What happens in a turn of the main conversation.
@@ -26,15 +27,30 @@ pub enum Event {
 
 /// A permission prompt.
 pub struct Permission {
+    pub tool: String,
     /// The exact command, or else the tool and its input.
     pub action: String,
     /// The line that refuses the action.
     pub(in crate::harness) deny: Value,
     /// The line that allows the action, this once.
     pub(in crate::harness) allow: Value,
+    /// Where in `deny` the model is told why, as a JSON pointer. None if the harness takes no reason.
+    pub(in crate::harness) reason_at: Option<&'static str>,
 }
 
 impl Permission {
+    /// The line that gives the harness this answer.
+    pub(in crate::harness) fn answer(&self, verdict: &Verdict) -> Value {
+        if verdict.allow {
+            return self.allow.clone();
+        }
+        let mut line = self.deny.clone();
+        if let Some(reason) = self.reason_at.and_then(|pointer| line.pointer_mut(pointer)) {
+            *reason = relay::denial(verdict).into();
+        }
+        line
+    }
+
     /// The `action` for a shell command. Other tools' actions are a name and then JSON, and the board view draws those
     /// as file writes and edits. So a command that begins the same way is named as one, and cannot pass for them.
     pub(in crate::harness) fn action_of_command(command: String) -> String {
@@ -56,6 +72,11 @@ pub(in crate::harness) trait Protocol {
     fn prompt(&mut self, text: &str) -> Value;
 
     fn interpret(&mut self, line: &Value) -> Incoming;
+
+    /// What the harness says that it refused the model, since this was last called.
+    fn take_refusals(&mut self) -> Vec<String> {
+        Vec::new()
+    }
 
     /// See [`RunningHarness::cost`].
     fn cost(&self) -> Option<f64> {
@@ -94,8 +115,12 @@ impl RunningHarness {
         Ok(None)
     }
 
-    pub fn answer(&mut self, permission: &Permission, is_allowed: bool) -> Result<()> {
-        self.process.send(if is_allowed { &permission.allow } else { &permission.deny })
+    pub fn answer(&mut self, permission: &Permission, verdict: &Verdict) -> Result<()> {
+        self.process.send(&permission.answer(verdict))
+    }
+
+    pub(super) fn take_refusals(&mut self) -> Vec<String> {
+        self.protocol.take_refusals()
     }
 
     /// Ends the harness in the middle of a turn. One that only loses its input goes on with the turn.

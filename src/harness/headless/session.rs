@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::OpenHeadless;
 use super::connection::{DaemonConnection, Wake};
 use super::protocol::{Event, Permission, RunningHarness};
-use crate::api::{Code, Error, Result};
+use crate::api::{Code, Error, Result, Verdict};
 use crate::control::{SessionInfo, SessionKey, Signal};
 use crate::envelope::{self, notice};
 use crate::harness::LaunchOptions;
@@ -28,7 +28,12 @@ pub trait TurnObserver {
     }
 
     /// Answers a permission prompt. The turn stands still until this returns.
-    fn permits(&mut self, permission: &Permission) -> Result<bool>;
+    fn decide(
+        &mut self,
+        permission: &Permission,
+        harness: &RunningHarness,
+        daemon: &DaemonConnection,
+    ) -> Result<Verdict>;
 
     /// Called several times a second while the turn runs.
     fn tick(&mut self, _harness: &RunningHarness) -> Result<()> {
@@ -105,7 +110,8 @@ impl HeadlessSession {
             }
             Err(error) => tracing::warn!("turn failed: {}", error.message),
         }
-        self.daemon.report_turn_end(&outcome, turn_id, run_id);
+        let refused = self.harness.as_mut().map(RunningHarness::take_refusals).unwrap_or_default();
+        self.daemon.report_turn_end(&outcome, refused, turn_id, run_id);
         outcome
     }
 
@@ -174,8 +180,8 @@ impl HeadlessSession {
                 }
                 Some(Event::Permission(permission)) => {
                     self.daemon.report(Signal::Permission, turn_id);
-                    let is_allowed = observer.permits(&permission)?;
-                    harness.answer(&permission, is_allowed)?;
+                    let verdict = observer.decide(&permission, harness, &self.daemon)?;
+                    harness.answer(&permission, &verdict)?;
                     self.daemon.report(Signal::Working, turn_id);
                 }
                 Some(Event::Completed(reply)) => return Ok(TurnEnd::Completed(reply)),

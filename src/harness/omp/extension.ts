@@ -78,6 +78,7 @@ class MainSession {
     if (message.role !== "assistant") return;
     this.#ending = endingOf(message.stopReason);
     this.#error = message.errorMessage ?? "";
+    this.connection.lastWords = message.content.map((part) => (part.type === "text" ? part.text : "")).join("");
     if (this.#ending === "turn-end") this.connection.answered();
   }
 
@@ -211,7 +212,7 @@ export default function aboard(pi: ExtensionAPI): void {
 
   pi.on("tool_call", ({ toolName, input }, context) => {
     main?.connection.answered();
-    if (toolName === "ask") main?.connection.permission();
+    if (toolName === "ask") main?.connection.question();
     else main?.connection.toolStart();
     if (main || toolName !== "bash" || typeof input.command !== "string" || !isSubagent(context)) return undefined;
     // A subagent shares the main session's environment, so the variable that tells them apart goes in the command.

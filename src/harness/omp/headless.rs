@@ -79,7 +79,10 @@ fn interpret_request(request: &Value) -> Incoming {
     if request["options"] == json!(["Approve", "Deny"]) {
         let reply = |option: &str| json!({"type": "extension_ui_response", "id": id, "value": option});
         let action = string_or_empty(&request["title"]);
-        return Incoming::Event(Event::Permission(Permission { action, deny: reply("Deny"), allow: reply("Approve") }));
+        let tool =
+            action.lines().next().and_then(|line| line.strip_prefix("Allow tool: ")).unwrap_or("Tool").to_owned();
+        let permission = Permission { tool, action, deny: reply("Deny"), allow: reply("Approve"), reason_at: None };
+        return Incoming::Event(Event::Permission(permission));
     }
     match request["method"].as_str() {
         Some("select" | "confirm" | "input" | "editor") => {

@@ -1,7 +1,7 @@
 // The plugin that OpenCode loads, once for each project folder. It sees all of that folder's sessions and subagents.
 
 import type { Hooks, PluginInput } from "@opencode-ai/plugin";
-import type { Event, UserMessage } from "@opencode-ai/sdk/v2";
+import type { Event, PermissionRequest, UserMessage } from "@opencode-ai/sdk/v2";
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
@@ -30,6 +30,8 @@ class Conversation {
   #error = "";
   #isBusy = false;
   #isAnswering = false;
+  /** The id of the model's newest message. */
+  #answer: string | undefined;
   readonly connection: Connection;
   /** The prompt in force. A message that did not repeat its settings would, for one, take OpenCode out of plan mode. */
   settings: UserMessage | undefined;
@@ -78,17 +80,32 @@ class Conversation {
     }
   }
 
+  /** OpenCode shows its own dialog meanwhile, and refuses a second answer to one request. */
+  async relay({ id, sessionID, permission, patterns, metadata }: PermissionRequest): Promise<void> {
+    this.connection.permission();
+    // The patterns leave out a command's redirections and the parts of it that need no permission.
+    const command = permission === "bash" && typeof metadata.command === "string" ? metadata.command : undefined;
+    const action = command ?? `${permission} ${JSON.stringify({ patterns, ...metadata })}`;
+    const answer = await this.connection.offer(id, permission, action);
+    if (answer === undefined) return;
+    const body = { response: answer === "allow" ? ("once" as const) : ("reject" as const) };
+    await this.#client.postSessionIdPermissionsPermissionId({ path: { id: sessionID, permissionID: id }, body });
+  }
+
   observe({ type, properties }: Event): void {
     if (type === "session.status") {
       this.#noteStatus(properties.status.type !== "idle");
     } else if (type === "message.updated" && properties.info.role === "assistant") {
       const { error, time } = properties.info;
+      this.#answer = properties.info.id;
       this.#isAnswering = time.completed === undefined;
       if (!error) this.#ending = "turn-end";
       else this.#ending = error.name === "MessageAbortedError" ? "interrupt" : "failure";
       this.#error = error?.name === "APIError" ? error.data.message : "";
     } else if (type === "message.part.updated" && properties.part.type === "step-finish") {
       this.connection.answered();
+    } else if (type === "message.part.updated" && properties.part.type === "text") {
+      if (properties.part.messageID === this.#answer) this.connection.lastWords = properties.part.text;
     } else if (type === "session.error" && !this.connection.isInTurn) {
       this.connection.refused();
     } else if (type === "session.compacted") {
@@ -235,10 +252,22 @@ function route(conversations: Conversations, event: Event): void {
       break;
     // A subagent's question stops the whole conversation.
     case "permission.asked":
-    case "question.asked":
-      conversations.owning(event.properties.sessionID)?.connection.permission();
+      conversations
+        .owning(event.properties.sessionID)
+        ?.relay(event.properties)
+        .catch(() => undefined);
       break;
-    case "permission.replied":
+    case "question.asked": {
+      const words = event.properties.questions.map(({ question }) => question).join("\n");
+      conversations.owning(event.properties.sessionID)?.connection.question(words);
+      break;
+    }
+    case "permission.replied": {
+      const connection = conversations.owning(event.properties.sessionID)?.connection;
+      connection?.withdraw(event.properties.requestID);
+      connection?.toolStart();
+      break;
+    }
     case "question.replied":
     case "question.rejected":
       conversations.owning(event.properties.sessionID)?.connection.toolStart();

@@ -17,6 +17,7 @@ mod key;
 mod lock;
 mod message;
 mod metrics;
+mod permission;
 mod person;
 mod person_invite;
 mod reporting;
@@ -70,6 +71,7 @@ fn routes() -> Routes {
         lock::routes,
         message::routes,
         metrics::routes,
+        permission::routes,
         person::routes,
         reporting::routes,
         session::routes,

@@ -16,6 +16,7 @@ pub use self::turns::{Ending, SignalMeaning, TurnEnd, TurnEvent, TurnId};
 use super::io::RequestId;
 use super::step::Step;
 use super::waker::Profile;
+use crate::api::Dialog;
 use crate::control::{Hook, Signal};
 use crate::harness::{ProbeAnswer, PushStatus, Status};
 use crate::model::wake::Presence;
@@ -40,6 +41,8 @@ pub struct Activity {
 /// What a probe's answer means for the session.
 #[derive(Default)]
 pub struct ProbeMeaning {
+    /// False if a hook has come since the harness was asked, so that the answer is ignored.
+    pub is_current: bool,
     pub is_gone: bool,
     pub is_idle: bool,
     pub events: Vec<TurnEvent>,
@@ -78,6 +81,27 @@ impl Activity {
 
     pub fn is_waiting_for_person(&self) -> bool {
         self.watch.is_waiting_for_person()
+    }
+
+    pub fn dialog(&self) -> Option<Dialog> {
+        self.watch.dialog()
+    }
+
+    /// The harness has been asked since the last hook, and neither of them speaks of a dialog.
+    pub fn is_known_to_have_no_dialog(&self) -> bool {
+        self.watch.status().is_some() && !self.is_waiting_for_person()
+    }
+
+    pub fn has_background_work(&self) -> bool {
+        self.turns.is_busy_elsewhere()
+    }
+
+    pub fn last_turn_end(&self) -> Time {
+        self.turns.ended_at()
+    }
+
+    pub fn note_dialog_answered(&mut self, now: Time) {
+        self.watch.note_hook(None, now);
     }
 
     pub fn waiting_for_person_since(&self) -> Option<Time> {
@@ -126,7 +150,12 @@ impl Activity {
 
     /// `is_wake` says that a prompt is a wake of ours.
     pub fn note_signal(&mut self, signal: &Signal, hook: &Hook, is_wake: bool, now: Time) -> SignalMeaning {
-        self.watch.note_hook(*signal == Signal::Permission, now);
+        let dialog = match signal {
+            Signal::Permission => Some(Dialog::Permission),
+            Signal::Question => Some(Dialog::Question),
+            _ => None,
+        };
+        self.watch.note_hook(dialog, now);
         self.idle_since = None;
         self.turns.note_signal(signal, hook, is_wake, now)
     }
@@ -144,13 +173,16 @@ impl Activity {
     pub fn note_probe(&mut self, id: RequestId, answer: ProbeAnswer, now: Time) -> ProbeMeaning {
         let is_idle = matches!(answer.status, Status::Idle | Status::Failed);
         let status = if is_idle { Status::Idle } else { answer.status };
-        let Some(probe) = self.watch.note_answer(id, status, now) else { return ProbeMeaning::default() };
+        let Some(probe) = self.watch.note_answer(id, status, answer.dialog, now) else {
+            return ProbeMeaning::default();
+        };
         if is_idle {
             self.turns.note_harness_idle();
         }
         let has_ended = self.watch.has_said(Status::Idle).is_some_and(|since| now >= since + IDLE_ENDS_TURN);
         let ending = if answer.status == Status::Failed { Ending::Failed } else { Ending::Silent };
         ProbeMeaning {
+            is_current: true,
             is_gone: answer.status == Status::Gone,
             is_idle,
             events: if has_ended { self.turns.end_with_no_hook(ending, now) } else { Vec::new() },

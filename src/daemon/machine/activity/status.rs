@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::api::Dialog;
 use crate::daemon::machine::io::{HarnessRequest, RequestId};
 use crate::daemon::machine::step::Step;
 use crate::harness::{Probe, Status};
@@ -32,13 +33,15 @@ pub struct StatusWatch {
     needs_fresh_answer: bool,
     #[serde(skip)]
     last_hook_at: Time,
+    /// What the last hook said is opening, until the harness says that nothing is open.
     #[serde(skip)]
-    is_asking_permission: bool,
+    hooked_dialog: Option<Dialog>,
 }
 
 #[derive(Clone, Copy)]
 struct Answer {
     status: Status,
+    dialog: Option<Dialog>,
     /// The first and the last time in a row that the harness gave it.
     since: Time,
     at: Time,
@@ -80,7 +83,13 @@ impl StatusWatch {
     }
 
     pub fn is_waiting_for_person(&self) -> bool {
-        self.is_asking_permission || self.status() == Some(Status::Waiting)
+        self.dialog().is_some()
+    }
+
+    /// A dialog that nothing names is taken for a permission prompt.
+    pub fn dialog(&self) -> Option<Dialog> {
+        let waiting = self.answer.filter(|answer| answer.status == Status::Waiting);
+        self.hooked_dialog.or(waiting.map(|answer| answer.dialog.unwrap_or(Dialog::Permission)))
     }
 
     /// The daemon's start, if no hook has come since.
@@ -88,23 +97,25 @@ impl StatusWatch {
         self.last_hook_at
     }
 
-    pub fn note_hook(&mut self, is_permission: bool, now: Time) {
+    pub fn note_hook(&mut self, dialog: Option<Dialog>, now: Time) {
         self.answer = None;
         self.last_hook_at = now;
-        self.is_asking_permission = is_permission;
+        self.hooked_dialog = dialog;
         if let Some(question) = &mut self.question {
             question.is_outdated = true;
         }
     }
 
     /// Returns what was asked, unless the answer is no longer worth having.
-    pub fn note_answer(&mut self, id: RequestId, status: Status, now: Time) -> Option<Probe> {
+    pub fn note_answer(&mut self, id: RequestId, status: Status, dialog: Option<Dialog>, now: Time) -> Option<Probe> {
         let question = self.question.take_if(|question| question.id == id).filter(|it| !it.is_outdated)?;
-        self.answer = Some(Answer { status, since: self.has_said(status).unwrap_or(now), at: now });
+        self.answer = Some(Answer { status, dialog, since: self.has_said(status).unwrap_or(now), at: now });
         self.needs_fresh_answer = false;
         if status != Status::Unknown {
             self.is_known_to_harness = true;
-            self.is_asking_permission &= now < self.last_hook_at + DIALOG_OPENS_WITHIN;
+            if status != Status::Waiting && now >= self.last_hook_at + DIALOG_OPENS_WITHIN {
+                self.hooked_dialog = None;
+            }
         }
         Some(question.probe)
     }
@@ -121,7 +132,7 @@ impl StatusWatch {
         if let Some(question) = &self.question
             && step.is_due(question.asked_at + ANSWER_TIMEOUT)
         {
-            self.note_answer(question.id, Status::Unknown, step.now);
+            self.note_answer(question.id, Status::Unknown, None, step.now);
         }
     }
 

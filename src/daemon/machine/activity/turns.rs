@@ -130,6 +130,10 @@ impl Turns {
         (self.failures > 0).then_some((self.ended_at, self.failures))
     }
 
+    pub fn ended_at(&self) -> Time {
+        self.ended_at
+    }
+
     pub fn next_wake_at(&self) -> Time {
         self.next_wake_at
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::api::{HeldTask, Pending, SeatState};
+use crate::api::{HeldTask, Pending, SeatState, Verdict};
 use crate::daemon::machine::step::Attempts;
 use crate::model::backoff::Backoff;
 use crate::model::task::TaskState;
@@ -27,6 +27,7 @@ pub struct Snapshot {
     /// The questions that the agent has yet to answer.
     pub owed: Vec<Seq>,
     pub tasks: Vec<HeldTask>,
+    pub verdicts: Vec<Verdict>,
     /// How many quiet messages are older than those in `unread`.
     pub unlisted_quiet: usize,
     unread: BTreeMap<Seq, Pending>,
@@ -111,6 +112,7 @@ impl Mailbox {
             midturn: state.agent.midturn,
             owed: state.owed,
             tasks: state.tasks,
+            verdicts: state.verdicts,
             unlisted_quiet: state.unlisted_quiet,
             unread,
             is_paused,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Mailbox;
-use crate::api::{Claim, Code, Error, MemberId, Pending, Result, SeatPresence, SeatState};
+use crate::api::{Claim, Code, Error, MemberId, Pending, Result, SeatPresence, SeatState, SessionDetail};
 use crate::daemon::machine::io::{RequestId, ServerAnswer, ServerRequest};
 use crate::daemon::machine::step::{Attempts, Step};
 use crate::home::credentials::SeatRef;
@@ -55,6 +55,7 @@ struct SyncState {
     refetch_at: Option<Time>,
     has_renewed_leases: bool,
     reported: Option<(Presence, Time)>,
+    reported_detail: Option<SessionDetail>,
     is_closed: bool,
     fetch: Option<Fetch>,
     /// When each of these requests was made, while it is unanswered.
@@ -271,7 +272,14 @@ impl Seat {
     }
 
     /// Makes whatever requests are due. `handed` is what the session has in hand, whose leases must be kept.
-    pub fn sync(&mut self, presence: Presence, handed: &BTreeSet<Seq>, has_stream: bool, step: &mut Step) {
+    pub fn sync(
+        &mut self,
+        presence: Presence,
+        detail: Option<&SessionDetail>,
+        handed: &BTreeSet<Seq>,
+        has_stream: bool,
+        step: &mut Step,
+    ) {
         self.sync.is_closed = presence == Presence::NoSession;
         self.give_up_on_lost_answers(step);
         if self.is_retaking() || !step.is_due(self.sync.attempts.next_at) {
@@ -283,7 +291,7 @@ impl Seat {
             step.ask_server(&self.at, ServerRequest::Ack(self.received.iter().copied().collect()));
         }
         if has_stream || self.sync.is_closed {
-            self.report(presence, step);
+            self.report(presence, detail, step);
         }
         if has_stream && !self.sync.is_closed {
             self.renew_leases(handed, step);
@@ -306,16 +314,18 @@ impl Seat {
         }
     }
 
-    fn report(&mut self, presence: Presence, step: &mut Step) {
+    fn report(&mut self, presence: Presence, detail: Option<&SessionDetail>, step: &mut Step) {
         let is_due = match self.sync.reported {
             None => !(self.is_away && self.sync.is_closed),
-            Some((reported, _)) if reported != presence => true,
+            Some((reported, _)) if reported != presence || self.sync.reported_detail.as_ref() != detail => true,
             Some((_, at)) => !self.sync.is_closed && step.is_due(step.next_beat(at, HEARTBEAT)),
         };
         if is_due {
             self.sync.reported = Some((presence, step.now));
+            self.sync.reported_detail = detail.cloned();
             self.is_away = false;
-            let report = SeatPresence { agent: self.id, generation: self.generation, presence };
+            let report =
+                SeatPresence { agent: self.id, generation: self.generation, presence, detail: detail.cloned() };
             step.ask_server(&self.at, ServerRequest::Report(report));
             step.set_alarm(step.next_beat(step.now, HEARTBEAT));
         }

@@ -12,14 +12,16 @@ use serde::{Deserialize, Serialize};
 use super::activity::{Activity, TurnEvent};
 use super::io::{CallId, HookCall, RequestId, ServerAnswer};
 use super::outbox::{Circumstances, Evidence, HOOK_TIMEOUT, Occasion, Outbox, Recipient, State};
+use super::prompts::Prompts;
 use super::recovery::Recovery;
+use super::remarks::Remarks;
 use super::seats::{Seat, Seats};
 use super::step::Step;
 use super::waker::AnyWaker;
-use crate::api::{Error, SeatState};
-use crate::control::{Hook, Park, Reply, RestartPlan, SessionInfo, Signal};
+use crate::api::{Error, SeatState, Verdict};
+use crate::control::{Hook, OfferedPrompt, Park, Reply, RestartPlan, SessionInfo, Signal};
 use crate::envelope::notice;
-use crate::harness::{ProbeAnswer, PushStatus};
+use crate::harness::{ProbeAnswer, PushStatus, Status};
 use crate::home::credentials::SeatRef;
 use crate::home::process::Process;
 use crate::model::backoff::Backoff;
@@ -61,6 +63,10 @@ pub struct Session {
     waker: AnyWaker,
     #[serde(default)]
     recovery: Recovery,
+    #[serde(skip)]
+    prompts: Prompts,
+    #[serde(skip)]
+    remarks: Remarks,
 
     /// The hook of its start, which waits to be told who the agent is.
     #[serde(skip)]
@@ -89,6 +95,8 @@ impl Session {
             activity: Activity::beginning_at(now),
             outbox: Outbox::default(),
             recovery: Recovery::default(),
+            prompts: Prompts::default(),
+            remarks: Remarks::default(),
             greeting: None,
             unwoken_since: None,
         }
@@ -128,6 +136,8 @@ impl Session {
         }
         self.closed_at = Some(step.now);
         self.dismiss_hooks(step);
+        self.prompts.withdraw_all(step);
+        self.remarks = Remarks::default();
         self.weigh(&Evidence::SessionClosed, step);
         self.seats.iter_mut().for_each(|seat| seat.mailbox.forget_history());
         // `recovery` stays, so that a turn that had failed is restarted when the session is resumed.
@@ -259,6 +269,7 @@ impl Session {
         self.has_hooks = true;
         self.waker.adapt_to(&hook, step);
         self.weigh(&Evidence::HookRepeated { run_id: &hook.run_id }, step);
+        self.remarks.note_hook(&hook);
         let occasion = self.note_signal(&hook, step);
 
         let waiting = HookCall { call, run_id: hook.run_id };
@@ -331,6 +342,9 @@ impl Session {
         if probed.is_gone {
             return self.close(step);
         }
+        if probed.is_current && answer.status == Status::Waiting {
+            self.prompts.note_dialog_confirmed();
+        }
         self.note_turn_events(probed.events, step);
         if let Some((key, status)) = &probed.push {
             if *status == PushStatus::InConversation && probed.is_idle {
@@ -354,6 +368,7 @@ impl Session {
 
     pub fn note_hangup(&mut self, call: CallId, step: &mut Step) {
         self.waker.note_hangup(call);
+        self.prompts.note_hangup(call);
         self.greeting.take_if(|greeting| greeting.call == call);
         self.outbox.note_hangup(call, &mut self.seats, step);
     }
@@ -367,6 +382,41 @@ impl Session {
         (&mut self.outbox, recipient)
     }
 
+    // Permission prompts.
+
+    pub fn note_offer(&mut self, call: CallId, prompt: OfferedPrompt, step: &mut Step) {
+        self.prompts.add(call, prompt, step);
+    }
+
+    /// False if no open prompt has that id.
+    pub fn answer_prompt(&mut self, verdict: &Verdict, step: &mut Step) -> bool {
+        let Some(request) = self.prompts.answer(verdict, step) else { return false };
+        if !verdict.allow {
+            self.remarks.note_refusal(&request.summary);
+        }
+        // No hook tells that the dialog has closed, and the tool may run for long.
+        if self.prompts.iter().next().is_none() {
+            self.activity.note_dialog_answered(step.now);
+        }
+        true
+    }
+
+    fn settle_prompts(&mut self, step: &mut Step) {
+        if !self.is_open() || self.seats.is_empty() {
+            return self.prompts.withdraw_all(step);
+        }
+        let snapshots = self.seats.iter().filter_map(|seat| seat.mailbox.snapshot());
+        let verdicts: Vec<Verdict> = snapshots.flat_map(|snapshot| snapshot.verdicts.clone()).collect();
+        for verdict in verdicts {
+            if self.prompts.may_come_from_server(&verdict) {
+                self.answer_prompt(&verdict, step);
+            }
+        }
+        if self.activity.is_known_to_have_no_dialog() {
+            self.prompts.withdraw_those_with_no_dialog(step);
+        }
+    }
+
     // What is due.
 
     /// Does whatever the session's state calls for now. Nothing here relies on having seen the event that led there.
@@ -378,6 +428,7 @@ impl Session {
                 self.outbox.forget_seat(&seat.at, step);
             }
         }
+        self.settle_prompts(step);
         if is_open && !self.seats.is_empty() {
             // One action can make another due, and only a pass that finds nothing to do has set every alarm.
             while self.take_next_action(step) {}
@@ -392,9 +443,10 @@ impl Session {
         self.waker.settle(self.outbox.is_claiming(), step);
 
         let presence = self.presence();
+        let detail = self.detail();
         for seat in self.seats.iter_mut() {
             let has_stream = epoch_of(&seat.at.server).is_some();
-            seat.sync(presence, &self.outbox.deliveries.seqs_of(&seat.at), has_stream, step);
+            seat.sync(presence, detail.as_ref(), &self.outbox.deliveries.seqs_of(&seat.at), has_stream, step);
         }
         self.greet_if_ready(step);
     }

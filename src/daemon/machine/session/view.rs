@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use super::Session;
-use crate::control::{Holder, Obstacle, RestartPlan, Seated, SessionInfo, SessionKey, SessionReport, Trouble};
+use crate::api::{Dialog, ModelFailure, SessionDetail};
+use crate::control::{
+    Holder, Obstacle, RestartPlan, Seated, SeatedPrompt, SessionInfo, SessionKey, SessionReport, Trouble,
+};
 use crate::daemon::machine::io::HarnessFolder;
 use crate::daemon::machine::outbox::State;
 use crate::daemon::machine::seats::{Seat, Seats};
@@ -64,7 +67,53 @@ impl Session {
     }
 
     pub fn presence(&self) -> Presence {
-        if self.is_open() { self.activity.presence() } else { Presence::NoSession }
+        if !self.is_open() {
+            Presence::NoSession
+        } else if self.prompts.is_any_certain() {
+            Presence::Waiting
+        } else {
+            self.activity.presence()
+        }
+    }
+
+    /// What goes to the server with the presence. While the session works it hardly changes, and so costs no request.
+    pub(super) fn detail(&self) -> Option<SessionDetail> {
+        let presence = self.presence();
+        let headless = self.waker.is_driven();
+        let mut detail = SessionDetail { headless, failure: self.failure(presence), ..SessionDetail::default() };
+        match presence {
+            Presence::NoSession => return None,
+            Presence::Working => return Some(detail),
+            Presence::Waiting => {
+                detail.dialog =
+                    if self.prompts.is_any_certain() { Some(Dialog::Permission) } else { self.activity.dialog() };
+                if detail.dialog == Some(Dialog::Permission) {
+                    detail.requests = self.prompts.requests();
+                }
+            }
+            Presence::Idle | Presence::Limited => detail.background_work = self.activity.has_background_work(),
+        }
+        let is_asking = detail.dialog == Some(Dialog::Question);
+        detail.last_words = if is_asking { &self.remarks.question } else { &self.remarks.last_reply }.clone();
+        detail.refused.clone_from(&self.remarks.refused);
+        detail.last_turn_end = Some(self.activity.last_turn_end());
+        Some(detail)
+    }
+
+    /// None if the turn that failed had nothing to do with a board.
+    fn failure(&self, presence: Presence) -> Option<ModelFailure> {
+        self.activity.failed_turns()?;
+        let next_try = match self.restart_plan()? {
+            RestartPlan::NotOurs => return None,
+            RestartPlan::At(at) => Some(at).filter(|_| presence != Presence::Working),
+            RestartPlan::Held | RestartPlan::AwaitsServer | RestartPlan::GivenUp => None,
+        };
+        Some(ModelFailure { why: self.remarks.failure.clone(), next_try })
+    }
+
+    pub fn seated_prompts(&self) -> impl Iterator<Item = SeatedPrompt> {
+        let open = self.prompts.iter().filter(|_| self.presence() == Presence::Waiting);
+        open.map(|prompt| SeatedPrompt { seats: self.seats.refs(), prompt: prompt.clone() })
     }
 
     pub fn as_seated(&self) -> Seated {

@@ -1,0 +1,44 @@
+//! What the search for stalled work reads and remembers, beyond tasks and members.
+
+use serde::{Deserialize, Serialize};
+
+use super::sql::{Tx, json, params};
+use super::task::Task;
+use crate::api::Result;
+use crate::model::id::{BoardId, MemberId};
+use crate::model::{Name, Seq, Time};
+
+/// The last time that a coordinator was told of a task's stall. It is stored as JSON.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Told {
+    pub coordinator: Name,
+    pub at: Time,
+    /// The task's newest event then.
+    pub task_seq: Seq,
+    /// How often one has been told, this time included.
+    pub count: u32,
+}
+
+pub fn told(tx: &mut Tx, task: &Task) -> Result<Option<Told>> {
+    let sql = "SELECT stall_told FROM tasks WHERE board_id = :board AND number = :number AND stall_told IS NOT NULL";
+    tx.first(sql, params![board = task.board, number = task.number], |row| row.json("stall_told"))
+}
+
+pub fn note_told(tx: &mut Tx, task: &Task, told: &Told) -> Result<()> {
+    let sql = "UPDATE tasks SET stall_told = :told WHERE board_id = :board AND number = :number";
+    tx.execute(sql, params![board = task.board, number = task.number, told = json(told)?])
+}
+
+/// The boards on which an agent with some grant has a session. No other can have a coordinator to tell.
+pub fn boards_with_granted_agents(tx: &mut Tx) -> Result<Vec<BoardId>> {
+    let sql = "SELECT DISTINCT m.board_id FROM members m
+               WHERE m.alive_until > 0
+                 AND EXISTS (SELECT 1 FROM grants g WHERE g.board_id = m.board_id AND g.member_id = m.id)";
+    tx.all(sql, &[], |row| row.get("board_id"))
+}
+
+/// The numbers of a member's newest messages.
+pub fn last_sent(tx: &mut Tx, sender: MemberId, limit: u32) -> Result<Vec<Seq>> {
+    let sql = "SELECT seq FROM messages WHERE sender_id = :sender ORDER BY seq DESC LIMIT :limit";
+    tx.all(sql, params![sender, limit], |row| row.get("seq"))
+}
