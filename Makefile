@@ -5,7 +5,7 @@ ABOARD = "$(PREFIX)/bin/aboard"
 LIVE_THREADS ?= 2
 IGNORED_TESTS = scripts/loopback-only cargo test --locked --offline --test it -- --ignored --test-threads=$(LIVE_THREADS)
 # Every test that reaches a server, a second time.
-ON_POSTGRES = board:: delivery:: devices:: promises::formats::what storage:: team:: work:: --skip live:: --skip with_5000
+ON_POSTGRES = board:: delivery:: devices:: promises::formats::what storage:: team:: work:: --skip live:: --skip with_5000 --skip on_a_terminal
 # The live tests that would make CI too long. OpenCode needs ten seconds of the processor for each start.
 LONG = ::opencode live::drivers:: a_long_turn_and_a_burst twenty_quick_wakes_in_a_row_all_arrive::omp \
 	is_restarted::omp whose_queue_esc_has_paused
@@ -39,7 +39,7 @@ test: test-tools ui/node_modules/.package-lock.json
 	scripts/with-postgres cargo test --locked --test it -- --include-ignored $(ON_POSTGRES)
 	$(IGNORED_TESTS) live:: $(addprefix --skip ,$(LONG))
 	$(IGNORED_TESTS) $(OPENCODE_IN_CI)
-	$(IGNORED_TESTS) manual:: release:: --skip a_git_url
+	$(IGNORED_TESTS) board::daily:: manual:: release:: --skip a_git_url
 
 test-long: test-tools build-tests
 	$(IGNORED_TESTS) $(LONG) $(addprefix --skip ,soak:: $(OPENCODE_IN_CI))

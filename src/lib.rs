@@ -15,6 +15,7 @@ mod home;
 mod install;
 mod mcp;
 mod model;
+mod notify;
 mod release;
 mod server;
 mod service;

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Agent, Brake, Dispatch, Grant, Message, PermissionRequest, RuleRefusal, Task, TaskSummary, tolerant};
+use crate::model::chain::sha256;
 use crate::model::task::TaskRef;
 use crate::model::{Name, Time, words};
 
@@ -185,7 +186,10 @@ impl AttentionReason {
     fn identity(&self, Time(since): Time) -> String {
         match self {
             AttentionReason::Decision { message, .. } => format!("decision:{}", message.seq),
-            AttentionReason::Review { task } => format!("review:{}", task.task),
+            AttentionReason::Review { task } => {
+                // A task that is rejected and reported again is another item.
+                format!("review:{}:{}", task.task, &sha256(task.report.as_deref().unwrap_or_default())[..8])
+            }
             AttentionReason::Permission { request: Some(request), .. } => format!("permission:{}", request.id),
             AttentionReason::Permission { agent, .. } => format!("permission:@{}:{since}", agent.name),
             AttentionReason::Brake { brake, .. } => format!("brake:@{}:@{}:{}", brake.from, brake.to, brake.until.0),

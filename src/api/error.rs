@@ -127,6 +127,8 @@ codes! {
     LockHeld = (409, No),
     LockNotFound = (404, No),
     ForgeNotFound = (404, No),
+    ReceiverNotFound = (404, No),
+    ReceiverFailing = (500, No),
     // Devices.
     DeviceNotFound = (404, No),
     DeviceNotEnrolled = (400, No),

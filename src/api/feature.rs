@@ -41,6 +41,8 @@ features! {
     QuestionDismiss = ("question-dismiss", "dismiss a question"),
     StepSeen = ("step-seen", "refuse a step on a task that has changed"),
     TaskSearch = ("task-search", "search tasks, or list them by member or by when they finished"),
+    Log = ("log", "give a board's log"),
+    NotificationClaims = ("notification-claims", "share notifications out among your machines"),
     SearchBefore = ("search-before", "search before a given message"),
     KeyMakers = ("key-makers", "revoke what was made with a key"),
     RuleRefusals = ("rule-refusals", "say why a rule passes a task over"),

@@ -193,6 +193,12 @@ pub struct TaskSummary {
     pub ready: bool,
 }
 
+impl TaskSummary {
+    pub fn of(task: &Task) -> TaskSummary {
+        TaskSummary { task: task.task, title: task.title.clone(), state: task.state, ready: task.ready }
+    }
+}
+
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Tasks {
     pub tasks: Vec<Task>,

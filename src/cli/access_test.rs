@@ -9,7 +9,7 @@ use super::{Access, Cli};
 /// A command is on two lists when it depends on the arguments. All that is on neither is the person's alone.
 const ANYONE: &str = "agents, audit verify, board brake, board charter, board policy, board tasks, board title, \
                       boards, completions, delivery, delivery midturn, delivery others, devices, dispatch list, \
-                      dispatch show, doctor, handoff show, history show, inbox, locks, mcp, read, search, \
+                      dispatch show, doctor, handoff show, history show, inbox, locks, log, mcp, read, search, \
                       sessions, skill, status, swarm ps, task list, task show, version, watch";
 const AGENTS: &str = "ask, board new, board title, daemon start, dispatch cancel, dispatch message, dispatch new, \
                       dispatch reconcile, handoff take, handoff write, history capture, inbox, invite, \
@@ -21,6 +21,7 @@ const PERSON: &str = "agents prune, agents remove, approve, attention, audit ver
                       board add, board archive, board brake, board charter, board open, board pause, board policy, \
                       board private, board remove, board restore, board resume, board tasks, connect, delivery, deny, \
                       delivery midturn, delivery others, device allow, device disallow, device enroll, \
+                      answer, board use, notify add, notify list, notify remove, notify test, \
                       device history, device revoke, device service, device show, dismiss, dispatch approve, \
                       dispatch deny, dispatch open, doctor, down, forge add, forge list, forge remove, grant add, \
                       grant confirm, grant list, grant revoke, history delete, init, invite, keys, keys create, \

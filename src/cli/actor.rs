@@ -1,5 +1,7 @@
 //! Who a command acts as, and on which board.
 
+use std::borrow::Borrow;
+
 use super::Context;
 use crate::api::{Agent, Board, Code, Error, Result};
 use crate::client::Client;
@@ -127,7 +129,8 @@ impl Context {
                 && named.as_ref().is_none_or(|name| *name == seat.agent)
                 && (self.globals.server.is_none() || seat.server == server)
         };
-        let meant: Vec<&SeatRef> = held.iter().filter(|seat| is_meant(seat)).collect();
+        let mut meant: Vec<&SeatRef> = held.iter().filter(|seat| is_meant(seat)).collect();
+        self.keep_preferred(&mut meant)?;
         match (&meant[..], &named, &board) {
             ([seat], ..) => Ok(Some((*seat).clone())),
             ([], Some(name), _) => {
@@ -148,6 +151,18 @@ impl Context {
             }
             (several, ..) => Err(which_board("This session has seats on", boards_of(several.iter().copied()))),
         }
+    }
+
+    /// Of several seats, keeps those on the board of `ABOARD_BOARD`. It never rules out an only seat, since a session may
+    /// have inherited the variable. Nothing weaker chooses for an agent, whose words must not move with its person.
+    fn keep_preferred(&self, seats: &mut Vec<impl Borrow<SeatRef>>) -> Result<()> {
+        if seats.len() > 1
+            && let Some(preferred) = self.board_of_variable()?
+            && seats.iter().any(|seat| seat.borrow().board == preferred)
+        {
+            seats.retain(|seat| seat.borrow().board == preferred);
+        }
+        Ok(())
     }
 
     /// The person's agent of this name: on the selected server, or else on the one other where it has been used.
@@ -177,6 +192,7 @@ impl Context {
         }
         let seat = |agent: &Agent| SeatRef { server: server.clone(), board: agent.board.clone(), agent: name.clone() };
         let mut seats: Vec<SeatRef> = agents.iter().filter(|agent| agent.name == *name).map(seat).collect();
+        self.keep_preferred(&mut seats)?;
         if seats.len() > 1 {
             return Err(which_board(&format!("You have an agent @{name} on"), boards_of(&seats)));
         }
@@ -225,12 +241,20 @@ impl Context {
     fn as_person(&self) -> Result<Actor> {
         let board = match self.named_board()? {
             Some(board) => board,
-            None => only_board(self.person()?.boards()?.boards)?,
+            None => self.unnamed_board(self.person()?.boards()?.boards)?,
         };
         self.person_on(self.server_name()?, board)
     }
 
-    fn person_on(&self, server: Name, board: Name) -> Result<Actor> {
+    /// The board that is meant when none is named: the current one, or else the only one.
+    pub fn unnamed_board(&self, boards: Vec<Board>) -> Result<Name> {
+        match self.current_board(&boards)? {
+            Some((board, _)) => Ok(board),
+            None => only_board(boards),
+        }
+    }
+
+    pub fn person_on(&self, server: Name, board: Name) -> Result<Actor> {
         let flags = [
             self.globals.me.then(|| " --me".to_owned()),
             self.globals.board.is_some().then(|| format!(" --board {board}")),
@@ -258,7 +282,11 @@ pub fn only_board(boards: Vec<Board>) -> Result<Name> {
     match &likeliest_boards(boards)[..] {
         [] => Err(Error::new(Code::BoardNotFound, "There is no board yet.", "aboard pair")),
         [board] => Ok(board.clone()),
-        several => Err(which_board("You are on", several.iter().map(|name| &**name).collect::<Vec<_>>().join(", "))),
+        several => {
+            let boards = several.iter().map(|name| &**name).collect::<Vec<_>>().join(", ");
+            let hint = "Name one with --board NAME, or choose one for good: aboard board use NAME".to_owned();
+            Err(Error { hint, ..which_board("You are on", boards) })
+        }
     }
 }
 

@@ -5,15 +5,18 @@ use serde::Serialize;
 use super::actor::Actor;
 use super::output::{BOLD, WARN, count, heading_row, table};
 use super::{Access, Command, Context, Outcome, parse};
-use crate::api::{Agent, Brake, MessageFilter, OneAgent, Result};
+use crate::api::{Agent, Brake, MAX_PAGE, MessageFilter, OneAgent, Result, Task, TaskFilter, TaskSummary};
 use crate::home;
 use crate::home::credentials::SeatRef;
 use crate::model::Name;
 use crate::model::name::mentioned;
+use crate::model::task::TaskState;
 use crate::model::time::brief;
-use crate::model::wake::Presence;
+use crate::model::wake::{Mode, Presence};
 
-/// See who is on a board and what they are doing, or remove agents
+const TITLE_CHARACTERS: usize = 48;
+
+/// See each agent's task and what it is doing, or remove agents
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   aboard agents
@@ -68,18 +71,81 @@ impl Command for Args {
     }
 }
 
+/// What an agent is doing and since when, in words that need no manual.
 pub fn presence(agent: &Agent) -> String {
-    format!("{} for {}", agent.presence.as_str().replace('_', " "), brief(home::now().since(agent.presence_at)))
+    let doing = match agent.presence {
+        Presence::Working => "working",
+        Presence::Idle => "idle",
+        Presence::Waiting => "waiting at a prompt",
+        Presence::Limited => "model failing",
+        Presence::NoSession => "offline",
+    };
+    format!("{doing} for {}", brief(home::now().since(agent.presence_at)))
 }
 
 fn list(context: &Context) -> Result<Outcome> {
     let actor = context.actor()?;
-    let found = actor.client.agents(&actor.board)?;
-    context.print_list(&found, || {
-        let people = mentioned(&found.people);
-        let mut text = format!("{BOLD}{}{BOLD:#} · {} · {people}\n", actor.board, count(found.agents.len(), "agent"));
-        let mut rows = vec![heading_row(&["AGENT", "ROLE", "HARNESS", "OWNER", "DELIVERY", "PRESENCE"])];
-        rows.extend(found.agents.iter().map(|agent| {
+    let team = Team::of(&actor)?;
+    context.print_list(&team, || team.render(context, &actor))
+}
+
+/// A board's members, and what each agent is on.
+#[derive(Serialize)]
+pub struct Team {
+    agents: Vec<AgentAtWork>,
+    people: Vec<Name>,
+    brakes: Vec<Brake>,
+}
+
+#[derive(Serialize)]
+struct AgentAtWork {
+    #[serde(flatten)]
+    agent: Agent,
+    /// Those that it has claimed, then those that it has reported, then the ready ones that it is assigned.
+    tasks: Vec<TaskSummary>,
+}
+
+impl Team {
+    pub fn of(actor: &Actor) -> Result<Team> {
+        let found = actor.client.agents(&actor.board)?;
+        let mut tasks: Vec<Task> = Vec::new();
+        for state in [TaskState::Active, TaskState::Reported, TaskState::Open] {
+            let ready = (state == TaskState::Open).then_some(true);
+            let filter = TaskFilter { state: Some(state), ready, limit: Some(MAX_PAGE), ..TaskFilter::default() };
+            tasks.extend(actor.client.tasks(&actor.board, &filter)?.tasks);
+        }
+        let agents = found.agents.into_iter().map(|agent| {
+            let is_its = |task: &&Task| match &task.owner {
+                Some(owner) => *owner == agent.name,
+                None => task.assignees.contains(&agent.name),
+            };
+            AgentAtWork { tasks: tasks.iter().filter(is_its).map(TaskSummary::of).collect(), agent }
+        });
+        Ok(Team { agents: agents.collect(), people: found.people, brakes: found.brakes })
+    }
+
+    pub fn render(&self, context: &Context, actor: &Actor) -> String {
+        let people = mentioned(&self.people);
+        let mut text = format!("{BOLD}{}{BOLD:#} · {} · {people}\n", actor.board, count(self.agents.len(), "agent"));
+        text += &if self.agents.is_empty() {
+            "To bring one in: aboard invite\n".to_owned()
+        } else {
+            self.table(context, actor)
+        };
+        for Brake { from, to, until } in &self.brakes {
+            let left = brief(until.since(home::now()));
+            text += &format!("{WARN}The loop brake holds @{from}'s messages to @{to} for {left} more.{WARN:#}\n");
+        }
+        text
+    }
+
+    /// Owners and delivery modes get a column only where they tell agents apart.
+    fn table(&self, context: &Context, actor: &Actor) -> String {
+        let has_owners = self.people.len() > 1;
+        let has_modes = self.agents.iter().any(|it| it.agent.mode != Mode::Focused);
+        let is_shown = [true, true, true, has_owners, has_modes, true, true];
+        let mut rows = vec![heading_row(&["AGENT", "ROLE", "HARNESS", "OWNER", "DELIVERY", "DOING", "TASK"])];
+        rows.extend(self.agents.iter().map(|AgentAtWork { agent, tasks }| {
             let is_reader = actor.seat.as_ref().is_some_and(|seat| seat.agent == agent.name);
             vec![
                 format!("@{}{}", agent.name, if is_reader { " (you)" } else { "" }),
@@ -88,15 +154,28 @@ fn list(context: &Context) -> Result<Outcome> {
                 format!("@{}", agent.owner),
                 agent.mode.to_string(),
                 presence(agent),
+                describe_tasks(context, tasks),
             ]
         }));
-        text += &if found.agents.is_empty() { "To bring one in: aboard invite\n".to_owned() } else { table(&rows) };
-        for Brake { from, to, until } in &found.brakes {
-            let left = brief(until.since(home::now()));
-            text += &format!("{WARN}The loop brake holds @{from}'s messages to @{to} for {left} more.{WARN:#}\n");
-        }
-        text
-    })
+        let shown_cells =
+            |row: Vec<String>| row.into_iter().zip(is_shown).filter_map(|(cell, is)| is.then_some(cell)).collect();
+        table(&rows.into_iter().map(shown_cells).collect::<Vec<_>>())
+    }
+}
+
+fn describe_tasks(context: &Context, tasks: &[TaskSummary]) -> String {
+    let Some((first, others)) = tasks.split_first() else { return "-".to_owned() };
+    let state = match first.state {
+        TaskState::Active => "",
+        TaskState::Reported => " (reported)",
+        _ => " (not begun)",
+    };
+    let mut title: String = first.title.chars().take(TITLE_CHARACTERS).collect();
+    if title.len() < first.title.len() {
+        title.push('…');
+    }
+    let more = if others.is_empty() { String::new() } else { format!(" (+{} more)", others.len()) };
+    format!("{}{state} {}{more}", first.task, context.sanitize_line(&title))
 }
 
 fn remove(context: &Context, person: &Actor, name: &Name) -> Result<OneAgent> {

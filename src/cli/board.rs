@@ -1,9 +1,12 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use serde::Serialize;
+
 use super::actor::{Actor, only_board};
+use super::current_board::ChosenBy;
 use super::{Access, Command, Context, Outcome, parse, text_file};
-use crate::api::{Board, BoardChange, Membership, NewBoard, OneBoard, Result, Role};
+use crate::api::{Board, BoardChange, Code, Error, Membership, NewBoard, OneBoard, Result, Role};
 use crate::model::Name;
 use crate::model::brake::BrakeLimits;
 use crate::model::policy::Policy;
@@ -11,7 +14,7 @@ use crate::model::task::ProceedAt;
 use crate::model::template::Template;
 use crate::model::time::brief;
 
-/// Make a board, or change one
+/// Make a board, change one, or choose the current one
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   aboard board new docs --title 'The manual'
@@ -37,6 +40,18 @@ enum Action {
         /// Let everybody on the server read and join it
         #[arg(long)]
         open: bool,
+    },
+    /// Choose the board that commands mean when you name none, or see which that is
+    ///
+    /// The choice holds in every folder, for the selected server. ABOARD_BOARD comes before it. With neither, it is the
+    /// board that this project is paired to.
+    #[command(after_help = "Examples:\n  aboard board use docs\n  aboard board use\n  aboard board use --clear")]
+    Use {
+        /// The board
+        name: Option<String>,
+        /// Go by the project again
+        #[arg(long, conflicts_with = "name")]
+        clear: bool,
     },
     /// Put a person on a board, or change whether they own it
     #[command(after_help = "Examples:\n  aboard board add sam --board docs\n  aboard board add sam --owner")]
@@ -135,6 +150,13 @@ enum Action {
     },
 }
 
+#[derive(Serialize)]
+struct Current {
+    /// Null if there is no current board.
+    board: Option<Board>,
+    chosen_by: Option<ChosenBy>,
+}
+
 impl Command for Args {
     fn access(&self) -> Access {
         match self.action {
@@ -159,6 +181,7 @@ impl Command for Args {
                 };
                 context.person()?.create_board(&new)?
             }
+            Action::Use { name, clear } => return use_board(context, name, *clear),
             _ => self.change(context)?,
         };
         context.print(&result, || self.render(context, &result.board))
@@ -205,7 +228,7 @@ impl Args {
                 change.stale_seconds = stale_after.map(parse::seconds);
                 change.idle_seconds = idle_after.map(parse::seconds);
             }
-            Action::New { .. } | Action::Brake { burst: None, total: None } => {}
+            Action::New { .. } | Action::Use { .. } | Action::Brake { burst: None, total: None } => {}
             Action::Brake { burst, total } => {
                 let current = client.board(&board)?.board.brake;
                 change.brake =
@@ -227,6 +250,7 @@ impl Args {
                     board.owners.iter().map(|it| &**it).collect::<Vec<_>>().join(" and @")
                 )
             }
+            Action::Use { .. } => format!("The current board is {name}."),
             Action::Open => format!("Everybody on the server can read and join {name}."),
             Action::Private => format!("Only those on {name} can see it."),
             Action::Policy { .. } => describe_policy(board),
@@ -263,6 +287,34 @@ impl Args {
 
 fn describe_idle_after(seconds: u32) -> String {
     format!("\nIts person is told once nothing has been moving it for {}.", brief(Duration::from_secs(seconds.into())))
+}
+
+fn use_board(context: &Context, name: &Option<String>, clear: bool) -> Result<Outcome> {
+    let person = context.person()?;
+    let chosen = parse::name(name)?.or(context.named_board()?).filter(|_| !clear);
+    if let Some(name) = &chosen
+        && person.board(name)?.board.archived
+    {
+        let hint = format!("aboard board restore --board {name}");
+        return Err(Error::new(Code::BoardArchived, format!("The board {name} is archived."), hint));
+    }
+    if chosen.is_some() || clear {
+        context.use_board(chosen.as_ref())?;
+    }
+    let current = context.current_board(&person.boards()?.boards)?;
+    let board = current.as_ref().map(|(name, _)| person.board(name)).transpose()?.map(|one| one.board);
+    context.print(&Current { board, chosen_by: current.as_ref().map(|(_, chosen_by)| *chosen_by) }, || match &current {
+        Some((name, ChosenBy::Variable)) => {
+            format!("In this shell the current board is {name}, because ABOARD_BOARD says so, and that comes first.")
+        }
+        Some((name, ChosenBy::Use)) => {
+            format!(
+                "The current board is {name}, in every folder. To go by the project again: aboard board use --clear"
+            )
+        }
+        Some((name, ChosenBy::Project)) => format!("The current board is {name}, which this project is paired to."),
+        None => "No board is chosen, and this project is paired to none. To choose one: aboard board use NAME".into(),
+    })
 }
 
 fn parse_roles(list: &Option<String>) -> Result<Option<Vec<Name>>> {

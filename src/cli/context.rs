@@ -31,7 +31,7 @@ pub struct Globals {
     /// Act as yourself, the person
     #[arg(long, global = true)]
     pub me: bool,
-    /// The board, when there are several
+    /// The board. Without it: ABOARD_BOARD, then `board use`, then this project's
     #[arg(long, value_name = "NAME", global = true)]
     pub board: Option<String>,
     /// The server, if not this machine's default
@@ -163,12 +163,12 @@ impl Context {
         self.sanitize(text).replace('\n', "\\n")
     }
 
-    /// Starts the daemon if this machine has seated sessions or is a device.
+    /// Starts the daemon if this machine has seated sessions or a receiver, or is a device.
     ///
     /// An idle session or a device runs no hook, so after `down` or a crash only a command can bring its daemon back.
     pub fn revive_daemon(&self) {
         let has_sessions = self.home.journal().metadata().is_ok_and(|journal| journal.len() > 0);
-        let is_needed = has_sessions || !Enrolment::servers(&self.home).is_empty();
+        let is_needed = has_sessions || self.home.receivers().exists() || !Enrolment::servers(&self.home).is_empty();
         if is_needed && let Err(error) = self.start(BackgroundProcess::Daemon) {
             output::warn(&format!("No session on this machine can be woken. {}", error.message));
         }

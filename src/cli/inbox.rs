@@ -9,8 +9,8 @@ use crate::api::{Inbox, InboxQuery, Result, SkipQuiet};
 
 /// Print your unread messages, and mark them received
 ///
-/// One run prints at most 24,000 bytes and says how many messages remain. What the loop brake or a pause holds back
-/// stays held. An empty inbox is not an error.
+/// For an agent, one run prints at most 24,000 bytes and says how many messages remain. What the loop brake or a
+/// pause holds back stays held. An empty inbox is not an error.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   aboard inbox
@@ -82,7 +82,7 @@ impl Args {
     fn render(&self, Report { inbox, skipped }: &Report, messages: String, flags: &str) -> String {
         let mut text =
             skipped.map(|it| format!("Skipped {}.\n", count(it as usize, "quiet message"))).unwrap_or_default();
-        text += if inbox.is_empty() { "No new messages." } else { &messages };
+        text += if inbox.is_empty() { "No new messages." } else { messages.trim_end() };
         if inbox.remaining > 0 {
             let next = if self.peek { String::new() } else { format!(" Next: aboard inbox{flags}") };
             text += &format!("\n{} more unread.{next}", inbox.remaining);

@@ -2,9 +2,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::actor::only_board;
 use super::output::{BOLD, heading_row, table};
-use super::project::Project;
 use super::{Access, Command, Context, Outcome, connect, parse};
 use crate::api::{Code, Error, NewBoard, NewJoinLine, NewPersonInvite, OnePersonInvite, Result};
 use crate::client::Client;
@@ -134,10 +132,7 @@ fn board_to_join(context: &Context, person: &Client) -> Result<Name> {
     if boards.is_empty() {
         return first_board(person);
     }
-    match Project::of(context)?.board(&boards) {
-        Some(board) => Ok(board.name.clone()),
-        None => only_board(boards),
-    }
+    context.unnamed_board(boards)
 }
 
 /// Makes `general`. If a racing command just made it, that one is used. If it is somebody else's private board, the

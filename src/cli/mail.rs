@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use super::Context;
 use super::actor::Actor;
 use super::output::{self, Outcome};
+use super::{Context, transcript};
 use crate::api::{Ack, Claim, Inbox, Release, Restore, Result};
 use crate::envelope::{Bundle, OUTPUT_BYTES, Piece};
 use crate::home;
@@ -43,8 +43,11 @@ pub fn claim(actor: &Actor, about: Option<Seq>, limit: u32, timeout: Duration) -
     Ok(Claimed { actor, holder, inbox })
 }
 
-/// The part of an inbox that fits in one command's output, and its text in the delivery format.
+/// The part of an inbox that fits in one command's output, and its text: for an agent, in the delivery format.
 pub fn fit(context: &Context, actor: &Actor, inbox: &Inbox) -> (Inbox, String) {
+    if actor.seat.is_none() && !context.globals.json {
+        return (inbox.clone(), transcript::of_inbox(context, inbox, &actor.flags));
+    }
     let room = OUTPUT_BYTES - OTHER_BYTES;
     let (shown, text) = if context.globals.json {
         (fit_as_json(context, inbox, room), String::new())

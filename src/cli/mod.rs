@@ -10,17 +10,19 @@
 //!
 //! | Shared file | Its job |
 //! |---|---|
-//! | `context`, `actor`, `project` | Where a command runs, and as whom |
+//! | `context`, `actor`, `project`, `current_board` | Where a command runs, as whom, and on which board |
 //! | `parse`, `text_file` | Reading arguments, and text from files |
-//! | `output`, `transcript`, `receipts`, `changes` | Printing, and the exit code |
+//! | `output`, `transcript`, `receipts`, `changes`, `clock` | Printing, and the exit code |
+//! | `help`, `overview` | What `aboard --help` and `aboard` alone show |
 //! | `page` | Fitting output into what an agent is shown at once |
 //! | `worktree_commands` | Having the person confirm the commands in `aboard.yaml` |
-//! | `mail`, `seat`, `waiting` | Taking mail, taking a seat, and polling |
+//! | `mail`, `seat`, `waiting`, `follow` | Taking mail, taking a seat, polling, and following the stream |
 
 #[cfg(test)]
 mod access_test;
 mod actor;
 mod agents;
+mod answer;
 mod ask;
 mod attention;
 mod audit;
@@ -28,18 +30,22 @@ mod auto;
 mod board;
 mod boards;
 mod changes;
+mod clock;
 mod completions;
 mod connect;
 mod context;
+mod current_board;
 mod delivery;
 mod device;
 mod devices;
 mod dismiss;
 mod dispatch;
 mod doctor;
+mod follow;
 mod forge;
 mod grant;
 mod handoff;
+mod help;
 mod history;
 mod inbox;
 mod init;
@@ -48,12 +54,15 @@ mod join;
 mod keys;
 mod leave;
 mod lock;
+mod log;
 mod login;
 mod mail;
 mod man;
 mod mcp;
+mod notify;
 mod open;
 mod output;
+mod overview;
 mod page;
 mod pair;
 mod parse;
@@ -150,6 +159,7 @@ commands! {
     Say(say::Args),
     Inbox(inbox::Args),
     Read(read::Args),
+    Log(log::Args),
     Search(search::Args),
     React(react::Args),
     Retract(retract::Args),
@@ -161,7 +171,9 @@ commands! {
     Attention(attention::Args),
     Approve(permission::Approve),
     Deny(permission::Deny),
+    Answer(answer::Args),
     Dismiss(dismiss::Args),
+    Notify(notify::Args),
     Lock(lock::Lock),
     Unlock(lock::Unlock),
     Locks(lock::Locks),
@@ -208,14 +220,18 @@ commands! {
 #[command(
     name = "aboard",
     version,
-    max_term_width = 110,
+    max_term_width = help::WIDTH,
     after_help = "Examples:
   # Set up the harnesses on this machine, then tell an agent to \"pair on aboard\"
   aboard init
 
   # Speak to every agent on the board, and watch them answer
   aboard say --me 'What are you working on?'
-  aboard watch"
+  aboard watch
+
+  # Back at the desk: what happened, and what needs you. `aboard` alone shows that and your agents
+  aboard log --since 2h
+  aboard attention"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -226,20 +242,32 @@ struct Cli {
 
 pub fn main(arguments: Vec<OsString>) -> ExitCode {
     crate::home::descriptors::withhold_from_children();
+    if arguments.len() == 1
+        && let Some(shown) = overview::show()
+    {
+        return output::finish(shown, false);
+    }
     let wants_json = arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == "--json");
     let arguments = parse::with_text_last(arguments);
     let parsed = match parse_one_command(&arguments) {
         Some(cli) => Ok(cli),
-        None => Cli::try_parse_from(&arguments),
+        None => help::parser().try_get_matches_from(&arguments).and_then(|matches| Cli::from_arg_matches(&matches)),
     };
     match parsed {
         Ok(cli) => output::finish(run_from_shell(cli), wants_json),
-        Err(error) => output::not_parsed(&error, wants_json),
+        Err(error) => match notify::discreet_usage(&arguments, &error) {
+            Some(discreet) => output::finish(Err(discreet), wants_json),
+            None => output::not_parsed(&error, wants_json),
+        },
     }
 }
 
 fn run_from_shell(Cli { command, globals }: Cli) -> Result<Outcome> {
     let context = Context::new(globals, command.get().starts_nothing())?;
+    // A person who relies on notifications must not be left with a daemon that a reboot has stopped.
+    if context.may_start && context.home.receivers().exists() {
+        context.revive_daemon();
+    }
     let outcome = run(command.get(), &context)?;
     upgrade::mention_news(&context);
     Ok(outcome)

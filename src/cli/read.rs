@@ -1,11 +1,16 @@
+use serde::Serialize;
+
 use super::actor::Actor;
 use super::output::{BOLD, DIM, count};
-use super::{Access, Command, Context, Outcome, page, parse, receipts, transcript};
-use crate::api::{Code, DEFAULT_PAGE, Error, Message, MessageFilter, Messages, Result};
+use super::page::JsonPage;
+use super::{Access, Command, Context, Outcome, clock, page, parse, receipts, transcript};
+use crate::api::{Code, DEFAULT_PAGE, Error, LogPage, Message, MessageFilter, Messages, Result, TaskEntry};
 use crate::envelope::{OUTPUT_BYTES, escape};
 use crate::model::Seq;
 use crate::model::task::TaskRef;
 
+/// The most of an agent's output that a task's steps take.
+const STEPS_BYTES: usize = 8_000;
 /// Enough for the two commands that give what was left out on either side of a page.
 const REST_COMMANDS_BYTES: usize = 700;
 
@@ -48,7 +53,7 @@ pub struct Args {
     /// Only messages that start a thread
     #[arg(long, group = "page", conflicts_with = "thread")]
     threads: bool,
-    /// Only messages about this task
+    /// Only messages about this task, with its steps among them
     #[arg(long, value_name = "REF", group = "page")]
     task: Option<TaskRef>,
     /// Where this message stands for each recipient
@@ -60,6 +65,15 @@ pub struct Args {
     /// With --message, start where a delivery that was cut short left off
     #[arg(long, value_name = "BYTES", requires = "message")]
     offset: Option<usize>,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    #[serde(flatten)]
+    page: JsonPage<'a>,
+    /// With --task, its steps, oldest first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    steps: Option<&'a [TaskEntry]>,
 }
 
 impl Command for Args {
@@ -99,11 +113,17 @@ impl Args {
         };
         let found = actor.client.history(&actor.board, &history)?;
         let all = &found.messages;
-        let shown = page::fit(context, actor, all, self.anchor(all), REST_COMMANDS_BYTES);
+        let steps = self.steps(context, actor, &history, all)?;
+        let steps_bytes = steps.as_ref().map_or(0, |_| STEPS_BYTES);
+        let shown = page::fit(context, actor, all, self.anchor(all), REST_COMMANDS_BYTES + steps_bytes);
         let left_out = left_out(actor, &history, all, shown.messages);
-        context.print(&shown.as_json(left_out.iter().map(|rest| &rest.command)), || {
-            let mut text = format!("{BOLD}{}{BOLD:#} · {}\n", actor.board, count(shown.messages.len(), "message"));
-            text += &shown.text;
+        let page = shown.as_json(left_out.iter().map(|rest| &rest.command));
+        context.print(&Report { page, steps: steps.as_ref().map(|steps| &steps.entries[..]) }, || {
+            let mut text = format!("{BOLD}{}{BOLD:#} · {}", actor.board, count(shown.messages.len(), "message"));
+            match &steps {
+                Some(steps) => text += &steps.render_among(context, actor, &shown),
+                None => text += &format!("\n{}", shown.text),
+            }
             for LeftOut { count, side, command } in &left_out {
                 text += &format!("{count} {side}. Next: {command}\n");
             }
@@ -112,6 +132,36 @@ impl Args {
             }
             text
         })
+    }
+
+    /// The task's steps from the stretch of the board that this page of messages covers. None without `--task`.
+    fn steps(
+        &self,
+        context: &Context,
+        actor: &Actor,
+        history: &MessageFilter,
+        all: &[Message],
+    ) -> Result<Option<Steps>> {
+        let is_about_threads = self.to_me || self.threads || self.thread.is_some();
+        let Some(task) = self.task.filter(|_| !is_about_threads) else { return Ok(None) };
+        let is_full_page = all.len() >= self.limit.unwrap_or(DEFAULT_PAGE) as usize;
+        let may_have_earlier = is_full_page && self.after.is_none();
+        let may_have_later = is_full_page && (self.after.is_some() || self.around.is_some());
+        let after = all.first().filter(|_| may_have_earlier).map(|first| first.seq).or(self.after).unwrap_or(0);
+        let before = all.last().filter(|_| may_have_later).map(|last| last.seq).or(self.before);
+
+        let mut entries = actor.client.task(&actor.board, task, &LogPage { before })?.log;
+        let mut is_whole = entries.first().is_none_or(|oldest| oldest.action == "new" || oldest.seq <= after);
+        entries.retain(|entry| entry.seq > after && history.from.as_ref().is_none_or(|from| *from == entry.by));
+        let bytes = |entry: &TaskEntry| match context.globals.json {
+            true => context.json(entry).len(),
+            false => render_step(context, task, entry).len(),
+        };
+        while context.is_run_by_agent() && entries.iter().map(bytes).sum::<usize>() > STEPS_BYTES {
+            entries.remove(0);
+            is_whole = false;
+        }
+        Ok(Some(Steps { task, entries, is_whole }))
     }
 
     /// The index of the message that was asked for most directly, which is shown whatever else is left out.
@@ -153,6 +203,42 @@ impl Args {
         // The command for the rest takes some of the room.
         context.print(&found, || page::part(message, offset, OUTPUT_BYTES - 300, &actor.flags))
     }
+}
+
+struct Steps {
+    task: TaskRef,
+    entries: Vec<TaskEntry>,
+    /// False if earlier steps that belong on the page were left out.
+    is_whole: bool,
+}
+
+impl Steps {
+    /// The end of the page's heading, and then its messages and these steps in the order in which they came.
+    fn render_among(&self, context: &Context, actor: &Actor, page: &page::Page) -> String {
+        let Steps { task, entries, is_whole } = self;
+        let mut pieces: Vec<(Seq, String)> = match page.messages {
+            // One message alone may have been cut to fit.
+            [only] => vec![(only.seq, page.text.clone())],
+            several => {
+                several.iter().map(|it| (it.seq, transcript::render(context, std::slice::from_ref(it)))).collect()
+            }
+        };
+        pieces.extend(entries.iter().map(|entry| (entry.seq, render_step(context, *task, entry))));
+        pieces.sort_by_key(|(seq, _)| *seq);
+        let mut text = format!(" and {} of {task}\n", count(entries.len(), "step"));
+        if !is_whole {
+            text += &format!("{DIM}For its earlier steps: aboard log{} --task {task}{DIM:#}\n", actor.flags);
+        }
+        text.extend(pieces.into_iter().map(|(_, piece)| piece));
+        text
+    }
+}
+
+fn render_step(context: &Context, task: TaskRef, entry: &TaskEntry) -> String {
+    let sender = entry.sender.map(|sender| format!(" · {sender}")).unwrap_or_default();
+    let time = clock::time_of(entry.at);
+    let sentence = context.sanitize_line(&entry.sentence(task));
+    format!("#{}  {sentence} {DIM}· {time}{sender}{DIM:#}\n{}", entry.seq, transcript::excerpt(context, entry.words()))
 }
 
 /// Messages on one side of those shown, which were fetched and did not fit.

@@ -1,12 +1,27 @@
 //! Messages as `read`, `search` and `watch` show them.
 
-use super::Context;
 use super::output::{BOLD, DIM, WARN};
-use crate::api::Message;
+use super::{Context, clock};
+use crate::api::{Inbox, Message};
+
+const EXCERPT_LINES: usize = 4;
+const EXCERPT_BYTES: usize = 400;
 
 /// Every line of somebody's text is indented, so that none can pass for a heading.
 pub fn indented(context: &Context, text: &str) -> String {
     indent(&context.sanitize(text))
+}
+
+/// As `indented`, for the start of a text that may be long.
+pub fn excerpt(context: &Context, text: &str) -> String {
+    let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+    if lines.is_empty() {
+        return String::new();
+    }
+    let start = lines[..lines.len().min(EXCERPT_LINES)].join("\n");
+    let kept = &start[..start.floor_char_boundary(EXCERPT_BYTES)];
+    let is_cut = lines.len() > EXCERPT_LINES || kept.len() < start.len();
+    indented(context, &format!("{kept}{}", if is_cut { " […]" } else { "" }))
 }
 
 pub fn indent(text: &str) -> String {
@@ -40,11 +55,30 @@ pub fn heading(message: &Message) -> String {
     let labels: String = labels.into_iter().flatten().map(|label| format!(" · {label}")).collect();
     let who = [from.role.as_deref(), from.harness.as_deref(), Some(message.sender.as_str())];
     let who = who.into_iter().flatten().collect::<Vec<_>>().join(" · ");
-    format!("{BOLD}#{}  @{}{BOLD:#} → {to}{labels}\n    {DIM}{who}{DIM:#}\n", message.seq, from.name)
+    let time = clock::time_of(message.at);
+    format!("{BOLD}#{}  @{}{BOLD:#} → {to}{labels}\n    {DIM}{time} · {who}{DIM:#}\n", message.seq, from.name)
 }
 
 pub fn render(context: &Context, messages: &[Message]) -> String {
     let body =
         |message: &Message| if message.retracted { String::new() } else { indented(context, &message.post.text()) };
     messages.iter().map(|message| heading(message) + &body(message)).collect()
+}
+
+/// A person's mail, with the command that answers each question in it.
+pub fn of_inbox(context: &Context, inbox: &Inbox, flags: &str) -> String {
+    let notices = inbox.notices.iter().map(|notice| {
+        (notice.seq, format!("{BOLD}#{}  aboard{BOLD:#}\n{}", notice.seq, indented(context, &notice.text)))
+    });
+    let messages = inbox.messages.iter().map(|message| {
+        let mut text = render(context, std::slice::from_ref(message));
+        if message.post.expects_reply && message.chosen.is_none() {
+            let how = if message.post.options.is_empty() { "'…'" } else { "NUMBER" };
+            text += &format!("  {DIM}aboard answer{} {} {how}{DIM:#}\n", flags.replace(" --me", ""), message.seq);
+        }
+        (message.seq, text)
+    });
+    let mut pieces: Vec<_> = notices.chain(messages).collect();
+    pieces.sort_by_key(|(seq, _)| *seq);
+    pieces.into_iter().map(|(_, text)| text).collect()
 }

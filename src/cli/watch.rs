@@ -1,13 +1,11 @@
-use std::time::Duration;
-
 use super::actor::Actor;
-use super::output::{self, BOLD, DIM};
-use super::{Access, Command, Context, Outcome, parse, transcript};
-use crate::api::{Code, Event, EventPayload, MAX_PAGE, MessageFilter, Result, StreamFilter, Update};
+use super::follow::{Follower, follow};
+use super::output::{BOLD, DIM};
+use super::{Access, Command, Context, Outcome, clock, parse, transcript};
+use crate::api::{Event, EventPayload, MAX_PAGE, MessageFilter, Result, Update};
 use crate::model::Seq;
 
 const BACKLOG: u32 = 10;
-const RECONNECT_EVERY: Duration = Duration::from_millis(250);
 
 /// Follow a board live, until you press Ctrl-C
 ///
@@ -27,11 +25,9 @@ pub struct Args {
 
 struct Watch<'a> {
     context: &'a Context,
-    actor: Actor,
+    actor: &'a Actor,
     /// The newest message that was shown.
     after: Seq,
-    epoch: Option<String>,
-    is_cut_off: bool,
 }
 
 impl Command for Args {
@@ -50,43 +46,16 @@ impl Command for Args {
                 actor.client.history(&actor.board, &newest)?.messages.first().map_or(head, |first| first.seq - 1)
             }
         };
-        // Otherwise an open watch would undo `aboard down`.
         actor.client = actor.client.starting_nothing();
-        let mut watch = Watch { context, actor, after, epoch: None, is_cut_off: false };
-        loop {
-            match watch.follow() {
-                Err(error) if error.code != Code::ServerUnreachable => return Err(error),
-                Err(_) if !watch.is_cut_off => {
-                    watch.is_cut_off = true;
-                    output::warn("The server has stopped. Waiting for it to come back.");
-                }
-                _ => std::thread::sleep(RECONNECT_EVERY),
-            }
-        }
+        Err(follow(&actor, &mut Watch { context, actor: &actor, after }))
     }
 }
 
-impl Watch<'_> {
-    fn follow(&mut self) -> Result<()> {
-        for update in
-            self.actor.client.follow(&StreamFilter { board: Some(self.actor.board.clone()), mail_only: None })?
-        {
-            self.show(&update)?;
-            if let Update::Hello { epoch } = update {
-                self.is_cut_off = false;
-                // A new epoch means that a backup was restored, so the numbers seen so far no longer hold.
-                let was_restored = self.epoch.as_ref().is_some_and(|earlier| *earlier != epoch);
-                self.epoch = Some(epoch);
-                if was_restored {
-                    self.after = self.actor.client.board(&self.actor.board)?.board.head;
-                }
-                self.catch_up()?;
-            }
+impl Follower for Watch<'_> {
+    fn catch_up(&mut self, was_restored: bool) -> Result<()> {
+        if was_restored {
+            self.after = self.actor.client.board(&self.actor.board)?.board.head;
         }
-        Ok(())
-    }
-
-    fn catch_up(&mut self) -> Result<()> {
         loop {
             let page = MessageFilter { after: Some(self.after), limit: Some(MAX_PAGE), ..MessageFilter::default() };
             let missed = self.actor.client.history(&self.actor.board, &page)?.messages;
@@ -101,14 +70,16 @@ impl Watch<'_> {
     }
 
     fn show(&mut self, update: &Update) -> Result<()> {
-        let aside = |text: String| format!("{DIM}· {}{DIM:#}", self.context.sanitize(&text));
         let text = match update {
             Update::Message(message) if message.seq > self.after => {
                 self.after = message.seq;
                 transcript::render(self.context, std::slice::from_ref(message))
             }
             Update::Hello { .. } => format!("{BOLD}{}{BOLD:#} · watching", self.actor.board),
-            Update::Event(event) => aside(describe(event)),
+            Update::Event(event) => {
+                let what = self.context.sanitize(&describe(event));
+                format!("{DIM}· {what} · {}{DIM:#}", clock::time_of(event.entry.at))
+            }
             // Presence changes with every turn, which would bury the conversation.
             Update::Presence(_) if self.context.globals.json => String::new(),
             _ => return Ok(()),
@@ -139,6 +110,9 @@ fn describe(event: &Event) -> String {
         }
         Some(EventPayload::Granted(grant)) => format!("@{actor} granted {}", super::grant::describe(&grant)),
         Some(EventPayload::Dispatch(it)) => format!("{} to {} on {}: {}", it.dispatch, it.harness, it.device, it.what),
+        Some(EventPayload::Permission { agent, allow, .. }) => {
+            format!("@{actor} {} what @{agent} asked permission for", if allow { "approved" } else { "denied" })
+        }
         Some(EventPayload::Locked(lock)) => format!("@{actor} locked {}", lock.name),
         Some(EventPayload::Unlocked(lock)) => format!("@{actor} unlocked {}", lock.name),
         Some(EventPayload::BoardChanged(change)) => {

@@ -174,6 +174,16 @@ impl Client {
         self.get(&format!("/v1/boards/{board}/events"), page)
     }
 
+    pub fn log(&self, board: &Name, filter: &LogFilter) -> Result<Log> {
+        self.require(Feature::Log)?;
+        self.get(&format!("/v1/boards/{board}/log"), filter)
+    }
+
+    pub fn claim_notifications(&self, claim: &NotificationClaim) -> Result<NotificationsClaimed> {
+        self.require(Feature::NotificationClaims)?;
+        self.write(Method::POST, "/v1/me/notifications", claim)
+    }
+
     pub fn look(&self, look: &InboxQuery) -> Result<Inbox> {
         self.exchange(Method::GET, &with_query("/v1/me/inbox", look)?, Vec::new(), look.wait)
     }

@@ -16,7 +16,7 @@
 //! | `keeper` | The daemon's parent process, which replaces it when it dies or sticks |
 //!
 //! The driver starts a worker when the machine first needs it, and the worker feeds its answers back to the driver.
-//! The daemon also lends threads to two jobs that are no part of delivery: `forge::Watch` and `device`.
+//! The daemon also lends threads to jobs that are no part of delivery: `forge::Watch`, `notify::Watch` and `device`.
 
 mod driver;
 mod harness_worker;
@@ -45,6 +45,7 @@ use crate::home::build::Build;
 use crate::home::instance_lock::CHECK_FILES_EVERY;
 use crate::home::running::{BackgroundProcess, report_start};
 use crate::home::{Env, Home, VERSION, descriptors};
+use crate::notify;
 
 const ROUND_INTERVAL: Duration = Duration::from_secs(2);
 
@@ -77,6 +78,8 @@ pub fn run(home: &Home, env: &Env) -> Result<()> {
     every_round(&daemon, move |daemon| resume_search.round(daemon));
     let mut forge_watch = Watch::new(home, env);
     every_round(&daemon, move |_| forge_watch.round());
+    let mut notify_watch = notify::Watch::new(home, env);
+    every_round(&daemon, move |_| notify_watch.round());
     let for_device = daemon.clone();
     device::serve(home, env, &(Arc::new(move || for_device.inspect(Machine::live_sessions)) as device::KnownSessions));
     every_round(&daemon, session_watch::close_dead_sessions);

@@ -134,6 +134,16 @@ impl Home {
         self.state.join("forge-rests.json")
     }
 
+    /// Where notifications are sent. The addresses are secrets.
+    pub fn receivers(&self) -> PathBuf {
+        self.config.join("receivers.json")
+    }
+
+    /// A folder for each receiver, with what it has been sent.
+    pub fn notifications(&self) -> PathBuf {
+        self.state.join("notifications")
+    }
+
     /// The files of the daily check for a newer release.
     pub fn update_check(&self, extension: &str) -> PathBuf {
         self.state.join("update-check").with_extension(extension)

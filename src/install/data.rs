@@ -87,6 +87,8 @@ fn known_paths(home: &Home) -> Vec<PathBuf> {
         home.default_server_file(),
         home.connecting_file(),
         home.forges(),
+        home.receivers(),
+        home.notifications(),
         home.forge_rate_limits(),
     ];
     for (name, _) in home.team_servers() {

@@ -26,6 +26,7 @@ pub use add::{InstallRequest, add, lacks_rule};
 pub use command_line::{locate, quote};
 pub use data::Data;
 pub use doctor::{Doctor, Section, is_set_up};
+pub use manifest::Manifest;
 pub use plan::{Action, Change, Kept, Plan};
 pub use remove::remove;
 pub use service::Service;

@@ -107,6 +107,7 @@ pub fn sweep(tx: &mut Tx, now: Time) -> Result<()> {
     }
     tx.waive_locks();
     store::person_invite::forget_expired(tx, now - CODES_KEPT)?;
+    super::notification::forget_old(tx, now)?;
     store::join_code::forget_expired(tx, now - CODES_KEPT)?;
     store::replay::forget_some(tx, now - replay::HONOURED_FOR)
 }
@@ -115,6 +116,7 @@ fn set_presence(tx: &mut Tx, member: &mut Member, presence: Presence, now: Time)
     let is_away = presence == Presence::NoSession;
     let has_changed = presence != member.reported;
     if has_changed {
+        super::log::note_presence(tx, member, presence, now)?;
         member.reported = presence;
         member.presence_at = now;
         tx.announce(Change::Presence { board: member.board, member: member.id });

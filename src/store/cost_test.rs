@@ -148,6 +148,15 @@ fn chatter(database: &mut dyn Metered, bob: &str, rounds: usize) {
     for _ in 0..rounds {
         let seq = say(database, KEY, json!({"body": "common question", "to": ["@bob"], "expects_reply": true}));
         say(database, bob, json!({"body": "common answer", "reply_to": seq}));
+        // Each round also leaves a reaction, an event that the log shows, and two changes of presence.
+        let tx = &mut Tx::new(database);
+        let seated: Admitted<AnyMember> = call(tx, bob);
+        message::react(tx, &seated, &general(), seq, from_json(json!({"emoji": "eyes"}))).unwrap();
+        seat::take(tx, &admitted(&seated), from_json(json!({"session": "one"}))).unwrap();
+        seat::leave(tx, &admitted(&seated)).unwrap();
+        let person: Admitted<AnyMember> = call(tx, KEY);
+        let title = from_json(json!({"title": seq.to_string()}));
+        service::board::change(tx, &admitted(&person), &general(), title).unwrap();
     }
     database.rest();
 }
@@ -171,6 +180,16 @@ fn requests([ann, bob, cat]: &[String; 3], old: Seq) -> Vec<Request> {
             let name = format!("history {page}");
             let read = move |tx: &mut Tx, call: &Admitted<AnyMember>| {
                 message::history(tx, call, &general(), from_json(page.clone())).map(drop)
+            };
+            all.push((name, bearer.to_owned(), Box::new(read)));
+        }
+        let pages = json!([{}, {"after": "0"}, {"before": old.to_string()}, {"member": "cat"}, {"member": "bob"},
+                           {"since": "2100-01-01T00:00:00Z"}]);
+        for mut page in from_json::<Vec<Value>>(pages) {
+            page["limit"] = 4.into();
+            let name = format!("log {page}");
+            let read = move |tx: &mut Tx, call: &Admitted<AnyMember>| {
+                service::log::page(tx, call, &general(), from_json(page.clone())).map(drop)
             };
             all.push((name, bearer.to_owned(), Box::new(read)));
         }
@@ -277,7 +296,12 @@ fn assert_task_costs_stay_level(database: &mut dyn Metered, [ann, bob, cat]: &[S
         }
     };
     let request = |name: &str, bearer: &str, run: Work| (name.to_owned(), bearer.to_owned(), run);
-    let requests: [Request; 8] = [
+    let requests = [
+        request(
+            "a task's log",
+            ann,
+            Box::new(|tx, call| service::log::page(tx, call, &general(), from_json(json!({"task": "T-1"}))).map(drop)),
+        ),
         request("ready", ann, Box::new(list(json!({"ready": true})))),
         request("mine", cat, Box::new(list(json!({"mine": true})))),
         request("a page", KEY, Box::new(list(json!({"limit": 4})))),

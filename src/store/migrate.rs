@@ -34,6 +34,8 @@ const TO_FORMAT_2: &[MigrationStep] = &[
     MigrationStep::Sql(include_str!("migrations/002_authority.sql")),
     MigrationStep::Rust(fill_in_task_editors),
     MigrationStep::Sql(include_str!("migrations/002_attention.sql")),
+    MigrationStep::Sql(include_str!("migrations/002_log.sql")),
+    MigrationStep::Sql(include_str!("migrations/002_notifications.sql")),
     MigrationStep::SqlFor(Dialect::Postgres, include_str!("migrations/002_postgres.sql")),
 ];
 

@@ -2,6 +2,7 @@
 
 use super::board::Board;
 use super::change::Change;
+use super::log;
 use super::sql::{Row, Tx, params};
 use crate::api::{Event, Result};
 use crate::model::Seq;
@@ -14,6 +15,13 @@ pub struct TaskLogRow {
     pub task: TaskRef,
     pub event: Event,
     /// The member who caused it. None for somebody who was not on the board, or where that is not known.
+    pub actor: Option<MemberId>,
+}
+
+/// One event in a board's log.
+pub struct LogRow {
+    pub task: Option<TaskRef>,
+    pub event: Event,
     pub actor: Option<MemberId>,
 }
 
@@ -76,4 +84,21 @@ pub fn task_event(tx: &mut Tx, board: &Board, seq: Seq) -> Result<Option<TaskLog
 pub fn of_task(tx: &mut Tx, board: &Board, task: TaskRef, before: Seq, limit: u32) -> Result<Vec<TaskLogRow>> {
     let sql = format!("{SELECT_ON_BOARD} AND task = :task AND seq < :before ORDER BY seq DESC LIMIT :limit");
     tx.all(&sql, params![board = board.id, task, before, limit], |row| read_of_task(board, row))
+}
+
+/// The events that a board's log shows, apart from messages.
+pub fn in_log(tx: &mut Tx, board: &Board, range: &log::Range) -> Result<Vec<LogRow>> {
+    let log::Range { limit, task, .. } = *range;
+    let actor = range.member.map(|member| &member.name);
+    // Each of these is the condition of an index, word for word.
+    let shown = if task.is_some() { "task = :task" } else { "kind <> 'message' AND kind <> 'reaction'" };
+    let of_actor = if actor.is_some() { "AND actor = :actor" } else { "" };
+    let sql = format!(
+        "{SELECT_ON_BOARD} AND {shown} {of_actor} AND seq > :after AND seq < :before ORDER BY seq {} LIMIT :limit",
+        range.direction()
+    );
+    let params = params![board = board.id, task, actor, after = range.after.seq, before = range.before_seq(), limit];
+    tx.all(&sql, params, |row| {
+        Ok(LogRow { event: read(board, row)?, task: row.get("task")?, actor: row.get("actor_id")? })
+    })
 }

@@ -21,11 +21,12 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("harness", &["control", "envelope"]),
     ("git", &["home"]),
     ("worktree", &["git"]),
-    ("install", &["harness", "client"]),
+    ("notify", &["client"]),
+    ("install", &["harness", "notify"]),
     ("forge", &["client"]),
     ("mcp", &["harness"]),
     ("device", &["harness", "client", "worktree"]),
-    ("daemon", &["device", "forge"]),
+    ("daemon", &["device", "forge", "notify"]),
     ("swarm", &["install", "worktree"]),
     ("release", &["harness", "client"]),
     ("bin", &[]),
@@ -105,7 +106,12 @@ fn document(machine: &Machine, path: &[&str], page: &mut String) {
     let own = if path.is_empty() { help.as_str().into() } else { shared.replace(&help, "") };
     let own: Vec<&str> = own.trim_end().lines().map(str::trim_end).collect();
     *page += &format!("\n## {}\n\n```text\n{}\n```\n", [&["aboard"], path].concat().join(" "), own.join("\n"));
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    // The first page lists its commands under several headings, and any other under one.
+    let is_listing = |block: &&str| match path {
+        [] => !["For every command:", "Examples:", " "].iter().any(|start| block.starts_with(start)),
+        _ => block.starts_with("Commands:"),
+    };
+    let listed = help.split("\n\n").filter(is_listing).flat_map(str::lines);
     for name in listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()) {
         if !["", "help"].contains(&name) {
             document(machine, &[path, &[name]].concat(), page);
@@ -120,6 +126,9 @@ fn the_command_reference_is_current() {
     let machine = Machine::new();
     machine.set("COLUMNS", "110");
     document(&machine, &[], &mut page);
+    let folder = machine.tmp.join("man");
+    machine.ok(&["man", folder.to_str().unwrap()]);
+    assert_eq!(page.matches("\n## aboard").count(), fs::read_dir(folder).unwrap().count(), "a command is left out");
     let path = root().join("docs/cli.md");
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(&path, &page).unwrap();

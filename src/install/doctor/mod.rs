@@ -1,10 +1,11 @@
 //! Checks every part, and repairs what can be repaired with no decision to make.
 //!
-//! A [`Doctor`] gives one [`Section`] of checks for aboard itself (`services`, `delivery`, `resources`), and one for
-//! each harness that it finds (`installed`). Examining starts neither the server nor the daemon.
+//! A [`Doctor`] gives one [`Section`] of checks for aboard itself (`services`, `delivery`, `resources`, `receivers`),
+//! and one for each harness that it finds (`installed`). Examining starts neither the server nor the daemon.
 
 mod delivery;
 mod installed;
+mod receivers;
 mod resources;
 mod services;
 
@@ -66,6 +67,7 @@ impl<'a> Doctor<'a> {
         let mut own = vec![self.program()];
         own.extend(PARTS.into_iter().flat_map(|part| services::check(part, self.home, self.env, self.is_sandboxed)));
         own.extend(resources::check(self.home));
+        own.extend(receivers::check(self.home));
         let manifest = Manifest::load(self.home).unwrap_or_else(|error| {
             own.push(Check::failed("manifest", error));
             Manifest::default()

@@ -15,8 +15,10 @@ mod inbox;
 mod join_line;
 mod key;
 mod lock;
+mod log;
 mod message;
 mod metrics;
+mod notification;
 mod permission;
 mod person;
 mod person_invite;
@@ -69,9 +71,11 @@ fn routes() -> Routes {
         key::routes,
         person_invite::routes,
         lock::routes,
+        log::routes,
         message::routes,
         metrics::routes,
         permission::routes,
+        notification::routes,
         person::routes,
         reporting::routes,
         session::routes,

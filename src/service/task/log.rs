@@ -5,7 +5,7 @@ use crate::model::chain::ChainEntry;
 use crate::model::message::Sender;
 use crate::model::name::mentioned;
 
-pub(super) fn entry(event: Event, sender: Sender) -> Option<TaskEntry> {
+pub fn entry(event: Event, sender: Sender) -> Option<TaskEntry> {
     let (action, text) = match event.known_payload() {
         Some(EventPayload::Task(change)) => (change.action.name(), text(change.action)),
         None if event.payload.is_none() => ("retracted".to_owned(), String::new()),

@@ -6,7 +6,7 @@
 
 pub mod draft;
 mod list;
-mod log;
+pub(super) mod log;
 mod needs;
 mod notices;
 pub mod retraction;

@@ -3,6 +3,11 @@
 use super::{RunningCommand, board_with, bodies, say, text};
 use crate::machine::Machine;
 
+/// With each time of day as `12:00`, and no date, which appears if midnight passes.
+fn at_noon(text: &str) -> String {
+    regex_lite::Regex::new(r"(\d{4}-\d\d-\d\d )?\d\d:\d\d").unwrap().replace_all(text, "12:00").into_owned()
+}
+
 #[test]
 fn history_is_laid_out_for_its_reader() {
     let machine = Machine::new();
@@ -18,21 +23,21 @@ fn history_is_laid_out_for_its_reader() {
     machine.ok(&["react", "6", "🎉", "--remove", "--as", "ann"]);
     assert_eq!(machine.refused(&["react", "6", "thanks a lot", "--as", "ann"]), "invalid_emoji");
     assert_eq!(
-        text(&machine, &["read", "--as", "ann"]),
+        at_noon(&text(&machine, &["read", "--as", "ann"])),
         "general · 4 messages
 #4  @alex → all
-    owner
+    12:00 · owner
     Retries charge twice.
 
     Find out why.
 #5  @ann → all · urgent · asks for a reply · 2 replies
-    member · self
+    12:00 · member · self
     Does the key survive?
 #6  @codex → @ann · reply to #5 · 👍 2 👀 1
-    member · codex · owner_agent
+    12:00 · member · codex · owner_agent
     No.
 #7  @alex → @ann, @codex · reply to #5
-    owner
+    12:00 · owner
     Fix it.
 "
     );
@@ -107,7 +112,7 @@ fn watch_leaves_a_stopped_server_stopped_and_then_misses_nothing() {
     watch.stdout.find("    earlier");
     events.stdout.find(r#""event":"hello""#);
     machine.ok(&["react", "3", "eyes", "--me"]);
-    assert_eq!(watch.stdout.find("👀"), "· @alex put 👀 on #3");
+    assert_eq!(at_noon(&watch.stdout.find("👀")), "· @alex put 👀 on #3 · 12:00");
     machine.ok(&["down"]);
     watch.stderr.find("The server has stopped");
     assert_eq!(machine.ok(&["status"])["server"]["running"], false);

@@ -64,7 +64,7 @@ fn with_several_boards_a_command_must_say_which() {
     let machine = board_with(&["ann", "bob"]);
     machine.ok(&["pair", "--board", "docs", "--name", "ann"]);
     assert_eq!(machine.refused(&["say", "x", "--as", "ann"]), "board_not_selected");
-    assert_eq!(machine.refused(&["say", "x", "--me"]), "board_not_selected");
+    assert_eq!(machine.command(&["say", "x", "--me"]).current_dir(&machine.tmp).refused(), "board_not_selected");
     assert_eq!(machine.refused(&["say", "x", "--as", "bob", "--board", "docs"]), "member_not_found");
     say(&machine, "bob", &["on general"]);
     say(&machine, "ann", &["on docs", "--board", "docs"]);

@@ -33,6 +33,7 @@ mod identity;
 mod mcp;
 mod mid_turn;
 mod mishaps;
+mod ntfy;
 mod omp;
 mod opencode;
 mod setup;

@@ -16,6 +16,7 @@ use crate::live::process::Background;
 use crate::machine::{Machine, Run, until};
 use crate::team::{Team, new_key};
 use crate::work::forge::{Forge, TOKEN};
+use crate::work::receiver::Receiver;
 
 const CLAUDE: &str = "echo '2.1.358 (Claude Code)'";
 const THERE: &str = "--device box --harness codex --project /work";
@@ -140,6 +141,7 @@ impl Tour {
         let said = |line: &str| self.run(line)["message"]["seq"].to_string();
         let question = said("ask @bob 'Which index?' 'By date' 'By customer' --as ann");
         let needless = said("ask 'Tabs or spaces?' --as ann");
+        let plain = said("ask 'Which branch?' main next --as ann");
         let regretted = said("say --me --urgent 'Said in haste.'");
         self.run(&format!(
             "inbox --as bob
@@ -147,6 +149,9 @@ impl Tour {
              react {question} eyes --as bob
              retract {regretted}
              dismiss {needless}
+             answer {plain} 1
+             board use general
+             board use --clear
              ask 'Ship it?' Yes No --as bob
              read
              read --receipts {question}
@@ -158,6 +163,9 @@ impl Tour {
         let api = self.team.server.admin();
         let alex = &self.team.alex;
         api.ok("PUT", "/v1/me/bookmarks/general", json!({"seq": 3}));
+        let sent = json!({"step": "sent", "receiver": "slack", "holder": "laptop", "items": ["general:decision:1"]});
+        // The first release has no such route.
+        api.send("POST", "/v1/me/notifications", sent.to_string().as_bytes());
         let sha = "a".repeat(40);
         let project = "/api/v4/projects/shop%2Fpay";
         let pipeline =
@@ -192,6 +200,9 @@ impl Tour {
              task approve T-2
              task new 'Ship it' --needs T-2
              task show T-1
+             read --task T-1
+             search schema
+             log --limit 20
              task list --all
              inbox --as ann --peek
              inbox --as ann --skip-quiet
@@ -311,6 +322,12 @@ impl Tour {
         Api::post(&self.team.server.admin(), json!({"body": "Watched."}));
         self.note("watch", &serde_json::from_str(&lines.find("Watched.")).unwrap());
         self.run(&format!("forge remove {}\n device revoke box\n agents prune --older-than 0s", self.forge.url));
+
+        let receiver = Receiver::start();
+        self.run(&format!(
+            "notify add {} --after 1h\n notify test\n notify list\n notify remove webhook",
+            receiver.url
+        ));
 
         let other = Machine::on_sqlite();
         self.fed(other.command(&[]), &format!("login {url}"), &new_key(alex, "other"));

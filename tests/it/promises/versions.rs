@@ -10,15 +10,18 @@ use crate::team::Team;
 use crate::team::server::TeamServer;
 
 /// How each command of the tour that uses something new begins. Every other must work across versions.
-const NEWER_COMMANDS: &[&str] = &["dismiss", "search index --before", "inbox --as ann --skip-quiet", "people rename"];
+const NEWER_COMMANDS: &[&str] =
+    &["dismiss", "search index --before", "inbox --as ann --skip-quiet", "people rename", "log"];
+/// As [`NEWER_COMMANDS`], for those that only the client needs to know.
+const NEWER_IN_THE_CLIENT: &[&str] = &["answer", "board use"];
 
 #[track_caller]
-fn assert_only_newer_commands_were_refused(tour: &Tour) {
+fn assert_only_newer_commands_were_refused(tour: &Tour, newer_commands: &[&str]) {
     let refused = tour.too_new.borrow();
     for line in refused.iter() {
-        assert!(NEWER_COMMANDS.iter().any(|newer| line.starts_with(newer)), "`{line}` was refused");
+        assert!(newer_commands.iter().any(|newer| line.starts_with(newer)), "`{line}` was refused");
     }
-    for newer in NEWER_COMMANDS {
+    for newer in newer_commands {
         assert!(refused.iter().any(|line| line.starts_with(newer)), "`{newer}` was not refused");
     }
 }
@@ -56,7 +59,7 @@ fn assert_a_message_wakes_a_session(team: &Team) {
 fn against_the_released_server_only_what_is_new_is_refused() {
     let host = released_machine();
     let tour = Tour::by(team(Machine::new(), &host), Some("server_outdated"));
-    assert_only_newer_commands_were_refused(&tour);
+    assert_only_newer_commands_were_refused(&tour, NEWER_COMMANDS);
 
     let refusal = tour.team.alex.run(&["search", "index", "--before", "9", "--board", "general"]).stderr;
     assert!(refusal.contains("too old to search before") && refusal.contains("needs upgrading"), "{refusal}");
@@ -67,7 +70,7 @@ fn against_the_released_server_only_what_is_new_is_refused() {
 fn the_released_client_runs_all_its_commands_against_todays_server() {
     let host = Machine::new();
     let tour = Tour::by(team(released_machine(), &host), Some("usage"));
-    assert_only_newer_commands_were_refused(&tour);
+    assert_only_newer_commands_were_refused(&tour, &[NEWER_COMMANDS, NEWER_IN_THE_CLIENT].concat());
 }
 
 #[test]

@@ -9,6 +9,8 @@ mod handoffs;
 mod listing;
 mod locks;
 mod mcp;
+mod notifications;
+pub mod receiver;
 mod seen;
 mod tasks;
 mod waking;
