@@ -129,20 +129,24 @@ impl Notifier {
         self.schedule.set(&sent, Progress::Settled);
         let ours: Vec<&AttentionItem> = items.iter().filter(|item| claimed.contains(&item.id)).collect();
         let in_each = if ours.len() > MOST_SENT_SINGLY { ours.len() } else { 1 };
+        let mut unsent = Vec::new();
         for group in ours.chunks(in_each) {
+            let ids: Vec<String> = group.iter().map(|item| item.id.clone()).collect();
+            // One that the receiver will never take must not hold up the others.
             if self.receiver.send(&self.home, &self.notification_of(group)?).is_err() {
-                self.failures += 1;
-                self.next_try_at = Instant::now() + RETRY.after(self.failures);
-                // Another of the person's machines may be able to reach the receiver.
-                let sent = self.schedule.those_at(Progress::Sent);
-                let unsent: Vec<String> = claimed.into_iter().filter(|id| !sent.contains(id)).collect();
-                return self.step(person, NotificationStep::Release, &unsent).map(drop);
+                unsent.extend(ids);
+                continue;
             }
             self.failures = 0;
-            self.schedule.set(&group.iter().map(|item| item.id.clone()).collect::<Vec<_>>(), Progress::Sent);
+            self.schedule.set(&ids, Progress::Sent);
             self.save();
         }
-        Ok(())
+        if !unsent.is_empty() {
+            self.failures += 1;
+            self.next_try_at = Instant::now() + RETRY.after(self.failures);
+        }
+        // Another of the person's machines may be able to reach the receiver.
+        self.step(person, NotificationStep::Release, &unsent).map(drop)
     }
 
     fn notification_of(&self, items: &[&AttentionItem]) -> Result<Notification> {

@@ -8,6 +8,7 @@ use crate::delivery::session::{Session, numbers, say};
 use crate::machine::{Machine, Run};
 use crate::team::Team;
 use crate::team::server::TeamServer;
+use crate::work::receiver::Receiver;
 
 /// How each command of the tour that uses something new begins. Every other must work across versions.
 const NEWER_COMMANDS: &[&str] =
@@ -85,4 +86,19 @@ fn todays_daemon_delivers_from_the_released_server() {
 fn the_released_daemon_delivers_from_todays_server() {
     let host = Machine::new();
     assert_a_message_wakes_a_session(&team(released_machine(), &host));
+}
+
+#[test]
+#[ignore = "needs the released binary"]
+fn todays_daemon_notifies_from_the_released_server() {
+    let host = released_machine();
+    let Team { alex, server: _server } = &team(Machine::new(), &host);
+    alex.ok(&["join", "--board", "general", "--name", "ann"]);
+    let receiver = Receiver::start();
+    alex.ok(&["notify", "add", &receiver.url, "--after", "0s"]);
+    for sent_so_far in 1..=2 {
+        let seq = alex.ok(&["ask", "Now?", "--as", "ann"])["message"]["seq"].take();
+        assert_eq!(receiver.taken_up_to(&format!("#{seq}")).len(), sent_so_far);
+        alex.ok(&["down"]);
+    }
 }
