@@ -8,7 +8,8 @@ IGNORED_TESTS = scripts/loopback-only cargo test --locked --offline --test it --
 ON_POSTGRES = board:: delivery:: devices:: promises::formats::what storage:: team:: work:: --skip live:: --skip with_5000 --skip on_a_terminal
 # The live tests that would make CI too long. OpenCode needs ten seconds of the processor for each start.
 LONG = ::opencode live::drivers:: a_long_turn_and_a_burst twenty_quick_wakes_in_a_row_all_arrive::omp \
-	is_restarted::omp whose_queue_esc_has_paused
+	is_restarted::omp reaches_a_worktree::claude reaches_a_worktree::omp locks_nobody_out::codex \
+	uninstall_stops_it::omp uninstall_stops_it::codex read_only_stays_so trusted_only_now whose_queue_esc_has_paused
 OPENCODE_IN_CI = live::opencode:: a_message_wakes_an_idle_session::opencode
 SECTIONS ?= commands wakes idle history posts scale postgres churn
 BENCH = scripts/loopback-only cargo bench --quiet --locked --offline --bench speed --
@@ -39,7 +40,7 @@ test: test-tools ui/node_modules/.package-lock.json
 	scripts/with-postgres cargo test --locked --test it -- --include-ignored $(ON_POSTGRES)
 	$(IGNORED_TESTS) live:: $(addprefix --skip ,$(LONG))
 	$(IGNORED_TESTS) $(OPENCODE_IN_CI)
-	$(IGNORED_TESTS) board::daily:: manual:: release:: --skip a_git_url
+	$(IGNORED_TESTS) board::daily:: manual:: release:: starting::preparing:: --skip a_git_url
 
 test-long: test-tools build-tests
 	$(IGNORED_TESTS) $(LONG) $(addprefix --skip ,soak:: $(OPENCODE_IN_CI))

@@ -13,6 +13,7 @@ use crate::home::running::report_start;
 use crate::home::{Env, Home, descriptors, log};
 use crate::model::Name;
 use crate::swarm::order::LaunchOrder;
+use crate::swarm::unsuspend;
 use crate::{daemon, device, release, server};
 
 pub fn main(arguments: &[OsString]) -> ExitCode {
@@ -48,6 +49,7 @@ fn run(words: &[&str], env: &Env) -> Result<()> {
             server::local::run(&home, env)
         }
         ["update-check"] if identity::detect(env).is_none() => release::check::run(&home, env),
+        ["unsuspend"] => unsuspend::run(),
         ["seat", order] => take_seat(Path::new(order), &home, env),
         ["dispatch", server, unique_id] if identity::detect(env).is_none() => {
             let server = Name::parse(server)?;

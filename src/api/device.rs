@@ -44,6 +44,9 @@ pub struct AllowedProject {
     pub harness: Name,
     pub remote_approvals: bool,
     pub any_session: bool,
+    /// A dispatch may ask for a git worktree of the folder.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub worktrees: bool,
 }
 
 /// What agents and rules together may ask of a device.
@@ -79,6 +82,9 @@ pub struct Rule {
     pub board: Name,
     pub harness: Name,
     pub project: String,
+    /// Each task gets a git worktree of its own.
+    #[serde(default)]
+    pub worktree: bool,
     /// Why it is passing over a task that it would take. Null while it passes none over.
     #[serde(default)]
     pub refusal: Option<RuleRefusal>,
@@ -96,6 +102,9 @@ pub struct RuleRefusal {
 pub struct NewRule {
     pub harness: Name,
     pub project: String,
+    /// Each task gets a git worktree of its own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub worktree: bool,
     #[serde(default)]
     pub allowance: AllowanceChange,
 }

@@ -93,6 +93,9 @@ pub struct NewDispatch {
     /// The prompt is also written as a handoff of the task, which the new session alone may take.
     #[serde(default)]
     pub handoff: bool,
+    /// The session works in a git worktree of the project, on a branch of its own. The device must allow that.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub worktree: bool,
     /// To message, in place of all the above.
     pub session: Option<SessionRef>,
     pub prompt: String,
@@ -183,6 +186,9 @@ pub struct DispatchBrief {
     pub task: Option<TaskRef>,
     /// That task has a handoff to take.
     pub handoff: bool,
+    /// The session is to have a git worktree of its own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub worktree: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -179,6 +179,7 @@ codes! {
     LauncherFailed = (500, Later),
     HarnessFailed = (500, Later),
     WorktreeFailed = (500, Later),
+    AgentNotRunning = (409, No),
     CommandsUnconfirmed = (400, No),
     SetupFailed = (500, No),
     // Set-up.

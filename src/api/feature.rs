@@ -40,6 +40,7 @@ features! {
     PersonRename = ("person-rename", "rename a person"),
     QuestionDismiss = ("question-dismiss", "dismiss a question"),
     StepSeen = ("step-seen", "refuse a step on a task that has changed"),
+    Worktrees = ("worktrees", "ask a device for a worktree"),
     TaskSearch = ("task-search", "search tasks, or list them by member or by when they finished"),
     Log = ("log", "give a board's log"),
     NotificationClaims = ("notification-claims", "share notifications out among your machines"),

@@ -27,7 +27,7 @@ const PERSON: &str = "agents prune, agents remove, approve, attention, audit ver
                       grant confirm, grant list, grant revoke, history delete, init, invite, keys, keys create, \
                       keys revoke, login, logout, man, people, people remove, people rename, people role, say, \
                       serve, servers, servers relay, servers remove, servers use, sessions add, sessions project, storage backup, \
-                      storage copy, storage restore, swarm down, swarm up, uninstall, upgrade";
+                      storage copy, storage restore, attach, start, stop, swarm init, swarm down, swarm up, uninstall, upgrade";
 
 fn visit(command: &clap::Command, path: &str, seen: &mut Vec<(String, Access)>) {
     let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();

@@ -87,7 +87,11 @@ impl Command for Args {
             Action::On { destination, limits } => {
                 let Actor { client, board, .. } = context.person_on_board()?;
                 let (device, harness, project) = destination.read(context)?;
-                client.set_rule(&board, &device, &NewRule { harness, project, allowance: limits.change() })?
+                client.set_rule(
+                    &board,
+                    &device,
+                    &NewRule { harness, project, worktree: destination.worktree, allowance: limits.change() },
+                )?
             }
             Action::Limit { device, limits } => {
                 context.person()?.change_device(&Name::parse(device)?, &limits.change())?

@@ -30,8 +30,9 @@ pub fn freshness(is_fresh: bool, last_report_at: Option<Time>) -> String {
 }
 
 pub fn permits(context: &Context, offer: &DeviceSettings) -> String {
-    let line = |AllowedProject { project, harness, remote_approvals, any_session }: &AllowedProject| {
-        let options = [(remote_approvals, ", remote approvals"), (any_session, ", any session")];
+    let line = |AllowedProject { project, harness, remote_approvals, any_session, worktrees }: &AllowedProject| {
+        let options =
+            [(remote_approvals, ", remote approvals"), (any_session, ", any session"), (worktrees, ", worktrees")];
         let options: String = options.iter().filter(|(is_on, _)| **is_on).map(|(_, text)| *text).collect();
         format!("  starts {harness} in {}{options}\n", context.sanitize_line(project))
     };
@@ -48,9 +49,10 @@ pub fn render(context: &Context, device: &Device) -> String {
             format!("    {WARN}passed {task} over {}{WARN:#}: {why}\n", ago(*since))
         });
         format!(
-            "  takes approved tasks of {} to {} in {}\n{}",
+            "  takes approved tasks of {} to {} in {}{}\n{}",
             rule.board,
             rule.harness,
+            if rule.worktree { "worktrees of " } else { "" },
             context.sanitize_line(&rule.project),
             refusal.unwrap_or_default()
         )

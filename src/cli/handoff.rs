@@ -50,6 +50,9 @@ enum Action {
         /// In this folder
         #[arg(long, value_name = "DIR", requires = "device")]
         project: Option<String>,
+        /// Give the successor a git worktree there. The device must allow worktrees
+        #[arg(long, requires = "device")]
+        worktree: bool,
     },
     /// Show a handoff, and who took over from whom
     #[command(after_help = "Examples:\n  aboard handoff show T-4\n  aboard handoff show T-4 --version 1")]
@@ -76,12 +79,12 @@ impl Command for Args {
     fn run(&self, context: &Context) -> Result<Outcome> {
         let Actor { client, board, flags, .. } = &context.actor()?;
         match &self.action {
-            Action::Write { task, text, body_file, to, device, harness, project } => {
+            Action::Write { task, text, body_file, to, device, harness, project, worktree } => {
                 let text = text_file::given(context, text, body_file)?.unwrap_or_default();
                 context.revive_daemon();
                 if let (Some(device), Some(harness), Some(project)) = (device.clone(), harness.clone(), project.clone())
                 {
-                    let new = Destination { device, harness, project }.request(context)?;
+                    let new = Destination { device, harness, project, worktree: *worktree }.request(context)?;
                     let new = NewDispatch { task: Some(*task), handoff: true, prompt: text, ..new };
                     return dispatch::print(context, &client.create_dispatch(board, &new)?);
                 }

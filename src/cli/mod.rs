@@ -15,6 +15,7 @@
 //! | `output`, `transcript`, `receipts`, `changes`, `clock` | Printing, and the exit code |
 //! | `help`, `overview` | What `aboard --help` and `aboard` alone show |
 //! | `page` | Fitting output into what an agent is shown at once |
+//! | `started` | Finding the agents that were started on this machine |
 //! | `worktree_commands` | Having the person confirm the commands in `aboard.yaml` |
 //! | `mail`, `seat`, `waiting`, `follow` | Taking mail, taking a seat, polling, and following the stream |
 
@@ -24,6 +25,7 @@ mod actor;
 mod agents;
 mod answer;
 mod ask;
+mod attach;
 mod attention;
 mod audit;
 mod auto;
@@ -82,7 +84,10 @@ mod servers;
 mod sessions;
 mod setup;
 mod skill;
+mod start;
+mod started;
 mod status;
+mod stop;
 mod storage;
 mod swarm;
 mod task;
@@ -179,6 +184,9 @@ commands! {
     Locks(lock::Locks),
     Grant(grant::Args),
     Forge(forge::Args),
+    Start(start::Args),
+    Attach(attach::Args),
+    Stop(stop::Args),
     Swarm(swarm::Args),
     Device(device::Args),
     Devices(devices::Args),

@@ -1,17 +1,27 @@
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Command, Context, Outcome, changes, up};
+use super::started::progress;
+use super::{Command, Context, Outcome, changes, output, up};
 use crate::api::Result;
+use crate::device::enrolment::Enrolment;
+use crate::device::journal::{EntryFiles, Journal, Stop};
+use crate::home::Home;
+use crate::home::credentials::SeatRef;
+use crate::home::process::wait_until;
 use crate::home::running::BackgroundProcess;
 use crate::install::{self, Change, Data, Kept, Plan, Service};
+use crate::model::dispatch::DispatchRef;
 use crate::release::Installed;
+use crate::swarm;
+use crate::worktree::{Made, Removal};
 
 /// Take aboard out of every harness, and stop it
 ///
 /// Your settings go back to what they were, with any edits that you have made since. Your boards and messages stay
-/// unless you add --data.
+/// unless you add --data. The agents that aboard started are stopped, and a worktree that holds work is kept.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   # See what would change, then do it
@@ -40,10 +50,15 @@ struct Report {
     notes: Vec<String>,
     /// What was running: stopped, if the changes were applied.
     running: Vec<&'static str>,
+    /// The agents and dispatches that aboard had started: stopped too.
+    agents: Vec<SeatRef>,
+    dispatches: Vec<DispatchRef>,
     /// The command that deletes the program itself.
     remove_program: String,
 }
 
+/// How long the runners of dispatches are given to end.
+const RUNNER_TIMEOUT: Duration = Duration::from_secs(10);
 /// The daemon is stopped first, or it would start the server again.
 const STOP_ORDER: [BackgroundProcess; 2] = [BackgroundProcess::Daemon, BackgroundProcess::Server];
 
@@ -68,7 +83,9 @@ impl Command for Args {
             if !self.data {
                 up::check_database_is_on_disk(context)?;
             }
-            // The hooks go first, since each would start the daemon again.
+            // Agents end while the daemon can still say what they have left running.
+            stop_agents(context)?;
+            // The hooks go next, since each would start the daemon again.
             plan.apply(home)?;
             if let Ok(service) = Service::of(env, home) {
                 service.remove()?;
@@ -98,13 +115,20 @@ impl Args {
                 .filter(|process| process.running(home).is_some())
                 .map(BackgroundProcess::name)
                 .collect(),
+            agents: swarm::known(home).into_iter().filter(|known| known.is_up).map(|known| known.seat).collect(),
+            dispatches: running_dispatches(home).into_iter().map(|(id, _)| id).collect(),
             remove_program: removal(program, &Installed::of(env)),
         }
     }
 
     fn ending(&self, report: &Report, answer: Option<bool>) -> String {
+        let agents = report.agents.iter().map(|seat| format!("@{} on {}", seat.agent, seat.board));
+        let started = agents.chain(report.dispatches.iter().map(ToString::to_string)).collect::<Vec<_>>().join(", ");
         let running = report.running.join(" and the ");
-        let stops = |verb: &str| if running.is_empty() { String::new() } else { format!("{verb} the {running}.\n") };
+        let stops = |verb: &str| {
+            let lines = [(&started, format!("{verb} {started}.\n")), (&running, format!("{verb} the {running}.\n"))];
+            lines.into_iter().filter(|(what, _)| !what.is_empty()).map(|(_, line)| line).collect::<String>()
+        };
         let notes = changes::bullets("Note", &report.notes);
         if self.dry_run {
             return format!("{}Nothing was changed: this was a dry run.\n{notes}", stops("It would stop"));
@@ -130,6 +154,33 @@ impl Args {
             report.remove_program
         )
     }
+}
+
+fn running_dispatches(home: &Home) -> Vec<(DispatchRef, EntryFiles)> {
+    let mut running = Vec::new();
+    for server in Enrolment::servers(home) {
+        let journal = Journal::of(home, &server);
+        let entries = journal.entries().into_iter().filter(|entry| journal.is_running(entry).unwrap_or(false));
+        running.extend(entries.map(|entry| (entry.id, journal.files(&entry.unique_id))));
+    }
+    running
+}
+
+fn stop_agents(context: &Context) -> Result<()> {
+    let home = &context.home;
+    for (_, files) in running_dispatches(home) {
+        files.ask_to(Stop::Cancel)?;
+    }
+    wait_until(RUNNER_TIMEOUT, || running_dispatches(home).is_empty());
+    for SeatRef { server, board, agent } in swarm::known(home).into_iter().map(|known| known.seat) {
+        let swarm = context.swarm(&server, &board);
+        if let Err(error) =
+            swarm.and_then(|swarm| swarm.stop(std::slice::from_ref(&agent), Removal::default(), &progress))
+        {
+            output::warn(&format!("@{agent} on {board} may still be running. {}", error.message));
+        }
+    }
+    Made::all(home).iter_mut().try_for_each(|made| made.take_back_lent(home))
 }
 
 /// The command that deletes the installed files. `as_run` may be a symlink to the program.

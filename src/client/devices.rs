@@ -26,6 +26,9 @@ impl Client {
     }
 
     pub fn set_rule(&self, board: &Name, device: &Name, rule: &NewRule) -> Result<OneDevice> {
+        if rule.worktree {
+            self.require(Feature::Worktrees)?;
+        }
         self.write(Method::PUT, &format!("/v1/boards/{board}/rules/{device}"), rule)
     }
 
@@ -62,6 +65,9 @@ impl Client {
     }
 
     pub fn create_dispatch(&self, board: &Name, dispatch: &NewDispatch) -> Result<OneDispatch> {
+        if dispatch.worktree {
+            self.require(Feature::Worktrees)?;
+        }
         self.write(Method::POST, &format!("/v1/boards/{board}/dispatches"), dispatch)
     }
 

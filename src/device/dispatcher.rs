@@ -4,6 +4,7 @@
 
 use std::fs::File;
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
@@ -22,6 +23,7 @@ use crate::home::credentials::SeatRef;
 use crate::model::Name;
 use crate::model::dispatch::{DispatchState, PromptRoute};
 use crate::model::session::{StateSource, is_native_id};
+use crate::worktree::{self, Made};
 
 /// How often the journal is read while a dispatch is under way, and while all are only waiting.
 const BUSY_ROUND: Duration = Duration::from_millis(50);
@@ -160,9 +162,11 @@ impl Dispatcher<'_> {
     fn admit(&self, order: &DispatchOrder) -> Result<Entry> {
         let enrolment = self.device.enrolment()?;
         let now = home::now();
-        let allowed = match &order.native_id {
+        let asks_for_worktree = order.brief.as_ref().is_some_and(|brief| brief.worktree);
+        let (allowed, worktree_dir) = match &order.native_id {
             Some(id) => self.allowed_session(&enrolment, &order.harness, id)?,
-            None => enrolment.allowed(&order.harness, &order.project)?,
+            None if asks_for_worktree => (enrolment.allowed_in_worktree(&order.harness, &order.project)?, None),
+            None => (enrolment.allowed(&order.harness, &order.project)?, None),
         };
         let starts_today = self.journal.entries().iter().filter(|entry| now.since(entry.at) < DAY).count();
         if starts_today >= enrolment.max_starts as usize {
@@ -171,13 +175,14 @@ impl Dispatcher<'_> {
         }
         let seat_of = |agent| SeatRef { server: self.device.server.clone(), board: order.board.clone(), agent };
         let mut progress = DispatchProgress::new(home::nonce(), 1, DispatchState::Claimed);
-        progress.project = Some(allowed.project.to_string_lossy().into_owned());
+        progress.project = Some(worktree_dir.as_ref().unwrap_or(&allowed.project).to_string_lossy().into_owned());
         Ok(Entry {
             id: order.id,
             unique_id: order.unique_id.clone(),
             at: now,
             harness: order.harness.clone(),
             project: allowed.project.clone(),
+            worktree_dir,
             seat: order.agent.clone().map(seat_of),
             resume: order.native_id.clone(),
             brief: Some(order.brief.clone().ok_or_else(|| Error::internal("The server sent no prompt."))?),
@@ -189,20 +194,34 @@ impl Dispatcher<'_> {
         })
     }
 
-    /// The permission to message a session. Its folder is taken from its transcript, and never from the server.
-    fn allowed_session<'e>(&self, enrolment: &'e Enrolment, harness: &Name, id: &str) -> Result<&'e Allowed> {
+    /// The permission to message a session, and its folder if that is in a worktree that aboard made. The folder is
+    /// taken from its transcript, and never from the server.
+    fn allowed_session<'e>(
+        &self,
+        enrolment: &'e Enrolment,
+        harness: &Name,
+        id: &str,
+    ) -> Result<(&'e Allowed, Option<PathBuf>)> {
         let name = &enrolment.name;
         let missing = || refusal(format!("That session is not under the roots of {name}."), "");
         if !is_native_id(id) {
             return Err(missing());
         }
         let transcript = TranscriptDir::of(enrolment, harness).and_then(|dir| dir.find(id)).ok_or_else(missing)?;
-        let allowed = enrolment.allowed(harness, &transcript.header.folder.to_string_lossy())?;
+        let folder = &transcript.header.folder;
+        let is_in_worktree = Made::containing(&self.device.home, folder).is_some();
+        let (allowed, worktree_dir) = match enrolment.allowed(harness, &folder.to_string_lossy()) {
+            Err(_) if is_in_worktree => {
+                let project = worktree::own_folder(folder);
+                (enrolment.allowed_in_worktree(harness, &project.to_string_lossy())?, Some(folder.clone()))
+            }
+            allowed => (allowed?, None),
+        };
         if !allowed.any_session && !self.journal.has_started(harness, id) {
             let message = format!("{name} lets only sessions that a dispatch started be messaged.");
             return Err(refusal(message, "Its owner can change that there with: aboard device allow --any-session"));
         }
-        Ok(allowed)
+        Ok((allowed, worktree_dir))
     }
 
     /// Passes on to the runner a cancellation, an answer to its permission prompt, or a request to retire.

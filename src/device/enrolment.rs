@@ -39,6 +39,9 @@ pub struct Allowed {
     pub remote_approvals: bool,
     /// Whether sessions that no dispatch started may be messaged.
     pub any_session: bool,
+    /// Whether a dispatch may ask for a git worktree of the folder.
+    #[serde(default)]
+    pub worktrees: bool,
     pub program: PathBuf,
     /// The person's environment, as it was at `device allow`.
     pub variables: BTreeMap<String, String>,
@@ -128,6 +131,17 @@ impl Enrolment {
         Err(Error::new(Code::ProjectNotAllowed, message, hint))
     }
 
+    /// As [`Enrolment::allowed`], for a session in a worktree of the project.
+    pub fn allowed_in_worktree(&self, harness: &Name, project: &str) -> Result<&Allowed> {
+        let allowed = self.allowed(harness, project)?;
+        if !allowed.worktrees {
+            let message = format!("{} makes no worktrees for {harness} in that folder.", self.name);
+            let hint = "Its owner can change that there with: aboard device allow --worktrees";
+            return Err(Error::new(Code::ProjectNotAllowed, message, hint));
+        }
+        Ok(allowed)
+    }
+
     /// What the server is told of this enrolment.
     pub fn offer(&self) -> DeviceSettings {
         let projects = self.allowed.iter().map(|allowed| AllowedProject {
@@ -135,6 +149,7 @@ impl Enrolment {
             harness: allowed.harness.clone(),
             remote_approvals: allowed.remote_approvals,
             any_session: allowed.any_session,
+            worktrees: allowed.worktrees,
         });
         DeviceSettings {
             host: host(),

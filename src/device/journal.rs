@@ -5,7 +5,7 @@
 
 use std::fs::File;
 use std::os::fd::AsFd;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +29,9 @@ pub struct Entry {
     pub at: Time,
     pub harness: Name,
     pub project: PathBuf,
+    /// The folder that matches `project` in the session's git worktree, once it has one.
+    #[serde(default)]
+    pub worktree_dir: Option<PathBuf>,
     pub seat: Option<SeatRef>,
     /// The id of the session to message. None starts a new one.
     pub resume: Option<String>,
@@ -49,7 +52,21 @@ pub struct Entry {
 impl Entry {
     /// The permission under which this dispatch runs. An error if that has been taken back.
     pub(super) fn allowed_by<'e>(&self, enrolment: &'e Enrolment) -> Result<&'e Allowed> {
-        enrolment.allowed(&self.harness, &self.project.to_string_lossy())
+        let project = self.project.to_string_lossy();
+        if self.worktree_dir.is_some() || self.asks_for_worktree() {
+            enrolment.allowed_in_worktree(&self.harness, &project)
+        } else {
+            enrolment.allowed(&self.harness, &project)
+        }
+    }
+
+    pub(super) fn asks_for_worktree(&self) -> bool {
+        self.resume.is_none() && self.brief.as_ref().is_some_and(|brief| brief.worktree)
+    }
+
+    /// Where the session works.
+    pub fn dir(&self) -> &Path {
+        self.worktree_dir.as_ref().unwrap_or(&self.project)
     }
 }
 

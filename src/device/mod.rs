@@ -28,6 +28,7 @@ mod outcome;
 mod records;
 pub mod runner;
 mod transcript_dir;
+mod worktree;
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;

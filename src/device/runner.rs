@@ -8,11 +8,11 @@ use super::enrolment::Enrolment;
 use super::journal::{Entry, EntryFiles, Journal, Stop};
 use super::mask::Mask;
 use super::outcome::{self, Outcome};
-use super::problem_text;
 use super::transcript_dir::TranscriptDir;
+use super::{problem_text, worktree};
 use crate::api::{Code, Error, PermissionAnswer, PermissionPrompt, Result, Verdict};
 use crate::client::Server;
-use crate::envelope::notice;
+use crate::envelope::{launch, notice};
 use crate::harness::LaunchOptions;
 use crate::harness::headless::{DaemonConnection, HeadlessSession, Permission, RunningHarness, TurnObserver, Wake};
 use crate::harness::{self, Harness};
@@ -22,6 +22,7 @@ use crate::home::{Env, Home};
 use crate::model::Name;
 use crate::model::dispatch::{DispatchState, MAX_ACTION, PromptRoute};
 use crate::model::session::MAX_FACT;
+use crate::worktree::Made;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 const ANSWER_POLL_INTERVAL: Duration = Duration::from_millis(200);
@@ -95,7 +96,17 @@ impl Runner<'_> {
         let Some(brief) = &entry.brief else { return String::new() };
         // Only a new session is told who it is.
         let seat = entry.seat.as_ref().filter(|_| entry.resume.is_none()).map(|seat| (&seat.board, &seat.agent));
-        notice::dispatched(entry.id, &entry.unique_id, seat, brief)
+        let made = self.worktree().filter(|_| entry.resume.is_none());
+        let worktree = made.as_ref().map(|made| launch::Worktree {
+            branch: &made.branch,
+            base: made.base_branch(),
+            is_behind: made.commits_behind().is_ok_and(|commits| commits > 0),
+        });
+        notice::dispatched(entry.id, &entry.unique_id, seat, worktree.as_ref(), brief)
+    }
+
+    fn worktree(&self) -> Option<Made> {
+        Made::containing(self.home, self.entry.worktree_dir.as_ref()?)
     }
 
     /// Journals how the dispatch ended, if the runner can tell.
@@ -121,9 +132,18 @@ impl Runner<'_> {
 
     fn drive_headless(&mut self, harness: &dyn Harness) -> Result<()> {
         let program = self.entry.allowed_by(&self.enrolment)?.program.clone();
-        let Entry { harness: name, project, resume, seat, .. } = self.entry.clone();
+        if self.entry.asks_for_worktree() {
+            let dir = worktree::make(&self.entry, harness, self.home, self.env)?;
+            self.change(|entry| {
+                entry.progress.project = Some(dir.to_string_lossy().into_owned());
+                entry.worktree_dir = Some(dir);
+            })?;
+        }
+        let dir = self.entry.dir().to_owned();
+        let writable = self.worktree().as_ref().map(Made::commit_folders).transpose()?.unwrap_or_default();
+        let Entry { harness: name, resume, seat, .. } = self.entry.clone();
         let open = harness.headless().ok_or_else(|| Error::internal("this harness cannot be driven"))?;
-        let options = LaunchOptions { program, dir: project, model: None, args: Vec::new(), resume };
+        let options = LaunchOptions { program, dir, model: None, args: Vec::new(), resume, writable };
         let mut session = HeadlessSession::open(&name, open, options, self.home, self.env)?;
         session.daemon.begin()?;
         let result = self.run_turns(&mut session, seat.as_ref());

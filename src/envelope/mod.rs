@@ -8,6 +8,7 @@
 
 mod bundle;
 mod escape;
+pub mod launch;
 pub mod notice;
 
 pub use bundle::{Bundle, GIST_BYTES, Piece};

@@ -1,7 +1,8 @@
 //! What aboard itself says to an agent. Notices hold names and numbers, never anybody's words.
 
 use super::escape;
-use crate::api::{Agent, Board, DispatchBrief, HeldTask, Notice};
+use super::launch::Worktree;
+use crate::api::{DispatchBrief, HeldTask, Notice};
 use crate::model::chain::sha256;
 use crate::model::dispatch::DispatchRef;
 use crate::model::{Name, Seq};
@@ -31,7 +32,7 @@ pub fn about(Notice { board, seq, text, task }: &Notice, flags: &str) -> String 
     }
 }
 
-fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
+pub(super) fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
     let rest = items.len().saturating_sub(MAX_NAMED);
     let named = items.take(MAX_NAMED).collect::<Vec<_>>().join(", ");
     if rest > 0 { format!("{named} and {rest} more") } else { named }
@@ -83,41 +84,19 @@ pub fn reminder(
     notice(&format!("board=\"{board}\""), &format!("{text} Catch up with: aboard read{flags}. Commands: aboard skill"))
 }
 
-/// Opens a launched session's first prompt. It has no `@` and no charter, since a harness reads a prompt's `@path`.
-pub fn launched(ticket: Option<&str>, board: &Board, agent: &Agent, has_prompt: bool) -> String {
-    let name = &agent.name;
-    let role = &agent.role;
-    let mut text = format!("You are the agent {name} on the aboard board {}, as {role}.", board.name);
-    let duty = board.roles.iter().find(|known| known.name == *role && !known.duty.is_empty());
-    if let Some(role) = duty {
-        text += &format!(" Your part: {}", escape(&role.duty));
-    }
-    text += " You have your seat, so do not join or pair. Messages arrive by themselves. Commands: aboard skill.";
-    if !board.charter.trim().is_empty() {
-        text += " Before any work, read the standing instructions: aboard board charter.";
-    }
-    if !has_prompt {
-        text += " If no message has come, end your turn.";
-    }
-    launch(ticket, &text)
-}
-
-/// Takes the place of that prompt when a launched session is resumed.
-pub fn restarted(ticket: Option<&str>, board: &Name, agent: &Name) -> String {
-    let text = format!(
-        "This session was restarted. You are still the agent {agent} on the aboard board {board}. \
-         Carry on with anything unfinished; otherwise end your turn."
-    );
-    launch(ticket, &text)
-}
-
 /// The attribute by which a dispatch's prompt is found again in a transcript.
 pub fn dispatch_mark(unique_id: &str) -> String {
     format!("mark=\"{}\"", &sha256(unique_id)[..16])
 }
 
 /// A dispatch's prompt, behind a word on whose it is. `seat` is that of a new session.
-pub fn dispatched(id: DispatchRef, unique_id: &str, seat: Option<(&Name, &Name)>, brief: &DispatchBrief) -> String {
+pub fn dispatched(
+    id: DispatchRef,
+    unique_id: &str,
+    seat: Option<(&Name, &Name)>,
+    worktree: Option<&Worktree>,
+    brief: &DispatchBrief,
+) -> String {
     let mut text = match &brief.from {
         Some(agent) => format!("The prompt below is from {agent}, an agent that your user has allowed to dispatch."),
         None => "The prompt below is from your user, who is not at this terminal.".to_owned(),
@@ -128,6 +107,9 @@ pub fn dispatched(id: DispatchRef, unique_id: &str, seat: Option<(&Name, &Name)>
             " You are the agent {agent} on the aboard board {board}. You have your seat, so do not join or pair. \
              Messages arrive by themselves. Commands: aboard skill. Standing instructions: aboard board charter."
         );
+    }
+    if let Some(worktree) = worktree {
+        text += &worktree.describe();
     }
     if let Some(task) = brief.task {
         let first = if brief.handoff { "handoff take" } else { "task claim" };
@@ -146,7 +128,7 @@ pub fn retry_prompt(attempt: u32) -> String {
     notice(&format!("kind=\"retry\" attempt=\"{attempt}\""), "A model call failed. Carry on with the prompt above.")
 }
 
-fn launch(ticket: Option<&str>, text: &str) -> String {
+pub(super) fn launch(ticket: Option<&str>, text: &str) -> String {
     let ticket = ticket.map(|ticket| format!(" ticket=\"{ticket}\"")).unwrap_or_default();
     notice(&format!("kind=\"launch\"{ticket}"), text)
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{ask, run};
-use crate::api::{Error, Result};
+use crate::api::{Code, Error, Result};
 
 /// A repository's main checkout, or one of its worktrees. No path here has a symlink in it.
 #[derive(Clone, Debug)]
@@ -38,6 +38,7 @@ impl Checkout {
         };
         let git_dir = path_of("--git-dir")?;
         let common_dir = path_of("--git-common-dir")?;
+        check_not_redirected(&top, &git_dir, &common_dir)?;
         let main = if git_dir == common_dir { None } else { main_checkout(&top, &common_dir)? };
         Ok(Some(Checkout { main: main.unwrap_or_else(|| top.clone()), top, git_dir, common_dir }))
     }
@@ -46,6 +47,20 @@ impl Checkout {
     pub fn branch(&self) -> Result<Option<String>> {
         let head = ask(&self.top, &["symbolic-ref", "--quiet", "HEAD"])?;
         Ok(head.and_then(|head| Some(head.strip_prefix("refs/heads/")?.to_owned())))
+    }
+}
+
+/// A sandboxed agent that may commit may also rewrite the file by which its worktree finds the repository. git would
+/// then read config of the agent's making, which can name programs to run.
+fn check_not_redirected(top: &Path, git_dir: &Path, common_dir: &Path) -> Result<()> {
+    let keeper = git_dir.parent().filter(|folder| folder.ends_with("worktrees")).and_then(Path::parent);
+    match keeper.filter(|repository| repository.join("objects").is_dir() && *repository != common_dir) {
+        Some(repository) => Err(Error::new(
+            Code::WorktreeFailed,
+            format!("The worktree {} no longer points at its repository, {}.", top.display(), repository.display()),
+            format!("Run no git command in it until {} holds ../.. again.", git_dir.join("commondir").display()),
+        )),
+        None => Ok(()),
     }
 }
 

@@ -4,6 +4,7 @@
 //! path after `--`.
 
 mod checkout;
+mod worktrees;
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -12,6 +13,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 pub use checkout::Checkout;
+pub use worktrees::{Registered, worktrees};
 
 use crate::api::{Code, Error, Result};
 use crate::home::program;

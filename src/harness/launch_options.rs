@@ -13,6 +13,9 @@ pub struct LaunchOptions {
     pub args: Vec<String>,
     /// The id of the session to resume. None starts a new one.
     pub resume: Option<String>,
+    /// Folders outside `dir` that a sandbox must let it write to, if it lets it write at all.
+    #[serde(default)]
+    pub writable: Vec<PathBuf>,
 }
 
 impl LaunchOptions {

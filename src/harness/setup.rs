@@ -55,6 +55,25 @@ pub trait Setup: Harness {
     }
 }
 
+/// The files that `init --scope project` writes for a harness, as far as they exist in `dir` or above it up to `top`.
+pub fn project_files(harness: &dyn Harness, top: &Path, dir: &Path, env: &Env) -> Vec<PathBuf> {
+    let Some(harness) = harness.setup() else { return Vec::new() };
+    // Only the paths are used, and they do not depend on the command.
+    let aboard = AboardCommand { program: String::new(), home: None };
+    let mut paths = Vec::new();
+    for project in dir.ancestors().take_while(|folder| folder.starts_with(top)) {
+        let site = Site { env, project: Some(project), aboard: &aboard, version: None };
+        paths.extend(harness.items(&site).unwrap_or_default().into_iter().map(|item| item.path));
+        match harness.mcp(&site) {
+            Ok(Mcp::Toml(path) | Mcp::Script(InstallItem { path, .. })) => paths.push(path),
+            Ok(Mcp::ByHand(_)) | Err(_) => {}
+        }
+    }
+    paths.dedup();
+    paths.retain(|path| path.is_file());
+    paths
+}
+
 /// One place to install in: the harness's global settings, or one project's.
 #[derive(Clone, Copy)]
 pub struct Site<'a> {

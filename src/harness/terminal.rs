@@ -2,10 +2,16 @@
 
 use super::LaunchOptions;
 use crate::control::SessionInfo;
+use crate::home::Env;
 
 pub trait Terminal: Sync {
     /// The arguments that open the harness and submit this prompt.
     fn arguments(&self, options: &LaunchOptions, prompt: &str) -> Vec<String>;
+
+    /// The arguments that open its sandbox to [`LaunchOptions::writable`].
+    fn sandbox_arguments(&self, _options: &LaunchOptions, _env: &Env) -> Vec<String> {
+        Vec::new()
+    }
 
     /// The name and value of a variable that carries the prompt, where no argument can.
     fn prompt_variable(&self, _options: &LaunchOptions, _prompt: &str) -> Option<(&'static str, String)> {

@@ -75,7 +75,7 @@ impl Home {
 }
 
 /// The entries of a folder that are valid names. A folder that cannot be read has none.
-pub(super) fn names_in(folder: &Path) -> Vec<Name> {
+pub fn names_in(folder: &Path) -> Vec<Name> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
     entries.filter_map(|entry| Name::parse(entry.file_name().to_str()?).ok()).collect()
 }

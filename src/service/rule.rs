@@ -20,7 +20,8 @@ pub fn set(tx: &mut Tx, call: &Admitted<AnyPerson>, board: &Name, name: &Name, n
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let mut device = device::named(tx, call, name, Lock::Take)?;
     device::set_allowance(tx, &mut device, new.allowance)?;
-    store::device::set_rule(tx, access.board.id, device.id, &new.harness, admission::project(&new.project)?)?;
+    let project = admission::project(&new.project)?;
+    store::device::set_rule(tx, access.board.id, device.id, &new.harness, project, new.worktree)?;
     record::append(tx, call, &mut access, &EventPayload::RuleSet { device: name.clone(), harness: new.harness })?;
     Ok(OneDevice { device: device::view(tx, call, device)? })
 }
@@ -93,6 +94,7 @@ fn dispatch_free_tasks(
             harness: Some(rule.harness.clone()),
             project: Some(rule.project.clone()),
             task: Some(task.number),
+            worktree: rule.worktree,
             prompt: format!("Work on {}.", task.number),
             ..NewDispatch::default()
         };

@@ -103,13 +103,14 @@ pub fn save(tx: &mut Tx, device: &Device) -> Result<()> {
 }
 
 pub fn rules(tx: &mut Tx, device: DeviceId) -> Result<Vec<Rule>> {
-    let sql = "SELECT b.name AS board, r.harness, r.project, COALESCE(r.refusal, 'null') AS refusal
+    let sql = "SELECT b.name AS board, r.harness, r.project, r.worktree, COALESCE(r.refusal, 'null') AS refusal
                FROM rules r JOIN boards b ON b.id = r.board_id WHERE r.device_id = :device ORDER BY r.board_id";
     tx.all(sql, params![device], |row| {
         Ok(Rule {
             board: row.get("board")?,
             harness: row.get("harness")?,
             project: row.get("project")?,
+            worktree: row.get("worktree")?,
             refusal: row.json("refusal")?,
         })
     })
@@ -120,10 +121,19 @@ pub fn set_rule_refusal(tx: &mut Tx, board: BoardId, device: DeviceId, refusal: 
     tx.execute(sql, params![board, device, refusal = refusal.map(json).transpose()?])
 }
 
-pub fn set_rule(tx: &mut Tx, board: BoardId, device: DeviceId, harness: &Name, project: &str) -> Result<()> {
-    let sql = "INSERT INTO rules (board_id, device_id, harness, project) VALUES (:board, :device, :harness, :project)
-               ON CONFLICT (board_id, device_id) DO UPDATE SET harness = :harness, project = :project, refusal = NULL";
-    tx.execute(sql, params![board, device, harness, project])
+pub fn set_rule(
+    tx: &mut Tx,
+    board: BoardId,
+    device: DeviceId,
+    harness: &Name,
+    project: &str,
+    worktree: bool,
+) -> Result<()> {
+    let sql = "INSERT INTO rules (board_id, device_id, harness, project, worktree)
+               VALUES (:board, :device, :harness, :project, :worktree)
+               ON CONFLICT (board_id, device_id)
+               DO UPDATE SET harness = :harness, project = :project, worktree = :worktree, refusal = NULL";
+    tx.execute(sql, params![board, device, harness, project, worktree])
 }
 
 /// Deletes a device's rule on one board, or with None on all boards.

@@ -33,6 +33,7 @@ const TO_FORMAT_2: &[MigrationStep] = &[
     MigrationStep::Rust(fill_in_credential_kinds),
     MigrationStep::Sql(include_str!("migrations/002_authority.sql")),
     MigrationStep::Rust(fill_in_task_editors),
+    MigrationStep::Sql(include_str!("migrations/002_worktrees.sql")),
     MigrationStep::Sql(include_str!("migrations/002_attention.sql")),
     MigrationStep::Sql(include_str!("migrations/002_log.sql")),
     MigrationStep::SqlFor(Dialect::Sqlite, include_str!("migrations/002_log_sqlite.sql")),

@@ -1,9 +1,11 @@
 //! `aboard.yaml`. All that is wrong with it is found here, with its line, before anything starts.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_saphyr::Spanned;
 
 use super::launcher::{HEADLESS, TMUX};
@@ -14,6 +16,7 @@ use crate::home::yaml::{self, invalid, quoting};
 use crate::model::Name;
 use crate::model::message::{MAX_BODY, MAX_CHARTER, MAX_TITLE, check_text};
 use crate::model::policy::Policy;
+use crate::model::task::TaskRef;
 use crate::model::template::Template;
 use crate::worktree::{Section, Settings};
 
@@ -64,8 +67,8 @@ pub struct SwarmFile {
 
 pub struct AgentSpec {
     pub name: Name,
-    /// The line of the file on which the agent's entry starts.
-    pub line: u64,
+    /// The line of the file on which the agent's entry starts. None for the agent of `aboard start`.
+    pub line: Option<u64>,
     pub harness: &'static dyn Harness,
     pub role: Option<Name>,
     pub launcher: Name,
@@ -74,6 +77,9 @@ pub struct AgentSpec {
     pub dir: PathBuf,
     pub prompt: Option<String>,
     pub worktree: bool,
+    /// Only `aboard start` sets these two.
+    pub task: Option<TaskRef>,
+    pub base: Option<String>,
 }
 
 impl SwarmFile {
@@ -82,6 +88,9 @@ impl SwarmFile {
         let reader = Reader { path, env };
         if text.trim().is_empty() {
             return Err(invalid(path, 1, "it is empty, and a swarm needs `board` and `agents`"));
+        }
+        if SwarmFile::describes_no_swarm(text) {
+            return Err(invalid(path, 1, "it has only `worktrees`, and a swarm needs `board` and `agents`"));
         }
         let raw: RawFile = yaml::parse(path, text)?;
         if !(1..=MAX_AGENTS).contains(&raw.agents.value.len()) {
@@ -92,8 +101,8 @@ impl SwarmFile {
         for agent in &raw.agents.value {
             let member = reader.member(agent, launcher, &default_launcher)?;
             if let Some(first) = agents.iter().find(|other| other.name == member.name) {
-                let problem = format!("the agent on line {} is already called {}", first.line, first.name);
-                return Err(invalid(path, member.line, &problem));
+                let problem = format!("the agent on line {} is already called {}", first.line.unwrap_or(1), first.name);
+                return Err(invalid(path, agent.name.referenced.line(), &problem));
             }
             agents.push(member);
         }
@@ -109,9 +118,40 @@ impl SwarmFile {
         })
     }
 
+    /// What `aboard start` asks for, held to the limits of a file.
+    pub(super) fn of_one(board: Name, agent: AgentSpec) -> Result<SwarmFile> {
+        check_text("model", agent.model.as_deref().unwrap_or_default(), MAX_TITLE)?;
+        check_text("prompt", agent.prompt.as_deref().unwrap_or_default(), MAX_BODY)?;
+        if let Some(problem) = launcher_problem(agent.harness, &agent.launcher) {
+            return Err(Error::new(Code::Usage, format!("{problem}."), "aboard start --help"));
+        }
+        let path = PathBuf::new();
+        let agents = vec![agent];
+        Ok(SwarmFile { path, board, title: None, template: None, charter: None, policy: None, agents, worktrees: None })
+    }
+
+    /// Whether a file has nothing but the `worktrees` section, as it may for `aboard start`.
+    pub fn describes_no_swarm(text: &str) -> bool {
+        let keys = serde_saphyr::from_str::<BTreeMap<String, IgnoredAny>>(text);
+        keys.is_ok_and(|keys| keys.keys().eq(["worktrees"]))
+    }
+
     /// An error at an agent's line, for what is found wrong later, against the board or the machine.
     pub fn error_at(&self, member: &AgentSpec, code: Code, problem: &str, hint: impl Into<String>) -> Error {
-        Error { code, hint: hint.into(), ..invalid(&self.path, member.line, problem) }
+        let message = match member.line {
+            Some(line) => invalid(&self.path, line, problem).message,
+            None => format!("@{} cannot be started: {problem}.", member.name),
+        };
+        Error::new(code, message, hint)
+    }
+}
+
+fn launcher_problem(harness: &dyn Harness, launcher: &Name) -> Option<String> {
+    let title = harness.title();
+    if &**launcher == HEADLESS {
+        harness.headless().is_none().then(|| format!("{title} cannot run headless; use tmux"))
+    } else {
+        harness.terminal().is_none().then(|| format!("{title} cannot be opened in a terminal"))
     }
 }
 
@@ -126,19 +166,15 @@ impl Reader<'_> {
         let line = agent.name.referenced.line();
         let own_launcher = self.optional(&agent.launcher, name)?;
         let launcher = forced_launcher.or(own_launcher.as_ref()).unwrap_or(default_launcher).clone();
-        let is_headless = &*launcher == HEADLESS;
-        if is_headless && harness.headless().is_none() {
-            return Err(invalid(self.path, line, &format!("{} cannot run headless; use tmux", harness.title())));
-        }
-        if !is_headless && harness.terminal().is_none() {
-            return Err(invalid(self.path, line, &format!("{} cannot be opened in a terminal", harness.title())));
+        if let Some(problem) = launcher_problem(harness, &launcher) {
+            return Err(invalid(self.path, line, &problem));
         }
         // An argument keeps the spaces at its ends.
         let argument = |text: &str| checked_text("argument", text, MAX_BODY).map(|_| text.to_owned());
         let dir = self.optional(&agent.dir, |text| checked_text("dir", text, MAX_BODY))?.unwrap_or_default();
         Ok(AgentSpec {
             name: self.required(&agent.name, name)?,
-            line,
+            line: Some(line),
             harness,
             role: self.optional(&agent.role, name)?,
             launcher,
@@ -154,6 +190,8 @@ impl Reader<'_> {
                 .optional(&agent.prompt, |text| checked_text("prompt", text, MAX_BODY))?
                 .filter(|it| !it.is_empty()),
             worktree: agent.worktree.unwrap_or(false),
+            task: None,
+            base: None,
         })
     }
 

@@ -6,22 +6,34 @@
 //! `LaunchOrder` for each agent, and has a `Launcher` run `aboard background seat ORDER`. That process becomes the
 //! harness in a terminal, or the runner of a headless one. A `Record` remembers each agent between commands, and an
 //! [`AgentStatus`] is worked out from the record, the daemon and the launcher.
+//!
+//! `aboard start` is a swarm of one: [`Single`] becomes a `SwarmFile` with no file behind it.
 
+mod attach;
 pub mod file;
 mod launcher;
+mod opening;
 pub mod order;
 mod record;
 mod runner;
 mod seats;
+mod single;
 mod start;
+pub mod starter_file;
 mod status;
 mod stop;
-mod worktree;
+mod tidy;
+pub mod unsuspend;
 
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::PathBuf;
 
+pub use attach::View;
+pub use launcher::{HEADLESS, TMUX};
+pub use record::{Known, known};
+pub use single::Single;
+pub use start::Starter;
 pub use status::{AgentState, AgentStatus};
 
 use crate::api::Result;
@@ -73,8 +85,7 @@ impl Swarm<'_> {
 
     /// Every agent that was ever started, including those that have since left the file.
     pub fn recorded(&self) -> BTreeSet<Name> {
-        let files = self.folder().read_dir().into_iter().flatten().flatten();
-        files.filter_map(|file| Name::parse(file.file_name().to_str()?.strip_suffix(".json")?).ok()).collect()
+        record::recorded_in(&self.folder())
     }
 
     fn ask_daemon(&self, request: &Request) -> Result<Option<Reply>> {

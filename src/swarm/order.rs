@@ -10,7 +10,8 @@ use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
-use super::runner;
+use super::opening::Opening;
+use super::{runner, unsuspend};
 use crate::api::{Code, Error, Result};
 use crate::harness::LaunchOptions;
 use crate::harness::identity::SESSION_VARIABLE;
@@ -31,26 +32,6 @@ pub struct LaunchOrder {
     pub is_headless: bool,
 }
 
-/// What a session is told first.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Opening {
-    /// For a new conversation: who it is.
-    pub introduction: String,
-    /// The person's prompt, which follows the introduction.
-    pub prompt: Option<String>,
-    /// For a resumed conversation, in place of both.
-    pub note: String,
-}
-
-impl Opening {
-    pub fn first(&self) -> String {
-        match &self.prompt {
-            Some(prompt) => format!("{}\n\n{prompt}", self.introduction),
-            None => self.introduction.clone(),
-        }
-    }
-}
-
 impl LaunchOrder {
     /// An order is carried out once, by the process that then stands for the agent.
     pub fn take(path: &Path) -> Result<LaunchOrder> {
@@ -65,7 +46,7 @@ impl LaunchOrder {
         Ok(order)
     }
 
-    pub fn carry_out(self, home: &Home, env: &Env) -> Result<()> {
+    pub fn carry_out(mut self, home: &Home, env: &Env) -> Result<()> {
         let harness = harness::named(&self.harness).ok_or_else(|| Error::internal("an order names no harness"))?;
         if let Some(open) = harness.headless().filter(|_| self.is_headless) {
             rustix::process::setsid().map_err(Error::internal)?;
@@ -73,6 +54,9 @@ impl LaunchOrder {
         }
         let terminal = harness.terminal().ok_or_else(|| Error::internal("this harness has no terminal"))?;
         let prompt = if self.start.resume.is_some() { self.opening.note } else { self.opening.first() };
+        let sandbox_arguments = terminal.sandbox_arguments(&self.start, env);
+        self.start.args.splice(0..0, sandbox_arguments);
+        unsuspend::start(env);
         let mut command = without_identity(&self.start.program);
         command.args(terminal.arguments(&self.start, &prompt)).current_dir(&self.start.dir);
         command.envs(&self.variables).envs(terminal.prompt_variable(&self.start, &prompt)).env("PWD", &self.start.dir);

@@ -14,6 +14,7 @@ use crate::model::backoff::Backoff;
 const BACKOFF: Backoff = Backoff { first: Duration::from_secs(1), longest: Duration::from_mins(10) };
 /// The daemon retries a turn for messages, but knows nothing of the person's prompt.
 const PROMPT_ATTEMPTS: u32 = 5;
+const LOGGED_STEP_CHARS: usize = 400;
 
 /// Puts each permission prompt on the person's `attention` list, since the agent has no terminal to show it in.
 struct Unattended;
@@ -33,6 +34,12 @@ impl TurnObserver for Unattended {
         };
         tracing::info!("its person {} it", if verdict.allow { "approved" } else { "denied" });
         Ok(verdict)
+    }
+
+    /// `aboard attach` shows the log.
+    fn step_taken(&mut self, step: &str) {
+        let lines: Vec<&str> = step.lines().collect();
+        tracing::info!("{:.LOGGED_STEP_CHARS$}", lines.join(" ⏎ "));
     }
 }
 
@@ -62,7 +69,7 @@ fn run_conversation(order: &LaunchOrder, session: &mut HeadlessSession) -> Resul
     session.preface = Some(preface);
     session.daemon.take_seat(&order.seat)?;
     tracing::info!("seated session={}", session.daemon.session.key);
-    if !session.is_saved && order.opening.prompt.is_some() {
+    if order.opening.has_work || (!session.is_saved && order.opening.prompt.is_some()) {
         work_on_the_prompt(session);
     }
     while session.has_conversation() {

@@ -7,21 +7,25 @@ use crate::model::Name;
 use crate::model::template::Template;
 
 impl Swarm<'_> {
+    /// The board, its agents and its roles as they are. Fails unless all of the file fits them.
+    pub(super) fn check_board(&self, file: &SwarmFile) -> Result<(Option<Board>, Vec<Agent>, Vec<Name>)> {
+        let person = self.server.person()?;
+        let board = person.boards()?.boards.into_iter().find(|board| board.name == self.board);
+        let agents = if board.is_some() { self.agents_on_board()? } else { Vec::new() };
+        let me = person.me()?.handle;
+        let roles = self.roles(file, board.as_ref())?;
+        for spec in &file.agents {
+            self.check_fit(file, spec, agents.iter().find(|agent| agent.name == spec.name), &roles, &me)?;
+        }
+        Ok((board, agents, roles))
+    }
+
     /// Makes the board and its agents, or updates them. Changes nothing unless all of the file fits what is there.
     /// Returns an agent for each entry of the file, in its order.
     pub(super) fn set_up_board(&self, file: &SwarmFile) -> Result<(Board, Vec<Agent>)> {
         let person = self.server.person()?;
-        let existing_board = person.boards()?.boards.into_iter().find(|board| board.name == self.board);
-        let existing_agents = match &existing_board {
-            Some(board) => person.agents(&board.name)?.agents,
-            None => Vec::new(),
-        };
-        let me = person.me()?.handle;
-        let roles = self.roles(file, existing_board.as_ref())?;
+        let (existing_board, existing_agents, roles) = self.check_board(file)?;
         let existing = |spec: &AgentSpec| existing_agents.iter().find(|agent| agent.name == spec.name);
-        for spec in &file.agents {
-            self.check_fit(file, spec, existing(spec), &roles, &me)?;
-        }
 
         let mut board = match existing_board {
             Some(board) => board,
@@ -54,7 +58,8 @@ impl Swarm<'_> {
             }
             let new = NewAgent {
                 name: Some(spec.name.clone()),
-                role: spec.role.clone().or_else(|| free_role.take()),
+                // An agent that is started for a task is there to do it, so it gets the ordinary role.
+                role: spec.role.clone().or_else(|| free_role.take().filter(|_| spec.task.is_none())),
                 harness: Some(Name::fixed(spec.harness.name())),
                 ..NewAgent::default()
             };

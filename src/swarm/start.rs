@@ -1,56 +1,68 @@
-//! `swarm up`, as far as every agent's being started.
+//! `swarm up` and `start`, as far as every agent's being started.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::file::{AgentSpec, SwarmFile};
 use super::launcher::{self, HEADLESS, Launcher};
-use super::order::{self, LaunchOrder, Opening};
+use super::order::{self, LaunchOrder};
 use super::record::{Conversation, Record};
-use super::worktree::Worktree;
 use super::{AgentState, Swarm};
 use crate::api::{Agent, Board, Code, Result};
 use crate::control::Request;
-use crate::envelope::notice;
-use crate::harness::LaunchOptions;
 use crate::harness::executable::on_path;
-use crate::harness::ticket;
+use crate::harness::{LaunchOptions, setup, ticket};
 use crate::home::files;
 use crate::install;
 use crate::model::Name;
+use crate::worktree::{Made, Settings, Wanted};
+
+/// The person who is starting agents.
+pub struct Starter<'a> {
+    /// Whether each agent that is started gets a new conversation.
+    pub is_fresh: bool,
+    /// Gets a line for each thing that happens.
+    pub tell: &'a dyn Fn(String),
+    /// Fails unless the person confirms these commands for this checkout.
+    pub confirm: &'a dyn Fn(&Settings, &Path) -> Result<()>,
+}
 
 /// An agent's entry, with all that it needs of this machine found.
-struct Prepared<'p> {
-    spec: &'p AgentSpec,
+pub(super) struct Prepared<'p> {
+    pub spec: &'p AgentSpec,
     launcher: Box<dyn Launcher>,
     program: PathBuf,
     dir: PathBuf,
-    worktree: Option<Worktree>,
+    /// The harness's settings that belong to the project, and that a worktree lacks.
+    project_files: Vec<PathBuf>,
+    pub worktree: Option<(Made, Settings)>,
 }
 
 impl Swarm<'_> {
     /// Starts what is not running, and tells of each agent in a line.
-    pub fn start(&self, file: &SwarmFile, is_fresh: bool, tell: &dyn Fn(String)) -> Result<()> {
-        let prepared: Vec<Prepared> = file.agents.iter().map(|spec| self.prepare(file, spec)).collect::<Result<_>>()?;
+    pub fn start(&self, file: &SwarmFile, starter: &Starter) -> Result<()> {
         let _lock = self.lock()?;
+        let prepared = file.agents.iter().map(|spec| self.prepare(file, spec, starter));
+        let mut prepared: Vec<Prepared> = prepared.collect::<Result<_>>()?;
         let (board, agents) = self.set_up_board(file)?;
-        for (prepared, agent) in prepared.iter().zip(&agents) {
+        for (prepared, agent) in prepared.iter_mut().zip(&agents) {
             let name = &agent.name;
-            let line = match self.agent_status(name, Some(agent))?.state {
-                AgentState::Running => format!("@{name} is already running."),
-                AgentState::Elsewhere => format!("@{name} is held by a session that this swarm did not start."),
-                AgentState::Stopped | AgentState::Exited => {
-                    let is_resumed = self.launch(prepared, &board, agent, is_fresh)?;
-                    let verb = if is_resumed { "Resuming" } else { "Starting" };
-                    format!("{verb} @{name} ({}, {}).", prepared.spec.harness.title(), prepared.spec.launcher)
+            match self.agent_status(name, Some(agent))?.state {
+                AgentState::Running => (starter.tell)(format!("@{name} is already running.")),
+                AgentState::Elsewhere => {
+                    (starter.tell)(format!("@{name} is held by a session that this swarm did not start."));
                 }
-            };
-            tell(line);
+                AgentState::Stopped | AgentState::Exited => {
+                    let earlier = self.halt(name)?;
+                    self.make_worktree(prepared, starter)?;
+                    self.launch(prepared, &board, agent, earlier, starter)?;
+                }
+            }
         }
         Ok(())
     }
 
-    fn prepare<'p>(&self, file: &SwarmFile, spec: &'p AgentSpec) -> Result<Prepared<'p>> {
+    pub(super) fn prepare<'p>(&self, file: &SwarmFile, spec: &'p AgentSpec, starter: &Starter) -> Result<Prepared<'p>> {
         let harness = spec.harness;
         let title = harness.title();
         let dir = spec.dir.canonicalize().ok().filter(|dir| dir.is_dir()).ok_or_else(|| {
@@ -68,23 +80,48 @@ impl Swarm<'_> {
         let launcher = launcher::named(&spec.launcher, self)?;
         launcher.check()?;
         if !spec.worktree {
-            return Ok(Prepared { spec, launcher, program, dir, worktree: None });
+            return Ok(Prepared { spec, launcher, program, dir, project_files: Vec::new(), worktree: None });
         }
-        let (worktree, dir) = Worktree::locate(&dir, &self.board, &spec.name)?;
-        Ok(Prepared { spec, launcher, program, dir, worktree: Some(worktree) })
+
+        let wanted = Wanted { dir: &dir, seat: self.seat(&spec.name), task: spec.task, base: spec.base.as_deref() };
+        let (made, inside) = wanted.plan(self.home)?;
+        let settings = match &file.worktrees {
+            Some(settings) => settings.clone(),
+            None => Settings::read(&made.repository)?,
+        };
+        let settings = settings.without_check();
+        if made.needs_preparing() {
+            (starter.confirm)(&settings, &made.repository)?;
+        }
+        let project_files = setup::project_files(harness, &made.repository, &dir, self.env);
+        Ok(Prepared { spec, launcher, program, dir: inside, project_files, worktree: Some((made, settings)) })
     }
 
-    /// True if its conversation is resumed.
-    fn launch(&self, prepared: &Prepared, board: &Board, agent: &Agent, is_fresh: bool) -> Result<bool> {
+    pub(super) fn make_worktree(&self, prepared: &mut Prepared, starter: &Starter) -> Result<()> {
+        let Some((made, settings)) = &mut prepared.worktree else { return Ok(()) };
+        // It may have been deleted since it was planned, and `setup` then runs after all.
+        if made.needs_preparing() {
+            (starter.confirm)(settings, &made.repository)?;
+        }
+        made.make(self.home, settings, starter.tell)?;
+        made.lend(self.home, &prepared.project_files)?;
+        files::create_folder(&prepared.dir)
+    }
+
+    pub(super) fn launch(
+        &self,
+        prepared: &Prepared,
+        board: &Board,
+        agent: &Agent,
+        earlier: Option<Record>,
+        starter: &Starter,
+    ) -> Result<()> {
         let AgentSpec { name, harness, .. } = prepared.spec;
         let dir = &prepared.dir;
-        let earlier = self.halt(name)?;
-        let conversation = if is_fresh { None } else { self.resumable_conversation(prepared, earlier) };
+        let made = prepared.worktree.as_ref().map(|(made, _)| made);
+        let conversation = if starter.is_fresh { None } else { self.resumable_conversation(prepared, earlier) };
+        let is_resumed = conversation.is_some();
         self.server.ensure_token(&self.seat(name))?;
-        if let Some(worktree) = &prepared.worktree {
-            worktree.make()?;
-            files::create_folder(dir)?;
-        }
 
         let is_headless = &*prepared.spec.launcher == HEADLESS;
         let ticket = (!is_headless).then(|| ticket::issue(self.home, &self.seat(name), harness.name())).transpose()?;
@@ -97,20 +134,18 @@ impl Swarm<'_> {
                 model: prepared.spec.model.clone(),
                 args: prepared.spec.args.clone(),
                 resume: conversation.as_ref().map(|conversation| conversation.id.clone()),
+                writable: made.map(Made::commit_folders).transpose()?.unwrap_or_default(),
             },
             variables: self.variables(),
-            opening: Opening {
-                introduction: notice::launched(ticket.as_deref(), board, agent, prepared.spec.prompt.is_some()),
-                prompt: prepared.spec.prompt.clone(),
-                note: notice::restarted(ticket.as_deref(), &board.name, name),
-            },
+            opening: self.opening(prepared, board, agent, ticket.as_deref())?,
             is_headless,
         };
         let mut record = Record {
             harness: order.harness.clone(),
             launcher: prepared.spec.launcher.clone(),
             dir: dir.clone(),
-            worktree: prepared.worktree.clone(),
+            worktree: made.map(Into::into),
+            task: prepared.spec.task,
             is_up: true,
             started: None,
             ticket,
@@ -118,14 +153,16 @@ impl Swarm<'_> {
         };
         // Before the start, so that `down` finds the agent even if this command is killed.
         self.save(name, &record)?;
-        if order.start.resume.is_some() && !is_headless {
+        if is_resumed && !is_headless {
             self.ask_daemon(&Request::ExpectPrompt(self.seat(name)))?;
         }
         let path = self.file(name, "order");
         files::write_json(&path, &order)?;
         record.started = Some(prepared.launcher.start(name, &order::command(self.env, &path), dir)?);
         self.save(name, &record)?;
-        Ok(order.start.resume.is_some())
+        let verb = if is_resumed { "Resuming" } else { "Starting" };
+        (starter.tell)(format!("{verb} @{name} ({}, {}).", harness.title(), prepared.spec.launcher));
+        Ok(())
     }
 
     fn resumable_conversation(&self, prepared: &Prepared, earlier: Option<Record>) -> Option<Conversation> {

@@ -1,6 +1,7 @@
 //! What state each agent is in, and waiting for all to be seated.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
@@ -10,6 +11,7 @@ use super::launcher::{self, Status};
 use super::record::Record;
 use crate::api::{Agent, Code, Result};
 use crate::harness;
+use crate::model::task::TaskRef;
 use crate::model::wake::Presence;
 use crate::model::{Name, words};
 
@@ -39,17 +41,27 @@ pub struct AgentStatus {
     pub attach: Option<String>,
     /// What its harness asks before it will start.
     pub dialog: Option<&'static str>,
+    /// The task that `aboard start` started it for.
+    pub task: Option<TaskRef>,
+    /// Null if it has none, or that has been removed.
+    pub worktree: Option<PathBuf>,
+    pub branch: Option<String>,
     /// The last that it showed before it exited.
     #[serde(skip)]
     pub last_words: Option<String>,
 }
 
 impl Swarm<'_> {
+    /// Empty if the board has yet to be made.
+    pub(super) fn agents_on_board(&self) -> Result<Vec<Agent>> {
+        match self.server.person()?.agents(&self.board) {
+            Err(error) if error.code == Code::BoardNotFound => Ok(Vec::new()),
+            listed => Ok(listed?.agents),
+        }
+    }
+
     pub fn survey(&self, names: &[Name]) -> Result<Vec<AgentStatus>> {
-        let agents = match self.server.person()?.agents(&self.board) {
-            Err(error) if error.code == Code::BoardNotFound => Vec::new(),
-            listed => listed?.agents,
-        };
+        let agents = self.agents_on_board()?;
         names.iter().map(|name| self.agent_status(name, agents.iter().find(|agent| agent.name == *name))).collect()
     }
 
@@ -76,6 +88,7 @@ impl Swarm<'_> {
         };
         let screen = status.screen.unwrap_or_default();
         let dialog = up.filter(|_| state == AgentState::Running).and_then(|record| dialog_on(&screen, &record.harness));
+        let worktree = record.as_ref().and_then(|record| record.worktree.as_ref()).filter(|it| it.path.exists());
         Ok(AgentStatus {
             name: name.clone(),
             state,
@@ -84,6 +97,9 @@ impl Swarm<'_> {
             launcher: up.map(|record| record.launcher.clone()),
             attach: up.and_then(|record| record.started.as_ref()?.attach.clone()),
             dialog,
+            task: record.as_ref().and_then(|record| record.task),
+            worktree: worktree.map(|worktree| worktree.path.clone()),
+            branch: worktree.map(|worktree| worktree.branch.clone()),
             last_words: (state == AgentState::Exited).then(|| last_lines(&screen)),
         })
     }
@@ -134,7 +150,10 @@ impl Swarm<'_> {
 impl AgentStatus {
     fn news(&self) -> Option<String> {
         let name = &self.name;
-        let attach = self.attach.as_deref().unwrap_or("see its launcher");
+        let attach = self
+            .attach
+            .as_ref()
+            .map_or("see its launcher".to_owned(), |line| format!("aboard attach {name}, or {line}"));
         match (self.state, self.dialog, self.last_words.as_deref()) {
             (AgentState::Running, Some(about), _) => Some(format!("@{name} is asking {about}. To answer: {attach}")),
             (AgentState::Running, ..) if self.seated => Some(format!("@{name} is seated.")),

@@ -1,4 +1,4 @@
-//! `swarm down`.
+//! `swarm down` and `stop`.
 
 use std::time::Duration;
 
@@ -13,34 +13,21 @@ use crate::home::files;
 use crate::home::process::wait_until;
 use crate::model::Name;
 use crate::model::wake::Presence;
+use crate::worktree::Removal;
 
 const EXIT_TIMEOUT: Duration = Duration::from_secs(5);
 
 impl Swarm<'_> {
     /// Stops these agents. Their seats, messages and conversations stay.
-    pub fn stop(&self, agents: &[Name], tell: &dyn Fn(String)) -> Result<()> {
+    pub fn stop(&self, agents: &[Name], removal: Removal, tell: &dyn Fn(String)) -> Result<()> {
         let _lock = self.lock()?;
         // An agent that fails to stop does not keep the rest running. The first error is returned.
         let mut result = Ok(());
         for agent in agents {
-            let stopped = self.stop_one(agent, tell);
+            let stopped = self.halt(agent).and_then(|_| self.remove_worktrees(agent, removal, tell));
             result = result.and(stopped);
         }
         result
-    }
-
-    fn stop_one(&self, agent: &Name, tell: &dyn Fn(String)) -> Result<()> {
-        let worktree = self.halt(agent)?.and_then(|record| record.worktree);
-        let is_in_use = self.holder(agent)?.is_some_and(|holder| holder.presence != Presence::NoSession);
-        if let Some(worktree) = worktree
-            && !is_in_use
-        {
-            let is_gone = worktree.remove_if_unchanged();
-            if !is_gone {
-                tell(format!("Kept @{agent}'s worktree, which holds changes: {}", worktree.path.display()));
-            }
-        }
-        Ok(())
     }
 
     /// Ends whatever is left of an agent, and returns its record.
@@ -96,6 +83,8 @@ impl Swarm<'_> {
                 if kill_process_group(pid, signal).is_err() && process.is_alive() {
                     let _ = kill_process(pid, signal);
                 }
+                // A process that is suspended acts on no SIGTERM.
+                let _ = kill_process_group(pid, Signal::CONT);
                 if wait_until(EXIT_TIMEOUT, has_ended) {
                     break;
                 }

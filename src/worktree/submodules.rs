@@ -30,6 +30,11 @@ fn is_filled(folder: &Path) -> bool {
     folder.join(".git").exists()
 }
 
+pub(super) fn filled(checkout: &Path) -> Result<Vec<PathBuf>> {
+    let paths = listed(checkout)?.into_iter().map(|submodule| submodule.path);
+    Ok(paths.filter(|path| is_filled(&checkout.join(path))).collect())
+}
+
 /// Clones each from the person's own copy, which needs no network and no password. Returns a note on each that is left
 /// empty.
 pub(super) fn fill(checkout: &Path, worktree: &Path) -> Result<Vec<String>> {
@@ -51,6 +56,10 @@ pub(super) fn fill(checkout: &Path, worktree: &Path) -> Result<Vec<String>> {
 }
 
 fn update(submodule: &Submodule, source: &Path, worktree: &Path) -> Result<()> {
+    let target = worktree.join(&submodule.path);
+    if is_filled(&target) {
+        git::run(&target, &["fetch".as_ref(), "--no-recurse-submodules".as_ref(), "--".as_ref(), source.as_os_str()])?;
+    }
     let mut url = OsString::from(format!("submodule.{}.url=", submodule.name));
     url.push(source);
     let mut arguments = vec!["-c".into(), url];
@@ -60,7 +69,6 @@ fn update(submodule: &Submodule, source: &Path, worktree: &Path) -> Result<()> {
     git::run(worktree, &arguments)?;
 
     // A later fetch there should reach what the person's own would.
-    let target = worktree.join(&submodule.path);
     if let Some(origin) = git::ask(source, &["config", "remote.origin.url"])?.filter(|_| is_filled(&target)) {
         git::run(&target, &["config", "--", "remote.origin.url", &origin])?;
     }
@@ -70,12 +78,9 @@ fn update(submodule: &Submodule, source: &Path, worktree: &Path) -> Result<()> {
 /// The submodules that hold a commit which the person's own copy lacks.
 pub(super) fn with_own_commits(checkout: &Path, worktree: &Path) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
-    for Submodule { path, .. } in listed(worktree)? {
+    for path in filled(worktree)? {
         let source = checkout.join(&path);
         let target = worktree.join(&path);
-        if !is_filled(&target) {
-            continue;
-        }
         let unpushed = git::run(&target, &["rev-list", "--all", "--not", "--remotes", "--tags"])?;
         let is_elsewhere = |commit| is_filled(&source) && git::commit_of(&source, commit).is_ok_and(|it| it.is_some());
         if !unpushed.lines().all(is_elsewhere) || !with_own_commits(&source, &target)?.is_empty() {

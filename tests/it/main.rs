@@ -13,6 +13,7 @@ mod release;
 mod repository;
 mod setup;
 mod soak;
+pub mod starting;
 pub mod storage;
 mod swarm_file;
 pub mod team;

@@ -82,7 +82,11 @@ fn the_examples_are_read_and_the_schema_has_the_keys_that_are() {
         assert!(with_file(&machine, shipped(example), "ps")["agents"][1].is_object(), "{example}");
     }
     let schema: Value = serde_json::from_str(&shipped("docs/aboard.schema.json")).unwrap();
-    for (keys, text) in [(&schema["properties"], "x: 1"), (&schema["$defs"]["agent"]["properties"], "agents: [x: 1]")] {
+    for (keys, text) in [
+        (&schema["properties"], "x: 1"),
+        (&schema["$defs"]["agent"]["properties"], "agents: [x: 1]"),
+        (&schema["$defs"]["worktrees"]["properties"], "{worktrees: {x: 1}, board: crew}"),
+    ] {
         let error = with_file(&machine, text, "ps")["error"]["message"].as_str().unwrap().to_owned();
         let mut known: Vec<&str> = error.split_once("one of").unwrap().1.split([' ', ',', '.', '`']).collect();
         known.retain(|key| !key.is_empty());

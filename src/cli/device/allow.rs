@@ -1,16 +1,18 @@
 //! `aboard device allow` and `disallow`: which harnesses may be started in which folders.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::folder;
 use crate::api::{Code, Error, Result};
-use crate::cli::{Context, output, parse};
+use crate::cli::{Context, output, parse, worktree_commands};
 use crate::device::enrolment::{Allowed, Enrolment};
+use crate::git::Checkout;
 use crate::harness::executable::on_path;
 use crate::harness::{Harness, dispatchable_names, headless};
 use crate::install;
 use crate::model::Name;
 use crate::model::session::{MAX_FACT, MAX_PERMITS};
+use crate::worktree::Settings;
 
 /// Variables that are not saved for a dispatched session, because they describe this terminal or an agent.
 const UNSAVED_VARIABLES: [&str; 9] =
@@ -23,7 +25,7 @@ const UNSAVED_VARIABLES: [&str; 9] =
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   aboard device allow --project ~/code/pay --harness claude-code --harness codex
-  aboard device allow --project ~/code/pay --harness codex --remote-approvals --max 5")]
+  aboard device allow --project ~/code/pay --harness codex --worktrees --remote-approvals --max 5")]
 pub struct Allow {
     /// The very folder, which must be under a root. Those below it are not included
     #[arg(long, value_name = "DIR", required_unless_present = "max", requires = "harnesses")]
@@ -37,6 +39,12 @@ pub struct Allow {
     /// Let sessions there be messaged that no dispatch started
     #[arg(long, requires = "project")]
     any_session: bool,
+    /// Let a dispatch ask for a git worktree of the folder. The `setup` of its aboard.yaml is then run in each
+    #[arg(long, requires = "project")]
+    worktrees: bool,
+    /// Confirm that `setup` without being asked
+    #[arg(long, short, requires = "worktrees")]
+    yes: bool,
     /// How many starts and messages this machine takes in 24 hours, for all projects together [at first: 20]
     #[arg(long, value_name = "N")]
     max: Option<u32>,
@@ -64,6 +72,9 @@ impl Allow {
             let message = format!("{} is under none of this device's roots.", project.display());
             return Err(Error::new(Code::ProjectNotAllowed, message, "aboard device enroll --root DIR"));
         }
+        if self.worktrees {
+            self.confirm_setup(context, &project)?;
+        }
         for name in &self.harnesses {
             let harness = parse::harness(name)?;
             let allowed = self.entry(context, harness, project.clone())?;
@@ -79,6 +90,15 @@ impl Allow {
             return Err(Error::new(Code::InvalidRequest, message, "aboard device disallow --help"));
         }
         Ok("It will run with this terminal's environment. To start it: aboard dispatch new --help")
+    }
+
+    /// Nobody is at this machine to ask when a dispatch comes.
+    fn confirm_setup(&self, context: &Context, project: &Path) -> Result<()> {
+        let checkout = Checkout::containing(project)?.ok_or_else(|| {
+            let message = format!("{} is in no git repository, so no worktree can be made.", project.display());
+            Error::new(Code::WorktreeFailed, message, "Leave out --worktrees.")
+        })?;
+        worktree_commands::confirm(context, &Settings::read(&checkout.top)?.without_check(), &checkout.top, self.yes)
     }
 
     fn entry(
@@ -112,6 +132,7 @@ impl Allow {
             harness: Name::fixed(harness.name()),
             remote_approvals: self.remote_approvals,
             any_session: self.any_session,
+            worktrees: self.worktrees,
             program,
             variables: texts.filter(|(name, _)| !UNSAVED_VARIABLES.contains(&&**name)).collect(),
         })

@@ -45,6 +45,9 @@ pub struct Destination {
     /// A folder that the device allows, or the last part of its path
     #[arg(long, value_name = "DIR")]
     pub project: String,
+    /// Work in a git worktree of the project, on a branch of its own. The device must allow worktrees
+    #[arg(long)]
+    pub worktree: bool,
 }
 
 #[derive(clap::Args)]
@@ -77,7 +80,7 @@ enum Action {
     /// Start a new session, seated on this board
     #[command(after_help = "Examples:
   aboard dispatch new --device laptop --harness claude-code --project pay --wait 60 'Which tests fail?'
-  aboard dispatch new --device laptop --harness codex --project pay --task T-4 --key t4 'Start with the schema.'")]
+  aboard dispatch new --device laptop --harness codex --project pay --task T-4 --worktree --key t4 'Start with the schema.'")]
     New {
         #[command(flatten)]
         destination: Destination,
@@ -198,6 +201,7 @@ impl Destination {
             device: Some(device),
             harness: Some(harness),
             project: Some(project),
+            worktree: self.worktree,
             ..NewDispatch::default()
         })
     }

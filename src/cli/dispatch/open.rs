@@ -101,7 +101,7 @@ impl Open {
             return context.print(&report, String::new);
         }
         let mut command = Command::new(&report.command[0]);
-        command.args(&report.command[1..]).current_dir(&entry.project).env("PWD", &entry.project);
+        command.args(&report.command[1..]).current_dir(entry.dir()).env("PWD", entry.dir());
         Err(Error::file(report.command[0].as_ref())(command.exec()))
     }
 }

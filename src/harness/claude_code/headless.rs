@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 use super::permission::{QUESTION_TOOL, ToolUse};
 use crate::api::Result;
 use crate::harness::LaunchOptions;
-use crate::harness::headless::{Event, Incoming, JsonProcess, Permission, Protocol, RunningHarness, string_or_empty};
+use crate::harness::headless::{
+    Event, Incoming, JsonProcess, Permission, Protocol, RunningHarness, steps_in_blocks, string_or_empty,
+};
 use crate::home::{self, Env};
 
 const STREAMING: [&str; 6] = [
@@ -81,6 +83,10 @@ impl Protocol for StreamJson {
 
     fn take_refusals(&mut self) -> Vec<String> {
         std::mem::take(&mut self.refused)
+    }
+
+    fn steps_in(&self, line: &Value) -> Vec<String> {
+        if line["type"] == "assistant" { steps_in_blocks(&line["message"]["content"], "input") } else { Vec::new() }
     }
 
     fn interpret(&mut self, line: &Value) -> Incoming {

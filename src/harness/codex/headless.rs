@@ -25,6 +25,10 @@ pub fn open(options: &LaunchOptions, env: &Env) -> Result<RunningHarness> {
     let mut process = JsonProcess::open(options, &arguments, env)?;
 
     let mut params = json!({"cwd": options.dir.to_string_lossy(), "model": options.model});
+    if !options.writable.is_empty() {
+        let roots = [&options.dir].into_iter().chain(&options.writable);
+        params["runtimeWorkspaceRoots"] = roots.map(|root| root.to_string_lossy()).collect();
+    }
     let mut method = "thread/start";
     if let Some(id) = &options.resume {
         method = "thread/resume";
@@ -59,6 +63,20 @@ impl Protocol for Thread {
     fn prompt(&mut self, text: &str) -> Value {
         let params = json!({"threadId": self.id, "input": [{"type": "text", "text": text}]});
         json!({"id": "turn/start", "method": "turn/start", "params": params})
+    }
+
+    fn steps_in(&self, line: &Value) -> Vec<String> {
+        let item = &line["params"]["item"];
+        let step = |what: &str, subject: &Value| format!("{what}: {}", string_or_empty(subject));
+        match (line["method"].as_str(), item["type"].as_str()) {
+            (Some("item/completed"), Some("agentMessage")) => vec![step("says", &item["text"])],
+            (Some("item/started"), Some("commandExecution")) => vec![step("Shell", &item["command"])],
+            (Some("item/started"), Some("mcpToolCall")) => vec![step("Tool", &item["tool"])],
+            (Some("item/started"), Some("fileChange")) => {
+                item["changes"].as_array().into_iter().flatten().map(|change| step("Edit", &change["path"])).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     fn interpret(&mut self, line: &Value) -> Incoming {

@@ -4,10 +4,11 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::app_server::Fault;
-use super::{Codex, threads};
+use super::{Codex, sandbox, threads};
 use crate::control::SessionInfo;
 use crate::harness::LaunchOptions;
 use crate::harness::terminal::{Dialog, Terminal};
+use crate::home::Env;
 
 impl Terminal for Codex {
     /// `[resume] OPTIONS -- [ID] PROMPT`
@@ -21,6 +22,10 @@ impl Terminal for Codex {
         arguments.extend(options.resume.clone());
         arguments.push(prompt.to_owned());
         arguments
+    }
+
+    fn sandbox_arguments(&self, options: &LaunchOptions, env: &Env) -> Vec<String> {
+        sandbox::arguments(options, env)
     }
 
     fn resume_arguments(&self, id: &str) -> Vec<String> {

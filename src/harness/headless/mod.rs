@@ -20,7 +20,7 @@ mod session;
 pub use self::connection::{DaemonConnection, Wake};
 pub(super) use self::process::{ANSWER_TIMEOUT, JsonProcess};
 pub use self::protocol::{Event, Permission, RunningHarness};
-pub(super) use self::protocol::{Incoming, Protocol, joined_text, string_or_empty};
+pub(super) use self::protocol::{Incoming, Protocol, joined_text, steps_in_blocks, string_or_empty};
 pub use self::session::{HeadlessSession, TurnObserver};
 use super::LaunchOptions;
 use crate::api::Result;

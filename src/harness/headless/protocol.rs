@@ -73,6 +73,9 @@ pub(in crate::harness) trait Protocol {
 
     fn interpret(&mut self, line: &Value) -> Incoming;
 
+    /// What the model says or does in this line, for a person who is watching.
+    fn steps_in(&self, line: &Value) -> Vec<String>;
+
     /// What the harness says that it refused the model, since this was last called.
     fn take_refusals(&mut self) -> Vec<String> {
         Vec::new()
@@ -90,11 +93,12 @@ pub struct RunningHarness {
     pub session_id: String,
     process: JsonProcess,
     protocol: Box<dyn Protocol>,
+    steps: Vec<String>,
 }
 
 impl RunningHarness {
     pub(in crate::harness) fn new(session_id: String, process: JsonProcess, protocol: impl Protocol + 'static) -> Self {
-        RunningHarness { session_id, process, protocol: Box::new(protocol) }
+        RunningHarness { session_id, process, protocol: Box::new(protocol), steps: Vec::new() }
     }
 
     /// Starts a turn. The one before must have completed or failed.
@@ -106,6 +110,7 @@ impl RunningHarness {
     pub fn next_event(&mut self, timeout: Duration) -> Result<Option<Event>> {
         let deadline = Instant::now() + timeout;
         while let Some(line) = self.process.receive(deadline)? {
+            self.steps.extend(self.protocol.steps_in(&line));
             match self.protocol.interpret(&line) {
                 Incoming::Nothing => {}
                 Incoming::Event(event) => return Ok(Some(event)),
@@ -117,6 +122,11 @@ impl RunningHarness {
 
     pub fn answer(&mut self, permission: &Permission, verdict: &Verdict) -> Result<()> {
         self.process.send(&permission.answer(verdict))
+    }
+
+    /// What the model has said and done since this was last called.
+    pub(super) fn take_steps(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.steps)
     }
 
     pub(super) fn take_refusals(&mut self) -> Vec<String> {
@@ -145,6 +155,19 @@ pub(in crate::harness) fn string_or_empty(value: &Value) -> String {
 /// The text of a model's answer, out of its content blocks.
 pub(in crate::harness) fn joined_text(content: &Value) -> String {
     content.as_array().into_iter().flatten().filter_map(|block| block["text"].as_str()).collect()
+}
+
+/// The words and tool calls among a model's content blocks. `input_key` is where a call has its input.
+pub(in crate::harness) fn steps_in_blocks(content: &Value, input_key: &str) -> Vec<String> {
+    let step = |block: &Value| match block["name"].as_str() {
+        Some(tool) => {
+            let input = &block[input_key];
+            let subject = ["command", "file_path", "path", "pattern"].iter().find_map(|key| input[key].as_str());
+            Some(format!("{tool}: {}", subject.unwrap_or_default()))
+        }
+        None => Some(format!("says: {}", block["text"].as_str()?)),
+    };
+    content.as_array().into_iter().flatten().filter_map(step).collect()
 }
 
 #[cfg(test)]

@@ -35,6 +35,9 @@ pub trait TurnObserver {
         daemon: &DaemonConnection,
     ) -> Result<Verdict>;
 
+    /// The model has said something, or called a tool.
+    fn step_taken(&mut self, _step: &str) {}
+
     /// Called several times a second while the turn runs.
     fn tick(&mut self, _harness: &RunningHarness) -> Result<()> {
         Ok(())
@@ -166,7 +169,11 @@ impl HeadlessSession {
         observer: &mut dyn TurnObserver,
     ) -> Result<TurnEnd> {
         loop {
-            match harness.next_event(TICK)? {
+            let event = harness.next_event(TICK)?;
+            for step in harness.take_steps() {
+                observer.step_taken(&step);
+            }
+            match event {
                 None => {}
                 Some(Event::TurnStarted) => observer.prompt_taken()?,
                 Some(Event::PromptTaken) => {

@@ -6,7 +6,7 @@ use super::terminal::common_arguments;
 use crate::api::{Code, Error, Result};
 use crate::harness::LaunchOptions;
 use crate::harness::headless::{
-    Event, Incoming, JsonProcess, Permission, Protocol, RunningHarness, joined_text, string_or_empty,
+    Event, Incoming, JsonProcess, Permission, Protocol, RunningHarness, joined_text, steps_in_blocks, string_or_empty,
 };
 use crate::home::Env;
 
@@ -42,6 +42,11 @@ impl Protocol for Rpc {
 
     fn cost(&self) -> Option<f64> {
         self.cost
+    }
+
+    fn steps_in(&self, line: &Value) -> Vec<String> {
+        let is_answer = line["type"] == "message_end" && line["message"]["role"] == "assistant";
+        if is_answer { steps_in_blocks(&line["message"]["content"], "arguments") } else { Vec::new() }
     }
 
     fn interpret(&mut self, line: &Value) -> Incoming {

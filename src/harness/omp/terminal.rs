@@ -12,6 +12,11 @@ pub fn common_arguments(options: &LaunchOptions) -> Vec<String> {
         let native_id = id.split('.').next().unwrap_or(id);
         arguments.push(format!("--resume={native_id}"));
     }
+    // omp does not find a project's extension if git ignores it, as it does the copy in a worktree.
+    let extension = options.dir.join(".omp/extensions/aboard.ts");
+    if extension.is_file() {
+        arguments.push(format!("--extension={}", extension.display()));
+    }
     arguments.extend(options.model_and_args());
     arguments
 }

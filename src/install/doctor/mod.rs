@@ -8,6 +8,7 @@ mod installed;
 mod receivers;
 mod resources;
 mod services;
+mod worktrees;
 
 use std::path::Path;
 
@@ -80,9 +81,10 @@ impl<'a> Doctor<'a> {
             self.harnesses.iter().map(|(harness, version)| self.installed(*harness, *version, &manifest)).collect();
         // To leave one harness out is a choice, but with all left out no message arrives.
         let if_left_out = if installed.iter().all(Vec::is_empty) { Level::Error } else { Level::Warning };
-        let sections = self.harnesses.iter().zip(&installed).map(|(&(harness, version), installed)| Section {
-            harness: Some(harness),
-            checks: self.harness(harness, version, installed, if_left_out),
+        let sections = self.harnesses.iter().zip(&installed).map(|(&(harness, version), installed)| {
+            let mut checks = self.harness(harness, version, installed, if_left_out);
+            checks.extend(self.other_worktrees(harness, &manifest));
+            Section { harness: Some(harness), checks }
         });
         [Section { harness: None, checks: own }].into_iter().chain(sections).collect()
     }

@@ -116,7 +116,13 @@ fn check_and_make(tx: &mut Tx, call: &Call, board: &Name, mut new: NewDispatch, 
             harness: target.harness,
             project: target.project,
             native_id: target.session.map(|session| session.native_id),
-            brief: DispatchBrief { prompt: new.prompt, from, task: new.task, handoff: is_handed_off },
+            brief: DispatchBrief {
+                prompt: new.prompt,
+                from,
+                task: new.task,
+                handoff: is_handed_off,
+                worktree: new.worktree,
+            },
         },
         status: DispatchStatus {
             progress: DispatchProgress::new(String::new(), 0, DispatchState::Accepted),
@@ -151,9 +157,14 @@ fn fingerprint(new: &NewDispatch) -> Result<String> {
         /// These two are always null: a retry may differ in them.
         key: (),
         ttl_seconds: (),
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        worktree: bool,
     }
-    let NewDispatch { device, harness, project, task, handoff, session, prompt, key: _, ttl_seconds: _ } = new;
-    let hashed = Hashed { device, harness, project, task, handoff, session, prompt, key: (), ttl_seconds: () };
+    let NewDispatch { device, harness, project, task, handoff, session, prompt, worktree, key: _, ttl_seconds: _ } =
+        new;
+    let worktree = *worktree;
+    let hashed =
+        Hashed { device, harness, project, task, handoff, session, prompt, key: (), ttl_seconds: (), worktree };
     Ok(sha256(serde_json::to_vec(&hashed).map_err(Error::internal)?))
 }
 
@@ -190,9 +201,12 @@ fn authorise(tx: &mut Tx, call: &Call, access: &BoardAccess, new: &NewDispatch) 
         (None, Some(name), Some(harness), Some(folder)) => {
             grant::require(tx, call, access, Scope::Dispatch, new.task)?;
             let device = device::named(tx, call, name, Lock::Take)?;
+            if new.worktree {
+                check_offers_worktrees(&device, harness)?;
+            }
             Ok(Target { device, harness: harness.clone(), project: project(folder)?.to_owned(), session: None })
         }
-        (Some(id), None, None, None) if new.task.is_none() => {
+        (Some(id), None, None, None) if new.task.is_none() && !new.worktree => {
             let session = session::usable(tx, call, Scope::Dispatch, id)?;
             let device = session.device.map(|id| store::device::by_id(tx, id, Lock::Take)).transpose()?;
             let message = format!("{id} is on no enrolled device, so nothing can reach it.");
@@ -207,6 +221,17 @@ fn authorise(tx: &mut Tx, call: &Call, access: &BoardAccess, new: &NewDispatch) 
         }
         _ => Err(Error::invalid("A dispatch names either a device, a harness and a project, or a session alone.")),
     }
+}
+
+/// The device checks the folder itself. But one that is too old to know of worktrees would pass the request over, and
+/// start the session in its person's own checkout.
+fn check_offers_worktrees(device: &StoredDevice, harness: &Name) -> Result<()> {
+    if device.offer.projects.iter().any(|allowed| allowed.worktrees && allowed.harness == *harness) {
+        return Ok(());
+    }
+    let hint =
+        format!("Its owner can allow that there: aboard device allow --project DIR --harness {harness} --worktrees");
+    Err(Error::new(Code::ProjectNotAllowed, format!("{} makes no worktrees for {harness}.", device.name), hint))
 }
 
 /// What the limits need to know of a new dispatch. A child is a session that a dispatch started.

@@ -9,6 +9,7 @@ mod tmux;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -46,6 +47,13 @@ pub trait Launcher {
     fn start(&self, agent: &Name, command: &[OsString], dir: &Path) -> Result<Started>;
 
     fn status(&self, agent: &Name, handle: &str) -> Result<Status>;
+
+    /// What shows the agent in the person's terminal. By default, a shell runs the line that `start` gave.
+    fn attach(&self, started: &Started) -> Option<Command> {
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", "--", started.attach.as_ref()?]);
+        Some(shell)
+    }
 
     /// Also clears away what is left of an agent that has ended.
     fn stop(&self, agent: &Name, handle: &str) -> Result<()>;

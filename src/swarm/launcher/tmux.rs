@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
 
 use super::{Launcher, Started, Status, TIMEOUT, failed};
@@ -55,6 +56,14 @@ impl Launcher for Tmux {
         // The line that says that the pane is dead may push its last words off the screen.
         let from = if running { "0" } else { "-20" };
         Ok(Status { running, screen: self.run(["capture-pane", "-p", "-J", "-S", from, "-t", pane]).ok() })
+    }
+
+    /// tmux refuses to attach from inside another tmux unless it cannot tell.
+    fn attach(&self, started: &Started) -> Option<Command> {
+        let (pane, _) = self.find(&started.handle)?;
+        let mut command = Command::new(&self.program);
+        command.args(["-L", &self.server, "attach-session", "-t", pane]).env_remove("TMUX");
+        Some(command)
     }
 
     fn stop(&self, _agent: &Name, handle: &str) -> Result<()> {

@@ -351,6 +351,10 @@ impl Tour {
                  swarm up --wait 0
                  swarm ps
                  swarm down
+                 swarm init --file more.yaml
+                 start --name solo --board crew --launcher idle --wait 0
+                 attach solo
+                 stop solo
                  device enroll --name other --root .
                  device service on
                  storage backup monday.db

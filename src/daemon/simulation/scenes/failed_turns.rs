@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::control::{RestartPlan, Signal};
-use crate::envelope::notice;
+use crate::envelope::launch::{self, Agenda};
 
 fn restart_plan(world: &mut World) -> Option<RestartPlan> {
     world.troubles().into_iter().find_map(|trouble| match trouble {
@@ -95,7 +95,8 @@ fn a_typed_turn_is_restarted_only_if_it_is_the_boards_work() {
     };
     let launched: Cause = |world| {
         let seat = world.seat();
-        world.session().submit(&notice::restarted(None, &seat.board, &seat.agent), false);
+        let note = launch::restarted(None, &seat.board, &seat.agent, None, &Agenda::default(), false);
+        world.session().submit(&note, false);
         world.settle();
     };
     let private: Cause = |world| world.play(Move::Type { is_blocked: false });

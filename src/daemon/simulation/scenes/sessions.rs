@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::control::{Obstacle, Request};
-use crate::envelope::notice;
+use crate::envelope::launch::{self, Agenda};
 
 #[test]
 fn a_codex_that_cannot_be_asked_still_wakes_after_it_was_killed_in_a_wake() {
@@ -41,7 +41,8 @@ fn waiting_mail_rides_with_the_prompt_that_a_session_is_resumed_with() {
         world.wait(minutes(5), &[]);
         world.resume(0);
         world.wait(seconds(5), &[]);
-        world.session().submit(&notice::restarted(None, &seat.board, &seat.agent), false);
+        let note = launch::restarted(None, &seat.board, &seat.agent, None, &Agenda::default(), false);
+        world.session().submit(&note, false);
         world.work_for(seconds(5));
         assert_eq!((world.wakes(), world.is_received(seq)), (0, true));
     });

@@ -5,6 +5,7 @@ mod messages;
 mod permissions;
 mod recovery;
 mod sessions;
+mod worktrees;
 
 use serde_json::Value;
 

@@ -1,24 +1,12 @@
 //! An agent's own checkout.
 
 use std::fs;
-use std::path::Path;
 
 use super::{describe, down, install, up};
 use crate::live::harness::Kind;
 use crate::live::model::Step;
-use crate::machine::{Machine, Run, until};
-
-#[track_caller]
-fn git(machine: &Machine, dir: &Path, line: &str) -> String {
-    let mut command = machine.program("git");
-    let finished = command
-        .args(["-c", "user.name=Alex", "-c", "user.email=a@example.org"])
-        .args(line.split(' '))
-        .current_dir(dir)
-        .run();
-    assert_eq!(finished.code, Some(0), "git {line}: {finished:#?}");
-    finished.stdout.trim().to_owned()
-}
+use crate::machine::{Machine, until};
+use crate::starting::git;
 
 played_by!(a_worktree_is_the_agents_own_and_stays_while_it_holds_changes: claude);
 fn a_worktree_is_the_agents_own_and_stays_while_it_holds_changes(machine: &Machine, kind: Kind) {

@@ -1,0 +1,84 @@
+//! What keeps a worktree when its agent stops, and what becomes of one that is used again.
+
+use std::fs;
+
+use super::{commit, git, machine_with_task, opening, start, stop, tree};
+
+#[test]
+fn work_that_is_not_committed_is_never_removed() {
+    let machine = machine_with_task();
+    let tree = tree(&machine);
+    start(&machine, &["T-1"]);
+    let assert_kept = |cause: &str| {
+        let told = stop(&machine, &["T-1", "--remove-worktree"]);
+        assert!(told.contains(cause) && tree.exists(), "{told}");
+    };
+    machine.write(tree.join("new.txt"), "new");
+    git(&machine, &tree, "config status.showUntrackedFiles no");
+    assert_kept("not committed: new.txt");
+    git(&machine, &tree, "add new.txt");
+    assert_kept("not committed: new.txt");
+    git(&machine, &tree, "checkout --detach");
+    git(&machine, &tree, "commit -m New");
+    assert_kept("1 commit on no branch");
+
+    git(&machine, &tree, "checkout -B aboard/general/T-1");
+    git(&machine, &tree, "update-index --assume-unchanged new.txt");
+    machine.write(tree.join("new.txt"), "newer");
+    assert_kept("not committed: new.txt");
+    git(&machine, &tree, "update-index --no-assume-unchanged new.txt");
+    git(&machine, &tree, "commit -am Newer");
+    git(&machine, &tree, "worktree lock .");
+    assert_kept("locked");
+
+    git(&machine, &tree, "worktree unlock .");
+    assert!(stop(&machine, &["T-1"]).contains("2 commits on aboard/general/T-1 that main lacks"));
+    assert!(stop(&machine, &["T-1", "--remove-worktree"]).contains("stay on the branch") && !tree.exists());
+    assert!(start(&machine, &["T-1"]).contains("with 2 commits that main lacks"));
+    assert_eq!(fs::read_to_string(tree.join("new.txt")).unwrap(), "newer");
+}
+
+#[test]
+fn a_cache_does_not_keep_a_merged_worktree_and_other_ignored_files_are_named() {
+    let machine = machine_with_task();
+    let tree = tree(&machine);
+    machine.write(machine.project.join(".env"), "KEY=1");
+    machine.write(machine.project.join("aboard.yaml"), "worktrees: {copy: [.env], setup: touch setup.log}");
+    start(&machine, &["T-1", "--yes"]);
+    commit(&machine, &tree, "menu.txt", "stew");
+    git(&machine, &machine.project, "merge aboard/general/T-1");
+    machine.write(tree.join("app/__pycache__/menu.pyc"), "");
+    assert!(stop(&machine, &["T-1"]).contains("Removed @claude-t1's worktree and branch"));
+    assert_eq!(git(&machine, &machine.project, "branch"), "* main");
+    // Nothing is left in the way of the person's own branches.
+    git(&machine, &machine.project, "branch aboard");
+
+    start(&machine, &["T-1"]);
+    machine.write(tree.join(".env"), "KEY=2");
+    machine.write(tree.join("results.log"), "A night's work");
+    let told = stop(&machine, &["T-1"]);
+    assert!(told.contains("ignored files: .env, results.log\n") && told.contains("--remove-worktree"), "{told}");
+    machine.ok(&["swarm", "down", "--remove-worktrees"]);
+    assert!(!tree.exists());
+}
+
+#[test]
+fn a_worktree_that_is_behind_is_brought_up_or_its_agent_is_told() {
+    let machine = machine_with_task();
+    let (project, tree) = (&machine.project, tree(&machine));
+    start(&machine, &["T-1"]);
+    machine.write(tree.join("kept.log"), "");
+    stop(&machine, &["T-1"]);
+    let newest = commit(&machine, project, "soup.txt", "soup");
+    assert!(start(&machine, &["T-1", "--fresh"]).contains("up to main, which was 1 commit ahead"));
+    assert_eq!(git(&machine, &tree, "rev-parse HEAD"), newest);
+
+    let own = commit(&machine, &tree, "stew.txt", "stew");
+    stop(&machine, &["T-1"]);
+    commit(&machine, project, "curry.txt", "curry");
+    // Its base is the branch that it was cut from, whichever is checked out now.
+    git(&machine, project, "checkout -b other HEAD~1");
+    assert!(start(&machine, &["T-1", "--fresh"]).contains("1 commit behind main"));
+    assert_eq!(git(&machine, &tree, "rev-parse HEAD"), own);
+    assert!(opening(&machine, "general", "claude-t1")["introduction"].as_str().unwrap().contains("git merge main"));
+}
