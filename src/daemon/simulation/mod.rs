@@ -5,6 +5,7 @@
 
 mod conversation;
 mod promises;
+mod prompts;
 mod random;
 mod scenes;
 mod server;

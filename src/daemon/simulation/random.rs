@@ -45,6 +45,15 @@ enum BoardEvent {
 enum SessionEvent {
     Move(Move),
     ReadInbox,
+    /// A permission prompt opens, and is offered to the person.
+    Offer {
+        is_exact: bool,
+    },
+    /// The person answers, from elsewhere, one of the prompts that there have ever been.
+    Answer {
+        which: Index,
+        allow: bool,
+    },
     LoseNextPush,
     LoseNextEnding,
     /// Its failures say that a limit ends in so many seconds, or from now on say nothing.
@@ -108,6 +117,8 @@ fn session_events() -> impl Strategy<Value = SessionEvent> {
     prop_oneof![
         45 => moves.prop_map(SessionEvent::Move),
         1 => Just(SessionEvent::ReadInbox),
+        1 => prop::bool::weighted(0.8).prop_map(|is_exact| SessionEvent::Offer { is_exact }),
+        2 => (any::<Index>(), any::<bool>()).prop_map(|(which, allow)| SessionEvent::Answer { which, allow }),
         2 => Just(SessionEvent::LoseNextPush),
         1 => Just(SessionEvent::LoseNextEnding),
         1 => prop::option::of(1..300u64).prop_map(SessionEvent::NameLimit),
@@ -184,6 +195,10 @@ fn play_in_session(world: &mut World, index: usize, event: SessionEvent) {
                 world.sessions[index].answered.insert((seat.board.clone(), seq));
             }
         }
+        SessionEvent::Offer { .. } if session.is_idle() || !session.is_ready() || session.kind != Kind::Claude => {}
+        SessionEvent::Offer { is_exact } => _ = world.offer(index, is_exact, true),
+        SessionEvent::Answer { .. } if world.prompts.ids.is_empty() => {}
+        SessionEvent::Answer { which, allow } => _ = world.answer(&which.get(&world.prompts.ids).clone(), allow),
         SessionEvent::LoseNextPush => session.loses_next_push = true,
         SessionEvent::LoseNextEnding => session.loses_next_ending = true,
         SessionEvent::NameLimit(seconds) => {

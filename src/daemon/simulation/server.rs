@@ -135,6 +135,19 @@ impl<'a, 'tx> Server<'a, 'tx> {
         service::retraction::retract(self.tx, &call, board, seq).unwrap();
     }
 
+    /// The owner's list.
+    pub fn attention(&mut self) -> Vec<AttentionItem> {
+        let call = self.call(OWNERS_KEY);
+        service::attention::list(self.tx, &call).unwrap().items
+    }
+
+    /// False if the server refuses it.
+    pub fn answer_request(&mut self, id: &str, allow: bool) -> bool {
+        let call = self.call(OWNERS_KEY);
+        service::permission::answer(self.tx, &call, id, NewVerdict { allow, reason: None, on_its_machine: false })
+            .is_ok()
+    }
+
     pub fn assign_task(&mut self, seat: &SeatRef) -> TaskRef {
         let call = self.call(OWNERS_KEY);
         let new = of(json!({"title": "Some work", "assignees": [seat.agent]}));

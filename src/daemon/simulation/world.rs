@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::conversation::{Conversation, Kind, Move};
 use super::promises;
+use super::prompts::Prompts;
 use super::server::{Server, seat};
 use crate::api::Update;
 use crate::control::{Hook, Opening, Park, Reply, Report, Request, SessionInfo, SessionKey};
@@ -29,6 +30,7 @@ pub struct World<'a, 'tx> {
     pub sessions: Vec<Conversation>,
     pub journal: BTreeMap<SessionKey, String>,
     pub broken_promises: Vec<String>,
+    pub prompts: Prompts,
     /// How many requests the server has had, apart from reports of presence.
     pub requests: usize,
     /// The daemon dies when it next has text for a hook: after its journal is written, before its reply.
@@ -66,6 +68,7 @@ impl<'a, 'tx> World<'a, 'tx> {
             sessions: Vec::new(),
             journal: BTreeMap::new(),
             broken_promises: Vec::new(),
+            prompts: Prompts::default(),
             requests: 0,
             dies_before_next_reply: false,
             loses_next_probe: false,
@@ -106,6 +109,9 @@ impl<'a, 'tx> World<'a, 'tx> {
             session.is_held_up |= !hook.waits_in_background();
             self.daemon.calls.insert(call, hook.clone());
         }
+        if let Request::Offer(prompt) = &request {
+            self.prompts.note_call(call, prompt);
+        }
         let process = Some(session.process);
         self.feed(Input::Call { call, request, process });
     }
@@ -136,6 +142,7 @@ impl<'a, 'tx> World<'a, 'tx> {
                 }
                 Effect::Reply { reply: Reply::Report(report), .. } => self.last_report = Some(report),
                 Effect::Reply { call, reply } => {
+                    self.broken_promises.extend(self.prompts.note_reply(call, &reply).err());
                     if let Some(hook) = self.daemon.calls.remove(&call)
                         && let Some(session) = self.session_with(&hook.session.key)
                     {
@@ -276,6 +283,9 @@ impl<'a, 'tx> World<'a, 'tx> {
         }
         self.sessions.iter_mut().for_each(|session| session.is_held_up = false);
         self.feed(Input::Alarm);
+        for prompt in self.prompts.take_open() {
+            self.call(0, Request::Offer(prompt));
+        }
     }
 
     pub fn kill_harness(&mut self, index: usize) {

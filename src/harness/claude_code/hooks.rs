@@ -58,12 +58,10 @@ impl Payload {
 
 pub fn handle(run: &HookRun) -> Result<Output> {
     let payload: Payload = run.input()?;
-    // A subagent's prompt is shown in the session's terminal too.
-    let is_relayed = run.event == "permission-relay" && may_park(run.env) && payload.tool_use().question().is_none();
+    if run.event == "relay" {
+        return relay(run, &payload);
+    }
     if let Some(agent_id) = &payload.agent_id {
-        if is_relayed {
-            return payload.tool_use().relay(run, &session(run.env, &payload).key, Some(agent_id));
-        }
         return Ok(identify_subagent(run.event, agent_id, &payload).map(Output::from).unwrap_or_default());
     }
     let session = session(run.env, &payload);
@@ -80,7 +78,6 @@ pub fn handle(run: &HookRun) -> Result<Output> {
         return Ok(Output::default());
     }
     prepare(run, &payload, &session)?;
-    let key = session.key.clone();
     let mut hook = Hook { signal, turn: payload.prompt_id.clone(), park, ..Hook::of(session) };
     if hook.signal == Some(Signal::Failed) {
         hook.resets_at = payload.last_assistant_message.as_deref().and_then(reset_time::find);
@@ -91,10 +88,16 @@ pub fn handle(run: &HookRun) -> Result<Output> {
         None => None,
     };
     let reply = run.report(hook)?;
-    if is_relayed {
-        return payload.tool_use().relay(run, &key, None);
-    }
     Ok(output(run, payload, reply))
+}
+
+/// A subagent's prompt is relayed too, since it is shown in the session's terminal.
+fn relay(run: &HookRun, payload: &Payload) -> Result<Output> {
+    let tool_use = payload.tool_use();
+    if !may_park(run.env) || tool_use.question().is_some() {
+        return Ok(Output::default());
+    }
+    tool_use.relay(run, &session(run.env, payload).key, payload.agent_id.as_deref())
 }
 
 /// What an event tells the daemon, and whether its hook then waits for a wake. `setup` says which event each hook has.
@@ -107,8 +110,8 @@ fn signal_and_park(run: &HookRun, payload: &Payload) -> Result<(Option<Signal>, 
         "pre-task" => (Some(Signal::SubagentStart), None),
         "tool" if payload.hook_event_name == "PostToolBatch" => (Some(Signal::Boundary { answers_needed: 0 }), None),
         "tool" => (Some(Signal::Boundary { answers_needed: 1 }), None),
-        "permission" | "permission-relay" if payload.tool_use().question().is_some() => (Some(Signal::Question), None),
-        "permission" | "permission-relay" => (Some(Signal::Permission), None),
+        "permission" if payload.tool_use().question().is_some() => (Some(Signal::Question), None),
+        "permission" => (Some(Signal::Permission), None),
         "interrupt" => (Some(Signal::Interrupted { rewinds: true }), None),
         "turn-end" => (Some(Signal::Stop), Some(Park::TurnEnd)),
         "stop" if has_background_tasks => (Some(Signal::StopAmidWork), Some(Park::Plain)),

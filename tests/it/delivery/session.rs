@@ -53,11 +53,18 @@ impl<'m> Session<'m> {
 
     /// Starts a hook, with what it prints going to a file.
     pub fn start_hook(&self, event: &str, name: &str) -> Waiter {
+        self.start_hook_with(event, name, json!({}))
+    }
+
+    /// As `start_hook`, with these further fields in its input.
+    pub fn start_hook_with(&self, event: &str, name: &str, fields: Value) -> Waiter {
+        let mut payload: Value = serde_json::from_str(&self.payload(name, "")).unwrap();
+        payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
         let (file, output) = tempfile::NamedTempFile::new_in(&self.machine.tmp).unwrap().keep().unwrap();
         let mut command = self.command(&["hook", "claude-code", event]);
         command.stdin(Stdio::piped()).stdout(File::try_clone(&file).unwrap()).stderr(file);
         let mut child: Child = command.spawn().unwrap();
-        child.stdin.take().unwrap().write_all(self.payload(name, "").as_bytes()).unwrap();
+        child.stdin.take().unwrap().write_all(payload.to_string().as_bytes()).unwrap();
         Waiter { process: child.into(), output }
     }
 
@@ -92,6 +99,13 @@ impl<'m> Session<'m> {
         assert_eq!(self.prompt(&text), "");
         self.hook("pre-tool", "PreToolUse", "");
         (text, self.start_hook("stop", "Stop"))
+    }
+
+    /// Opens a permission prompt for a tool, and returns the hook that waits for an answer to it.
+    pub fn ask_permission(&self, tool: &str, input: Value) -> Waiter {
+        let fields = json!({"tool_name": tool, "tool_input": input});
+        self.start_hook_with("permission", "PermissionRequest", fields.clone()).end();
+        self.start_hook_with("relay", "PermissionRequest", fields)
     }
 
     /// As `/clear` does: another conversation in the same process.

@@ -36,6 +36,7 @@ mod mishaps;
 mod ntfy;
 mod omp;
 mod opencode;
+mod permissions;
 mod setup;
 mod stalls;
 mod swarm;

@@ -128,6 +128,14 @@ fn a_permission_prompt_shows_as_waiting_and_an_allow_pattern_matches_aboard() {
     opencode.model.wait_for("Behind the prompt");
     opencode.wait_idle();
     opencode.assert_delivered_once("Behind the prompt");
+
+    let made = machine.project.join("permitted");
+    fs::remove_dir(&made).unwrap();
+    opencode.model.when("Ask me again", [Step::needing_permission()]);
+    opencode.prompt("Ask me again");
+    opencode.terminal().wait_for("Allow once");
+    machine.ok(&["approve", &super::permissions::next_request(&machine, "")]);
+    crate::machine::until("the command that was approved from elsewhere", || made.exists());
 }
 
 #[test]

@@ -114,8 +114,38 @@ impl Tour {
              say --server local --as writer --to alex 'A café’s worth of text 👀'
              audit verify --server local",
         );
+        // Nothing of this is in the first release, on either side.
+        if too_new_code.is_none() {
+            tour.stand_still();
+        }
         Session::open(&tour.team.alex, "last").command(&["resume", "writer", "--server", "local"]).ok();
         tour
+    }
+
+    fn stand_still(&self) {
+        let alex = &self.team.alex;
+        self.run(&format!("servers relay {}", self.team.server.url));
+        self.run(
+            "board new crew --template coordinator
+             board tasks --idle-after 1s --board crew
+             join --board crew --name lead --role coordinator
+             task new 'Nobody takes this' --me --board crew",
+        );
+        let session = Session::open(alex, "lead");
+        session.command(&["resume", "lead"]).ok();
+        session.prompt("Work");
+        let attention = || alex.ok(&["attention", "--board", "crew"])["items"].take();
+        let is_asked = |item: &&Value| item["request"].is_object();
+        for verb in ["deny", "approve"] {
+            let hook = session.ask_permission("Bash", json!({"command": "git push"}));
+            let id =
+                until("a request", || Some(attention().as_array()?.iter().find(is_asked)?["request"]["id"].clone()));
+            self.run(&format!("attention\n {verb} {}", text(&id)));
+            hook.end();
+        }
+        let _waiter = session.start_hook("stop", "Stop");
+        until("the coordinator's time to pass", || attention().to_string().contains(r#""coordinator":"lead""#));
+        self.run("attention\n board archive --board crew");
     }
 
     fn talk(&self) {

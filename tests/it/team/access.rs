@@ -76,6 +76,7 @@ const ROUTES: &[(&str, &str, [u16; 8])] = &[
     ("PUT /v1/me/seat",                                   r#"{"session":"one"}"#,               [401, 401, 403, 403, 403, 403, 200, 200]),
     ("DELETE /v1/me/seat",                                "",                                   [401, 401, 403, 403, 403, 403, 200, 200]),
     ("POST /v1/presence",                                 r#"{"seats":[]}"#,                    [401, 401, 200, 200, 200, 200, 403, 403]),
+    ("POST /v1/permissions/{request}",                    r#"{"allow":true}"#,                  [401, 401, 409, 409, 409, 409, 403, 403]),
     ("GET /v1/boards/{board}/tasks",                      "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
     ("POST /v1/boards/{board}/tasks",                     r#"{"title":"More"}"#,                [401, 401, 404, 404, 200, 200, 200, 404]),
     ("GET /v1/boards/{board}/tasks/{task}",               "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),

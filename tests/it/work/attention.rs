@@ -15,7 +15,11 @@ fn a_decision_waits_until_it_is_answered_and_its_answer_reads_as_one() {
     assert_eq!(asked["message"]["to"], json!(["@alex"]));
     machine.ok(&["inbox", "--me"]);
     let shown = text(&machine, &["attention"]);
-    assert!(shown.contains("    1. Now\n    2. After the release\n") && shown.contains("--option NUMBER"), "{shown}");
+    assert!(
+        shown.contains("    1. Now\n    2. After the release\n")
+            && shown.contains(&format!("aboard answer --board general {seq} NUMBER")),
+        "{shown}"
+    );
 
     for option in ["0", "3"] {
         assert_eq!(refused(&machine, "me", &["say", "--reply", seq, "--option", option]), "invalid_option");

@@ -10,8 +10,10 @@ mod listing;
 mod locks;
 mod mcp;
 mod notifications;
+mod permissions;
 pub mod receiver;
 mod seen;
+mod stalls;
 mod tasks;
 mod waking;
 

@@ -4,6 +4,7 @@ mod failed_turns;
 mod heaps;
 mod lost_news;
 mod sessions;
+mod waiting;
 
 use std::time::Duration;
 

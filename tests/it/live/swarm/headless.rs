@@ -2,9 +2,10 @@
 
 use std::fs;
 
-use super::{describe, down, install, standings, times_shown, up};
+use super::{describe, down, install, times_shown, up};
 use crate::live::harness::Kind;
 use crate::live::model::Step;
+use crate::live::permissions::next_request;
 use crate::machine::{Machine, until};
 
 played_by!(each_batch_is_one_turn_of_the_same_conversation: claude, codex, omp);
@@ -63,16 +64,26 @@ fn a_failed_turn_loses_nothing(machine: &Machine, kind: Kind) {
     agent.assert_delivered_once("While the model is down");
 }
 
-played_by!(what_needs_permission_is_refused_and_logged: claude, codex);
-fn what_needs_permission_is_refused_and_logged(machine: &Machine, kind: Kind) {
+played_by!(what_needs_permission_waits_for_the_person: claude, codex);
+fn what_needs_permission_waits_for_the_person(machine: &Machine, kind: Kind) {
     let agents = install(machine, [kind]);
     describe("headless", &agents, "");
     up(machine, &[]);
-    agents[0].model.when("Overstep", [Step::needing_permission()]);
-    agents[0].assert_wakes_for("Overstep");
-    agents[0].wait_idle();
-    let log = standings(machine)[0]["attach"].as_str().unwrap().replace("tail -f ", "");
-    assert!(fs::read_to_string(log).unwrap().contains("refused, as nobody is here to permit it"));
+    let agent = &agents[0];
+    let made = machine.project.join("permitted");
+    agent.model.when("Overstep", [Step::needing_permission(), Step::needing_permission()]);
+    agent.tell("Overstep");
+
+    let first = next_request(machine, "");
+    machine.ok(&["deny", &first, "Not in this folder."]);
+    let second = next_request(machine, &first);
+    assert!(!made.exists());
+    machine.ok(&["down"]);
+    machine.ok(&["daemon", "start"]);
+    assert_eq!(next_request(machine, &first), second, "the prompt did not outlast the daemon");
+    machine.ok(&["approve", &second]);
+    until("the approved command to run", || made.exists());
+    agent.model.wait_for("Not in this folder.");
 }
 
 played_by!(a_harness_that_cannot_start_and_a_daemon_that_stops_lose_nothing: claude);

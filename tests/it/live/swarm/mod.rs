@@ -3,6 +3,7 @@
 mod headless;
 mod herdr;
 mod launchers;
+mod stalls;
 mod start;
 mod terminals;
 mod worktrees;
