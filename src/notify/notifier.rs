@@ -95,7 +95,7 @@ impl Notifier {
     fn look(&mut self) -> Result<()> {
         let person = self.server.person()?;
         let mut items = person.attention()?.items;
-        items.retain(|item| !matches!(item.need, AttentionReason::Stale { explained_by: Some(_), .. }));
+        items.retain(|item| !item.is_redundant());
         self.post_answers(&person, &items)?;
         self.schedule.observe(&items.iter().map(|item| &*item.id).collect::<Vec<_>>(), home::now());
         if Instant::now() >= self.next_try_at {

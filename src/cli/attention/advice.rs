@@ -10,6 +10,7 @@ use crate::cli::task::view;
 use crate::cli::{Context, dispatch, grant};
 use crate::home::credentials::SeatRef;
 use crate::model::task::{TaskRef, listed};
+use crate::model::wake::Presence;
 use crate::model::{Name, Time};
 use crate::{home, swarm};
 
@@ -206,7 +207,9 @@ impl Adviser<'_> {
         if let Some(why) = why {
             self.quote("Its harness says:", why);
         }
+        let is_trying = agent.as_ref().is_some_and(|agent| agent.presence == Presence::Working);
         self.say(match next_try {
+            _ if is_trying => "It is trying again now.".to_owned(),
             Some(at) if at > home::now() => format!("The next try is in {}. A message makes it try now.", left(at)),
             Some(_) => "The next try is due now.".to_owned(),
             None => "No further try is planned. A message makes it try again.".to_owned(),

@@ -89,7 +89,7 @@ fn render(context: &Context, Item { item, advice, .. }: &Item) -> String {
     let since = item.since.map(|at| format!(" · {}", ago(at))).unwrap_or_default();
     let title = context.sanitize_line(&item.title);
     let mut text =
-        format!("\n{BOLD}{title}{BOLD:#} on {}{since}\n{}", item.board, transcript::indented(context, &advice.reason));
+        format!("\n{BOLD}{title}{BOLD:#} · {}{since}\n{}", item.board, transcript::indented(context, &advice.reason));
     for command in &advice.commands {
         text += &format!("  {DIM}{}{DIM:#}\n", context.sanitize_line(command));
     }

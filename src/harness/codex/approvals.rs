@@ -5,7 +5,7 @@
 //! terminal and the relay alike, and takes the first answer.
 
 use std::cell::RefCell;
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
@@ -92,12 +92,12 @@ fn relay_one(
     subscription: &RefCell<Subscription>,
     request: &Value,
 ) -> Result<()> {
-    let changes = (request["method"] == EDIT_REQUEST).then(|| changes_of(session, &request["params"]));
+    let changes = subscription.borrow().edits.get(&string_or_empty(&request["params"]["itemId"])).cloned();
     // Nobody may approve an edit that they cannot see.
-    if changes == Some(None) {
+    if request["method"] == EDIT_REQUEST && changes.is_none() {
         return Ok(());
     }
-    let Some(permission) = permission(request, changes.flatten()) else { return Ok(()) };
+    let Some(permission) = permission(request, changes) else { return Ok(()) };
     let mut prompt = relay::prompt(&session.key, &permission.tool, permission.action.clone(), run.env);
     // Two prompts at once start two relays, and each sees both. The daemon keeps one offer for each id.
     prompt.request.id = relay::id_from(&sha256(format!("{request} {}", permission.action)));
@@ -116,19 +116,14 @@ fn relay_one(
     Ok(())
 }
 
-fn changes_of(session: &SessionInfo, params: &Value) -> Option<Value> {
-    let newest = json!({"threadId": params["threadId"], "limit": 1, "sortDirection": "desc", "itemsView": "full"});
-    let turns: Value = threads::connect(session).ok()?.call("thread/turns/list", newest).ok()?;
-    let item = turns["data"][0]["items"].as_array()?.iter().find(|item| item["id"] == params["itemId"])?;
-    item["changes"].is_array().then(|| item["changes"].clone())
-}
-
 /// A connection on which the app-server tells all that happens in one thread.
 struct Subscription {
     server: AppServer,
     thread: String,
     /// Oldest first.
     open_requests: VecDeque<Value>,
+    /// The changes of each edit in the running turn, by item id.
+    edits: HashMap<String, Value>,
     is_over: bool,
 }
 
@@ -137,9 +132,17 @@ impl Subscription {
         let mut server = threads::connect(session)?;
         // Resuming a thread that is not loaded would load it.
         threads::status(&mut server, thread)?.ok_or(Fault::Absent)?;
-        let params = json!({"threadId": thread, "excludeTurns": true});
+        // Only this answer has the items that are under way. `thread/turns/list` leaves them out.
+        let running_turn = json!({"limit": 1, "sortDirection": "desc", "itemsView": "full"});
+        let params = json!({"threadId": thread, "excludeTurns": true, "initialTurnsPage": running_turn});
         server.send(&json!({"id": "subscribe", "method": "thread/resume", "params": params}))?;
-        Ok(Subscription { server, thread: thread.to_owned(), open_requests: VecDeque::new(), is_over: false })
+        Ok(Subscription {
+            server,
+            thread: thread.to_owned(),
+            open_requests: VecDeque::new(),
+            edits: HashMap::new(),
+            is_over: false,
+        })
     }
 
     fn wait_for_request(&mut self) {
@@ -160,11 +163,22 @@ impl Subscription {
         self.open_requests.clear();
     }
 
+    fn note_item(&mut self, item: &Value) {
+        if item["type"] == "fileChange" {
+            self.edits.insert(string_or_empty(&item["id"]), item["changes"].clone());
+        }
+    }
+
     fn note(&mut self, message: Value) {
         let is_of_thread = string_or_empty(&message["params"]["threadId"]) == self.thread;
         match message["method"].as_str() {
-            None => self.is_over |= message["error"].is_object(),
+            None if message["error"].is_object() => self.is_over = true,
+            None => {
+                let items = message["result"]["initialTurnsPage"]["data"][0]["items"].as_array();
+                items.into_iter().flatten().for_each(|item| self.note_item(item));
+            }
             Some(_) if !is_of_thread => {}
+            Some("item/started") => self.note_item(&message["params"]["item"]),
             Some(COMMAND_REQUEST | EDIT_REQUEST) if !self.open_requests.contains(&message) => {
                 self.open_requests.push_back(message);
             }

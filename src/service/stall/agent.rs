@@ -105,8 +105,9 @@ impl Survey<'_> {
         }
         let access = BoardAccess { board: self.board.clone(), me: member.clone() };
         let mut unread = unread::list(tx, &access, UNREAD_LOOKED_AT, UnreadOrder::Oldest, self.now)?.rows;
-        // What is leased to a resting session is in its conversation already, as after Esc.
-        unread.retain(|row| row.lease_until <= self.now);
+        // What it was handed before it came to rest is in its conversation already, as after Esc.
+        let rest_since = agent.rest_since(self.now);
+        unread.retain(|row| row.lease_until <= self.now || row.handed_at.is_some_and(|at| at >= rest_since));
         let oldest_with =
             |standing| unread.iter().find(|row| inbox::standing(self.board, member, row, self.now) == standing);
 

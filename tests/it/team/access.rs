@@ -168,6 +168,7 @@ impl Scene {
             ("{dispatch}", text(&dispatched["dispatch"]["id"])),
             ("{mark}", "any".to_owned()),
             ("PROGRESS", progress(1, "claimed", Value::Null).to_string()),
+            ("{request}", "P-0".to_owned()),
             ("{task}", "T-1".to_owned()),
             ("{grant}", granted["grant"]["id"].to_string()),
             ("URL", "https://example.com/".to_owned()),

@@ -240,7 +240,7 @@ fn last_words_reach_a_team_server_only_with_leave_and_only_their_own_person() {
     let api: Api = team.api_of(&team.alex);
     assert!(
         !format!("{} {}", api.get("/v1/boards/general/agents"), api.get("/v1/boards/general/events"))
-            .contains("private")
+            .contains("doubts")
     );
 }
 

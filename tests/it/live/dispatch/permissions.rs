@@ -27,7 +27,10 @@ fn a_prompt_waits_for_its_owner_at_the_device(machine: &Machine, kind: Kind) {
     machine.ok(&["dispatch", "deny", "D-1"]);
     assert_eq!(reaches(machine, "D-1", "waiting")["permission"]["number"], 2);
     assert!(!machine.project.join("permitted").exists());
-    machine.ok(&["dispatch", "approve", "D-1", "--prompt", "2"]);
+    assert_eq!(machine.ok(&["attention"])["items"][0]["request"]["id"], "D-1.2");
+    assert_eq!(machine.refused(&["approve", "D-1.1"]), "dispatch_wrong_state");
+    assert_eq!(machine.refused(&["approve", "D-1.2", "--as", "anybody"]), "forbidden");
+    machine.ok(&["approve", "d-1.2"]);
     assert_eq!(reaches(machine, "D-1", "replied")["reply"], "Made.");
     assert!(machine.project.join("permitted").exists());
     assert_eq!(team.alex.ok(&["attention"])["items"], json!([]));

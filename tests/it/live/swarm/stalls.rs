@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{down, install, standings, up};
+use super::{down, install, up};
 use crate::board::each;
 use crate::live::harness::Kind;
 use crate::live::model::Step;
@@ -83,7 +83,8 @@ fn settle(machine: &Machine, item: &Value) {
 }
 
 fn kill(machine: &Machine, name: &str) {
-    let agent = standings(machine).into_iter().find(|agent| agent["name"] == name).unwrap();
-    let pid = rustix::process::Pid::from_raw(agent["pid"].as_i64().unwrap() as i32).unwrap();
+    let file = machine.aboard_home.join(format!("state/swarms/local/crew/{name}.process"));
+    let runner: Value = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
+    let pid = rustix::process::Pid::from_raw(runner["pid"].as_i64().unwrap() as i32).unwrap();
     rustix::process::kill_process(pid, rustix::process::Signal::KILL).unwrap();
 }
