@@ -113,6 +113,7 @@ fn describe(event: &Event) -> String {
         Some(EventPayload::Permission { agent, allow, .. }) => {
             format!("@{actor} {} what @{agent} asked permission for", if allow { "approved" } else { "denied" })
         }
+        Some(EventPayload::Stall { task, what }) => format!("@{actor} was told that {task} stands still: {what}"),
         Some(EventPayload::Locked(lock)) => format!("@{actor} locked {}", lock.name),
         Some(EventPayload::Unlocked(lock)) => format!("@{actor} unlocked {}", lock.name),
         Some(EventPayload::BoardChanged(change)) => {

@@ -167,8 +167,8 @@ pub struct OfferedPrompt {
     pub action: String,
     /// Its caller is not told when the dialog is answered in the terminal, so the daemon must notice that.
     pub outlives_dialog: bool,
-    /// Prompts of one lane are open one at a time, so a new one shows that the one before was answered.
-    pub lane: Option<String>,
+    /// No other prompt of its session is open beside it, so a new one shows that it was answered.
+    pub is_serial: bool,
 }
 
 /// An offered prompt, and the seats of its session.

@@ -35,7 +35,7 @@ pub fn prompt(session: &SessionKey, tool: &str, action: String, env: &Env) -> Of
         summary,
         takes_reason: false,
     };
-    OfferedPrompt { session: session.clone(), request, action, outlives_dialog: false, lane: None }
+    OfferedPrompt { session: session.clone(), request, action, outlives_dialog: false, is_serial: false }
 }
 
 /// `digits` are hexadecimal.

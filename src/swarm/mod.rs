@@ -54,11 +54,6 @@ pub struct Swarm<'a> {
     pub may_start_daemon: bool,
 }
 
-/// Whether this machine has ever started that agent.
-pub fn has_started(home: &Home, seat: &SeatRef) -> bool {
-    home.swarms().join(&*seat.server).join(&*seat.board).join(format!("{}.json", seat.agent)).exists()
-}
-
 impl Swarm<'_> {
     fn folder(&self) -> PathBuf {
         self.home.swarms().join(&*self.server.name).join(&*self.board)

@@ -174,7 +174,11 @@ impl Adviser<'_> {
         let agent = agent.as_ref();
         match cause {
             StallCause::Idle | StallCause::NotClaimed => self.offer_to_message(agent, task.as_ref()),
-            StallCause::NoSession => self.offer_to_restart(agent),
+            StallCause::NoSession => {
+                // A harness that has been started may be stuck at a question of its own, such as whether to log in.
+                self.offer_to_attach(agent);
+                self.offer_to_restart(agent);
+            }
             StallCause::NotWoken => {
                 self.say("On its machine, `aboard doctor` says why. A prompt typed in its terminal brings the mail.");
                 self.offer_to_attach(agent);
@@ -243,23 +247,26 @@ impl Adviser<'_> {
     }
 
     fn offer_to_attach(&mut self, agent: Option<&Agent>) {
-        if let Some(agent) = agent.filter(|agent| self.was_started_here(agent)) {
-            self.offer("attach", &agent.name);
+        if let Some(started) = agent.and_then(|agent| self.started_here(agent)).filter(|started| started.is_up) {
+            self.offer("attach", started.seat.agent);
         }
     }
 
     fn offer_to_restart(&mut self, agent: Option<&Agent>) {
-        match agent {
-            Some(agent) if self.was_started_here(agent) => self.commands.push("aboard swarm up".to_owned()),
-            Some(agent) => {
-                self.say(format!("Resume its session, or tell a new one to run: aboard resume {}", agent.name))
+        let Some(agent) = agent else { return };
+        let name = &agent.name;
+        match self.started_here(agent).map(|started| started.task) {
+            Some(Some(task)) => self.offer("start", format_args!("{task} --name {name}")),
+            Some(None) => {
+                self.say("Run `swarm up` where its aboard.yaml is. If it has none, `start` it as you did before.");
+                self.commands.push("aboard swarm up".to_owned());
             }
-            None => {}
+            None => self.say(format!("Resume its session, or tell a new one to run: aboard resume {name}")),
         }
     }
 
-    fn was_started_here(&self, agent: &Agent) -> bool {
+    fn started_here(&self, agent: &Agent) -> Option<swarm::Known> {
         let seat = SeatRef { server: self.server.clone(), board: agent.board.clone(), agent: agent.name.clone() };
-        swarm::has_started(&self.context.home, &seat)
+        swarm::known(&self.context.home).into_iter().find(|known| known.seat == seat)
     }
 }

@@ -40,9 +40,8 @@ impl Prompts {
     }
 
     pub fn add(&mut self, call: CallId, prompt: OfferedPrompt, step: &mut Step) {
-        let is_replaced = |earlier: &OfferedPrompt| {
-            earlier.request.id == prompt.request.id || (prompt.lane.is_some() && earlier.lane == prompt.lane)
-        };
+        let is_replaced =
+            |earlier: &OfferedPrompt| earlier.request.id == prompt.request.id || earlier.is_serial || prompt.is_serial;
         self.withdraw(|open| is_replaced(&open.prompt), step);
         self.0.push(OpenPrompt { call, prompt, offered_at: step.now, is_confirmed: false });
     }

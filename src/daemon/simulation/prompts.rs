@@ -64,7 +64,7 @@ impl World<'_, '_> {
         let session = self.sessions[index].info().key;
         self.call(
             index,
-            Request::Offer(OfferedPrompt { session, request, action: WORDS.into(), outlives_dialog, lane: None }),
+            Request::Offer(OfferedPrompt { session, request, action: WORDS.into(), outlives_dialog, is_serial: false }),
         );
         id
     }

@@ -58,9 +58,6 @@ impl Payload {
 
 pub fn handle(run: &HookRun) -> Result<Output> {
     let payload: Payload = run.input()?;
-    if run.event == "relay" {
-        return relay(run, &payload);
-    }
     if let Some(agent_id) = &payload.agent_id {
         return Ok(identify_subagent(run.event, agent_id, &payload).map(Output::from).unwrap_or_default());
     }
@@ -70,6 +67,10 @@ pub fn handle(run: &HookRun) -> Result<Output> {
     }
     if run.is_headless() {
         return Ok(Output::default());
+    }
+
+    if run.event == "relay" {
+        return relay(run, &payload, &session);
     }
 
     let (signal, park) = signal_and_park(run, &payload)?;
@@ -91,13 +92,13 @@ pub fn handle(run: &HookRun) -> Result<Output> {
     Ok(output(run, payload, reply))
 }
 
-/// A subagent's prompt is relayed too, since it is shown in the session's terminal.
-fn relay(run: &HookRun, payload: &Payload) -> Result<Output> {
+/// A subagent's prompt never gets here, and must not: one in the background shows no dialog until this hook has ended.
+fn relay(run: &HookRun, payload: &Payload, session: &SessionInfo) -> Result<Output> {
     let tool_use = payload.tool_use();
     if !may_park(run.env) || tool_use.question().is_some() {
         return Ok(Output::default());
     }
-    tool_use.relay(run, &session(run.env, payload).key, payload.agent_id.as_deref())
+    tool_use.relay(run, &session.key)
 }
 
 /// What an event tells the daemon, and whether its hook then waits for a wake. `setup` says which event each hook has.

@@ -49,11 +49,11 @@ impl ToolUse<'_> {
     }
 
     /// Waits beside the terminal's dialog. Claude Code takes whichever answer comes first, and ignores the other.
-    pub fn relay(&self, run: &HookRun, session: &SessionKey, subagent: Option<&str>) -> Result<Output> {
+    pub fn relay(&self, run: &HookRun, session: &SessionKey) -> Result<Output> {
         let mut prompt = relay::prompt(session, &self.label(), self.action(), run.env);
         prompt.request.takes_reason = true;
         prompt.outlives_dialog = true;
-        prompt.lane = SERIAL_TOOLS.contains(&self.name).then(|| subagent.unwrap_or_default().to_owned());
+        prompt.is_serial = SERIAL_TOOLS.contains(&self.name);
         Ok(run.offer(&prompt)?.as_ref().map(hook_output).unwrap_or_default())
     }
 }

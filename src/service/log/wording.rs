@@ -110,6 +110,7 @@ fn other_event(actor: &Name, payload: EventPayload) -> Option<String> {
                 if allow { "approved" } else { "denied" }
             )
         }
+        EventPayload::Stall { task, what } => format!("@{actor} was told that {task} stands still: {what}"),
         EventPayload::Dispatch(it) => format!("{} to {} on {}: {}", it.dispatch, it.harness, it.device, it.what),
         EventPayload::RuleSet { device, harness } => format!("@{actor} set a rule for {harness} on {device}"),
         EventPayload::RuleEnded { device } => format!("@{actor} ended the rule for {device}"),

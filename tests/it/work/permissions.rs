@@ -106,12 +106,14 @@ fn what_is_masked_is_approved_only_on_its_machine_and_on_purpose() {
 }
 
 #[test]
-fn a_question_and_a_session_with_no_seat_are_not_relayed() {
+fn a_question_a_subagent_and_a_session_with_no_seat_are_not_relayed() {
     let machine = local();
     assert_eq!(decision(ask(&Session::open(&machine, "seatless"), "git push")), Value::Null);
 
     machine.ok(&["board", "tasks", "--idle-after", "1s"]);
     let session = in_a_turn(&machine);
+    let subagents = json!({"agent_id": "a1", "tool_name": "Bash", "tool_input": {"command": "git push"}});
+    assert_eq!(decision(session.start_hook_with("relay", "PermissionRequest", subagents)), Value::Null);
     let question = json!({"questions": [{"question": "Tabs or spaces?"}]});
     assert_eq!(decision(session.ask_permission("AskUserQuestion", question)), Value::Null);
     until("the question to be listed", || !needs_of_the_person(&machine).is_empty());

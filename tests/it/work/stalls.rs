@@ -265,3 +265,33 @@ fn say_tells_when_a_busy_agent_really_gets_a_message() {
     });
     assert!(!shown.contains("Message 2"), "{shown}");
 }
+
+#[test]
+fn the_cure_for_an_agent_that_was_started_here_names_it() {
+    let machine = impatient_board();
+    machine.install_script("claude", "echo '2.1.358 (Claude Code)'");
+    machine.install_script(
+        "aboard-launcher-idle",
+        r#"echo '{"protocol": 1, "handle": "one", "attach": "look", "running": true}'"#,
+    );
+    machine.ok(&["init", "--yes", "--harness", "claude-code"]);
+    task(&machine, "me", &["new", "A part"]);
+    machine.ok(&[
+        "start",
+        "T-1",
+        "--here",
+        "--harness",
+        "claude-code",
+        "--name",
+        "ann",
+        "--launcher",
+        "idle",
+        "--wait",
+        "0",
+    ]);
+    let commands = hears(&machine, "stalled no_session T-1 ann")["commands"].take();
+    assert_eq!(
+        [&commands[0], &commands[1]],
+        ["aboard attach --board general ann", "aboard start --board general T-1 --name ann"]
+    );
+}
