@@ -34,12 +34,7 @@ pub fn list(tx: &mut Tx, call: &Admitted<AnyPerson>) -> Result<Attention> {
         items.extend(stalls);
         items.extend(agents(tx, call, &access)?);
     }
-    // A session that has seats on several boards reports its prompt on each.
-    let mut requests = BTreeSet::new();
-    items.retain(|item| match &item.need {
-        AttentionReason::Permission { request: Some(request), .. } => requests.insert(request.id.clone()),
-        _ => true,
-    });
+    let mut items = without_repeats(tx, items)?;
     for flagged in store::dispatch::page(tx, store::dispatch::Which::Flagged(call.caller.person.id), None, OF_A_KIND)? {
         let dispatch = Box::new(dispatch::view(tx, call.now, flagged)?);
         // Its agent shows as waiting too, and this item is the one that can be answered.
@@ -63,6 +58,27 @@ pub fn list(tx: &mut Tx, call: &Admitted<AnyPerson>) -> Result<Attention> {
     }
     items.sort_by_key(|item| item.since.unwrap_or(call.now));
     Ok(Attention { items })
+}
+
+/// A session that has seats on several boards reports its prompt, or its failing model, on each. One item is kept, and
+/// one more for each further task that stands still.
+fn without_repeats(tx: &mut Tx, mut items: Vec<AttentionItem>) -> Result<Vec<AttentionItem>> {
+    items.sort_by_key(|item| item.need.standstill().is_some_and(|standstill| standstill.task.is_none()));
+    let mut requests = BTreeSet::new();
+    let mut sessions = BTreeSet::new();
+    let mut kept = Vec::new();
+    for item in items {
+        let is_new = match (&item.need, item.need.standstill()) {
+            (AttentionReason::Permission { request: Some(request), .. }, _) => requests.insert(request.id.clone()),
+            (_, Some(Standstill { agent: Some(agent), task, .. })) => {
+                let session = store::agent::by_id(tx, agent.id)?.session;
+                session.is_none_or(|session| sessions.insert(session)) || task.is_some()
+            }
+            _ => true,
+        };
+        kept.extend(is_new.then_some(item));
+    }
+    Ok(kept)
 }
 
 fn item(access: &BoardAccess, since: Option<Time>, need: AttentionReason) -> AttentionItem {

@@ -159,10 +159,10 @@ impl Survey<'_> {
     }
 
     fn overseen_by(&self, member: MemberId) -> impl Iterator<Item = &Task> {
-        self.tasks.iter().filter(move |task| {
+        let is_from_it = move |task: &&Task| task.creator == member || task.assigner == Some(member);
+        self.tasks.iter().filter(is_from_it).filter(move |task| {
             let members_on_task = task.owner_and_assignees();
-            let is_with_others = !members_on_task.is_empty() && !members_on_task.contains(&member);
-            is_with_others && task.blocked_by.is_empty() && (task.creator == member || task.assigner == Some(member))
+            !members_on_task.is_empty() && !members_on_task.contains(&member) && task.blocked_by.is_empty()
         })
     }
 

@@ -12,6 +12,7 @@ mod agent;
 pub mod coordinator;
 mod view;
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use self::agent::Agent;
@@ -69,8 +70,9 @@ pub(super) fn find(tx: &mut Tx, board: &Board, now: Time) -> Result<Vec<Stall>> 
     for agent in &survey.agents {
         stalls.extend(survey.of_agent(tx, agent)?);
     }
-    for task in &survey.tasks {
-        stalls.extend(blocked_for_good(tx, task)?);
+    let unfinished = survey.tasks.iter().map(|task| task.number).collect();
+    for task in survey.tasks.iter().filter(|task| task.state != TaskState::Reported) {
+        stalls.extend(blocked_for_good(tx, task, &unfinished)?);
     }
     stalls.extend(survey.unclaimed());
     stalls.retain(|stall| now >= stall.due_at(board));
@@ -103,10 +105,10 @@ impl Stall {
     }
 }
 
-fn blocked_for_good(tx: &mut Tx, task: &Task) -> Result<Option<Stall>> {
+fn blocked_for_good(tx: &mut Tx, task: &Task, unfinished: &HashSet<TaskRef>) -> Result<Option<Stall>> {
     let mut cancelled = Vec::new();
     let mut since = task.created_at;
-    for &number in task.blocked_by.iter().filter(|_| task.state != TaskState::Reported) {
+    for &number in task.blocked_by.iter().filter(|number| !unfinished.contains(number)) {
         if let Some(needed) = task::find(tx, task.board, number)?.filter(|it| it.state == TaskState::Cancelled) {
             cancelled.push(number);
             since = since.max(needed.heard_at);
