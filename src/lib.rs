@@ -4,6 +4,7 @@ mod api;
 mod background;
 mod cli;
 mod client;
+mod code;
 mod control;
 mod daemon;
 mod device;

@@ -20,6 +20,17 @@ pub struct Notice {
     pub text: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub task: Option<TaskRef>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quote: Option<Quote>,
+}
+
+/// Somebody's words that go with a notice, such as the reason for a rejection.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Quote {
+    pub from: Name,
+    #[serde(deserialize_with = "tolerant::or_fallback")]
+    pub sender: Sender,
+    pub text: String,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]

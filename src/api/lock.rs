@@ -29,6 +29,12 @@ pub struct Unlock {
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
+pub struct PlaceInQueue {
+    /// How many others wait for the same lock, and asked first.
+    pub ahead: usize,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct OneLock {
     pub lock: ResourceLock,
 }

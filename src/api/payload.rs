@@ -10,12 +10,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::{AgentChange, BoardChange, Brake, Grant, HandoffNote, NewTask, Observation, Post, ResourceLock};
-use super::{TaskChange, TaskStep, tolerant};
+use super::{Merged, TaskChange, TaskCode, TaskStep, tolerant};
 use crate::model::brake::BrakeLimits;
 use crate::model::dispatch::DispatchRef;
 use crate::model::policy::Policy;
 use crate::model::session::SessionRef;
-use crate::model::task::{ProceedAt, TaskRef, TaskState};
+use crate::model::task::{Priority, ProceedAt, TaskRef, TaskState};
 use crate::model::template::Template;
 use crate::model::wake::{Midturn, Mode};
 use crate::model::{Name, Seq, words};
@@ -228,6 +228,10 @@ pub enum TaskAction {
         dispatch: DispatchRef,
     },
     Retract(TaskRetraction),
+    /// A merge that a person asked of their machine has moved on. One that succeeds is recorded as an `Accept`.
+    Merge {
+        stage: MergeStage,
+    },
     Claim {},
     Assign {
         assignees: Vec<Name>,
@@ -243,9 +247,16 @@ pub enum TaskAction {
     },
     Done {
         text: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        code: Option<TaskCode>,
     },
     Accept {
         text: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        merged: Option<Merged>,
+    },
+    Reopen {
+        text: String,
     },
     Reject {
         text: String,
@@ -282,8 +293,9 @@ impl TaskAction {
             }
             TaskAction::Observe { url, observed } => [url].into_iter().chain(&observed.title).collect(),
             TaskAction::Handoff(note) => note.evidence.iter().map(|link| &link.url).chain([&note.text]).collect(),
-            TaskAction::Note { text } | TaskAction::Done { text } | TaskAction::Reject { text } => vec![text],
-            TaskAction::Drop { text } | TaskAction::Cancel { text } | TaskAction::Accept { text } => {
+            TaskAction::Note { text } | TaskAction::Done { text, .. } => vec![text],
+            TaskAction::Reject { text } | TaskAction::Reopen { text } => vec![text],
+            TaskAction::Drop { text } | TaskAction::Cancel { text } | TaskAction::Accept { text, .. } => {
                 text.iter().collect()
             }
             TaskAction::Link { url } | TaskAction::Unlink { url } => vec![url],
@@ -291,6 +303,7 @@ impl TaskAction {
             | TaskAction::Dispatch { .. }
             | TaskAction::Recall { .. }
             | TaskAction::Retract(_)
+            | TaskAction::Merge { .. }
             | TaskAction::Claim {}
             | TaskAction::Assign { .. }
             | TaskAction::Attach { .. }
@@ -316,8 +329,9 @@ impl From<TaskStep> for TaskAction {
             TaskStep::Note { text } => TaskAction::Note { text },
             TaskStep::Drop { text } => TaskAction::Drop { text },
             TaskStep::Cancel { text } => TaskAction::Cancel { text },
-            TaskStep::Done { text } => TaskAction::Done { text },
-            TaskStep::Accept { text } => TaskAction::Accept { text },
+            TaskStep::Done { text, code } => TaskAction::Done { text, code },
+            TaskStep::Accept { text, merged } => TaskAction::Accept { text, merged },
+            TaskStep::Reopen { text } => TaskAction::Reopen { text },
             TaskStep::Reject { text } => TaskAction::Reject { text },
             TaskStep::Link { url } => TaskAction::Link { url },
             TaskStep::Unlink { url } => TaskAction::Unlink { url },
@@ -342,6 +356,10 @@ pub struct TaskRetraction {
 }
 
 words! {
+    MergeStage { Asked = "asked", Started = "started", Stopped = "stopped" }
+}
+
+words! {
     TaskPart { Title = "title", Goal = "goal", Criteria = "criteria", Report = "report" }
 }
 
@@ -352,11 +370,13 @@ pub struct CreatedTask {
     pub acceptance: Vec<String>,
     pub needs: Vec<TaskRef>,
     pub assignees: Vec<Name>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub priority: Option<Priority>,
 }
 
 impl From<NewTask> for TaskAction {
-    fn from(NewTask { title, goal, acceptance, needs, assignees }: NewTask) -> TaskAction {
-        TaskAction::New(CreatedTask { title, goal, acceptance, needs, assignees })
+    fn from(NewTask { title, goal, acceptance, needs, assignees, priority }: NewTask) -> TaskAction {
+        TaskAction::New(CreatedTask { title, goal, acceptance, needs, assignees, priority })
     }
 }
 
@@ -371,11 +391,13 @@ pub struct EditedTask {
     pub acceptance: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub needs: Option<Vec<TaskRef>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub priority: Option<Priority>,
 }
 
 impl From<TaskChange> for TaskAction {
-    fn from(TaskChange { title, goal, acceptance, needs }: TaskChange) -> TaskAction {
-        TaskAction::Edit(EditedTask { title, goal, acceptance, needs })
+    fn from(TaskChange { title, goal, acceptance, needs, priority }: TaskChange) -> TaskAction {
+        TaskAction::Edit(EditedTask { title, goal, acceptance, needs, priority })
     }
 }
 

@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Evidence, tolerant};
+use super::{Evidence, MergeRequest, Merged, TaskCode, tolerant};
 use crate::model::message::Sender;
 use crate::model::session::SessionRef;
-use crate::model::task::{Stale, TaskRef, TaskState};
+use crate::model::task::{Priority, Stale, TaskRef, TaskState};
 use crate::model::{Name, Seq, Time};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -38,6 +38,15 @@ pub struct Task {
     pub evidence: Vec<Evidence>,
     /// What its owner said with `done`, unless that has been rejected.
     pub report: Option<String>,
+    /// What git said with its latest report. It stays after a rejection.
+    #[serde(default)]
+    pub code: Option<TaskCode>,
+    #[serde(default)]
+    pub merged: Option<Merged>,
+    #[serde(default)]
+    pub merge_request: Option<MergeRequest>,
+    #[serde(default)]
+    pub priority: Priority,
     /// The version of its latest handoff.
     pub handoff: Option<u32>,
     pub creator: Name,
@@ -76,6 +85,8 @@ pub struct NewTask {
     /// An agent needs the scope `assign` on the whole board for this.
     #[serde(default)]
     pub assignees: Vec<Name>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub priority: Option<Priority>,
 }
 
 /// Fields that are left out stay as they are. A list replaces the one before.
@@ -90,6 +101,8 @@ pub struct TaskChange {
     pub acceptance: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub needs: Option<Vec<TaskRef>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub priority: Option<Priority>,
 }
 
 /// Something that a member does to a task.
@@ -112,12 +125,21 @@ pub enum TaskStep {
     Cancel {
         text: Option<String>,
     },
-    /// Reports it. That is not acceptance.
+    /// Reports it, or replaces its report. That is not acceptance.
     Done {
         text: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        code: Option<TaskCode>,
     },
     Accept {
         text: Option<String>,
+        /// From a person who has merged its reported commit.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        merged: Option<Merged>,
+    },
+    /// A person makes an accepted or cancelled task open again.
+    Reopen {
+        text: String,
     },
     /// Gives it back to its owner.
     Reject {
@@ -149,8 +171,8 @@ pub struct TaskEntry {
     /// Who that is to the reader.
     #[serde(default, deserialize_with = "tolerant::or_none")]
     pub sender: Option<Sender>,
-    /// A step's action, or `new`, `edit`, `observe`, `handoff`, `take`, `dispatch`, `recall` or `retract`. It is
-    /// `retracted` once the entry has been.
+    /// A step's action, or `new`, `edit`, `observe`, `handoff`, `take`, `dispatch`, `recall`, `merge` or `retract`. It
+    /// is `retracted` once the entry has been.
     pub action: String,
     /// What was said or changed. It may be empty.
     pub text: String,

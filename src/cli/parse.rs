@@ -12,7 +12,7 @@ use crate::harness::{self, Harness};
 use crate::model::{Name, Seq};
 
 /// The flags whose value is free text.
-const TEXT_FLAGS: [&str; 4] = ["--prompt", "--goal", "--accept", "--title"];
+const TEXT_FLAGS: [&str; 5] = ["--prompt", "--goal", "--accept", "--also-accept", "--title"];
 
 /// `9` or `#9`.
 pub fn seq(text: &str) -> Result<Seq, String> {

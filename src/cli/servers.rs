@@ -37,6 +37,19 @@ enum Action {
         #[arg(long)]
         off: bool,
     },
+    /// Let a team server store the diff of each task that is reported on this machine, for the board view
+    ///
+    /// Everybody on the task's board can then read it. Credentials in it are masked, where they are recognised.
+    #[command(
+        after_help = "Examples:\n  aboard servers diffs aboard.example.com\n  aboard servers diffs aboard.example.com --off"
+    )]
+    Diffs {
+        #[arg(value_name = "NAME|URL")]
+        name: String,
+        /// Send it no more. To erase one that it has, retract its report
+        #[arg(long)]
+        off: bool,
+    },
     /// Forget a team server, as `aboard logout` does
     #[command(after_help = "Examples:\n  aboard servers remove aboard.example.com")]
     Remove {
@@ -55,6 +68,8 @@ pub struct Entry {
     pub default: bool,
     /// It is given agents' last words and permission prompts.
     pub relays: bool,
+    /// It is given the diffs of reports.
+    pub diffs: bool,
 }
 
 #[derive(Serialize)]
@@ -74,7 +89,8 @@ impl Entry {
             None => context.home.local_address(&context.env)?.map(|at| format!("http://{at}")).unwrap_or_default(),
         };
         let default = context.home.default_server()? == *name;
-        Ok(Entry { name: name.clone(), url, default, relays: context.home.relays_to(name) })
+        let diffs = context.home.stores_diffs_on(name);
+        Ok(Entry { name: name.clone(), url, default, relays: context.home.relays_to(name), diffs })
     }
 
     pub fn how_to_use(&self) -> String {
@@ -95,6 +111,7 @@ impl Command for Args {
                 context.print(&One { server: Entry::of(context, &name)? }, || format!("The default server is {name}."))
             }
             Some(Action::Relay { name, off }) => relay(context, &context.known_server(name)?, !off),
+            Some(Action::Diffs { name, off }) => store_diffs(context, &context.known_server(name)?, !off),
             Some(Action::Remove { name, yes }) => remove(context, &context.known_server(name)?, *yes),
         }
     }
@@ -104,19 +121,32 @@ fn list(context: &Context) -> Result<Outcome> {
     let names = [local()].into_iter().chain(context.home.team_servers().into_iter().map(|(name, _)| name));
     let listed = Listed { servers: names.map(|name| Entry::of(context, &name)).collect::<Result<_>>()? };
     context.print(&listed, || {
-        let mut rows = vec![vec!["SERVER".to_owned(), "URL".to_owned(), "PROMPTS".to_owned()]];
+        let mut rows = vec![vec!["SERVER".to_owned(), "URL".to_owned(), "PROMPTS".to_owned(), "DIFFS".to_owned()]];
+        let diffs = |server: &Entry| if server.diffs { "stored" } else { "kept here" }.to_owned();
         let prompts = |server: &Entry| if server.relays { "relayed" } else { "kept here" }.to_owned();
         let name = |server: &Entry| format!("{}{}", server.name, if server.default { " (default)" } else { "" });
-        rows.extend(listed.servers.iter().map(|server| vec![name(server), server.url.clone(), prompts(server)]));
+        rows.extend(
+            listed.servers.iter().map(|server| vec![name(server), server.url.clone(), prompts(server), diffs(server)]),
+        );
         table(&rows)
     })
 }
 
+fn team_server(context: &Context, name: &Name) -> Result<TeamServer> {
+    let message = "The local server is this machine's own, and always has them.";
+    context.home.team_server(name)?.ok_or_else(|| Error::new(Code::TeamServerRequired, message, "aboard servers"))
+}
+
+fn store_diffs(context: &Context, name: &Name, stores_diffs: bool) -> Result<Outcome> {
+    context.home.save_team_server(name, &TeamServer { stores_diffs, ..team_server(context, name)? })?;
+    context.print(&One { server: Entry::of(context, name)? }, || match stores_diffs {
+        true => format!("{name} is now given the diff of each report that is made on this machine."),
+        false => format!("Diffs stay on this machine. {name} is told only the names of the files."),
+    })
+}
+
 fn relay(context: &Context, name: &Name, relays: bool) -> Result<Outcome> {
-    let Some(server) = context.home.team_server(name)? else {
-        let message = "The local server is this machine's own, and always has them.";
-        return Err(Error::new(Code::TeamServerRequired, message, "aboard servers"));
-    };
+    let server = team_server(context, name)?;
     context.home.save_team_server(name, &TeamServer { relays, ..server })?;
     // A new daemon reports every seat at once.
     context.reconnect_daemon()?;

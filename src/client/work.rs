@@ -2,7 +2,7 @@
 
 use ureq::http::Method;
 
-use super::Client;
+use super::{Client, with_query};
 use crate::api::*;
 use crate::model::task::TaskRef;
 use crate::model::{Name, Seq};
@@ -17,20 +17,61 @@ impl Client {
     }
 
     pub fn create_task(&self, board: &Name, task: &NewTask) -> Result<OneTask> {
+        if task.priority.is_some() {
+            self.require(Feature::TaskPriority)?;
+        }
         self.write(Method::POST, &format!("/v1/boards/{board}/tasks"), task)
     }
 
     pub fn change_task(&self, board: &Name, task: TaskRef, change: &TaskChange) -> Result<OneTask> {
+        if change.priority.is_some() {
+            self.require(Feature::TaskPriority)?;
+        }
         self.write(Method::PATCH, &format!("/v1/boards/{board}/tasks/{task}"), change)
     }
 
     pub fn step(&self, board: &Name, task: TaskRef, step: &TaskStep) -> Result<OneTask> {
+        match step {
+            TaskStep::Reopen { .. } => self.require(Feature::TaskReopen)?,
+            TaskStep::Done { code: Some(_), .. } | TaskStep::Accept { merged: Some(_), .. } => self.require_code()?,
+            _ => {}
+        }
         self.write(Method::POST, &format!("/v1/boards/{board}/tasks/{task}/steps"), step)
     }
 
     pub fn retract_task_entry(&self, board: &Name, seq: Seq) -> Result<RetractedEntry> {
         self.require(Feature::TaskRetract)?;
         self.write(Method::DELETE, &format!("/v1/boards/{board}/task-entries/{seq}"), &())
+    }
+
+    /// Takes a step only if the task is still as it was read.
+    pub fn step_if_unchanged(&self, board: &Name, read: &Task, step: &TaskStep) -> Result<OneTask> {
+        let path = format!("/v1/boards/{board}/tasks/{}/steps", read.task);
+        self.write(Method::POST, &with_query(&path, &StepCondition { seen: Some(read.seq) })?, step)
+    }
+
+    /// Fails unless the server knows of tasks' code.
+    pub fn require_code(&self) -> Result<()> {
+        self.require(Feature::TaskCode)
+    }
+
+    pub fn task_diff(&self, board: &Name, task: TaskRef) -> Result<OneDiff> {
+        self.require_code()?;
+        self.get(&format!("/v1/boards/{board}/tasks/{task}/diff"), &())
+    }
+
+    pub fn store_task_diff(&self, board: &Name, task: TaskRef, diff: &TaskDiff) -> Result<OneTask> {
+        self.require_code()?;
+        self.write(Method::PUT, &format!("/v1/boards/{board}/tasks/{task}/diff"), diff)
+    }
+
+    pub fn due_merges(&self, wanted: &MergesWanted) -> Result<DueMerges> {
+        self.require_code()?;
+        self.exchange(Method::GET, &with_query("/v1/me/merges", wanted)?, Vec::new(), wanted.wait)
+    }
+
+    pub fn note_merge_progress(&self, board: &Name, task: TaskRef, progress: &MergeProgress) -> Result<OneTask> {
+        self.write(Method::PATCH, &format!("/v1/boards/{board}/tasks/{task}/merge"), progress)
     }
 
     pub fn next_task(&self, board: &Name) -> Result<OneTask> {
@@ -79,6 +120,11 @@ impl Client {
 
     pub fn lock(&self, board: &Name, lock: &NewLock) -> Result<OneLock> {
         self.write(Method::POST, &format!("/v1/boards/{board}/locks"), lock)
+    }
+
+    pub fn wait_for_lock(&self, board: &Name, wanted: &Unlock) -> Result<PlaceInQueue> {
+        self.require(Feature::LockQueue)?;
+        self.write(Method::POST, &format!("/v1/boards/{board}/locks/wait"), wanted)
     }
 
     pub fn unlock(&self, board: &Name, unlock: &Unlock) -> Result<OneLock> {

@@ -16,13 +16,15 @@
 //! | `keeper` | The daemon's parent process, which replaces it when it dies or sticks |
 //!
 //! The driver starts a worker when the machine first needs it, and the worker feeds its answers back to the driver.
-//! The daemon also lends threads to jobs that are no part of delivery: `forge::Watch`, `notify::Watch` and `device`.
+//! The daemon also lends threads to jobs that are no part of delivery: `forge::Watch`, `notify::Watch`, `merges`
+//! and `device`.
 
 mod driver;
 mod harness_worker;
 mod journal;
 pub mod keeper;
 mod machine;
+mod merges;
 mod server_worker;
 mod session_watch;
 #[cfg(test)]
@@ -80,6 +82,8 @@ pub fn run(home: &Home, env: &Env) -> Result<()> {
     every_round(&daemon, move |_| forge_watch.round());
     let mut notify_watch = notify::Watch::new(home, env);
     every_round(&daemon, move |_| notify_watch.round());
+    let mut merges = merges::Merges::new(home, env);
+    every_round(&daemon, move |_| merges.round());
     let for_device = daemon.clone();
     device::serve(home, env, &(Arc::new(move || for_device.inspect(Machine::live_sessions)) as device::KnownSessions));
     every_round(&daemon, session_watch::close_dead_sessions);

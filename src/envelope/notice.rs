@@ -1,14 +1,17 @@
-//! What aboard itself says to an agent. Notices hold names and numbers, never anybody's words.
+//! What aboard itself says to an agent. Notices hold names and numbers. Anybody's words go in a tag of their own.
 
-use super::escape;
 use super::launch::Worktree;
-use crate::api::{DispatchBrief, HeldTask, Notice};
+use super::{cut, escape};
+use crate::api::{DispatchBrief, HeldTask, Notice, Quote};
 use crate::model::chain::sha256;
 use crate::model::dispatch::DispatchRef;
 use crate::model::{Name, Seq};
 
 /// How many messages a notice names before it only counts.
 const MAX_NAMED: usize = 8;
+
+/// A notice is never sent in parts, so it must fit in any wake.
+const QUOTE_BYTES: usize = 4000;
 
 /// The most that [`waiting`] gives.
 pub const WAITING_BYTES: usize = 900;
@@ -21,15 +24,25 @@ fn notice(attributes: &str, text: &str) -> String {
 }
 
 /// A notice that the server wrote, such as of a task's change.
-pub fn about(Notice { board, seq, text, task }: &Notice, flags: &str) -> String {
+pub fn about(Notice { board, seq, text, task, quote }: &Notice, flags: &str) -> String {
     let attributes = format!("board=\"{board}\" seq=\"{seq}\"");
     let text = escape(text);
     match task {
         Some(task) => {
-            notice(&format!("{attributes} task=\"{task}\""), &format!("{text} See: aboard task show{flags} {task}"))
+            let told = notice(
+                &format!("{attributes} task=\"{task}\""),
+                &format!("{text} See: aboard task show{flags} {task}"),
+            );
+            told + &quote.as_ref().map(quoted).unwrap_or_default()
         }
         None => notice(&attributes, &text),
     }
+}
+
+fn quoted(Quote { from, sender, text }: &Quote) -> String {
+    let text = escape(text);
+    let more = if text.len() > QUOTE_BYTES { "… [cut short]" } else { "" };
+    format!("\n<aboard-quote from=\"@{from}\" sender=\"{sender}\">\n{}{more}\n</aboard-quote>", cut(&text, QUOTE_BYTES))
 }
 
 pub(super) fn listed(items: impl ExactSizeIterator<Item = String>) -> String {

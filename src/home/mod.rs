@@ -164,6 +164,11 @@ impl Home {
         self.state.join("confirmed")
     }
 
+    /// Holds the scratch worktrees in which merges are checked.
+    pub fn merges(&self) -> PathBuf {
+        self.worktrees().with_file_name("merges")
+    }
+
     pub fn devices(&self) -> PathBuf {
         self.state.join("devices")
     }

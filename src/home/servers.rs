@@ -74,11 +74,19 @@ pub struct TeamServer {
     /// It is given the last words and permission prompts of this machine's agents, and may answer those prompts.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub relays: bool,
+    /// It is given the diff of each report that is made on this machine.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stores_diffs: bool,
 }
 
 impl TeamServer {
     pub fn at(url: Origin, env: &Env) -> TeamServer {
-        TeamServer { url, ca_file: env.var("SSL_CERT_FILE").map(|path| env.cwd.join(path)), relays: false }
+        TeamServer {
+            url,
+            ca_file: env.var("SSL_CERT_FILE").map(|path| env.cwd.join(path)),
+            relays: false,
+            stores_diffs: false,
+        }
     }
 }
 
@@ -103,6 +111,10 @@ impl Home {
     /// Whether a server is given agents' last words and permission prompts, and may answer those prompts.
     pub fn relays_to(&self, name: &Name) -> bool {
         *name == local() || self.team_server(name).is_ok_and(|server| server.is_some_and(|server| server.relays))
+    }
+
+    pub fn stores_diffs_on(&self, name: &Name) -> bool {
+        *name == local() || self.team_server(name).is_ok_and(|server| server.is_some_and(|server| server.stores_diffs))
     }
 
     pub fn save_team_server(&self, name: &Name, server: &TeamServer) -> Result<()> {

@@ -82,6 +82,7 @@ fn known_paths(home: &Home) -> Vec<PathBuf> {
         home.swarms(),
         home.worktrees(),
         home.confirmed_commands(),
+        home.merges(),
         home.tickets(),
         home.devices(),
         home.default_server_file(),

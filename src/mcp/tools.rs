@@ -130,11 +130,16 @@ pub const ALL: &[Tool] = &[
         REF,
         flag("before", Number, "The history before this number"),
     ]),
+    reads("task_diff", "Show the code of a task's report, or an active task's work so far.", &[
+        REF,
+        flag("stat", Switch, "Only which files change"),
+    ]),
     adds("task_new", "Make a task.", &[
         required("title", Text, "One line"),
         flag("goal", Text, "What it is to achieve"),
         flag("accept", Texts, "What must hold for it to be accepted"),
         flag("needs", Texts, "Tasks that must come first"),
+        flag("priority", Text, "urgent, high, normal or low"),
     ]),
     destroys("task_assign", "Say who may claim a task, and wake them. It needs the grant `assign`.", &[
         REF,
@@ -149,7 +154,7 @@ pub const ALL: &[Tool] = &[
         REF,
         required("url", Text, "A merge request, pull request, commit, pipeline or any other page"),
     ]),
-    adds("task_done", "Report your task done. Somebody else then accepts or rejects it.", &[
+    adds("task_done", "Report your task done, once your work is committed. Somebody else then accepts or rejects it.", &[
         REF,
         required("text", Text, "What you did, and how each criterion is met"),
     ]),

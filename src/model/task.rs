@@ -47,6 +47,43 @@ impl TaskState {
     }
 }
 
+/// Which of the ready tasks comes first: 0 is urgent, 1 high, 2 normal and 3 low.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(transparent)]
+pub struct Priority(pub u32);
+
+impl Priority {
+    const NAMES: [&str; 4] = ["urgent", "high", "normal", "low"];
+
+    /// None for a number that is no priority.
+    pub fn name(self) -> Option<&'static str> {
+        Priority::NAMES.get(self.0 as usize).copied()
+    }
+}
+
+impl Default for Priority {
+    fn default() -> Priority {
+        Priority(2)
+    }
+}
+
+impl std::str::FromStr for Priority {
+    type Err = &'static str;
+
+    /// A name, or a number with or without a `P`.
+    fn from_str(text: &str) -> Result<Priority, Self::Err> {
+        let text = text.trim().to_ascii_lowercase();
+        let by_name = Priority::NAMES.iter().position(|name| *name == text).map(|at| at as u32);
+        let number = by_name.or_else(|| text.strip_prefix('p').unwrap_or(&text).parse().ok());
+        number.map(Priority).filter(|it| it.name().is_some()).ok_or("expected urgent, high, normal or low, or 0 to 3")
+    }
+}
+
+/// Whether this is a commit's whole id, in either of git's hashes.
+pub fn is_commit_id(text: &str) -> bool {
+    matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
 words! {
     /// How far a task must be before those that need it are ready.
     ProceedAt { Accepted = "accepted", Reported = "reported" }

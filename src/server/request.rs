@@ -16,16 +16,18 @@ use serde::de::DeserializeOwned;
 use super::App;
 use super::browser::PageOrigin;
 use super::hub::Subscription;
-use crate::api::{BORROWED_HEADER, Code, DEVICE_ROUTES, EPOCH_HEADER, Error, Failure, Result, StreamFilter};
+use crate::api::{BORROWED_HEADER, Code, DEVICE_ROUTES, EPOCH_HEADER, Error, Failure, MAX_DIFF, Result, StreamFilter};
 use crate::home;
 use crate::model::Invalid;
-use crate::service::gate::{Admits, Admitted, AnyMember};
+use crate::service::gate::{Admits, Admitted};
 use crate::service::replay::{self, IdempotencyKey};
 use crate::service::{Call, access, device, stream};
 use crate::store::Tx;
 
 /// Enough for the longest message with every character escaped.
 const MAX_REQUEST: usize = 512 * 1024;
+/// Enough for the longest diff with every character escaped.
+const MAX_DIFF_REQUEST: usize = 7 * MAX_DIFF;
 const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_KEY: usize = 200;
 
@@ -132,9 +134,7 @@ impl<A: Admits> Caller<A> {
         }
         Ok(())
     }
-}
 
-impl Caller<AnyMember> {
     pub async fn subscribe(&self, follow: StreamFilter) -> Result<Subscription> {
         let board = follow.board.clone();
         let listener = self.read(move |tx, call| stream::listener(tx, call, board.as_ref()));
@@ -183,15 +183,16 @@ impl<B: DeserializeOwned, S: Send + Sync> FromRequest<S> for Anonymous<B> {
 
 /// Returns the parsed body, and the bytes that it was parsed from.
 async fn read_json<B: DeserializeOwned>(parts: &Parts, body: Body) -> Result<(B, Bytes)> {
+    let limit = if parts.uri.path().ends_with("/diff") { MAX_DIFF_REQUEST } else { MAX_REQUEST };
     let too_large = |_| {
         if parts.uri.path().ends_with("/messages") {
             return Invalid::BodyTooLong.into();
         }
-        let message = format!("A request holds at most {} KiB.", MAX_REQUEST / 1024);
+        let message = format!("A request holds at most {} KiB.", limit / 1024);
         Error::new(Code::RequestTooLarge, message, "Send less.")
     };
     let too_slow = |_| Error::new(Code::RequestTimeout, "The request's body did not arrive in time.", "Send it again.");
-    let bytes = tokio::time::timeout(BODY_TIMEOUT, axum::body::to_bytes(body, MAX_REQUEST)).await;
+    let bytes = tokio::time::timeout(BODY_TIMEOUT, axum::body::to_bytes(body, limit)).await;
     let bytes = bytes.map_err(too_slow)?.map_err(too_large)?;
     let json = bytes.slice_ref(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii());
     let body = serde_json::from_slice(if json.is_empty() { b"{}" } else { &json }).map_err(json_refusal)?;

@@ -11,7 +11,7 @@
 
 use super::access::BoardAccess;
 use super::task::revision::Revision;
-use super::{Call, Sweep, dispatch, handoff, history, membership, record, seat};
+use super::{Call, Sweep, dispatch, handoff, history, lock_queue, membership, record, seat};
 use crate::api::{EventPayload, MemberId, Result, TaskAction};
 use crate::model::dispatch::{DispatchRef, DispatchState};
 use crate::model::task::TaskState;
@@ -195,5 +195,6 @@ pub fn sweep(tx: &mut Tx, sweep: &Sweep) -> Result<()> {
             device(tx, &call, &found)?;
         }
     }
+    lock_queue::sweep(tx, sweep)?;
     dispatch::step::expire_unclaimed(tx, sweep)
 }

@@ -11,7 +11,7 @@ use crate::model::session::SessionRef;
 use crate::model::task::TaskRef;
 use crate::model::{Name, Seq};
 use crate::store::agent::{self, Member};
-use crate::store::board::Lock;
+use crate::store::board::{Board, Lock};
 use crate::store::{Tx, grant};
 
 const DEFAULT_SECONDS: u32 = 24 * 3600;
@@ -71,6 +71,20 @@ pub(super) fn covers(
         return Ok(false);
     }
     Ok(matching_grants(tx, call, access, scope, &subject.into())?.iter().any(|grant| grant.confirmed))
+}
+
+/// Whether some agent, who need not be the caller, has this scope for a task.
+pub(super) fn is_held_by(
+    tx: &mut Tx,
+    call: &Call,
+    board: &Board,
+    agent: MemberId,
+    scope: Scope,
+    task: TaskRef,
+) -> Result<bool> {
+    let reaches = |grant: &Grant| grant.tasks.contains(&task) || (grant.tasks.is_empty() && grant.sessions.is_empty());
+    let all = grant::on_board(tx, board, call.now)?;
+    Ok(all.iter().any(|(to, grant)| *to == agent && grant.confirmed && grant.scopes.contains(&scope) && reaches(grant)))
 }
 
 /// An agent's grants of any of these scopes, whatever they are for. With none, it is refused.

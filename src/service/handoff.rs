@@ -56,7 +56,7 @@ fn add_version(tx: &mut Tx, mut revision: Revision, new: NewHandoff, wakes: bool
         let text =
             format!("@{} wrote a handoff on {number} for you. Take it before you start.", revision.access.me.name);
         if wakes {
-            revision.notices.wake(successor.id, number, text);
+            revision.notices.summon(successor.id, number, text);
         }
     }
     let version = revision.task.handoff.unwrap_or(0) + 1;

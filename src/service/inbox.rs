@@ -91,14 +91,17 @@ pub(super) fn pending(board: &Board, member: &Member, row: &InboxRow, now: Time)
     let taken = is_leased_to_another(row, member.session.as_deref(), now);
     let changes_at = [Some(row.held_until), taken.then_some(row.lease_until)].into_iter().flatten();
     let origin = row.origin.as_ref();
+    // A notice that quotes another person's side may go only where their messages may.
+    let notices_sender = row.quote.as_ref().map(|quote| quote.sender).filter(|sender| !sender.is_own_side());
+    let notices_sender = notices_sender.unwrap_or(Sender::Itself);
     Pending {
         seq: row.seq,
         from: origin.map(|origin| origin.name.clone()),
-        sender: origin.map_or(Sender::Itself, |origin| Sender::of(origin.kind, false, origin.person == member.person)),
+        sender: origin.map_or(notices_sender, |origin| Sender::of(origin.kind, false, origin.person == member.person)),
         weight: row.weight,
         standing: standing(board, member, row, now),
         direct_urgent: row.addressed == Addressed::ByName && origin.is_some_and(|origin| origin.urgent),
-        bytes: origin.map_or(0, |origin| origin.bytes as usize),
+        bytes: origin.map_or(row.quote.as_ref().map_or(0, |quote| quote.text.len()), |origin| origin.bytes as usize),
         recheck_in: changes_at.filter(|at| *at > now).min().map(|at| at.since(now).as_millis() as u64),
         taken,
     }
@@ -171,9 +174,15 @@ fn contents(tx: &mut Tx, access: &BoardAccess, takeable: &Takeable) -> Result<In
     let Takeable { ref rows, remaining, remaining_quiet, held } = *takeable;
     let several_owners = !rows.is_empty() && agent::has_several_owners(tx, access.board.id)?;
     let mut inbox = Inbox { remaining, remaining_quiet, held, several_owners, ..Inbox::default() };
-    for InboxRow { seq, notice, task, redelivered, .. } in rows {
+    for InboxRow { seq, notice, task, quote, redelivered, .. } in rows {
         if let Some(text) = notice {
-            inbox.notices.push(Notice { board: access.board.name.clone(), seq: *seq, text: text.clone(), task: *task });
+            inbox.notices.push(Notice {
+                board: access.board.name.clone(),
+                seq: *seq,
+                text: text.clone(),
+                task: *task,
+                quote: quote.clone(),
+            });
         } else {
             let stored = message::find(tx, access, *seq)?;
             inbox.messages.push(Message { redelivered: *redelivered, ..message::view(tx, access, stored)? });
@@ -310,7 +319,7 @@ pub(super) fn note_answer(tx: &mut Tx, member: &Member, seq: Seq, now: Time) -> 
 
 /// Puts a waking notice about one event in a member's inbox. False if there already is one.
 pub(super) fn notify(tx: &mut Tx, member: &Member, seq: Seq, text: &str) -> Result<bool> {
-    tell(tx, member, seq, Weight::Concerns, Time(0), NewNotice { text, task: None, is_quiet: false })
+    tell(tx, member, seq, Weight::Concerns, Time(0), NewNotice::plain(text))
 }
 
 /// As `notify`, for a notice of any weight, which the loop brake may hold.

@@ -4,19 +4,19 @@ use std::time::Duration;
 
 use super::gate::{Admitted, AnyMember};
 use super::input::check_words;
-use super::{access, record};
+use super::{access, lock_queue, record};
 use crate::api::{Code, Error, EventPayload, Locks, NewLock, OneLock, ResourceLock, Result, Unlock};
 use crate::model::lock::{MAX_NAME, is_same, normal, overlap};
 use crate::model::time::brief;
 use crate::model::{Name, Time};
 use crate::store::board::Lock;
-use crate::store::{Tx, lock};
+use crate::store::{Tx, agent, lock};
 
 const DEFAULT_SECONDS: u32 = 30 * 60;
 const LONGEST_SECONDS: u32 = 7 * 24 * 3600;
 const MAX_LOCKS: usize = 1000;
 
-fn name(text: &str) -> Result<String> {
+pub(super) fn name(text: &str) -> Result<String> {
     check_words("lock's name", text, MAX_NAME)?;
     let message = "A lock is named by one line: a resource, or a path inside the project.";
     let refusal = || Error::new(Code::InvalidText, message, "aboard lock src/api");
@@ -40,6 +40,8 @@ pub fn take(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, new: NewLock)
     if !(1..=LONGEST_SECONDS).contains(&seconds) {
         return Err(Error::new(Code::InvalidRequest, "A lock lasts from 1 second to 7 days.", "aboard lock --help"));
     }
+    // A lock that has expired goes to whoever has waited for it.
+    lock_queue::serve(tx, call, &mut access)?;
     let locks = lock::on_board(tx, access.board.id, call.now)?;
     if let Some((_, other)) = locks.iter().find(|(holder, lock)| *holder != access.me.id && overlap(&lock.name, &name))
     {
@@ -59,6 +61,7 @@ pub fn take(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, new: NewLock)
         expires_at: call.now + Duration::from_secs(seconds.into()),
     };
     lock::save(tx, access.board.id, access.me.id, &lock, call.now)?;
+    lock_queue::leave(tx, &access.me, &lock.name)?;
     record::append(tx, call, &mut access, &EventPayload::Locked(lock.clone()))?;
     Ok(OneLock { lock })
 }
@@ -77,5 +80,8 @@ pub fn release(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, unlock: Un
     }
     lock::delete(tx, access.board.id, &lock.name)?;
     record::append(tx, call, &mut access, &EventPayload::Unlocked(lock.clone()))?;
+    let holder = agent::by_id(tx, holder)?;
+    lock_queue::leave(tx, &holder, &lock.name)?;
+    lock_queue::serve(tx, call, &mut access)?;
     Ok(OneLock { lock })
 }

@@ -35,6 +35,7 @@ mod input;
 pub mod join_line;
 pub mod key;
 pub mod lock;
+pub mod lock_queue;
 pub mod log;
 pub mod membership;
 pub mod message;

@@ -19,7 +19,8 @@ fn counts(payload: &EventPayload, actor: &Member) -> bool {
         EventPayload::Task(change) => {
             actor.is_agent() && !matches!(change.action, TaskAction::Retract(_) | TaskAction::Recall { .. })
         }
-        EventPayload::Reaction { .. } | EventPayload::Locked(_) | EventPayload::BoardChanged(_) => actor.is_agent(),
+        EventPayload::Locked(lock) => actor.is_agent() && lock.holder == actor.name,
+        EventPayload::Reaction { .. } | EventPayload::BoardChanged(_) => actor.is_agent(),
         EventPayload::BoardCreated { .. }
         | EventPayload::PersonJoined { .. }
         | EventPayload::PersonChanged { .. }

@@ -13,7 +13,7 @@ use crate::store::dispatch::{self, Which};
 use crate::store::task::{self, Range};
 use crate::store::{self, Tx, agent};
 
-/// How many of the oldest free tasks are looked through for an approved one.
+/// How many of the most urgent free tasks are looked through for an approved one.
 const LOOKED_AT: u32 = 1000;
 
 pub fn set(tx: &mut Tx, call: &Admitted<AnyPerson>, board: &Name, name: &Name, new: NewRule) -> Result<OneDevice> {
@@ -87,7 +87,7 @@ fn dispatch_free_tasks(
         return Ok(None);
     }
     let mut refusal = None;
-    let free = task::page(tx, board.id, &Range::oldest(task::Which::ReadyForAnybody, LOOKED_AT))?;
+    let free = task::page(tx, board.id, &Range::most_urgent(task::Which::ReadyForAnybody, LOOKED_AT))?;
     for task in free.iter().filter(|task| task.approvals.iter().any(|(person, _)| *person == device.person)) {
         let new = NewDispatch {
             device: Some(device.name.clone()),

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use super::gate::{Admitted, AnyMember};
+use super::gate::Admitted;
 use super::{access, agent, inbox, message, record};
 use crate::api::{Event, EventPayload, MemberId, Result, Update};
 use crate::model::{Name, Seq, Time};
@@ -21,7 +21,7 @@ pub enum Listener {
 }
 
 /// Who listens on the caller's stream. A stream that is for one board needs a board that the caller may see.
-pub fn listener(tx: &mut Tx, call: &Admitted<AnyMember>, board: Option<&Name>) -> Result<Listener> {
+pub fn listener<A>(tx: &mut Tx, call: &Admitted<A>, board: Option<&Name>) -> Result<Listener> {
     if let Some(board) = board {
         access::enter(tx, call, board, Lock::None)?;
     }

@@ -103,7 +103,7 @@ pub fn save(tx: &mut Tx, device: &Device) -> Result<()> {
 }
 
 pub fn rules(tx: &mut Tx, device: DeviceId) -> Result<Vec<Rule>> {
-    let sql = "SELECT b.name AS board, r.harness, r.project, r.worktree, COALESCE(r.refusal, 'null') AS refusal
+    let sql = "SELECT b.name AS board, r.harness, r.project, r.worktree, r.refusal
                FROM rules r JOIN boards b ON b.id = r.board_id WHERE r.device_id = :device ORDER BY r.board_id";
     tx.all(sql, params![device], |row| {
         Ok(Rule {
@@ -111,7 +111,7 @@ pub fn rules(tx: &mut Tx, device: DeviceId) -> Result<Vec<Rule>> {
             harness: row.get("harness")?,
             project: row.get("project")?,
             worktree: row.get("worktree")?,
-            refusal: row.json("refusal")?,
+            refusal: row.optional_json("refusal")?,
         })
     })
 }

@@ -5,8 +5,9 @@
 //! partial index, which a database uses only if the query spells it out.
 
 use super::agent::Member;
-use super::sql::{Column, Param, Row, Tx, Value, params};
-use crate::api::Result;
+use super::change::Change;
+use super::sql::{Column, Param, Row, Tx, Value, json, params};
+use crate::api::{Quote, Result};
 use crate::model::id::{BoardId, MemberId, PersonId};
 use crate::model::message::MemberKind;
 use crate::model::policy::Others;
@@ -57,6 +58,16 @@ pub struct NewNotice<'a> {
     pub task: Option<TaskRef>,
     /// The notice wakes nobody, whatever the mode.
     pub is_quiet: bool,
+    /// It is true only for as long as its task stays as it is.
+    pub lapses: bool,
+    pub quote: Option<&'a Quote>,
+}
+
+impl NewNotice<'_> {
+    /// One that is about no task.
+    pub fn plain(text: &str) -> NewNotice<'_> {
+        NewNotice { text, task: None, is_quiet: false, lapses: false, quote: None }
+    }
 }
 
 /// One message or notice in one member's inbox.
@@ -80,6 +91,7 @@ pub struct InboxRow {
     pub notice: Option<String>,
     pub task: Option<TaskRef>,
     pub is_quiet: bool,
+    pub quote: Option<Quote>,
     /// None for a notice.
     pub origin: Option<Origin>,
 }
@@ -102,7 +114,7 @@ const OWES_LAPSED_ANSWER: i64 = 2;
 
 const SELECT: &str = "
     SELECT d.seq, d.member_id, d.weight, d.addressed, d.owes, d.held_until, d.holder, d.lease_until, d.handed_at,
-           d.redelivered, d.received_at, d.answered_at, d.notice, d.task, d.quiet,
+           d.redelivered, d.received_at, d.answered_at, d.notice, d.task, d.quiet, d.quote,
            s.name AS sender_name, s.kind AS sender_kind, s.person_id AS senders_person, m.urgent, m.bytes
     FROM deliveries d LEFT JOIN messages m ON m.board_id = d.board_id AND m.seq = d.seq AND d.notice IS NULL
                       LEFT JOIN members s ON s.id = m.sender_id";
@@ -125,6 +137,7 @@ fn read(row: &mut Row) -> Result<InboxRow> {
         notice: row.get("notice")?,
         task: row.get("task")?,
         is_quiet: row.get("quiet")?,
+        quote: row.optional_json("quote")?,
         origin: read_origin(row)?,
     })
 }
@@ -143,8 +156,10 @@ fn read_origin(row: &mut Row) -> Result<Option<Origin>> {
 /// False if the member's inbox already has that number.
 pub fn insert(tx: &mut Tx, new: &NewInboxRow) -> Result<bool> {
     let sql =
-        "INSERT INTO deliveries (board_id, seq, member_id, weight, addressed, owes, held_until, notice, task, quiet)
-               VALUES (:board, :seq, :member, :weight, :addressed, :owes, :held_until, :notice, :task, :quiet)
+        "INSERT INTO deliveries (board_id, seq, member_id, weight, addressed, owes, held_until, notice, task, quiet,
+                                lapses, quote)
+               VALUES (:board, :seq, :member, :weight, :addressed, :owes, :held_until, :notice, :task, :quiet,
+                       :lapses, :quote)
                ON CONFLICT DO NOTHING";
     let params = params![
         board = new.member.board,
@@ -157,6 +172,8 @@ pub fn insert(tx: &mut Tx, new: &NewInboxRow) -> Result<bool> {
         notice = new.notice.map(|notice| notice.text),
         task = new.notice.and_then(|notice| notice.task),
         quiet = new.notice.is_some_and(|notice| notice.is_quiet),
+        lapses = new.notice.is_some_and(|notice| notice.lapses),
+        quote = new.notice.and_then(|notice| notice.quote).map(json).transpose()?,
     ];
     Ok(tx.execute_and_count(sql, params)? > 0)
 }
@@ -235,6 +252,32 @@ pub fn delete_unread_ambient(tx: &mut Tx, member: MemberId, now: Time) -> Result
     let sql = "DELETE FROM deliveries
                WHERE member_id = :member AND weight = :weight AND received_at IS NULL AND lease_until <= :now";
     tx.execute_and_count(sql, params![member, weight = Weight::Ambient, now])
+}
+
+/// Deletes the notices that a change to their task has made untrue, if nobody has been handed them. Gives their members.
+pub fn withdraw_lapsed(tx: &mut Tx, board: BoardId, task: TaskRef) -> Result<Vec<MemberId>> {
+    let sql = "DELETE FROM deliveries
+               WHERE board_id = :board AND task = :task AND lapses = 1 AND received_at IS NULL AND handed_at IS NULL
+               RETURNING member_id";
+    let members: Vec<MemberId> = tx.execute_returning(sql, params![board, task], |row| row.get("member_id"))?;
+    for &member in &members {
+        tx.announce(Change::Seat { board, member });
+    }
+    Ok(members)
+}
+
+/// Deletes a member's waking notices that begin with this text, if nobody has been handed them.
+pub fn withdraw_notices_starting(tx: &mut Tx, member: &Member, start: &str) -> Result<()> {
+    // The length is a literal, since PostgreSQL's `substr` takes no BIGINT.
+    let sql = format!(
+        "DELETE FROM deliveries WHERE member_id = :member AND weight = :weight AND received_at IS NULL
+         AND handed_at IS NULL AND substr(notice, 1, {}) = :start",
+        start.chars().count()
+    );
+    if tx.execute_and_count(&sql, params![member = member.id, weight = Weight::Concerns, start])? > 0 {
+        tx.announce(Change::Seat { board: member.board, member: member.id });
+    }
+    Ok(())
 }
 
 /// The unread replies to a message, and any notice about it.

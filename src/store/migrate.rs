@@ -38,6 +38,7 @@ const TO_FORMAT_2: &[MigrationStep] = &[
     MigrationStep::Sql(include_str!("migrations/002_log.sql")),
     MigrationStep::SqlFor(Dialect::Sqlite, include_str!("migrations/002_log_sqlite.sql")),
     MigrationStep::Sql(include_str!("migrations/002_notifications.sql")),
+    MigrationStep::Sql(include_str!("migrations/002_code.sql")),
     MigrationStep::SqlFor(Dialect::Postgres, include_str!("migrations/002_postgres.sql")),
 ];
 

@@ -36,6 +36,7 @@ mod job;
 pub mod join_code;
 pub mod key;
 pub mod lock;
+pub mod lock_waiter;
 pub mod log;
 pub mod message;
 mod migrate;
@@ -54,6 +55,7 @@ mod sql;
 mod sqlite;
 pub mod stall;
 pub mod task;
+pub mod task_diff;
 pub mod transfer;
 mod verify;
 

@@ -19,6 +19,7 @@ pub fn erase(tx: &mut Tx, board: BoardId, message: &StoredMessage) -> Result<()>
 }
 
 pub fn erase_task_event(tx: &mut Tx, board: BoardId, seq: Seq) -> Result<()> {
+    tx.execute("UPDATE deliveries SET quote = NULL WHERE board_id = :board AND seq = :seq", params![board, seq])?;
     erase_payload(tx, board, seq)
 }
 

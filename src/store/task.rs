@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::sql::{Row, Tx, json, params};
-use crate::api::{Evidence, Pipeline, Result};
+use crate::api::{Evidence, MergeRequest, Merged, Pipeline, Result, TaskCode};
 use crate::model::id::{BoardId, MemberId, PersonId};
 use crate::model::session::SessionRef;
-use crate::model::task::{TaskRef, TaskState};
+use crate::model::task::{Priority, TaskRef, TaskState};
 use crate::model::{Name, Seq, Time};
 
 #[derive(Clone)]
@@ -35,6 +35,10 @@ pub struct Task {
     pub title: String,
     pub goal: String,
     pub report: Option<String>,
+    pub code: Option<TaskCode>,
+    pub merged: Option<Merged>,
+    pub merge_request: Option<StoredMergeRequest>,
+    pub priority: Priority,
     pub acceptance: Vec<String>,
     pub needs: Vec<TaskRef>,
     /// Those of `needs` that it is still waiting for.
@@ -66,6 +70,14 @@ pub struct EvidenceLink {
     pub last_reported: Option<Pipeline>,
 }
 
+/// It is stored as JSON.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct StoredMergeRequest {
+    /// Who asked.
+    pub person: PersonId,
+    pub request: MergeRequest,
+}
+
 impl Task {
     pub fn is_ready(&self) -> bool {
         self.state == TaskState::Open && self.blocked_by.is_empty()
@@ -95,6 +107,8 @@ pub enum Which {
 pub enum Order {
     LowestNumber,
     HighestNumber,
+    /// The order in which tasks are taken up. It has no later pages.
+    MostUrgent,
     /// For finished tasks. It has no index, so the database sorts all that are in the range's state.
     LastFinished,
 }
@@ -110,6 +124,10 @@ pub struct Range {
 }
 
 impl Range {
+    pub fn most_urgent(which: Which, limit: u32) -> Range {
+        Range { order: Order::MostUrgent, ..Range::oldest(which, limit) }
+    }
+
     pub fn oldest(which: Which, limit: u32) -> Range {
         Range { which, of: None, order: Order::LowestNumber, after: None, limit }
     }
@@ -118,7 +136,7 @@ impl Range {
 const COLUMNS: &str = "t.board_id, t.number, t.creator_id, t.created_at, t.state, t.owner_id, t.assigner_id,
                        t.updated_at, t.heard_at, t.seq, t.rounds, t.handoff, t.offered, t.title, t.goal, t.report,
                        t.acceptance, t.needs, t.blocked_by, t.assignees, t.workers, t.links, t.sessions, t.approvals,
-                       t.worker_sessions, t.editors, t.reports";
+                       t.worker_sessions, t.editors, t.reports, t.code, t.merged, t.merge_request, t.priority";
 const ONE_TASK: &str = "board_id = :board AND number = :number";
 
 fn read(row: &mut Row) -> Result<Task> {
@@ -150,6 +168,10 @@ fn read(row: &mut Row) -> Result<Task> {
         worker_sessions: row.json("worker_sessions")?,
         editors: row.json("editors")?,
         reports: row.get("reports")?,
+        code: row.json("code")?,
+        merged: row.json("merged")?,
+        merge_request: row.json("merge_request")?,
+        priority: row.get("priority")?,
     })
 }
 
@@ -190,6 +212,7 @@ pub fn page(tx: &mut Tx, board: BoardId, range: &Range) -> Result<Vec<Task>> {
     match range.order {
         Order::LowestNumber => conditions += &format!(" AND {number} > :after"),
         Order::HighestNumber => conditions += &format!(" AND {number} < :after"),
+        Order::MostUrgent => {}
         Order::LastFinished if range.after.is_none() => conditions += " AND t.number < :after",
         Order::LastFinished => {
             conditions += " AND (t.heard_at, t.number) < (
@@ -204,11 +227,17 @@ pub fn page(tx: &mut Tx, board: BoardId, range: &Range) -> Result<Vec<Task>> {
     let order = match range.order {
         Order::LowestNumber => format!("{number} ASC"),
         Order::HighestNumber => format!("{number} DESC"),
+        Order::MostUrgent => "t.priority, t.number".to_owned(),
         Order::LastFinished => "t.heard_at DESC, t.number DESC".to_owned(),
     };
     let sql =
         format!("SELECT {COLUMNS} FROM {tables} WHERE t.board_id = :board {conditions} ORDER BY {order} LIMIT :limit");
     tx.all(&sql, params![board, after, limit = range.limit, member = range.of], read)
+}
+
+/// The tasks that this person has asked their machine to merge, and that it has not given up on.
+pub fn with_merge_asked_by(tx: &mut Tx, person: PersonId) -> Result<Vec<Task>> {
+    tx.all(&format!("SELECT {COLUMNS} FROM tasks t WHERE t.merge_asker = :person"), params![person], read)
 }
 
 /// The unfinished tasks that need this one.
@@ -226,15 +255,16 @@ pub fn outline(tx: &mut Tx, board: BoardId, number: TaskRef) -> Result<Option<(T
 /// Stores a task. `before` is the task as it is stored now, or None if it is new.
 pub fn save(tx: &mut Tx, task: &Task, before: Option<&Task>) -> Result<()> {
     save_row(tx, task)?;
-    let has_just_finished = task.state.is_finished() && before.is_some_and(|before| before.state != task.state);
+    let is_finished_or_reopened = before.is_some_and(|before| before.state.is_finished() != task.state.is_finished());
     // A new task has no sessions.
     if before.is_some_and(|before| before.sessions != task.sessions) {
         save_sessions(tx, task)?;
     }
-    if has_just_finished || before.is_none_or(|before| before.owner_and_assignees() != task.owner_and_assignees()) {
+    if is_finished_or_reopened || before.is_none_or(|before| before.owner_and_assignees() != task.owner_and_assignees())
+    {
         save_members(tx, task)?;
     }
-    if has_just_finished || before.is_none_or(|before| before.needs != task.needs) {
+    if is_finished_or_reopened || before.is_none_or(|before| before.needs != task.needs) {
         save_needs(tx, task)?;
     }
     Ok(())
@@ -244,11 +274,11 @@ fn save_row(tx: &mut Tx, task: &Task) -> Result<()> {
     const CHANGING_COLUMNS: &str = "
         state, owner_id, assigner_id, updated_at, heard_at, seq, rounds, handoff, offered, title, goal, report,
         acceptance, needs, blocked_by, assignees, workers, links, sessions, approvals, worker_sessions, editors, reports,
-        live, ready, assigned, linked";
+        code, merged, merge_request, priority, merge_asker, live, ready, assigned, linked";
     const CHANGING_VALUES: &str = "
         :state, :owner, :assigner, :updated_at, :heard_at, :seq, :rounds, :handoff, :offered, :title, :goal, :report,
         :acceptance, :needs, :blocked_by, :assignees, :workers, :links, :sessions, :approvals,
-        :worker_sessions, :editors, :reports,
+        :worker_sessions, :editors, :reports, :code, :merged, :merge_request, :priority, :merge_asker,
         :live, :ready, :assigned, :linked";
     let sql = format!(
         "INSERT INTO tasks (board_id, number, creator_id, created_at, {CHANGING_COLUMNS})
@@ -284,7 +314,12 @@ fn save_row(tx: &mut Tx, task: &Task) -> Result<()> {
         worker_sessions = json(&task.worker_sessions)?,
         editors = json(&task.editors)?,
         reports = task.reports,
-        // These four repeat what other columns say, so that each list has an index of its own.
+        code = json(&task.code)?,
+        merged = json(&task.merged)?,
+        merge_request = json(&task.merge_request)?,
+        priority = task.priority,
+        // The rest repeat what other columns say, so that each list has an index of its own.
+        merge_asker = task.merge_request.as_ref().filter(|it| it.request.problem.is_none()).map(|it| it.person),
         live,
         ready = task.is_ready(),
         assigned = !task.assignees.is_empty(),

@@ -91,6 +91,12 @@ impl Made {
         Err(refusal(format!("The branch {} is gone.", self.base), "Check out a branch that has a commit."))
     }
 
+    /// The worktree in which this agent does this task: the one made for it, or else the one that the agent has.
+    pub fn for_task(home: &Home, seat: &SeatRef, task: TaskRef) -> Option<Made> {
+        let agents_own = Made::all(home).into_iter().filter(|made| made.seat == *seat);
+        agents_own.min_by_key(|made| (made.task != Some(task), made.task.is_some()))
+    }
+
     pub(super) fn save(&self, home: &Home) -> Result<()> {
         files::write_json(&file_about(&home.worktrees(), &self.path), self)
     }

@@ -32,6 +32,11 @@ impl Settings {
         Ok(notes)
     }
 
+    /// None if it passed. Otherwise how it ended, and the end of its output. The caller has made sure it is confirmed.
+    pub fn run_check(&self, worktree: &Path) -> Result<Option<String>> {
+        self.check.as_ref().map_or(Ok(None), |check| failure_of(check, worktree))
+    }
+
     /// Only files that git ignores are copied, so that none is committed by mistake.
     fn copy_ignored(&self, checkout: &Path, worktree: &Path) -> Result<Vec<String>> {
         let mut notes = Vec::new();
@@ -98,11 +103,11 @@ fn env_files_left_out(checkout: &Path, worktree: &Path) -> Result<Vec<PathBuf>> 
 }
 
 /// It has no deadline, since an install may take any time, and it stays in this process's group, so Ctrl+C ends it.
-fn run_setup(setup: &str, worktree: &Path) -> Result<()> {
+fn failure_of(command: &str, worktree: &Path) -> Result<Option<String>> {
     let run = || -> io::Result<Option<String>> {
         let mut output = tempfile::tempfile()?;
         let mut shell = Command::new("/bin/sh");
-        git::clear_variables(&mut shell).args(["-c", "--", setup]).current_dir(worktree).env("PWD", worktree);
+        git::clear_variables(&mut shell).args(["-c", "--", command]).current_dir(worktree).env("PWD", worktree);
         let status = shell.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?).status()?;
         if status.success() {
             return Ok(None);
@@ -112,7 +117,11 @@ fn run_setup(setup: &str, worktree: &Path) -> Result<()> {
         output.read_to_end(&mut end)?;
         Ok(Some(format!("({status}).\n{}", String::from_utf8_lossy(&end))))
     };
-    match run().map_err(Error::file(worktree))? {
+    run().map_err(Error::file(worktree))
+}
+
+fn run_setup(setup: &str, worktree: &Path) -> Result<()> {
+    match failure_of(setup, worktree)? {
         None => Ok(()),
         Some(ending) => Err(Error::new(
             Code::SetupFailed,

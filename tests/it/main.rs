@@ -1,6 +1,7 @@
 //! The integration tests, as one binary so that they link once.
 
 pub mod board;
+pub mod code;
 pub mod delivery;
 pub mod devices;
 pub mod live;

@@ -23,6 +23,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("worktree", &["git"]),
     ("notify", &["client"]),
     ("install", &["harness", "notify", "worktree"]),
+    ("code", &["worktree"]),
     ("forge", &["client"]),
     ("mcp", &["harness"]),
     ("device", &["harness", "client", "worktree"]),
@@ -30,7 +31,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("swarm", &["install"]),
     ("release", &["harness", "client"]),
     ("bin", &[]),
-    ("cli", &["swarm", "daemon", "mcp", "release"]),
+    ("cli", &["swarm", "daemon", "mcp", "release", "code"]),
 ];
 
 /// The commands that are the server, and so do not go through its API.

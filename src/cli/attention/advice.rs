@@ -74,7 +74,14 @@ impl Adviser<'_> {
             }
             AttentionReason::Review { task } => {
                 self.say(format!("{}\n{}", task.title, task.report.as_deref().unwrap_or_default()));
-                self.offer("task accept", task.task);
+                match task.code.as_ref().filter(|code| code.file_count > 0) {
+                    Some(code) => {
+                        let size = view::code_in_words(self.context, code);
+                        self.say(format!("{size}. To read it: aboard task diff{} {}", self.flags, task.task));
+                        self.offer("task accept", format_args!("{} --merge", task.task));
+                    }
+                    None => self.offer("task accept", task.task),
+                }
             }
             AttentionReason::Stale { task, .. } => {
                 let who = task.owner.as_ref().map_or("Its assignees".to_owned(), |owner| format!("@{owner}"));

@@ -77,8 +77,8 @@ impl Replay {
                     facts.needs = needs;
                 }
             }
-            TaskAction::Done { text } => facts.report = Some(text),
-            TaskAction::Reject { .. } => facts.report = None,
+            TaskAction::Done { text, .. } => facts.report = Some(text),
+            TaskAction::Reject { .. } | TaskAction::Reopen { .. } => facts.report = None,
             TaskAction::Retract(retraction) => {
                 for part in retraction.erased {
                     match part {

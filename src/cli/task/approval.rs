@@ -9,7 +9,7 @@ use crate::model::task::TaskRef;
 /// A dispatched agent reads the task's history and its handoff too, so those are part of what is approved.
 pub fn approve(context: &Context, Actor { client, board, flags, .. }: &Actor, task: TaskRef) -> Result<Outcome> {
     let approved = client.step(board, task, &TaskStep::Approve {})?;
-    let mut text = view::page(context, &client.task(board, task, &LogPage::default())?, flags);
+    let mut text = view::page(context, &client.task(board, task, &LogPage::default())?, "", flags);
     if approved.task.handoff.is_some() {
         text += &handoff::note_and_chain(context, &client.handoff(board, task, &WhichHandoff::default())?, flags);
     }

@@ -1,19 +1,27 @@
-//! `aboard task`: its arguments, and the request that each makes. `view` has the text, and `evidence` fetches links.
+//! `aboard task`: the request that each of its commands makes. `args` has their arguments, and `view` their text.
 //!
 //! It decides nothing about a task: the server says who may take which step.
 
 mod approval;
+mod args;
 mod evidence;
+mod merge;
+mod needed_code;
+mod place;
+mod report;
+mod review;
+mod several;
 pub mod view;
 
-use std::path::PathBuf;
+use args::{Action, TaskAndText, TaskArgument};
+use review::Review;
+use serde::Serialize;
 
 use super::actor::Actor;
 use super::{Access, Command, Context, Outcome, parse, text_file};
-use crate::api::{Code, Error, LogPage, NewTask, OneTask, Result, TaskChange, TaskFilter, TaskStep};
-use crate::model::session::SessionRef;
-use crate::model::task::{TaskRef, TaskState};
-use crate::model::{Name, Seq};
+use crate::api::{Error, LogPage, NewTask, OneTask, Result, TaskChange, TaskFilter, TaskPage, TaskStep};
+use crate::model::Name;
+use crate::model::task::TaskRef;
 
 /// Keep track of what is to be done, by whom, and whether it was accepted
 ///
@@ -24,189 +32,75 @@ use crate::model::{Name, Seq};
   aboard task new 'Retry failed payments' --goal 'No payment is lost' --accept 'make test passes'
   aboard task next
   aboard task done T-1 'Retries are in worker.rs.'
-  aboard task accept T-1")]
+  aboard task diff T-1
+  aboard task accept T-1 --merge")]
 pub struct Args {
     #[command(subcommand)]
     action: Action,
 }
 
-#[derive(clap::Args)]
-struct TaskArgument {
-    /// The task, such as T-4
-    #[arg(value_name = "REF")]
-    task: TaskRef,
-}
-
-#[derive(clap::Args)]
-struct TaskAndText {
-    #[command(flatten)]
-    which: TaskArgument,
-    /// What you have to say
-    text: Option<String>,
-    /// Read it from a file, or with - from standard input
-    #[arg(long, value_name = "PATH", conflicts_with = "text")]
-    body_file: Option<PathBuf>,
-}
-
-#[derive(clap::Args)]
-struct Content {
-    /// What it is to achieve
-    #[arg(long, value_name = "TEXT")]
-    goal: Option<String>,
-    /// Read the goal from a file, or with - from standard input
-    #[arg(long, value_name = "PATH", conflicts_with = "goal")]
-    goal_file: Option<PathBuf>,
-    /// What must hold for it to be accepted. May be repeated
-    #[arg(long, value_name = "TEXT")]
-    accept: Vec<String>,
-    /// A task that must come first. Repeat it, or separate them with commas
-    #[arg(long, value_name = "REF")]
-    needs: Vec<String>,
-}
-
-#[derive(clap::Subcommand)]
-enum Action {
-    /// Make a task
-    #[command(after_help = "Examples:
-  aboard task new 'Write the schema' --goal 'Payments can be stored' --accept 'It migrates' --accept 'Tests pass'
-  aboard task new 'Write the queries' --needs T-1 --assign @codex")]
-    New {
-        /// One line
-        title: String,
-        #[command(flatten)]
-        content: Content,
-        /// Who may claim it, and is woken. An agent needs the grant assign for this
-        #[arg(long, value_name = "NAME")]
-        assign: Vec<String>,
-    },
-    /// Change an open or active task. A list replaces the one before, and '' empties it
-    #[command(after_help = "Examples:\n  aboard task edit T-2 --title 'Write both queries' --needs ''")]
-    Edit {
-        #[command(flatten)]
-        which: TaskArgument,
-        /// One line
-        #[arg(long)]
-        title: Option<String>,
-        #[command(flatten)]
-        content: Content,
-    },
-    /// Show a task, with its evidence and history
-    #[command(after_help = "Examples:\n  aboard task show T-4")]
-    Show {
-        #[command(flatten)]
-        which: TaskArgument,
-        /// The history before this number
-        #[arg(long, value_name = "N", value_parser = parse::seq)]
-        before: Option<Seq>,
-    },
-    /// List the tasks that are not finished
-    #[command(after_help = "Examples:\n  aboard task list\n  aboard task list --ready --mine")]
-    List {
-        /// Only those that are open and not blocked
-        #[arg(long)]
-        ready: bool,
-        /// Only those that you own or are assigned
-        #[arg(long)]
-        mine: bool,
-        /// Accepted and cancelled ones too
-        #[arg(long)]
-        all: bool,
-        /// Only open, active, reported, accepted or cancelled ones
-        #[arg(long)]
-        state: Option<TaskState>,
-        /// Start after this task
-        #[arg(long, value_name = "REF")]
-        after: Option<TaskRef>,
-        /// How many, up to 1000 [default: 50]
-        #[arg(long, value_name = "N")]
-        limit: Option<u32>,
-    },
-    /// Become a ready task's owner. Of all who try, one wins
-    #[command(after_help = "Examples:\n  aboard task claim T-4")]
-    Claim(TaskArgument),
-    /// Claim the first ready task that is assigned to you, or else to nobody
-    #[command(after_help = "Examples:\n  aboard task next")]
-    Next,
-    /// Say who may claim a task, and wake them. An owner who is left out loses it
-    ///
-    /// A session that is assigned to it can be seen by everybody on the board. An agent needs the grant assign for this.
-    #[command(after_help = "Examples:
-  aboard task assign T-4 @codex @claude
-  aboard task assign T-4 --nobody
-  aboard task assign T-4 --session S-3")]
-    Assign {
-        #[command(flatten)]
-        which: TaskArgument,
-        /// They replace those before
-        #[arg(value_name = "NAME", required_unless_present_any = ["nobody", "sessions", "without_sessions"])]
-        names: Vec<String>,
-        /// Leave it to whoever claims it
-        #[arg(long, conflicts_with = "names")]
-        nobody: bool,
-        /// Add a session of yours to it. May be repeated
-        #[arg(long = "session", value_name = "ID", value_delimiter = ',')]
-        sessions: Vec<SessionRef>,
-        /// Take a session off it. May be repeated
-        #[arg(long = "without-session", value_name = "ID", value_delimiter = ',')]
-        without_sessions: Vec<SessionRef>,
-    },
-    /// Let your `aboard auto` rules hand an open task to a device, once
-    ///
-    /// An agent needs the grant dispatch for this.
-    #[command(after_help = "Examples:\n  aboard task approve T-4")]
-    Approve(TaskArgument),
-    /// Add a note to a task. It wakes nobody
-    #[command(after_help = "Examples:\n  aboard task note T-4 'The schema is in; the index is next.'")]
-    Note(TaskAndText),
-    /// Give a task up, so that it is open again
-    #[command(after_help = "Examples:\n  aboard task drop T-4 'It needs access that I lack.'")]
-    Drop(TaskAndText),
-    /// End a task for good. Those that need it stay blocked until they are edited
-    #[command(after_help = "Examples:\n  aboard task cancel T-4")]
-    Cancel(TaskAndText),
-    /// Report your task done. That does not accept it
-    #[command(after_help = "Examples:\n  aboard task done T-4 'It is in schema.sql, and make test passes.'")]
-    Done(TaskAndText),
-    /// Accept a reported task
-    ///
-    /// An agent needs the grant accept for this, and must not have worked on the task.
-    #[command(after_help = "Examples:\n  aboard task accept T-4")]
-    Accept(TaskAndText),
-    /// Give a reported task back to its owner, with a reason
-    #[command(after_help = "Examples:\n  aboard task reject T-4 'It fails on an empty table.'")]
-    Reject(TaskAndText),
-    /// Add a link as evidence. If its forge has been added here, its state is fetched and kept fresh
-    #[command(after_help = "Examples:\n  aboard task link T-4 https://gitlab.example.com/shop/pay/-/merge_requests/12")]
-    Link {
-        #[command(flatten)]
-        which: TaskArgument,
-        /// A project, merge request, pull request, commit, pipeline or run, or any other page
-        url: String,
-    },
-    /// Take a link off a task
-    #[command(after_help = "Examples:\n  aboard task unlink T-4 https://example.com/old-report")]
-    Unlink {
-        #[command(flatten)]
-        which: TaskArgument,
-        url: String,
-    },
-    /// Fetch the state of a task's links now
-    #[command(after_help = "Examples:\n  aboard task refresh T-4")]
-    Refresh(TaskArgument),
+#[derive(Serialize)]
+struct Shown {
+    #[serde(flatten)]
+    page: TaskPage,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    review: Option<Review>,
 }
 
 impl Command for Args {
     fn access(&self) -> Access {
-        if matches!(self.action, Action::Show { .. } | Action::List { .. }) { Access::Anyone } else { Access::Agents }
+        match &self.action {
+            Action::Show { .. } | Action::List { .. } | Action::Diff { .. } => Access::Anyone,
+            Action::Reopen(_) => Access::Person,
+            Action::Accept { options, .. } if options.merge => Access::Person,
+            _ => Access::Agents,
+        }
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         let actor = context.actor()?;
         let Actor { client, board, flags, .. } = &actor;
+        if self.access() != Access::Anyone {
+            context.revive_daemon();
+        }
+        let step = |task, step: TaskStep| {
+            let changed = client.step(board, task, &step)?;
+            let heading = view::heading(context, &changed.task);
+            Ok((changed, heading))
+        };
         match &self.action {
-            Action::Show { which, before } => {
-                let page = client.task(board, which.task, &LogPage { before: *before })?;
-                context.print(&page, || view::page(context, &page, flags))
+            Action::Show { tasks, before } => {
+                let tasks: Vec<TaskRef> = tasks.iter().flat_map(|references| references.0.clone()).collect();
+                several::for_each(context, &tasks, None, |task| {
+                    let page = client.task(board, task, &LogPage { before: *before })?;
+                    let review = Review::of(context, &actor, &page.task);
+                    let remarks = review.as_ref().map(|review| review.in_words(context)).unwrap_or_default();
+                    let text = view::page(context, &page, &remarks, flags);
+                    Ok((Shown { page, review }, text))
+                })
+            }
+            Action::Diff { which, stat } => review::diff(context, &actor, which.task, *stat),
+            Action::Done(said) => {
+                let text = text_file::given(context, &said.text, &said.body_file)?;
+                report::done(context, &actor, said.which.task, text.unwrap_or_default())
+            }
+            Action::Cancel(said) => {
+                let (tasks, text) = said.read(context)?;
+                let cancel = |task| step(task, TaskStep::Cancel { text: text.clone() });
+                several::for_each(context, &tasks, Some("cancelled"), cancel)
+            }
+            Action::Accept { said, options } if options.merge => {
+                let (tasks, text) = said.read(context)?;
+                let merge = |task| merge::accept(context, &actor, task, &text, options);
+                several::for_each(context, &tasks, Some("merged and accepted"), merge)
+            }
+            Action::Accept { said, .. } => {
+                let (tasks, text) = said.read(context)?;
+                several::for_each(context, &tasks, Some("accepted"), |task| {
+                    let (accepted, heading) = step(task, TaskStep::Accept { text: text.clone(), merged: None })?;
+                    let has_code = accepted.task.code.as_ref().is_some_and(|code| code.file_count > 0);
+                    Ok((accepted, heading + if has_code { "aboard has not merged its code." } else { "" }))
+                })
             }
             Action::List { ready, mine, all, state, after, limit } => {
                 let [ready, mine, all] = [ready, mine, all].map(|is_on| is_on.then_some(true));
@@ -222,14 +116,10 @@ impl Command for Args {
                 let found = client.tasks(board, &filter)?;
                 context.print_list(&found, || view::list(context, board, &found))
             }
-            Action::Approve(which) => {
-                context.revive_daemon();
-                approval::approve(context, &actor, which.task)
-            }
+            Action::Approve(which) => approval::approve(context, &actor, which.task),
             _ => {
-                context.revive_daemon();
                 let changed = self.change(context, &actor)?;
-                context.print(&changed, || self.render(context, &changed, flags))
+                context.print(&changed, || self.render(context, &actor, &changed))
             }
         }
     }
@@ -242,18 +132,24 @@ impl Args {
         let text = |said: &TaskAndText| text_file::given(context, &said.text, &said.body_file);
         match &self.action {
             Action::New { title, content, assign } => {
-                let TaskChange { goal, acceptance, needs, .. } = content.read(context)?;
+                let TaskChange { goal, acceptance, needs, priority, .. } = content.read(context)?;
                 let new = NewTask {
                     title: title.clone(),
                     goal: goal.unwrap_or_default(),
                     acceptance: acceptance.unwrap_or_default(),
                     needs: needs.unwrap_or_default(),
                     assignees: names(assign)?,
+                    priority,
                 };
                 client.create_task(board, &new)
             }
-            Action::Edit { which, title, content } => {
-                client.change_task(board, which.task, &TaskChange { title: title.clone(), ..content.read(context)? })
+            Action::Edit { which, title, also_accept, content } => {
+                let mut change = TaskChange { title: title.clone(), ..content.read(context)? };
+                if !also_accept.is_empty() {
+                    let earlier = client.task(board, which.task, &LogPage { before: Some(0) })?.task.acceptance;
+                    change.acceptance = Some([&earlier[..], also_accept].concat());
+                }
+                client.change_task(board, which.task, &change)
             }
             Action::Claim(which) => step(which, TaskStep::Claim {}),
             Action::Next => client.next_task(board),
@@ -269,9 +165,7 @@ impl Args {
             }
             Action::Note(said) => step(&said.which, TaskStep::Note { text: text(said)?.unwrap_or_default() }),
             Action::Drop(said) => step(&said.which, TaskStep::Drop { text: text(said)? }),
-            Action::Cancel(said) => step(&said.which, TaskStep::Cancel { text: text(said)? }),
-            Action::Done(said) => step(&said.which, TaskStep::Done { text: text(said)?.unwrap_or_default() }),
-            Action::Accept(said) => step(&said.which, TaskStep::Accept { text: text(said)? }),
+            Action::Reopen(said) => step(&said.which, TaskStep::Reopen { text: text(said)?.unwrap_or_default() }),
             Action::Reject(said) => step(&said.which, TaskStep::Reject { text: text(said)?.unwrap_or_default() }),
             Action::Link { which, url } => {
                 evidence::refresh(context, actor, step(which, TaskStep::Link { url: url.clone() })?, Some(url))
@@ -281,13 +175,12 @@ impl Args {
                 let task = client.task(board, which.task, &LogPage { before: Some(0) })?.task;
                 evidence::refresh(context, actor, OneTask { task }, None)
             }
-            Action::Show { .. } | Action::List { .. } | Action::Approve(_) => {
-                Err(Error::internal("that changes nothing"))
-            }
+            _ => Err(Error::internal("that changes nothing")),
         }
     }
 
-    fn render(&self, context: &Context, OneTask { task }: &OneTask, flags: &str) -> String {
+    fn render(&self, context: &Context, actor: &Actor, OneTask { task }: &OneTask) -> String {
+        let flags = &actor.flags;
         let number = task.task;
         let heading = view::heading(context, task);
         match &self.action {
@@ -295,10 +188,12 @@ impl Args {
                 let handoff = task.handoff.map(|_| format!("It has a handoff: aboard handoff show{flags} {number}\n"));
                 let whole = view::whole(context, task, view::TASK_BYTES, flags);
                 let handoff = handoff.unwrap_or_default();
-                format!("{whole}{handoff}It is yours. When it is done: aboard task done{flags} {number} '…'")
+                let code = needed_code::advice(context, actor, task);
+                format!("{whole}{handoff}{code}It is yours. When it is done: aboard task done{flags} {number} '…'")
             }
-            Action::Done(_) => {
-                heading + "It is reported, and waits to be accepted. Its owner is woken if it is rejected."
+            Action::Edit { content, also_accept, .. } if !content.accept.is_empty() || !also_accept.is_empty() => {
+                let replaced = "Its criteria were replaced. To add to them instead, use --also-accept.";
+                heading + &view::criteria(context, task) + if also_accept.is_empty() { replaced } else { "" }
             }
             Action::Note(_) => heading + "The note is added.",
             Action::Link { .. } | Action::Unlink { .. } | Action::Refresh(_) => {
@@ -306,19 +201,6 @@ impl Args {
             }
             _ => heading,
         }
-    }
-}
-
-impl Content {
-    fn read(&self, context: &Context) -> Result<TaskChange> {
-        let bad = |why| Error::new(Code::Usage, format!("--needs: {why}."), "aboard task list");
-        let needs = parse::words(&self.needs).map(str::parse).collect::<Result<_, _>>().map_err(bad)?;
-        Ok(TaskChange {
-            title: None,
-            goal: text_file::given(context, &self.goal, &self.goal_file)?,
-            acceptance: (!self.accept.is_empty()).then(|| self.accept.clone()),
-            needs: (!self.needs.is_empty()).then_some(needs),
-        })
     }
 }
 

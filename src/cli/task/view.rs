@@ -1,18 +1,20 @@
 //! Tasks as text.
 
-use crate::api::{Evidence, Task, TaskEntry, TaskPage, Tasks};
+use crate::api::{Evidence, Task, TaskCode, TaskEntry, TaskPage, Tasks};
 use crate::cli::output::{BOLD, DIM, WARN, ago, count, heading_row, table};
 use crate::cli::{Context, page, transcript};
+use crate::code::short;
 use crate::envelope::OUTPUT_BYTES;
 use crate::model::Name;
 use crate::model::message::Sender;
 use crate::model::name::mentioned;
-use crate::model::task::{Stale, StaleReason, TaskState, listed};
+use crate::model::task::{Priority, Stale, StaleReason, TaskState, listed};
 
 /// The most that a task's own text takes of an agent's output. The rest is for its history, or for what to do next.
 pub const TASK_BYTES: usize = OUTPUT_BYTES - 4_000;
 /// Kept free for the history's heading and the command for its earlier entries.
 const HISTORY_FRAME_BYTES: usize = 400;
+const REMARKS_BYTES: usize = 4_000;
 
 fn state_in_words(task: &Task) -> String {
     match task.state {
@@ -20,6 +22,37 @@ fn state_in_words(task: &Task) -> String {
         TaskState::Open => format!("blocked by {}", listed(&task.blocked_by)),
         state => state.to_string(),
     }
+}
+
+/// None for the usual priority, and for a finished task.
+fn priority_in_words(task: &Task) -> Option<String> {
+    let is_worth_saying = task.priority != Priority::default() && !task.state.is_finished();
+    task.priority.name().filter(|_| is_worth_saying).map(|name| format!("{name} priority"))
+}
+
+/// `1a2b3c on aboard-t-4, from main · 2 files, +10 -3`
+pub fn code_in_words(context: &Context, code: &TaskCode) -> String {
+    let branch = code.branch.as_ref().map(|branch| format!(" on {branch}")).unwrap_or_default();
+    let base = code.base.as_ref().filter(|_| code.base != code.branch).map(|base| format!(", from {base}"));
+    let size = format!("{}, +{} -{}", count(code.file_count as usize, "file"), code.insertions, code.deletions);
+    let uncommitted = match code.uncommitted as usize {
+        0 => String::new(),
+        paths => format!(" · {} not committed", count(paths, "path")),
+    };
+    let commit = short(&code.commit);
+    context.sanitize_line(&format!("{commit}{branch}{} · {size}{uncommitted}", base.unwrap_or_default()))
+}
+
+fn code(context: &Context, task: &Task) -> String {
+    let Some(code) = &task.code else { return String::new() };
+    let merged = task.merged.as_ref().map(|it| format!(" · merged into {} as {}", it.base, short(&it.commit)));
+    let merged = context.sanitize_line(&merged.unwrap_or_default());
+    format!("{BOLD}Code{BOLD:#}\n    {}{merged}\n", code_in_words(context, code))
+}
+
+pub fn criteria(context: &Context, task: &Task) -> String {
+    let listed: String = task.acceptance.iter().map(|criterion| format!("- {criterion}\n")).collect();
+    section(context, "Accepted when", &listed)
 }
 
 fn owner_or_assignees(task: &Task) -> Option<String> {
@@ -38,7 +71,7 @@ pub fn staleness(Stale { reason, since }: Stale) -> String {
 
 pub fn heading(context: &Context, task: &Task) -> String {
     let stale = task.stale.map(|stale| format!("{WARN}stale: {}{WARN:#}", staleness(stale)));
-    let labels: String = [Some(state_in_words(task)), owner_or_assignees(task), stale]
+    let labels: String = [Some(state_in_words(task)), priority_in_words(task), owner_or_assignees(task), stale]
         .into_iter()
         .flatten()
         .map(|it| format!(" · {it}"))
@@ -56,7 +89,6 @@ pub fn section(context: &Context, name: &str, text: &str) -> String {
 
 /// All but its history. An agent is shown at most `room` bytes.
 pub fn whole(context: &Context, task: &Task, room: usize, flags: &str) -> String {
-    let criteria: String = task.acceptance.iter().map(|criterion| format!("- {criterion}\n")).collect();
     let editors: Vec<String> = task.editors.iter().map(|editor| byline(&editor.name, Some(editor.sender))).collect();
     let reporter = task.owner.as_ref().map(|owner| byline(owner, task.report_sender)).unwrap_or_default();
     let facts = [
@@ -71,8 +103,9 @@ pub fn whole(context: &Context, task: &Task, room: usize, flags: &str) -> String
         heading(context, task),
         format!("{DIM}{}{DIM:#}\n", facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")),
         section(context, "Goal", &task.goal),
-        section(context, "Accepted when", &criteria),
+        criteria(context, task),
         section(context, &format!("Report by {reporter}"), task.report.as_deref().unwrap_or_default()),
+        code(context, task),
         evidence(context, &task.evidence),
     ];
     page::cut_text(context, sections.concat(), room, &format!("aboard task show{flags} {}", task.task))
@@ -96,8 +129,11 @@ pub fn evidence(context: &Context, links: &[Evidence]) -> String {
     section(context, "Evidence", &(1..).zip(links).map(one).collect::<String>())
 }
 
-pub fn page(context: &Context, TaskPage { task, log, .. }: &TaskPage, flags: &str) -> String {
-    let text = whole(context, task, TASK_BYTES, flags);
+/// `remarks` are lines that go before the history.
+pub fn page(context: &Context, TaskPage { task, log, .. }: &TaskPage, remarks: &str, flags: &str) -> String {
+    let remarks =
+        page::cut_text(context, remarks.to_owned(), REMARKS_BYTES, &format!("aboard task show{flags} {}", task.task));
+    let text = whole(context, task, TASK_BYTES - remarks.len().min(REMARKS_BYTES), flags) + &remarks;
     let mut room = if context.is_run_by_agent() { OUTPUT_BYTES - text.len() - HISTORY_FRAME_BYTES } else { usize::MAX };
     // Newest first, since those matter most when a harness would cut the output.
     let mut lines = Vec::new();
@@ -131,7 +167,8 @@ pub fn list(context: &Context, board: &Name, Tasks { tasks, more }: &Tasks) -> S
     let Some(last) = tasks.last() else { return heading };
     let mut rows = vec![heading_row(&["TASK", "STATE", "WHO", "TITLE"])];
     rows.extend(tasks.iter().map(|task| {
-        let state = state_in_words(task) + if task.stale.is_some() { ", stale" } else { "" };
+        let labels = [Some(state_in_words(task)), priority_in_words(task), task.stale.map(|_| "stale".to_owned())];
+        let state = labels.into_iter().flatten().collect::<Vec<_>>().join(", ");
         vec![
             task.task.to_string(),
             state,

@@ -2,14 +2,14 @@
 
 use super::Routes;
 use super::callers::routes;
-use crate::api::{Locks, NewLock, OneLock, Unlock};
+use crate::api::{Locks, NewLock, OneLock, PlaceInQueue, Unlock};
 use crate::model::Name;
 use crate::server::request::{Answer, Caller, Path, Write};
-use crate::service::gate::AnyMember;
-use crate::service::lock;
+use crate::service::gate::{AgentOnly, AnyMember};
+use crate::service::{lock, lock_queue};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_locks, take_lock)).routes(routes!(release_lock))
+    Routes::new().routes(routes!(list_locks, take_lock)).routes(routes!(release_lock)).routes(routes!(wait_for_lock))
 }
 
 /// The locks that hold now
@@ -45,4 +45,17 @@ async fn take_lock(Path(board): Path<Name>, write: Write<AnyMember, NewLock>) ->
 )]
 async fn release_lock(Path(board): Path<Name>, write: Write<AnyMember, Unlock>) -> Answer<OneLock> {
     write.once(move |tx, call, unlock| lock::release(tx, call, &board, unlock)).await
+}
+
+/// Be given a lock, and woken, when it is free and your turn has come (an agent that has a session)
+#[utoipa::path(
+    post,
+    path = "/v1/boards/{board}/locks/wait",
+    params(("board" = Name, Path)),
+    request_body = Unlock,
+    responses((status = OK, body = PlaceInQueue))
+)]
+async fn wait_for_lock(Path(board): Path<Name>, write: Write<AgentOnly, Unlock>) -> Answer<PlaceInQueue> {
+    let Write { caller, body, .. } = write;
+    caller.write(move |tx, call| lock_queue::join(tx, call, &board, body)).await
 }

@@ -8,6 +8,7 @@ mod board;
 mod bookmark;
 mod browser;
 mod callers;
+mod code;
 mod device;
 mod dispatch;
 mod grant;
@@ -63,6 +64,7 @@ fn routes() -> Routes {
         board::routes,
         bookmark::routes,
         browser::routes,
+        code::routes,
         device::routes,
         dispatch::routes,
         grant::routes,

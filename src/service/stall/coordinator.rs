@@ -114,7 +114,7 @@ fn tell(tx: &mut Tx, sweep: &Sweep, access: &mut BoardAccess, stall: &Stall) -> 
     let wait = brief(idle_after(&access.board));
     let text =
         format!("{} stands still: {what}. If you do not get it moving within {wait}, a person is told.", task.number);
-    let notice = NewNotice { text: &text, task: Some(task.number), is_quiet: false };
+    let notice = NewNotice { text: &text, task: Some(task.number), is_quiet: false, lapses: true, quote: None };
     inbox::tell(tx, &access.me, seq, Weight::Concerns, Time(0), notice)?;
     let count = stall::told(tx, task)?.map_or(0, |told| told.count) + 1;
     stall::note_told(tx, task, &Told { coordinator: access.me.name.clone(), at: sweep.now, task_seq: task.seq, count })

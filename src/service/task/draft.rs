@@ -2,10 +2,10 @@
 
 use super::revision::Revision;
 use super::{needs, step};
-use crate::api::{NewTask, OneTask, Result, Scope, TaskChange};
+use crate::api::{Error, NewTask, OneTask, Result, Scope, TaskChange};
 use crate::model::Name;
 use crate::model::message::MAX_TITLE;
-use crate::model::task::{MAX_CRITERION, MAX_TEXT, TaskRef, TaskState};
+use crate::model::task::{MAX_CRITERION, MAX_TEXT, Priority, TaskRef, TaskState};
 use crate::service::gate::{Admitted, AnyMember};
 use crate::service::input::{check_words, distinct, require_words, set_if_changed, single_line};
 use crate::service::{access, grant};
@@ -22,6 +22,7 @@ pub fn create(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, new: NewTas
         acceptance: criteria(new.acceptance)?,
         needs: distinct("dependencies", new.needs)?,
         assignees: distinct("assignees", new.assignees)?,
+        priority: new.priority.map(priority).transpose()?,
     };
     if !new.assignees.is_empty() {
         grant::require(tx, call, &access, Scope::Assign, None)?;
@@ -43,6 +44,10 @@ pub fn create(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, new: NewTas
         title: new.title.clone(),
         goal: new.goal.clone(),
         report: None,
+        code: None,
+        merged: None,
+        merge_request: None,
+        priority: new.priority.unwrap_or_default(),
         acceptance: new.acceptance.clone(),
         needs: new.needs.clone(),
         blocked_by: needs::blockers(tx, &access.board, &new.needs)?,
@@ -81,11 +86,12 @@ pub fn edit(
         goal: set_if_changed(&mut task.goal, change.goal),
         acceptance: set_if_changed(&mut task.acceptance, change.acceptance.map(criteria).transpose()?),
         needs: set_if_changed(&mut task.needs, change.needs.map(|needs| distinct("dependencies", needs)).transpose()?),
+        priority: set_if_changed(&mut task.priority, change.priority.map(priority).transpose()?),
     };
     if changed == TaskChange::default() {
         return revision.unchanged(tx);
     }
-    let is_rewording = changed != TaskChange { needs: changed.needs.clone(), ..TaskChange::default() };
+    let is_rewording = changed.title.is_some() || changed.goal.is_some() || changed.acceptance.is_some();
     if is_rewording && task.creator != access.me.id && !task.editors.contains(&access.me.id) {
         task.editors.push(access.me.id);
     }
@@ -103,6 +109,10 @@ fn title(text: &str) -> Result<String> {
     check_words("title", text, MAX_TITLE)?;
     require_words("title", text)?;
     Ok(single_line(text))
+}
+
+fn priority(given: Priority) -> Result<Priority> {
+    given.name().map(|_| given).ok_or_else(|| Error::invalid("A priority is from 0, which is urgent, to 3."))
 }
 
 fn criteria(listed: Vec<String>) -> Result<Vec<String>> {

@@ -21,12 +21,13 @@ fn text(action: TaskAction) -> String {
             format!("#{} ({})", retraction.events.last().copied().unwrap_or_default(), retraction.was)
         }
         TaskAction::New(task) => mentioned(&task.assignees),
-        TaskAction::Edit(EditedTask { title, goal, acceptance, needs }) => {
+        TaskAction::Edit(EditedTask { title, goal, acceptance, needs, priority }) => {
             let fields = [
                 title.map(|_| "title"),
                 goal.map(|_| "goal"),
                 acceptance.map(|_| "criteria"),
                 needs.map(|_| "dependencies"),
+                priority.map(|_| "priority"),
             ];
             fields.into_iter().flatten().collect::<Vec<_>>().join(", ")
         }
@@ -40,8 +41,15 @@ fn text(action: TaskAction) -> String {
         TaskAction::Attach { session } | TaskAction::Detach { session } => session.to_string(),
         TaskAction::Claim {} | TaskAction::Approve {} | TaskAction::Unknown { .. } => String::new(),
         TaskAction::Assign { assignees } => mentioned(&assignees),
-        TaskAction::Note { text } | TaskAction::Done { text } | TaskAction::Reject { text } => text,
-        TaskAction::Drop { text } | TaskAction::Cancel { text } | TaskAction::Accept { text } => {
+        TaskAction::Merge { stage } => stage.to_string(),
+        TaskAction::Accept { text, merged: Some(merged) } => {
+            format!("Merged into {} as {:.12}. {}", merged.base, merged.commit, text.unwrap_or_default())
+                .trim_end()
+                .to_owned()
+        }
+        TaskAction::Note { text } | TaskAction::Done { text, .. } => text,
+        TaskAction::Reject { text } | TaskAction::Reopen { text } => text,
+        TaskAction::Drop { text } | TaskAction::Cancel { text } | TaskAction::Accept { text, .. } => {
             text.unwrap_or_default()
         }
         TaskAction::Link { url } | TaskAction::Unlink { url } => url,

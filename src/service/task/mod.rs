@@ -4,6 +4,7 @@
 //! commit appends the event, has `needs` update the tasks that depend on it, and sends the `notices`. Nothing else
 //! saves a change that the record should hold. `log` shows a task's events as lines of its history.
 
+pub mod code;
 pub mod draft;
 mod list;
 pub(super) mod log;
@@ -115,6 +116,10 @@ impl<'a> Viewer<'a> {
             blocked_by: task.blocked_by,
             evidence,
             report: task.report,
+            code: task.code,
+            merged: task.merged,
+            merge_request: task.merge_request.map(|stored| code::request_for(&access.me, stored)),
+            priority: task.priority,
             handoff: task.handoff,
             created_at: task.created_at,
             updated_at: task.updated_at,

@@ -9,9 +9,9 @@ use crate::model::task::{TaskRef, TaskState};
 use crate::model::{Seq, Time};
 use crate::service::Call;
 use crate::service::access::BoardAccess;
-use crate::store::Tx;
 use crate::store::board::Board;
 use crate::store::task::{self, Range, Task, Which};
+use crate::store::{Tx, inbox};
 
 pub(super) fn blockers(tx: &mut Tx, board: &Board, needs: &[TaskRef]) -> Result<Vec<TaskRef>> {
     let mut blockers = Vec::new();
@@ -63,6 +63,9 @@ pub(super) fn update_dependants(
         }
         let mut task = before.clone();
         task.blocked_by = blockers(tx, board, &task.needs)?;
+        if task.is_ready() != before.is_ready() {
+            inbox::withdraw_lapsed(tx, board.id, number)?;
+        }
         note_unblocked(&mut task, &before, notices, now);
         task::save(tx, &task, Some(&before))?;
     }
@@ -78,10 +81,10 @@ pub(super) fn note_unblocked(task: &mut Task, before: &Task, notices: &mut Notic
     let number = task.number;
     let members_on_task = task.owner.map_or_else(|| task.assignees.clone(), |owner| vec![owner]);
     for member in &members_on_task {
-        notices.wake(*member, number, format!("{number} is no longer blocked."));
+        notices.summon(*member, number, format!("{number} is no longer blocked."));
     }
     if members_on_task.is_empty() {
-        notices.wake_agent(task.creator, number, format!("{number} is no longer blocked, and nobody is assigned."));
+        notices.summon_agent(task.creator, number, format!("{number} is no longer blocked, and nobody is assigned."));
     }
 }
 

@@ -35,8 +35,8 @@ pub fn retract(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, seq: Seq) 
     for event in &events {
         store::retraction::erase_task_event(tx, revision.access.board.id, *event)?;
     }
-    let erased = erase_from(&mut revision.task, &action);
     forget_elsewhere(tx, call, &mut revision, &action)?;
+    let erased = erase_from(&mut revision.task, &action);
     let retraction = TaskRetraction {
         events,
         was: action.name(),
@@ -95,9 +95,15 @@ fn erase_from(task: &mut Task, action: &TaskAction) -> Vec<TaskPart> {
         erased.push(TaskPart::Criteria);
     }
     match action {
-        TaskAction::Done { text, .. } if task.report.as_ref() == Some(text) => {
-            task.report = Some(RETRACTED.to_owned());
-            erased.push(TaskPart::Report);
+        TaskAction::Done { text, code } => {
+            if task.report.as_ref() == Some(text) {
+                task.report = Some(RETRACTED.to_owned());
+                erased.push(TaskPart::Report);
+            }
+            if task.code == *code {
+                task.code = None;
+                task.merge_request = None;
+            }
         }
         TaskAction::Handoff(note) if task.handoff == Some(note.version) => task.offered = false,
         TaskAction::Link { url } => task.links.retain(|link| link.evidence.url != *url),
@@ -111,16 +117,18 @@ fn erase_from(task: &mut Task, action: &TaskAction) -> Vec<TaskPart> {
     erased
 }
 
-/// The words are also in the answers that are kept for retries, and a handoff's may be a dispatch's prompt.
+/// The words are also in the answers that are kept for retries. A report has its diff, and a handoff may be a
+/// dispatch's prompt.
 fn forget_elsewhere(tx: &mut Tx, call: &Call, revision: &mut Revision, action: &TaskAction) -> Result<()> {
     let number = revision.task.number;
     replay::forget_task(tx, &revision.access.board.name, number)?;
+    if matches!(action, TaskAction::Done { code, .. } if *code == revision.task.code) {
+        store::task_diff::erase(tx, &revision.task)?;
+    }
     if let TaskAction::Handoff(note) = action {
         dispatch::step::retract_prompt(tx, call, &mut revision.access, number, &note.text)?;
         // A dispatch that was stopped has given the task back.
-        let offered = revision.task.offered;
         *revision = revision.read_again(tx)?;
-        revision.task.offered &= offered;
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use crate::service::access::{self, BoardAccess};
 use crate::service::{Call, brake, ending, grant, record};
 use crate::store::board::Lock;
 use crate::store::task::{self, Task};
-use crate::store::{Change, PersonId, Tx, agent, device, dispatch};
+use crate::store::{Change, PersonId, Tx, agent, device, dispatch, inbox};
 
 /// A change to a task that is under way: begin it, change `task`, add to `notices`, and then `commit`.
 pub struct Revision<'a> {
@@ -180,11 +180,9 @@ impl<'a> Revision<'a> {
         self.task.heard_at = self.call.now;
     }
 
-    /// Wakes the agents that made the task or assigned it.
-    pub fn wake_overseers(&mut self, text: &str) {
-        for member in [Some(self.task.creator), self.task.assigner].into_iter().flatten() {
-            self.notices.wake_agent(member, self.task.number, text.to_owned());
-        }
+    /// Whoever made the task, and whoever assigned it.
+    pub fn overseers(&self) -> impl Iterator<Item = MemberId> + use<> {
+        [Some(self.task.creator), self.task.assigner].into_iter().flatten()
     }
 
     /// Saves a change that is no event, such as a newer time on evidence.
@@ -213,6 +211,7 @@ impl<'a> Revision<'a> {
             self.task.rounds = 0;
         }
         self.note_working_session();
+        self.withdraw_what_is_outdated(tx, &action)?;
         if self.before.is_some() && (matches!(action, TaskAction::Edit(_)) || !action.words().is_empty()) {
             self.void_others_approvals(tx)?;
         }
@@ -249,6 +248,27 @@ impl<'a> Revision<'a> {
         std::mem::take(&mut self.notices).send(tx, self.call, &mut self.access, is_deliberate, seq)?;
         self.stop_dispatches(tx, may_take_it_away)?;
         self.unchanged(tx)
+    }
+
+    /// A notice that was true of the task as it stood would wake its agent for nothing, and a request to merge was for
+    /// the report as it stood.
+    fn withdraw_what_is_outdated(&mut self, tx: &mut Tx, action: &TaskAction) -> Result<()> {
+        let Some(before) = &self.before else { return Ok(()) };
+        let task = &mut self.task;
+        let is_in_new_state = before.state != task.state || matches!(action, TaskAction::Done { .. });
+        if is_in_new_state {
+            task.merge_request = None;
+        }
+        // An assignment summons its assignees afresh.
+        let is_reassigned = task.owner.is_none() && matches!(action, TaskAction::Assign { .. });
+        if !is_in_new_state && !is_reassigned && before.owner == task.owner && before.is_ready() == task.is_ready() {
+            return Ok(());
+        }
+        let never_told = inbox::withdraw_lapsed(tx, task.board, task.number)?;
+        if let Some(owner) = before.owner.filter(|owner| never_told.contains(owner) && before.reports > 0) {
+            self.notices.quieten(owner, task.number);
+        }
+        Ok(())
     }
 
     /// So that the session cannot accept the task later, under another seat.

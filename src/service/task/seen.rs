@@ -35,7 +35,7 @@ pub(super) fn require_unchanged(tx: &mut Tx, revision: &Revision, seen: Seq, is_
 /// None for what leaves the task's report, state, owner, assignees and wording as they were.
 fn change_that_matters(action: &TaskAction) -> Option<&'static str> {
     match action {
-        TaskAction::Observe { .. } | TaskAction::Handoff(_) => None,
+        TaskAction::Observe { .. } | TaskAction::Handoff(_) | TaskAction::Merge { .. } => None,
         TaskAction::Note { .. } | TaskAction::Link { .. } | TaskAction::Unlink { .. } => None,
         TaskAction::Attach { .. } | TaskAction::Detach { .. } | TaskAction::Approve {} => None,
         TaskAction::Done { .. } => Some("has had a new report"),

@@ -1,15 +1,16 @@
 //! The steps of a task's life, from claim to acceptance.
 
 use super::revision::Revision;
-use super::seen;
-use crate::api::{Code, Error, OneTask, Result, Scope, StepCondition, TaskAction, TaskStep};
+use super::{code, needs, seen};
+use crate::api::{Code, Error, Merged, OneTask, Result, Scope, StepCondition, TaskAction, TaskCode, TaskStep};
 use crate::model::Name;
 use crate::model::session::SessionRef;
 use crate::model::task::TaskState::{Accepted, Active, Cancelled, Open, Reported};
 use crate::model::task::{MAX_TEXT, TaskRef, listed};
-use crate::service::gate::{Admitted, AnyMember};
+use crate::model::wake::Presence;
+use crate::service::gate::{Admitted, AnyMember, AnyPerson};
 use crate::service::input::{check_words, distinct, require_words};
-use crate::service::{access, evidence, session};
+use crate::service::{access, evidence, grant, session};
 use crate::store::board::Lock;
 use crate::store::task::{self, Range, Which};
 use crate::store::{Tx, agent};
@@ -28,9 +29,9 @@ pub fn take(
     }
     match &step {
         TaskStep::Note { text } => require_words("note", text)?,
-        TaskStep::Done { text } => require_words("report", text)?,
-        TaskStep::Reject { text } => require_words("reason", text)?,
-        TaskStep::Drop { text } | TaskStep::Cancel { text } | TaskStep::Accept { text } => {
+        TaskStep::Done { text, .. } => require_words("report", text)?,
+        TaskStep::Reject { text } | TaskStep::Reopen { text } => require_words("reason", text)?,
+        TaskStep::Drop { text } | TaskStep::Cancel { text } | TaskStep::Accept { text, .. } => {
             check_words("note", text.as_deref().unwrap_or_default(), MAX_TEXT)?;
         }
         _ => {}
@@ -45,9 +46,10 @@ pub fn take(
         TaskStep::Note { .. } => note(tx, &mut revision)?,
         TaskStep::Drop { .. } => give_up(tx, &mut revision)?,
         TaskStep::Cancel { .. } => cancel(tx, &mut revision)?,
-        TaskStep::Done { text } => report(tx, &mut revision, text)?,
-        TaskStep::Accept { .. } => accept(tx, &mut revision)?,
-        TaskStep::Reject { .. } => reject(tx, &mut revision)?,
+        TaskStep::Done { text, code } => report(tx, &mut revision, text, code)?,
+        TaskStep::Accept { merged, .. } => accept(tx, &mut revision, merged)?,
+        TaskStep::Reject { text } => reject(tx, &mut revision, text)?,
+        TaskStep::Reopen { text } => reopen(tx, &mut revision, text)?,
         TaskStep::Link { url } => {
             if !evidence::link(tx, &mut revision, url)? {
                 return revision.unchanged(tx);
@@ -66,11 +68,11 @@ pub fn take(
     revision.commit(tx, step.into())
 }
 
-/// Claims the first ready task that is assigned to the caller, or else the first that is assigned to nobody.
+/// Claims the most urgent ready task that is assigned to the caller, or else the most urgent that is assigned to nobody.
 pub fn next(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name) -> Result<OneTask> {
     let access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
-    let own = Range { of: Some(access.me.id), ..Range::oldest(Which::Ready, 1) };
-    for range in [own, Range::oldest(Which::ReadyForAnybody, 1)] {
+    let own = Range { of: Some(access.me.id), ..Range::most_urgent(Which::Ready, 1) };
+    for range in [own, Range::most_urgent(Which::ReadyForAnybody, 1)] {
         if let Some(task) = task::page(tx, access.board.id, &range)?.pop() {
             let mut revision = Revision::of(call, access, task);
             claim(tx, &mut revision)?;
@@ -123,12 +125,12 @@ pub(super) fn set_assignees(tx: &mut Tx, revision: &mut Revision, names: &[Name]
         match &revision.task.blocked_by[..] {
             _ if revision.task.owner.is_some() && earlier.contains(&member) => {}
             _ if revision.task.owner.is_some() => {
-                revision.notices.wake(member, number, assigned + " Its owner keeps it.")
+                revision.notices.mention(member, number, assigned + " Its owner keeps it.")
             }
-            [] => revision.notices.wake(member, number, assigned + " Claim it before you start."),
+            [] => revision.notices.summon(member, number, assigned + " Claim it before you start."),
             blockers => {
                 let text = format!("{assigned} It waits for {}, and you are woken when it is ready.", listed(blockers));
-                revision.notices.wake(member, number, text);
+                revision.notices.mention(member, number, text);
             }
         }
     }
@@ -185,12 +187,14 @@ fn give_up(tx: &mut Tx, revision: &mut Revision) -> Result<()> {
     if revision.task.owner == Some(leaver) {
         revision.free();
         for &member in &revision.task.assignees {
-            revision.notices.wake(member, number, format!("{number} is open again, and assigned to you."));
+            revision.notices.summon(member, number, format!("{number} is open again, and assigned to you."));
         }
     }
     revision.notices.wake(leaver, number, format!("@{by} took {number} off you. Stop working on it."));
     if leaver == me && revision.task.rounds <= revision.access.board.brake.burst {
-        revision.wake_overseers(&format!("@{by} dropped {number}."));
+        for member in revision.overseers() {
+            revision.notices.summon_agent(member, number, format!("@{by} dropped {number}."));
+        }
     }
     Ok(())
 }
@@ -215,19 +219,27 @@ fn cancel(tx: &mut Tx, revision: &mut Revision) -> Result<()> {
     Ok(())
 }
 
-fn report(tx: &mut Tx, revision: &mut Revision, text: &str) -> Result<()> {
+fn report(tx: &mut Tx, revision: &mut Revision, text: &str, code: &Option<TaskCode>) -> Result<()> {
     if !revision.is_callers() {
         return Err(revision.not_yours(tx)?);
     }
-    revision.require_state(&[Active], "reported")?;
+    revision.require_state(&[Active, Reported], "reported")?;
+    code.iter().try_for_each(code::check)?;
+    revision.task.code = code.clone();
     revision.task.state = Reported;
     revision.task.reports += 1;
     revision.task.report = Some(text.to_owned());
     revision.task.offered = false;
-    revision.wake_overseers(&format!(
-        "@{} reports {} done. Nobody has accepted it yet.",
-        revision.access.me.name, revision.task.number
-    ));
+    let number = revision.task.number;
+    let text = format!("@{} reports {number} done. Nobody has accepted it yet.", revision.access.me.name);
+    for member in revision.overseers() {
+        // One who may not accept it could do nothing with the turn.
+        if grant::is_held_by(tx, revision.call, &revision.access.board, member, Scope::Accept, number)? {
+            revision.notices.summon_agent(member, number, text.clone());
+        } else {
+            revision.notices.mention(member, number, text.clone());
+        }
+    }
     Ok(())
 }
 
@@ -244,8 +256,12 @@ fn require_reviewer(tx: &mut Tx, revision: &Revision, verb: &str) -> Result<()> 
     revision.require_state(&[Reported], verb)
 }
 
-fn accept(tx: &mut Tx, revision: &mut Revision) -> Result<()> {
+fn accept(tx: &mut Tx, revision: &mut Revision, merged: &Option<Merged>) -> Result<()> {
     require_reviewer(tx, revision, "accepted")?;
+    if let Some(merged) = merged {
+        code::check_merged(revision, merged)?;
+    }
+    revision.task.merged = merged.clone();
     revision.task.state = Accepted;
     let number = revision.task.number;
     for member in [revision.task.owner, revision.task.assigner, Some(revision.task.creator)].into_iter().flatten() {
@@ -254,7 +270,7 @@ fn accept(tx: &mut Tx, revision: &mut Revision) -> Result<()> {
     Ok(())
 }
 
-fn reject(tx: &mut Tx, revision: &mut Revision) -> Result<()> {
+fn reject(tx: &mut Tx, revision: &mut Revision, reason: &str) -> Result<()> {
     require_reviewer(tx, revision, "rejected")?;
     revision.count_round()?;
     revision.task.state = Active;
@@ -266,11 +282,42 @@ fn reject(tx: &mut Tx, revision: &mut Revision) -> Result<()> {
         revision.task.assignees.retain(|member| *member != owner);
         revision.free();
     } else {
-        revision.notices.wake(
+        revision.notices.give_reason(number, reason);
+        revision.notices.summon(
             owner,
             number,
             format!("@{} rejected your report on {number}. It is yours again.", revision.access.me.name),
         );
+    }
+    Ok(())
+}
+
+/// The task goes back to those who had it, if a session is still there to be woken. Otherwise anybody may claim it.
+fn reopen(tx: &mut Tx, revision: &mut Revision, reason: &str) -> Result<()> {
+    revision.call.require::<AnyPerson>("reopen a task")?;
+    revision.require_state(&[Accepted, Cancelled], "reopened")?;
+    let number = revision.task.number;
+    let mut assignees = Vec::new();
+    for id in revision.task.owner_and_assignees() {
+        if agent::by_id(tx, id)?.presence(revision.call.now) != Presence::NoSession {
+            assignees.push(id);
+        }
+    }
+    revision.free();
+    let task = &mut revision.task;
+    task.assignees = assignees;
+    task.report = None;
+    task.code = None;
+    task.merged = None;
+    task.blocked_by = needs::blockers(tx, &revision.access.board, &task.needs)?;
+    let text = format!("@{} reopened {number}, and it is assigned to you.", revision.access.me.name);
+    revision.notices.give_reason(number, reason);
+    for &member in &task.assignees {
+        if task.is_ready() {
+            revision.notices.summon(member, number, format!("{text} Claim it before you start."));
+        } else {
+            revision.notices.mention(member, number, format!("{text} You are woken when it is ready."));
+        }
     }
     Ok(())
 }

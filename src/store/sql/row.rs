@@ -32,6 +32,12 @@ impl<'a> Row<'a> {
         serde_json::from_str(&text).map_err(Error::internal)
     }
 
+    /// Reads a column that holds JSON, or is null.
+    pub fn optional_json<T: DeserializeOwned>(&mut self, name: &str) -> Result<Option<T>> {
+        let text: Option<String> = self.get(name)?;
+        text.map(|text| serde_json::from_str(&text).map_err(Error::internal)).transpose()
+    }
+
     fn index_of(&self, name: &str) -> Result<usize> {
         if self.columns.name(self.likely_index) == Some(name) {
             return Ok(self.likely_index);

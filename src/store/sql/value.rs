@@ -8,7 +8,7 @@ use crate::model::id::{BoardId, CredentialId, DeviceId, MemberId, MessageId, Per
 use crate::model::message::MemberKind;
 use crate::model::policy::{Others, PersonRole, Policy};
 use crate::model::session::{SessionRef, SessionState, StateSource};
-use crate::model::task::{ProceedAt, TaskRef, TaskState};
+use crate::model::task::{Priority, ProceedAt, TaskRef, TaskState};
 use crate::model::wake::{Midturn, Mode, Presence, Weight};
 use crate::model::{Name, Time};
 
@@ -73,7 +73,7 @@ macro_rules! stored_as_number {
 }
 
 stored_as_number!(BoardId, CredentialId, DeviceId, MemberId, MessageId, PersonId);
-stored_as_number!(DispatchRef, SessionRef, TaskRef, Time);
+stored_as_number!(DispatchRef, Priority, SessionRef, TaskRef, Time);
 
 /// For an enum that is declared with `words!`.
 macro_rules! stored_as_word {

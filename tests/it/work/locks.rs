@@ -4,7 +4,8 @@ use serde_json::json;
 
 use super::refused;
 use crate::board::{board_with, each};
-use crate::machine::Run;
+use crate::delivery::session::Session;
+use crate::machine::{Machine, Run};
 
 #[test]
 fn overlapping_paths_conflict_from_any_folder_and_any_worktree() {
@@ -49,4 +50,28 @@ fn a_lock_is_renewed_by_its_holder_and_ends_by_time_by_a_person_or_with_its_agen
     assert_eq!(machine.ok(&["locks"])["locks"], json!([]));
     machine.ok(&["lock", "port", "--as", "bob"]);
     assert_eq!(refused(&machine, "bob", &["lock", "port", "--for", "8d"]), "invalid_request");
+}
+
+#[test]
+fn those_who_were_refused_are_woken_in_order() {
+    let machine = Machine::new();
+    let line = machine.seat(&["ann"]);
+    let [first, second] = ["first", "second"].map(|name| {
+        let session = Session::open(&machine, name);
+        session.command(&["join", &line, "--name", name]).ok();
+        session
+    });
+    machine.ok(&["lock", "database", "--as", "ann"]);
+    for (session, place) in [(&first, "behind 0"), (&second, "behind 1")] {
+        let said = session.command(&["lock", "database"]).run().stderr;
+        assert!(said.contains("(lock_held)") && said.contains(place), "{said}");
+    }
+    let [first_waits, second_waits] = [first.stop(), second.stop()];
+    machine.ok(&["unlock", "database", "--as", "ann"]);
+    assert!(first.woken(first_waits).0.contains("The lock that you were refused is yours"));
+    assert_eq!(each(&machine.ok(&["locks"])["locks"], "holder"), ["first"]);
+
+    first.command(&["lock", "database", "--for", "1s"]).ok();
+    assert!(second.woken(second_waits).0.contains("The lock that you were refused is yours"));
+    machine.ok(&["audit", "verify"]);
 }

@@ -173,3 +173,67 @@ fn a_task_that_was_changed_behind_the_record_is_found() {
         machine.ok(&["down"]);
     }
 }
+
+#[test]
+fn several_tasks_are_taken_as_tasks_and_never_as_a_comment() {
+    let machine = board_with(&["ann"]);
+    for number in ["T-1", "T-2", "T-3", "T-4", "T-5"] {
+        task(&machine, "me", &["new", "One of five"]);
+        task(&machine, "ann", &["claim", number]);
+        task(&machine, "ann", &["done", number, "Done"]);
+    }
+    assert_eq!(refused(&machine, "me", &["task", "accept", "T-1", "looks", "good"]), "usage");
+    task(&machine, "me", &["accept", "T-1", "t2", "T-1", "As good as T-5."]);
+    task(&machine, "me", &["cancel", "T-3, T-4"]);
+    assert_eq!(listed(&machine, "me", &[]), "T-5");
+    let shown = machine.ok(&["task", "show", "T-1", "T-2"]);
+    assert_eq!([&shown["log"][3]["text"], &shown["others"][0]["log"][3]["text"]], ["As good as T-5."; 2]);
+    let said = machine.run(&["task", "accept", "T-5", "T-9"]).stderr;
+    assert!(said.contains("(task_not_found)") && said.contains("Already accepted: T-5."), "{said}");
+}
+
+#[test]
+fn an_edit_says_that_it_replaced_the_criteria_and_can_add_to_them() {
+    let machine = board_with(&["ann"]);
+    task(&machine, "me", &["new", "Work", "--accept", "One"]);
+    assert_eq!(task(&machine, "me", &["edit", "T-1", "--also-accept", "Two"])["acceptance"], json!(["One", "Two"]));
+    let said = machine.run(&["task", "edit", "T-1", "--accept", "Three"]).stdout;
+    assert!(said.contains("- Three") && said.contains("were replaced") && !said.contains("Two"), "{said}");
+}
+
+#[test]
+fn next_takes_the_agents_own_tasks_first_and_then_the_most_urgent() {
+    let machine = board_with(&["ann"]);
+    for options in
+        [&["--priority", "low"][..], &[], &["--priority", "P1"], &[], &["--priority", "3", "--assign", "ann"]]
+    {
+        task(&machine, "me", &[&["new", "Work"], options].concat());
+    }
+    task(&machine, "me", &["edit", "T-4", "--priority", "Urgent"]);
+    assert_eq!(refused(&machine, "me", &["task", "edit", "T-4", "--priority", "7"]), "usage");
+    let order = [(); 5].map(|()| task(&machine, "ann", &["next"])["ref"].take());
+    assert_eq!(order, ["T-5", "T-4", "T-3", "T-2", "T-1"]);
+    machine.ok(&["audit", "verify"]);
+}
+
+#[test]
+fn reopening_blocks_the_dependants_that_have_not_begun() {
+    let machine = ann_at_work();
+    task(&machine, "me", &["new", "Begun", "--needs", "T-1"]);
+    task(&machine, "me", &["new", "Not begun", "--needs", "T-1"]);
+    assert_eq!(refused(&machine, "me", &["task", "reopen", "T-1", "Why not."]), "task_wrong_state");
+    task(&machine, "ann", &["done", "T-1", "Done"]);
+    task(&machine, "me", &["accept", "T-1"]);
+    task(&machine, "bob", &["claim", "T-2"]);
+    machine.ok(&["grant", "add", "cat", "accept"]);
+    assert_eq!(refused(&machine, "cat", &["task", "reopen", "T-1", "No."]), "forbidden");
+    assert_eq!(refused(&machine, "me", &["task", "reopen", "T-1"]), "invalid_text");
+
+    let reopened = task(&machine, "me", &["reopen", "T-1", "It loses rows."]);
+    assert_eq!([&reopened["state"], &reopened["report"]], [&json!("open"), &json!(null)]);
+    assert_eq!(listed(&machine, "me", &["--ready"]), "T-1");
+    assert_eq!(task(&machine, "me", &["show", "T-2"])["state"], "active");
+    task(&machine, "me", &["cancel", "T-3"]);
+    assert_eq!(task(&machine, "me", &["reopen", "T-3", "Wanted after all."])["blocked_by"], json!(["T-1"]));
+    machine.ok(&["audit", "verify"]);
+}

@@ -1,0 +1,247 @@
+//! `aboard task accept --merge`: lands a task's reported commit and accepts it, or hands it back to its owner.
+
+use serde::Serialize;
+
+use super::place::{Place, owners_worktree};
+use super::view;
+use crate::api::{Code, Error, LogPage, Merged, Result, Task, TaskCode, TaskFilter, TaskStep};
+use crate::cli::actor::Actor;
+use crate::cli::output::{DIM, count};
+use crate::cli::{Context, worktree_commands};
+use crate::code::{Attempt, Merger, Plan, short, some_of, stored_diff};
+use crate::envelope::printable;
+use crate::home::mask::Mask;
+use crate::model::task::{TaskRef, TaskState};
+
+const MAX_REASON_BYTES: usize = 4000;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// First merge its reported commit into its base, if that passes `worktrees.check`. Only a person may
+    #[arg(long)]
+    pub merge: bool,
+    /// Land it as one commit
+    #[arg(long, requires = "merge")]
+    squash: bool,
+    /// The branch to merge into, if not the one that it was cut from
+    #[arg(long, value_name = "BRANCH", requires = "merge")]
+    into: Option<String>,
+    /// Confirm the commands in aboard.yaml without being asked
+    #[arg(long, short, requires = "merge")]
+    yes: bool,
+    /// It was asked for in the board view. The daemon adds this
+    #[arg(long, hide = true, requires = "merge", conflicts_with_all = ["yes", "into"])]
+    requested: bool,
+}
+
+#[derive(Serialize)]
+pub struct Accepted {
+    task: Task,
+    merged: Merged,
+}
+
+struct Merge<'a> {
+    context: &'a Context,
+    actor: &'a Actor,
+    options: &'a Options,
+    /// As it was when the merge was asked for.
+    task: &'a Task,
+    code: &'a TaskCode,
+    place: Place,
+}
+
+/// Returns the answer, and the same as text.
+pub fn accept(
+    context: &Context,
+    actor: &Actor,
+    number: TaskRef,
+    text: &Option<String>,
+    options: &Options,
+) -> Result<(Accepted, String)> {
+    context.refuse_named_agent("merge a task")?;
+    actor.client.require_code()?;
+    let mut task = read(actor, number)?;
+    // One that is merged already may still have its worktree, if the command was killed just then.
+    if task.merged.is_none() {
+        let code = reported_code(actor, &task)?;
+        let place = Place::of(context, actor, &task)?.ok_or_else(|| {
+            let message = format!("The commit {} of {number} is not in a repository here.", short(&code.commit));
+            Error::new(Code::CodeNotFound, message, "Run this in the repository, once the branch has been fetched.")
+        })?;
+        task = Merge { context, actor, options, task: &task, code, place }.land_and_accept(text)?;
+    }
+    let merged = task.merged.clone().ok_or_else(|| Error::internal("the server did not record the merge"))?;
+    let mut lines = vec![format!("It is in {} as {}. Nothing was pushed.", merged.base, short(&merged.commit))];
+    lines.extend(owners_worktree(context, actor, &task).map(|_| "Its worktree is kept.".to_owned()));
+    let text = view::heading(context, &task) + &context.sanitize(&lines.join("\n"));
+    Ok((Accepted { task, merged }, text))
+}
+
+fn read(actor: &Actor, number: TaskRef) -> Result<Task> {
+    Ok(actor.client.task(&actor.board, number, &LogPage { before: Some(0) })?.task)
+}
+
+fn reported_code<'a>(Actor { flags, .. }: &Actor, task: &'a Task) -> Result<&'a TaskCode> {
+    let number = task.task;
+    if task.state != TaskState::Reported {
+        let message = format!("{number} is {}, and only a reported task can be merged.", task.state);
+        return Err(Error::new(Code::TaskWrongState, message, format!("aboard task show{flags} {number}")));
+    }
+    let refusal = |why: String| {
+        let hint = format!("Have it committed, with `aboard task reject{flags} {number} '…'`, or leave out --merge.");
+        Error::new(Code::CodeNotFound, format!("There is nothing to merge: {why}."), hint)
+    };
+    let code = task.code.as_ref().ok_or_else(|| refusal(format!("the report on {number} names no commit")))?;
+    if code.file_count == 0 && code.uncommitted > 0 {
+        let paths = count(code.uncommitted as usize, "changed path");
+        return Err(refusal(format!("{number} was reported with {paths} and nothing committed")));
+    }
+    Ok(code)
+}
+
+fn say_progress(text: &str) {
+    anstream::eprintln!("{DIM}{}{DIM:#}", printable(text));
+}
+
+impl Merge<'_> {
+    fn land_and_accept(&self, text: &Option<String>) -> Result<Task> {
+        let Merge { context, actor, task, code, .. } = self;
+        let base = self.base()?;
+        let settings = worktree_commands::confirmed(context, &self.place.checkout.top, self.options.yes)?;
+        let waiting = || say_progress("Waiting for another merge in this repository…");
+        let merger = Merger::begin(&context.home, &self.place.checkout, waiting)?;
+        let latest = read(actor, task.task)?;
+        if latest.merged.as_ref().is_some_and(|merged| merged.reported == code.commit) {
+            return Ok(latest);
+        }
+        self.require_same_report(&latest)?;
+
+        let commit = match merger.landing_of(&code.commit, &base)? {
+            Some(commit) => commit,
+            None => {
+                let tip = merger.tip_of(&base)?;
+                self.require_no_other_tasks_code(&tip)?;
+                if self.options.requested {
+                    self.require_true_diff(&tip)?;
+                }
+                let subject = format!("{} ({})", task.title, task.task);
+                let plan = Plan {
+                    commit: &code.commit,
+                    base: &base,
+                    squash: self.options.squash,
+                    subject: &subject,
+                    settings: &settings,
+                };
+                let before_check = |check: &str| say_progress(&format!("Checking the merge of {}: {check}", task.task));
+                match merger.merge(&plan, before_check, || self.require_same_report(&read(actor, task.task)?))? {
+                    Attempt::Landed(commit) => commit,
+                    Attempt::Conflict(paths) => {
+                        let fault = format!("It conflicts with {base} in: {}.", some_of(&paths));
+                        let cure = format!(
+                            "Run `git merge {}`, resolve them, commit and report again.",
+                            short(&merger.tip_of(&base)?)
+                        );
+                        return Err(self.hand_back(Code::MergeConflict, &fault, &cure, ""));
+                    }
+                    Attempt::CheckFailed(ending) => {
+                        let fault = format!(
+                            "Merged into {base}, it fails `{}`.",
+                            settings.check.as_deref().unwrap_or_default()
+                        );
+                        let cure = format!(
+                            "Run `git merge {}`, mend it, commit and report again.",
+                            short(&merger.tip_of(&base)?)
+                        );
+                        return Err(self.hand_back(Code::CheckFailed, &fault, &cure, &format!("\nIt ended {ending}")));
+                    }
+                }
+            }
+        };
+        let merged = Merged { commit, base: base.clone(), reported: code.commit.clone() };
+        let accepted =
+            actor.client.step(&actor.board, task.task, &TaskStep::Accept { text: text.clone(), merged: Some(merged) });
+        accepted.map(|accepted| accepted.task).map_err(|error| {
+            let message = format!("{} is merged into {base}, but it is not accepted. {}", task.task, error.message);
+            Error::new(error.code, message, "Run the command again, which merges nothing twice.")
+        })
+    }
+
+    /// A report's own word for its base is taken only if the person has that branch checked out.
+    fn base(&self) -> Result<String> {
+        if let Some(base) = self.options.into.as_deref().map(str::trim).or(self.place.recorded_base()) {
+            return Ok(base.to_owned());
+        }
+        match (self.place.checkout.branch()?, &self.code.base) {
+            (Some(current), Some(reported)) if current == *reported => Ok(current),
+            (Some(current), None) if Some(&current) != self.code.branch.as_ref() => Ok(current),
+            (current, reported) => {
+                let [current, reported] = [&current, reported].map(|it| it.as_deref().unwrap_or("no branch"));
+                let message =
+                    format!("{} was cut from {reported}, and you have {current} checked out.", self.task.task);
+                Err(Error::new(Code::Usage, message, "Name the branch to merge into with --into BRANCH."))
+            }
+        }
+    }
+
+    fn require_same_report(&self, latest: &Task) -> Result<()> {
+        let is_same_commit = latest.code.as_ref().is_some_and(|code| code.commit == self.code.commit);
+        if latest.state == TaskState::Reported && is_same_commit {
+            return Ok(());
+        }
+        let number = latest.task;
+        let message = format!("{number} changed while it was being merged, so nothing was merged.");
+        Err(Error::new(Code::TaskChanged, message, format!("aboard task show{} {number}", self.actor.flags)))
+    }
+
+    /// A branch that was built on another task's would bring that in unreviewed.
+    fn require_no_other_tasks_code(&self, tip: &str) -> Result<()> {
+        let Merge { actor, task, code, place, .. } = self;
+        let is_brought_in = |other: &TaskCode| {
+            other.commit != code.commit
+                && other.file_count > 0
+                && place.reader.is_in(&other.commit, &code.commit)
+                && !place.reader.is_in(&other.commit, tip)
+        };
+        let unfinished = actor.client.tasks(&actor.board, &TaskFilter { limit: Some(1000), ..Default::default() })?;
+        let Some(other) = unfinished.tasks.iter().find(|other| other.code.as_ref().is_some_and(is_brought_in)) else {
+            return Ok(());
+        };
+        let message = format!("{} is built on the code of {}, which is not accepted.", task.task, other.task);
+        let hint =
+            format!("Once both are right: aboard task accept{} {} {} --merge", actor.flags, other.task, task.task);
+        Err(Error::new(Code::TaskBlocked, message, hint))
+    }
+
+    /// In the view the person has seen only what the reporter stored.
+    fn require_true_diff(&self, tip: &str) -> Result<()> {
+        let Merge { actor, task, code, place, .. } = self;
+        let stored = actor.client.task_diff(&actor.board, task.task)?.stored;
+        let is_true = place.made.is_some()
+            && place.reader.is_in(&code.base_commit, tip)
+            && place.reader.counts(&code.base_commit, &code.commit)?
+                == [code.file_count, code.insertions, code.deletions]
+            && stored.map_or(Ok(true), |stored| stored_diff::is_true(&place.reader, code, &stored))?;
+        if is_true {
+            return Ok(());
+        }
+        let message = format!("The commit of {} holds other changes than the view showed.", task.task);
+        Err(Error::new(Code::TaskChanged, message, format!("aboard task diff{} {}", actor.flags, task.task)))
+    }
+
+    /// Rejects the task, and returns the error for the person. `output` is the end of what a check printed.
+    fn hand_back(&self, code: Code, fault: &str, cure: &str, output: &str) -> Error {
+        let Merge { context, actor, task, .. } = self;
+        let mut mask = Mask::of_environment(&context.env);
+        let output = mask.apply_and_keep_end(output, MAX_REASON_BYTES);
+        let fault = mask.apply_and_cut(fault, MAX_REASON_BYTES).text;
+        let reject = TaskStep::Reject { text: format!("{fault} {cure}{output}") };
+        let hint = match actor.client.step_if_unchanged(&actor.board, task, &reject) {
+            Ok(rejected) => match rejected.task.owner {
+                Some(owner) => format!("It has gone back to @{owner} with this. Merge it once it is reported again."),
+                None => "Its owner has gone, so it is open again.".to_owned(),
+            },
+            Err(error) => format!("It was not handed back. {} {}", error.message, error.hint),
+        };
+        Error::new(code, format!("{} was not merged, and nothing has changed. {fault}{output}", task.task), hint)
+    }
+}

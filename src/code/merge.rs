@@ -1,0 +1,196 @@
+//! Merging one commit into a base branch. The merge is made and checked in a scratch worktree, and only then is the
+//! base moved.
+//!
+//! Nothing is remembered between runs. Whether a commit has landed is read from the base's history, and scratch
+//! worktrees are removed at the start. So after a kill at any step, the same command goes on.
+
+use std::fs::{self, File};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::{Reader, base};
+use crate::api::{Code, Error, Result};
+use crate::git::{self, Checkout};
+use crate::home::{self, Home, files};
+use crate::model::chain::sha256;
+use crate::worktree::Settings;
+
+const SCRATCH_PREFIX: &str = "aboard-merge-";
+/// A squashed commit is not in the base's history, so the message of the commit that replaces it names it.
+const TRAILER: &str = "Aboard-Reported:";
+/// How often a merge is made, if the base moves each time while it is being checked.
+const MAX_TRIES: usize = 3;
+
+/// The right to merge in one repository, which one process has at a time.
+pub struct Merger {
+    checkout: Checkout,
+    pub reader: Reader,
+    scratch_folder: PathBuf,
+    lock: File,
+}
+
+pub struct Plan<'a> {
+    pub commit: &'a str,
+    pub base: &'a str,
+    pub squash: bool,
+    pub subject: &'a str,
+    pub settings: &'a Settings,
+}
+
+pub enum Attempt {
+    /// The commit on the base that brought it in.
+    Landed(String),
+    /// The paths that conflict.
+    Conflict(Vec<String>),
+    /// How the check ended, and the end of its output.
+    CheckFailed(String),
+}
+
+impl Merger {
+    /// Waits for any other merge in this repository to end, and calls `on_wait` first if there is one.
+    pub fn begin(home: &Home, checkout: &Checkout, on_wait: impl FnOnce()) -> Result<Merger> {
+        let path = checkout.common_dir.join("aboard-merge.lock");
+        if files::open_private(&path)?.try_lock().is_err() {
+            on_wait();
+        }
+        let lock = files::lock(&path)?;
+        let scratch_folder = home.merges().join(&sha256(checkout.common_dir.as_os_str().as_encoded_bytes())[..24]);
+        let merger = Merger { checkout: checkout.clone(), reader: Reader::of(checkout)?, scratch_folder, lock };
+        merger.remove_scratch_worktrees();
+        Ok(merger)
+    }
+
+    pub fn tip_of(&self, base: &str) -> Result<String> {
+        self.reader.tip_of(base).ok_or_else(|| {
+            let message = format!("There is no branch {base} in {}.", self.checkout.top.display());
+            Error::new(Code::CodeNotFound, message, "Name the branch to merge into with --into BRANCH.")
+        })
+    }
+
+    /// The commit on the base that has already brought this one in, if there is one.
+    pub fn landing_of(&self, commit: &str, base: &str) -> Result<Option<String>> {
+        let tip = self.tip_of(base)?;
+        let since = format!("{commit}..{tip}");
+        let grep = format!("--grep={TRAILER} {commit}");
+        let ours = git::run(&self.checkout.top, &["rev-list", "--first-parent", "-1", "-F", &grep, &since, "--"])?;
+        if !ours.is_empty() {
+            return Ok(Some(ours));
+        }
+        Ok(self.reader.is_in(commit, &tip).then(|| commit.to_owned()))
+    }
+
+    /// `before_check` is told the command. `before_landing` is the last chance to call the merge off.
+    pub fn merge(
+        &self,
+        plan: &Plan,
+        before_check: impl Fn(&str),
+        before_landing: impl Fn() -> Result<()>,
+    ) -> Result<Attempt> {
+        for _ in 0..MAX_TRIES {
+            let tip = self.tip_of(plan.base)?;
+            let scratch = self.add_scratch_worktree(&tip)?;
+            let merged = match self.commit_merge(&scratch, plan)? {
+                Attempt::Landed(merged) => merged,
+                failure => return Ok(failure),
+            };
+            let step = base::Move { merger: self, branch: plan.base, from: &tip, to: &merged };
+            if let Some(check) = &plan.settings.check {
+                // Before a check that may take many minutes.
+                step.require_clear_way()?;
+                before_check(check);
+                plan.settings.prepare(&self.checkout.top, &scratch)?;
+                if let Some(ending) = plan.settings.run_check(&scratch)? {
+                    return Ok(Attempt::CheckFailed(ending));
+                }
+            }
+            before_landing()?;
+            if step.make()? {
+                return Ok(Attempt::Landed(merged));
+            }
+            self.remove_scratch_worktrees();
+        }
+        let message = format!("{} moved each time that the merge was checked, so nothing was merged.", plan.base);
+        Err(Error::new(Code::WorktreeFailed, message, "Run the command again."))
+    }
+
+    fn add_scratch_worktree(&self, commit: &str) -> Result<PathBuf> {
+        files::create_folder(&self.scratch_folder)?;
+        // A new name each time, since the check of a merge that was killed may still be running in the last one.
+        let path = self.scratch_folder.join(format!("{SCRATCH_PREFIX}{}", home::nonce()));
+        let mut add = self.git(&self.checkout.top)?;
+        add.args(["worktree", "add", "--quiet", "--detach", "--"]).arg(&path).arg(commit);
+        self.finish(&mut add)?.map_err(|why| git::failed(&self.checkout.top, &why))?;
+        Ok(path)
+    }
+
+    fn commit_merge(&self, scratch: &Path, plan: &Plan) -> Result<Attempt> {
+        let how = if plan.squash { ["--squash", "--ff"] } else { ["--no-commit", "--no-ff"] };
+        if let Err(why) = self.finish(self.git(scratch)?.args(["merge", "--quiet"]).args(how).arg(plan.commit))? {
+            let unmerged = git::paths(scratch, &["diff", "--name-only", "-z", "--diff-filter=U"])?;
+            if unmerged.is_empty() {
+                return Err(git::failed(&self.checkout.top, &why));
+            }
+            return Ok(Attempt::Conflict(unmerged.iter().map(|path| path.to_string_lossy().into_owned()).collect()));
+        }
+        let message = format!("--message={}\n\n{TRAILER} {}", plan.subject, plan.commit);
+        let commit = ["commit", "--quiet", "--allow-empty", "--cleanup=whitespace", &message];
+        // In this process's group, since a signing program may ask for a passphrase at the terminal.
+        let mut command = self.git_in_foreground(scratch)?;
+        self.finish(command.args(commit))?.map_err(|why| git::failed(&self.checkout.top, &why))?;
+        Ok(Attempt::Landed(git::run(scratch, &["rev-parse", "HEAD"])?))
+    }
+
+    pub(super) fn top(&self) -> &Path {
+        &self.checkout.top
+    }
+
+    /// It has a process group of its own, so that a Ctrl+C or a kill meant for aboard lets it finish its step.
+    pub(super) fn git(&self, dir: &Path) -> Result<Command> {
+        let mut command = self.git_in_foreground(dir)?;
+        command.process_group(0);
+        Ok(command)
+    }
+
+    fn git_in_foreground(&self, dir: &Path) -> Result<Command> {
+        let mut command = git::command(dir);
+        // Hooks may be files in the tree, and so an agent's. Upkeep would outlive the command and keep the lock.
+        let settings = ["core.hooksPath=/dev/null", "rerere.enabled=false", "gc.auto=0", "maintenance.auto=false"];
+        command.args(settings.into_iter().flat_map(|setting| ["-c", setting])).env("GIT_NO_REPLACE_OBJECTS", "1");
+        // So it holds the lock too, and the next merge waits for a git that has outlived this process.
+        command.stdin(self.lock.try_clone().map_err(Error::internal)?);
+        Ok(command)
+    }
+
+    /// Runs git to its end. The inner error is what git said.
+    pub(super) fn finish(&self, command: &mut Command) -> Result<Result<(), String>> {
+        // A file and not a pipe, which would end git with a signal once this process had gone.
+        let output = tempfile::NamedTempFile::new().map_err(Error::internal)?;
+        let writer = || output.as_file().try_clone().map_err(Error::internal);
+        let status = command.stdout(writer()?).stderr(writer()?).status();
+        if status.map_err(|cause| git::failed(self.top(), &cause.to_string()))?.success() {
+            return Ok(Ok(()));
+        }
+        let said = fs::read(output.path()).map_err(Error::file(output.path()))?;
+        Ok(Err(String::from_utf8_lossy(&said).trim().chars().take(1000).collect()))
+    }
+
+    /// Not with `git worktree prune`, which would also forget the person's worktrees on a disk that is unplugged.
+    fn remove_scratch_worktrees(&self) {
+        for folder in [&self.checkout.common_dir.join("worktrees"), &self.scratch_folder] {
+            for entry in folder.read_dir().into_iter().flatten().flatten() {
+                if entry.file_name().to_string_lossy().starts_with(SCRATCH_PREFIX) {
+                    // What cannot be removed now is tried again by the next merge.
+                    let _ = fs::remove_dir_all(entry.path());
+                }
+            }
+        }
+    }
+}
+
+impl Drop for Merger {
+    fn drop(&mut self) {
+        self.remove_scratch_worktrees();
+        let _ = fs::remove_dir(&self.scratch_folder);
+    }
+}

@@ -1,0 +1,34 @@
+//! A task's code in git: what a report says of it, and merging it.
+//!
+//! | File | Its job |
+//! |---|---|
+//! | `reader` | Asks git about a checkout that an agent may control |
+//! | `report` | Gathers what a report names |
+//! | `stored_diff` | The diff as a server keeps it |
+//! | `merge` | Makes and checks a merge in a scratch worktree |
+//! | `base` | Moves the base branch to a finished merge |
+
+mod base;
+mod merge;
+mod reader;
+mod report;
+pub mod stored_diff;
+
+pub use merge::{Attempt, Merger, Plan};
+pub use reader::{Diff, DiffForm, Reader};
+pub use report::Work;
+
+/// Enough of a commit's id for a person to read and for git to find.
+pub fn short(commit: &str) -> &str {
+    commit.get(..12).unwrap_or(commit)
+}
+
+/// The first few of some paths, for one line.
+pub fn some_of(paths: &[String]) -> String {
+    const MAX_NAMED: usize = 10;
+    let named = paths[..paths.len().min(MAX_NAMED)].join(", ");
+    match paths.len().saturating_sub(MAX_NAMED) {
+        0 => named,
+        rest => format!("{named} and {rest} more"),
+    }
+}

@@ -1,0 +1,194 @@
+use std::thread;
+
+use super::Project;
+use crate::board::text;
+use crate::delivery::session::Session;
+use crate::machine::Run;
+
+#[test]
+fn the_reported_commit_lands_round_the_persons_own_edits() {
+    let project = Project::with_agents(&["ann"]);
+    let reported = project.report("ann", "menu.txt", "stew\n");
+    let later = project.commit("ann", "menu.txt", "not reported\n");
+    project.write("", "notes.txt", "stashed\n");
+    project.git("", &["stash"]);
+    project.write("", "notes.txt", "staged\n");
+    project.git("", &["add", "notes.txt"]);
+    project.write("", "notes.txt", "edited\n");
+    project.write("", "mine.txt", "untracked\n");
+    project.git("", &["config", "merge.autoStash", "true"]);
+    project.check_with("grep -q stew menu.txt");
+    let own = project.own_changes();
+
+    let accepted = project.merge(&["T-1", "Tasty."]).ok();
+    assert_eq!(accepted["task"]["state"], "accepted");
+    assert_eq!(accepted["merged"]["commit"], project.git("", &["rev-parse", "main"]));
+    assert_eq!(project.git("", &["log", "-1", "--format=%s"]), "Mend $(it) --force, says ann (T-1)");
+    assert_eq!(project.git("", &["rev-parse", "main^2", "ann"]), format!("{reported}\n{later}"));
+    assert_eq!((project.read("menu.txt"), project.own_changes()), ("stew\n".into(), own));
+    assert_eq!(project.git("", &["worktree", "list"]).lines().count(), 2);
+    assert_eq!(project.merge(&["T-1"]).ok()["merged"], accepted["merged"]);
+    project.machine.ok(&["audit", "verify"]);
+}
+
+#[test]
+fn a_conflict_changes_nothing_and_tells_the_owner_what_to_run() {
+    let project = Project::with_agents(&["ann", "bob"]);
+    project.report("ann", "menu.txt", "stew\n");
+    project.report("bob", "menu.txt", "curry\n");
+    let said = project.merge(&["T-1,T-2"]).run().stderr;
+    assert!(said.contains("(merge_conflict)") && said.contains("Already merged and accepted: T-1."), "{said}");
+    assert_eq!(project.task("T-2")["state"], "active");
+    let told = text(&project.machine, &["inbox", "--as", "bob"]);
+    let tip = project.git("", &["rev-parse", "--short=12", "main"]);
+    assert!(told.contains(&format!("It conflicts with main in: menu.txt. Run `git merge {tip}`")), "{told}");
+
+    project.as_agent("bob", &["done", "T-2", "As it was."]).ok();
+    let before = project.state();
+    assert_eq!(project.merge(&["T-2", "--squash"]).refused(), "merge_conflict");
+    assert_eq!(project.state(), before);
+
+    project.git("bob", &["merge", "-X", "ours", "--no-edit", &tip]);
+    project.as_agent("bob", &["done", "T-2", "Resolved."]).ok();
+    project.merge(&["T-2"]).ok();
+    assert_eq!(project.read("menu.txt"), "curry\n");
+}
+
+#[test]
+fn a_check_runs_on_the_merged_result_once_confirmed_and_its_failure_goes_to_the_owner() {
+    let project = Project::with_agents(&["ann"]);
+    project.report("ann", "menu.txt", "stew\n");
+    project.commit("", "notes.txt", "No stew!\n");
+    project.machine.set("SHOP_TOKEN", "only-this-machine-knows");
+    project.check_with("seq 9000; echo $SHOP_TOKEN; cat notes.txt menu.txt >&2; exit 7");
+    let before = project.state();
+    assert_eq!(project.machine.refused(&["task", "accept", "T-1", "--merge"]), "commands_unconfirmed");
+    assert_eq!(project.task("T-1")["state"], "reported");
+
+    assert_eq!(project.merge(&["T-1"]).refused(), "check_failed");
+    assert_eq!((project.state(), project.task("T-1")["state"].as_str()), (before, Some("active")));
+    let told = text(&project.machine, &["inbox", "--as", "ann"]);
+    assert!(told.contains("exit status: 7") && told.contains("No stew!") && !told.contains("only-this"), "{told}");
+}
+
+#[test]
+fn an_agents_branch_chooses_no_command_and_no_base() {
+    let project = Project::with_agents(&["ann"]);
+    let mark = project.machine.tmp.join("ran");
+    project.git("", &["config", "core.hooksPath", "hooks"]);
+    project.write("ann", "aboard.yaml", &format!("worktrees:\n  check: touch {}\n", mark.display()));
+    project.report("ann", "hooks/post-merge", &format!("#!/bin/sh\ntouch {}\n", mark.display()));
+    project.git("ann", &["update-index", "--chmod=+x", "hooks/post-merge"]);
+    project.git("ann", &["commit", "-m", "A hook"]);
+    project.as_agent("ann", &["done", "T-1", "Done."]).ok();
+
+    project.git("", &["switch", "-c", "mine"]);
+    assert_eq!(project.merge(&["T-1"]).refused(), "usage");
+    for no_branch in ["--into=--force", "--into=main~1", "--into=gone"] {
+        assert_eq!(project.merge(&["T-1", no_branch]).refused(), "code_not_found");
+    }
+    project.git("", &["switch", "main"]);
+    assert_eq!(project.merge(&["T-1", "--as", "ann"]).refused(), "forbidden");
+    let session = Session::open(&project.machine, "first");
+    assert_eq!(session.command(&["task", "accept", "T-1", "--merge"]).refused(), "human_command_in_session");
+    project.merge(&["T-1"]).ok();
+    assert!(!mark.exists());
+}
+
+#[test]
+fn whatever_of_the_persons_is_in_the_way_stops_the_merge() {
+    let project = Project::with_agents(&["ann"]);
+    project.write("ann", "new.txt", "theirs\n");
+    project.write("ann", "kept.log", "theirs\n");
+    project.write("ann", "docs/page.txt", "theirs\n");
+    project.git("ann", &["add", "--force", "kept.log"]);
+    project.report("ann", "menu.txt", "stew\n");
+    let is_refused = |cause: &str| {
+        let before = project.state();
+        let error = project.merge(&["T-1", "--json"]).run().json()["error"].take();
+        assert!(error["code"] == "checkout_dirty" && error["message"].as_str().unwrap().contains(cause), "{error}");
+        assert_eq!((project.state(), project.task("T-1")["state"].as_str()), (before, Some("reported")));
+    };
+    for path in ["menu.txt", "new.txt", "kept.log", "docs"] {
+        project.write("", path, "mine\n");
+        is_refused(path);
+        assert_eq!(project.read(path), "mine\n");
+        project.git("", &["stash", "--all"]);
+    }
+    project.write("", "menu.txt", "staged\n");
+    project.git("", &["add", "menu.txt"]);
+    project.write("", "menu.txt", "stew\n");
+    is_refused("menu.txt");
+    project.git("", &["stash"]);
+    project.git("", &["revert", "--no-commit", "HEAD"]);
+    is_refused("a revert");
+    project.git("", &["revert", "--abort"]);
+    project.write("", ".git/index.lock", "");
+    is_refused("index.lock");
+}
+
+#[test]
+fn a_base_that_is_checked_out_elsewhere_or_nowhere_is_moved_there() {
+    let project = Project::with_agents(&["ann", "bob"]);
+    project.report("ann", "ann.txt", "ann\n");
+    project.report("bob", "bob.txt", "bob\n");
+    project.git("", &["switch", "-c", "mine"]);
+    project.merge(&["T-1", "--into", "main", "--squash"]).ok();
+    assert_eq!(project.git("", &["rev-list", "--count", "main"]), "2");
+    project.git("", &["worktree", "add", project.checkout("other").to_str().unwrap(), "main"]);
+    project.merge(&["T-2", "--into", "main"]).ok();
+    assert!(project.checkout("other").join("ann.txt").exists() && project.checkout("other").join("bob.txt").exists());
+    assert_eq!(project.git("other", &["status", "--short"]) + &project.git("", &["status", "--short"]), "");
+    assert!(!project.checkout("").join("ann.txt").exists());
+}
+
+#[test]
+fn a_base_that_moves_during_the_check_is_merged_and_checked_again() {
+    let project = Project::with_agents(&["ann"]);
+    project.report("ann", "menu.txt", "stew\n");
+    let (top, runs) = (project.checkout(""), project.machine.tmp.join("runs"));
+    let commit_once =
+        format!("test -e late.txt || (cd {} && touch late.txt && git add . && git commit -m Late)", top.display());
+    project.check_with(&format!("echo >> {}; {commit_once}", runs.display()));
+    project.merge(&["T-1"]).ok();
+    assert_eq!(std::fs::read_to_string(runs).unwrap(), "\n\n");
+    assert_eq!(project.git("", &["log", "-1", "--format=%s", "main^1"]), "Late");
+    assert_eq!(project.read("menu.txt"), "stew\n");
+}
+
+#[test]
+fn a_task_that_is_rejected_during_its_check_does_not_land() {
+    let project = Project::with_agents(&["ann"]);
+    project.report("ann", "menu.txt", "stew\n");
+    project.check_with("aboard task reject T-1 'Stop!'");
+    let before = project.state();
+    assert_eq!(project.merge(&["T-1"]).refused(), "task_changed");
+    assert_eq!(project.state(), before);
+}
+
+#[test]
+fn work_built_on_another_tasks_unaccepted_code_waits_for_it() {
+    let project = Project::with_agents(&["ann"]);
+    project.report("ann", "one.txt", "1\n");
+    project.report("ann", "two.txt", "2\n");
+    assert_eq!(project.merge(&["T-2"]).refused(), "task_blocked");
+    let both = project.merge(&["T-1", "T-2"]).ok();
+    assert_eq!([&both["task"]["state"], &both["others"][0]["task"]["state"]], ["accepted", "accepted"]);
+}
+
+#[test]
+fn merges_at_once_take_turns_and_none_is_made_twice() {
+    let project = Project::with_agents(&["ann", "bob"]);
+    project.report("ann", "menu.txt", "stew\n1\n2\n3\n4\n5\ncake\n");
+    project.report("bob", "menu.txt", "soup\n1\n2\n3\n4\n5\npie\n");
+    let running = project.machine.tmp.join("running");
+    project.check_with(&format!("mkdir {0} && git gc --quiet --auto && rmdir {0}", running.display()));
+    thread::scope(|scope| {
+        for task in ["T-1", "T-2", "T-1", "T-2"] {
+            let mut merge = project.merge(&[task, "--squash"]);
+            scope.spawn(move || merge.ok());
+        }
+    });
+    assert_eq!(project.read("menu.txt"), "stew\n1\n2\n3\n4\n5\npie\n");
+    assert_eq!(project.git("", &["rev-list", "--count", "main"]), "3");
+}
