@@ -1,5 +1,6 @@
 //! The integration tests, as one binary so that they link once.
 
+pub mod authority;
 pub mod board;
 pub mod code;
 pub mod delivery;

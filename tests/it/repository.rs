@@ -82,6 +82,14 @@ fn each_layer_uses_only_those_below_it() {
 }
 
 #[test]
+fn no_use_case_can_be_reached_without_passing_the_gate() {
+    let ungated = Regex::new(r"(?m)^pub fn \w+\([^)]*: &Call\b").unwrap();
+    for (path, text) in sources(&root().join("src/service")) {
+        assert_eq!(ungated.find(&text).map(|found| found.as_str()), None, "{}", path.display());
+    }
+}
+
+#[test]
 fn the_rules_do_no_io_and_the_server_starts_and_calls_nothing() {
     let pure = r"std::(fs|net|env|process|thread)|SystemTime|(Instant|Timestamp|Zoned)::now|getrandom";
     let inward = r"process::Command|TcpStream|ureq";

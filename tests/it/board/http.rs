@@ -108,6 +108,18 @@ impl Api {
         format!("{status} {}", field("code").unwrap())
     }
 
+    /// The same person, in a browser that this key has logged in.
+    #[track_caller]
+    pub fn in_a_browser(&self) -> Api {
+        let response = self.open("POST", "/v1/browser/session", b"{}");
+        let cookie = response.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap().to_owned();
+        let answer: Value = serde_json::from_reader(response.into_body().into_reader()).unwrap();
+        let page = Api { headers: Vec::new(), ..self.clone() };
+        page.with("Cookie", &cookie)
+            .with("Aboard-Browser", answer["secret"].as_str().unwrap())
+            .with("Origin", &self.url)
+    }
+
     /// The event stream, once it is live.
     pub fn stream(&self) -> Lines {
         let lines = Lines::of(self.open("GET", "/v1/stream", b"").into_body().into_reader());

@@ -4,17 +4,37 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use super::gates::Gates;
 use super::server::TeamServer;
 use crate::board::http::Api;
 use crate::devices::played::{Played, facts, progress};
 use crate::machine::Machine;
 
-const CALLERS: [&str; 8] = ["nobody", "revoked", "stranger", "admin", "member", "owner", "agent", "other agent"];
+/// Each caller's name, its kind of credential, and whether its person is an admin.
+///
+/// The board is private, and neither the stranger nor the admin is on it. `agent` is the member's and is called
+/// `worker`. `other agent` is the admin's, on another board. `browser` and `device` are the member's.
+pub const CALLERS: [(&str, &str, bool); 11] = [
+    ("nobody", "none", false),
+    ("revoked", "none", false),
+    ("stranger", "key", false),
+    ("admin", "key", true),
+    ("member", "key", false),
+    ("owner", "key", false),
+    ("agent", "agent", false),
+    ("other agent", "agent", false),
+    ("browser", "browser", false),
+    ("admin's browser", "browser", true),
+    ("device", "device", false),
+];
 
-/// A status for each of [`CALLERS`]. The board is private, and neither the stranger nor the admin is on it. `agent` is
-/// the member's and is called `worker`. `other agent` is the admin's, on another board.
+/// In what is said on the board, and in what only the member may read.
+pub const BOARD_SECRET: &str = "for-the-board";
+pub const OWN_SECRET: &str = "for-the-member";
+
+/// A status for each of the first eight [`CALLERS`]. Those of the rest follow from what the route admits.
 #[rustfmt::skip]
-const ROUTES: &[(&str, &str, [u16; 8])] = &[
+pub const ROUTES: &[(&str, &str, [u16; 8])] = &[
     ("GET /healthz",                                      "",                                   [200, 200, 200, 200, 200, 200, 200, 200]),
     ("GET /metrics",                                      "",                                   [401, 401, 403, 200, 403, 403, 403, 403]),
     ("GET /invite/{secret}",                              "",                                   [200, 200, 200, 200, 200, 200, 200, 200]),
@@ -83,6 +103,13 @@ const ROUTES: &[(&str, &str, [u16; 8])] = &[
     ("PATCH /v1/boards/{board}/tasks/{task}",             r#"{"goal":"Less"}"#,                 [401, 401, 404, 404, 200, 200, 403, 404]),
     ("POST /v1/boards/{board}/tasks/{task}/steps",        r#"{"action":"note","text":"Hi"}"#,   [401, 401, 404, 404, 200, 200, 200, 404]),
     ("POST /v1/boards/{board}/tasks/{task}/steps",        r#"{"action":"cancel"}"#,             [401, 401, 404, 404, 200, 200, 403, 404]),
+    ("GET /v1/boards/{board}/tasks/{task}/diff",          "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
+    ("PUT /v1/boards/{board}/tasks/{task}/diff",          r#"{"commit":"a","diff":"","cut":false}"#, [401, 401, 404, 404, 403, 403, 403, 404]),
+    ("POST /v1/boards/{board}/tasks/{task}/merge",        r#"{"commit":"a"}"#,                  [401, 401, 404, 404, 409, 409, 403, 403]),
+    ("PATCH /v1/boards/{board}/tasks/{task}/merge",       "",                                   [401, 401, 404, 404, 409, 409, 403, 403]),
+    ("GET /v1/me/merges",                                 "",                                   [401, 401, 200, 200, 200, 200, 403, 403]),
+    ("DELETE /v1/boards/{board}/task-entries/{seq}",      "",                                   [401, 401, 404, 404, 404, 404, 404, 404]),
+    ("POST /v1/boards/{board}/locks/wait",                r#"{"name":"held"}"#,                 [401, 401, 403, 403, 403, 403, 200, 404]),
     ("POST /v1/boards/{board}/next-task",                 "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
     ("POST /v1/boards/{board}/tasks/{task}/evidence",     r#"{"url":"URL","problem":"No"}"#,    [401, 401, 404, 404, 200, 200, 200, 404]),
     ("GET /v1/boards/{board}/tasks/{task}/handoff",       "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
@@ -121,13 +148,13 @@ const ROUTES: &[(&str, &str, [u16; 8])] = &[
 ];
 
 /// A board with all its callers, made anew after each write so that no row of the table depends on another.
-struct Scene {
-    callers: [Api; 8],
+pub struct Scene {
+    callers: [Api; 11],
     blanks: Vec<(&'static str, String)>,
 }
 
 impl Scene {
-    fn new(server: &TeamServer, number: usize) -> Scene {
+    pub fn new(server: &TeamServer, number: usize) -> Scene {
         let admin = server.admin();
         let text = |value: &Value| value.as_str().unwrap().to_owned();
         let link = || admin.ok("POST", "/v1/links", json!({}));
@@ -152,16 +179,18 @@ impl Scene {
         member.ok("DELETE", "/v1/keys/old", Value::Null);
         member.ok("POST", "/v1/keys", json!({"name": "worker"}));
         let open = link();
-        let posted = third.ok("POST", &format!("/v1/boards/{board}/messages"), json!({"body": "word"}));
+        let posted =
+            third.ok("POST", &format!("/v1/boards/{board}/messages"), json!({"body": format!("word {BOARD_SECRET}")}));
         let post = |who: &Api, path: &str, body| who.ok("POST", &format!("/v1/boards/{board}/{path}"), body);
-        post(&third, "tasks", json!({"title": "A task"}));
+        post(&third, "tasks", json!({"title": BOARD_SECRET}));
         post(&third, "tasks/T-1/steps", json!({"action": "link", "url": "https://example.com/"}));
-        post(&third, "tasks/T-1/handoff", json!({"text": "For anybody"}));
+        post(&third, "tasks/T-1/handoff", json!({"text": BOARD_SECRET}));
         post(&third, "locks", json!({"name": "held"}));
         let granted = post(&member, "grants", json!({"agent": "worker", "scopes": ["history"]}));
-        Played::enrol(&member, "box").list(&[facts("one")]);
+        let device = Played::enrol(&member, "box");
+        device.list(&[facts("one")]);
         let session = member.get("/v1/sessions")["sessions"][0]["id"].take();
-        let dispatched = post(&member, "dispatches", json!({"session": session, "prompt": "Go"}));
+        let dispatched = post(&member, "dispatches", json!({"session": session, "prompt": OWN_SECRET}));
         let blanks = vec![
             ("{device}", "box".to_owned()),
             ("{session}", text(&session)),
@@ -183,43 +212,71 @@ impl Scene {
             ("{board}", board.clone()),
             ("BOARD", board),
         ];
-        Scene { callers: [server.api(), revoked, stranger, admin, member, owner, agent, other_agent], blanks }
+        let [browser, admins_browser] = [&member, &admin].map(Api::in_a_browser);
+        let nobody = server.api();
+        let callers =
+            [nobody, revoked, stranger, admin, member, owner, agent, other_agent, browser, admins_browser, device.0];
+        Scene { callers, blanks }
     }
 
-    fn fill(&self, text: &str) -> String {
+    pub fn caller(&self, name: &str) -> &Api {
+        &self.callers[CALLERS.iter().position(|(caller, ..)| *caller == name).unwrap()]
+    }
+
+    pub fn fill(&self, text: &str) -> String {
         self.blanks.iter().fold(text.to_owned(), |text, (blank, value)| text.replace(blank, value))
     }
 }
 
 #[test]
 fn every_route_is_in_the_table() {
-    let document = TeamServer::start(&Machine::new()).api().get("/v1/openapi.json");
-    let paths = document["paths"].as_object().unwrap().iter();
-    let served: BTreeSet<String> = paths
-        .flat_map(|(path, item)| {
-            item.as_object().unwrap().keys().map(move |verb| format!("{} {path}", verb.to_uppercase()))
-        })
-        .collect();
+    let served: BTreeSet<String> = Gates::of(&TeamServer::start(&Machine::new())).routes().into_iter().collect();
     assert_eq!(served, ROUTES.iter().map(|(route, ..)| route.split('?').next().unwrap().to_owned()).collect());
+}
+
+/// A browser is answered as its person's key is, wherever it is admitted.
+fn expected_status(gates: &Gates, route: &str, listed: &[u16; 8], index: usize) -> u16 {
+    let (caller, kind, is_admin) = CALLERS[index];
+    let is_admitted = gates.admits(route, kind, is_admin);
+    match (caller, route) {
+        ("browser" | "admin's browser", "DELETE /v1/browser/session") => 200,
+        ("browser" | "admin's browser", _) if is_admitted => listed[if is_admin { 3 } else { 4 }],
+        ("device", "PUT /v1/device/dispatches/{dispatch}/{mark}" | "PUT /v1/device/captures/{mark}") => 404,
+        ("device", _) if is_admitted => 200,
+        ("device", _) => 401,
+        ("browser" | "admin's browser", _) => {
+            if route.contains("/v1/device/") {
+                401
+            } else {
+                403
+            }
+        }
+        _ => listed[index],
+    }
 }
 
 #[test]
 fn every_route_answers_every_kind_of_caller_as_the_table_says() {
     let machine = Machine::new();
     let mut server = TeamServer::start(&machine);
+    let gates = Gates::of(&server);
     let mut scenes = 1..;
     let mut scene = Scene::new(&server, 0);
     let mut wrong = Vec::new();
-    for (row, (route, body, expected)) in ROUTES.iter().enumerate() {
+    for (row, (route, body, listed)) in ROUTES.iter().enumerate() {
         let (method, path) = route.split_once(' ').unwrap();
         // So many refusals from one address would meet the limit on guessing, which a restart forgets.
         if row % 4 == 3 {
             server.restart();
         }
-        for (index, caller) in CALLERS.iter().enumerate() {
+        for (index, (caller, kind, is_admin)) in CALLERS.into_iter().enumerate() {
+            let expected = expected_status(&gates, route, listed, index);
+            if !gates.admits(route, kind, is_admin) && !matches!(expected, 401 | 403) {
+                wrong.push(format!("{route} does not admit {caller}, and the table expects {expected}"));
+            }
             let status = scene.callers[index].open(method, &scene.fill(path), scene.fill(body).as_bytes()).status();
-            if status != expected[index] {
-                wrong.push(format!("{route} {body} as {caller}: {status}, not {}", expected[index]));
+            if status != expected {
+                wrong.push(format!("{route} {body} as {caller}: {status}, not {expected}"));
             }
             let is_repeatable = method == "GET" || path.starts_with("/v1/me/") && !path.ends_with("links");
             if status == 200 && !is_repeatable {

@@ -35,14 +35,12 @@ fn wrong_keys_are_limited_and_valid_ones_at_the_same_address_are_not() {
 }
 
 #[test]
-fn a_stale_key_is_told_so_however_often_it_tries_and_uses_up_nothing() {
+fn a_stale_key_is_limited_too_and_uses_up_nobody_elses_allowance() {
     let machine = Machine::new();
     let server = TeamServer::start(&machine);
-    for _ in 0..50 {
-        assert_eq!(wrong_key(&server.api(), 0), "401 unauthorized");
-    }
-    assert!(allowed("401 unauthorized", |number| wrong_key(&server.api(), number)) >= 20);
-    assert_eq!(wrong_key(&server.api(), 0), "401 unauthorized");
+    assert!(allowed("401 unauthorized", |_| wrong_key(&server.api(), 0)) >= 20);
+    assert!(allowed("401 unauthorized", |number| wrong_key(&server.api(), number + 1)) >= 19);
+    until("it to be told again that it is stale", || wrong_key(&server.api(), 0) == "401 unauthorized");
 }
 
 #[test]

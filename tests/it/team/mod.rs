@@ -3,10 +3,12 @@
 mod access;
 mod boards;
 pub mod cable;
+mod gates;
 mod guessing;
 mod machines;
 mod people;
 mod policy;
+mod random_acts;
 mod renaming;
 mod retraction;
 mod running;
