@@ -7,7 +7,7 @@ use super::view;
 use crate::api::{Code, Error, LogPage, Merged, Result, Task, TaskCode, TaskFilter, TaskStep};
 use crate::cli::actor::Actor;
 use crate::cli::output::{DIM, count};
-use crate::cli::{Context, worktree_commands};
+use crate::cli::{Context, start, worktree_commands};
 use crate::code::{Attempt, Merger, Plan, short, some_of, stored_diff};
 use crate::envelope::printable;
 use crate::home::mask::Mask;
@@ -72,7 +72,10 @@ pub fn accept(
     }
     let merged = task.merged.clone().ok_or_else(|| Error::internal("the server did not record the merge"))?;
     let mut lines = vec![format!("It is in {} as {}. Nothing was pushed.", merged.base, short(&merged.commit))];
-    lines.extend(owners_worktree(context, actor, &task).map(|_| "Its worktree is kept.".to_owned()));
+    if let Some(made) = owners_worktree(context, actor, &task).filter(|made| made.task == Some(number)) {
+        let cleaned = start::clean_up_after_merge(context, &made, &merged.reported);
+        lines.extend(cleaned.unwrap_or_else(|error| vec![format!("Its worktree was kept. {}", error.message)]));
+    }
     let text = view::heading(context, &task) + &context.sanitize(&lines.join("\n"));
     Ok((Accepted { task, merged }, text))
 }

@@ -47,6 +47,6 @@ impl Place {
 
     /// The branch that aboard cut the worktree from. Unlike the base in a report, no agent can change it.
     pub fn recorded_base(&self) -> Option<&str> {
-        self.made.as_ref().map(|made| made.base.as_str()).filter(|base| *base != "HEAD")
+        self.made.as_ref()?.base_branch()
     }
 }

@@ -67,7 +67,7 @@ fn a_dispatch_that_stops_or_fails_gives_its_task_back_and_takes_its_agent_away()
         let (machine, device) = scene();
         let order = waiting_on_a_task(&machine, &device);
         machine.ok(&["task", "claim", "T-1", "--as", "codex-box"]);
-        device.report(&order, progress(2, ending, json!({"native_id": "one", "created": "seen", "seated": true})));
+        device.report(&order, progress(2, ending, json!({"native_id": "one", "created": "seen"})));
         assert_the_task_is_free_and_its_agent_gone(&machine);
     }
 }

@@ -21,7 +21,9 @@ pub struct Api {
 impl Api {
     /// The machine's person.
     pub fn person(machine: &Machine) -> Api {
-        let key = machine.ok(&["keys", "create", "test"]);
+        let has_test_key = machine.ok(&["keys"]).to_string().contains("\"test\"");
+        let name = if has_test_key { format!("test-{}", fastrand::u32(..)) } else { "test".to_owned() };
+        let key = machine.ok(&["keys", "create", &name]);
         Api::anonymous(machine).bearing(key["key"]["secret"].as_str().unwrap())
     }
 

@@ -75,9 +75,9 @@ pub const ROUTES: &[(&str, &str, [u16; 8])] = &[
     ("DELETE /v1/invites/{code}",                         "",                                   [401, 401, 404, 404, 200, 404, 403, 403]),
     ("GET /v1/boards/{board}/agents",                     "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
     ("POST /v1/boards/{board}/agents",                    "",                                   [401, 401, 404, 404, 200, 200, 403, 403]),
-    ("PATCH /v1/boards/{board}/agents/{name}",            r#"{"mode":"off"}"#,                  [401, 401, 404, 404, 200, 403, 403, 404]),
-    ("DELETE /v1/boards/{board}/agents/{name}",           "",                                   [401, 401, 404, 404, 200, 200, 403, 404]),
-    ("POST /v1/boards/{board}/agents/{name}/tokens",      "",                                   [401, 401, 404, 404, 200, 403, 403, 404]),
+    ("PATCH /v1/boards/{board}/agents/{name}",            r#"{"mode":"off"}"#,                  [401, 401, 404, 404, 200, 403, 403, 403]),
+    ("DELETE /v1/boards/{board}/agents/{name}",           "",                                   [401, 401, 404, 404, 200, 200, 403, 403]),
+    ("POST /v1/boards/{board}/agents/{name}/tokens",      "",                                   [401, 401, 404, 404, 200, 403, 403, 403]),
     ("POST /v1/boards/{board}/messages",                  r#"{"body":"Hello"}"#,                [401, 401, 404, 404, 200, 200, 200, 404]),
     ("GET /v1/boards/{board}/messages",                   "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
     ("GET /v1/boards/{board}/messages/{seq}",             "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
@@ -116,9 +116,9 @@ pub const ROUTES: &[(&str, &str, [u16; 8])] = &[
     ("POST /v1/boards/{board}/tasks/{task}/handoff",      r#"{"text":"Yours"}"#,                [401, 401, 404, 404, 200, 200, 403, 404]),
     ("POST /v1/boards/{board}/tasks/{task}/handoff/take", "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
     ("GET /v1/boards/{board}/grants",                     "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
-    ("POST /v1/boards/{board}/grants",                    r#"{"agent":"worker","scopes":["accept"]}"#, [401, 401, 404, 404, 200, 403, 403, 404]),
-    ("POST /v1/boards/{board}/grants/{grant}/confirm",    "",                                   [401, 401, 404, 404, 200, 403, 403, 404]),
-    ("DELETE /v1/boards/{board}/grants/{grant}",          "",                                   [401, 401, 404, 404, 200, 200, 403, 404]),
+    ("POST /v1/boards/{board}/grants",                    r#"{"agent":"worker","scopes":["accept"]}"#, [401, 401, 404, 404, 200, 403, 403, 403]),
+    ("POST /v1/boards/{board}/grants/{grant}/confirm",    "",                                   [401, 401, 404, 404, 200, 403, 403, 403]),
+    ("DELETE /v1/boards/{board}/grants/{grant}",          "",                                   [401, 401, 404, 404, 200, 200, 403, 403]),
     ("GET /v1/boards/{board}/locks",                      "",                                   [401, 401, 404, 404, 200, 200, 200, 404]),
     ("POST /v1/boards/{board}/locks",                     r#"{"name":"free"}"#,                 [401, 401, 404, 404, 200, 200, 200, 404]),
     ("POST /v1/boards/{board}/locks/release",             r#"{"name":"held"}"#,                 [401, 401, 404, 404, 200, 200, 409, 404]),
@@ -240,8 +240,11 @@ fn expected_status(gates: &Gates, route: &str, listed: &[u16; 8], index: usize) 
     let is_admitted = gates.admits(route, kind, is_admin);
     match (caller, route) {
         ("browser" | "admin's browser", "DELETE /v1/browser/session") => 200,
+        // It takes a sign-in code with no credential, and otherwise a key.
+        ("browser" | "admin's browser", "POST /v1/browser/session") => 403,
+        ("device", "POST /v1/browser/session") => 401,
         ("browser" | "admin's browser", _) if is_admitted => listed[if is_admin { 3 } else { 4 }],
-        ("device", "PUT /v1/device/dispatches/{dispatch}/{mark}" | "PUT /v1/device/captures/{mark}") => 404,
+        ("device", "PUT /v1/device/dispatches/{dispatch}/{mark}") => 404,
         ("device", _) if is_admitted => 200,
         ("device", _) => 401,
         ("browser" | "admin's browser", _) => {

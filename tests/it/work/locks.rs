@@ -56,7 +56,7 @@ fn a_lock_is_renewed_by_its_holder_and_ends_by_time_by_a_person_or_with_its_agen
 fn those_who_were_refused_are_woken_in_order() {
     let machine = Machine::new();
     let line = machine.seat(&["ann"]);
-    let [first, second] = ["first", "second"].map(|name| {
+    let [first, second] = ["claude", "second"].map(|name| {
         let session = Session::open(&machine, name);
         session.command(&["join", &line, "--name", name]).ok();
         session
@@ -66,12 +66,12 @@ fn those_who_were_refused_are_woken_in_order() {
         let said = session.command(&["lock", "database"]).run().stderr;
         assert!(said.contains("(lock_held)") && said.contains(place), "{said}");
     }
-    let [first_waits, second_waits] = [first.stop(), second.stop()];
+    let [first_waits, second_waits] = [first.stop(), second.start_hook("stop", "Stop")];
     machine.ok(&["unlock", "database", "--as", "ann"]);
     assert!(first.woken(first_waits).0.contains("The lock that you were refused is yours"));
-    assert_eq!(each(&machine.ok(&["locks"])["locks"], "holder"), ["first"]);
+    assert_eq!(each(&machine.ok(&["locks"])["locks"], "holder"), ["claude"]);
 
     first.command(&["lock", "database", "--for", "1s"]).ok();
-    assert!(second.woken(second_waits).0.contains("The lock that you were refused is yours"));
+    assert!(second_waits.wake().contains("The lock that you were refused is yours"));
     machine.ok(&["audit", "verify"]);
 }

@@ -63,7 +63,7 @@ fn the_handshake_falls_back_and_bad_lines_end_nothing() {
     let tools = replies[6]["result"]["tools"].as_array().unwrap();
     let read_only: Value = tools.iter().filter(|tool| tool["annotations"]["readOnlyHint"] == true).cloned().collect();
     let expected =
-        "read search agents task_list task_show handoff_show devices sessions history_show dispatch_show dispatch_list";
+        "read search agents task_list task_show task_diff handoff_show devices sessions history_show dispatch_show dispatch_list";
     assert_eq!(each(&read_only, "name").join(" "), expected);
     assert_eq!(machine.ok(&["status"])["server"]["running"], false);
 }
@@ -82,6 +82,7 @@ fn every_argument_of_every_tool_is_one_that_its_command_takes_and_only_reading_i
             _ => json!(match name {
                 "board" => "general",
                 "harness" => "codex",
+                "priority" => "high",
                 "id" => "D-1",
                 _ if name == "session" || tool["name"] == "sessions" => "S-1",
                 _ => "T-1",

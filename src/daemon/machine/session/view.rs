@@ -117,7 +117,8 @@ impl Session {
     }
 
     pub fn as_seated(&self) -> Seated {
-        if !self.is_open() {
+        // With no hook and no process to go by, that it has closed is only a guess, and it may be what is calling.
+        if !self.is_open() && (self.has_hooks || self.info.pid.is_some()) {
             return Seated::closed();
         }
         Seated {
