@@ -14,7 +14,7 @@ use crate::harness::{self, Harness};
 use crate::model::Name;
 use crate::model::task::TaskRef;
 use crate::swarm::{AgentState, AgentStatus, Single, Starter};
-use crate::worktree::{self, Made};
+use crate::worktree::Made;
 
 /// Start one agent, with no file to write
 ///
@@ -63,7 +63,7 @@ pub struct Args {
     /// How long to wait for its seat. 0 does not wait
     #[arg(long, value_name = "TIME", value_parser = parse::duration, default_value = "3m")]
     wait: Duration,
-    /// More arguments for the harness
+    /// More arguments for the harness. With none, it gets those that it was last started with
     #[arg(last = true, value_name = "ARGS")]
     args: Vec<String>,
 }
@@ -110,7 +110,7 @@ impl Args {
     fn single(&self, context: &Context) -> Result<Single> {
         let given =
             |text: &Option<String>| text.as_deref().map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned);
-        let worktree = !self.here && (self.worktree || self.task.is_some() || self.base.is_some());
+        let is_place_chosen = self.here || self.worktree || self.base.is_some();
         Ok(Single {
             task: self.task,
             harness: self.harness.as_deref().map(parse::harness).transpose()?,
@@ -118,9 +118,9 @@ impl Args {
             launcher: parse::name(&self.launcher)?,
             model: given(&self.model),
             args: self.args.clone(),
-            dir: if worktree { worktree::own_folder(&context.env.cwd) } else { context.env.cwd.clone() },
+            dir: context.env.cwd.clone(),
             prompt: given(&self.prompt).map(|prompt| prompt.replace("\r\n", "\n")),
-            worktree,
+            worktree: is_place_chosen.then_some(!self.here),
             base: self.base.clone(),
         })
     }

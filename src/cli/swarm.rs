@@ -198,7 +198,11 @@ impl Args {
         harnesses.retain(|harness| launcher == TMUX || harness.headless().is_some());
         let board = match parse::name(&context.globals.board)? {
             Some(board) => board,
-            None => Project::of(context)?.name(),
+            None => {
+                let project = Project::of(context)?;
+                let boards = context.person()?.boards()?.boards;
+                project.board(&boards).map_or_else(|| project.name(), |board| board.name.clone())
+            }
         };
         let text = starter_file::text(&board, &harnesses, launcher, folder, top.is_some());
         std::fs::File::create_new(&path)

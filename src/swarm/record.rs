@@ -25,6 +25,10 @@ pub struct Record {
     /// The task that `aboard start` started it for.
     #[serde(default)]
     pub task: Option<TaskRef>,
+    #[serde(default)]
+    pub model: Option<String>,
+    #[serde(default)]
+    pub args: Vec<String>,
     /// True from `swarm up` until `swarm down`, even if the agent has exited.
     pub is_up: bool,
     pub started: Option<Started>,

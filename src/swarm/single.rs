@@ -1,18 +1,20 @@
 //! `aboard start`: a swarm of one agent, which has no file.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::file::{AgentSpec, SwarmFile};
 use super::launcher::TMUX;
+use super::record::Record;
 use super::start::Starter;
 use super::{AgentState, Swarm};
 use crate::api::{Ack, Agent, Code, Error, LogPage, Result, Task, TaskStep};
+use crate::git::Checkout;
 use crate::harness::Harness;
 use crate::model::Name;
 use crate::model::task::{TaskRef, TaskState, listed};
-use crate::worktree::Made;
+use crate::worktree::{self, Made};
 
-/// What the person asks for. What is left out is as it was when this task was last started, or else the default.
+/// What the person asks for. What is left out is as it was when this task or name was last started, or else the default.
 pub struct Single {
     pub task: Option<TaskRef>,
     pub harness: Option<&'static dyn Harness>,
@@ -20,9 +22,11 @@ pub struct Single {
     pub launcher: Option<Name>,
     pub model: Option<String>,
     pub args: Vec<String>,
+    /// The folder that the person is in.
     pub dir: PathBuf,
     pub prompt: Option<String>,
-    pub worktree: bool,
+    /// By default, a task has one.
+    pub worktree: Option<bool>,
     pub base: Option<String>,
 }
 
@@ -30,12 +34,16 @@ impl Swarm<'_> {
     /// Returns the agent's name. Starting again what is running changes nothing.
     pub fn start_single(
         &self,
-        single: Single,
+        mut single: Single,
         default_harness: &dyn Fn() -> Result<&'static dyn Harness>,
         starter: &Starter,
     ) -> Result<Name> {
         let _lock = self.lock()?;
         let agents = self.agents_on_board()?;
+        if let Some(name) = single.name.as_ref().filter(|_| single.task.is_none()) {
+            let earlier_task = self.record(name)?.and_then(|record| record.task);
+            single.task = earlier_task.filter(|task| self.startable_task(*task).is_ok());
+        }
         let task = single.task.map(|task| self.startable_task(task)).transpose()?;
         let file = SwarmFile::of_one(self.board.clone(), self.spec_of(single, &agents, default_harness)?)?;
         let spec = &file.agents[0];
@@ -94,15 +102,19 @@ impl Swarm<'_> {
             Some(name) => name,
             None => self.default_name(harness, task, agents)?,
         };
-        let launcher = launcher.or(earlier.map(|record| record.launcher)).unwrap_or(Name::fixed(TMUX));
+        let same_job = earlier.as_ref().filter(|record| record.task == task);
+        let had_worktree = same_job.map(|record| record.worktree.is_some());
+        let worktree = worktree.or(had_worktree).unwrap_or(task.is_some());
+        let dir = if worktree { folder_to_branch_from(&dir, same_job)? } else { dir };
+        let earlier = earlier.as_ref();
         Ok(AgentSpec {
             name,
             line: None,
             harness,
             role: None,
-            launcher,
-            model,
-            args,
+            launcher: launcher.or(earlier.map(|record| record.launcher.clone())).unwrap_or(Name::fixed(TMUX)),
+            model: model.or_else(|| earlier?.model.clone()),
+            args: earlier.filter(|_| args.is_empty()).map_or(args, |record| record.args.clone()),
             dir,
             prompt,
             worktree,
@@ -177,4 +189,15 @@ impl Swarm<'_> {
         self.server.agent(&self.seat(name))?.ack(&Ack { board: None, seqs: vec![assigned.seq] })?;
         Ok(())
     }
+}
+
+/// The person's own folder. An agent that is started again goes back to where it was, unless the person is now in
+/// another repository.
+fn folder_to_branch_from(dir: &Path, earlier: Option<&Record>) -> Result<PathBuf> {
+    let own = worktree::own_folder(dir);
+    let Some((record, worktree)) = earlier.and_then(|record| Some((record, record.worktree.as_ref()?))) else {
+        return Ok(own);
+    };
+    let is_elsewhere = Checkout::containing(&own)?.is_some_and(|checkout| checkout.top != worktree.repository);
+    Ok(if is_elsewhere { own } else { worktree::own_folder(&record.dir) })
 }

@@ -146,6 +146,8 @@ impl Swarm<'_> {
             dir: dir.clone(),
             worktree: made.map(Into::into),
             task: prepared.spec.task,
+            model: prepared.spec.model.clone(),
+            args: prepared.spec.args.clone(),
             is_up: true,
             started: None,
             ticket,

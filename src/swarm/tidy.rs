@@ -83,6 +83,7 @@ impl Swarm<'_> {
                  To remove it and keep any commits: aboard stop {agent} --board {} --remove-worktree",
                 seat.board
             ),
+            Ok(Outcome::RepositoryGone) => format!("@{agent}'s worktree is no longer at {path}, and was left alone."),
             Err(error) => format!("Kept @{agent}'s worktree, {path}\n  {}", error.message),
         });
     }

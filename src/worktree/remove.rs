@@ -40,6 +40,8 @@ pub enum Outcome {
     Removed {
         kept_branch: bool,
     },
+    /// The repository was moved or deleted, so only the record was removed.
+    RepositoryGone,
     Kept {
         /// Completes the sentence "It …".
         reason: String,
@@ -56,7 +58,7 @@ impl Made {
     pub fn remove(&self, home: &Home, removal: Removal, tell: &dyn Fn(String)) -> Result<Outcome> {
         if !self.repository.exists() {
             self.forget(home)?;
-            return Ok(Outcome::Removed { kept_branch: false });
+            return Ok(Outcome::RepositoryGone);
         }
         let registered = self.registered()?;
         if registered.as_ref().is_some_and(|entry| entry.locked.is_some()) {

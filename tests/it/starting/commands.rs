@@ -137,3 +137,21 @@ fn swarm_init_writes_a_file_that_runs_and_replaces_none() {
     fs::write(&path, suggestion.replace_all(&fs::read_to_string(&path).unwrap(), "$1$2").as_bytes()).unwrap();
     assert_eq!(machine.ok(&["swarm", "ps"])["agents"][0]["state"], "running");
 }
+
+#[test]
+fn an_agent_that_is_started_again_is_as_it_was_from_any_folder() {
+    let machine = machine_with_task();
+    commit(&machine, &machine.project, "api/code.txt", "code");
+    let first = [&["start", "T-1", "--model", "large"], &super::IDLE[..], &["--", "--verbose"]].concat();
+    assert_eq!(machine.command(&first).current_dir(machine.project.join("api")).run().code, Some(0));
+    let order = || fs::read_to_string(machine.aboard_home.join("state/swarms/local/general/claude-t1.order")).unwrap();
+    let before = order();
+    assert!(["T-1/api", "large", "--verbose"].iter().all(|it| before.contains(it)), "{before}");
+
+    let options = |order: &str| serde_json::from_str::<serde_json::Value>(order).unwrap()["start"].take();
+    for (again, dir) in [("T-1", &machine.project), ("T-1", &machine.home), ("--name=claude-t1", &machine.home)] {
+        stop(&machine, &["T-1"]);
+        assert_eq!(machine.command(&["start", again, "--wait", "0"]).current_dir(dir).ok()["task"], "T-1");
+        assert_eq!(options(&order()), options(&before));
+    }
+}
