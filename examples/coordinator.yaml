@@ -24,7 +24,9 @@ agents:
     role: worker
     model: sonnet
     # Anything else that needs permission waits for you in `aboard attention`.
-    args: [--permission-mode, acceptEdits, --allowedTools, "Bash(git add:*),Bash(git commit:*),Bash(make test)"]
+    args:
+      - --permission-mode=acceptEdits
+      - --allowedTools=Bash(git add:*),Bash(git commit:*),Bash(git merge:*),Bash(make test)
     worktree: true
 worktrees:
   check: make test

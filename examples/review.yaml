@@ -11,7 +11,7 @@ agents:
   - name: writer
     harness: claude-code
     role: writer
-    args: [--permission-mode, acceptEdits, --allowedTools, "Bash(git add:*),Bash(git commit:*)"]
+    args: [--permission-mode, acceptEdits, --allowedTools, "Bash(git add:*),Bash(git commit:*),Bash(git merge:*)"]
     worktree: true
     prompt: Find one function that has no test, and write its test.
   - name: reviewer

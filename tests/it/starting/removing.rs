@@ -3,6 +3,7 @@
 use std::fs;
 
 use super::{commit, git, machine_with_task, opening, start, stop, tree};
+use crate::machine::{Machine, Run};
 
 #[test]
 fn work_that_is_not_committed_is_never_removed() {
@@ -81,4 +82,43 @@ fn a_worktree_that_is_behind_is_brought_up_or_its_agent_is_told() {
     assert!(start(&machine, &["T-1", "--fresh"]).contains("1 commit behind main"));
     assert_eq!(git(&machine, &tree, "rev-parse HEAD"), own);
     assert!(opening(&machine, "general", "claude-t1")["introduction"].as_str().unwrap().contains("git merge main"));
+}
+
+/// T-1's agent commits a file and reports.
+fn report(machine: &Machine, file: &str) {
+    let tree = tree(machine);
+    let as_agent = |words: &[&str]| machine.command(words).args(["--as", "claude-t1"]).current_dir(&tree).ok();
+    as_agent(&["task", "claim", "T-1"]);
+    commit(machine, &tree, file, file);
+    as_agent(&["task", "done", "T-1", "It is committed."]);
+}
+
+#[test]
+fn a_merge_clears_away_the_tasks_agent_and_a_reopened_task_starts_again() {
+    let machine = machine_with_task();
+    let state = || machine.ok(&["attach", "T-1"])["agent"]["state"].take();
+    for (file, how) in [("stew.txt", &["--merge"][..]), ("curry.txt", &["--merge", "--squash"])] {
+        start(&machine, &["T-1"]);
+        report(&machine, file);
+        machine.ok(&[&["task", "accept", "T-1"], how].concat());
+        assert!(machine.project.join(file).exists() && !tree(&machine).exists());
+        assert_eq!((state(), git(&machine, &machine.project, "branch")), ("stopped".into(), "* main".to_owned()));
+        machine.ok(&["task", "reopen", "T-1", "More."]);
+    }
+
+    start(&machine, &["T-1"]);
+    report(&machine, "soup.txt");
+    commit(&machine, &tree(&machine), "later.txt", "After the report");
+    machine.ok(&["task", "accept", "T-1", "--merge"]);
+    assert!(tree(&machine).join("later.txt").exists() && !machine.project.join("later.txt").exists());
+}
+
+#[test]
+fn a_merge_leaves_an_agent_that_has_another_task() {
+    let machine = machine_with_task();
+    start(&machine, &["T-1"]);
+    machine.ok(&["task", "new", "Wash up", "--assign", "claude-t1"]);
+    report(&machine, "stew.txt");
+    machine.ok(&["task", "accept", "T-1", "--merge"]);
+    assert!(tree(&machine).exists() && machine.ok(&["attach", "T-1"])["agent"]["state"] == "running");
 }

@@ -1,5 +1,6 @@
 //! `aboard swarm`, with nobody typing.
 
+mod examples;
 mod headless;
 mod herdr;
 mod launchers;
