@@ -14,7 +14,8 @@ use crate::model::Name;
 use crate::model::task::{TaskRef, TaskState, listed};
 use crate::worktree::{self, Made};
 
-/// What the person asks for. What is left out is as it was when this task or name was last started, or else the default.
+/// What the person asks for. What is left out is as it was when this task or name was last started, or else the
+/// default.
 pub struct Single {
     pub task: Option<TaskRef>,
     pub harness: Option<&'static dyn Harness>,

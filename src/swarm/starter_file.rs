@@ -19,7 +19,8 @@ const PROJECT_KINDS: [(&str, Option<&str>, &str); 7] = [
 /// It runs as it stands. The commands are only guesses, so they are commented out.
 pub fn text(board: &Name, harnesses: &[&dyn Harness], launcher: &str, folder: &Path, is_repository: bool) -> String {
     let mut text = format!(
-        "# `aboard swarm up` starts these agents, and `aboard swarm down` stops them. `aboard swarm --help` has every key.\n\
+        "# `aboard swarm up` starts these agents, and `aboard swarm down` stops them.\n\
+         # `aboard swarm --help` lists every key.\n\
          board: \"{board}\"\n\
          # charter: Run the tests before you report a task.  # standing instructions for every agent\n\
          launcher: {launcher}  # tmux gives each agent a window, and headless none\n\
@@ -44,7 +45,7 @@ pub fn text(board: &Name, harnesses: &[&dyn Harness], launcher: &str, folder: &P
     let check = kind.map_or("make test", |(.., check)| check);
     let copy = if folder.join(".env").is_file() && is_repository { "copy" } else { "# copy" };
     text + &format!(
-        "\n# For every worktree, including those of `aboard start`. You are asked before a new or changed command runs.\n\
+        "\n# For every worktree, also those of `aboard start`. You confirm each new or changed command.\n\
          worktrees:\n  \
          {copy}: [.env]  # ignored files that a checkout needs\n  \
          # setup: {setup}  # run once in each new worktree\n  \
