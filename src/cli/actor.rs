@@ -153,8 +153,8 @@ impl Context {
         }
     }
 
-    /// Of several seats, keeps those on the board of `ABOARD_BOARD`. It never rules out an only seat, since a session may
-    /// have inherited the variable. Nothing weaker chooses for an agent, whose words must not move with its person.
+    /// Of several seats, keeps those on the board of `ABOARD_BOARD`. It never rules out an only seat, since a session
+    /// may have inherited the variable. Nothing weaker chooses for an agent, whose words must not move with its person.
     fn keep_preferred(&self, seats: &mut Vec<impl Borrow<SeatRef>>) -> Result<()> {
         if seats.len() > 1
             && let Some(preferred) = self.board_of_variable()?

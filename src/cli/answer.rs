@@ -1,6 +1,6 @@
 use super::actor::Actor;
 use super::{Command, Context, Outcome, parse, say};
-use crate::api::{AttentionReason, Code, Error, Message, NewMessage, Result};
+use crate::api::{AttentionItem, AttentionReason, Code, Error, Message, NewMessage, Result};
 use crate::model::{Name, Seq};
 
 /// Answer a question that was put to you
@@ -54,8 +54,11 @@ impl Args {
             return context.person_on_board();
         }
         let items = context.person()?.attention()?.items;
-        let is_it = |need: &AttentionReason| matches!(need, AttentionReason::Decision { message, .. } if message.seq == self.seq);
-        let boards: Vec<Name> = items.into_iter().filter(|item| is_it(&item.need)).map(|item| item.board).collect();
+        let is_it = |item: &AttentionItem| match &item.need {
+            AttentionReason::Decision { message, .. } => message.seq == self.seq,
+            _ => false,
+        };
+        let boards: Vec<Name> = items.into_iter().filter(is_it).map(|item| item.board).collect();
         match &boards[..] {
             [] => context.person_on_board(),
             [board] => context.person_on(context.server_name()?, board.clone()),

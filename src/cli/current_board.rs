@@ -7,6 +7,7 @@ use super::project::Project;
 use crate::api::{Board, Error, Result};
 use crate::home::files;
 use crate::model::{Name, words};
+use crate::worktree::Made;
 
 const VARIABLE: &str = "ABOARD_BOARD";
 
@@ -33,7 +34,11 @@ impl Context {
         if let Some(name) = used.filter(|name| boards.iter().any(|board| board.name == *name && !board.archived)) {
             return Ok(Some((name, ChosenBy::Use)));
         }
-        let paired = Project::of(self)?.board(boards).filter(|board| board.joined);
+        // A worktree that was made for an agent stays with that agent's board, whatever its repository has since used.
+        let server = self.server_name()?;
+        let seat = Made::containing(&self.home, &self.env.cwd).map(|made| made.seat).filter(|it| it.server == server);
+        let of_worktree = seat.and_then(|seat| boards.iter().find(|board| board.name == seat.board && !board.archived));
+        let paired = of_worktree.or(Project::of(self)?.board(boards)).filter(|board| board.joined);
         Ok(paired.map(|board| (board.name.clone(), ChosenBy::Project)))
     }
 

@@ -18,11 +18,7 @@ pub struct Project {
 
 impl Project {
     pub fn of(context: &Context) -> Result<Project> {
-        Project::at(context, context.seated()?.project.as_ref().unwrap_or(&context.env.cwd))
-    }
-
-    /// The project that holds a folder.
-    pub fn at(context: &Context, start: &Path) -> Result<Project> {
+        let start = context.seated()?.project.as_ref().unwrap_or(&context.env.cwd);
         let folder = Project::top(context, start).unwrap_or(start);
         let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
         Ok(Project { folder, board_files: context.home.server_folder(&context.server_name()?).join("projects") })

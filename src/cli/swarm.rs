@@ -101,6 +101,7 @@ impl Command for Args {
                     confirm: &|settings, checkout| worktree_commands::confirm(context, settings, checkout, *yes),
                 };
                 swarm.start(plan, &starter)?;
+                Project::of(context)?.remember(&swarm.board)?;
                 swarm.wait(&listed, *wait, &progress)?
             }
             (Action::Down { names, remove_worktrees }, _) => {

@@ -120,7 +120,7 @@ impl Receiver {
         Duration::from_secs(self.after_seconds.into())
     }
 
-    /// What a server knows it by. A person's machines take turns at receivers of one name, but each has its own desktop.
+    /// What a server knows it by. A person's machines share receivers of one name, but each has its own desktop.
     pub(super) fn name_on_server(&self) -> String {
         match self.destination {
             Destination::Desktop(_) => format!("desktop {}", self.id),

@@ -44,7 +44,7 @@ fn the_variable_comes_before_board_use_and_that_before_the_project() {
 }
 
 #[test]
-fn a_worktree_means_the_board_of_its_repository() {
+fn a_project_and_its_worktrees_mean_the_board_of_its_pairing_or_its_swarm() {
     let machine = Machine::new();
     let git = |line: &str| {
         let finished = machine.program("git").args(line.split(' ')).run();
@@ -57,6 +57,17 @@ fn a_worktree_means_the_board_of_its_repository() {
     machine.ok(&["board", "new", "docs"]);
     let inside = machine.write(machine.tmp.join("fix/src/lib.rs"), "");
     assert_eq!(board_meant(&machine, inside.parent().unwrap()), "general");
+
+    machine.install_script("claude", "echo '2.1.358 (Claude Code)'");
+    machine.install_script("aboard-launcher-idle", r#"echo '{"protocol": 1, "handle": "one", "running": true}'"#);
+    machine.ok(&["init", "--yes", "--harness", "claude-code"]);
+    let swarm = "{board: crew, launcher: idle, agents: [{name: solo, harness: claude-code, worktree: true}]}";
+    machine.write(machine.project.join("aboard.yaml"), swarm);
+    let agents = machine.ok(&["swarm", "up", "--wait", "0"])["agents"].take();
+    let folders = [&machine.project, inside.parent().unwrap(), Path::new(agents[0]["worktree"].as_str().unwrap())];
+    assert_eq!(folders.map(|folder| board_meant(&machine, folder)), ["crew"; 3]);
+    machine.ok(&["pair", "--board", "docs"]);
+    assert_eq!(folders.map(|folder| board_meant(&machine, folder)), ["docs", "docs", "crew"]);
 }
 
 #[test]

@@ -117,7 +117,7 @@ fn a_receiver_that_is_down_is_retried_and_shown_and_its_address_is_in_one_privat
     }
     assert!(!printed.contains(SECRET), "{printed}");
     let file = machine.aboard_home.join("config/receivers.json");
-    assert_eq!(files_holding(&machine.root.join("aboard"), SECRET), [file.clone()]);
+    assert_eq!(files_holding(&machine.root.join("aboard"), SECRET), [&*file]);
     assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o600);
 
     receiver.set_down(false);
