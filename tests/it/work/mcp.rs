@@ -62,8 +62,7 @@ fn the_handshake_falls_back_and_bad_lines_end_nothing() {
 
     let tools = replies[6]["result"]["tools"].as_array().unwrap();
     let read_only: Value = tools.iter().filter(|tool| tool["annotations"]["readOnlyHint"] == true).cloned().collect();
-    let expected =
-        "read search agents task_list task_show task_diff handoff_show devices sessions history_show dispatch_show dispatch_list";
+    let expected = "read search agents task_list task_show task_diff handoff_show devices sessions history_show dispatch_show dispatch_list";
     assert_eq!(each(&read_only, "name").join(" "), expected);
     assert_eq!(machine.ok(&["status"])["server"]["running"], false);
 }
