@@ -8,11 +8,12 @@ use crate::api::{
 use crate::cli::output::{count, left};
 use crate::cli::task::view;
 use crate::cli::{Context, dispatch, grant};
+use crate::home;
 use crate::home::credentials::SeatRef;
 use crate::model::task::{TaskRef, listed};
 use crate::model::wake::Presence;
 use crate::model::{Name, Time};
-use crate::{home, swarm};
+use crate::swarm;
 
 #[derive(Serialize)]
 pub struct Advice {
