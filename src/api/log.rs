@@ -101,6 +101,8 @@ pub struct LogFilter {
     pub task: Option<TaskRef>,
     /// Only what this member did, what befell it, and the messages that name, mention or answer it.
     pub member: Option<Name>,
+    /// Only the steps of tasks.
+    pub steps: Option<bool>,
     /// 50 by default; at most 1,000.
     pub limit: Option<u32>,
 }
@@ -131,6 +133,9 @@ impl TaskEntry {
             "detach" => "took a session off",
             "dispatch" => "dispatched",
             "recall" => "recalled",
+            "merge" if self.text == "asked" => "asked for the merge of",
+            "merge" if self.text == "started" => "had their machine start the merge of",
+            "merge" => "had their machine give up the merge of",
             "retract" => "retracted words of",
             "retracted" => return format!("@{by} took a step on {task}, which has been retracted"),
             other => return format!("@{by} took a step on {task}: {other}"),
@@ -143,8 +148,8 @@ impl TaskEntry {
         }
     }
 
-    /// What goes below the sentence, which already names any assignees.
+    /// What goes below the sentence, which already names any assignees and a merge's stage.
     pub fn words(&self) -> &str {
-        if matches!(&*self.action, "new" | "assign") { "" } else { &self.text }
+        if matches!(&*self.action, "new" | "assign" | "merge") { "" } else { &self.text }
     }
 }

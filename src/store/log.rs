@@ -27,6 +27,7 @@ pub struct Range<'a> {
     pub limit: u32,
     pub task: Option<TaskRef>,
     pub member: Option<&'a Member>,
+    pub only_task_steps: bool,
 }
 
 impl Range<'_> {

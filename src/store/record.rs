@@ -93,8 +93,10 @@ pub fn in_log(tx: &mut Tx, board: &Board, range: &log::Range) -> Result<Vec<LogR
     // Each of these is the condition of an index, word for word.
     let shown = if task.is_some() { "task = :task" } else { "kind <> 'message' AND kind <> 'reaction'" };
     let of_actor = if actor.is_some() { "AND actor = :actor" } else { "" };
+    let of_any_task = if range.only_task_steps { "AND task IS NOT NULL" } else { "" };
     let sql = format!(
-        "{SELECT_ON_BOARD} AND {shown} {of_actor} AND seq > :after AND seq < :before ORDER BY seq {} LIMIT :limit",
+        "{SELECT_ON_BOARD} AND {shown} {of_actor} {of_any_task} AND seq > :after AND seq < :before \
+         ORDER BY seq {} LIMIT :limit",
         range.direction()
     );
     let params = params![board = board.id, task, actor, after = range.after.seq, before = range.before_seq(), limit];

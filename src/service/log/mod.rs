@@ -56,6 +56,7 @@ pub fn page(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, filter: LogFi
         limit: limit + 1,
         task: filter.task.map(|number| task::find(tx, &access, number)).transpose()?.map(|task| task.number),
         member: member.as_ref(),
+        only_task_steps: filter.steps.unwrap_or_default(),
     };
     let is_recent = |source: &Source| filter.since.is_none_or(|since| source.at() >= since);
     let mut found = read_sources(tx, &access, &range)?;
@@ -86,6 +87,18 @@ fn last_member_named(tx: &mut Tx, access: &BoardAccess, name: &Name) -> Result<M
 
 /// A page from each source, oldest first.
 fn read_sources(tx: &mut Tx, access: &BoardAccess, range: &Range) -> Result<Vec<Source>> {
+    let events = store::record::in_log(tx, &access.board, range)?;
+    let mut found: Vec<Source> = events.into_iter().map(Source::Event).collect();
+    if !range.only_task_steps {
+        found.extend(read_messages(tx, access, range)?.into_iter().map(Source::Message));
+        found.extend(store::log::presence_changes(tx, access.board.id, range)?.into_iter().map(Source::Presence));
+    }
+    found.sort_by_key(Source::position);
+    found.dedup_by_key(|source| source.position());
+    Ok(found)
+}
+
+fn read_messages(tx: &mut Tx, access: &BoardAccess, range: &Range) -> Result<Vec<StoredMessage>> {
     let member = range.member.map(|member| member.id);
     let sent = store::message::Range {
         after: range.after.seq,
@@ -103,12 +116,7 @@ fn read_sources(tx: &mut Tx, access: &BoardAccess, range: &Range) -> Result<Vec<
         let received = store::message::Range { from: None, addressed_to: member, ..sent };
         messages.extend(store::message::page(tx, access.visibility(), &received)?);
     }
-    let mut found: Vec<Source> = messages.into_iter().map(Source::Message).collect();
-    found.extend(store::record::in_log(tx, &access.board, range)?.into_iter().map(Source::Event));
-    found.extend(store::log::presence_changes(tx, access.board.id, range)?.into_iter().map(Source::Presence));
-    found.sort_by_key(Source::position);
-    found.dedup_by_key(|source| source.position());
-    Ok(found)
+    Ok(messages)
 }
 
 /// None if the board's policy keeps it from the reader.
