@@ -42,9 +42,11 @@ macro_rules! asset {
     };
 }
 
-static ASSETS: [Asset; 6] = [
+static ASSETS: [Asset; 8] = [
     asset!("/", "index.html", "text/html; charset=utf-8"),
     asset!("/assets/app.js", "app.js", "text/javascript; charset=utf-8"),
+    asset!("/assets/highlight.js", "highlight.js", "text/javascript; charset=utf-8"),
+    asset!("/assets/layout.js", "layout.js", "text/javascript; charset=utf-8"),
     asset!("/assets/app.css", "app.css", "text/css; charset=utf-8"),
     asset!("/assets/icon.svg", "icon.svg", "image/svg+xml"),
     asset!("/assets/inter.woff2", "inter.woff2", "font/woff2"),

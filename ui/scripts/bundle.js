@@ -3,8 +3,19 @@ import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "esbuild";
 
+/** @type {import("esbuild").Plugin} What `import()` names is an entry point of its own, and is fetched by that name. */
+const lazyScripts = {
+  name: "lazy-scripts",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\./ }, ({ kind, path }) =>
+      kind === "dynamic-import" ? { path: `/assets/${basename(path)}.js`, external: true } : undefined,
+    );
+  },
+};
+
 const { outputFiles, metafile } = await build({
-  entryPoints: { app: "src/main.tsx" },
+  entryPoints: { app: "src/main.tsx", highlight: "src/code/highlight.ts", layout: "src/tasks/layout.ts" },
+  plugins: [lazyScripts],
   outdir: "dist",
   bundle: true,
   format: "esm",

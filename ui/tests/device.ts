@@ -13,7 +13,13 @@ export class Device {
   static async enrol(machine: Machine, name: string, ...folders: string[]): Promise<Device> {
     const device = new Device(machine.client(dataOf(await machine.person.POST("/v1/devices", { body: { name } })).secret));
     const projects = folders.flatMap((project) =>
-      ["claude-code", "codex"].map((harness) => ({ project, harness, remote_approvals: true, any_session: false })),
+      ["claude-code", "codex"].map((harness) => ({
+        project,
+        harness,
+        remote_approvals: true,
+        any_session: false,
+        worktrees: harness === "claude-code",
+      })),
     );
     dataOf(await device.api.POST("/v1/device/report", { body: { offer: { host: name, history: false, max_starts: 20, projects } } }));
     return device;

@@ -6,7 +6,7 @@ import { join, resolve } from "node:path";
 import { type Locator, type Page, test as base, expect } from "@playwright/test";
 import createClient, { type Client } from "openapi-fetch";
 import type { paths } from "../src/api/schema";
-import type { Message, NewMessage, Presence, Step, Task } from "../src/api/types";
+import type { Message, NewMessage, Presence, SessionDetail, Step, Task } from "../src/api/types";
 
 export const BINARY = resolve("..", process.env.CARGO_TARGET_DIR ?? "target", "debug/aboard");
 
@@ -51,9 +51,9 @@ export class Member {
   }
 
   /** Reports the agent's presence, as its daemon would. */
-  async reportPresence(presence: Presence): Promise<void> {
+  async reportPresence(presence: Presence, detail?: SessionDetail): Promise<void> {
     const { agent, generation } = dataOf(await this.api.PUT("/v1/me/seat", { body: { session: "one" } }));
-    dataOf(await this.person.POST("/v1/presence", { body: { seats: [{ agent: agent.id, generation, presence }] } }));
+    dataOf(await this.person.POST("/v1/presence", { body: { seats: [{ agent: agent.id, generation, presence, detail }] } }));
   }
 }
 
@@ -64,8 +64,12 @@ export class Machine {
   readonly person = this.client(this.key);
 
   run(...args: string[]): unknown {
+    return this.runIn(this.home, ...args);
+  }
+
+  runIn(cwd: string, ...args: string[]): unknown {
     const env = { HOME: this.home, ABOARD_HOME: this.home, USER: "alex", BROWSER: "/bin/true", ABOARD_POSTS_PER_MINUTE: "0" };
-    return JSON.parse(execFileSync(BINARY, [...args, "--json"], { env, cwd: this.home, encoding: "utf8" }));
+    return JSON.parse(execFileSync(BINARY, [...args, "--json"], { env, cwd, encoding: "utf8" }));
   }
 
   async task(task: string, board = "general"): Promise<Task> {
@@ -154,6 +158,13 @@ export function region(page: Page, name: string): Locator {
 
 export function button(within: Page | Locator, name: string): Locator {
   return within.getByRole("button", { name, exact: true });
+}
+
+/** Presses a button whose request is held back for an Undo, and skips that wait. The page's clock must be installed. */
+export async function decide(page: Page, pressed: Locator): Promise<void> {
+  await pressed.click();
+  await expect(button(page, "Undo")).toBeVisible();
+  await page.clock.fastForward(4000);
 }
 
 export function messages(page: Page): Locator {

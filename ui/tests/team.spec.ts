@@ -74,3 +74,45 @@ test("over HTTPS a colleague goes from an invite to the conversation, is renamed
   await button(page, "Add sam").click();
   await expect(bodies(colleague)).toHaveCount(2);
 });
+
+test("another person's agent is labelled on its task, and its code is neither stored nor merged from here", async ({ team, page }) => {
+  team.shell("alex", "aboard board new general");
+  await page.goto(linkIn(team.shell("alex", "aboard open --json")));
+  await button(page, "Invite").click();
+  await button(page, "Make an invite").click();
+  const invite = await page.getByText("/invite/aboard_invite_").innerText();
+  const git = "/usr/bin/git -c user.name=Sam -c user.email=sam@example.invalid";
+  const steps = [
+    `aboard connect '${invite}'`,
+    "aboard join --board general --name bob",
+    `mkdir work && cd work && ${git} init -b main && ${git} commit --allow-empty -m First && ${git} switch -c menu`,
+    `echo stew > menu.txt && ${git} add . && ${git} commit -m Stew`,
+    "aboard task new Menu --as bob && aboard task claim T-1 --as bob && aboard task link T-1 https://example.com/menu --as bob",
+    "aboard handoff write T-1 Half --as bob && aboard task done T-1 Done --as bob",
+  ];
+  team.shell("sam", `PATH=$PATH:/usr/bin:/bin; { ${steps.join(" && ")}; } 2>&1`);
+
+  await page.goto(`${team.url}/#/boards/general/tasks/T-1`);
+  const bob = "bob (another person’s agent)";
+  for (const text of [`Madeby ${bob}`, `added by ${bob}`, `Report by ${bob}`, `Written by ${bob}`, `${bob} claimed it`]) {
+    await expect(region(page, "The task")).toContainText(text);
+  }
+  await page.getByRole("link", { name: "Review the changes" }).click();
+  await expect(region(page, "The changes")).toContainText(/aboard servers diffs NAME.*aboard task diff T-1.*menu\.txt/);
+  await expect(region(page, "Your verdict")).toContainText("aboard task accept T-1 --merge --board general");
+  await expect(button(page, "Accept and merge")).toHaveCount(0);
+
+  await page.getByRole("link", { name: "Conversation" }).click();
+  await button(page, "More about sam").click();
+  await button(page, "Change their rights…").click();
+  for (const command of await page
+    .getByRole("dialog")
+    .getByText(/^aboard /)
+    .allInnerTexts())
+    team.shell("alex", command);
+  await expect(
+    region(page, "Who is here")
+      .getByRole("listitem")
+      .filter({ hasText: /samowner/ }),
+  ).toHaveCount(1);
+});

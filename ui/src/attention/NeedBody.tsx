@@ -2,10 +2,12 @@
 import type { VNode } from "preact";
 import { api, dataOf } from "../api/client";
 import type { AttentionItem, Dispatch, Grant, Task } from "../api/types";
+import { CodeFacts } from "../code/CodeFacts";
 import { Options, answerId } from "../conversation/Options";
 import { dismissQuestion, post } from "../conversation/post";
 import { leadingTargets } from "../conversation/recipients";
 import { takeDispatchStep } from "../devices/data";
+import { RuleRefusalText } from "../devices/DeviceCard";
 import { PermissionOrProblem } from "../devices/PermissionOrProblem";
 import { MarkdownWithExactText } from "../markdown/ExactText";
 import { describeGrant, revokeGrant } from "../members/LocksAndGrants";
@@ -21,6 +23,8 @@ import { takeStep } from "../tasks/takeStep";
 import { Verdict } from "../tasks/Verdict";
 import { TaskLine } from "../tasks/TaskLine";
 import { staleness } from "../tasks/standing";
+import { RelayedPrompt, UnrelayedPrompt } from "./Permission";
+import { Stall } from "./Stall";
 
 type Item<Kind> = Extract<AttentionItem, { kind: Kind }>;
 
@@ -73,6 +77,7 @@ function Review({ task }: { task: Task }): VNode {
         </TitledSection>
       )}
       <EvidenceList links={task.evidence} />
+      <CodeFacts task={task} />
       <Verdict task={task} />
     </>
   );
@@ -181,7 +186,15 @@ export function NeedBody({ item }: { item: AttentionItem }): VNode {
     case "stale":
       return <StaleTask task={item.task} />;
     case "permission":
-      return <p class="muted">Answer the prompt in its terminal. It can do nothing until then.</p>;
+      if (item.request) return <RelayedPrompt agent={item.agent} request={item.request} />;
+      return <UnrelayedPrompt agent={item.agent} withheld={item.withheld} />;
+    case "stalled":
+    case "limited":
+    case "exited":
+    case "unclaimed":
+      return <Stall item={item} />;
+    case "rule":
+      return <RuleRefusalText refusal={item.refusal} />;
     case "brake":
       return <Loop item={item} />;
     case "dispatch":

@@ -2,10 +2,14 @@ import { useSignal } from "@preact/signals";
 import {
   Bell,
   CheckCheck,
+  CirclePause,
   ClipboardCheck,
+  ClipboardList,
+  CloudOff,
   Hourglass,
   KeyRound,
   Laptop,
+  LogOut,
   type LucideIcon,
   MessageCircleQuestion,
   Repeat,
@@ -33,16 +37,22 @@ const ICONS_AND_TONES: Record<AttentionItem["kind"], [LucideIcon, string]> = {
   stale: [Hourglass, styles.warn],
   grant: [KeyRound, styles.accent],
   dispatch: [Laptop, styles.warn],
+  rule: [Laptop, styles.warn],
+  stalled: [CirclePause, styles.warn],
+  limited: [CloudOff, styles.warn],
+  exited: [LogOut, styles.bad],
+  unclaimed: [ClipboardList, styles.accent],
 };
 /** Deciding one of these wakes an agent, unless its board is paused. */
-const WAKING_KINDS: AttentionItem["kind"][] = ["decision", "review", "brake", "stale"];
+const WAKING_KINDS: AttentionItem["kind"][] = ["decision", "review", "brake", "stale", "stalled", "limited", "exited", "unclaimed"];
 /** About as long as it takes to notice that the screen has changed. */
 const REACTION_MS = 500;
 
 function hrefOf(item: AttentionItem): string {
   if (item.kind === "decision") return messageHref(item.board, item.message.seq);
   if (item.kind === "dispatch") return href(["devices", item.dispatch.id]);
-  return "task" in item ? taskHref(item.board, item.task.ref) : href(["boards", item.board]);
+  if (item.kind === "rule") return taskHref(item.board, item.refusal.task);
+  return "task" in item && item.task ? taskHref(item.board, item.task.ref) : href(["boards", item.board]);
 }
 
 function Need({ item }: { item: AttentionItem }): VNode {
@@ -100,7 +110,7 @@ export function NeedsYou(): VNode {
       {!items && <Problem of={attention.problem.value} />}
       {items?.length === 0 && (
         <Empty icon={CheckCheck} title="Nothing needs you">
-          <p>Questions, tasks to accept, permission prompts and agents caught in a loop show up here, from all your boards.</p>
+          <p>Questions, tasks to accept, permission prompts and work that stands still show up here, from all your boards.</p>
         </Empty>
       )}
       {items && items.length > 0 && (

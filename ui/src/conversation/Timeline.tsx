@@ -7,6 +7,7 @@ import { dayOf, isVisible } from "../state/clock";
 import { isTemporary } from "../state/live";
 import type { Feed } from "./feed";
 import { MessageRow } from "./MessageRow";
+import { TaskSteps, stepsBetween, useTaskSteps } from "./TaskSteps";
 import styles from "./Timeline.module.css";
 import { type Reading, UNREAD_OFFSET_PX, Viewport } from "./viewport";
 
@@ -44,6 +45,11 @@ export function Timeline({ feed, label, target, reading = UNTRACKED, isThread, w
   const newAfter = viewport.newAfter.value ?? Infinity;
   const firstNew = messages.find(({ seq, sender }) => seq > newAfter && sender !== "self");
   const skippedFrom = viewport.skippedFrom.value;
+  const log = useTaskSteps(feed);
+  const steps = (after: number, before: number): VNode => {
+    const run = stepsBetween(log, after, before);
+    return <TaskSteps board={feed.board} steps={run} isCut={Boolean(log?.next) && run[0] === log?.events[0]} />;
+  };
   return (
     <div class={styles.timeline}>
       <div ref={list} class={`scrolls ${styles.list}`} role="region" aria-label={label} tabIndex={0} onKeyDown={moveFocus}>
@@ -66,12 +72,15 @@ export function Timeline({ feed, label, target, reading = UNTRACKED, isThread, w
             const parent = isThread ? undefined : messages.find(({ seq }) => seq === message.reply_to);
             return (
               <Fragment key={message.seq}>
+                {before && steps(before.seq, message.seq)}
                 {!isThread && startsDay && <p class={styles.rule}>{day}</p>}
+                {!before && !hasOlder && steps(0, message.seq)}
                 {message === firstNew && (before || !hasOlder) && <p class={`${styles.rule} ${styles.new}`}>New since you looked</p>}
                 <MessageRow message={message} parent={parent} isInThread={isThread} isTarget={message.seq === target} />
               </Fragment>
             );
           })}
+          {!hasNewer && steps(messages.at(-1)?.seq ?? 0, Infinity)}
           {hasNewer && (
             <button type="button" class={`button quiet ${styles.more}`} onClick={() => void feed.newer()}>
               Later messages

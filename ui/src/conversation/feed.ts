@@ -37,7 +37,7 @@ export class Feed {
 
   constructor(
     readonly board: string,
-    private readonly filter: MessageQuery,
+    readonly filter: MessageQuery,
     /** Where the reader is. With none they are at the newest message, and follow what comes. */
     public anchor?: Anchor,
   ) {}

@@ -1,9 +1,11 @@
 import { Laptop } from "lucide-preact";
 import type { VNode } from "preact";
-import type { Device } from "../api/types";
+import { Refusal } from "../api/client";
+import type { Device, RuleRefusal } from "../api/types";
 import { Age } from "../parts/Age";
 import { Copyable } from "../parts/Copyable";
 import { harnessTitle } from "../parts/harness";
+import { RefusalText } from "../parts/Problem";
 import { dollars } from "./data";
 import styles from "./DeviceCard.module.css";
 
@@ -13,6 +15,14 @@ export function HowToAllow({ device }: { device: string }): VNode {
       <p class="muted">No work may be started on {device} yet. To allow it, run this there, in the project’s folder:</p>
       <Copyable text="aboard device allow --project . --harness claude-code" what="command" />
     </>
+  );
+}
+
+export function RuleRefusalText({ refusal: { task, error } }: { refusal: RuleRefusal }): VNode {
+  return (
+    <p class="warn">
+      It passes {task} over. <RefusalText of={new Refusal(error.code, error.message, error.hint)} />
+    </p>
   );
 }
 
@@ -35,13 +45,18 @@ function DeviceCard({ device: { name, fresh, last_report_at, offer, allowance, s
       ) : (
         <>
           <ul class={`small ${styles.permits}`}>
-            {offer.projects.map(({ harness, project }) => (
+            {offer.projects.map(({ harness, project, worktrees }) => (
               <li key={harness + project}>
                 Starts {harnessTitle(harness)} in <code>{project}</code>
+                {worktrees && " or a worktree"}
               </li>
             ))}
-            {rules.map(({ board }) => (
-              <li key={board}>Takes approved tasks of #{board}</li>
+            {rules.map(({ board, worktree, refusal }) => (
+              <li key={board}>
+                Takes approved tasks of #{board}
+                {worktree && ", each in a worktree"}
+                {refusal && <RuleRefusalText refusal={refusal} />}
+              </li>
             ))}
           </ul>
           <p class="muted small">

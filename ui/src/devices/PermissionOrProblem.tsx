@@ -68,20 +68,25 @@ function Answer({ dispatch, permission: { number, remote } }: { dispatch: Dispat
   );
 }
 
+export function RequestedAction({ text, sections }: { text: string; sections: Section[] | undefined }): VNode {
+  return (
+    <div>
+      <div class={styles.request} role="group" aria-label="What it asks for" tabIndex={0}>
+        {sections ? (
+          sections.map((section) => <RequestSection section={section} />)
+        ) : (
+          <pre class={styles.text}>{revealHiddenCharacters(text)}</pre>
+        )}
+      </div>
+      {sections && <ExactTextButton text={text} />}
+    </div>
+  );
+}
+
 function PermissionPrompt({ dispatch, permission }: { dispatch: Dispatch; permission: Permission }): VNode {
-  const { sections } = readRequest(permission.action);
   return (
     <>
-      <div>
-        <div class={styles.request} role="group" aria-label="What it asks for" tabIndex={0}>
-          {sections ? (
-            sections.map((section) => <RequestSection section={section} />)
-          ) : (
-            <pre class={styles.text}>{revealHiddenCharacters(permission.action)}</pre>
-          )}
-        </div>
-        {sections && <ExactTextButton text={permission.action} />}
-      </div>
+      <RequestedAction text={permission.action} sections={readRequest(permission.action).sections} />
       <Answer dispatch={dispatch} permission={permission} />
     </>
   );

@@ -22,20 +22,22 @@ interface Destination {
   id: string;
   text: string;
   request: { device: string; harness: string; project: string };
+  offersWorktrees: boolean;
 }
 
 function destinationsOn({ name: device, fresh, offer }: Device): Destination[] {
   const folders = offer.projects.map(({ project }) => project);
-  return offer.projects.map(({ harness, project }) => ({
+  return offer.projects.map(({ harness, project, worktrees = false }) => ({
     id: `${device} ${harness} ${project}`,
     text: `${harnessTitle(harness)} in ${shortPath(project, folders)} on ${device}${fresh ? "" : " (not reporting)"}`,
     request: { device, harness, project },
+    offersWorktrees: worktrees,
   }));
 }
 
 function StartWork({ task: { board, ref, state }, devices }: { task: Task; devices: Device[] }): VNode {
   const handoff = state === "active";
-  const draft = draftAt(`start:${board}:${ref}`, { prompt: handoff ? "" : `Work on ${ref}.`, destination: "" });
+  const draft = draftAt(`start:${board}:${ref}`, { prompt: handoff ? "" : `Work on ${ref}.`, destination: "", worktree: false });
   const destinations = devices.flatMap(destinationsOn);
   const chosen = destinations.find(({ id }) => id === draft.value.destination) ?? destinations[0];
   const title = handoff ? `Hand ${ref} to a new session` : `Start work on ${ref}`;
@@ -46,7 +48,9 @@ function StartWork({ task: { board, ref, state }, devices }: { task: Task; devic
       </Dialog>
     );
   }
-  const submit = (): Promise<string> => startDispatch(board, { ...chosen.request, task: ref, handoff, prompt: draft.value.prompt }, draft);
+  const worktree = chosen.offersWorktrees && draft.value.worktree;
+  const request = { ...chosen.request, task: ref, handoff, worktree, prompt: draft.value.prompt };
+  const submit = (): Promise<string> => startDispatch(board, request, draft);
   return (
     <FormDialog title={title} verb="Start it" submit={submit} discard={draft.clear}>
       <label class="labelled">
@@ -62,6 +66,12 @@ function StartWork({ task: { board, ref, state }, devices }: { task: Task; devic
       <p class="muted small">
         In <code>{chosen.request.project}</code>
       </p>
+      {chosen.offersWorktrees && (
+        <label class="row">
+          <input type="checkbox" checked={worktree} onChange={({ currentTarget }) => draft.change({ worktree: currentTarget.checked })} />
+          In a git worktree, on a branch of its own
+        </label>
+      )}
       <Field label={handoff ? "How far the work has come" : "Prompt"} draft={draft} name="prompt" isMultiline required />
     </FormDialog>
   );

@@ -21,7 +21,7 @@ const PRESENCES: Record<Presence, string> = {
   limited: "Model failing",
   no_session: "No session",
 };
-const MODES: Record<Mode, string> = {
+export const MODES: Record<Mode, string> = {
   focused: "Wakes when addressed",
   all: "Wakes for everything",
   humans: "Wakes for people only",

@@ -1,10 +1,11 @@
 // The people on a board.
-import { Ellipsis, Pencil, UserMinus } from "lucide-preact";
+import { Ellipsis, Pencil, ShieldCheck, UserMinus } from "lucide-preact";
 import type { VNode } from "preact";
 import { api, dataOf, idempotencyHeader } from "../api/client";
 import type { Board } from "../api/types";
 import { Avatar } from "../parts/Avatar";
-import { dialog } from "../parts/Dialog";
+import { Command } from "../parts/Copyable";
+import { Dialog, dialog } from "../parts/Dialog";
 import { Field } from "../parts/Field";
 import { FormDialog } from "../parts/FormDialog";
 import { Menu, MenuItem } from "../parts/Menu";
@@ -56,6 +57,25 @@ function RemoveDialog({ board, person }: { board: string; person: string }): VNo
   );
 }
 
+/** A browser may give nobody more rights, since they would outlive its session. */
+function RightsDialog({ board, person }: { board: Board; person: string }): VNode {
+  const isOwner = board.owners.includes(person);
+  return (
+    <Dialog title={`Change ${person}’s rights`}>
+      <p class="muted">
+        That takes your key, so it is done in a terminal. To make them {isOwner ? "no longer " : ""}an owner of this board:
+      </p>
+      <Command board={board.name} words={`board add ${person} ${isOwner ? "--member" : "--owner"}`} />
+      {me.data.value?.role === "admin" && [
+        <p class="muted">
+          To make them an admin of the server, or with <code>member</code> no longer one:
+        </p>,
+        <Command words={`people role ${person} admin`} />,
+      ]}
+    </Dialog>
+  );
+}
+
 export function PersonRow({ board, name }: { board: Board; name: string }): VNode {
   const isMe = name === handle();
   const isOwner = board.owners.includes(name);
@@ -70,6 +90,13 @@ export function PersonRow({ board, name }: { board: Board; name: string }): VNod
       {(mayRename || mayRemove) && (
         <Menu label={`More about ${name}`} buttonContent={<Ellipsis />}>
           {mayRename && <MenuItem icon={Pencil} text="Rename…" onPick={() => (dialog.value = <Rename person={name} />)} />}
+          {!isMe && isOwnerOf(board.name) && (
+            <MenuItem
+              icon={ShieldCheck}
+              text="Change their rights…"
+              onPick={() => (dialog.value = <RightsDialog board={board} person={name} />)}
+            />
+          )}
           {mayRemove && (
             <MenuItem
               icon={UserMinus}

@@ -18,3 +18,8 @@ export function Copyable({ text, what }: { text: string; what: string }): VNode 
     </div>
   );
 }
+
+/** A command for what the page cannot do itself. `words` follow `aboard`, and hold only names and numbers. */
+export function Command({ words, board }: { words: string; board?: string }): VNode {
+  return <Copyable text={board ? `aboard ${words} --board ${board}` : `aboard ${words}`} what="command" />;
+}

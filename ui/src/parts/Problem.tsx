@@ -14,8 +14,14 @@ const NEEDS_NO_HINT: Code[] = [
   "dependency_cycle",
 ];
 
-function Hint({ of: { code, hint } }: { of: Refusal }): ComponentChildren {
-  if (NEEDS_NO_HINT.includes(code) || hint.includes("/v1/")) return null;
+interface Props {
+  of: Refusal;
+  /** The refusal came from a command on the person's machine, so its hint is about nothing on this page. */
+  isHintNeeded?: boolean;
+}
+
+function Hint({ of: { code, hint }, isHintNeeded }: Props): ComponentChildren {
+  if (!isHintNeeded && (NEEDS_NO_HINT.includes(code) || hint.includes("/v1/"))) return null;
   if (!hint.startsWith("aboard ")) return hint;
   return (
     <>
@@ -25,20 +31,20 @@ function Hint({ of: { code, hint } }: { of: Refusal }): ComponentChildren {
 }
 
 /** What went wrong, and what to do about it. */
-export function RefusalText({ of }: { of: Refusal }): VNode {
+export function RefusalText({ of, isHintNeeded }: Props): VNode {
   return (
     <span>
-      {of.message} <Hint of={of} />
+      {of.message} <Hint of={of} isHintNeeded={isHintNeeded} />
     </span>
   );
 }
 
-export function Problem({ of }: { of: Refusal | undefined }): VNode | null {
+export function Problem({ of, isHintNeeded }: Partial<Props>): VNode | null {
   if (!of) return null;
   return (
     <p class={styles.problem} role="alert">
       <CircleAlert />
-      <RefusalText of={of} />
+      <RefusalText of={of} isHintNeeded={isHintNeeded} />
     </p>
   );
 }

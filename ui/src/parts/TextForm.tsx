@@ -13,6 +13,8 @@ interface Props {
   label: string;
   verb: string;
   takesFocus?: boolean;
+  /** By default, the form can be sent once it has any text. */
+  canSend?: boolean;
   /** With this, the text is held back for a few seconds, and an `Undoable` round the form says so. */
   undoable?: RequestLabels;
   send: (text: string, attempt: string) => Promise<unknown>;
@@ -23,11 +25,12 @@ export function textDraftAt(draftKey: string): Draft<{ text: string }> {
 }
 
 /** A few words and a button: an answer, a reason or a note. */
-export function TextForm({ draftKey, label, verb, takesFocus, undoable, send }: Props): VNode {
+export function TextForm({ draftKey, label, verb, takesFocus, canSend, undoable, send }: Props): VNode {
   const draft = textDraftAt(draftKey);
   const action = useAction();
   const field = useRef<HTMLTextAreaElement>(null);
   const { text } = draft.value;
+  const isReady = canSend ?? text.trim() !== "";
   useLayoutEffect(() => {
     if (takesFocus) field.current?.focus();
   }, [takesFocus]);
@@ -37,7 +40,7 @@ export function TextForm({ draftKey, label, verb, takesFocus, undoable, send }: 
   };
   const submit = (event: Event): void => {
     event.preventDefault();
-    if (!text.trim()) return;
+    if (!isReady) return;
     if (undoable) sendUnlessUndone(undoable, sendDraft);
     else action.run(sendDraft);
   };
@@ -57,7 +60,7 @@ export function TextForm({ draftKey, label, verb, takesFocus, undoable, send }: 
             if (isSendKey(event)) submit(event);
           }}
         />
-        <button class="button" disabled={!text.trim()}>
+        <button class="button" disabled={!isReady}>
           {action.isBusy && <LoaderCircle class="spinning" />} {action.isBusy ? "Sending…" : verb}
         </button>
       </div>

@@ -1,6 +1,7 @@
 import { Archive, ListChecks, MessagesSquare, Pause, Play, UserPlus, Users } from "lucide-preact";
 import type { VNode } from "preact";
 import type { Board } from "../api/types";
+import { ChangesPage } from "../code/ChangesPage";
 import { Conversation } from "../conversation/Conversation";
 import { Invite } from "../members/Invite";
 import { Members } from "../members/Members";
@@ -20,13 +21,15 @@ const TABS = [
   { part: "members", label: "Who is here", Icon: Users },
 ];
 
-function Tab({ openBoard, part, item }: { openBoard: OpenBoard; part: string; item: string | undefined }): VNode {
+function Tab({ openBoard, part, path: [item, page] }: { openBoard: OpenBoard; part: string; path: string[] }): VNode {
+  if (part === "tasks" && item && page === "changes") return <ChangesPage key={item} openBoard={openBoard} task={item} />;
   if (part === "tasks") return item ? <TaskPage key={item} openBoard={openBoard} task={item} /> : <Tasks openBoard={openBoard} />;
   if (part === "members") return <Members openBoard={openBoard} />;
   return <Conversation openBoard={openBoard} target={numberIn(item)} />;
 }
 
-function OneBoard({ board, path: [section = "", item] }: { board: Board; path: string[] }): VNode {
+function OneBoard({ board, path: [section = "", ...rest] }: { board: Board; path: string[] }): VNode {
+  const [item] = rest;
   const openBoard = useOpenBoard(board);
   const { name, paused, archived } = board;
   const part = section === "messages" ? "" : section;
@@ -72,7 +75,7 @@ function OneBoard({ board, path: [section = "", item] }: { board: Board; path: s
           </p>
         )}
       </div>
-      <Tab openBoard={openBoard} part={part} item={item} />
+      <Tab openBoard={openBoard} part={part} path={rest} />
     </>
   );
 }

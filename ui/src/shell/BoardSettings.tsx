@@ -1,7 +1,7 @@
-// Changing a board: its pause, title and charter, and whether it is archived.
-import { Archive, ArchiveRestore, Ellipsis, Pause, Pencil } from "lucide-preact";
+// Changing a board: its pause, title and charter, how soon it tells of idle work, and whether it is archived.
+import { Archive, ArchiveRestore, Ellipsis, Pause, Pencil, Timer } from "lucide-preact";
 import type { VNode } from "preact";
-import { api, dataOf } from "../api/client";
+import { Refusal, api, dataOf } from "../api/client";
 import type { Board, BoardChange } from "../api/types";
 import { dialog } from "../parts/Dialog";
 import { Field } from "../parts/Field";
@@ -56,6 +56,35 @@ function EditBoard({ board }: { board: Board }): VNode {
   );
 }
 
+const UNIT_SECONDS = { d: 86_400, h: 3600, m: 60, s: 1 };
+
+/** In its largest whole unit, such as `2m`. */
+function durationText(seconds: number): string {
+  const [unit, length] = Object.entries(UNIT_SECONDS).find(([, each]) => seconds % each === 0) ?? ["s", 1];
+  return `${seconds / length}${unit}`;
+}
+
+function secondsIn(text: string): number {
+  const [, count, unit] = /^([1-9]\d{0,3}) *([dhms])$/.exec(text.trim().toLowerCase()) ?? [];
+  if (!unit) throw new Refusal("invalid_request", `“${text.trim()}” is not a length of time.`, "Write it like this: 90s, 5m or 1h.");
+  return Number(count) * UNIT_SECONDS[unit as keyof typeof UNIT_SECONDS];
+}
+
+function EditIdleTime({ board }: { board: Board }): VNode {
+  const draft = draftAt(`idle-after:${board.name}`, { time: board.idle_seconds ? durationText(board.idle_seconds) : "" });
+  const submit = async (): Promise<string> => {
+    await changeBoard(board.name, { idle_seconds: secondsIn(draft.value.time) });
+    draft.clear();
+    return `Saved ${board.name}`;
+  };
+  return (
+    <FormDialog title="When work stands still" verb="Save" submit={submit} discard={draft.clear}>
+      <Field label="Tell its person after" draft={draft} name="time" required autoFocus placeholder="Such as 90s, 5m or 1h" />
+      <p class="muted">A task that nothing has moved for this long, and that nothing will move, is listed in Needs you.</p>
+    </FormDialog>
+  );
+}
+
 export function BoardMenu({ board }: { board: Board }): VNode | null {
   const { name, archived } = board;
   const isOwner = isOwnerOf(name);
@@ -78,6 +107,9 @@ export function BoardMenu({ board }: { board: Board }): VNode | null {
           text={isOwner ? "Edit the title and charter…" : "Edit the title…"}
           onPick={() => (dialog.value = <EditBoard board={board} />)}
         />
+      )}
+      {!archived && isOwner && (
+        <MenuItem icon={Timer} text="When work stands still…" onPick={() => (dialog.value = <EditIdleTime board={board} />)} />
       )}
       {!archived && isOwner && <MenuItem icon={Archive} text="Archive the board…" onPick={() => (dialog.value = archive)} />}
       {archived && <MenuItem icon={ArchiveRestore} text="Restore the board" onPick={restore} />}

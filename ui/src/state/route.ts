@@ -42,6 +42,10 @@ export function taskHref(board: string, task: string): string {
   return href(["boards", board, "tasks", task]);
 }
 
+export function changesHref(board: string, task: string): string {
+  return href(["boards", board, "tasks", task, "changes"]);
+}
+
 export function go(to: string): void {
   location.hash = to;
 }

@@ -40,3 +40,4 @@ function preference<T>(name: string, initial: T): Preference<T> {
 
 export const theme = preference<"system" | "light" | "dark">("theme", "system");
 export const wantsNotifications = preference("notifications", false);
+export const wantsSquash = preference("squash", false);

@@ -15,6 +15,7 @@ import type { VNode } from "preact";
 import type { Evidence, PipelineState } from "../api/types";
 import { ExternalLink } from "../markdown/ExternalLink";
 import { Age } from "../parts/Age";
+import { attributed } from "../parts/sender";
 import styles from "./Evidence.module.css";
 
 const KINDS = { project: FolderGit2, change: GitPullRequest, commit: GitCommitHorizontal, pipeline: Workflow };
@@ -101,7 +102,7 @@ function Item({ link, onRemove }: { link: Evidence; onRemove: Props["onRemove"] 
       <p class="muted small">
         {observed?.title && `${address} · `}
         {commit && [<code>{commit.slice(0, 8)}</code>, " · "]}
-        {reported_at ? ["checked ", <Age at={reported_at} />] : "Not checked"}
+        {reported_at ? ["checked ", <Age at={reported_at} />] : "Not checked"} · added by {attributed(link.linked_by, link.sender)}
       </p>
       {pipeline && outdated && <p class="warn small">Its last pipeline ({pipeline.state}) is for an older commit.</p>}
       {problem && (

@@ -1,11 +1,11 @@
 // The tasks' dependencies, from left to right.
-import { Graph as Layout, layout } from "@dagrejs/dagre";
 import { Network } from "lucide-preact";
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Task } from "../api/types";
 import { Empty } from "../parts/Empty";
 import { Scroller } from "../parts/Scroller";
+import { LazyScript } from "../state/lazy";
 import { Card } from "./Card";
 import styles from "./Graph.module.css";
 
@@ -15,12 +15,22 @@ const MARGIN = 24;
 /** Laying out more would hold up the page. */
 const MAX_TASKS = 150;
 
+const layoutScript = new LazyScript(() => import("./layout"));
+
+type LayoutScript = typeof import("./layout");
+
 interface Point {
   x: number;
   y: number;
 }
 
-function arrange(tasks: Task[]): { size: Point; centres: Map<string, Point>; edges: { path: string; isMet: boolean }[] } {
+interface Arrangement {
+  size: Point;
+  centres: Map<string, Point>;
+  edges: { path: string; isMet: boolean }[];
+}
+
+function arrange({ Graph: Layout, layout }: LayoutScript, tasks: Task[]): Arrangement {
   const graph = new Layout<
     { width?: number; height?: number } & object,
     Partial<Point> & { width: number; height: number },
@@ -56,12 +66,12 @@ function arrange(tasks: Task[]): { size: Point; centres: Map<string, Point>; edg
   return { size: { x: graph.graph().width ?? 0, y: graph.graph().height ?? 0 }, centres, edges };
 }
 
-export function Graph({ board, tasks }: { board: string; tasks: Task[] }): VNode {
+function Picture({ script, board, tasks }: { script: LayoutScript; board: string; tasks: Task[] }): VNode {
   const needed = new Set(tasks.flatMap(({ needs }) => needs));
   const joined = tasks.filter(({ ref, needs }) => needed.has(ref) || needs.length > 0);
   const shown = joined.slice(0, MAX_TASKS);
   const { size, centres, edges } = useMemo(
-    () => arrange(shown),
+    () => arrange(script, shown),
     [JSON.stringify(shown.map((task) => [task.ref, task.needs, task.blocked_by]))],
   );
   if (shown.length === 0) {
@@ -105,4 +115,10 @@ export function Graph({ board, tasks }: { board: string; tasks: Task[] }): VNode
       </div>
     </Scroller>
   );
+}
+
+export function Graph({ board, tasks }: { board: string; tasks: Task[] }): VNode | null {
+  const script = layoutScript.use();
+  if (script) return <Picture script={script} board={board} tasks={tasks} />;
+  return layoutScript.hasFailed.value ? <Empty icon={Network} title="The picture could not be fetched. Reload the page" /> : null;
 }

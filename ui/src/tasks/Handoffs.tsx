@@ -5,6 +5,7 @@ import { api, dataOf } from "../api/client";
 import type { Task } from "../api/types";
 import { MarkdownWithExactText } from "../markdown/ExactText";
 import { Age } from "../parts/Age";
+import { attributed } from "../parts/sender";
 import { Live, useLatest, useLive } from "../state/live";
 import { messageHref } from "../state/route";
 import { changesTasks } from "./lists";
@@ -41,7 +42,7 @@ export function Handoffs({ task: { board, ref } }: { task: Task }): VNode | null
       </div>
       <MarkdownWithExactText text={handoff.text} board={board} />
       <p class="muted small">
-        Written <Age at={handoff.at} />
+        Written by {attributed(handoff.by, handoff.sender)} <Age at={handoff.at} />
         {handoff.to && ` for ${handoff.to}`}. {handoff.taken_by ? `${handoff.taken_by} took over.` : "Nobody has taken it."}
         {handoff.questions.length > 0 && " Open questions then:"}
         {handoff.questions.map((seq) => [

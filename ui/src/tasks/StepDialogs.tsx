@@ -1,4 +1,4 @@
-// The dialogs that assign a task, change its links and cancel it.
+// The dialogs that assign a task, change its links, cancel it and reopen it.
 import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import type { Task } from "../api/types";
@@ -82,7 +82,22 @@ export function CancelDialog({ task }: { task: Task }): VNode {
       isDangerous
       submit={() => takeStep(task, { action: "cancel" }).then(() => `Cancelled ${task.ref}`)}
     >
-      <p class="muted">This cannot be undone. {task.owner && `${task.owner} is told to stop. `}Tasks that wait for it stay blocked.</p>
+      <p class="muted">{task.owner && `${task.owner} is told to stop. `}Tasks that wait for it stay blocked.</p>
+    </FormDialog>
+  );
+}
+
+export function ReopenDialog({ task }: { task: Task }): VNode {
+  const draft = draftAt(`reopen:${task.board}:${task.ref}`, { text: "" });
+  const submit = async (): Promise<string> => {
+    await takeStep(task, { action: "reopen", text: draft.value.text }, draft.attempt());
+    draft.clear();
+    return `Reopened ${task.ref}`;
+  };
+  return (
+    <FormDialog title={`Reopen ${task.ref}`} verb="Reopen it" submit={submit} discard={draft.clear}>
+      <Field label="What is still to do?" draft={draft} name="text" isMultiline required autoFocus />
+      <p class="muted">Tasks that wait for it, and have not begun, are blocked again. {task.merged && "What was merged stays merged."}</p>
     </FormDialog>
   );
 }

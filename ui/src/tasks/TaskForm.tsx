@@ -6,6 +6,7 @@ import { Field } from "../parts/Field";
 import { FormDialog } from "../parts/FormDialog";
 import { type Draft, draftAt } from "../state/draft";
 import type { OpenBoard } from "../state/openBoard";
+import { NORMAL_PRIORITY, PRIORITIES, priorityOf } from "./priority";
 
 interface TaskText {
   title: string;
@@ -13,6 +14,7 @@ interface TaskText {
   /** One criterion on each line. */
   acceptance: string;
   needs: string;
+  priority: string;
 }
 
 /** One criterion for each line. One of the `existing` criteria that is still there unchanged stays whole, even if it has several. */
@@ -46,17 +48,33 @@ function TaskTextFields({ draft }: { draft: Pick<Draft<TaskText>, "value" | "cha
       <Field label="Goal" draft={draft} name="goal" isMultiline />
       <Field label="Accepted when" draft={draft} name="acceptance" isMultiline placeholder="One criterion on each line" />
       <Field label="Waits for" draft={draft} name="needs" placeholder="Other tasks, such as T-1, T-2" />
+      <label class="labelled">
+        Priority
+        <select
+          class="field"
+          value={draft.value.priority}
+          onChange={({ currentTarget }) => draft.change({ priority: currentTarget.value })}
+        >
+          {PRIORITIES.map((name, number) => (
+            <option key={name} value={number}>
+              {name}
+            </option>
+          ))}
+        </select>
+      </label>
     </>
   );
 }
 
 export function NewTask({ openBoard: { board, members } }: { openBoard: OpenBoard }): VNode {
-  const draft = draftAt(`new-task:${board.name}`, { title: "", goal: "", acceptance: "", needs: "", assignee: "" });
+  const blank = { title: "", goal: "", acceptance: "", needs: "", priority: String(NORMAL_PRIORITY), assignee: "" };
+  const draft = draftAt(`new-task:${board.name}`, blank);
   const agents = members.data.value?.agents.map(({ name }) => name) ?? [];
   const choices = new Set(["", ...agents, draft.value.assignee]);
   const submit = async (): Promise<string> => {
-    const { title, goal, acceptance, needs, assignee } = draft.value;
-    const body = { title, goal, acceptance: criteriaIn(acceptance), needs: tasksIn(needs), assignees: assignee ? [assignee] : [] };
+    const { title, goal, acceptance, needs, priority, assignee } = draft.value;
+    const assignees = assignee ? [assignee] : [];
+    const body = { title, goal, acceptance: criteriaIn(acceptance), needs: tasksIn(needs), priority: Number(priority), assignees };
     const params = { path: { board: board.name }, header: idempotencyHeader(draft.attempt(), body) };
     const { task } = await dataOf(api.POST("/v1/boards/{board}/tasks", { params, body }));
     draft.clear();
@@ -84,16 +102,23 @@ export function NewTask({ openBoard: { board, members } }: { openBoard: OpenBoar
 }
 
 export function EditTask({ task }: { task: Task }): VNode {
-  const current = { title: task.title, goal: task.goal, acceptance: task.acceptance.join("\n"), needs: task.needs.join(", ") };
+  const current = {
+    title: task.title,
+    goal: task.goal,
+    acceptance: task.acceptance.join("\n"),
+    needs: task.needs.join(", "),
+    priority: String(priorityOf(task)),
+  };
   const draft = draftAt(`edit-task:${task.board}:${task.ref}`, current);
   const submit = async (): Promise<string> => {
     // Only what the person has changed is sent, so that another's edit of another field stays.
-    const { title, goal, acceptance, needs } = draft.changes;
+    const { title, goal, acceptance, needs, priority } = draft.changes;
     const body = {
       title,
       goal,
       acceptance: acceptance === undefined ? undefined : criteriaIn(acceptance, task.acceptance),
       needs: needs === undefined ? undefined : tasksIn(needs),
+      priority: priority === undefined ? undefined : Number(priority),
     };
     await dataOf(api.PATCH("/v1/boards/{board}/tasks/{task}", { params: { path: { board: task.board, task: task.ref } }, body }));
     draft.clear();

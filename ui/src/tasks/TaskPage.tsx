@@ -1,7 +1,7 @@
-import { Ban, ChevronLeft, Hourglass, Link, type LucideIcon, MessagesSquare, Pencil, UserRoundPlus } from "lucide-preact";
+import { Ban, ChevronLeft, Hourglass, Link, type LucideIcon, MessagesSquare, Pencil, RotateCcw, UserRoundPlus } from "lucide-preact";
 import type { VNode } from "preact";
-import { api, dataOf } from "../api/client";
 import type { Task, TaskSummary, TaskWithLog } from "../api/types";
+import { CodeFacts } from "../code/CodeFacts";
 import { DeviceButtons, WorkOnDevices } from "../devices/Work";
 import { MarkdownWithExactText } from "../markdown/ExactText";
 import { Age } from "../parts/Age";
@@ -10,16 +10,17 @@ import { dialog } from "../parts/Dialog";
 import { TitledSection } from "../parts/TitledSection";
 import { Problem } from "../parts/Problem";
 import { Scroller } from "../parts/Scroller";
+import { attributed } from "../parts/sender";
 import { TextForm } from "../parts/TextForm";
-import { Live, useClockRefresh, useLive } from "../state/live";
 import type { OpenBoard } from "../state/openBoard";
 import { href } from "../state/route";
 import { Criteria } from "./Criteria";
 import { EvidenceList } from "./Evidence";
 import { Handoffs } from "./Handoffs";
 import { History } from "./History";
-import { changesTasks, lastTasksHref } from "./lists";
-import { AddLinkDialog, AssignDialog, CancelDialog, RemoveLinkDialog } from "./StepDialogs";
+import { lastTasksHref, loadTask, useTask } from "./lists";
+import { PRIORITIES, priorityOf } from "./priority";
+import { AddLinkDialog, AssignDialog, CancelDialog, RemoveLinkDialog, ReopenDialog } from "./StepDialogs";
 import { takeStep } from "./takeStep";
 import { Verdict } from "./Verdict";
 import { EditTask } from "./TaskForm";
@@ -41,6 +42,8 @@ function isUnfinished({ board }: OpenBoard, { state }: Task): boolean {
 
 function Facts({ openBoard, task }: { openBoard: OpenBoard; task: Task }): VNode {
   const mayChange = isUnfinished(openBoard, task) && task.state !== "reported";
+  const mayReopen = !openBoard.board.archived && !isUnfinished(openBoard, task);
+  const editors = task.editors?.map(({ name, sender }) => attributed(name, sender)) ?? [];
   const isOwnedByPerson = openBoard.members.data.value?.people.includes(task.owner ?? "");
   return (
     <section class={styles.facts} aria-label="Facts">
@@ -49,6 +52,8 @@ function Facts({ openBoard, task }: { openBoard: OpenBoard; task: Task }): VNode
         <dd>
           <StandingIcon task={task} /> {STANDINGS[standingOf(task)].text}
         </dd>
+        <dt>Priority</dt>
+        <dd>{PRIORITIES[priorityOf(task)]}</dd>
         <dt>Claimed by</dt>
         <dd>
           {task.owner ? [<Avatar name={task.owner} isPerson={isOwnedByPerson} size={18} />, task.owner] : <span class="muted">Nobody</span>}
@@ -58,9 +63,10 @@ function Facts({ openBoard, task }: { openBoard: OpenBoard; task: Task }): VNode
         <dt>Made</dt>
         <dd>
           <span>
-            by {task.creator}, <Age at={task.created_at} />
+            by {attributed(task.creator, task.sender)}, <Age at={task.created_at} />
           </span>
         </dd>
+        {editors.length > 0 && [<dt>Edited</dt>, <dd>by {editors.join(", ")}</dd>]}
       </dl>
       {mayChange && <DialogButton icon={Pencil} text="Edit…" opens={<EditTask task={task} />} />}
       {mayChange && <DialogButton icon={UserRoundPlus} text="Assign…" opens={<AssignDialog openBoard={openBoard} task={task} />} />}
@@ -69,6 +75,7 @@ function Facts({ openBoard, task }: { openBoard: OpenBoard; task: Task }): VNode
       <a class="button quiet" href={href(["boards", task.board], { task: task.ref })}>
         <MessagesSquare /> Messages about it
       </a>
+      {mayReopen && <DialogButton icon={RotateCcw} text="Reopen…" opens={<ReopenDialog task={task} />} />}
       {isUnfinished(openBoard, task) && <DialogButton icon={Ban} text="Cancel the task…" opens={<CancelDialog task={task} />} />}
     </section>
   );
@@ -87,10 +94,6 @@ function Related({ title, board, tasks = [] }: { title: string; board: string; t
       </ul>
     </TitledSection>
   );
-}
-
-function loadTask(board: string, task: string, before?: number): Promise<TaskWithLog> {
-  return dataOf(api.GET("/v1/boards/{board}/tasks/{task}", { params: { path: { board, task }, query: { before } } }));
 }
 
 function Details({ openBoard, page: { task, log, dependencies, dependants } }: { openBoard: OpenBoard; page: TaskWithLog }): VNode {
@@ -115,11 +118,17 @@ function Details({ openBoard, page: { task, log, dependencies, dependants } }: {
         </TitledSection>
       )}
       {task.report && (
-        <TitledSection title={`Report by ${task.owner ?? ""}`}>
+        <TitledSection title={`Report by ${attributed(task.owner ?? "", task.report_sender)}`}>
           <div class="stack panel">
             <MarkdownWithExactText text={task.report} board={board} />
+            <CodeFacts task={task} />
             {task.state === "reported" && !archived && <Verdict task={task} />}
           </div>
+        </TitledSection>
+      )}
+      {!task.report && task.code && (
+        <TitledSection title="Code, as last reported">
+          <CodeFacts task={task} />
         </TitledSection>
       )}
       <Related title="Waits for" board={board} tasks={dependencies} />
@@ -147,16 +156,7 @@ function Details({ openBoard, page: { task, log, dependencies, dependants } }: {
 
 export function TaskPage({ openBoard, task: ref }: { openBoard: OpenBoard; task: string }): VNode {
   const board = openBoard.board.name;
-  const live = useLive(
-    () =>
-      new Live(
-        () => loadTask(board, ref),
-        (update) => changesTasks(board, update),
-      ),
-    [board, ref],
-  );
-  // Evidence grows younger, and a task stale, with no event.
-  useClockRefresh(live);
+  const live = useTask(board, ref);
   const page = live.data.value;
   return (
     <>

@@ -15,6 +15,7 @@ import { currentHrefWith, go, numberIn, replace, route } from "../state/route";
 import { Card } from "./Card";
 import { Graph } from "./Graph";
 import { rememberTasksHref, useTasks } from "./lists";
+import { priorityOf } from "./priority";
 import { NewTask } from "./TaskForm";
 import styles from "./Tasks.module.css";
 
@@ -53,18 +54,19 @@ function useColumn(board: string, state: Task["state"]): Column {
 }
 
 function ColumnView({ column: { state, limit, list } }: { column: Column }): VNode {
-  const readyFirst = list?.tasks.toSorted((a, b) => Number(b.ready) - Number(a.ready)) ?? [];
+  const byReadinessAndPriority = (a: Task, b: Task): number => Number(b.ready) - Number(a.ready) || priorityOf(a) - priorityOf(b);
+  const tasks = (state === "open" ? list?.tasks.toSorted(byReadinessAndPriority) : list?.tasks) ?? [];
   return (
     <section class={styles.column} data-state={state} aria-label={TITLES[state]}>
       <h2>
         {TITLES[state]}{" "}
         <span class={styles.count}>
-          {readyFirst.length}
+          {tasks.length}
           {list?.more && "+"}
         </span>
       </h2>
       <ul class={styles.cards}>
-        {readyFirst.map((task) => (
+        {tasks.map((task) => (
           <li key={task.ref}>
             <Card task={task} />
           </li>
