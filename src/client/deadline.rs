@@ -2,7 +2,6 @@
 //!
 //! What is limited is silence and not the total time, so a large page that arrives slowly is never cut off.
 
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use crate::model::backoff::Backoff;
@@ -19,7 +18,6 @@ const GIVE_UP_ON_SILENCE: Duration = Duration::from_secs(17);
 const GIVE_UP_ON_REFUSALS: Duration = Duration::from_secs(10);
 /// The system accepts a whole upload at once, so the time that it takes to leave looks like the server's silence.
 const SLOWEST_UPLOAD_BYTES_PER_SECOND: f64 = 16_384.0;
-const MENTION_DELAY_AFTER: Duration = Duration::from_secs(2);
 
 /// The time that is left to one request, over all its attempts.
 pub struct Deadline {
@@ -77,16 +75,4 @@ impl Deadline {
         self.refusals += 1;
         (failing_for <= GIVE_UP_ON_REFUSALS).then_some(RETRY_PAUSE.after(self.refusals))
     }
-}
-
-/// Calls `mention` once a wait has passed `expected` by enough for a person to wonder. Drop the result to cancel.
-pub fn when_overdue(expected: Duration, mention: impl FnOnce() + Send + 'static) -> Sender<()> {
-    let (cancel, cancelled) = mpsc::channel();
-    // With no thread to be had, the request goes on unmentioned.
-    let _ = std::thread::Builder::new().spawn(move || {
-        if cancelled.recv_timeout(expected + MENTION_DELAY_AFTER) == Err(RecvTimeoutError::Timeout) {
-            mention();
-        }
-    });
-    cancel
 }

@@ -12,6 +12,7 @@ mod credentials;
 mod deadline;
 mod devices;
 mod handshake;
+mod overdue;
 mod routes;
 mod server;
 mod stream;

@@ -1,12 +1,12 @@
 //! One server as this machine reaches it: its address, whether it answers, and starting the local one.
 
 use std::io::ErrorKind;
-use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use super::answer::{read_whole, refusal, unanswered};
-use super::deadline::{self, BRIEF_TIMEOUT};
+use super::deadline::BRIEF_TIMEOUT;
 use super::handshake::ServerFeatures;
+use super::overdue::Watch;
 use super::transport::connection;
 use crate::api::{Code, Error, Result};
 use crate::home::credentials::local;
@@ -138,13 +138,22 @@ impl Server {
         if self.needs_existing_home && !self.home.data.exists() && !self.home.has_credentials() {
             return Err(Error::new(Code::ServerUnreachable, "The local server's home was deleted.", "aboard up"));
         }
-        let _mention = self.mention_if_slow(Duration::ZERO);
+        let _watch = self.mention().map(|mention| Watch::by_thread(Duration::ZERO, mention));
         BackgroundProcess::Server.ensure(&self.home, &self.env)
     }
 
-    /// Dropping the result says that the wait is over.
-    pub(super) fn mention_if_slow(&self, expected: Duration) -> Option<Sender<()>> {
+    /// For a request that is about to be made.
+    pub(super) fn mention_if_slow(&self, expected: Duration) -> Option<Watch> {
+        let mention = self.mention()?;
+        Some(if self.origin.is_some() {
+            Watch::by_thread(expected, mention)
+        } else {
+            Watch::by_connection(expected, mention)
+        })
+    }
+
+    fn mention(&self) -> Option<impl FnOnce() + Send + 'static> {
         let name = self.name.clone();
-        self.mention_delay.map(|mention| deadline::when_overdue(expected, move || mention(&name)))
+        self.mention_delay.map(|mention| move || mention(&name))
     }
 }

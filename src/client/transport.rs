@@ -5,7 +5,10 @@ use std::time::Duration;
 
 use ureq::Proxy;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
+use ureq::unversioned::resolver::DefaultResolver;
+use ureq::unversioned::transport::{Connector, TcpConnector};
 
+use super::overdue::Watching;
 use crate::home::servers::TeamServer;
 
 /// For forges and releases. A request to one of our own servers sets its own, from its `Deadline`.
@@ -29,7 +32,14 @@ pub fn connection(team: Option<&TeamServer>) -> ureq::Agent {
     if let Some(team) = team.filter(|team| team.url.is_https()) {
         config = config.tls_config(tls(team));
     }
-    config.build().into()
+    match team {
+        Some(_) => config.build().into(),
+        None => ureq::Agent::with_parts(
+            config.build(),
+            ().chain(TcpConnector::default()).chain(Watching),
+            DefaultResolver::default(),
+        ),
+    }
 }
 
 fn tls(team: &TeamServer) -> TlsConfig {

@@ -156,7 +156,7 @@ fn add_by_command(session: &SessionInfo, text: &str) -> Result<()> {
     match finished.status {
         Some(status) if status.success() => Ok(()),
         Some(status) => Err(refused(format!("codex queue ended with {status}"))),
-        // With no app-server nobody can be params whether it was queued, and leaving that open would hold up all mail.
+        // With no app-server nobody can be asked whether it was queued, and leaving that open would hold up all mail.
         None => Err(refused("codex queue did not end".into())),
     }
 }
