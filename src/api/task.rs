@@ -213,6 +213,9 @@ pub struct TaskSummary {
     pub state: TaskState,
     /// Open, and not blocked.
     pub ready: bool,
+    /// Who its creator is to the reader.
+    #[serde(default, deserialize_with = "tolerant::or_none")]
+    pub sender: Option<Sender>,
 }
 
 impl TaskSummary {

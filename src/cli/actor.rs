@@ -87,7 +87,12 @@ impl Context {
     }
 
     fn named_agent(&self) -> Result<Option<Name>> {
-        Ok(self.globals.agent.as_deref().or(self.env.var("ABOARD_AGENT")).map(Name::parse).transpose()?)
+        let inherited = self.env.var("ABOARD_AGENT");
+        // It was left behind with the session's other variables.
+        if self.globals.agent.is_none() && inherited.is_some() && self.seated()?.closed {
+            return Err(self.closed_session());
+        }
+        Ok(self.globals.agent.as_deref().or(inherited).map(Name::parse).transpose()?)
     }
 
     /// The one server on which this session, or else the named agent, has a seat that could be meant.

@@ -114,6 +114,7 @@ impl Context {
         if self.is_tool() || variables.is_empty() {
             return String::new();
         }
+        let variables = variables + self.env.var("ABOARD_AGENT").map_or("", |_| " ABOARD_AGENT");
         format!(
             " If you are the person, and this is a tmux or an editor that an agent once started, it has kept that \
              agent's variables. Clear them with: unset {variables}"

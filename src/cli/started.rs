@@ -40,7 +40,11 @@ impl Context {
         if let Ok(task) = typed.parse::<TaskRef>()
             && found.is_empty()
         {
-            found.extend(all.iter().filter(|known| known.task == Some(task)));
+            // Every board has a T-1, so it is that of the board which any other command would mean.
+            let board = self.person_on_board().ok().map(|actor| (actor.server, actor.board));
+            let is_on_it =
+                |seat: &SeatRef| board.as_ref().is_none_or(|it| (&it.0, &it.1) == (&seat.server, &seat.board));
+            found.extend(all.iter().filter(|known| known.task == Some(task) && is_on_it(&known.seat)));
         }
         if found.iter().any(|known| known.is_up) {
             found.retain(|known| known.is_up);

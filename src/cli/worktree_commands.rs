@@ -12,6 +12,14 @@ use crate::worktree::Settings;
 pub fn confirmed(context: &Context, checkout: &Path, yes: bool) -> Result<Settings> {
     let settings = Settings::read(checkout)?;
     confirm(context, &settings, checkout, yes)?;
+    match settings.dropped_check(&context.home, checkout) {
+        Some(_) if yes => Settings::confirm_no_check(&context.home, checkout)?,
+        Some(check) => {
+            let message = format!("aboard.yaml no longer has the check that you confirmed: {check}");
+            return Err(Error::new(Code::CommandsUnconfirmed, message, "Put it back, or add --yes to do without it."));
+        }
+        None => {}
+    }
     Ok(settings)
 }
 

@@ -9,7 +9,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{Reader, base};
+use super::{Reader, TRAILER, base, short};
 use crate::api::{Code, Error, Result};
 use crate::git::{self, Checkout};
 use crate::home::{self, Home, files};
@@ -17,8 +17,8 @@ use crate::model::chain::sha256;
 use crate::worktree::Settings;
 
 const SCRATCH_PREFIX: &str = "aboard-merge-";
-/// A squashed commit is not in the base's history, so the message of the commit that replaces it names it.
-const TRAILER: &str = "Aboard-Reported:";
+/// For the scratch worktree, where the check must see every file.
+const WHOLE_CHECKOUT: [&str; 2] = ["-c", "core.sparseCheckout=false"];
 /// How often a merge is made, if the base moves each time while it is being checked.
 const MAX_TRIES: usize = 3;
 
@@ -72,7 +72,7 @@ impl Merger {
     pub fn landing_of(&self, commit: &str, base: &str) -> Result<Option<String>> {
         let tip = self.tip_of(base)?;
         let since = format!("{commit}..{tip}");
-        let grep = format!("--grep={TRAILER} {commit}");
+        let grep = format!("--grep={TRAILER}: {commit}");
         let ours = git::run(&self.checkout.top, &["rev-list", "--first-parent", "-1", "-F", &grep, &since, "--"])?;
         if !ours.is_empty() {
             return Ok(Some(ours));
@@ -80,26 +80,23 @@ impl Merger {
         Ok(self.reader.is_in(commit, &tip).then(|| commit.to_owned()))
     }
 
-    /// `before_check` is told the command. `before_landing` is the last chance to call the merge off.
-    pub fn merge(
-        &self,
-        plan: &Plan,
-        before_check: impl Fn(&str),
-        before_landing: impl Fn() -> Result<()>,
-    ) -> Result<Attempt> {
+    /// `tell` is given lines for the person. `before_landing` is the last chance to call the merge off.
+    pub fn merge(&self, plan: &Plan, tell: impl Fn(&str), before_landing: impl Fn() -> Result<()>) -> Result<Attempt> {
         for _ in 0..MAX_TRIES {
             let tip = self.tip_of(plan.base)?;
-            let scratch = self.add_scratch_worktree(&tip)?;
-            let merged = match self.commit_merge(&scratch, plan)? {
+            let scratch =
+                self.add_scratch_worktree(&self.reader.tip_for(plan.base, plan.commit).unwrap_or(tip.clone()))?;
+            let merged = match self.commit_merge(&scratch, plan, &tip)? {
                 Attempt::Landed(merged) => merged,
                 failure => return Ok(failure),
             };
+            self.require_submodules_commits(&tip, &merged)?;
             let step = base::Move { merger: self, branch: plan.base, from: &tip, to: &merged };
             if let Some(check) = &plan.settings.check {
                 // Before a check that may take many minutes.
                 step.require_clear_way()?;
-                before_check(check);
-                plan.settings.prepare(&self.checkout.top, &scratch)?;
+                tell(&format!("Checking the merge: {check}"));
+                plan.settings.prepare(&self.checkout.top, &scratch)?.iter().for_each(|note| tell(note));
                 if let Some(ending) = plan.settings.run_check(&scratch)? {
                     return Ok(Attempt::CheckFailed(ending));
                 }
@@ -119,21 +116,46 @@ impl Merger {
         // A new name each time, since the check of a merge that was killed may still be running in the last one.
         let path = self.scratch_folder.join(format!("{SCRATCH_PREFIX}{}", home::nonce()));
         let mut add = self.git(&self.checkout.top)?;
-        add.args(["worktree", "add", "--quiet", "--detach", "--"]).arg(&path).arg(commit);
+        add.args(WHOLE_CHECKOUT).args(["worktree", "add", "--quiet", "--detach", "--"]).arg(&path).arg(commit);
         self.finish(&mut add)?.map_err(|why| git::failed(&self.checkout.top, &why))?;
         Ok(path)
     }
 
-    fn commit_merge(&self, scratch: &Path, plan: &Plan) -> Result<Attempt> {
+    /// A commit that was made in a submodule is only in the worktree's own copy of that, which is about to be removed.
+    fn require_submodules_commits(&self, tip: &str, merged: &str) -> Result<()> {
+        let changes = git::paths(self.top(), &["diff-tree", "-r", "-z", "--raw", "--no-renames", tip, merged])?;
+        for [change, path] in changes.as_chunks().0 {
+            let change = change.to_string_lossy();
+            let [_, "160000", _, commit, _] = change.split(' ').collect::<Vec<_>>()[..] else { continue };
+            let submodule = self.top().join(path);
+            if submodule.join(".git").exists() && git::commit_of(&submodule, commit)?.is_none() {
+                let message = format!(
+                    "Your submodule {} lacks the commit {}, so nothing was merged.",
+                    path.display(),
+                    short(commit)
+                );
+                let hint = "Fetch it there, from its remote or from the agent's worktree, and run the command again.";
+                return Err(Error::new(Code::CodeNotFound, message, hint));
+            }
+        }
+        Ok(())
+    }
+
+    /// The scratch worktree is at [`Reader::tip_for`], and the commit is made on `tip` itself.
+    fn commit_merge(&self, scratch: &Path, plan: &Plan, tip: &str) -> Result<Attempt> {
         let how = if plan.squash { ["--squash", "--ff"] } else { ["--no-commit", "--no-ff"] };
-        if let Err(why) = self.finish(self.git(scratch)?.args(["merge", "--quiet"]).args(how).arg(plan.commit))? {
+        if let Err(why) =
+            self.finish(self.git(scratch)?.args(WHOLE_CHECKOUT).args(["merge", "--quiet"]).args(how).arg(plan.commit))?
+        {
             let unmerged = git::paths(scratch, &["diff", "--name-only", "-z", "--diff-filter=U"])?;
             if unmerged.is_empty() {
                 return Err(git::failed(&self.checkout.top, &why));
             }
             return Ok(Attempt::Conflict(unmerged.iter().map(|path| path.to_string_lossy().into_owned()).collect()));
         }
-        let message = format!("--message={}\n\n{TRAILER} {}", plan.subject, plan.commit);
+        let to_tip = ["update-ref", "--no-deref", "HEAD", tip];
+        self.finish(self.git(scratch)?.args(to_tip))?.map_err(|why| git::failed(&self.checkout.top, &why))?;
+        let message = format!("--message={}\n\n{TRAILER}: {}", plan.subject, plan.commit);
         let commit = ["commit", "--quiet", "--allow-empty", "--cleanup=whitespace", &message];
         // In this process's group, since a signing program may ask for a passphrase at the terminal.
         let mut command = self.git_in_foreground(scratch)?;
@@ -179,13 +201,19 @@ impl Merger {
     fn remove_scratch_worktrees(&self) {
         for folder in [&self.checkout.common_dir.join("worktrees"), &self.scratch_folder] {
             for entry in folder.read_dir().into_iter().flatten().flatten() {
-                if entry.file_name().to_string_lossy().starts_with(SCRATCH_PREFIX) {
+                if is_scratch(&entry.file_name().to_string_lossy()) {
                     // What cannot be removed now is tried again by the next merge.
                     let _ = fs::remove_dir_all(entry.path());
                 }
             }
         }
     }
+}
+
+/// By its whole shape, since a worktree of the person's may begin with the same words.
+fn is_scratch(name: &str) -> bool {
+    let is_nonce = |rest: &str| rest.len() == home::nonce().len() && rest.bytes().all(|it| it.is_ascii_hexdigit());
+    name.strip_prefix(SCRATCH_PREFIX).is_some_and(is_nonce)
 }
 
 impl Drop for Merger {

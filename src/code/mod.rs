@@ -18,6 +18,9 @@ pub use merge::{Attempt, Merger, Plan};
 pub use reader::{Diff, DiffForm, Reader};
 pub use report::Work;
 
+/// A squashed commit is not in the base's history, so the message of the commit that replaces it names it.
+const TRAILER: &str = "Aboard-Reported";
+
 /// Enough of a commit's id for a person to read and for git to find.
 pub fn short(commit: &str) -> &str {
     commit.get(..12).unwrap_or(commit)

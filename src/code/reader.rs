@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use super::TRAILER;
 use crate::api::{Error, Result};
 use crate::git::{self, Checkout};
 use crate::home::program;
+use crate::model::task::is_commit_id;
 
 const TIMEOUT: Duration = Duration::from_mins(1);
 const PLAIN_DIFF: [&str; 4] = ["--no-ext-diff", "--no-textconv", "--find-renames", "--ignore-submodules=dirty"];
@@ -94,6 +96,27 @@ impl Reader {
         self.ask(&asked).filter(|(code, _)| *code == 0).map(|(_, commit)| commit.trim().to_owned())
     }
 
+    /// A base's tip as it is to be compared with `commit`. Where the base has squashed some of that commit's history,
+    /// this is a made-up commit with the tip's files that has those commits in its history too. Without it git would
+    /// take them for new work: it would find false conflicts, and miss the removal of what they added.
+    pub fn tip_for(&self, base: &str, commit: &str) -> Option<String> {
+        let tip = self.tip_of(base)?;
+        let format = format!("--format=%(trailers:key={TRAILER},valueonly)");
+        let listing =
+            ["rev-list", "--first-parent", "--no-merges", &format, "--end-of-options", &format!("{commit}..{tip}")];
+        let listed = self.ask(&listing).map(|(_, printed)| printed).unwrap_or_default();
+        let is_squashed_part = |named: &&str| is_commit_id(named) && *named != commit && self.is_in(named, commit);
+        let Some(squashed) = listed.lines().find(is_squashed_part) else { return Some(tip) };
+        let mut make_up = self.command();
+        for role in ["AUTHOR", "COMMITTER"] {
+            make_up
+                .env(format!("GIT_{role}_NAME"), "aboard")
+                .env(format!("GIT_{role}_EMAIL"), "aboard@example.invalid");
+        }
+        make_up.args(["commit-tree", "--no-gpg-sign", "-m", "Squashed", "-p", &tip, "-p", squashed]);
+        Some(self.run(make_up.arg(format!("{tip}^{{tree}}"))).map_or(tip, |made| made.trim().to_owned()))
+    }
+
     /// The newest commit that both have in their history.
     pub fn fork_point(&self, one: &str, other: &str) -> Option<String> {
         let answer = self.ask(&["merge-base", "--end-of-options", one, other]);
@@ -147,7 +170,7 @@ impl Reader {
         copy_with_its_time(&self.index, &index).map_err(Error::file(&self.index))?;
         let with_copy = || {
             let mut command = self.command();
-            command.env("GIT_INDEX_FILE", &index);
+            command.env("GIT_INDEX_FILE", &index).args(["-c", "core.sparseCheckout=false"]);
             command
         };
         let new = self.run(with_copy().args(["ls-files", "-z", "--others", "--exclude-standard"]))?;

@@ -32,7 +32,7 @@ impl Work {
         };
         // Work on the base itself began where that was last pushed.
         let origin = match &base {
-            Some(base) if branch.as_ref() != Some(base) => reader.tip_of(base),
+            Some(base) if branch.as_ref() != Some(base) => reader.tip_for(base, &commit),
             _ => reader.commit_of("@{upstream}"),
         };
         let base_commit = origin.and_then(|origin| reader.fork_point(&origin, &commit)).unwrap_or(commit.clone());
@@ -43,7 +43,7 @@ impl Work {
     pub fn as_reported(&self, uncommitted: usize) -> Result<TaskCode> {
         let [file_count, insertions, deletions] = self.reader.counts(&self.base_commit, &self.commit)?;
         let files = self.reader.diff(&self.base_commit, &self.commit, DiffForm::Names, MAX_DIFF)?.paths();
-        let base_tip = self.base.as_ref().and_then(|base| self.reader.tip_of(base));
+        let base_tip = self.base.as_ref().and_then(|base| self.reader.tip_for(base, &self.commit));
         let conflicts = base_tip.and_then(|tip| self.reader.conflicts(&tip, &self.commit));
         Ok(TaskCode {
             branch: self.branch.as_deref().map(fit_name),

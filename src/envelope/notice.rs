@@ -5,7 +5,7 @@ use super::{cut, escape};
 use crate::api::{DispatchBrief, HeldTask, Notice, Quote};
 use crate::model::chain::sha256;
 use crate::model::dispatch::DispatchRef;
-use crate::model::{Name, Seq};
+use crate::model::{Name, Seq, Time};
 
 /// How many messages a notice names before it only counts.
 const MAX_NAMED: usize = 8;
@@ -179,7 +179,10 @@ pub fn restart(attempt: u32, unanswered: &[Seq]) -> String {
 }
 
 /// Starts a turn for a wake that the harness took and started none for.
-pub fn arrived(attempt: u32, flags: &str, seqs: &[Seq]) -> String {
+///
+/// Its tag holds `wake_sent_at`, so that one which comes late is not taken for a later wake's.
+pub fn arrived(wake_sent_at: Time, attempt: u32, flags: &str, seqs: &[Seq]) -> String {
     let text = format!("{} arrived, above. If you cannot see that, run: aboard read{flags}", numbers(seqs));
-    notice(&format!("kind=\"arrived\" attempt=\"{attempt}\""), if seqs.is_empty() { "Carry on." } else { &text })
+    let attributes = format!("kind=\"arrived\" wake=\"{}\" attempt=\"{attempt}\"", wake_sent_at.0);
+    notice(&attributes, if seqs.is_empty() { "Carry on." } else { &text })
 }

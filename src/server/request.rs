@@ -122,6 +122,7 @@ impl<A: Admits> Caller<A> {
         &self,
         work: impl FnOnce(&mut Tx, &Admitted<A>) -> Result<T> + Clone + Send + 'static,
     ) -> Answer<T> {
+        self.check_if_unproven().await?;
         self.app.write(self.authenticated(work)).await.map(Json)
     }
 

@@ -102,7 +102,12 @@ pub fn take(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, number: TaskR
         && !revision.is_callers()
     {
         revision.task.assignees.retain(|member| *member != former);
-        revision.notices.mention(former, number, format!("@{me} took {number} over from you. Stop working on it."));
+        revision.is_handed_over = revision.task_owners_name(tx)?.as_ref() == Some(&latest.by);
+        let text = format!("@{me} took {number} over from you. Stop working on it.");
+        match revision.is_handed_over {
+            true => revision.notices.mention(former, number, text),
+            false => revision.notices.wake(former, number, text),
+        }
     }
     revision.give_to_caller();
     handoff::mark_taken(tx, &revision.task, version, &me)?;

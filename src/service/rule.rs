@@ -89,6 +89,9 @@ fn dispatch_free_tasks(
     let mut refusal = None;
     let free = task::page(tx, board.id, &Range::most_urgent(task::Which::ReadyForAnybody, LOOKED_AT))?;
     for task in free.iter().filter(|task| task.approvals.iter().any(|(person, _)| *person == device.person)) {
+        if needs_others_unaccepted_code(tx, task, device.person)? {
+            continue;
+        }
         let new = NewDispatch {
             device: Some(device.name.clone()),
             harness: Some(rule.harness.clone()),
@@ -111,4 +114,18 @@ fn dispatch_free_tasks(
         }
     }
     Ok(refusal)
+}
+
+/// Where a report is enough to go on, the agent would be told to merge code that nobody has reviewed.
+fn needs_others_unaccepted_code(tx: &mut Tx, task: &task::Task, person: store::PersonId) -> Result<bool> {
+    for number in &task.needs {
+        let needed = task::find(tx, task.board, *number)?;
+        let unaccepted = needed.filter(|needed| needed.code.is_some() && !needed.state.is_finished());
+        if let Some(reporter) = unaccepted.and_then(|needed| needed.owner)
+            && store::agent::by_id(tx, reporter)?.person != person
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

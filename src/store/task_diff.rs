@@ -22,8 +22,8 @@ pub fn find(tx: &mut Tx, task: &Task, commit: &str) -> Result<Option<TaskDiff>> 
 }
 
 /// Erases it from the database's files too.
-pub fn erase(tx: &mut Tx, task: &Task) -> Result<()> {
+pub fn erase(tx: &mut Tx, task: &Task, commit: &str) -> Result<()> {
     tx.must_wipe = true;
-    let sql = "DELETE FROM task_diffs WHERE board_id = :board AND number = :number";
-    tx.execute(sql, params![board = task.board, number = task.number])
+    let sql = "DELETE FROM task_diffs WHERE board_id = :board AND number = :number AND commit_id = :commit";
+    tx.execute(sql, params![board = task.board, number = task.number, commit])
 }

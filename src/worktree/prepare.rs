@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 
 use super::{Settings, some_of, submodules};
 use crate::api::{Code, Error, Result};
@@ -34,7 +34,16 @@ impl Settings {
 
     /// None if it passed. Otherwise how it ended, and the end of its output. The caller has made sure it is confirmed.
     pub fn run_check(&self, worktree: &Path) -> Result<Option<String>> {
-        self.check.as_ref().map_or(Ok(None), |check| failure_of(check, worktree))
+        let Some(check) = &self.check else { return Ok(None) };
+        match failure_of(check, worktree)? {
+            // The shell's codes for a program that it cannot run or find, which is seldom the fault of the code.
+            Some((status, ending)) if matches!(status.code(), Some(126 | 127)) => Err(Error::new(
+                Code::SetupFailed,
+                format!("`{check}` could not be run {}", ending.trim_end()),
+                "Mend `worktrees.check` in aboard.yaml, or what it needs, and run the command again.",
+            )),
+            failure => Ok(failure.map(|(_, ending)| ending)),
+        }
     }
 
     /// Only files that git ignores are copied, so that none is committed by mistake.
@@ -103,8 +112,8 @@ fn env_files_left_out(checkout: &Path, worktree: &Path) -> Result<Vec<PathBuf>> 
 }
 
 /// It has no deadline, since an install may take any time, and it stays in this process's group, so Ctrl+C ends it.
-fn failure_of(command: &str, worktree: &Path) -> Result<Option<String>> {
-    let run = || -> io::Result<Option<String>> {
+fn failure_of(command: &str, worktree: &Path) -> Result<Option<(ExitStatus, String)>> {
+    let run = || -> io::Result<Option<(ExitStatus, String)>> {
         let mut output = tempfile::tempfile()?;
         let mut shell = Command::new("/bin/sh");
         git::clear_variables(&mut shell).args(["-c", "--", command]).current_dir(worktree).env("PWD", worktree);
@@ -115,7 +124,7 @@ fn failure_of(command: &str, worktree: &Path) -> Result<Option<String>> {
         let mut end = Vec::new();
         output.seek(SeekFrom::Start(output.metadata()?.len().saturating_sub(SHOWN_OUTPUT_BYTES)))?;
         output.read_to_end(&mut end)?;
-        Ok(Some(format!("({status}).\n{}", String::from_utf8_lossy(&end))))
+        Ok(Some((status, format!("({status}).\n{}", String::from_utf8_lossy(&end)))))
     };
     run().map_err(Error::file(worktree))
 }
@@ -123,7 +132,7 @@ fn failure_of(command: &str, worktree: &Path) -> Result<Option<String>> {
 fn run_setup(setup: &str, worktree: &Path) -> Result<()> {
     match failure_of(setup, worktree)? {
         None => Ok(()),
-        Some(ending) => Err(Error::new(
+        Some((_, ending)) => Err(Error::new(
             Code::SetupFailed,
             format!("`{setup}` failed in {} {}", worktree.display(), ending.trim_end()),
             "Mend `worktrees.setup` in aboard.yaml, or what it needs, and run the command again.",

@@ -23,7 +23,7 @@ const CACHES: [&str; 11] = [
     ".eslintcache",
     ".DS_Store",
 ];
-/// Where git ignores one of these, a tool wrote it, as OpenCode does in its folder of a project.
+/// In a hidden folder, where git ignores one of these, a tool wrote it, as OpenCode does in its folder of a project.
 const GENERATED: [&str; 4] = [".gitignore", "package.json", "package-lock.json", "bun.lock"];
 /// A folder with one of these in it is a cache, such as Cargo's `target`, or a Python environment.
 const CACHE_MARKERS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
@@ -145,8 +145,9 @@ impl Made {
     /// Whether it is a cache, or holds only what aboard put there and nobody has changed since.
     fn is_replaceable(&self, path: &Path) -> bool {
         let whole = self.path.join(path);
+        let is_in_hidden_folder = path.parent().is_some_and(|folder| folder.to_string_lossy().starts_with('.'));
         let is_cache = path.iter().any(|part| CACHES.iter().any(|cache| part == *cache))
-            || GENERATED.iter().any(|name| path.ends_with(name))
+            || (is_in_hidden_folder && GENERATED.iter().any(|name| path.ends_with(name)))
             || path.extension().is_some_and(|extension| extension == "pyc")
             || CACHE_MARKERS.iter().any(|marker| whole.join(marker).exists());
         if is_cache || self.lent.iter().any(|lent| lent == path) {

@@ -75,6 +75,16 @@ impl Settings {
         files::write_json(&Confirmed::path(home, checkout), &confirmed)
     }
 
+    /// The check that the person confirmed, if the file has lost it since.
+    pub fn dropped_check(&self, home: &Home, checkout: &Path) -> Option<String> {
+        Confirmed::read(home, checkout).check.filter(|_| self.check.is_none())
+    }
+
+    pub fn confirm_no_check(home: &Home, checkout: &Path) -> Result<()> {
+        let confirmed = Confirmed { check: None, ..Confirmed::read(home, checkout) };
+        files::write_json(&Confirmed::path(home, checkout), &confirmed)
+    }
+
     /// For a command that makes worktrees and merges nothing, and so has no `check` to ask about.
     pub fn without_check(self) -> Settings {
         Settings { check: None, ..self }

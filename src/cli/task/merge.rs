@@ -4,11 +4,11 @@ use serde::Serialize;
 
 use super::place::{Place, owners_worktree};
 use super::view;
-use crate::api::{Code, Error, LogPage, Merged, Result, Task, TaskCode, TaskFilter, TaskStep};
+use crate::api::{Code, Error, LogPage, MAX_DIFF, Merged, Result, Task, TaskCode, TaskFilter, TaskStep};
 use crate::cli::actor::Actor;
 use crate::cli::output::{DIM, count};
 use crate::cli::{Context, start, worktree_commands};
-use crate::code::{Attempt, Merger, Plan, short, some_of, stored_diff};
+use crate::code::{Attempt, DiffForm, Merger, Plan, short, some_of, stored_diff};
 use crate::envelope::printable;
 use crate::home::mask::Mask;
 use crate::model::task::{TaskRef, TaskState};
@@ -86,8 +86,8 @@ fn read(actor: &Actor, number: TaskRef) -> Result<Task> {
 
 fn reported_code<'a>(Actor { flags, .. }: &Actor, task: &'a Task) -> Result<&'a TaskCode> {
     let number = task.task;
-    if task.state != TaskState::Reported {
-        let message = format!("{number} is {}, and only a reported task can be merged.", task.state);
+    if !matches!(task.state, TaskState::Reported | TaskState::Accepted) {
+        let message = format!("{number} is {}, and only a reported or accepted task can be merged.", task.state);
         return Err(Error::new(Code::TaskWrongState, message, format!("aboard task show{flags} {number}")));
     }
     let refusal = |why: String| {
@@ -98,6 +98,9 @@ fn reported_code<'a>(Actor { flags, .. }: &Actor, task: &'a Task) -> Result<&'a 
     if code.file_count == 0 && code.uncommitted > 0 {
         let paths = count(code.uncommitted as usize, "changed path");
         return Err(refusal(format!("{number} was reported with {paths} and nothing committed")));
+    }
+    if code.file_count == 0 && code.branch != code.base {
+        return Err(refusal(format!("the branch of {number} changes no file")));
     }
     Ok(code)
 }
@@ -122,7 +125,7 @@ impl Merge<'_> {
         let commit = match merger.landing_of(&code.commit, &base)? {
             Some(commit) => commit,
             None => {
-                let tip = merger.tip_of(&base)?;
+                let tip = merger.reader.tip_for(&base, &code.commit).map_or_else(|| merger.tip_of(&base), Ok)?;
                 self.require_no_other_tasks_code(&tip)?;
                 if self.options.requested {
                     self.require_true_diff(&tip)?;
@@ -135,8 +138,10 @@ impl Merge<'_> {
                     subject: &subject,
                     settings: &settings,
                 };
-                let before_check = |check: &str| say_progress(&format!("Checking the merge of {}: {check}", task.task));
-                match merger.merge(&plan, before_check, || self.require_same_report(&read(actor, task.task)?))? {
+                if settings.check.is_none() {
+                    say_progress("aboard.yaml has no `worktrees.check`, so the merge is not checked.");
+                }
+                match merger.merge(&plan, say_progress, || self.require_same_report(&read(actor, task.task)?))? {
                     Attempt::Landed(commit) => commit,
                     Attempt::Conflict(paths) => {
                         let fault = format!("It conflicts with {base} in: {}.", some_of(&paths));
@@ -188,7 +193,7 @@ impl Merge<'_> {
 
     fn require_same_report(&self, latest: &Task) -> Result<()> {
         let is_same_commit = latest.code.as_ref().is_some_and(|code| code.commit == self.code.commit);
-        if latest.state == TaskState::Reported && is_same_commit {
+        if latest.state == self.task.state && is_same_commit {
             return Ok(());
         }
         let number = latest.task;
@@ -205,6 +210,23 @@ impl Merge<'_> {
                 && place.reader.is_in(&other.commit, &code.commit)
                 && !place.reader.is_in(&other.commit, tip)
         };
+        // A cancelled task's commit stays in the history when its work is undone, so it is judged by its files.
+        let differing =
+            |from: &str| place.reader.diff(from, &code.commit, DiffForm::Names, MAX_DIFF).map(|it| it.paths());
+        let cancelled =
+            TaskFilter { state: Some(TaskState::Cancelled), last_finished: Some(true), ..Default::default() };
+        for other in actor.client.tasks(&actor.board, &cancelled)?.tasks {
+            let Some(others_code) = other.code.filter(is_brought_in) else { continue };
+            let (changed_since, landing) = (differing(&others_code.commit)?, differing(tip)?);
+            let mut kept = others_code.files;
+            kept.retain(|path| landing.contains(path) && !changed_since.contains(path));
+            if !kept.is_empty() {
+                let message =
+                    format!("{} holds the work of {}, which was cancelled: {}.", task.task, other.task, some_of(&kept));
+                let hint = format!("To have that taken out: aboard task reject{} {} '…'", actor.flags, task.task);
+                return Err(Error::new(Code::TaskBlocked, message, hint));
+            }
+        }
         let unfinished = actor.client.tasks(&actor.board, &TaskFilter { limit: Some(1000), ..Default::default() })?;
         let Some(other) = unfinished.tasks.iter().find(|other| other.code.as_ref().is_some_and(is_brought_in)) else {
             return Ok(());
@@ -243,6 +265,9 @@ impl Merge<'_> {
                 Some(owner) => format!("It has gone back to @{owner} with this. Merge it once it is reported again."),
                 None => "Its owner has gone, so it is open again.".to_owned(),
             },
+            Err(_) if task.state == TaskState::Accepted => {
+                format!("To have it mended: aboard task reopen{} {} '…'", actor.flags, task.task)
+            }
             Err(error) => format!("It was not handed back. {} {}", error.message, error.hint),
         };
         Error::new(code, format!("{} was not merged, and nothing has changed. {fault}{output}", task.task), hint)

@@ -99,7 +99,9 @@ impl Command for Args {
                 several::for_each(context, &tasks, Some("accepted"), |task| {
                     let (accepted, heading) = step(task, TaskStep::Accept { text: text.clone(), merged: None })?;
                     let has_code = accepted.task.code.as_ref().is_some_and(|code| code.file_count > 0);
-                    Ok((accepted, heading + if has_code { "aboard has not merged its code." } else { "" }))
+                    let how_to_merge =
+                        format!("Its code is not merged. A person can: aboard task accept{flags} {task} --merge");
+                    Ok((accepted, heading + if has_code { &how_to_merge } else { "" }))
                 })
             }
             Action::List { ready, mine, all, state, after, limit } => {

@@ -1,6 +1,7 @@
 //! Tells whoever claims a task where the code of the tasks that it needs is.
 
 use super::report::callers_work;
+use super::view;
 use crate::api::{LogPage, Task};
 use crate::cli::Context;
 use crate::cli::actor::Actor;
@@ -27,7 +28,10 @@ fn whereabouts(context: &Context, needed: &Task, work: Option<&Work>) -> Option<
     // It goes into a command, and a server could send anything.
     let shown = is_commit_id(commit).then(|| short(commit))?;
     let branch = branch.map(|branch| format!(" on {:?}", context.sanitize_line(branch))).unwrap_or_default();
-    let place = format!("The code of {} is in the commit {shown}{branch}.", needed.task);
+    let author = needed.owner.as_ref().map(|owner| format!(", by {},", view::byline(owner, needed.report_sender)));
+    let caution = if needed.state.is_finished() { "" } else { " Nobody has accepted it yet." };
+    let place =
+        format!("The code of {}{} is in the commit {shown}{branch}.{caution}", needed.task, author.unwrap_or_default());
     Some(match work {
         None => place,
         Some(work) if work.reader.is_in(commit, &work.commit) => format!("{place} Your branch has it."),

@@ -6,6 +6,7 @@ use crate::cli::actor::Actor;
 use crate::cli::output::count;
 use crate::cli::{Context, Outcome};
 use crate::code::{Work, short, some_of, stored_diff};
+use crate::git::Checkout;
 use crate::home::mask::Mask;
 use crate::model::task::TaskRef;
 use crate::worktree::Made;
@@ -38,13 +39,13 @@ fn has_conflicts(code: &TaskCode) -> bool {
     code.conflicts.as_ref().is_some_and(|paths| !paths.is_empty())
 }
 
-/// The checkout in which the caller works: this folder's, or else the worktree that was made for it.
+/// The checkout in which the caller works: this folder's. But outside any checkout, or in the person's own, it is the
+/// worktree that was made for the caller.
 pub fn callers_work(context: &Context, actor: &Actor, number: TaskRef) -> Result<Option<Work>> {
-    if let Some(work) = Work::containing(&context.home, &context.env.cwd)? {
-        return Ok(Some(work));
-    }
+    let here = Checkout::containing(&context.env.cwd)?;
     let made = actor.seat.as_ref().and_then(|seat| Made::for_task(&context.home, seat, number));
-    made.map_or(Ok(None), |made| Work::containing(&context.home, &made.path))
+    let made = made.filter(|made| made.path.exists() && here.as_ref().is_none_or(|here| here.top == made.repository));
+    Work::containing(&context.home, made.as_ref().map_or(&context.env.cwd, |made| &made.path))
 }
 
 fn gather(context: &Context, actor: &Actor, number: TaskRef, remarks: &mut Vec<String>) -> Result<Option<TaskCode>> {

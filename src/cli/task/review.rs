@@ -46,7 +46,7 @@ impl Review {
     pub fn of(context: &Context, actor: &Actor, task: &Task) -> Option<Review> {
         let code = task.code.as_ref().filter(|code| task.state == TaskState::Reported && code.file_count > 0)?;
         let conflicts_now = Place::of(context, actor, task).ok().flatten().and_then(|place| {
-            let tip = place.reader.tip_of(place.recorded_base().or(code.base.as_deref())?)?;
+            let tip = place.reader.tip_for(place.recorded_base().or(code.base.as_deref())?, &code.commit)?;
             place.reader.conflicts(&tip, &code.commit)
         });
         Some(Review {
@@ -132,7 +132,8 @@ pub fn diff(context: &Context, actor: &Actor, number: TaskRef, is_stat: bool) ->
 fn reported_diff(context: &Context, actor: &Actor, task: &Task, code: &TaskCode, form: DiffForm) -> Result<Diff> {
     if let Some(place) = Place::of(context, actor, task)? {
         // git's own answer comes first, since a report could name any starting point. Merged work has none left.
-        let tip = place.recorded_base().or(code.base.as_deref()).and_then(|base| place.reader.tip_of(base));
+        let tip =
+            place.recorded_base().or(code.base.as_deref()).and_then(|base| place.reader.tip_for(base, &code.commit));
         let fork = tip.and_then(|tip| place.reader.fork_point(&tip, &code.commit)).filter(|fork| *fork != code.commit);
         return place.reader.diff(fork.as_ref().unwrap_or(&code.base_commit), &code.commit, form, MAX_SHOWN_DIFF);
     }

@@ -121,7 +121,8 @@ pub fn evidence(context: &Context, links: &[Evidence]) -> String {
         let title = link.observed.as_ref().and_then(|observed| observed.title.clone());
         // Any member can report these, and quoting keeps a line break in one from starting another link.
         let title = title.map(|title| format!("title on the forge: {title:?}"));
-        let problem = link.problem.as_ref().map(|problem| format!("could not be fetched: {problem:?}"));
+        let problem =
+            link.problem.as_ref().map(|problem| format!("some member says that it could not be fetched: {problem:?}"));
         let lines: String =
             [title, Some(state), problem].into_iter().flatten().map(|it| format!("   {it}\n")).collect();
         format!("{number}. {} by {}\n{lines}", link.url, byline(&link.linked_by, link.sender))

@@ -59,7 +59,7 @@ pub fn store_diff(
     number: TaskRef,
     diff: TaskDiff,
 ) -> Result<OneTask> {
-    let revision = Revision::begin(tx, call, board, number)?;
+    let mut revision = Revision::begin(tx, call, board, number)?;
     if !revision.is_callers() {
         return Err(revision.not_yours(tx)?);
     }
@@ -69,10 +69,12 @@ pub fn store_diff(
     // A reviewer may be reading that diff, and would not be told of a change to it.
     let is_under_review = revision.task.state == TaskState::Reported
         && revision.task.code.as_ref().is_some_and(|code| code.commit == diff.commit);
-    if !is_under_review {
-        task_diff::save(tx, &revision.task, &diff)?;
+    if is_under_review {
+        return revision.unchanged(tx);
     }
-    revision.unchanged(tx)
+    task_diff::save(tx, &revision.task, &diff)?;
+    revision.void_others_approvals(tx)?;
+    revision.save_quietly(tx)
 }
 
 pub fn show_diff(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, number: TaskRef) -> Result<OneDiff> {

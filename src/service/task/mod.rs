@@ -48,7 +48,8 @@ pub(super) fn find(tx: &mut Tx, access: &BoardAccess, number: TaskRef) -> Result
 
 pub(super) fn summary(tx: &mut Tx, access: &BoardAccess, number: TaskRef) -> Result<TaskSummary> {
     let task = find(tx, access, number)?;
-    Ok(TaskSummary { task: number, ready: task.is_ready(), state: task.state, title: task.title })
+    let sender = Viewer::new(access, task.created_at).sender(tx, Some(task.creator))?;
+    Ok(TaskSummary { task: number, ready: task.is_ready(), state: task.state, title: task.title, sender })
 }
 
 /// Shows tasks to one reader, and looks each member up once.

@@ -63,12 +63,12 @@ fn repeats(
     for row in record::of_task(tx, &access.board, task, Seq::MAX, u32::MAX)?.into_iter().rev() {
         let other_seq = row.event.entry.seq;
         let Some(EventPayload::Task(other)) = row.event.known_payload().filter(|_| other_seq != seq) else { continue };
-        if !other.action.words().iter().any(|word| words.contains(word)) {
-            continue;
-        }
-        match (action, other.action) {
-            (TaskAction::Link { .. }, TaskAction::Observe { .. } | TaskAction::Unlink { .. }) => going.push(other_seq),
-            _ => staying.push(other_seq),
+        let others_words = other.action.words();
+        let is_about_a_link = matches!(other.action, TaskAction::Observe { .. } | TaskAction::Unlink { .. });
+        if matches!(action, TaskAction::Link { url } if is_about_a_link && others_words.contains(&url.as_str())) {
+            going.push(other_seq);
+        } else if others_words.iter().any(|text| words.iter().any(|retracted| text.contains(retracted))) {
+            staying.push(other_seq);
         }
     }
     Ok((going, staying))
@@ -122,8 +122,8 @@ fn erase_from(task: &mut Task, action: &TaskAction) -> Vec<TaskPart> {
 fn forget_elsewhere(tx: &mut Tx, call: &Call, revision: &mut Revision, action: &TaskAction) -> Result<()> {
     let number = revision.task.number;
     replay::forget_task(tx, &revision.access.board.name, number)?;
-    if matches!(action, TaskAction::Done { code, .. } if *code == revision.task.code) {
-        store::task_diff::erase(tx, &revision.task)?;
+    if let TaskAction::Done { code: Some(code), .. } = action {
+        store::task_diff::erase(tx, &revision.task, &code.commit)?;
     }
     if let TaskAction::Handoff(note) = action {
         dispatch::step::retract_prompt(tx, call, &mut revision.access, number, &note.text)?;

@@ -23,6 +23,8 @@ pub struct Revision<'a> {
     is_deliberate: bool,
     /// The change adds to what a reader of the task is shown.
     is_added_to: bool,
+    /// Its task owner wrote the handoff that is being taken, and so ends its turn by itself.
+    pub is_handed_over: bool,
 }
 
 impl<'a> Revision<'a> {
@@ -45,6 +47,7 @@ impl<'a> Revision<'a> {
             notices: Notices::default(),
             is_deliberate: true,
             is_added_to: false,
+            is_handed_over: false,
         }
     }
 
@@ -212,11 +215,12 @@ impl<'a> Revision<'a> {
         }
         self.note_working_session();
         self.withdraw_what_is_outdated(tx, &action)?;
-        if self.before.is_some() && (matches!(action, TaskAction::Edit(_)) || !action.words().is_empty()) {
+        if self.before.is_some()
+            && (matches!(action, TaskAction::Edit(_) | TaskAction::Retract(_)) || !action.words().is_empty())
+        {
             self.void_others_approvals(tx)?;
         }
-        // A predecessor that hands a task off ends its turn by itself.
-        let may_take_it_away = is_deliberate && !matches!(action, TaskAction::Take { .. });
+        let may_take_it_away = is_deliberate && !self.is_handed_over;
         let task = self.task.number;
         let state = self.task.state;
         let owner = self.task_owners_name(tx)?;

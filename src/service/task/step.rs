@@ -257,7 +257,11 @@ fn require_reviewer(tx: &mut Tx, revision: &Revision, verb: &str) -> Result<()> 
 }
 
 fn accept(tx: &mut Tx, revision: &mut Revision, merged: &Option<Merged>) -> Result<()> {
-    require_reviewer(tx, revision, "accepted")?;
+    // A person may merge a task after accepting it.
+    let is_merged_later = merged.is_some() && revision.task.state == Accepted && revision.task.merged.is_none();
+    if !is_merged_later {
+        require_reviewer(tx, revision, "accepted")?;
+    }
     if let Some(merged) = merged {
         code::check_merged(revision, merged)?;
     }

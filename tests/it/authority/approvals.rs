@@ -52,6 +52,35 @@ fn whatever_another_adds_to_a_task_voids_its_approval() {
 }
 
 #[test]
+fn taking_words_out_of_a_task_voids_its_approval_too() {
+    let (team, sam, _) = with_a_colleagues_agent();
+    as_eve(&sam, &["task", "new", "Drop the old tables"]);
+    let edit = as_eve(&sam, &["task", "edit", "T-1", "--accept", "On staging only"])["task"]["seq"].to_string();
+    team.alex.ok(&["task", "approve", "T-1"]);
+    as_eve(&sam, &["retract", &edit]);
+    assert_eq!(team.alex.ok(&["task", "show", "T-1"])["task"]["approved_for"], json!([]));
+}
+
+#[test]
+fn a_rule_starts_nothing_on_a_colleagues_code_until_that_is_accepted() {
+    let (team, sam, device) = with_a_colleagues_agent();
+    team.alex.ok(&["board", "tasks", "--proceed", "reported"]);
+    as_eve(&sam, &["task", "new", "First"]);
+    team.alex.ok(&["task", "new", "Second", "--needs", "T-1"]);
+    as_eve(&sam, &["task", "claim", "T-1"]);
+    let code = json!({
+        "commit": "a".repeat(40), "base_commit": "b".repeat(40), "files": ["run.sh"], "file_count": 1,
+        "insertions": 1, "deletions": 0, "uncommitted": 0,
+    });
+    let report = json!({"action": "done", "text": "Done.", "code": code});
+    team.api_of(&sam).agent("eve").ok("POST", "/v1/boards/general/tasks/T-1/steps", report);
+    turn_rule_on(&team.alex);
+    assert_eq!(device.orders(), [Value::Null; 0]);
+    team.alex.ok(&["task", "accept", "T-1"]);
+    assert_eq!(device.newest()["brief"]["task"], "T-2");
+}
+
+#[test]
 fn words_added_after_a_rule_has_taken_a_task_stop_the_start() {
     let (team, sam, device) = with_a_colleagues_agent();
     team.alex.ok(&["task", "new", "Work"]);

@@ -62,6 +62,19 @@ fn whatever_takes_a_task_from_a_dispatched_agent_stops_it_and_withdraws_its_prom
 }
 
 #[test]
+fn so_it_is_for_a_task_that_the_agent_claimed_by_itself_and_that_somebody_else_hands_off() {
+    let (machine, device) = scene();
+    machine.ok(&["task", "new", "Work"]);
+    machine.ok(&new(&["Find something to do."]));
+    device.report(&device.newest(), asking(1));
+    machine.ok(&["task", "claim", "T-1", "--as", "codex-box"]);
+    machine.ok(&["handoff", "write", "T-1", "Take it from here."]);
+    machine.ok(&["handoff", "take", "T-1", "--as", "other"]);
+    assert_eq!(device.newest()["cancel"], true);
+    assert_no_prompt_is_on_offer(&machine);
+}
+
+#[test]
 fn a_dispatch_that_stops_or_fails_gives_its_task_back_and_takes_its_agent_away() {
     for ending in ["cancelled", "failed"] {
         let (machine, device) = scene();

@@ -63,6 +63,7 @@ fn a_terminal_that_kept_a_closed_sessions_variables_acts_for_nobody_and_is_told_
     let session = Session::seated(&machine);
     let mut left_behind =
         [&["say", "From the person"][..], &["resume", "claude"], &["keys"]].map(|args| session.command(args));
+    left_behind[0].env("ABOARD_AGENT", "claude");
     session.hook("end", "SessionEnd", "");
     session.kill();
 

@@ -56,7 +56,7 @@ fn each_piece_of_a_task_can_be_retracted_and_is_then_nowhere() {
 fn only_its_author_or_an_owner_of_the_board_retracts_an_entry_and_is_told_of_copies() {
     let machine = board_with(&["ann", "bob"]);
     let first = seq_of(machine.ok(&["task", "new", "Work", "--goal", SECRET, "--as", "ann"]));
-    let copy = seq_of(machine.ok(&["task", "note", "T-1", SECRET, "--as", "ann"]));
+    let copy = seq_of(machine.ok(&["task", "note", "T-1", "It is swordfish, I said.", "--as", "ann"]));
     assert_eq!(machine.refused(&["retract", &first, "--as", "bob"]), "forbidden");
     assert!(text(&machine, &["retract", &first, "--as", "ann"]).contains(&format!("aboard retract --as ann {copy}")));
     machine.ok(&["retract", &first, "--as", "ann"]);

@@ -1,5 +1,7 @@
 use std::thread;
 
+use serde_json::json;
+
 use super::Project;
 use crate::board::text;
 use crate::delivery::session::Session;
@@ -174,6 +176,88 @@ fn work_built_on_another_tasks_unaccepted_code_waits_for_it() {
     assert_eq!(project.merge(&["T-2"]).refused(), "task_blocked");
     let both = project.merge(&["T-1", "T-2"]).ok();
     assert_eq!([&both["task"]["state"], &both["others"][0]["task"]["state"]], ["accepted", "accepted"]);
+}
+
+#[test]
+fn a_cancelled_tasks_work_lands_with_no_later_task() {
+    let project = Project::with_agents(&["ann"]);
+    let unwanted = project.report("ann", "one.txt", "1\n");
+    project.report("ann", "two.txt", "2\n");
+    project.machine.ok(&["task", "cancel", "T-1"]);
+    assert_eq!(project.merge(&["T-2"]).refused(), "task_blocked");
+    project.git("ann", &["revert", "--no-edit", &unwanted]);
+    project.as_agent("ann", &["done", "T-2", "Without it."]).ok();
+    project.merge(&["T-2"]).ok();
+    assert!(!project.checkout("").join("one.txt").exists());
+}
+
+#[test]
+fn work_that_goes_on_after_a_squash_is_merged_from_where_that_left_off() {
+    for how in [&["T-2"][..], &["T-2", "--squash"]] {
+        let project = Project::with_agents(&["ann"]);
+        project.write("ann", "debug.txt", "temporary\n");
+        project.report("ann", "menu.txt", "stew\n");
+        project.merge(&["T-1", "--squash"]).ok();
+        let squashed = project.git("", &["rev-parse", "main"]);
+        project.git("ann", &["rm", "debug.txt"]);
+        project.report("ann", "menu.txt", "curry\n");
+        let code = project.task("T-2")["code"].take();
+        assert_eq!([&code["files"], &code["conflicts"]], [&json!(["debug.txt", "menu.txt"]), &json!([])]);
+        project.merge(how).ok();
+        assert!(project.read("menu.txt") == "curry\n" && !project.checkout("").join("debug.txt").exists());
+        assert_eq!(project.git("", &["rev-parse", "main^1"]), squashed);
+    }
+}
+
+#[test]
+fn a_check_that_is_gone_or_cannot_run_is_the_persons_to_mend() {
+    let project = Project::with_agents(&["ann"]);
+    project.report("ann", "menu.txt", "stew\n");
+    project.check_with("maek test");
+    assert_eq!(project.merge(&["T-1"]).refused(), "setup_failed");
+    project.write("", "aboard.yaml", "");
+    assert_eq!(project.machine.refused(&["task", "accept", "T-1", "--merge"]), "commands_unconfirmed");
+    assert!(project.merge(&["T-1"]).run().stderr.contains("the merge is not checked"));
+    assert_eq!(project.task("T-1")["state"], "accepted");
+}
+
+#[test]
+fn a_task_that_was_only_accepted_can_still_be_merged_and_an_empty_one_cannot() {
+    let project = Project::with_agents(&["ann", "bob", "aboard-merge-fix"]);
+    project.report("ann", "menu.txt", "stew\n");
+    project.machine.ok(&["task", "accept", "T-1"]);
+    assert_eq!(project.merge(&["T-1"]).ok()["merged"]["commit"], project.git("", &["rev-parse", "main"]));
+    project.git("aboard-merge-fix", &["status"]);
+    project.machine.ok(&["audit", "verify"]);
+
+    project.begin("bob");
+    project.as_agent("bob", &["done", "T-2", "Nothing to do."]).ok();
+    assert_eq!(project.merge(&["T-2"]).refused(), "code_not_found");
+}
+
+#[test]
+fn the_check_sees_the_files_that_a_sparse_checkout_leaves_out() {
+    let project = Project::with_agents(&["ann"]);
+    project.report("ann", "far/broken.txt", "broken\n");
+    project.git("", &["sparse-checkout", "set", "near"]);
+    project.check_with("! test -e far/broken.txt");
+    assert_eq!(project.merge(&["T-1"]).refused(), "check_failed");
+}
+
+#[test]
+fn a_submodule_commit_that_only_the_agent_has_does_not_land() {
+    let project = Project::with_agents(&["ann"]);
+    project.write("", "lib/code.txt", "1\n");
+    project.git("project/lib", &["init"]);
+    project.commit("project/lib", "code.txt", "1\n");
+    project.commit("", ".gitmodules", "[submodule \"lib\"]\npath = lib\nurl = ./lib\n");
+    project.git("ann", &["merge", "main"]);
+    project.git("ann", &["clone", "../project/lib", "lib"]);
+    let bumped = project.commit("ann/lib", "code.txt", "2\n");
+    project.report("ann", "menu.txt", "stew\n");
+    assert_eq!(project.merge(&["T-1"]).refused(), "code_not_found");
+    project.git("project/lib", &["fetch", "../../ann/lib", &bumped]);
+    project.merge(&["T-1"]).ok();
 }
 
 #[test]

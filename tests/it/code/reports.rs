@@ -127,7 +127,9 @@ fn a_stored_diff_is_masked_bounded_and_gone_with_its_report() {
     assert!(diff.contains("+DATABASE_PASSWORD=") && !diff.contains("hunter2") && !diff.contains("only-this"));
     assert!(stored()["cut"] == true && (1_000_000..=1 << 20).contains(&diff.len()) && diff.ends_with("length\n"));
 
-    project.machine.ok(&["retract", &project.task("T-1")["seq"].to_string(), "--me"]);
+    let report = project.task("T-1")["seq"].to_string();
+    project.machine.ok(&["task", "reject", "T-1", "It holds a password."]);
+    project.machine.ok(&["retract", &report, "--me"]);
     assert_eq!(stored(), json!(null));
     project.machine.ok(&["audit", "verify"]);
 }

@@ -46,6 +46,15 @@ fn the_daemon_merges_only_with_commands_that_were_confirmed() {
 }
 
 #[test]
+fn a_report_that_is_made_in_the_persons_checkout_names_the_agents_own_worktree() {
+    let project = with_a_made_worktree();
+    project.begin("ann");
+    let commit = project.commit("ann", "menu.txt", "stew\n");
+    let reported = project.as_agent("ann", &["done", "T-1", "Done."]).current_dir(project.checkout("")).ok();
+    assert_eq!(reported["task"]["code"]["commit"], commit);
+}
+
+#[test]
 fn the_daemon_merges_nothing_but_what_the_view_showed() {
     let project = with_a_made_worktree();
     project.report("ann", "menu.txt", "stew\n");

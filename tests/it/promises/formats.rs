@@ -161,6 +161,10 @@ fn write_the_next_format() {
     let folder = root().join(format!("tests/formats/{}", formats().len() + 1));
     team.alex.ok(&["down"]);
     let api: Api = team.server.admin();
+    // An agent waits for a lock only while it has a session, so this comes last.
+    let waiter = api.agent("bob");
+    waiter.ok("PUT", "/v1/me/seat", json!({"session": "one"}));
+    waiter.ok("POST", "/v1/boards/general/locks/wait", json!({"name": "src/api"}));
     let routes = ROUTES.split_whitespace().map(|route| format!("/v1/{route}"));
     let answers: BTreeMap<String, Value> = routes.map(|route| (route.clone(), api.get(&route))).collect();
     let places = places(&team.alex, &team.server, &forge);

@@ -116,10 +116,44 @@ impl Tour {
         );
         // Nothing of this is in the first release, on either side.
         if too_new_code.is_none() {
+            tour.land_code();
             tour.stand_still();
         }
         Session::open(&tour.team.alex, "last").command(&["resume", "writer", "--server", "local"]).ok();
         tour
+    }
+
+    fn land_code(&self) {
+        let alex = &self.team.alex;
+        let repository = alex.root.join("shop");
+        let there = |line: &str| {
+            let mut command = alex.command(&[]);
+            command.current_dir(&repository);
+            self.fed(command, line, "")
+        };
+        let git = |line: &str| {
+            let finished = alex.program("git").args(line.split(' ')).current_dir(&repository).run();
+            assert_eq!(finished.code, Some(0), "{finished:#?}");
+        };
+        alex.write(".gitconfig", "[user]\nname = Alex\nemail = alex@example.invalid\n");
+        alex.write(repository.join("menu.txt"), "soup\n");
+        ["init -b main", "commit --allow-empty -m Begin", "switch -c work", "add .", "commit -m Soup"]
+            .into_iter()
+            .for_each(git);
+        self.run(&format!(
+            "servers diffs {}
+             board new shop
+             join --board shop --name cook
+             task new 'Serve soup' --priority high --me --board shop
+             task claim T-1 --as cook",
+            self.team.server.url
+        ));
+        there("task done T-1 'It is on the menu.' --as cook");
+        git("switch main");
+        for line in ["task diff T-1", "task show T-1", "task accept T-1 --merge", "task reopen T-1 'Too salty.'"] {
+            there(&format!("{line} --board shop"));
+        }
+        self.run("board archive --board shop");
     }
 
     fn stand_still(&self) {

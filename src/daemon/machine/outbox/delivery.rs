@@ -196,6 +196,11 @@ impl Delivery {
         self.tags.len().saturating_sub(1) as u32
     }
 
+    /// Of a wake that is still out.
+    pub fn sent_at(&self) -> Time {
+        self.since
+    }
+
     pub fn last_sent_at(&self) -> Time {
         self.since.max(self.nudged_at)
     }

@@ -209,7 +209,7 @@ impl Outbox {
         let (flags, seqs) =
             wake.contents.first().map(|(at, seqs)| (to.seats.flags(at), seqs.clone())).unwrap_or_default();
         let earlier = wake.nudges();
-        let text = notice::arrived(earlier + 1, &flags, &seqs);
+        let text = notice::arrived(wake.sent_at(), earlier + 1, &flags, &seqs);
         let tags = opening_tags(&text);
         let is_nudged =
             to.waker.nudge(Nudge { text, earlier, waiting_since: wake.last_sent_at().max(idle_since) }, step);

@@ -65,6 +65,33 @@ fn a_wake_that_claude_never_starts_is_nudged_and_then_sent_again() {
 }
 
 #[test]
+fn a_nudge_that_comes_late_is_no_receipt_for_the_next_wake() {
+    scene(&[Kind::Claude], |world| {
+        let stand_idle = |world: &mut World| {
+            for _ in 0..4 {
+                world.settle();
+                world.lag(Duration::from_millis(500));
+            }
+            world.settle();
+        };
+        world.tell("First");
+        stand_idle(world);
+        world.play(Move::TakeWake { is_blocked: false });
+        world.lag(seconds(4));
+        world.play(Move::Esc);
+        let second = world.tell("Second");
+        stand_idle(world);
+
+        world.play(Move::TakeWake { is_blocked: false });
+        assert!(world.session().wakes_taken[1].contains("kind=\"arrived\""));
+        world.play(Move::Finish);
+        assert!(!world.is_received(second));
+        world.work_for(seconds(10));
+        assert!(world.is_received(second));
+    });
+}
+
+#[test]
 fn a_turn_whose_end_was_never_told_does_not_leave_the_session_deaf() {
     for (kind, within) in [(Kind::Omp, 2), (Kind::Headless, 2), (Kind::Codex, 6), (Kind::CodexAlone, 16 * 60)] {
         scene(&[kind], move |world| {
