@@ -220,7 +220,13 @@ pub struct TaskSummary {
 
 impl TaskSummary {
     pub fn of(task: &Task) -> TaskSummary {
-        TaskSummary { task: task.task, title: task.title.clone(), state: task.state, ready: task.ready }
+        TaskSummary {
+            task: task.task,
+            title: task.title.clone(),
+            state: task.state,
+            ready: task.ready,
+            sender: Some(task.sender),
+        }
     }
 }
 

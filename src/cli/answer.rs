@@ -60,6 +60,10 @@ impl Args {
         };
         let boards: Vec<Name> = items.into_iter().filter(is_it).map(|item| item.board).collect();
         match &boards[..] {
+            [] if context.person()?.boards()?.boards.len() > 1 => {
+                let message = format!("No question #{} waits for you. It may have been answered.", self.seq);
+                Err(Error::new(Code::BoardNotSelected, message, "To answer one all the same, add --board NAME."))
+            }
             [] => context.person_on_board(),
             [board] => context.person_on(context.server_name()?, board.clone()),
             several => {

@@ -19,6 +19,7 @@ use crate::home::running::BackgroundProcess;
 use crate::home::{Env, Home};
 use crate::mcp;
 use crate::model::Name;
+use crate::model::chain::sha256;
 
 const MENTION_DELAY_AFTER: Duration = Duration::from_secs(2);
 
@@ -264,7 +265,10 @@ impl Context {
 
     /// The permission prompts that this machine's sessions have on offer. With no daemon there are none.
     pub fn offered_prompts(&self) -> Vec<SeatedPrompt> {
-        match (DaemonClient { home: &self.home, env: &self.env, may_start: false }).call(&Request::Prompts) {
+        let mut servers = self.home.team_servers().into_iter().map(|(name, _)| name).chain([local()]);
+        let with_key = |server| Some(Request::Prompts { key_hash: sha256(self.home.key(&server).ok()??), server });
+        let Some(request) = servers.find_map(with_key) else { return Vec::new() };
+        match (DaemonClient { home: &self.home, env: &self.env, may_start: false }).call(&request) {
             Ok(Some(Reply::Prompts(prompts))) => prompts,
             _ => Vec::new(),
         }

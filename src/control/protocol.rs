@@ -184,8 +184,11 @@ pub enum Request {
     Hook(Hook),
     /// Its reply is the person's answer, whenever that comes.
     Offer(OfferedPrompt),
-    /// Which prompts are on offer?
-    Prompts,
+    /// Which prompts are on offer? They are unmasked, so it needs the person's key for some server, as `Answer` does.
+    Prompts {
+        server: Name,
+        key_hash: String,
+    },
     /// The person's answer, given on this machine. `key_hash` is the SHA-256 of their key for a server of that session.
     Answer {
         server: Name,

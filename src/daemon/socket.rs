@@ -118,11 +118,13 @@ fn serve_call(daemon: &Arc<Daemon>, caller: CallId, stream: &Arc<UnixStream>, bu
             close_dead_sessions(daemon);
             None
         }
-        Request::Answer { server, key_hash, .. } if !is_persons_key(daemon, server, key_hash) => {
-            let message = "Only a person may answer a permission prompt.";
+        Request::Answer { server, key_hash, .. } | Request::Prompts { server, key_hash }
+            if !is_persons_key(daemon, server, key_hash) =>
+        {
+            let message = "Only a person may see or answer a permission prompt.";
             return write_reply(stream, &Reply::Refused(Error::new(Code::Forbidden, message, "aboard status")));
         }
-        Request::Answer { .. } | Request::Offer(_) | Request::Prompts => None,
+        Request::Answer { .. } | Request::Offer(_) | Request::Prompts { .. } => None,
         Request::Unbind(_) | Request::ExpectPrompt(_) | Request::Report => None,
     };
     stream.set_read_timeout(None)?;

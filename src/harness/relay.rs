@@ -26,6 +26,8 @@ pub enum Outcome {
 
 /// `action` is the exact command, or else the tool's whole input.
 pub fn prompt(session: &SessionKey, tool: &str, action: String, env: &Env) -> OfferedPrompt {
+    // What is cut from the tool's name may be part of what is allowed.
+    let action = if tool.len() > MAX_TOOL { format!("{tool}\n{action}") } else { action };
     let mut mask = Mask::of_environment(env);
     let summary = mask.apply_and_cut(&action, MAX_ACTION).text;
     let request = PermissionRequest {

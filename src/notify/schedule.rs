@@ -10,6 +10,9 @@ use crate::model::Time;
 /// The longest that an item which is due waits for the rest of its burst.
 const LONGEST_GATHERING: Duration = Duration::from_secs(20);
 
+/// An item can go and come back, as an unclaimed task does with each turn of an agent. That is no news.
+const REMEMBERED_AFTER_GOING: Duration = Duration::from_hours(12);
+
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Progress {
@@ -18,7 +21,9 @@ pub enum Progress {
     /// This machine has sent it, and has yet to tell the server so.
     Sent,
     Settled,
-    /// It was sent and has since gone, and this machine has yet to tell the server so.
+    /// It was sent, and went at this time.
+    Gone(Time),
+    /// It has been gone for long, and this machine has yet to tell the server so.
     Over,
 }
 
@@ -31,9 +36,12 @@ impl Schedule {
     pub fn observe(&mut self, ids: &[&str], now: Time) {
         self.0.retain(|id, progress| ids.contains(&&**id) || !matches!(progress, Progress::Waiting(_)));
         for (id, progress) in &mut self.0 {
-            if *progress == Progress::Settled && !ids.contains(&&**id) {
-                *progress = Progress::Over;
-            }
+            *progress = match (*progress, ids.contains(&&**id)) {
+                (Progress::Settled, false) => Progress::Gone(now),
+                (Progress::Gone(_), true) => Progress::Settled,
+                (Progress::Gone(at), false) if now.since(at) >= REMEMBERED_AFTER_GOING => Progress::Over,
+                (unchanged, _) => unchanged,
+            };
         }
         for id in ids {
             self.0.entry(id.to_string()).or_insert(Progress::Waiting(now));
@@ -59,6 +67,10 @@ impl Schedule {
 
     pub fn those_at(&self, wanted: Progress) -> Vec<String> {
         self.0.iter().filter(|(_, progress)| **progress == wanted).map(|(id, _)| id.clone()).collect()
+    }
+
+    pub fn ids(&self) -> Vec<String> {
+        self.0.keys().cloned().collect()
     }
 
     pub fn forget(&mut self, ids: &[String]) {
@@ -93,6 +105,18 @@ mod tests {
     #[test]
     fn an_item_is_due_once_and_only_if_it_lasts() {
         assert_eq!(sendings(30, &[(0, 200), (50, 70), (100, 200)]), [(30, 1), (130, 1)]);
+    }
+
+    #[test]
+    fn an_item_that_goes_and_comes_back_is_no_news() {
+        let mut schedule = Schedule::default();
+        schedule.set(&["task".to_owned()], Progress::Settled);
+        schedule.observe(&[], Time(1_000));
+        schedule.observe(&["task"], Time(60_000));
+        assert_eq!(schedule.those_at(Progress::Settled), ["task"]);
+        schedule.observe(&[], Time(61_000));
+        schedule.observe(&[], Time(61_000) + REMEMBERED_AFTER_GOING);
+        assert_eq!(schedule.those_at(Progress::Over), ["task"]);
     }
 
     #[test]

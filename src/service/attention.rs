@@ -70,6 +70,9 @@ fn without_repeats(tx: &mut Tx, mut items: Vec<AttentionItem>) -> Result<Vec<Att
     for item in items {
         let is_new = match (&item.need, item.need.standstill()) {
             (AttentionReason::Permission { request: Some(request), .. }, _) => requests.insert(request.id.clone()),
+            (AttentionReason::Permission { agent, .. }, _) => {
+                store::agent::by_id(tx, agent.id)?.session.is_none_or(|session| requests.insert(session))
+            }
             (_, Some(Standstill { agent: Some(agent), task, .. })) => {
                 let session = store::agent::by_id(tx, agent.id)?.session;
                 session.is_none_or(|session| sessions.insert(session)) || task.is_some()

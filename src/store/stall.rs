@@ -6,6 +6,7 @@ use super::sql::{Tx, json, params};
 use super::task::Task;
 use crate::api::Result;
 use crate::model::id::{BoardId, MemberId};
+use crate::model::task::TaskRef;
 use crate::model::{Name, Seq, Time};
 
 /// The last time that a coordinator was told of a task's stall. It is stored as JSON.
@@ -35,6 +36,19 @@ pub fn boards_with_granted_agents(tx: &mut Tx) -> Result<Vec<BoardId>> {
                WHERE m.alive_until > 0
                  AND EXISTS (SELECT 1 FROM grants g WHERE g.board_id = m.board_id AND g.member_id = m.id)";
     tx.all(sql, &[], |row| row.get("board_id"))
+}
+
+/// The cancelled tasks that some unfinished task still needs.
+pub fn cancelled_and_needed(tx: &mut Tx, board: BoardId) -> Result<Vec<TaskRef>> {
+    // It hops through the index from one needed task to the next, so neither a backlog nor history adds to its cost.
+    let sql = "WITH RECURSIVE wanted (number) AS (
+                   SELECT MIN(needed) FROM task_needs WHERE board_id = :board
+                   UNION ALL
+                   SELECT (SELECT MIN(n.needed) FROM task_needs n WHERE n.board_id = :board AND n.needed > w.number)
+                   FROM wanted w WHERE w.number IS NOT NULL)
+               SELECT w.number FROM wanted w
+               WHERE (SELECT t.state FROM tasks t WHERE t.board_id = :board AND t.number = w.number) = 'cancelled'";
+    tx.all(sql, params![board], |row| row.get("number"))
 }
 
 /// The numbers of a member's newest messages.

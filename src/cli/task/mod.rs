@@ -18,8 +18,12 @@ use review::Review;
 use serde::Serialize;
 
 use super::actor::Actor;
+use super::project::Project;
+use super::started::progress;
 use super::{Access, Command, Context, Outcome, parse, text_file};
-use crate::api::{Error, LogPage, NewTask, OneTask, Result, TaskChange, TaskFilter, TaskPage, TaskStep};
+use crate::api::{
+    Code, Error, LogPage, NewBoard, NewTask, OneTask, Result, TaskChange, TaskFilter, TaskPage, TaskStep,
+};
 use crate::model::Name;
 use crate::model::task::TaskRef;
 
@@ -58,7 +62,12 @@ impl Command for Args {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let actor = context.actor()?;
+        let actor = match context.actor() {
+            Err(error) if error.code == Code::BoardNotFound && matches!(self.action, Action::New { .. }) => {
+                on_a_first_board(context)?.ok_or(error)?
+            }
+            actor => actor?,
+        };
         let Actor { client, board, flags, .. } = &actor;
         if self.access() != Access::Anyone {
             context.revive_daemon();
@@ -204,6 +213,19 @@ impl Args {
             _ => heading,
         }
     }
+}
+
+/// A task is the first thing that a new user makes. None if a board was named, or if there is one already.
+fn on_a_first_board(context: &Context) -> Result<Option<Actor>> {
+    let is_named = context.named_board()?.or(context.board_of_variable()?).is_some() || context.globals.agent.is_some();
+    if is_named || context.is_run_by_agent() || !context.person()?.boards()?.boards.is_empty() {
+        return Ok(None);
+    }
+    let board = Name::fixed("general");
+    context.person()?.create_board(&NewBoard::called(board.clone()))?;
+    Project::of(context)?.remember(&board)?;
+    progress(format!("Made the board {board}."));
+    context.person_on(context.server_name()?, board).map(Some)
 }
 
 /// An unset shell variable must not take a task from its owner, so an empty name is refused.

@@ -28,7 +28,9 @@ impl Machine {
                     None => Ok(Reply::Done),
                 }
             }
-            Request::Prompts => Ok(Reply::Prompts(self.sessions.values().flat_map(Session::seated_prompts).collect())),
+            Request::Prompts { .. } => {
+                Ok(Reply::Prompts(self.sessions.values().flat_map(Session::seated_prompts).collect()))
+            }
             Request::Answer { server, verdict, .. } => self.answer_prompt(&server, &verdict, output),
             // The caller has inherited its variables from a harness that has ended.
             Request::Seats(session) | Request::Bind { session, .. } if session.pid.is_some() && process.is_none() => {

@@ -34,7 +34,11 @@ pub fn permission(request: &Value, changes: Option<Value>) -> Option<Permission>
     let params = &request["params"];
     let (tool, action) = match request["method"].as_str()? {
         COMMAND_REQUEST => match params["command"].as_str() {
-            Some(command) => (shell_tool(params), Permission::action_of_command(command.to_owned())),
+            Some(command) => {
+                let further = params.get("additionalPermissions").filter(|further| !further.is_null());
+                let further = further.map(|further| format!("\nWith further permissions: {further}"));
+                (shell_tool(params), Permission::action_of_command(command.to_owned()) + &further.unwrap_or_default())
+            }
             None => ("Shell".to_owned(), format!("Shell {params}")),
         },
         EDIT_REQUEST => ("Edit".to_owned(), format!("Edit {}", changes.unwrap_or_default())),

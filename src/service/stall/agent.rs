@@ -6,7 +6,7 @@ use crate::model::Time;
 use crate::model::task::TaskState;
 use crate::model::wake::{Mode, Presence, Standing, Weight};
 use crate::service::access::BoardAccess;
-use crate::service::{inbox, unread};
+use crate::service::{handoff, inbox, unread};
 use crate::store::agent::Member;
 use crate::store::detail::{self, StoredDetail};
 use crate::store::inbox::{InboxRow, UnreadOrder};
@@ -32,7 +32,11 @@ impl Agent {
     }
 
     pub(super) fn is_in_turn(&self, now: Time) -> bool {
-        matches!(self.member.presence(now), Presence::Working | Presence::Waiting)
+        matches!(self.member.presence(now), Presence::Working | Presence::Waiting) && !self.is_in_menu(now)
+    }
+
+    pub(super) fn is_in_menu(&self, now: Time) -> bool {
+        self.member.presence(now) == Presence::Waiting && self.dialog() == Some(Dialog::Menu)
     }
 
     /// It has a session that could start a turn, and nothing runs in that.
@@ -90,7 +94,7 @@ impl Survey<'_> {
             // Its daemon has gone quiet, and the sweep has yet to say since when.
             Presence::NoSession if member.reported != Presence::NoSession => None,
             Presence::NoSession => Some((Kind::Exited, since)),
-            Presence::Waiting if agent.dialog() == Some(Dialog::Menu) => Some((Kind::Stalled(StallCause::Menu), since)),
+            _ if agent.is_in_menu(self.now) => Some((Kind::Stalled(StallCause::Menu), since)),
             _ if !agent.is_resting(self.now) || self.is_waiting_for_others(tx, agent, work)? => None,
             _ => self.why_it_rests(tx, agent, task)?.map(|(cause, since)| (Kind::Stalled(cause), since)),
         })
@@ -135,17 +139,33 @@ impl Survey<'_> {
         let id = agent.member.id;
         Ok(work.iter().any(|task| has_running_pipeline(task))
             || self.oversees_work(id, &mut vec![id])
+            || store::lock_waiter::on_board(tx, self.board.id)?.iter().any(|waiter| waiter.member == id)
+            || self.awaits_successor(tx, agent, work)?
             || self.awaits_reply(tx, id)?)
     }
 
-    /// Whether a task that it made or assigned is with somebody else. Agents that only wait for each other do not count.
+    /// Whether it has handed a task off to an agent that is still busy with something else.
+    fn awaits_successor(&self, tx: &mut Tx, agent: &Agent, work: &[&Task]) -> Result<bool> {
+        let access = BoardAccess { board: self.board.clone(), me: agent.member.clone() };
+        for task in work.iter().filter(|task| task.offered) {
+            let successor = handoff::named_successor(tx, &access, task)?;
+            if self.agents.iter().any(|it| successor.as_ref() == Some(&it.member.name) && it.is_in_turn(self.now)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether a task that it made or assigned is with another agent. Agents that only wait for each other do not count.
     fn oversees_work(&self, overseer: MemberId, waiting: &mut Vec<MemberId>) -> bool {
         for task in self.overseen_by(overseer) {
             if task.state == TaskState::Reported {
                 return true;
             }
             for worker in task.owner.map_or_else(|| task.assignees.clone(), |owner| vec![owner]) {
-                if waiting.contains(&worker) {
+                // Nothing would tell that a person or a script had stopped.
+                let has_sessions = self.agent(worker).is_some_and(|worker| worker.member.generation > 0);
+                if !has_sessions || waiting.contains(&worker) {
                     continue;
                 }
                 waiting.push(worker);

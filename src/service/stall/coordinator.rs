@@ -65,7 +65,9 @@ fn untold(tx: &mut Tx, board: &Board, now: Time) -> Result<Vec<(Stall, Member)>>
         return Ok(untold);
     }
     for stall in super::find(tx, board, now)? {
-        if let Some(coordinator) = yet_to_tell(tx, board, &stall, now)? {
+        // By then it is on the person's list, and must not leave that while it lasts.
+        let is_too_late = now >= stall.due_at(board) + TOLD_WITHIN;
+        if !is_too_late && let Some(coordinator) = yet_to_tell(tx, board, &stall, now)? {
             untold.push((stall, coordinator));
         }
     }

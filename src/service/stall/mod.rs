@@ -12,7 +12,7 @@ mod agent;
 pub mod coordinator;
 mod view;
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use self::agent::Agent;
@@ -25,7 +25,7 @@ use crate::store::board::Board;
 use crate::store::task::{self, Range, Task, Which};
 use crate::store::{self, Tx, dispatch};
 
-/// How many unfinished tasks of a board are looked through, oldest first.
+/// How many tasks of each kind on a board are looked through.
 const LOOKED_AT: u32 = 2000;
 /// A session that has ended may be about to be resumed, or replaced after `/clear`.
 const EXIT_GRACE: Duration = Duration::from_secs(10);
@@ -51,7 +51,7 @@ pub(super) enum Kind {
     },
 }
 
-/// One board's agents and unfinished tasks, at one moment.
+/// One board's agents, and the tasks that are ready or in somebody's hands, at one moment.
 struct Survey<'a> {
     board: &'a Board,
     now: Time,
@@ -63,16 +63,25 @@ struct Survey<'a> {
 pub(super) fn find(tx: &mut Tx, board: &Board, now: Time) -> Result<Vec<Stall>> {
     let members = store::agent::on_board(tx, board.id)?.into_iter().filter(|member| member.is_agent());
     let agents = members.map(|member| Agent::read(tx, member)).collect::<Result<_>>()?;
-    let tasks = task::page(tx, board.id, &Range::oldest(Which::Live, LOOKED_AT))?;
+    let mut tasks = task::page(tx, board.id, &Range::most_urgent(Which::ReadyForAnybody, LOOKED_AT))?;
+    for which in [Which::In(TaskState::Active), Which::In(TaskState::Reported), Which::ReadyAndAssigned] {
+        tasks.extend(task::page(tx, board.id, &Range::oldest(which, LOOKED_AT))?);
+    }
     let survey = Survey { board, now, agents, tasks };
 
     let mut stalls = Vec::new();
     for agent in &survey.agents {
         stalls.extend(survey.of_agent(tx, agent)?);
     }
-    let unfinished = survey.tasks.iter().map(|task| task.number).collect();
-    for task in survey.tasks.iter().filter(|task| task.state != TaskState::Reported) {
-        stalls.extend(blocked_for_good(tx, task, &unfinished)?);
+    let cancelled = store::stall::cancelled_and_needed(tx, board.id)?;
+    let mut stranded = BTreeSet::new();
+    for needed in &cancelled {
+        stranded.extend(task::dependants(tx, board.id, *needed)?);
+    }
+    for number in stranded.into_iter().take(LOOKED_AT as usize) {
+        if let Some(task) = task::find(tx, board.id, number)?.filter(|task| task.state != TaskState::Reported) {
+            stalls.extend(blocked_for_good(tx, &task)?);
+        }
     }
     stalls.extend(survey.unclaimed());
     stalls.retain(|stall| now >= stall.due_at(board));
@@ -105,10 +114,10 @@ impl Stall {
     }
 }
 
-fn blocked_for_good(tx: &mut Tx, task: &Task, unfinished: &HashSet<TaskRef>) -> Result<Option<Stall>> {
+fn blocked_for_good(tx: &mut Tx, task: &Task) -> Result<Option<Stall>> {
     let mut cancelled = Vec::new();
     let mut since = task.created_at;
-    for &number in task.blocked_by.iter().filter(|number| !unfinished.contains(number)) {
+    for &number in &task.blocked_by {
         if let Some(needed) = task::find(tx, task.board, number)?.filter(|it| it.state == TaskState::Cancelled) {
             cancelled.push(number);
             since = since.max(needed.heard_at);
@@ -170,8 +179,9 @@ impl Survey<'_> {
         let mut takers: Vec<Option<&Agent>> = workers().filter(is_free).map(Some).collect();
 
         // An agent that has work comes free when that is done, or else has a stall of its own.
-        let may_come_free =
-            |agent: &Agent| agent.member.presence(self.now) != Presence::NoSession || !self.work_of(agent).is_empty();
+        let is_there =
+            |agent: &Agent| agent.member.presence(self.now) != Presence::NoSession && !agent.is_in_menu(self.now);
+        let may_come_free = |agent: &Agent| is_there(agent) || !self.work_of(agent).is_empty();
         if !workers().any(may_come_free) && !self.agents.iter().any(|agent| agent.is_in_turn(self.now)) {
             takers.push(None);
         }

@@ -49,7 +49,7 @@ pub(super) fn find(tx: &mut Tx, access: &BoardAccess, number: TaskRef) -> Result
 pub(super) fn summary(tx: &mut Tx, access: &BoardAccess, number: TaskRef) -> Result<TaskSummary> {
     let task = find(tx, access, number)?;
     let sender = Viewer::new(access, task.created_at).sender(tx, Some(task.creator))?;
-    Ok(TaskSummary { task: number, ready: task.is_ready(), state: task.state, title: task.title, sender })
+    Ok(TaskSummary { task: number, ready: task.is_ready(), state: task.state, title: task.title, sender: Some(sender) })
 }
 
 /// Shows tasks to one reader, and looks each member up once.

@@ -104,6 +104,20 @@ fn an_idle_agent_is_listed_with_its_words_until_it_moves() {
 }
 
 #[test]
+fn a_task_that_it_filed_for_its_person_hides_no_stall_and_a_busy_successor_is_waited_for() {
+    let machine = impatient_board();
+    let ann = at_work(&machine, "ann");
+    ann.command(&["task", "new", "A bug that I found"]).ok();
+    task(&machine, "me", &["claim", "T-2"]);
+    let _waiter = end_turn(&ann, "Which index?");
+    hears(&machine, "stalled idle T-1 ann");
+
+    let _bob = working(&machine, "bob");
+    ann.command(&["handoff", "write", "T-1", "The index is next.", "--to", "bob"]).ok();
+    hears_only(&machine, &[]);
+}
+
+#[test]
 fn a_failing_model_and_an_ended_session_are_listed_with_their_reasons() {
     let machine = impatient_board();
     let ann = at_work(&machine, "ann");

@@ -237,3 +237,10 @@ fn reopening_blocks_the_dependants_that_have_not_begun() {
     assert_eq!(task(&machine, "me", &["reopen", "T-3", "Wanted after all."])["blocked_by"], json!(["T-1"]));
     machine.ok(&["audit", "verify"]);
 }
+
+#[test]
+fn a_first_task_makes_the_first_board_unless_another_is_named() {
+    let machine = Machine::new();
+    assert_eq!(machine.refused(&["task", "new", "Work", "--board", "docs"]), "board_not_found");
+    assert_eq!(task(&machine, "me", &["new", "Work"])["board"], "general");
+}
