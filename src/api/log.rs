@@ -137,9 +137,6 @@ impl TaskEntry {
             "merge" if self.text == "started" => "had their machine start the merge of",
             "merge" => "had their machine give up the merge of",
             "retract" => "retracted words of",
-            "merge" if self.text == "asked" => "asked their machine to merge",
-            "merge" if self.text == "started" => "began to merge",
-            "merge" => "could not merge",
             "retracted" => return format!("@{by} took a step on {task}, which has been retracted"),
             other => return format!("@{by} took a step on {task}: {other}"),
         };

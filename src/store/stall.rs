@@ -41,12 +41,13 @@ pub fn boards_with_granted_agents(tx: &mut Tx) -> Result<Vec<BoardId>> {
 /// The cancelled tasks that some unfinished task still needs.
 pub fn cancelled_and_needed(tx: &mut Tx, board: BoardId) -> Result<Vec<TaskRef>> {
     // It hops through the index from one needed task to the next, so neither a backlog nor history adds to its cost.
-    let sql = "WITH RECURSIVE wanted (number) AS (
-                   SELECT MIN(needed) FROM task_needs WHERE board_id = :board
-                   UNION ALL
-                   SELECT (SELECT MIN(n.needed) FROM task_needs n WHERE n.board_id = :board AND n.needed > w.number)
-                   FROM wanted w WHERE w.number IS NOT NULL)
-               SELECT w.number FROM wanted w
+    let sql = "SELECT w.number FROM (
+                   WITH RECURSIVE wanted (number) AS (
+                       SELECT MIN(needed) FROM task_needs WHERE board_id = :board
+                       UNION ALL
+                       SELECT (SELECT MIN(needed) FROM task_needs WHERE board_id = :board AND needed > earlier.number)
+                       FROM wanted earlier WHERE earlier.number IS NOT NULL)
+                   SELECT number FROM wanted) w
                WHERE (SELECT t.state FROM tasks t WHERE t.board_id = :board AND t.number = w.number) = 'cancelled'";
     tx.all(sql, params![board], |row| row.get("number"))
 }

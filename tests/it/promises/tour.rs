@@ -244,6 +244,8 @@ impl Tour {
              task new 'A mistake'
              task edit T-2 --title 'Write both queries' --accept 'Tests pass'
              task cancel T-3
+             grant add ann dispatch --task T-1
+             grant add bob dispatch --task T-1
              task next --as bob
              task drop T-1 'It is beyond me.' --as bob
              task claim T-1 --as ann
