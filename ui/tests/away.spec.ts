@@ -152,7 +152,8 @@ test("a dispatch that is being stopped, or whose device is revoked, takes no ans
   await expect(button(page, "Allow once")).toHaveCount(0);
 
   await start();
-  machine.run("dispatch", "approve", "D-2");
+  const body = { action: "answer", number: 1, allow: true } as const;
+  dataOf(await machine.person.POST("/v1/dispatches/{dispatch}/steps", { params: { path: { dispatch: "D-2" } }, body }));
   await page.goto(`${machine.url}/#/devices/D-2`);
   await expect(page.getByText("Your answer is on its way")).toBeVisible();
   machine.run("device", "revoke", "box");

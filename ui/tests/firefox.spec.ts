@@ -4,6 +4,7 @@ import { expect } from "@playwright/test";
 import puppeteer, { type Page } from "puppeteer-core";
 import { misfits } from "./geometry";
 import { test as base } from "./machine";
+import { Repository } from "./repository";
 import { WIDTHS } from "./scene";
 import { WRITTEN } from "./untidy";
 
@@ -26,7 +27,7 @@ const test = base.extend<{ firefox: Page }>({
   },
 });
 
-test("in Firefox, from signing in to a reply, an accepted task and what agents write", async ({ machine, ann, firefox }) => {
+test("in Firefox, from signing in to a reply, a diff, an accepted task and what agents write", async ({ machine, ann, firefox }) => {
   const click = (selector: string): Promise<void> => firefox.locator(selector).click();
   const shows = (text: string): Promise<void> => expect.poll(() => firefox.evaluate(() => document.body.innerText)).toContain(text);
   const heightOfBox = (): Promise<number> => firefox.$eval("textarea", (box) => box.offsetHeight);
@@ -67,10 +68,19 @@ test("in Firefox, from signing in to a reply, an accepted task and what agents w
   await keyboard.type("Write the schema\n");
   await shows("Made T-1");
   await ann.step("T-1", { action: "claim" });
-  await ann.step("T-1", { action: "done", text: "It is in" });
+  const repository = new Repository(machine, { "schema.sql": "" });
+  repository.addWorktree("ann");
+  repository.commit("ann", { "schema.sql": "CREATE TABLE charges (id INTEGER);\n" });
+  repository.report("ann", "T-1");
   await click("a::-p-text(Needs you)");
-  await click("button::-p-text(Accept)");
-  await shows("Nothing needs you");
+  await click("a::-p-text(Review the changes)");
+  await firefox.waitForSelector(".FileDiff_keyword");
+  await click("[aria-label='Comment on line 1']");
+  await firefox.waitForSelector("textarea:focus");
+  await keyboard.type("No key?");
+  await shows("Reject with 1 comment");
+  await click("button::-p-text(Accept without merging)");
+  await shows("Accepted T-1");
   expect((await machine.task("T-1")).state).toBe("accepted");
 
   for (const text of Object.values(WRITTEN)) await ann.say(text);

@@ -15,7 +15,11 @@ export function TaskLine({ board, task }: { board: string; task: TaskSummary }):
   return (
     <a class={styles.line} href={taskHref(board, task.ref)}>
       <StandingIcon task={task} />
-      <span class={styles.fixed}>{task.ref}</span> <span class={styles.title}>{task.title}</span>{" "}
+      <span class={styles.fixed}>{task.ref}</span>{" "}
+      <span class={styles.title}>
+        {task.title}
+        {task.sender === "other_agent" && <span class="muted"> (by another person’s agent)</span>}
+      </span>{" "}
       <span class={styles.fixed} aria-hidden="true">
         {STANDINGS[standingOf(task)].text}
       </span>
