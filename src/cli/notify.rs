@@ -279,7 +279,6 @@ fn remove(context: &Context, name: &str) -> Result<Outcome> {
     let receiver = receivers.remove(position_of(context, &receivers, name)?);
     let removed = OneReceiver { receiver: Entry::of(&receiver, home) };
     Receiver::save_all(home, &receivers)?;
-    crate::notify::forget_on_servers(home, &context.env, &receiver);
     receiver.forget(home);
     context.print(&removed, || format!("Removed the receiver {}.", receiver.name))
 }

@@ -28,7 +28,6 @@ mod watch;
 pub use self::address::Address;
 pub use self::desktop::Desktop;
 pub use self::notification::Notification;
-pub use self::notifier::forget_on_servers;
 pub use self::receiver::{Destination, Kind, Receiver};
 pub use self::trouble::{Direction, Trouble};
 pub use self::watch::Watch;

@@ -35,32 +35,6 @@ pub struct Notifier {
     next_try_at: Instant,
 }
 
-fn schedule_file(home: &Home, receiver: &Receiver, server: &Name) -> PathBuf {
-    receiver.folder(home).join(format!("items-{server}.json"))
-}
-
-/// For a receiver that is being removed, so that the next one of its name is sent what is still open.
-pub fn forget_on_servers(home: &Home, env: &Env, receiver: &Receiver) {
-    let forget_on = |server: &Name| -> Result<()> {
-        let schedule: Schedule = files::read_json(&schedule_file(home, receiver, server))?.unwrap_or_default();
-        for items in schedule.ids().chunks(MAX_PAGE as usize) {
-            let (holder, items) = (receiver.id.clone(), items.to_vec());
-            let claim = NotificationClaim {
-                step: NotificationStep::Forget,
-                receiver: receiver.name_on_server(),
-                holder,
-                items,
-            };
-            Server::open(server, home, env, true)?.person()?.claim_notifications(&claim)?;
-        }
-        Ok(())
-    };
-    for server in super::watch::servers(home) {
-        // A server that cannot be reached must not keep a receiver from being removed.
-        let _ = forget_on(&server);
-    }
-}
-
 impl Notifier {
     /// Returns once the receiver has been removed or the server forgotten.
     pub fn run(home: &Home, env: &Env, receiver: Receiver, server: &Name) {
@@ -95,7 +69,7 @@ impl Notifier {
     }
 
     fn schedule_file(&self) -> PathBuf {
-        schedule_file(&self.home, &self.receiver, &self.server.name)
+        self.receiver.folder(&self.home).join(format!("items-{}.json", self.server.name))
     }
 
     fn buttons(&self) -> Buttons {

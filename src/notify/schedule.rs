@@ -69,10 +69,6 @@ impl Schedule {
         self.0.iter().filter(|(_, progress)| **progress == wanted).map(|(id, _)| id.clone()).collect()
     }
 
-    pub fn ids(&self) -> Vec<String> {
-        self.0.keys().cloned().collect()
-    }
-
     pub fn forget(&mut self, ids: &[String]) {
         self.0.retain(|id, _| !ids.contains(id));
     }

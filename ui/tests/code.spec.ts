@@ -188,7 +188,7 @@ test("what a mask hides is named", async ({ machine, repository, page }) => {
   await machine.open(page, CHANGES);
   await expect(region(page, "The changes")).toContainText(/is shown as \[masked\].*aboard task diff T-1/);
   await expect(region(page, "The changes")).not.toContainText("0A1B2C3D");
-  await expect(region(page, "The changes")).toContainText(/not shown here: menu\.js|poison/);
+  await expect(region(page, "The changes")).toContainText("poison");
 });
 
 base("no line of a malformed diff is lost", () => {

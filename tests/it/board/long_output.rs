@@ -109,7 +109,10 @@ fn the_longest_task_and_handoff_are_cut_and_name_the_command_for_all_of_them() {
 
     machine.ok(&["task", "note", "T-1", &"x\n".repeat(8000), "--as", "ann"]);
     let shown = in_session(&machine, "aboard task show T-1 --as ann");
-    assert!(shown.contains(whole_task) && shown.contains("@ann note") && shown.contains("For earlier ones"), "{shown}");
+    assert!(
+        shown.contains(whole_task) && shown.contains("@ann (self) note") && shown.contains("For earlier ones"),
+        "{shown}"
+    );
 
     machine.ok(&["handoff", "write", "T-1", &format!("{}The end.", "Next. ".repeat(2500)), "--as", "ann"]);
     let shown = in_session(&machine, "aboard handoff show T-1 --as ann");
