@@ -10,7 +10,7 @@ ON_POSTGRES = board:: delivery:: devices:: promises::formats::what storage:: tea
 LONG = ::opencode live::drivers:: a_long_turn_and_a_burst twenty_quick_wakes_in_a_row_all_arrive::omp \
 	is_restarted::omp reaches_a_worktree::claude reaches_a_worktree::omp locks_nobody_out::codex \
 	uninstall_stops_it::omp uninstall_stops_it::codex read_only_stays_so trusted_only_now whose_queue_esc_has_paused \
-	a_stall_has_the_last_words an_edit_is_shown_before
+	a_stall_has_the_last_words an_edit_is_shown_before three_features_reach
 OPENCODE_IN_CI = live::opencode:: a_message_wakes_an_idle_session::opencode
 SECTIONS ?= commands wakes idle history posts scale postgres churn
 BENCH = scripts/loopback-only cargo bench --quiet --locked --offline --bench speed --

@@ -10,24 +10,24 @@ use super::{Access, Cli};
 const ANYONE: &str = "agents, audit verify, board brake, board charter, board policy, board tasks, board title, \
                       boards, completions, delivery, delivery midturn, delivery others, devices, dispatch list, \
                       dispatch show, doctor, handoff show, history show, inbox, locks, log, mcp, read, search, \
-                      sessions, skill, status, swarm ps, task list, task show, version, watch";
+                      sessions, skill, status, swarm ps, task diff, task list, task show, version, watch";
 const AGENTS: &str = "ask, board new, board title, daemon start, dispatch cancel, dispatch message, dispatch new, \
-                      dispatch reconcile, handoff take, handoff write, history capture, inbox, invite, \
-                      invite list, invite revoke, join, leave, lock, open, pair, react, resume, retract, say, \
-                      setup, task accept, task approve, task assign, task cancel, task claim, task done, \
-                      task drop, task edit, task link, task new, task next, task note, task refresh, task reject, \
-                      task unlink, unlock, up";
-const PERSON: &str = "agents prune, agents remove, approve, attention, audit verify, auto limit, auto off, auto on, \
-                      board add, board archive, board brake, board charter, board open, board pause, board policy, \
-                      board private, board remove, board restore, board resume, board tasks, connect, delivery, deny, \
-                      delivery midturn, delivery others, device allow, device disallow, device enroll, \
-                      answer, board use, notify add, notify list, notify remove, notify test, \
-                      device history, device revoke, device service, device show, dismiss, dispatch approve, \
-                      dispatch deny, dispatch open, doctor, down, forge add, forge list, forge remove, grant add, \
-                      grant confirm, grant list, grant revoke, history delete, init, invite, keys, keys create, \
-                      keys revoke, login, logout, man, people, people remove, people rename, people role, say, \
-                      serve, servers, servers relay, servers remove, servers use, sessions add, sessions project, storage backup, \
-                      storage copy, storage restore, attach, start, stop, swarm init, swarm down, swarm up, uninstall, upgrade";
+                      dispatch reconcile, handoff take, handoff write, history capture, inbox, invite, invite list, \
+                      invite revoke, join, leave, lock, open, pair, react, resume, retract, say, setup, task accept, \
+                      task approve, task assign, task cancel, task claim, task done, task drop, task edit, task link, \
+                      task new, task next, task note, task refresh, task reject, task unlink, unlock, up";
+const PERSON: &str = "agents prune, agents remove, answer, approve, attach, attention, audit verify, auto limit, \
+                      auto off, auto on, board add, board archive, board brake, board charter, board open, \
+                      board pause, board policy, board private, board remove, board restore, board resume, \
+                      board tasks, board use, connect, delivery, delivery midturn, delivery others, deny, \
+                      device allow, device disallow, device enroll, device history, device revoke, device service, \
+                      device show, dismiss, dispatch approve, dispatch deny, dispatch open, doctor, down, forge add, \
+                      forge list, forge remove, grant add, grant confirm, grant list, grant revoke, history delete, \
+                      init, invite, keys, keys create, keys revoke, login, logout, man, notify add, notify list, \
+                      notify remove, notify test, people, people remove, people rename, people role, say, serve, \
+                      servers, servers diffs, servers relay, servers remove, servers use, sessions add, \
+                      sessions project, start, stop, storage backup, storage copy, storage restore, swarm down, \
+                      swarm init, swarm up, task accept, task reopen, uninstall, upgrade";
 
 fn visit(command: &clap::Command, path: &str, seen: &mut Vec<(String, Access)>) {
     let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();

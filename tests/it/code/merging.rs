@@ -3,6 +3,7 @@ use std::thread;
 use serde_json::json;
 
 use super::Project;
+use crate::board::http::Api;
 use crate::board::text;
 use crate::delivery::session::Session;
 use crate::machine::Run;
@@ -30,6 +31,9 @@ fn the_reported_commit_lands_round_the_persons_own_edits() {
     assert_eq!((project.read("menu.txt"), project.own_changes()), ("stew\n".into(), own));
     assert_eq!(project.git("", &["worktree", "list"]).lines().count(), 2);
     assert_eq!(project.merge(&["T-1"]).ok()["merged"], accepted["merged"]);
+    assert!(text(&project.machine, &["log"]).contains("Merged into main as "));
+    let steps = Api::person(&project.machine).get("/v1/boards/general/log?steps=true")["events"].take();
+    assert_eq!(steps.as_array().unwrap().len(), 4, "{steps:#}");
     project.machine.ok(&["audit", "verify"]);
 }
 

@@ -7,6 +7,7 @@ mod launchers;
 mod stalls;
 mod start;
 mod terminals;
+mod three_features;
 mod worktrees;
 
 use serde_json::Value;
