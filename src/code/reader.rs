@@ -106,14 +106,18 @@ impl Reader {
             ["rev-list", "--first-parent", "--no-merges", &format, "--end-of-options", &format!("{commit}..{tip}")];
         let listed = self.ask(&listing).map(|(_, printed)| printed).unwrap_or_default();
         let is_squashed_part = |named: &&str| is_commit_id(named) && *named != commit && self.is_in(named, commit);
-        let Some(squashed) = listed.lines().find(is_squashed_part) else { return Some(tip) };
+        let squashed: Vec<&str> = listed.lines().filter(is_squashed_part).collect();
+        if squashed.is_empty() {
+            return Some(tip);
+        }
         let mut make_up = self.command();
         for role in ["AUTHOR", "COMMITTER"] {
             make_up
                 .env(format!("GIT_{role}_NAME"), "aboard")
                 .env(format!("GIT_{role}_EMAIL"), "aboard@example.invalid");
         }
-        make_up.args(["commit-tree", "--no-gpg-sign", "-m", "Squashed", "-p", &tip, "-p", squashed]);
+        make_up.args(["commit-tree", "--no-gpg-sign", "-m", "Squashed", "-p", &tip]);
+        make_up.args(squashed.into_iter().flat_map(|parent| ["-p", parent]));
         Some(self.run(make_up.arg(format!("{tip}^{{tree}}"))).map_or(tip, |made| made.trim().to_owned()))
     }
 

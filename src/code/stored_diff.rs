@@ -35,10 +35,12 @@ fn mask_by_line(diff: &str, mut mask: Mask) -> String {
     masked
 }
 
+/// Masks a line that holds nothing but base64, perhaps in quotes.
 fn mask_base64(line: &str) -> String {
-    static LONG_RUN: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("[A-Za-z0-9/][A-Za-z0-9+/=]{15,}").expect("the pattern is fixed"));
-    LONG_RUN.replace_all(line, MASK).into_owned()
+    static KEY_LINE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"^([-+ ][\s"']*)[A-Za-z0-9+/=]{16,}((?:\\[rn])*[\s"',+;\\]*)$"#).expect("the pattern is fixed")
+    });
+    KEY_LINE.replace(line, format!("${{1}}{MASK}${{2}}")).into_owned()
 }
 
 /// Whether a stored diff shows what the commit really holds. The reporter stored it, and could have stored any text.

@@ -156,7 +156,8 @@ pub(super) fn work_on_task(
     let mut taken_off = before.owner_and_assignees();
     taken_off.retain(|member| *member != actor && !still_on_it.contains(member));
     // An agent that was dispatched for no task may have claimed this one by itself.
-    let has_claimed_it = |open: &Dispatch| before.state == TaskState::Active && open.agent() == before.owner;
+    let loser = before.owner.filter(|owner| before.state == TaskState::Active && *owner != actor);
+    let has_claimed_it = |open: &Dispatch| loser.is_some() && open.agent() == loser;
     let is_for_task = |open: &Dispatch| open.task.map_or_else(|| has_claimed_it(open), |task| task == number);
     if after.state == TaskState::Cancelled && before.state != TaskState::Cancelled {
         stop_dispatches(tx, call, access, &format!("{number} was cancelled."), is_for_task)?;

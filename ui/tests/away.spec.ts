@@ -76,7 +76,7 @@ test("each stall is listed with its reason, and is settled from the list", async
   await expect.poll(() => ann.readInbox()).toMatchObject([{ body: "Yes.", task: "T-1" }]);
 
   await ann.reportPresence("limited", { failure: { why: "429 Too Many Requests" } });
-  await expect(await waitForNeed(page, "ann cannot reach its model")).toContainText(/429 Too Many Requests.*No further try is planned/);
+  await expect(await waitForNeed(page, "ann cannot reach its model")).toContainText(/429 Too Many Requests.*No further try is known/);
 
   await ann.reportPresence("no_session");
   await bob.reportPresence("working");

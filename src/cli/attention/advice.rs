@@ -224,7 +224,7 @@ impl Adviser<'_> {
             _ if is_trying => "It is trying again now.".to_owned(),
             Some(at) if at > home::now() => format!("The next try is in {}. A message makes it try now.", left(at)),
             Some(_) => "The next try is due now.".to_owned(),
-            None => "No further try is planned. A message makes it try again.".to_owned(),
+            None => "No further try is known. A message makes it try again.".to_owned(),
         });
         self.offer_to_message(agent.as_ref(), task.as_ref());
         self.offer_to_reassign(task.as_ref());

@@ -241,7 +241,11 @@ impl Merge<'_> {
     fn require_true_diff(&self, tip: &str) -> Result<()> {
         let Merge { actor, task, code, place, .. } = self;
         let stored = actor.client.task_diff(&actor.board, task.task)?.stored;
-        let is_true = place.made.is_some()
+        // A new report ends the request, and the diff that was shown can have been replaced by another commit's.
+        let is_as_requested = task.merge_request.as_ref().is_some_and(|request| request.started_at.is_some())
+            && (stored.is_some() || !self.context.home.stores_diffs_on(&actor.server));
+        let is_true = is_as_requested
+            && place.made.is_some()
             && place.reader.is_in(&code.base_commit, tip)
             && place.reader.counts(&code.base_commit, &code.commit)?
                 == [code.file_count, code.insertions, code.deletions]
@@ -249,7 +253,7 @@ impl Merge<'_> {
         if is_true {
             return Ok(());
         }
-        let message = format!("The commit of {} holds other changes than the view showed.", task.task);
+        let message = format!("The commit of {} may hold other changes than the view showed.", task.task);
         Err(Error::new(Code::TaskChanged, message, format!("aboard task diff{} {}", actor.flags, task.task)))
     }
 

@@ -138,11 +138,15 @@ fn a_stored_diff_is_masked_bounded_and_gone_with_its_report() {
 fn a_private_key_is_masked_and_hides_nothing_that_follows_it() {
     let project = Project::with_agents(&["ann"]);
     // Made here, so that the repository holds nothing that a scanner would take for a credential.
-    let unclosed = format!("{} KEY-----\n{}\nrun this\n", "-----BEGIN PRIVATE", "0A1B2C3D4E5F6789".repeat(4));
+    let unclosed =
+        format!("{} KEY-----\n{}\nrunThisVeryLongName()\n", "-----BEGIN PRIVATE", "0A1B2C3D4E5F6789".repeat(4));
     project.write("ann", "a.pem", &unclosed);
     project.report("ann", "menu.txt", "poison\n");
     let stored = Api::person(&project.machine).get("/v1/boards/general/tasks/T-1/diff").to_string();
-    assert!(!stored.contains("0A1B2C3D") && stored.contains("+run this") && stored.contains("+poison"), "{stored}");
+    assert!(
+        !stored.contains("0A1B2C3D") && stored.contains("+runThisVeryLongName()") && stored.contains("+poison"),
+        "{stored}"
+    );
 }
 
 #[test]

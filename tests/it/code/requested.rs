@@ -72,4 +72,11 @@ fn the_daemon_merges_nothing_but_what_the_view_showed() {
     assert_eq!(person.refused("POST", "/v1/boards/general/tasks/T-1/merge", &shown), "409 task_changed");
     assert_eq!(request(&project, "T-1")["merge_request"]["problem"]["code"], "task_changed");
     assert!(project.read("menu.txt").starts_with("soup"));
+
+    // Nor once the false diff has been pushed out by another commit's.
+    ann.ok("PUT", "/v1/boards/general/tasks/T-1/diff", json!({"commit": "a".repeat(40), "diff": "", "cut": false}));
+    assert_eq!(request(&project, "T-1")["merge_request"]["problem"]["code"], "task_changed");
+    project.report("ann", "menu.txt", "curry\n");
+    project.machine.ok(&["task", "accept", "T-1"]);
+    assert_eq!(project.machine.refused(&["task", "accept", "T-2", "--merge", "--requested"]), "task_changed");
 }

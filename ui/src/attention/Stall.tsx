@@ -139,7 +139,7 @@ function StalledCure({ id, item: { agent, task, cause, cancelled = [] } }: { id:
 }
 
 function nextTryInWords(at: string | null | undefined): string {
-  if (!at) return "No further try is planned. A message makes it try again.";
+  if (!at) return "No further try is known. A message makes it try again.";
   return Date.parse(at) > now.value ? `The next try is at ${timeOf(at)}. A message makes it try now.` : "The next try is due now.";
 }
 

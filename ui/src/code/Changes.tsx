@@ -118,7 +118,7 @@ function Stored({ task, code, mayComment, stored }: Props & { stored: TaskDiff }
       )}
       {isMasked && (
         <p class="banner inset">
-          <EyeOff /> What looked like a credential is shown as [masked]. It is still in the commit, and one mask can hide many lines.
+          <EyeOff /> What looked like a credential is shown as [masked]. It is still in the commit.
         </p>
       )}
       {isPartial && missingPaths.length > 0 && (
