@@ -118,7 +118,7 @@ codes! {
     TaskNeedsPerson = (403, No),
     NoTaskReady = (409, No),
     DependencyCycle = (409, No),
-    CodeNotFound = (404, No),
+    CommitNotFound = (404, No),
     MergeConflict = (409, No),
     CheckFailed = (409, No),
     CheckoutDirty = (409, No),

@@ -64,7 +64,7 @@ impl Merger {
     pub fn tip_of(&self, base: &str) -> Result<String> {
         self.reader.tip_of(base).ok_or_else(|| {
             let message = format!("There is no branch {base} in {}.", self.checkout.top.display());
-            Error::new(Code::CodeNotFound, message, "Name the branch to merge into with --into BRANCH.")
+            Error::new(Code::CommitNotFound, message, "Name the branch to merge into with --into BRANCH.")
         })
     }
 
@@ -135,7 +135,7 @@ impl Merger {
                     short(commit)
                 );
                 let hint = "Fetch it there, from its remote or from the agent's worktree, and run the command again.";
-                return Err(Error::new(Code::CodeNotFound, message, hint));
+                return Err(Error::new(Code::CommitNotFound, message, hint));
             }
         }
         Ok(())

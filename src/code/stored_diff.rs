@@ -30,7 +30,9 @@ fn mask_by_line(diff: &str, mut mask: Mask) -> String {
         let text = if is_in_key { Cow::Owned(mask_base64(line)) } else { Cow::Borrowed(line) };
         masked += mask.apply(&text).trim_end_matches('\n');
         masked.push('\n');
-        is_in_key &= !(has_a_keys_label && line.contains("-----END")) && !line.starts_with("diff ");
+        if line.starts_with("diff ") || (has_a_keys_label && line.contains("-----END")) {
+            is_in_key = false;
+        }
     }
     masked
 }

@@ -266,8 +266,12 @@ fn backlog(database: &mut dyn Metered, bob: &str, count: usize) {
     for ready in task::list(tx, &person, &general(), from_json(json!({"ready": true}))).unwrap().tasks {
         take(tx, &person, ready.task, json!({"action": "cancel"}));
     }
-    let blocker = new(tx, json!({"title": "Claimed"}));
+    // One for every backlog, since each task in an agent's hands is rightly looked at.
+    let claimed = task::list(tx, &person, &general(), from_json(json!({"state": "active"}))).unwrap().tasks.pop();
+    let blocker = claimed.map_or_else(|| new(tx, json!({"title": "Claimed"})), |claimed| claimed.task);
     take(tx, &bob, blocker, json!({"action": "claim"}));
+    let newest = from_json(json!({"all": true, "newest": true, "limit": 1}));
+    let last_before = task::list(tx, &person, &general(), newest).unwrap().tasks[0].task;
     for _ in 0..50 {
         new(tx, json!({"title": "Blocked", "needs": [blocker]}));
         let finished = new(tx, json!({"title": "Finished", "assignees": ["cat"]}));
@@ -275,7 +279,7 @@ fn backlog(database: &mut dyn Metered, bob: &str, count: usize) {
     }
     // The rest are copies of those hundred, which is far quicker.
     for table in ["tasks", "task_needs", "task_hands"] {
-        let first = format!("CREATE TEMP TABLE hundred AS SELECT * FROM {table} WHERE number > {}", blocker.0);
+        let first = format!("CREATE TEMP TABLE hundred AS SELECT * FROM {table} WHERE number > {}", last_before.0);
         let again = ["UPDATE hundred SET number = number + 100", &format!("INSERT INTO {table} SELECT * FROM hundred")];
         let steps = [&[&*first], &again.repeat(count / 100 - 1)[..], &["DROP TABLE hundred"]].concat();
         for sql in steps {

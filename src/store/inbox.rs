@@ -256,8 +256,9 @@ pub fn delete_unread_ambient(tx: &mut Tx, member: MemberId, now: Time) -> Result
 
 /// Deletes the notices that a change to their task has made untrue, if nobody has been handed them. Gives their members.
 pub fn withdraw_lapsed(tx: &mut Tx, board: BoardId, task: TaskRef) -> Result<Vec<MemberId>> {
+    // `+ 0` keeps SQLite from walking all of the board's rows by their primary key.
     let sql = "DELETE FROM deliveries
-               WHERE board_id = :board AND task = :task AND lapses = 1 AND received_at IS NULL AND handed_at IS NULL
+               WHERE board_id + 0 = :board AND task = :task AND lapses = 1 AND received_at IS NULL AND handed_at IS NULL
                RETURNING member_id";
     let members: Vec<MemberId> = tx.execute_returning(sql, params![board, task], |row| row.get("member_id"))?;
     for &member in &members {

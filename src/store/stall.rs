@@ -43,7 +43,7 @@ pub fn cancelled_and_needed(tx: &mut Tx, board: BoardId) -> Result<Vec<TaskRef>>
     // It hops through the index from one needed task to the next, so neither a backlog nor history adds to its cost.
     let sql = "SELECT w.number FROM (
                    WITH RECURSIVE wanted (number) AS (
-                       SELECT MIN(needed) FROM task_needs WHERE board_id = :board
+                       SELECT MIN(needed) FROM task_needs WHERE board_id = :board AND needed > 0
                        UNION ALL
                        SELECT (SELECT MIN(needed) FROM task_needs WHERE board_id = :board AND needed > earlier.number)
                        FROM wanted earlier WHERE earlier.number IS NOT NULL)

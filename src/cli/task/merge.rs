@@ -66,7 +66,7 @@ pub fn accept(
         let code = reported_code(actor, &task)?;
         let place = Place::of(context, actor, &task)?.ok_or_else(|| {
             let message = format!("The commit {} of {number} is not in a repository here.", short(&code.commit));
-            Error::new(Code::CodeNotFound, message, "Run this in the repository, once the branch has been fetched.")
+            Error::new(Code::CommitNotFound, message, "Run this in the repository, once the branch has been fetched.")
         })?;
         task = Merge { context, actor, options, task: &task, code, place }.land_and_accept(text)?;
     }
@@ -92,7 +92,7 @@ fn reported_code<'a>(Actor { flags, .. }: &Actor, task: &'a Task) -> Result<&'a 
     }
     let refusal = |why: String| {
         let hint = format!("Have it committed, with `aboard task reject{flags} {number} '…'`, or leave out --merge.");
-        Error::new(Code::CodeNotFound, format!("There is nothing to merge: {why}."), hint)
+        Error::new(Code::CommitNotFound, format!("There is nothing to merge: {why}."), hint)
     };
     let code = task.code.as_ref().ok_or_else(|| refusal(format!("the report on {number} names no commit")))?;
     if code.file_count == 0 && code.uncommitted > 0 {

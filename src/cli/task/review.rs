@@ -110,7 +110,7 @@ pub fn diff(context: &Context, actor: &Actor, number: TaskRef, is_stat: bool) ->
         (None, Some(code)) => (reported_diff(context, actor, &task, code, form)?, Some(code)),
         (None, None) => {
             let message = format!("{number} has no report that names a commit, and no worktree on this machine.");
-            return Err(Error::new(Code::CodeNotFound, message, format!("aboard task show{} {number}", actor.flags)));
+            return Err(Error::new(Code::CommitNotFound, message, format!("aboard task show{} {number}", actor.flags)));
         }
     };
     let commit = code.map(|code| code.commit.clone());
@@ -143,7 +143,7 @@ fn reported_diff(context: &Context, actor: &Actor, task: &Task, code: &TaskCode,
     }
     let stored = actor.client.task_diff(&actor.board, task.task)?.stored.ok_or_else(|| {
         let message = format!("The commit of {} is not in a repository here, and its diff is not stored.", task.task);
-        Error::new(Code::CodeNotFound, message, "Run this in the repository, once the branch has been fetched.")
+        Error::new(Code::CommitNotFound, message, "Run this in the repository, once the branch has been fetched.")
     })?;
     Ok(Diff { text: stored.diff, is_cut: stored.cut })
 }

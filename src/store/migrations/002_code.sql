@@ -23,7 +23,7 @@ CREATE TABLE task_diffs (
 ALTER TABLE deliveries ADD COLUMN quote TEXT;
 -- The notice is true only for as long as its task stays as it is.
 ALTER TABLE deliveries ADD COLUMN lapses BIGINT NOT NULL DEFAULT 0;
-CREATE INDEX deliveries_lapsing ON deliveries (board_id, task) WHERE lapses = 1 AND received_at IS NULL;
+CREATE INDEX deliveries_lapsing ON deliveries (task) WHERE lapses = 1 AND received_at IS NULL;
 
 -- The agents that wait for a lock, in the order of `id`.
 CREATE TABLE lock_waiters (

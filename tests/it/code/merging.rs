@@ -91,7 +91,7 @@ fn an_agents_branch_chooses_no_command_and_no_base() {
     project.git("", &["switch", "-c", "mine"]);
     assert_eq!(project.merge(&["T-1"]).refused(), "usage");
     for no_branch in ["--into=--force", "--into=main~1", "--into=gone"] {
-        assert_eq!(project.merge(&["T-1", no_branch]).refused(), "code_not_found");
+        assert_eq!(project.merge(&["T-1", no_branch]).refused(), "commit_not_found");
     }
     project.git("", &["switch", "main"]);
     assert_eq!(project.merge(&["T-1", "--as", "ann"]).refused(), "forbidden");
@@ -236,7 +236,7 @@ fn a_task_that_was_only_accepted_can_still_be_merged_and_an_empty_one_cannot() {
 
     project.begin("bob");
     project.as_agent("bob", &["done", "T-2", "Nothing to do."]).ok();
-    assert_eq!(project.merge(&["T-2"]).refused(), "code_not_found");
+    assert_eq!(project.merge(&["T-2"]).refused(), "commit_not_found");
 }
 
 #[test]
@@ -259,7 +259,7 @@ fn a_submodule_commit_that_only_the_agent_has_does_not_land() {
     project.git("ann", &["clone", "../project/lib", "lib"]);
     let bumped = project.commit("ann/lib", "code.txt", "2\n");
     project.report("ann", "menu.txt", "stew\n");
-    assert_eq!(project.merge(&["T-1"]).refused(), "code_not_found");
+    assert_eq!(project.merge(&["T-1"]).refused(), "commit_not_found");
     project.git("project/lib", &["fetch", "../../ann/lib", &bumped]);
     project.merge(&["T-1"]).ok();
 }

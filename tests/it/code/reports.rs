@@ -16,7 +16,7 @@ fn a_report_names_its_commit_and_says_what_is_not_in_it() {
     let said = project.as_agent("ann", &["done", "T-1", "Done."]).run().stdout;
     assert!(said.contains("Not committed, and so not in the report: 1 path (new file.txt)."), "{said}");
     assert!(said.contains("no committed change") && said.contains("aboard task done --as ann T-1"), "{said}");
-    assert_eq!(project.merge(&["T-1"]).refused(), "code_not_found");
+    assert_eq!(project.merge(&["T-1"]).refused(), "commit_not_found");
 
     let commit = project.commit("ann", "menu.txt", "stew\n1\n2\n3\n4\n5\ncake\n");
     project.machine.ok(&["task", "new", "Whenever"]);
@@ -69,7 +69,7 @@ fn reading_an_agents_checkout_runs_no_program_that_its_config_names() {
 fn a_diff_is_the_work_so_far_and_then_the_reported_commit_alone() {
     let project = Project::with_agents(&["ann"]);
     project.begin("ann");
-    assert_eq!(project.machine.refused(&["task", "diff", "T-1"]), "code_not_found");
+    assert_eq!(project.machine.refused(&["task", "diff", "T-1"]), "commit_not_found");
     project.commit("ann", "menu.txt", "stew\n");
     project.write("ann", "-new.txt", "uncommitted\n");
     project.write("ann", "build.log", "ignored\n");
@@ -156,8 +156,8 @@ fn a_team_server_is_given_no_diff_until_the_machines_person_says_so() {
     sam.ok(&["join", "--board", "general", "--name", "ann"]);
     let project = Project::on(sam, &["ann"]);
     project.report("ann", "menu.txt", "stew\n");
-    assert_eq!(team.alex.refused(&["task", "diff", "T-1"]), "code_not_found");
-    assert_eq!(team.alex.refused(&["task", "accept", "T-1", "--merge"]), "code_not_found");
+    assert_eq!(team.alex.refused(&["task", "diff", "T-1"]), "commit_not_found");
+    assert_eq!(team.alex.refused(&["task", "accept", "T-1", "--merge"]), "commit_not_found");
     assert!(text(&team.alex, &["task", "diff", "T-1", "--stat"]).contains(" menu.txt"));
 
     let server = project.machine.ok(&["servers"])["servers"][1]["name"].take();

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::harness::{Harness, Kind};
 use super::model::Step;
 use crate::board::each;
-use crate::machine::{Machine, Run};
+use crate::machine::{Machine, Run, until};
 
 pub fn init(machine: &Machine) {
     // Otherwise Claude Code offers a tool only once the model has searched for it.
@@ -46,11 +46,12 @@ fn a_claude_coordinator_assigns_through_mcp_codex_reports_and_a_person_accepts()
     let work =
         [Step::shell("aboard task claim T-1"), Step::tool("task_done", json!({"ref": "T-1", "text": "In schema.sql"}))];
     codex.model.when("@claude assigned T-1 to you", work);
-    claude.model.when("@codex reports T-1 done", [Step::tool("task_accept", json!({"ref": "T-1"}))]);
     call(&claude, "task_assign", json!({"ref": "T-1", "agents": ["@codex"]}));
 
     codex.model.wait_for("Payments can be stored");
-    assert!(claude.model.wait_for("scope_denied").shows("You have no grant of accept for T-1."));
+    until("the report", || machine.ok(&["task", "show", "T-1"])["task"]["state"] == "reported");
+    // The report does not wake a coordinator that may not accept it.
+    assert!(call(&claude, "task_accept", json!({"ref": "T-1"})).contains("You have no grant of accept for T-1."));
     assert_eq!(machine.ok(&["attention"])["items"][0]["task"]["report"], "In schema.sql");
     assert_eq!(machine.ok(&["task", "accept", "T-1"])["task"]["state"], "accepted");
     let log = &machine.ok(&["task", "show", "T-1"])["log"];

@@ -9,8 +9,8 @@ fn an_assignment_wakes_an_agent_whatever_quiet_notices_it_has() {
         scene(&[Kind::Claude], move |world| {
             let seat = world.seat();
             let active = world.server.assign_task(&seat);
-            world.server.claim_task(&seat, active);
             world.work_for(seconds(5));
+            world.server.claim_task(&seat, active);
             world.post("For your next turn");
             (0..notes).for_each(|_| world.server.note_task(&seat.board, active));
             world.settle();
