@@ -266,10 +266,13 @@ fn backlog(database: &mut dyn Metered, bob: &str, count: usize) {
     for ready in task::list(tx, &person, &general(), from_json(json!({"ready": true}))).unwrap().tasks {
         take(tx, &person, ready.task, json!({"action": "cancel"}));
     }
-    // One for every backlog, since each task in an agent's hands is rightly looked at.
-    let claimed = task::list(tx, &person, &general(), from_json(json!({"state": "active"}))).unwrap().tasks.pop();
-    let blocker = claimed.map_or_else(|| new(tx, json!({"title": "Claimed"})), |claimed| claimed.task);
-    take(tx, &bob, blocker, json!({"action": "claim"}));
+    // Only the first backlog has a claimed task, since each task in an agent's hands is rightly looked at.
+    if task::list(tx, &person, &general(), from_json(json!({"all": true, "limit": 1}))).unwrap().tasks.is_empty() {
+        let claimed = new(tx, json!({"title": "Claimed"}));
+        take(tx, &bob, claimed, json!({"action": "claim"}));
+        new(tx, json!({"title": "Blocker", "needs": [claimed]}));
+    }
+    let blocker = TaskRef(2);
     let newest = from_json(json!({"all": true, "newest": true, "limit": 1}));
     let last_before = task::list(tx, &person, &general(), newest).unwrap().tasks[0].task;
     for _ in 0..50 {
