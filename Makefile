@@ -1,14 +1,16 @@
 PREFIX ?= $(HOME)/.local
 ABOARD = "$(PREFIX)/bin/aboard"
 
+# Many tests wait for a timer, so more run at once than a small machine has cores.
+THREADS ?= 4
 # Each live test runs whole harnesses, which are slow to answer when many share the processor.
 LIVE_THREADS ?= 2
 IGNORED_TESTS = scripts/loopback-only cargo test --locked --offline --test it -- --ignored --test-threads=$(LIVE_THREADS)
 # Every test that reaches a server, a second time.
-ON_POSTGRES = board:: delivery:: devices:: promises::formats::what storage:: team:: work:: --skip live:: --skip with_5000 --skip on_a_terminal
+ON_POSTGRES = authority:: board:: code::requested delivery:: devices:: promises::formats::what storage:: team:: work:: --skip live:: --skip with_5000 --skip on_a_terminal
 # The live tests that would make CI too long. OpenCode needs ten seconds of the processor for each start.
 LONG = ::opencode live::drivers:: a_long_turn_and_a_burst twenty_quick_wakes_in_a_row_all_arrive::omp \
-	is_restarted::omp reaches_a_worktree::claude reaches_a_worktree::omp locks_nobody_out::codex \
+	is_restarted::omp reaches_a_worktree::claude reaches_a_worktree::omp locks_nobody_out::codex locks_nobody_out::omp \
 	uninstall_stops_it::omp uninstall_stops_it::codex read_only_stays_so trusted_only_now whose_queue_esc_has_paused \
 	a_stall_has_the_last_words an_edit_is_shown_before three_features_reach
 OPENCODE_IN_CI = live::opencode:: a_message_wakes_an_idle_session::opencode
@@ -35,10 +37,10 @@ dist:
 	scripts/dist target/release target/dist
 
 test: test-tools ui/node_modules/.package-lock.json
-	cargo test --locked
+	cargo test --locked -- --test-threads=$(THREADS)
 	cd ui && ../scripts/loopback-only npm test --silent
 	scripts/with-postgres cargo test --locked --lib -- --ignored store::
-	scripts/with-postgres cargo test --locked --test it -- --include-ignored $(ON_POSTGRES)
+	scripts/with-postgres cargo test --locked --test it -- --include-ignored --test-threads=$(THREADS) $(ON_POSTGRES)
 	$(IGNORED_TESTS) live:: $(addprefix --skip ,$(LONG))
 	$(IGNORED_TESTS) $(OPENCODE_IN_CI)
 	$(IGNORED_TESTS) board::daily:: manual:: release:: starting::preparing:: --skip a_git_url

@@ -16,6 +16,7 @@ use crate::live::terminal::Terminal;
 use crate::live::tools;
 use crate::machine::{Machine, Run};
 use crate::repository::root;
+use crate::starting::{commit, make_repository};
 use crate::team::new_key;
 
 fn read(path: impl AsRef<Path>) -> String {
@@ -115,6 +116,9 @@ fn the_readmes_commands_run_as_written_in_an_empty_home() {
     machine.install_script("cargo", CARGO);
     machine.install_script("claude", "echo '2.1.358 (Claude Code)'");
     machine.install_script("codex", "echo codex-cli 0.177.3");
+    machine.install_script("notify-send", "true");
+    machine.install_script("aboard-launcher-idle", r#"echo '{"protocol": 1, "handle": "one", "running": true}'"#);
+    make_repository(&machine);
     machine.set("BUILT", env!("CARGO_BIN_EXE_aboard"));
     machine.set("BROWSER", "true");
     let blocks = found(r"(?s)```sh\n(.*?)```", &read("README.md")).concat();
@@ -138,9 +142,17 @@ fn the_readmes_commands_run_as_written_in_an_empty_home() {
         let words = shlex::split(line).unwrap();
         let args: Vec<&str> = words.iter().map(String::as_str).skip(1).collect();
         let mut command = if line.contains("# an agent") { claude.command(&args) } else { machine.command(&args) };
-        let finished = command.run();
+        // No harness runs here, so the test does the started agent's work.
+        let is_start = args[0] == "start";
+        let finished = command.args(["--launcher", "idle", "--wait", "0"].iter().filter(|_| is_start)).run();
         assert_eq!((&*words[0], finished.code), ("aboard", Some(0)), "{line}: {finished:#?}");
+        if is_start {
+            commit(&machine, &machine.project.join(".aboard-worktrees/general/T-1"), "retry.rs", "retry\n");
+            machine.ok(&["task", "claim", "T-1", "--as", "codex-t1"]);
+            machine.ok(&["task", "done", "T-1", "Done.", "--as", "codex-t1"]);
+        }
     }
+    assert!(machine.project.join("retry.rs").exists());
     assert!(claude.boundary().contains("Leave the users table alone."));
     assert!(machine.run(&["inbox", "--as", "codex"]).stdout.contains("Does the key survive a retry?"));
 }
