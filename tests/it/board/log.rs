@@ -75,7 +75,7 @@ fn one_timeline_has_messages_steps_decisions_and_sessions_and_each_filter_narrow
 fn a_prompt_is_in_the_log_from_when_it_opens_until_it_is_over() {
     let machine = Machine::new();
     let session = Session::seated(&machine);
-    session.prompt("Work");
+    session.begin_turn();
     let _prompt = session.start_hook("permission", "PermissionRequest");
     session.wait_presence("waiting");
     assert!(text(&machine, &["agents"]).contains("waiting at a prompt for "));

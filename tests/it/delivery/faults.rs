@@ -100,7 +100,7 @@ fn what_is_in_the_conversation_is_not_sent_again_by_the_next_daemon() {
 fn of_four_hooks_and_an_inbox_that_race_for_a_message_one_shows_it() {
     let machine = Machine::new();
     let session = Session::seated(&machine);
-    session.prompt("Work");
+    session.begin_turn();
     for round in 0..15 {
         let body = format!("Round {round} of the race");
         say(&machine, &["--me", "--to", "claude", &body]);
@@ -181,7 +181,7 @@ fn in_a_database_with_a_new_epoch_an_old_number_is_a_new_message() {
 fn only_the_newest_hook_stays_parked() {
     let machine = Machine::new();
     let session = Session::seated(&machine);
-    session.prompt("Work");
+    session.begin_turn();
     let older = session.stop();
     let newer = session.start_hook("wait", "UserPromptSubmit");
     assert_eq!(older.end(), (Some(0), String::new()));
@@ -193,7 +193,7 @@ fn only_the_newest_hook_stays_parked() {
 fn a_spare_hook_takes_the_wake_after_one_that_ended_in_esc() {
     let machine = Machine::new();
     let session = Session::seated(&machine);
-    session.prompt("Work");
+    session.begin_turn();
     let spare = session.start_hook("spare", "Stop");
     let waiter = session.stop();
     let first = tell(&machine, "The first");
@@ -219,7 +219,7 @@ fn a_hook_that_is_given_nonsense_blocks_nothing() {
 fn a_message_retracted_while_it_waits_for_the_turns_end_never_arrives() {
     let machine = Machine::new();
     let session = Session::seated(&machine);
-    session.prompt("Work");
+    session.begin_turn();
     let retracted = tell(&machine, "marmalade");
     let kept = tell(&machine, "Carry on");
     until("the session to hear that both wait", || session.boundary().contains(&format!("#{kept}")));

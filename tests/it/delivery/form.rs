@@ -31,7 +31,7 @@ fn a_change_of_mode_takes_effect_in_an_idle_session() {
 fn a_pause_holds_wakes_but_the_owner_still_reaches_a_working_agent() {
     let machine = Machine::new();
     let session = Session::seated(&machine);
-    session.prompt("Work");
+    session.begin_turn();
     machine.ok(&["board", "pause"]);
     let held = say(&machine, &["--as", "peer", "--to", "claude", "--urgent", "Held"]);
     let owners = say(&machine, &["--me", "--to", "claude", "Stop"]);
@@ -51,7 +51,7 @@ fn under_owner_only_an_urgent_message_from_an_agent_waits_for_the_turns_end() {
     let machine = Machine::new();
     let session = Session::seated(&machine);
     machine.ok(&["delivery", "midturn", "owner-only"]);
-    session.prompt("Work");
+    session.begin_turn();
     let seq = say(&machine, &["--as", "peer", "--to", "claude", "--urgent", "Look here"]);
     let notice = until("a notice", || Some(session.boundary()).filter(|text| !text.is_empty()));
     assert!(notice.contains(&format!("#{seq} from @peer")) && !notice.contains("Look here"), "{notice}");
@@ -77,7 +77,7 @@ fn a_backlog_that_does_not_concern_the_agent_comes_as_a_digest() {
 fn what_is_too_long_for_one_delivery_comes_in_the_next_and_nothing_is_skipped() {
     let machine = Machine::new();
     let session = Session::seated(&machine);
-    session.prompt("Work");
+    session.begin_turn();
     let sent =
         [12_000, 20_000, 60_000, 10].map(|bytes| say(&machine, &["--me", "--to", "claude", &"é".repeat(bytes / 2)]));
     let mut context = String::new();
@@ -104,7 +104,7 @@ fn a_session_with_two_seats_is_given_hints_that_name_the_board() {
     machine.ok(&["board", "new", "docs"]);
     let line = machine.ok(&["invite", "--board", "docs"])["join"]["line"].take();
     session.command(&["join", line.as_str().unwrap()]).ok();
-    session.prompt("Work");
+    session.begin_turn();
     let asked =
         ["general", "docs"].map(|board| (board, say(&machine, &["--me", "--board", board, "--expect-reply", "Well?"])));
 

@@ -32,7 +32,7 @@ fn recipients(machine: &Machine, seq: u64) -> Value {
 fn an_assignment_wakes_an_agent_that_has_a_quiet_message_and_65_notes() {
     let machine = Machine::new();
     let session = Session::seated(&machine);
-    session.prompt("Work");
+    session.begin_turn();
     machine.ok(&["task", "new", "The first"]);
     session.command(&["task", "claim", "T-1"]).ok();
     let waiter = session.stop();

@@ -27,8 +27,7 @@ pub fn tell(machine: &Machine, body: &str) -> u64 {
 
 /// A session shows as idle before its first turn too, so only the end of a turn proves that its hook has arrived.
 pub fn park(session: &Session) -> Waiter {
-    session.prompt("Work");
-    session.wait_presence("working");
+    session.begin_turn();
     session.stop()
 }
 

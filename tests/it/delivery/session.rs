@@ -81,6 +81,13 @@ impl<'m> Session<'m> {
         self.hook("prompt", "UserPromptSubmit", text)
     }
 
+    /// Starts a turn, and returns once the server knows. The hook ends sooner: the daemon reports in the background.
+    #[track_caller]
+    pub fn begin_turn(&self) {
+        self.prompt("Work");
+        self.wait_presence("working");
+    }
+
     pub fn boundary(&self) -> String {
         self.hook("tool", "PostToolBatch", "")
     }
@@ -122,11 +129,14 @@ impl<'m> Session<'m> {
         drop(self.process);
     }
 
+    /// The session's agent is the one with the session's id as its name, or else `claude`.
     #[track_caller]
     pub fn wait_presence(&self, presence: &str) {
-        let is_there = |agent: &Value| agent["name"] == "claude" && agent["presence"] == presence;
-        let agents = || self.machine.ok(&["agents", "--board", "general"])["agents"].take();
-        until(&format!("claude to be {presence}"), || agents().as_array().unwrap().iter().any(is_there));
+        until(&format!("the agent of {} to be {presence}", self.id), || {
+            let listed = self.machine.ok(&["agents", "--board", "general"]);
+            let named = |name: &str| listed["agents"].as_array().unwrap().iter().find(|agent| agent["name"] == name);
+            named(&self.id).or_else(|| named("claude")).is_some_and(|agent| agent["presence"] == presence)
+        });
     }
 
     #[track_caller]

@@ -52,7 +52,7 @@ fn doctor_says_so_when_the_server_refuses_the_daemon_a_seats_mail() {
 fn a_turns_last_hook_brings_the_mail_where_nothing_can_wake_the_session() {
     let machine = Machine::new();
     let session = Session::seated(&machine);
-    session.prompt("Work");
+    session.begin_turn();
     let seq = tell(&machine, "When you are done");
     until("the session to hear that it waits", || session.boundary().contains(&format!("#{seq}")));
     assert_eq!(numbers(&session.start_hook("turn-end", "Stop").wake()), [seq]);

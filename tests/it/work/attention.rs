@@ -53,7 +53,7 @@ fn options_stay_inside_the_envelope_and_go_with_a_retraction() {
 fn one_list_holds_all_that_needs_a_person_on_every_board() {
     let machine = Machine::new();
     let session = Session::seated(&machine);
-    session.prompt("Work");
+    session.begin_turn();
     session.hook("permission", "PermissionRequest", "");
     until("the prompt to show", || needs_of_the_person(&machine) == "permission");
     assert_eq!(session.command(&["attention"]).refused(), "human_command_in_session");

@@ -38,7 +38,7 @@ fn decision(hook: Waiter) -> Value {
 fn in_a_turn(machine: &Machine) -> Session<'_> {
     let session = Session::open(machine, "first");
     session.command(&["join", "--board", "general"]).ok();
-    session.prompt("Work");
+    session.begin_turn();
     session
 }
 

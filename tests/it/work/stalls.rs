@@ -20,7 +20,7 @@ fn impatient_board() -> Machine {
 fn working<'m>(machine: &'m Machine, name: &str) -> Session<'m> {
     let session = Session::open(machine, name);
     session.command(&["join", "--board", "general", "--name", name]).ok();
-    session.prompt("Work");
+    session.begin_turn();
     session
 }
 
@@ -209,7 +209,7 @@ fn a_coordinator_is_told_first_and_once() {
     machine.ok(&["join", "--board", "general", "--name", "lead", "--role", "coordinator"]);
     let lead = Session::open(&machine, "lead");
     lead.command(&["resume", "lead"]).ok();
-    lead.prompt("Lead");
+    lead.begin_turn();
     task(&machine, "me", &["new", "The whole"]);
     lead.command(&["task", "claim", "T-1"]).ok();
     let ann = working(&machine, "ann");
