@@ -55,6 +55,14 @@ impl Recovery {
         self.working_for.extend(seats);
     }
 
+    /// A wake or a nudge has started a turn after its delivery was settled. Nobody typed that turn, so nobody else will
+    /// restart it. Which seat it was for is no longer known.
+    pub fn note_late_wake(&mut self, seats: &Seats) {
+        if self.working_for.is_empty() {
+            self.note_work_for(seats.iter().map(|seat| seat.at.clone()));
+        }
+    }
+
     pub fn note_launch_prompt(&mut self) {
         self.is_on_launch_prompt = true;
     }

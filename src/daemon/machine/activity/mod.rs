@@ -199,7 +199,8 @@ impl Activity {
         };
         let may_be_over = profile.may_miss_turn_end && self.is_in_turn() && !self.is_waiting_for_person();
         // With work in the background the harness calls itself busy after a blocked prompt too.
-        let is_busy_no_proof = self.turns.is_busy_elsewhere() && self.turns.running().is_some_and(|it| !it.has_output);
+        let is_busy_no_proof =
+            self.turns.has_left_work_running() && self.turns.running().is_some_and(|it| !it.has_output);
         let is_over = may_be_over && (has_lasted(Status::Unknown) || (is_busy_no_proof && has_lasted(Status::Busy)));
         let harness_is_free = match self.watch.status() {
             Some(Status::Idle | Status::Unknown) => true,

@@ -35,6 +35,9 @@ pub struct Turns {
     /// Work in the background is why the harness calls itself busy between turns.
     #[serde(default)]
     is_busy_elsewhere: bool,
+    /// The last turn to end well left work in the background. Unlike the above, this holds beside a queued prompt too.
+    #[serde(default)]
+    left_work_running: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -142,12 +145,17 @@ impl Turns {
         self.is_busy_elsewhere
     }
 
+    pub fn has_left_work_running(&self) -> bool {
+        self.left_work_running
+    }
+
     pub fn has_heard_end(&self, signal: &Signal, id: &TurnId) -> bool {
         self.is_newest_ended(id) && Ending::told_by(signal).is_some_and(|ending| self.last_ending == Some(ending))
     }
 
     pub fn note_harness_idle(&mut self) {
         self.is_busy_elsewhere = false;
+        self.left_work_running = false;
     }
 
     pub fn note_urgent_senders(&mut self, senders: Vec<Name>) {
@@ -270,8 +278,9 @@ impl Turns {
         self.record_ending(ending, now);
         self.next_wake_at = if turn.has_queued_prompt { now + QUEUED_PROMPT_GAP } else { now };
         if ending.is_clean() {
+            self.left_work_running = ending == Ending::StopAmidWork;
             // A queued prompt starts its turn with no hook, and only the harness's word tells of that.
-            self.is_busy_elsewhere = ending == Ending::StopAmidWork && !turn.has_queued_prompt;
+            self.is_busy_elsewhere = self.left_work_running && !turn.has_queued_prompt;
         }
         Some(TurnEvent::Ended(TurnEnd {
             turn: turn.id,

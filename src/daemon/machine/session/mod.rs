@@ -329,8 +329,12 @@ impl Session {
 
     /// Looks before the event is weighed, while the deliveries that it may settle are still there.
     fn note_whose_work_it_is(&mut self, event: &TurnEvent) {
-        if matches!(event, TurnEvent::Prompted { tags, .. } if tags.iter().any(|tag| notice::is_launch(tag))) {
-            self.recovery.note_launch_prompt();
+        if let TurnEvent::Prompted { tags, .. } = event {
+            if tags.iter().any(|tag| notice::is_launch(tag)) {
+                self.recovery.note_launch_prompt();
+            } else if !tags.is_empty() && !self.outbox.deliveries.is_wake(tags) {
+                self.recovery.note_late_wake(&self.seats);
+            }
         }
         for state in [State::InTurn, State::Unconfirmed] {
             self.recovery.note_work_for(self.outbox.deliveries.in_state(state).flat_map(|it| it.sent_for.clone()));

@@ -214,3 +214,24 @@ fn a_failure_that_only_the_harness_tells_of_is_restarted() {
         assert_eq!(world.wakes(), 2);
     });
 }
+
+#[test]
+fn a_turn_that_a_late_nudge_started_is_not_taken_for_a_typed_one() {
+    scene(&[Kind::Claude], |world| {
+        world.tell("First");
+        for _ in 0..2 {
+            world.settle();
+            world.lag(std::time::Duration::from_millis(500));
+        }
+        world.settle();
+        world.play(Move::TakeWake { is_blocked: false });
+        world.play(Move::Finish);
+        world.play(Move::TakeWake { is_blocked: false });
+        assert!(world.session().wakes_taken[1].contains("kind=\"arrived\""));
+
+        world.play(Move::Fail);
+
+        world.work_for(minutes(2));
+        assert_eq!((world.wakes(), world.troubles()), (3, Vec::new()));
+    });
+}

@@ -262,3 +262,19 @@ fn a_blocked_wake_comes_again_though_background_work_keeps_claude_busy() {
         assert!(world.is_received(seq));
     });
 }
+
+#[test]
+fn a_blocked_wake_comes_again_after_a_turn_that_left_both_background_work_and_a_queued_prompt() {
+    scene(&[Kind::Claude], |world| {
+        let seq = world.tell("Blocked once");
+        world.settle();
+        world.play(Move::Type { is_blocked: false });
+        world.play(Move::Type { is_blocked: false });
+        world.play(Move::FinishAmidWork);
+        world.play(Move::TakeWake { is_blocked: true });
+
+        world.work_for(minutes(17));
+
+        assert!(world.is_received(seq));
+    });
+}
