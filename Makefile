@@ -14,10 +14,15 @@ LONG = ::opencode live::drivers:: a_long_turn_and_a_burst twenty_quick_wakes_in_
 	uninstall_stops_it::omp uninstall_stops_it::codex read_only_stays_so trusted_only_now whose_queue_esc_has_paused \
 	a_stall_has_the_last_words an_edit_is_shown_before three_features_reach
 OPENCODE_IN_CI = live::opencode:: a_message_wakes_an_idle_session::opencode
+# Each suite runs as far as this machine has the tools for it. What is left out is noted in this file.
+export ABOARD_LEFT_OUT = $(CURDIR)/target/left-out
+HARNESSES = node tmux claude claude-oldest codex omp bun opencode
+LIVE_NEEDS = $(HARNESSES) ntfy=live::ntfy:: copilot=live::foreign_hooks:: chromium=live::view:: \
+	bwrap=live::managed:: bwrap=live::sandbox:: socat=live::sandbox::
 SECTIONS ?= commands wakes idle history posts scale postgres churn
 BENCH = scripts/loopback-only cargo bench --quiet --locked --offline --bench speed --
 
-.PHONY: run install dist test test-long test-git build-tests lint soak bench fuzz-api live test-tools ui
+.PHONY: run install dist test test-view test-long check-macos test-git build-tests lint soak soak-random soak-rounds bench fuzz-api live test-tools ui
 
 run: install
 	@$(ABOARD) init --allow-commands || echo "Going on without setting up the harnesses. To do that later: aboard init --allow-commands"
@@ -36,14 +41,22 @@ dist:
 	cargo build --locked --release
 	scripts/dist target/release target/dist
 
-test: test-tools ui/node_modules/.package-lock.json
+test: test-tools
+	@mkdir -p target && : >"$$ABOARD_LEFT_OUT"
 	cargo test --locked -- --test-threads=$(THREADS)
+	scripts/needs "the board view" node chromium firefox -- $(MAKE) test-view
+	scripts/needs "the store on PostgreSQL" initdb -- scripts/with-postgres cargo test --locked --lib -- --ignored store::
+	scripts/needs "the suites on PostgreSQL" initdb strace=an_idle_hook_makes -- \
+		scripts/with-postgres cargo test --locked --test it -- --include-ignored --test-threads=$(THREADS) $(ON_POSTGRES)
+	scripts/needs "the live tests" $(LIVE_NEEDS) -- $(IGNORED_TESTS) live:: $(addprefix --skip ,$(LONG))
+	scripts/needs "OpenCode's live tests" $(HARNESSES) -- $(IGNORED_TESTS) $(OPENCODE_IN_CI)
+	scripts/needs "the release and the manual" node tmux strace=release::offline:: -- \
+		$(IGNORED_TESTS) board::daily:: manual:: release:: starting::preparing:: --skip a_git_url
+	@[ "$$(uname)" = Linux ] || echo "Left out, for want of Linux: devices::opened_files::" >>"$$ABOARD_LEFT_OUT"
+	@echo "All that ran has passed." && cat "$$ABOARD_LEFT_OUT"
+
+test-view: ui/node_modules/.package-lock.json
 	cd ui && ../scripts/loopback-only npm test --silent
-	scripts/with-postgres cargo test --locked --lib -- --ignored store::
-	scripts/with-postgres cargo test --locked --test it -- --include-ignored --test-threads=$(THREADS) $(ON_POSTGRES)
-	$(IGNORED_TESTS) live:: $(addprefix --skip ,$(LONG))
-	$(IGNORED_TESTS) $(OPENCODE_IN_CI)
-	$(IGNORED_TESTS) board::daily:: manual:: release:: starting::preparing:: --skip a_git_url
 
 test-long: test-tools build-tests
 	$(IGNORED_TESTS) $(LONG) $(addprefix --skip ,soak:: $(OPENCODE_IN_CI))
@@ -65,6 +78,9 @@ lint: test-tools node_modules/.package-lock.json ui/node_modules/.package-lock.j
 	npm run --silent --prefix ui lint
 	npm run --silent lint
 
+check-macos:
+	scripts/check-macos
+
 ui: ui/node_modules/.package-lock.json
 	npm run --silent --prefix ui build
 
@@ -76,9 +92,16 @@ node_modules/.package-lock.json: package-lock.json
 ui/node_modules/.package-lock.json: ui/package-lock.json
 	npm ci --prefix ui --loglevel=error
 
-soak: test-long
-	seed=$${SIMULATION_SEED:-$$(date +%s)} && echo "SIMULATION_SEED=$$seed" && \
+soak: test-long soak-random soak-rounds
+
+soak-random:
+	seed=$${SEED:-$$(date +%s)} && echo "SEED=$$seed" && \
+		ACCESS_SEED=$$seed cargo test --locked --test it team::random_acts:: && \
 		SIMULATION_SEED=$$seed PROPTEST_CASES=$${PROPTEST_CASES:-2000} cargo test --locked --lib simulation
+
+# Each harness spends much of a round waiting, so all run at once.
+soak-rounds: LIVE_THREADS = 4
+soak-rounds: test-tools build-tests
 	$(IGNORED_TESTS) --nocapture soak::
 
 bench: test-tools

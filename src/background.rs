@@ -37,7 +37,7 @@ fn run(words: &[&str], env: &Env) -> Result<()> {
         ["detach", process] => {
             rustix::process::setsid().map_err(Error::internal)?;
             let role = if *process == "daemon" { "keeper" } else { process };
-            Command::new(&env.exe).args(["background", role]).spawn().map(drop).map_err(Error::file(&env.exe))
+            Command::new(env.program()).args(["background", role]).spawn().map(drop).map_err(Error::file(&env.exe))
         }
         ["keeper"] => daemon::keeper::run(&home, env),
         ["daemon"] => {

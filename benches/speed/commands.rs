@@ -19,7 +19,7 @@ pub fn run() {
     let both =
         |rounds, measure: fn(&dyn Tool) -> f64| medians(rounds, [&mut || measure(&ours), &mut || measure(&theirs)]);
     compare("tool hook", "ms", both(201, hook));
-    let nothing = &mut || timed(&mut machine.program("/bin/true"), "");
+    let nothing = &mut || timed(&mut machine.program("/usr/bin/true"), "");
     compare("tool hook, against /bin/true", "ms", medians(201, [&mut || hook(&ours), nothing]));
     compare("say", "ms", both(201, say));
     compare("send to a parked hook's exit", "ms", both(41, wake));

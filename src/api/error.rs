@@ -211,6 +211,8 @@ codes! {
     SkillOutdated = (500, No),
     FileEdited = (500, No),
     AllowRuleMissing = (500, No),
+    CommandsDenied = (500, No),
+    PrivacyMayBlock = (500, No),
     NotOnPath = (500, No),
     ServerStopped = (500, Later),
     DaemonStopped = (500, Later),
@@ -273,7 +275,8 @@ impl Error {
             Code::SandboxBlocked,
             "This command runs in the harness's sandbox, which keeps it from reaching aboard. Nothing was started.",
             "Run aboard as one bare command, with no pipe, redirect or variable. If that fails too, your user should \
-             run `aboard init --allow-commands` and `aboard up` in a terminal, and restart this session.",
+             run `aboard doctor` in a terminal in this folder: it says what blocks aboard, and whether \
+             `aboard init --allow-commands` mends that. Then they restart this session.",
         )
     }
 

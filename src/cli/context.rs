@@ -70,8 +70,9 @@ impl Context {
         Context::within(env, session, globals, starts_nothing)
     }
 
-    pub fn for_tool(globals: Globals, session: Option<InSession>, reply: mcp::Reply) -> Result<Context> {
-        Ok(Context { tool_reply: Some(reply), ..Context::within(Env::capture(), session, globals, false)? })
+    /// `env` is that of the MCP server's start. Once an upgrade has replaced its file, a process cannot find that again.
+    pub fn for_tool(env: Env, globals: Globals, session: Option<InSession>, reply: mcp::Reply) -> Result<Context> {
+        Ok(Context { tool_reply: Some(reply), ..Context::within(env, session, globals, false)? })
     }
 
     fn within(env: Env, session: Option<InSession>, globals: Globals, starts_nothing: bool) -> Result<Context> {

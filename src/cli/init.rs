@@ -2,7 +2,7 @@ use clap::builder::PossibleValuesParser;
 use serde::Serialize;
 
 use super::output::count;
-use super::{Command, Context, Outcome, changes};
+use super::{Command, Context, Outcome, changes, device};
 use crate::api::{Code, Error, Result};
 use crate::harness::executable::Version;
 use crate::harness::setup::{Level, Setup, Site};
@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME", value_delimiter = ',', ignore_case = true)]
     #[arg(value_parser = PossibleValuesParser::new(install::harnesses().iter().map(|harness| harness.name())))]
     harness: Vec<String>,
-    /// Let agents run aboard unasked, and outside Codex's sandbox
+    /// Let agents run aboard unasked, and outside the sandboxes of Claude Code and Codex
     #[arg(long)]
     allow_commands: bool,
     /// Also offer the board as MCP tools
@@ -72,6 +72,7 @@ impl Command for Args {
         let applied = self.yes || answer == Some(true);
         if applied {
             plan.apply(&context.home)?;
+            device::follow_profiles(&context.home)?;
         }
         context.print(&Report { applied, changes: &changes, kept: &plan.kept, notes: &plan.notes }, || {
             let shown = if answer.is_some() { "" } else { &shown };
@@ -121,18 +122,25 @@ impl Args {
         let project = (self.scope == Scope::Project).then_some(&*env.cwd);
         let mut plan = Plan::new(&context.home)?;
         let mut lacks_rule = Vec::new();
-        for &harness in harnesses {
+        let request_for = |&harness: &&'static dyn Setup| {
             let version = harness.depends_on_version().then(|| Version::of(harness, env)).flatten();
             let site = Site { env, project, aboard: &aboard, version };
+            InstallRequest { harness, site, allow_commands: self.allow_commands, mcp: self.mcp }
+        };
+        let requests: Vec<InstallRequest> = harnesses.iter().map(request_for).collect();
+        for &request in &requests {
+            let InstallRequest { harness, site, .. } = request;
             let earlier = plan.changes().len();
-            install::add(
-                &mut plan,
-                InstallRequest { harness, site, allow_commands: self.allow_commands, mcp: self.mcp },
-            )?;
+            match install::add(&mut plan, request) {
+                Err(error) if error.code == Code::SettingsReadOnly => {
+                    return Err(install::explain_by_hand(error, &requests)?);
+                }
+                added => added?,
+            }
             if plan.changes().len() > earlier {
                 plan.notes.push(harness.after_init());
             }
-            let limits = harness.limits(version).into_iter().filter(|limit| limit.level >= Level::Warning);
+            let limits = harness.limits(site.version).into_iter().filter(|limit| limit.level >= Level::Warning);
             let limits = limits.filter(|_| harness.depends_on_version());
             plan.notes.extend(limits.map(|limit| format!("{} {}", limit.message, limit.fix.unwrap_or_default())));
             if !self.allow_commands && install::lacks_rule(harness, &site) == Some(true) {

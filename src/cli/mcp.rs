@@ -1,6 +1,5 @@
 use clap::Parser;
 
-use super::context::Globals;
 use super::{Access, Cli, Command, Context, Outcome, output};
 use crate::api::Result;
 use crate::mcp::{self, Invocation};
@@ -23,16 +22,17 @@ impl Command for Args {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        mcp::serve(&context.env, |invocation| call(&context.globals, invocation)).map(|()| Outcome::Done)
+        mcp::serve(&context.env, |invocation| call(context, invocation)).map(|()| Outcome::Done)
     }
 }
 
 /// A tool is its command, with the same checks of who may run it.
-fn call(own: &Globals, Invocation { arguments, session, reply }: Invocation) -> Result<()> {
+fn call(server: &Context, Invocation { arguments, session, reply }: Invocation) -> Result<()> {
+    let own = &server.globals;
     let Cli { command, mut globals } = Cli::try_parse_from(arguments).map_err(|error| output::usage(&error))?;
     globals.agent = own.agent.clone();
     globals.server = own.server.clone();
     globals.board = globals.board.or(own.board.clone());
     globals.subagent.extend(own.subagent.iter().cloned());
-    super::run(command.get(), &Context::for_tool(globals, session, reply)?).map(drop)
+    super::run(command.get(), &Context::for_tool(server.env.clone(), globals, session, reply)?).map(drop)
 }

@@ -6,8 +6,7 @@ use serde::Serialize;
 use super::output::BOLD;
 use super::{Access, Command, Context, Outcome};
 use crate::api::Result;
-
-pub const SYSTEMS_OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+use crate::home::System;
 
 /// Open the board view in your browser
 ///
@@ -37,7 +36,7 @@ impl Command for Args {
         let address = format!("{}/#/{screen}", server.url()?);
         // The sign-in code goes after the `#`, so that it reaches no log of a server or a proxy.
         let sign_in_url = format!("{address}?code={}", person.create_sign_in_code()?.code);
-        let opened = launch(context.env.var("BROWSER").unwrap_or(SYSTEMS_OPENER), &sign_in_url);
+        let opened = launch(context.env.var("BROWSER").unwrap_or(System::CURRENT.opener()), &sign_in_url);
         let text = match (context.session.is_some(), opened) {
             (true, true) => "Opened the board view in your user's browser.".to_owned(),
             (true, false) => "No browser could be started. Ask your user to run: aboard open".to_owned(),

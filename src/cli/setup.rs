@@ -58,6 +58,7 @@ impl Command for Args {
         let changes = plan.changes();
         if !changes.is_empty() {
             plan.apply(&context.home)?;
+            super::device::follow_profiles(&context.home)?;
         }
         context.choose_server(connected.server.name.clone());
         let seat = match connected.board.as_ref().filter(|_| context.session.is_some()) {

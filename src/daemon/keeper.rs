@@ -57,7 +57,7 @@ pub fn run(home: &Home, env: &Env) -> Result<()> {
 }
 
 fn daemon_command(env: &Env) -> Command {
-    let mut command = Command::new(&env.exe);
+    let mut command = Command::new(env.program());
     command.args(["background", "daemon"]).stderr(Stdio::null());
     command
 }

@@ -73,7 +73,7 @@ fn carry_out(home: &Home, env: &Env, person: &Client, due: &DueMerge, made: &Mad
 }
 
 fn run_merge(home: &Home, env: &Env, due: &DueMerge, made: &Made) -> Result<()> {
-    let mut command = Command::new(&env.exe);
+    let mut command = Command::new(env.program());
     command.args(["task", "accept", &due.task.to_string(), "--merge", "--requested", "--me", "--json"]);
     command.args(["--board", &due.board, "--server", &made.seat.server]).args(due.squash.then_some("--squash"));
     command.envs(home.root.iter().map(|root| ("ABOARD_HOME", root))).process_group(0);

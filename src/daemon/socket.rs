@@ -17,9 +17,10 @@ use super::machine::CallId;
 use super::session_watch::close_dead_sessions;
 use crate::api::{Code, Error, Result};
 use crate::control::{PING, Reply, Request, SessionInfo};
+use crate::envelope::WAKE_BYTES;
 use crate::home::build::Build;
 use crate::home::process::{Lookup, Process};
-use crate::home::{descriptors, files};
+use crate::home::{System, descriptors, files};
 use crate::model::Name;
 use crate::model::chain::sha256;
 
@@ -27,8 +28,11 @@ use crate::model::chain::sha256;
 const MAX_IDLE_THREADS: usize = 3;
 const MAX_CALL_BYTES: u64 = 1 << 20;
 const READ_TIMEOUT: Duration = Duration::from_secs(10);
-/// Short, because a reply is written under the machine's lock. A socket's buffer holds even the longest reply.
+/// Short, because a reply is written under the machine's lock.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(1);
+/// Holds the longest wake with each of its bytes escaped, so a hook that is suspended cannot hold the daemon up. On
+/// macOS a socket starts with only 8 KiB.
+const SEND_BUFFER_BYTES: usize = 7 * WAKE_BYTES;
 
 /// Numbers the calls of every socket that this process has had.
 static NEXT_CALLER: AtomicU64 = AtomicU64::new(0);
@@ -90,8 +94,7 @@ impl Acceptor {
 
 /// Reads one request, and returns once it has been answered or its caller has gone.
 fn serve_call(daemon: &Arc<Daemon>, caller: CallId, stream: &Arc<UnixStream>, build: &Build) -> std::io::Result<()> {
-    stream.set_read_timeout(Some(READ_TIMEOUT))?;
-    stream.set_write_timeout(Some(WRITE_TIMEOUT))?;
+    System::CURRENT.socket_option(prepare(stream))?;
     let mut lines = BufReader::new(stream.as_ref().take(MAX_CALL_BYTES));
     if lines.fill_buf()? == PING {
         // A daemon whose state is locked for good must not answer.
@@ -127,7 +130,7 @@ fn serve_call(daemon: &Arc<Daemon>, caller: CallId, stream: &Arc<UnixStream>, bu
         Request::Answer { .. } | Request::Offer(_) | Request::Prompts { .. } => None,
         Request::Unbind(_) | Request::ExpectPrompt(_) | Request::Report => None,
     };
-    stream.set_read_timeout(None)?;
+    System::CURRENT.socket_option(stream.set_read_timeout(None))?;
     let parks = request.is_parked();
     daemon.call(caller, stream.clone(), request, process);
     if parks && is_short_of_descriptors(stream) {
@@ -141,6 +144,12 @@ fn serve_call(daemon: &Arc<Daemon>, caller: CallId, stream: &Arc<UnixStream>, bu
     let _ = std::io::copy(&mut lines, &mut std::io::sink());
     daemon.hang_up(caller);
     Ok(())
+}
+
+fn prepare(stream: &UnixStream) -> std::io::Result<()> {
+    stream.set_read_timeout(Some(READ_TIMEOUT))?;
+    stream.set_write_timeout(Some(WRITE_TIMEOUT))?;
+    socket2::SockRef::from(stream).set_send_buffer_size(SEND_BUFFER_BYTES)
 }
 
 /// A sandbox may let an agent reach this socket while it keeps the person's key from it.
@@ -180,4 +189,12 @@ fn process_of(daemon: &Arc<Daemon>, session: &mut SessionInfo) -> Option<Process
             None
         }
     }
+}
+
+#[test]
+fn the_longest_wake_is_written_to_a_hook_that_does_not_read_even_where_buffers_start_small() {
+    let (stream, _suspended_hook) = UnixStream::pair().unwrap();
+    socket2::SockRef::from(&stream).set_send_buffer_size(8 * 1024).unwrap();
+    prepare(&stream).unwrap();
+    write_reply(&stream, &Reply::Wake("\u{1}".repeat(WAKE_BYTES))).unwrap();
 }

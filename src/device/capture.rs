@@ -112,8 +112,8 @@ fn first_part(entries: &[HistoryEntry]) -> Vec<HistoryEntry> {
 /// The error is the reason that the server is given for the refusal.
 fn read_transcript(device: &Device, enrolment: &Enrolment, capture: &Capture) -> Result<Reading, String> {
     let missing = || format!("Its transcript is not under the roots of {}.", enrolment.name);
-    let dir = TranscriptDir::of(enrolment, &capture.harness).ok_or_else(missing)?;
-    let transcript = dir.find(&capture.native_id).ok_or_else(missing)?;
+    let found = TranscriptDir::holding(enrolment, &capture.harness, &capture.native_id).next();
+    let (dir, transcript) = found.ok_or_else(missing)?;
     let key = SessionKey { harness: capture.harness.clone(), id: capture.native_id.clone() };
     let is_busy = device.live_sessions(enrolment).get(&key).is_some_and(|live| live.state != SessionState::Idle);
     generation::read(enrolment, dir, &transcript.path, is_busy)

@@ -207,7 +207,8 @@ impl Dispatcher<'_> {
         if !is_native_id(id) {
             return Err(missing());
         }
-        let transcript = TranscriptDir::of(enrolment, harness).and_then(|dir| dir.find(id)).ok_or_else(missing)?;
+        let copies: Vec<_> = TranscriptDir::holding(enrolment, harness, id).collect();
+        let (_, transcript) = copies.first().ok_or_else(missing)?;
         let folder = &transcript.header.folder;
         let is_in_worktree = Made::containing(&self.device.home, folder).is_some();
         let (allowed, worktree_dir) = match enrolment.allowed(harness, &folder.to_string_lossy()) {
@@ -217,6 +218,14 @@ impl Dispatcher<'_> {
             }
             allowed => (allowed?, None),
         };
+        // Another profile has its own account and permission rules.
+        if allowed.profile.as_ref().is_some_and(|profile| !copies.iter().any(|(dir, _)| dir.folder == profile)) {
+            let message = format!("That session is in another profile of {harness} than {name} allows in its folder.");
+            return Err(refusal(
+                message,
+                "Its owner can run `aboard device allow` there with that profile's variables.",
+            ));
+        }
         if !allowed.any_session && !self.journal.has_started(harness, id) {
             let message = format!("{name} lets only sessions that a dispatch started be messaged.");
             return Err(refusal(message, "Its owner can change that there with: aboard device allow --any-session"));
@@ -313,7 +322,7 @@ impl Dispatcher<'_> {
         })?;
 
         let Device { env, home, server, .. } = self.device;
-        let mut runner = Command::new(&env.exe);
+        let mut runner = Command::new(env.program());
         runner.args(["background", "dispatch", server, &entry.unique_id]).current_dir("/").process_group(0);
         runner.env_clear().envs(&allowed.variables);
         if let Some(root) = &home.root {

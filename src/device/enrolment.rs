@@ -1,6 +1,6 @@
 //! What this machine's owner has said, here, that one server may see and start.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::path::{Component, Path, PathBuf};
 
@@ -21,8 +21,12 @@ pub struct Enrolment {
     pub secret: String,
     /// The folders whose sessions the server may see. Like all paths here, they have their symlinks resolved.
     pub roots: Vec<PathBuf>,
-    /// Each harness's own folder, as the person's environment gave it. The daemon's environment may be anybody's.
-    pub folders: BTreeMap<Name, PathBuf>,
+    /// Where each harness keeps its transcripts, as the person's environment last gave it. The daemon's environment may
+    /// be anybody's.
+    folders: BTreeMap<Name, PathBuf>,
+    /// The same for each further profile of a harness, such as another `CLAUDE_CONFIG_DIR`.
+    #[serde(default)]
+    pub profiles: BTreeMap<Name, BTreeSet<PathBuf>>,
     /// Whether transcripts may be uploaded.
     pub history: bool,
     /// How many dispatches the device takes in 24 hours.
@@ -43,6 +47,9 @@ pub struct Allowed {
     #[serde(default)]
     pub worktrees: bool,
     pub program: PathBuf,
+    /// Where the harness keeps its transcripts when it runs with `variables`. The first release did not note it.
+    #[serde(default)]
+    pub profile: Option<PathBuf>,
     /// The person's environment, as it was at `device allow`.
     pub variables: BTreeMap<String, String>,
 }
@@ -54,6 +61,7 @@ impl Enrolment {
             secret,
             roots: Vec::new(),
             folders: BTreeMap::new(),
+            profiles: BTreeMap::new(),
             history: false,
             max_starts: DEFAULT_MAX_STARTS,
             allowed: Vec::new(),
@@ -96,10 +104,18 @@ impl Enrolment {
     /// Remembers where a harness keeps its transcripts, if aboard can read them.
     pub fn note_folder(&mut self, harness: &dyn Harness, env: &Env) {
         if harness.transcripts().is_some()
-            && let Some(folder) = harness.folder(env)
+            && let Some(folder) = harness.transcript_folder(env)
         {
-            self.folders.insert(Name::fixed(harness.name()), folder);
+            let name = Name::fixed(harness.name());
+            let earlier = self.folders.insert(name.clone(), folder);
+            self.profiles.entry(name).or_default().extend(earlier);
         }
+    }
+
+    /// Every folder of transcripts, once, with its harness.
+    pub fn transcript_folders(&self) -> BTreeSet<(&Name, &PathBuf)> {
+        let further = self.profiles.iter().flat_map(|(name, folders)| folders.iter().map(move |folder| (name, folder)));
+        self.folders.iter().chain(further).collect()
     }
 
     /// Whether a folder is under one of the roots. One that has been deleted is judged by its path alone.

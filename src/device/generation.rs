@@ -146,6 +146,7 @@ impl Reader<'_> {
                         self.add_entry(speaker, &text, transcripts::time(&record["timestamp"]), subagent);
                     }
                     Item::TurnCompleted | Item::TurnCutOff => is_mid_turn = false,
+                    Item::PromptHeld => {}
                     Item::Subagent(id) => self.queue_subagent(sanitized(&id), path),
                     Item::Unknown(kind) => {
                         let why = format!("Content of the kind {:?} was left out.", sanitized(&kind));

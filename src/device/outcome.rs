@@ -18,6 +18,8 @@ pub enum Outcome {
     NoTranscript,
     /// The transcript at this path does not hold the prompt.
     NoPrompt(PathBuf),
+    /// The harness has kept the prompt back, for its person to accept.
+    Held,
     /// The prompt's turn has not ended.
     InTurn,
     /// The prompt's turn ended without a reply.
@@ -26,8 +28,8 @@ pub enum Outcome {
 }
 
 pub fn look_up(enrolment: &Enrolment, entry: &Entry) -> Outcome {
-    let Some(dir) = TranscriptDir::of(enrolment, &entry.harness) else { return Outcome::NoTranscript };
-    let Some(transcript) = entry.progress.native_id.as_ref().and_then(|id| dir.find(id)) else {
+    let id = entry.progress.native_id.as_ref();
+    let Some((dir, transcript)) = id.and_then(|id| TranscriptDir::holding(enrolment, &entry.harness, id).next()) else {
         return Outcome::NoTranscript;
     };
     let Ok(records) = Records::open(&transcript.path, entry.offset, u64::MAX) else {
@@ -35,12 +37,14 @@ pub fn look_up(enrolment: &Enrolment, entry: &Entry) -> Outcome {
     };
     let prompt_tag = notice::dispatch_mark(&entry.unique_id);
     let mut has_prompt = false;
+    let mut was_held = false;
     let mut reply = None;
     for record in records {
         let Record::Whole(record) = record else { continue };
         for item in dir.transcripts.read(&record) {
             match item {
                 Item::Text(Speaker::User, text) if text.contains(&prompt_tag) => has_prompt = true,
+                Item::PromptHeld => was_held = true,
                 _ if !has_prompt => {}
                 Item::Text(Speaker::Assistant, text) => reply = Some(text),
                 Item::TurnCompleted => return reply.map_or(Outcome::CutOff, Outcome::Replied),
@@ -49,7 +53,20 @@ pub fn look_up(enrolment: &Enrolment, entry: &Entry) -> Outcome {
             }
         }
     }
-    if has_prompt { Outcome::InTurn } else { Outcome::NoPrompt(transcript.path) }
+    match (has_prompt, was_held) {
+        (true, _) => Outcome::InTurn,
+        (false, true) => Outcome::Held,
+        (false, false) => Outcome::NoPrompt(transcript.path),
+    }
+}
+
+fn held_problem(enrolment: &Enrolment) -> String {
+    format!(
+        "The session has not been given the prompt. It holds messages from outside, as Claude Code does while it \
+         bypasses permissions. Somebody must accept this one in its terminal on {}, or it is dropped, by default \
+         after 5 minutes. Setting \"crossSessionInbound\" to \"accept\" there lets later ones through.",
+        enrolment.name
+    )
 }
 
 impl Entry {
@@ -75,8 +92,16 @@ impl Entry {
 
     /// Records the receipts that the transcript proves, and no more.
     pub(super) fn note_outcome(&mut self, outcome: &Outcome, enrolment: &Enrolment) {
-        if !matches!(outcome, Outcome::NoTranscript | Outcome::NoPrompt(_)) {
-            self.note_created("has the prompt in its transcript");
+        match outcome {
+            Outcome::NoTranscript | Outcome::NoPrompt(_) => {}
+            // Nobody may be there to see that, so it is an item for the person at once.
+            Outcome::Held => self.progress.end(DispatchState::Uncertain, Some(held_problem(enrolment))),
+            Outcome::InTurn | Outcome::CutOff | Outcome::Replied(_) => {
+                if self.progress.state == DispatchState::Uncertain {
+                    self.progress.problem = None;
+                }
+                self.note_created("has the prompt in its transcript");
+            }
         }
         if let Outcome::Replied(reply) = outcome {
             let evidence = format!("{}'s transcript shows that the turn ended", self.harness);
@@ -90,6 +115,7 @@ impl Entry {
         let device = &enrolment.name;
         let (state, mut problem) = match outcome {
             Outcome::Replied(_) => return self.progress.end(DispatchState::Replied, None),
+            Outcome::Held => return,
             Outcome::InTurn | Outcome::CutOff => {
                 let problem = "Its turn was cut off, and part of the work may be done. The session can be messaged.";
                 (DispatchState::Failed, problem.to_owned())
@@ -112,7 +138,8 @@ impl Entry {
     fn no_transcript_problem(&self, enrolment: &Enrolment) -> String {
         let harness = &self.harness;
         let id = self.progress.native_id.as_deref().unwrap_or_default();
-        let folder = enrolment.folders.get(harness).map(|folder| folder.display().to_string()).unwrap_or_default();
+        let folders = enrolment.transcript_folders().into_iter().filter(|(name, _)| *name == harness);
+        let folder = folders.map(|(_, folder)| folder.to_string_lossy()).collect::<Vec<_>>().join(" or ");
         format!(
             "The prompt may have been sent, and {folder} has no transcript of it. On {}, check whether {harness} has \
              a session {id}, and what changed in the project.",

@@ -115,6 +115,10 @@ impl Runner<'_> {
         let failure = result.err();
         let reason = cancellation.as_ref().or(failure.as_ref());
         let problem = reason.map(|error| self.mask.apply_and_cut(&problem_text(error), 2 * MAX_FACT).text);
+        if self.entry.progress.state == DispatchState::Uncertain && reason.is_none() {
+            // The session still holds the prompt back, and the entry says so.
+            return Ok(());
+        }
         let progress = &self.entry.progress;
         let prompt_may_have_arrived = progress.native_id.is_some() && progress.created.is_none();
         let state = if progress.replied.is_some() {
@@ -244,7 +248,7 @@ impl Runner<'_> {
     }
 
     fn transcript_length(&self, id: &str) -> Option<u64> {
-        let transcript = TranscriptDir::of(&self.enrolment, &self.entry.harness)?.find(id)?;
+        let (_, transcript) = TranscriptDir::holding(&self.enrolment, &self.entry.harness, id).next()?;
         Some(transcript.path.metadata().ok()?.len())
     }
 
@@ -252,7 +256,10 @@ impl Runner<'_> {
     fn prompt_open_session(&mut self) -> Result<()> {
         let enrolment = self.enrolment.clone();
         let id = self.entry.resume.clone().unwrap_or_default();
-        let dir = TranscriptDir::of(&enrolment, &self.entry.harness).ok_or_else(cancelled)?;
+        let is_open_in =
+            |dir: &TranscriptDir| dir.transcripts.open_sessions(dir.folder).iter().any(|(it, _)| *it == id);
+        let dirs: Vec<_> = TranscriptDir::holding(&enrolment, &self.entry.harness, &id).map(|(dir, _)| dir).collect();
+        let dir = *dirs.iter().find(|dir| is_open_in(dir)).or(dirs.first()).ok_or_else(cancelled)?;
         let send_prompt = dir.transcripts.prompt_sender().ok_or_else(cancelled)?;
         self.note_sending(&id, None)?;
         // After any other error than a refusal, the prompt may have arrived.
@@ -267,8 +274,7 @@ impl Runner<'_> {
         loop {
             std::thread::sleep((began.elapsed() / 10).clamp(SHORTEST_TRANSCRIPT_POLL, LONGEST_TRANSCRIPT_POLL));
             self.check_still_wanted()?;
-            let is_listed = || dir.transcripts.open_sessions(dir.folder).iter().any(|(open_id, _)| *open_id == id);
-            let is_closed = dir.transcripts.complete_source(dir.folder).is_some() && !is_listed();
+            let is_closed = dir.transcripts.complete_source(dir.folder).is_some() && !is_open_in(&dir);
             let outcome = outcome::look_up(&enrolment, &self.entry);
             self.change(|entry| entry.note_outcome(&outcome, &enrolment))?;
             let timeout = if outcome == Outcome::InTurn { REPLY_TIMEOUT } else { PROMPT_TIMEOUT };

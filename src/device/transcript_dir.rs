@@ -13,7 +13,7 @@ use crate::model::session::is_native_id;
 /// A session is named within this much of its transcript, or is not listed.
 pub const HEADER_BYTES: u64 = 1 << 20;
 
-/// One harness's transcripts on this machine, as far as an enrolment lets them be seen.
+/// The transcripts of one profile of a harness, as far as an enrolment lets them be seen.
 #[derive(Clone, Copy)]
 pub struct TranscriptDir<'a> {
     enrolment: &'a Enrolment,
@@ -30,14 +30,20 @@ pub struct Transcript {
 
 impl<'a> TranscriptDir<'a> {
     pub fn all(enrolment: &'a Enrolment) -> impl Iterator<Item = TranscriptDir<'a>> {
-        enrolment.folders.iter().filter_map(move |(name, folder)| {
+        enrolment.transcript_folders().into_iter().filter_map(move |(name, folder)| {
             let transcripts = harness::named(name)?.transcripts()?;
             Some(TranscriptDir { enrolment, harness: name, transcripts, folder })
         })
     }
 
-    pub fn of(enrolment: &'a Enrolment, harness: &Name) -> Option<TranscriptDir<'a>> {
-        TranscriptDir::all(enrolment).find(|dir| dir.harness == harness)
+    /// A session's transcript in each profile that has it. Profiles can share transcripts through a symlink.
+    pub fn holding(
+        enrolment: &'a Enrolment,
+        harness: &Name,
+        id: &str,
+    ) -> impl Iterator<Item = (TranscriptDir<'a>, Transcript)> {
+        let dirs = TranscriptDir::all(enrolment).filter(move |dir| dir.harness == harness);
+        dirs.filter_map(move |dir| Some((dir, dir.find(id)?)))
     }
 
     /// The files that may be transcripts of sessions under the enrolment's roots.
@@ -55,7 +61,7 @@ impl<'a> TranscriptDir<'a> {
     }
 
     /// The transcript of a session that is under the roots, and is no subagent.
-    pub fn find(&self, id: &str) -> Option<Transcript> {
+    fn find(&self, id: &str) -> Option<Transcript> {
         let suffix = format!("{id}.jsonl");
         for file in self.list() {
             if !file.file_name().to_string_lossy().ends_with(&suffix) {

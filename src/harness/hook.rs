@@ -22,6 +22,9 @@ use crate::home::{Env, Home};
 use crate::model::{Name, lenient_json};
 
 /// Turns a harness's hook input into a signal for the daemon, and the reply into what the harness reads.
+///
+/// It must do nothing without proof that its own harness runs it. Some harnesses also run the hooks in another's
+/// settings, and would wait for days on one that parks.
 pub type Handler = fn(&HookRun) -> Result<Output>;
 
 /// One run of a hook.

@@ -1,5 +1,6 @@
 //! Which session, if any, a command runs in.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use serde_json::{Map, Value};
@@ -130,11 +131,22 @@ pub(super) fn innermost(env: &Env, variables: &[&str]) -> usize {
     }
     let settings: Vec<String> =
         variables.iter().map(|name| format!("{name}={}", env.var(name).unwrap_or(""))).collect();
-    for ancestor in process::ancestors() {
-        let is_unset = |setting: &String| !ancestor.environment.iter().any(|held| held == setting.as_str());
-        if let Some(index) = settings.iter().position(is_unset) {
-            return index;
-        }
+    first_to_vanish(&settings, process::ancestors().map(|ancestor| ancestor.environment)).unwrap_or(0)
+}
+
+/// An environment that the system hides is empty, and shows nothing of which setting came last.
+fn first_to_vanish(settings: &[String], environments: impl Iterator<Item = Vec<OsString>>) -> Option<usize> {
+    environments.filter(|environment| !environment.is_empty()).find_map(|environment| {
+        settings.iter().position(|setting| !environment.iter().any(|held| held == setting.as_str()))
+    })
+}
+
+#[test]
+fn the_inner_harness_is_found_whether_or_not_its_shell_shows_its_environment() {
+    let settings = ["OUTER=1", "INNER=2"].map(String::from);
+    let shown = |variables: &[&str]| variables.iter().map(OsString::from).collect::<Vec<_>>();
+    for shell in [shown(&["HOME=/", "OUTER=1", "INNER=2"]), Vec::new()] {
+        let ancestors = [shell.clone(), shown(&["HOME=/", "OUTER=1"]), shell, shown(&["HOME=/"])];
+        assert_eq!(first_to_vanish(&settings, ancestors.into_iter()), Some(1));
     }
-    0
 }

@@ -66,6 +66,11 @@ pub trait Harness: Sync {
     /// Where the harness keeps its settings and sessions, such as `~/.claude`.
     fn folder(&self, env: &Env) -> Option<PathBuf>;
 
+    /// Where it keeps its sessions, if that can differ from [`Harness::folder`].
+    fn transcript_folder(&self, env: &Env) -> Option<PathBuf> {
+        self.folder(env)
+    }
+
     /// Looks in a command's environment for signs that this harness runs the command.
     fn detect(&self, env: &Env) -> Option<DetectedHarness>;
 

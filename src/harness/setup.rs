@@ -10,6 +10,16 @@ use super::executable::Version;
 use crate::api::{Code, Error, Result};
 use crate::home::Env;
 
+/// Examples of what every agent must be able to run, to hold against a harness's rules.
+pub const EVERYDAY_COMMANDS: [&str; 6] = [
+    "aboard join LINE",
+    "aboard say TEXT",
+    "aboard read --all",
+    "aboard inbox --wait",
+    "aboard task claim T-1",
+    "aboard task report T-1",
+];
+
 pub trait Setup: Harness {
     /// All that the harness needs at a site. The paths do not depend on the version.
     fn items(&self, site: &Site) -> Result<Vec<InstallItem>>;
@@ -49,8 +59,13 @@ pub trait Setup: Harness {
         Vec::new()
     }
 
+    /// The hooks without which delivery breaks, by their actions. Each list is one job, as different versions name it.
+    fn vital_hooks(&self) -> &'static [&'static [&'static str]] {
+        &[]
+    }
+
     /// Whatever else keeps the installed items from working. It may run the program, so no agent gets to call it.
-    fn inspect(&self, _env: &Env) -> Vec<Check> {
+    fn inspect(&self, _env: &Env, _version: Option<Version>) -> Vec<Check> {
         Vec::new()
     }
 }
@@ -124,6 +139,9 @@ pub enum Content {
         /// Every way to write it, this one included.
         spellings: &'static [&'static str],
     },
+    /// An entry under `sandbox.excludedCommands`, in such a file. Written only with `--allow-commands`. With None, this
+    /// version is not safe with one, so one that aboard added is taken out.
+    SandboxException(Option<&'static str>),
 }
 
 /// One hook as it is written into a harness's settings.

@@ -27,6 +27,8 @@ pub enum Item {
     TurnCompleted,
     /// The turn was interrupted, or its model call failed.
     TurnCutOff,
+    /// The harness keeps a prompt that came from outside back, until its person accepts it.
+    PromptHeld,
     /// A subagent was started. [`Transcripts::subagent_transcript`] takes this id.
     Subagent(String),
     /// Content of this kind, which is not text or is not known here.

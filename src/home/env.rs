@@ -47,6 +47,14 @@ impl Env {
             .ok_or_else(|| Error::new(Code::FileError, "HOME is not set to a folder.", "Set HOME, or ABOARD_HOME."))
     }
 
+    /// The file to run for another aboard. That is this program's own, unless an upgrade or a move has taken it away.
+    pub fn program(&self) -> PathBuf {
+        let folders = std::env::split_paths(self.var("PATH").unwrap_or_default());
+        let on_path = folders.map(|folder| folder.join("aboard"));
+        let mut candidates = [self.exe.clone(), self.invoked_as.clone()].into_iter().chain(on_path);
+        candidates.find(|path| path.is_absolute() && path.is_file()).unwrap_or_else(|| self.exe.clone())
+    }
+
     pub fn without(mut self, name: &str) -> Env {
         self.variables.remove(OsStr::new(name));
         self

@@ -25,11 +25,13 @@ pub mod process;
 pub mod program;
 pub mod running;
 pub mod servers;
+mod system;
 pub mod yaml;
 
 use std::path::PathBuf;
 
 pub use env::Env;
+pub use system::System;
 
 use crate::api::{Code, Error, Result};
 use crate::model::{Name, Time};

@@ -1,17 +1,15 @@
-//! Other processes. What differs between Linux and macOS is left to `sysinfo`.
+//! Other processes, as `sysinfo` reads them.
 
 use std::ffi::OsString;
 use std::time::{Duration, Instant};
 
 use rustix::process::{Signal, getpgid, kill_process, test_kill_process};
 use serde::{Deserialize, Serialize};
-use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, UpdateKind};
 
+use super::System;
 use crate::api::{Error, Result};
 
-/// When this process is out of descriptors, `sysinfo` reports a wrong boot time. Another process then seems to have
-/// started decades after the boot, and at least this many seconds after it.
-const IMPOSSIBLE_START_SECONDS: u64 = 30 * 365 * 24 * 60 * 60;
 /// How long [`Process::find`] keeps trying when a process cannot be read.
 const LOOKUP_TIMEOUT: Duration = Duration::from_millis(200);
 
@@ -19,7 +17,7 @@ const LOOKUP_TIMEOUT: Duration = Duration::from_millis(200);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Process {
     pub pid: u32,
-    /// Seconds from the boot to its start.
+    /// In seconds, as [`System::steady_start`] gives it.
     pub started: u64,
 }
 
@@ -27,7 +25,8 @@ pub struct Ancestor {
     pub pid: u32,
     parent: Option<u32>,
     pub name: OsString,
-    /// As `NAME=value`, and as it was when the process started.
+    /// As `NAME=value`, and as it was when the process started. Empty if the system hides it: macOS does so for its
+    /// own shells, and Linux for another user's process.
     pub environment: Vec<OsString>,
 }
 
@@ -42,7 +41,7 @@ pub enum Lookup {
 
 /// Reads something of one process. A zombie, which has ended and has not been waited for, is found too.
 fn inspect<T>(pid: u32, what: ProcessRefreshKind, read: impl FnOnce(&sysinfo::Process) -> T) -> Option<T> {
-    let mut system = System::new().ok()?;
+    let mut system = sysinfo::System::new().ok()?;
     let pid = Pid::from_u32(pid);
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, what.without_tasks());
     system.process(pid).map(read)
@@ -64,13 +63,8 @@ impl Process {
             if matches!(found.status(), ProcessStatus::Zombie | ProcessStatus::Dead) {
                 return Lookup::Gone;
             }
-            // Counted from boot, because the wall-clock start moves whenever the clock is set.
-            match System::boot_time() {
-                Ok(boot) if found.start_time().abs_diff(boot) < IMPOSSIBLE_START_SECONDS => {
-                    Lookup::Alive(Process { pid, started: found.start_time().saturating_sub(boot) })
-                }
-                _ => Lookup::Unknown,
-            }
+            let started = System::CURRENT.steady_start(found.start_time(), || sysinfo::System::boot_time().ok());
+            started.map_or(Lookup::Unknown, |started| Lookup::Alive(Process { pid, started }))
         });
         found.unwrap_or_else(|| if is_in_use(pid) { Lookup::Unknown } else { Lookup::Gone })
     }

@@ -247,7 +247,7 @@ impl BackgroundProcess {
     /// for that start even if this process is killed.
     fn spawn(self, home: &Home, env: &Env, start_lock: &File) -> Result<()> {
         descriptors::withhold_from_children();
-        let mut command = Command::new(&env.exe);
+        let mut command = Command::new(env.program());
         command.args(["background", "detach", self.name()]).current_dir("/").env_clear();
         command.envs(env.variables().filter(|(name, _)| INHERITED_VARIABLES.iter().any(|kept| name == kept)));
         if let Some(root) = &home.root {

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::document::Document;
 use super::hooks::{self, Edits};
 use super::manifest::{Record, Role, Share};
-use super::{Plan, command_line, disk, mcp, seal};
+use super::{Plan, command_line, disk, mcp, sandbox, seal};
 use crate::api::{Code, Result};
 use crate::harness::Harness;
 use crate::harness::setup::{Check, Content, Hook, InstallItem, Level, Setup, Site};
@@ -27,6 +27,10 @@ pub fn add(plan: &mut Plan, request: InstallRequest) -> Result<()> {
     for item in request.harness.items(&request.site)? {
         add_item(plan, request, &item)?;
     }
+    let InstallRequest { harness, site, .. } = request;
+    if let Some(folder) = harness.transcript_folder(site.env).filter(|_| harness.transcripts().is_some()) {
+        plan.manifest.profiles.entry(harness.name().to_owned()).or_default().insert(folder);
+    }
     mcp::add(plan, request)
 }
 
@@ -35,6 +39,7 @@ pub(super) fn add_item(plan: &mut Plan, request: InstallRequest, item: &InstallI
     match &item.content {
         Content::Hooks(wanted) => add_hooks(plan, request, &item.path, wanted),
         Content::Rule { rule, spellings } => add_rule(plan, request, &item.path, rule, spellings),
+        Content::SandboxException(pattern) => add_sandbox_exception(plan, request, &item.path, *pattern),
         content => add_own(plan, request, item, noun(content)),
     }
 }
@@ -46,6 +51,7 @@ pub(super) fn noun(content: &Content) -> &'static str {
         Content::Script(_) => "delivery script",
         Content::Hooks(_) => "hooks",
         Content::Rule { .. } | Content::RuleFile(_) => "allow rule",
+        Content::SandboxException(_) => "sandbox exception",
     }
 }
 
@@ -75,7 +81,7 @@ fn add_hooks(plan: &mut Plan, request: InstallRequest, path: &Path, wanted: &[Ho
         let edits = hooks::reconcile(document, name, aboard, wanted)?;
         let mut details = describe(&edits);
         if !edits.added.is_empty() || !edits.updated.is_empty() {
-            details.push(format!("each runs: {}", command_line::write(aboard, name, "…")));
+            details.push(format!("each runs: {}", command_line::summary(aboard, name)));
         }
         Ok((details, edits))
     })?;
@@ -129,6 +135,21 @@ fn add_rule(plan: &mut Plan, request: InstallRequest, path: &Path, rule: &str, s
         share.rule = Some(rule.to_owned());
         Ok((vec![format!("allow {rule}")], ()))
     })
+}
+
+fn add_sandbox_exception(plan: &mut Plan, request: InstallRequest, path: &Path, pattern: Option<&str>) -> Result<()> {
+    let share = plan.manifest.share(path);
+    let has_ours = share.is_some_and(|share| share.sandbox_exception.is_some());
+    let is_wanted = request.allow_commands || share.is_some_and(|share| share.is_sandbox_exception_suspended);
+    match pattern {
+        Some(pattern) if is_wanted => {
+            edit_shared(plan, request, path, |document, share| Ok((sandbox::add(document, share, pattern)?, ())))
+        }
+        None if has_ours => {
+            edit_shared(plan, request, path, |document, share| Ok((sandbox::remove(document, share)?, ())))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// The index of the last of these rules.

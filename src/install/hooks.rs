@@ -29,6 +29,7 @@ struct Handler<'a> {
 pub struct Entry {
     pub event: String,
     pub runs: AboardCommand,
+    pub action: String,
     /// The hook's index among the event's groups, and then among that group's handlers.
     group: String,
     handler: String,
@@ -72,10 +73,11 @@ pub fn entries(document: &Document, harness: &str, aboard: &AboardCommand) -> Re
             let handlers = if is_list(&list)? { document.indices(&list)? } else { Vec::new() };
             for handler in &handlers {
                 let line = document.get::<String>(&[&list[..], &[handler, "command"]].concat())?;
-                if let Some(runs) = line.and_then(|line| command_line::recognise(&line, harness, aboard)) {
+                if let Some(found) = line.and_then(|line| command_line::recognise(&line, harness, aboard)) {
                     entries.push(Entry {
                         event: event.clone(),
-                        runs,
+                        runs: found.aboard,
+                        action: found.action,
                         group: group.clone(),
                         handler: handler.clone(),
                         is_alone: handlers.len() == 1,

@@ -18,6 +18,9 @@ pub struct Manifest {
     pub folders: BTreeSet<PathBuf>,
     /// How the latest `init` had the harnesses run aboard.
     pub aboard: Option<AboardCommand>,
+    /// By harness, where each profile that has been set up keeps its transcripts.
+    #[serde(default)]
+    pub profiles: BTreeMap<String, BTreeSet<PathBuf>>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -47,6 +50,12 @@ pub struct Share {
     pub blanks: Blanks,
     /// The allow rule, if it was we who added it.
     pub rule: Option<String>,
+    /// The exception from the sandbox, if it was we who added it.
+    #[serde(default)]
+    pub sandbox_exception: Option<String>,
+    /// It was taken out for a version that is not safe with it, and goes back in with one that is.
+    #[serde(default)]
+    pub is_sandbox_exception_suspended: bool,
 }
 
 impl Manifest {

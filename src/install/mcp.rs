@@ -51,7 +51,7 @@ fn runs(entry: &Item) -> Option<AboardCommand> {
     Some(AboardCommand { program: entry.get("command")?.as_str()?.to_owned(), home })
 }
 
-fn table(aboard: &AboardCommand, approves: bool) -> String {
+pub(super) fn table(aboard: &AboardCommand, approves: bool) -> String {
     // Codex starts a server with few of its own variables.
     let place = match &aboard.home {
         Some(home) => format!("env = {{ ABOARD_HOME = {} }}", Value::from(home)),

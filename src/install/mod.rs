@@ -8,6 +8,7 @@
 //! `Document`, which keeps every other byte. The `Manifest` records what the files themselves cannot tell.
 
 mod add;
+mod by_hand;
 mod command_line;
 mod data;
 mod disk;
@@ -18,11 +19,13 @@ mod manifest;
 mod mcp;
 mod plan;
 mod remove;
+mod sandbox;
 mod seal;
 mod service;
 mod start;
 
 pub use add::{InstallRequest, add, lacks_rule};
+pub use by_hand::explain as explain_by_hand;
 pub use command_line::{locate, quote};
 pub use data::Data;
 pub use doctor::{Doctor, Section, is_set_up};

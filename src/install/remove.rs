@@ -5,7 +5,7 @@ use std::path::Path;
 use super::add::{ALLOW, describe, find_rule, note_moved_hooks, noun};
 use super::document::Document;
 use super::manifest::{Role, Share};
-use super::{Plan, disk, harnesses, hooks, mcp, seal};
+use super::{Plan, disk, harnesses, hooks, mcp, sandbox, seal};
 use crate::api::Result;
 use crate::harness;
 use crate::harness::setup::{AboardCommand, Content, Mcp, Setup, Site};
@@ -36,6 +36,7 @@ pub fn remove(plan: &mut Plan, env: &Env, aboard: &AboardCommand) -> Result<()> 
                     mention_kept_rule(plan, harness, &item.path, spellings);
                     continue;
                 }
+                Content::SandboxException(_) => continue,
                 _ if recorded.contains_key(&item.path) || !item.path.exists() => continue,
                 Content::Hooks(_) => remove_shared(plan, harness, aboard, &item.path, None),
                 _ => remove_own(plan, harness, &item.path, noun(&item.content)),
@@ -81,6 +82,7 @@ fn remove_shared(
         document.remove(&[ALLOW[0], ALLOW[1], &index])?;
         details.push(format!("remove the allow rule {rule}"));
     }
+    details.extend(sandbox::remove(&mut document, &mut share.cloned().unwrap_or_default())?);
     note_moved_hooks(plan, harness, &edits);
     let target = disk::resolve(path)?;
     let is_ours = share.map_or(!path.is_symlink(), |share| share.made.as_ref() == Some(&target));

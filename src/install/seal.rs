@@ -13,7 +13,7 @@ pub fn sealed(content: &Content) -> Option<String> {
         Content::Skill => (SKILL, "<!--", " -->"),
         Content::Script(script) => (script.as_str(), "//", ""),
         Content::RuleFile(rules) => (*rules, "#", ""),
-        Content::Hooks(_) | Content::Rule { .. } => return None,
+        Content::Hooks(_) | Content::Rule { .. } | Content::SandboxException(_) => return None,
     };
     Some(format!("{}\n\n{open} {LABEL} {}{close}\n", body.trim_end(), checksum(body)))
 }

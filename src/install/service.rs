@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::{Change, locate};
 use crate::api::{Error, Result};
-use crate::home::{Env, Home, files};
+use crate::home::{Env, Home, System, files};
 use crate::model::chain::sha256;
 
-const IS_LAUNCHD: bool = cfg!(target_os = "macos");
+const IS_LAUNCHD: bool = matches!(System::CURRENT, System::MacOs);
 
 pub struct Service {
     pub file: PathBuf,

@@ -8,9 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Notification;
 use super::notification::escape_markup;
-use crate::home::{Env, program};
+use crate::home::{Env, System, program};
 
-const IS_MACOS: bool = cfg!(target_os = "macos");
 const BUS_VARIABLE: &str = "DBUS_SESSION_BUS_ADDRESS";
 const TIMEOUT: Duration = Duration::from_secs(10);
 /// The texts are arguments, so that nothing in them is read as AppleScript.
@@ -25,7 +24,7 @@ pub struct Desktop {
 }
 
 impl Desktop {
-    pub const PROGRAM: &str = if IS_MACOS { "osascript" } else { "notify-send" };
+    pub const PROGRAM: &str = System::CURRENT.notifier();
 
     /// `program` is where [`Desktop::PROGRAM`] was found.
     pub fn new(program: PathBuf, env: &Env) -> Desktop {
@@ -35,13 +34,25 @@ impl Desktop {
     pub(super) fn show(&self, notification: &Notification) -> Result<(), String> {
         let mut command = Command::new(&self.program);
         command.envs(self.bus.iter().map(|bus| (BUS_VARIABLE, bus)));
-        if IS_MACOS {
-            command.args(["-e", APPLESCRIPT, "--", &notification.heading(), &notification.body()]);
-        } else {
-            // notify-send reads backslash escapes in the body, and the desktop reads markup in it.
-            let body = escape_markup(&notification.body()).replace('\\', "\\\\");
-            command.args(["--app-name=aboard", "--", &notification.heading(), &body]);
-        }
+        command.args(arguments(System::CURRENT, notification.heading(), notification.body()));
         program::run(&mut command, "", TIMEOUT).map(drop).map_err(|why| format!("{} fails: {why}", Desktop::PROGRAM))
     }
+}
+
+fn arguments(system: System, heading: String, body: String) -> Vec<String> {
+    match system {
+        System::MacOs => vec!["-e".into(), APPLESCRIPT.into(), "--".into(), heading, body],
+        // notify-send reads backslash escapes in the body, and the desktop reads markup in it.
+        System::Linux => {
+            vec!["--app-name=aboard".into(), "--".into(), heading, escape_markup(&body).replace('\\', "\\\\")]
+        }
+    }
+}
+
+#[test]
+fn the_words_stay_text_on_both_systems() {
+    let last_three =
+        |system| arguments(system, "-h".into(), "<b>\\\"".into()).into_iter().rev().take(3).collect::<Vec<_>>();
+    assert_eq!(last_three(System::MacOs), ["<b>\\\"", "-h", "--"]);
+    assert_eq!(last_three(System::Linux), ["&lt;b&gt;\\\\\"", "-h", "--"]);
 }

@@ -36,7 +36,7 @@ pub fn after_command(home: &Home, env: &Env) -> Option<Version> {
     }
     if is_due(home) {
         // In a group of its own, which the next Ctrl-C in this terminal does not reach.
-        let mut check = Command::new(&env.exe);
+        let mut check = Command::new(env.program());
         check.args(["background", "update-check"]).process_group(0);
         let _ = check.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
     }

@@ -66,7 +66,7 @@ impl LaunchOrder {
 
 /// What every launcher runs.
 pub(super) fn command(env: &Env, path: &Path) -> Vec<OsString> {
-    vec![env.exe.clone().into(), "background".into(), "seat".into(), path.into()]
+    vec![env.program().into(), "background".into(), "seat".into(), path.into()]
 }
 
 /// A command with this process's environment, less the variables that say which agent or session runs it.

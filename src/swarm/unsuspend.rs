@@ -22,7 +22,7 @@ const PARENT_CHECK_INTERVAL: Duration = Duration::from_secs(5);
 pub(super) fn start(env: &Env) {
     let has_no_shell = getsid(None).is_ok_and(|leader| leader == getpid());
     if has_no_shell && std::io::stdin().is_terminal() {
-        let mut command = Command::new(&env.exe);
+        let mut command = Command::new(env.program());
         command.args(["background", "unsuspend"]).current_dir("/");
         // The agent is of more use without this than not at all.
         let _ = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();

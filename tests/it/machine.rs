@@ -182,6 +182,18 @@ impl Machine {
     }
 }
 
+/// The words of a process's command line, joined by spaces. Empty if it has ended.
+pub fn command_of(pid: Pid) -> String {
+    let pid = sysinfo::Pid::from_u32(pid.as_raw_pid() as u32);
+    let mut system = System::new().unwrap();
+    let words = ProcessRefreshKind::nothing().without_tasks().with_cmd(UpdateKind::Always);
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, words);
+    system
+        .process(pid)
+        .map(|process| process.cmd().join(" ".as_ref()).to_string_lossy().into_owned())
+        .unwrap_or_default()
+}
+
 impl Drop for Machine {
     fn drop(&mut self) {
         let _ = finish(&mut self.command(&["down"]), b"");
@@ -318,12 +330,13 @@ pub fn until<P: Probed>(what: &str, probe: impl FnMut() -> P) -> P::Found {
 
 /// Polls until the probe finds something or the time is up.
 pub fn poll<P: Probed>(limit: Duration, mut probe: impl FnMut() -> P) -> Option<P::Found> {
-    let deadline = Instant::now() + limit;
+    let began = Instant::now();
     loop {
         let found = probe().found();
-        if found.is_some() || Instant::now() >= deadline {
+        if found.is_some() || began.elapsed() >= limit {
             return found;
         }
-        thread::sleep(Duration::from_millis(10));
+        // Most probes start a program. In a long wait they would take the processor from whatever is waited for.
+        thread::sleep((began.elapsed() / 8).clamp(Duration::from_millis(10), Duration::from_millis(100)));
     }
 }

@@ -134,6 +134,7 @@ impl Allow {
             any_session: self.any_session,
             worktrees: self.worktrees,
             program,
+            profile: harness.transcript_folder(env),
             variables: texts.filter(|(name, _)| !UNSAVED_VARIABLES.contains(&&**name)).collect(),
         })
     }

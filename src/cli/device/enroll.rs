@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{folder, show, tell_server};
+use super::{folder, follow_profiles, show, tell_server};
 use crate::api::{Code, Error, NewDevice, Result};
 use crate::cli::{Context, Outcome, parse};
 use crate::device::enrolment::{self, Enrolment};
@@ -61,6 +61,7 @@ impl Enroll {
         }
         enrolment.save(home, server)?;
         drop(lock);
+        follow_profiles(home)?;
         tell_server(context, server, &enrolment)?;
         BackgroundProcess::Daemon.replace(home, env)?;
         context.start(BackgroundProcess::Daemon)?;

@@ -4,11 +4,13 @@
 
 mod allow;
 mod enroll;
+mod profiles;
 
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+pub use self::profiles::follow_profiles;
 use super::output::{self, BOLD, count};
 use super::{Command, Context, Outcome, devices};
 use crate::api::{Code, DeviceReport, DeviceSettings, Error, Result};

@@ -12,6 +12,7 @@ use crate::cli::{Context, Outcome, open};
 use crate::device::enrolment::Enrolment;
 use crate::device::journal::{Entry, Journal, Stop};
 use crate::harness;
+use crate::home::System;
 use crate::home::process::wait_until;
 use crate::model::dispatch::DispatchRef;
 
@@ -89,7 +90,7 @@ impl Open {
         let report =
             Report { dispatch, command: [vec![program], terminal.resume_arguments(&native_id)].concat(), link };
         if let Some(link) = report.link.as_ref().filter(|_| self.desktop) {
-            let lead = if open::launch(open::SYSTEMS_OPENER, link) {
+            let lead = if open::launch(System::CURRENT.opener(), link) {
                 "Asked the system to open"
             } else {
                 "Nothing here opens"

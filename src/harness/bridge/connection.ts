@@ -2,6 +2,7 @@
 
 import { type ChildProcess, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
 
 declare const ABOARD: { program: string; home: string | null };
 
@@ -208,7 +209,9 @@ class Connection {
   #run(event: HookEvent, fields: object, signal?: AbortSignal): Promise<string | undefined> {
     const { harness, id, cwd } = this.#options;
     return new Promise<string | undefined>((resolve) => {
-      const child = spawn(ABOARD.program, ["hook", harness, event], {
+      // A program that has moved since `aboard init` is looked for on PATH.
+      const program = existsSync(ABOARD.program) ? ABOARD.program : "aboard";
+      const child = spawn(program, ["hook", harness, event], {
         // The session's own folder may have been deleted.
         cwd: "/",
         env: ABOARD.home === null ? process.env : { ...process.env, ABOARD_HOME: ABOARD.home },

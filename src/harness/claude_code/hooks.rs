@@ -31,6 +31,7 @@ const WAKE_EXIT_CODE: u8 = 2;
 struct Payload {
     session_id: String,
     hook_event_name: String,
+    transcript_path: Option<PathBuf>,
     cwd: Option<PathBuf>,
     prompt_id: Option<String>,
     agent_id: Option<String>,
@@ -58,6 +59,9 @@ impl Payload {
 
 pub fn handle(run: &HookRun) -> Result<Output> {
     let payload: Payload = run.input()?;
+    if !is_from_claude_code(run.env, &payload) {
+        return Ok(Output::default());
+    }
     if let Some(agent_id) = &payload.agent_id {
         return Ok(identify_subagent(run.event, agent_id, &payload).map(Output::from).unwrap_or_default());
     }
@@ -183,6 +187,14 @@ fn identify_subagent(event: &str, agent_id: &str, payload: &Payload) -> Option<H
     }
     let hook_event_name = payload.hook_event_name.clone();
     Some(HookSpecificOutput { hook_event_name, updated_input: Some(input), ..HookSpecificOutput::default() })
+}
+
+/// A variable alone is no proof, since a harness that was started inside Claude Code inherits it.
+fn is_from_claude_code(env: &Env, payload: &Payload) -> bool {
+    // A transcript is `projects/PROJECT/ID.jsonl`.
+    let transcripts = payload.transcript_path.as_deref().and_then(|path| path.ancestors().nth(2));
+    let has_its_transcript = transcripts.is_some_and(|folder| folder.ends_with("projects"));
+    gives_its_id(env, payload) || (has_its_transcript && env.var("CLAUDE_PROJECT_DIR").is_some())
 }
 
 /// Older versions set no variables of their own, and may have inherited those of a newer one that runs them.

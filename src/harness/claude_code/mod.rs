@@ -5,8 +5,10 @@
 
 mod headless;
 mod hooks;
+mod obstacles;
 mod permission;
 mod session_registry;
+mod settings;
 mod setup;
 mod subagent;
 mod terminal;

@@ -12,6 +12,8 @@ use crate::home::process::Process;
 pub struct RegistryEntry {
     pub session_id: String,
     #[serde(default)]
+    pub cwd: PathBuf,
+    #[serde(default)]
     pub status: String,
     /// With the status `waiting`: such as "permission prompt" or "dialog open".
     pub waiting_for: Option<String>,

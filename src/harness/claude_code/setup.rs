@@ -1,15 +1,12 @@
 //! What Claude Code needs, version by version. An older one drops the user's whole settings file over one event or
 //! rule that it does not know, so each is written only from a version that is known to take it.
 
-use std::path::PathBuf;
-
-use serde::Deserialize;
-
-use super::{ClaudeCode, config_folder};
+use super::settings::Settings;
+use super::{ClaudeCode, config_folder, obstacles};
 use crate::api::{Code, Error, Result};
 use crate::harness::executable::Version;
 use crate::harness::setup::{Check, Content, Hook, HookOptions, InstallItem, Level, Mcp, Setup, Site};
-use crate::home::{Env, files};
+use crate::home::{Env, System};
 
 // Each of these is the first version that is known to have the feature.
 const OLDEST: Version = Version(2, 0, 22);
@@ -31,11 +28,15 @@ const SPARE: Version = Version(2, 1, 358);
 /// It shows a permission dialog while the hook runs, so a hook that waits for an answer locks nobody out.
 const RELAY: Version = Version(2, 1, 358);
 
+/// A command leaves the sandbox only if every part of its line has an exception. In 2.1.220 one part was enough.
+pub const SANDBOX_EXCEPTIONS_ARE_SAFE: Version = Version(2, 1, 358);
+
+pub const SANDBOX_EXCEPTION: &str = "aboard *";
 const PREFIX_RULE: &str = "Bash(aboard:*)";
 const WILDCARD_RULE: &str = "Bash(aboard *)";
 /// In seconds. Past 2^31 ms Node's timer fires at once, and 2.1.64 to 2.1.83 then drop the hook and the typed prompt.
 const LONGEST_TIMEOUT: u32 = 24 * 24 * 60 * 60;
-const UPDATE: &str = "Update Claude Code, then run: aboard init";
+pub const UPDATE: &str = "Update Claude Code, then run: aboard init";
 
 fn hooks(version: Version) -> Vec<Hook> {
     let labelled = version >= REWAKE_LABELS;
@@ -103,10 +104,15 @@ impl Setup for ClaudeCode {
         let settings = folder.join(if site.project.is_some() { "settings.local.json" } else { "settings.json" });
         let version = site.version.unwrap_or(OLDEST);
         let rule = if version >= WILDCARD_RULES { WILDCARD_RULE } else { PREFIX_RULE };
+        let sandbox_exception = (version >= SANDBOX_EXCEPTIONS_ARE_SAFE).then_some(SANDBOX_EXCEPTION);
         Ok(vec![
             InstallItem::skill(&folder.join("skills")),
             InstallItem { path: settings.clone(), content: Content::Hooks(hooks(version)) },
-            InstallItem { path: settings, content: Content::Rule { rule, spellings: &[PREFIX_RULE, WILDCARD_RULE] } },
+            InstallItem {
+                path: settings.clone(),
+                content: Content::Rule { rule, spellings: &[PREFIX_RULE, WILDCARD_RULE] },
+            },
+            InstallItem { path: settings, content: Content::SandboxException(sandbox_exception) },
         ])
     }
 
@@ -168,28 +174,12 @@ impl Setup for ClaudeCode {
         limits
     }
 
-    fn inspect(&self, env: &Env) -> Vec<Check> {
-        let Some(path) = file_that_disables_hooks(env) else { return Vec::new() };
-        let message = "\"disableAllHooks\" is on, so no message reaches a session by itself.";
-        let fix = format!("Take \"disableAllHooks\" out of {}", path.display());
-        vec![Check::new("hook switch", Level::Error, Code::HooksDisabled, message, fix)]
+    fn vital_hooks(&self) -> &'static [&'static [&'static str]] {
+        &[&["session-start"], &["prompt"], &["tool"], &["stop", "turn-end"], &["end"]]
     }
-}
 
-fn file_that_disables_hooks(env: &Env) -> Option<PathBuf> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Settings {
-        disable_all_hooks: bool,
+    fn inspect(&self, env: &Env, version: Option<Version>) -> Vec<Check> {
+        let Some(folder) = config_folder(env) else { return Vec::new() };
+        obstacles::check(&Settings::read(&folder, &env.cwd, System::CURRENT), version)
     }
-    let project = env.cwd.join(".claude");
-    let mut layers = vec![project.join("settings.local.json"), project.join("settings.json")];
-    layers.extend(config_folder(env).map(|folder| folder.join("settings.json")));
-    // The first layer that has the setting decides.
-    for path in layers {
-        if let Ok(Some(settings)) = files::read_json::<Settings>(&path) {
-            return settings.disable_all_hooks.then_some(path);
-        }
-    }
-    None
 }

@@ -9,12 +9,13 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::session_registry::{RegistryEntry, running};
+use super::settings::Settings;
 use super::{ClaudeCode, config_folder};
 use crate::api::{Code, Error, Result, Speaker};
 use crate::harness::transcripts::{
     Header, Item, LiveSession, SendPrompt, Transcripts, files_in, non_empty, read_content, read_text, time, tool_call,
 };
-use crate::home::Env;
+use crate::home::{Env, System};
 use crate::model::session::{SessionState, StateSource};
 
 /// A longer name of a project's folder is cut here, and ends in a hash.
@@ -48,6 +49,9 @@ impl Transcripts for ClaudeCode {
             "user" => read_user_record(record),
             "assistant" => read_assistant_record(record),
             "system" if record["subtype"] == "stop_hook_summary" => vec![Item::TurnCompleted],
+            "system" if record["content"].as_str().is_some_and(|it| it.starts_with("Held peer message")) => {
+                vec![Item::PromptHeld]
+            }
             "attachment" if attachment["type"] == "queued_command" => read_text(Speaker::User, &attachment["prompt"]),
             "attachment" if attachment["type"] == "hook_additional_context" => {
                 read_text(Speaker::User, &attachment["content"])
@@ -132,11 +136,17 @@ fn read_block(block: &Value) -> Option<Vec<Item>> {
 
 fn send_to_inbox_socket(folder: &Path, id: &str, text: &str) -> Result<()> {
     let refused = |why: String| Error::new(Code::WakeRefused, why, "Close the session, and send it again.");
-    let socket = running(folder).find(|entry| entry.session_id == id).and_then(|entry| entry.messaging_socket_path);
-    let socket = socket.ok_or_else(|| refused("This Claude Code has no inbox.".to_owned()))?;
+    let entry = running(folder).find(|entry| entry.session_id == id);
+    let inbox = entry.and_then(|entry| Some((entry.messaging_socket_path?, entry.cwd)));
+    let (socket, project) = inbox.ok_or_else(|| refused("This Claude Code has no inbox.".to_owned()))?;
+    // It would drop the prompt, and leave no trace of that.
+    let settings = Settings::read(folder, &project, System::CURRENT);
+    if settings.layers().any(|layer| layer.get("/crossSessionInbound") == "refuse") {
+        return Err(refused("Its \"crossSessionInbound\" setting refuses messages from outside.".to_owned()));
+    }
     let mut stream = UnixStream::connect(socket).map_err(|cause| refused(format!("Its inbox is shut: {cause}.")))?;
     // With the id, a session that has been cleared meanwhile drops the prompt.
     let line = json!({"type": "user", "message": {"role": "user", "content": text}, "session_id": id});
-    stream.set_write_timeout(Some(Duration::from_secs(10))).map_err(Error::internal)?;
+    System::CURRENT.socket_option(stream.set_write_timeout(Some(Duration::from_secs(10)))).map_err(Error::internal)?;
     stream.write_all(format!("{line}\n").as_bytes()).map_err(Error::internal)
 }

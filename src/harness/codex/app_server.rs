@@ -15,7 +15,7 @@ use tungstenite::{Message, WebSocket};
 
 use crate::api::Error;
 use crate::harness::headless::JsonProcess;
-use crate::home::VERSION;
+use crate::home::{System, VERSION};
 
 /// For the daemon's calls, which every Codex session's wakes wait behind.
 pub const SHORT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -63,7 +63,7 @@ impl AppServer {
 
     /// None if nothing came in that time.
     pub fn receive_within(&mut self, timeout: Duration) -> Result<Option<Value>, Fault> {
-        self.transport.get_ref().set_read_timeout(Some(timeout)).map_err(broken)?;
+        System::CURRENT.socket_option(self.transport.get_ref().set_read_timeout(Some(timeout))).map_err(broken)?;
         match self.transport.read() {
             Ok(Message::Text(text)) => serde_json::from_str(&text).map(Some).map_err(broken),
             Ok(_) => Ok(None),

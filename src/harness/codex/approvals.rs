@@ -65,7 +65,7 @@ fn shell_tool(params: &Value) -> String {
 
 /// Runs this program again as the relay, with the hook's own input, and does not wait for it.
 pub fn start_relay(run: &HookRun) -> Result<()> {
-    let mut command = Command::new(&run.env.exe);
+    let mut command = Command::new(run.env.program());
     command.args(["hook", NAME, RELAY_EVENT]).current_dir("/").process_group(0);
     command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
     let mut child = command.spawn().map_err(Error::file(&run.env.exe))?;

@@ -17,6 +17,9 @@ use crate::model::Name;
 struct Payload {
     session_id: String,
     hook_event_name: String,
+    /// Null in a conversation that is not saved.
+    transcript_path: Option<PathBuf>,
+    model: Option<String>,
     cwd: Option<PathBuf>,
     turn_id: Option<String>,
     thread_id: Option<String>,
@@ -32,8 +35,22 @@ struct Payload {
     last_assistant_message: Option<String>,
 }
 
+impl Payload {
+    /// Codex sets no variable for its hooks. It names each transcript `rollout-…`, and with none it names its model.
+    fn is_from_codex(&self) -> bool {
+        match &self.transcript_path {
+            Some(path) => path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("rollout-")),
+            // A closing conversation has no model, and its end changes nothing for a session that is not known.
+            None => self.model.is_some() || self.hook_event_name == "SessionEnd",
+        }
+    }
+}
+
 pub fn handle(run: &HookRun) -> Result<Output> {
     let payload: Payload = run.input()?;
+    if !payload.is_from_codex() {
+        return Ok(Output::default());
+    }
     let key = SessionKey { harness: Name::fixed(NAME), id: payload.session_id };
     let mut session = SessionInfo { key, pid: None, project: payload.cwd, folder: codex_home(run.env) };
     let subagent = payload.thread_id.filter(|thread| *thread != session.key.id).or(payload.agent_id);

@@ -8,6 +8,7 @@ mod approvals;
 mod headless;
 mod hooks;
 mod queue;
+mod rules;
 mod sandbox;
 mod setup;
 mod terminal;

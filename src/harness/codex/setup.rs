@@ -1,7 +1,8 @@
 //! What Codex needs. It ignores an event that it does not know, so every version gets the same.
 
-use super::{Codex, trust};
+use super::{Codex, rules, trust};
 use crate::api::Result;
+use crate::harness::executable::Version;
 use crate::harness::setup::{Check, Content, Hook, HookOptions, InstallItem, Mcp, Setup, Site};
 use crate::home::Env;
 
@@ -58,7 +59,11 @@ impl Setup for Codex {
         Some("Codex trusts a hook by its place in the file, and some of yours move up. Trust them again in /hooks.")
     }
 
-    fn inspect(&self, env: &Env) -> Vec<Check> {
-        vec![trust::check(env)]
+    fn vital_hooks(&self) -> &'static [&'static [&'static str]] {
+        &[&["session-start"], &["prompt"], &["tool"], &["model"], &["permission"], &["stop"], &["interrupt"], &["end"]]
+    }
+
+    fn inspect(&self, env: &Env, _version: Option<Version>) -> Vec<Check> {
+        [trust::check(env)].into_iter().chain(rules::check(env)).collect()
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::app_server::{AppServer, Transport};
 use super::{NAME, codex_home};
@@ -20,6 +20,9 @@ const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
 #[derive(Deserialize)]
 struct Listing {
     data: Vec<Folder>,
+    /// Whether an organisation lets only its own hooks run. That is asked apart.
+    #[serde(skip)]
+    is_managed_only: bool,
 }
 
 #[derive(Deserialize)]
@@ -46,6 +49,12 @@ pub fn check(env: &Env) -> Check {
     let ours: Vec<&ListedHook> =
         listing.data.iter().flat_map(|folder| &folder.hooks).filter(|hook| hook.is_ours()).collect();
     if ours.is_empty() {
+        if listing.is_managed_only {
+            let message = "Your organisation's `allow_managed_hooks_only` turns your own hooks off, so no message \
+                           arrives by itself.";
+            let fix = "Ask your administrator to add aboard's hooks to Codex's requirements.toml.";
+            return fault(Level::Error, Code::HooksDisabled, message, fix);
+        }
         if let Some(warning) = listing.data.iter().flat_map(|folder| &folder.warnings).next() {
             let message = format!("Codex loads none of aboard's hooks, and says: {warning}");
             return fault(Level::Error, Code::SettingsIgnored, &message, "Correct what Codex names, then restart it.");
@@ -94,5 +103,10 @@ fn from_own_server(env: &Env) -> Option<Listing> {
 }
 
 fn list_hooks(mut server: AppServer<impl Transport>, env: &Env) -> Option<Listing> {
-    server.call("hooks/list", json!({"cwds": [env.cwd.to_string_lossy()]})).ok()
+    let listing: Listing = server.call("hooks/list", json!({"cwds": [env.cwd.to_string_lossy()]})).ok()?;
+    if listing.data.iter().flat_map(|folder| &folder.hooks).any(ListedHook::is_ours) {
+        return Some(listing);
+    }
+    let required: Value = server.call("configRequirements/read", Value::Null).unwrap_or_default();
+    Some(Listing { is_managed_only: required["requirements"]["allowManagedHooksOnly"] == true, ..listing })
 }

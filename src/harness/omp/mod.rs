@@ -20,6 +20,23 @@ use crate::home::Env;
 
 pub struct Omp;
 
+/// None for the default profile.
+fn profile(env: &Env) -> Option<&str> {
+    env.var("OMP_PROFILE").or_else(|| env.var("PI_PROFILE")).filter(|profile| *profile != "default")
+}
+
+fn of_profile(root: PathBuf, env: &Env) -> PathBuf {
+    match profile(env) {
+        Some(profile) => root.join("profiles").join(profile),
+        None => root,
+    }
+}
+
+fn default_folder(env: &Env) -> Option<PathBuf> {
+    let root = env.user_home().ok()?.join(env.var("PI_CONFIG_DIR").unwrap_or(".omp"));
+    Some(of_profile(root, env).join("agent"))
+}
+
 impl Harness for Omp {
     fn name(&self) -> &'static str {
         "omp"
@@ -30,12 +47,14 @@ impl Harness for Omp {
     }
 
     fn folder(&self, env: &Env) -> Option<PathBuf> {
-        let root = env.user_home().ok().map(|home| home.join(env.var("PI_CONFIG_DIR").unwrap_or(".omp")));
-        let profile = env.var("OMP_PROFILE").or_else(|| env.var("PI_PROFILE"));
-        match profile {
-            None | Some("default") => env.absolute_path("PI_CODING_AGENT_DIR").or_else(|| Some(root?.join("agent"))),
-            Some(profile) => Some(root?.join("profiles").join(profile).join("agent")),
-        }
+        env.absolute_path("PI_CODING_AGENT_DIR").filter(|_| profile(env).is_none()).or_else(|| default_folder(env))
+    }
+
+    /// omp moves to `XDG_DATA_HOME` once it has a folder there, unless it was told of another folder.
+    fn transcript_folder(&self, env: &Env) -> Option<PathBuf> {
+        let folder = self.folder(env);
+        let under_xdg = env.absolute_path("XDG_DATA_HOME").map(|data| of_profile(data.join("omp"), env));
+        under_xdg.filter(|moved| moved.exists() && folder == default_folder(env)).or(folder)
     }
 
     fn detect(&self, env: &Env) -> Option<DetectedHarness> {

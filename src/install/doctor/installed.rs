@@ -107,13 +107,13 @@ impl<'a> Installed<'a> {
         entries.flat_map(Result::unwrap_or_default).collect()
     }
 
-    /// None for an allow rule, which is judged across sites.
+    /// None for an allow rule or a sandbox exception, which is judged across sites.
     fn judge(&self, item: &InstallItem) -> Result<Option<Verdict>> {
         Ok(Some(match &item.content {
             Content::Hooks(wanted) => self.judge_hooks(&item.path, wanted)?,
             Content::Skill => self.judge_own(item, (Level::Warning, Code::SkillMissing), Code::SkillOutdated)?,
             Content::Script(_) => self.judge_own(item, (Level::Error, Code::HooksMissing), Code::HooksOutdated)?,
-            Content::Rule { .. } | Content::RuleFile(_) => return Ok(None),
+            Content::Rule { .. } | Content::RuleFile(_) | Content::SandboxException(_) => return Ok(None),
         }))
     }
 
@@ -166,8 +166,7 @@ impl<'a> Installed<'a> {
         }
 
         let edits = hooks::reconcile(&mut document, self.harness.name(), &self.aboard, wanted)?;
-        let oldest = self.events(None)?;
-        let newest = self.events(Some(Version::NEWEST))?;
+        let newest = self.newest_events()?;
         let is_wanted = |event: &str| wanted.iter().any(|hook| hook.event == event);
         let is_installed = |event: &str| entries.iter().any(|entry| entry.event == event);
 
@@ -181,11 +180,12 @@ impl<'a> Installed<'a> {
             let message = format!("Too new for {version}, which may ignore all of {shown} over them: {events}.");
             return Ok(fault(Level::Error, Code::HooksTooNew, message));
         }
-        // Without an event that every version gets, delivery breaks. The lack of another may be a matter of age.
-        let missing: Vec<&str> =
-            newest.iter().copied().filter(|event| oldest.contains(event) && !is_installed(event)).collect();
+        // Without a vital hook, delivery breaks. The lack of another may be a matter of age.
+        let is_done = |actions: &[&str]| entries.iter().any(|entry| actions.contains(&&*entry.action));
+        let undone = self.harness.vital_hooks().iter().filter(|actions| !is_done(actions));
+        let missing: Vec<&str> = undone.map(|actions| actions[0]).collect();
         if !missing.is_empty() && !wanted.is_empty() {
-            let message = format!("{shown} lacks aboard's hooks for {}.", missing.join(", "));
+            let message = format!("{shown} lacks these hooks of aboard's: {}.", missing.join(", "));
             return Ok(fault(Level::Error, Code::HooksMissing, message));
         }
         if !version_is_unknown && !edits.is_empty() {
@@ -194,9 +194,9 @@ impl<'a> Installed<'a> {
         Ok(Verdict::Sound(format!("{} in {shown}", entries.len())))
     }
 
-    /// The events that get a hook in some version.
-    fn events(&self, version: Option<Version>) -> Result<Vec<&'static str>> {
-        let items = self.harness.items(&Site { version, ..self.site() })?.into_iter();
+    /// The events that get a hook in the newest version.
+    fn newest_events(&self) -> Result<Vec<&'static str>> {
+        let items = self.harness.items(&Site { version: Some(Version::NEWEST), ..self.site() })?.into_iter();
         let hooks = items.flat_map(|item| if let Content::Hooks(hooks) = item.content { hooks } else { Vec::new() });
         let mut events: Vec<_> = hooks.map(|hook| hook.event).collect();
         events.dedup();

@@ -5,6 +5,7 @@
 
 mod delivery;
 mod installed;
+mod privacy;
 mod receivers;
 mod resources;
 mod services;
@@ -15,14 +16,14 @@ use std::path::Path;
 use super::add::{add_item, lacks_rule};
 use super::command_line::{is_this_program, quote};
 use super::manifest::Manifest;
-use super::{Change, InstallRequest, Plan, harnesses, is_found, locate, start_and_confirm};
+use super::{Change, InstallRequest, Plan, Service, harnesses, is_found, locate, start_and_confirm};
 use crate::api::{Code, Result};
 use crate::harness::Harness;
 use crate::harness::executable::{Version, on_path};
 use crate::harness::identity::InSession;
 use crate::harness::setup::{AboardCommand, Check, Level, Setup, Site};
 use crate::home::running::BackgroundProcess;
-use crate::home::{Env, Home, VERSION};
+use crate::home::{Env, Home, System, VERSION};
 use installed::Installed;
 
 const PARTS: [BackgroundProcess; 2] = [BackgroundProcess::Server, BackgroundProcess::Daemon];
@@ -67,6 +68,9 @@ impl<'a> Doctor<'a> {
     pub fn examine(&self) -> Vec<Section> {
         let mut own = vec![self.program()];
         own.extend(PARTS.into_iter().flat_map(|part| services::check(part, self.home, self.env, self.is_sandboxed)));
+        let starts_at_login = Service::of(self.env, self.home).is_ok_and(|service| service.file.exists());
+        let cannot_reach_a_server = own.iter().any(|check| check.code == Some(Code::ServerUnreachable));
+        own.extend(privacy::check(System::CURRENT, starts_at_login, cannot_reach_a_server));
         own.extend(resources::check(self.home));
         own.extend(receivers::check(self.home));
         let manifest = Manifest::load(self.home).unwrap_or_else(|error| {
@@ -179,7 +183,7 @@ impl<'a> Doctor<'a> {
         };
         checks.extend(installed.iter().flat_map(Installed::checks));
         if !self.for_agent && installed.iter().any(Installed::has_hooks) {
-            checks.extend(harness.inspect(self.env));
+            checks.extend(harness.inspect(self.env, version));
         }
         match lacks_rule(harness, &Site { project: Some(&self.env.cwd), ..last.site() }) {
             Some(true) => {

@@ -189,7 +189,7 @@ fn up_replaces_a_daemon_that_does_not_answer() {
 #[test]
 fn background_processes_keep_none_of_their_starters_descriptors() {
     let payload = json!({"session_id": "one", "hook_event_name": "SessionStart"});
-    let hook = format!("echo '{payload}' | aboard hook claude-code session-start");
+    let hook = format!("echo '{payload}' | CLAUDE_CODE_SESSION_ID=one aboard hook claude-code session-start");
     for starter in ["aboard up", &hook] {
         let machine = Machine::new();
         let lock = File::open(machine.write("script.lock", "")).unwrap();

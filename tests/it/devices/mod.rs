@@ -3,8 +3,11 @@
 mod admission;
 mod discovery;
 mod history;
+#[cfg(target_os = "linux")]
+mod opened_files;
 pub mod played;
 mod privacy;
+mod profiles;
 mod reports;
 mod rules;
 mod starting;

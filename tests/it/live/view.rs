@@ -22,7 +22,7 @@ fn the_view_follows_a_session_and_its_answer_wakes_it(machine: &Machine, kind: K
 
     machine.ok(&["device", "enroll", "--name", "laptop", "--root", "."]);
     machine.ok(&["device", "history", "on"]);
-    machine.set("BROWSER", "/bin/true");
+    machine.set("BROWSER", "true");
     let link = machine.ok(&["open"])["url"].take();
     let mut browser = Command::new("npx");
     browser.args(["--no", "playwright", "test", "--grep", "@harness", "--output", "test-results/harness"]);

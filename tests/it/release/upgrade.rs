@@ -158,9 +158,7 @@ fn only_a_persons_command_in_a_terminal_checks_and_only_once_a_day() {
     terminal.wait_for("Ended");
     until("the second look", || looks() == 2);
     typed(&machine, "aboard version");
-    let is_looking = |pid: &rustix::process::Pid| {
-        fs::read_to_string(format!("/proc/{}/cmdline", pid.as_raw_pid())).is_ok_and(|it| it.contains("update-check"))
-    };
+    let is_looking = |pid: &rustix::process::Pid| crate::machine::command_of(*pid).contains("update-check");
     assert!(machine.processes().iter().any(is_looking), "a command outlasted the look that it started");
     assert_eq!(looks(), 2);
 }

@@ -65,7 +65,7 @@ fn fix_installs_nothing_that_the_person_did_not_choose() {
 fn a_lost_hook_and_skill_are_put_back() {
     let machine = set_up();
     let sound = read_json(&machine, SETTINGS);
-    rewrite(&machine, SETTINGS, |settings| settings["hooks"]["Stop"].as_array_mut().unwrap().truncate(1));
+    rewrite(&machine, SETTINGS, |settings| drop(settings["hooks"]["Stop"].as_array_mut().unwrap().pop()));
     fs::remove_file(machine.home.join(SKILL)).unwrap();
 
     let faults = ["warning claude-code skill: skill_missing", "error claude-code hooks: hooks_missing"];

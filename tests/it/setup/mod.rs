@@ -1,8 +1,10 @@
 //! `init`, `uninstall` and `doctor`, with scripts in place of the harnesses' programs.
 
 mod doctor;
+mod hook_lines;
 mod init;
 mod mcp;
+mod obstacles;
 mod services;
 mod settings;
 mod uninstall;

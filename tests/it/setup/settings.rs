@@ -173,4 +173,12 @@ fn a_read_only_target_is_a_clear_error() {
     let expected = format!("Error (settings_read_only): {} is read-only", real.display());
     assert!(failed.code == Some(1) && failed.stderr.starts_with(&expected), "{failed:#?}");
     assert_eq!(tree(&machine.root), before);
+
+    // With what the hint shows, the file needs no writing, and the rest is installed.
+    let (_, addition) = failed.stderr.split_once("settings.json:\n").expect("the hint shows what to add");
+    fs::remove_file(&real).unwrap();
+    machine.write(&real, addition);
+    fs::set_permissions(&real, Permissions::from_mode(0o444)).unwrap();
+    assert_eq!(super::paths(&machine.ok(&INIT)["changes"]), [machine.home.join(super::SKILL)]);
+    super::Diagnosis::of(&machine).assert_sound();
 }

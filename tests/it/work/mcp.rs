@@ -190,3 +190,36 @@ fn what_was_answered_or_retracted_since_is_not_made_unread_again() {
     let restored = Api::person(&machine).agent("ann").ok("POST", "/v1/me/inbox/restore", json!({"seqs": seqs}));
     assert_eq!(restored["seqs"], json!([seqs[2]]));
 }
+
+#[test]
+fn a_tool_starts_the_server_after_the_program_has_been_replaced_or_moved() {
+    use std::fs;
+    use std::io::{BufRead, BufReader, Write};
+    use std::process::Stdio;
+
+    let machine = Machine::new();
+    machine.seat(&["ann"]);
+    let program = machine.tmp.join("aboard");
+    // `cp`, because a file that this process had open for writing could not be run while another thread forks.
+    let install =
+        || assert_eq!(machine.program("cp").arg(machine.bin.join("aboard")).arg(&program).run().code, Some(0));
+    install();
+    let mut command = machine.program(&program);
+    command.arg("mcp").env("ABOARD_AGENT", "ann").stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut server = crate::live::process::Background::start(&mut command);
+    let mut replies = BufReader::new(server.child().stdout.take().unwrap()).lines();
+    let mut say_from_cold = |body: &str| {
+        machine.ok(&["down"]);
+        let line = request("tools/call", tool("say", json!({"text": body})));
+        writeln!(server.child().stdin.as_ref().unwrap(), "{line}").unwrap();
+        let reply = replies.next().unwrap().unwrap();
+        assert!(reply.contains("Posted"), "{reply}");
+    };
+
+    say_from_cold("As installed");
+    fs::remove_file(&program).unwrap();
+    install();
+    say_from_cold("Replaced");
+    fs::remove_file(&program).unwrap();
+    say_from_cold("Moved");
+}

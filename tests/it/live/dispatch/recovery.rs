@@ -9,16 +9,12 @@ use super::{assert_ran_once, device, local_device, send, transcripts};
 use crate::devices::{kill_daemon, reaches, text};
 use crate::live::harness::Kind;
 use crate::live::model::{Gate, Step};
-use crate::machine::{Machine, until};
+use crate::machine::{Machine, command_of, until};
 use crate::team::Team;
 use crate::team::cable::{Cable, Way};
 
 fn runner(machine: &Machine) -> Option<Pid> {
-    let is_runner = |pid: &Pid| {
-        fs::read_to_string(format!("/proc/{}/cmdline", pid.as_raw_pid()))
-            .is_ok_and(|it| it.contains("\0dispatch\0local"))
-    };
-    machine.processes().into_iter().find(is_runner)
+    machine.processes().into_iter().find(|pid| command_of(*pid).contains(" dispatch local"))
 }
 
 fn journalled(machine: &Machine) -> Vec<Value> {

@@ -84,7 +84,7 @@ impl Driver for Claude {
         let terminal = Terminal::open(machine, &[&["claude", "--permission-mode", "default"], args].concat());
         until("Claude Code to start", || {
             let screen = terminal.screen();
-            screen.contains("for shortcuts") || screen.contains("mode on")
+            screen.contains("for shortcuts") || screen.contains("mode on") || screen.contains("permissions on")
         });
         terminal
     }

@@ -24,7 +24,9 @@ impl Format for Messages {
         let session = call.header("x-claude-code-session-id").or(call.header("x-session-id")).or_else(in_user_id);
         let has_subagent_tools = tool(call, SUBAGENT_TOOLS).is_none() || tool(call, YIELD_TOOL).is_some();
         let subagent = call.header("x-claude-code-agent-id").or(has_subagent_tools.then(String::new));
-        Speaker { session: session.expect("a request names its session"), subagent }
+        let is_copilot = call.body["system"].to_string().contains("GitHub Copilot");
+        let session = session.or(is_copilot.then(|| "unnamed".to_owned()));
+        Speaker { session: session.expect("every harness but Copilot CLI names its session"), subagent }
     }
 
     fn conversation(call: &Call) -> Vec<(Role, String)> {

@@ -1,0 +1,21 @@
+//! A harness can have several profiles, each with a folder of its own, such as one for work and one for home.
+
+use crate::api::Result;
+use crate::device::enrolment::Enrolment;
+use crate::home::Home;
+use crate::install::Manifest;
+use crate::model::Name;
+
+/// Has a machine that is a device list the sessions of every profile that is set up.
+pub fn follow_profiles(home: &Home) -> Result<()> {
+    let profiles = Manifest::load(home)?.profiles;
+    for server in Enrolment::servers(home) {
+        let _lock = Enrolment::lock(home)?;
+        let Some(mut enrolment) = Enrolment::load(home, &server)? else { continue };
+        for (harness, folders) in &profiles {
+            enrolment.profiles.entry(Name::parse(harness)?).or_default().extend(folders.iter().cloned());
+        }
+        enrolment.save(home, &server)?;
+    }
+    Ok(())
+}
