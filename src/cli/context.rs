@@ -2,14 +2,14 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use serde::Serialize;
 
 use super::output::{self, Outcome};
 
 use crate::api::{Code, Error, Result};
-use crate::client::{Client, Server};
+use crate::client::{Client, MENTION_DELAY_AFTER, Server};
 use crate::control::{DaemonClient, Reply, Request, Seated, SeatedPrompt};
 use crate::device::enrolment::Enrolment;
 use crate::envelope::{escape, printable};
@@ -20,8 +20,6 @@ use crate::home::{Env, Home};
 use crate::mcp;
 use crate::model::Name;
 use crate::model::chain::sha256;
-
-const MENTION_DELAY_AFTER: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "For every command")]

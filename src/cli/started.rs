@@ -71,6 +71,6 @@ impl Context {
 }
 
 /// On standard error, to keep it out of the JSON.
-pub fn progress(line: String) {
-    let _ = writeln!(std::io::stderr(), "{}", printable(line.trim_end()));
+pub fn progress(line: impl AsRef<str>) {
+    let _ = writeln!(std::io::stderr(), "{}", printable(line.as_ref().trim_end()));
 }

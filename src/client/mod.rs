@@ -27,6 +27,7 @@ use ureq::http::{Method, Request};
 
 use self::answer::{parse, read_whole, refusal, unanswered};
 use self::deadline::{BRIEF_TIMEOUT, Deadline};
+pub use self::overdue::MENTION_DELAY_AFTER;
 pub use self::server::{Liveness, Server};
 pub use self::transport::connection;
 use crate::api::{BORROWED_HEADER, Code, EPOCH_HEADER, Error, FEATURES_HEADER, Feature, Me, OUR_FEATURES, Result};

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use ureq::unversioned::transport::{Buffers, ConnectionDetails, Connector, NextTimeout, Transport};
 
 /// How much longer than expected a wait must be for a person to wonder.
-const MENTION_DELAY_AFTER: Duration = Duration::from_secs(2);
+pub const MENTION_DELAY_AFTER: Duration = Duration::from_secs(2);
 
 struct Reminder {
     due_at: Instant,

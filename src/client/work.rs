@@ -16,6 +16,10 @@ impl Client {
         self.get(&format!("/v1/boards/{board}/tasks/{task}"), page)
     }
 
+    pub fn task_without_log(&self, board: &Name, task: TaskRef) -> Result<Task> {
+        Ok(self.task(board, task, &LogPage { before: Some(0) })?.task)
+    }
+
     pub fn create_task(&self, board: &Name, task: &NewTask) -> Result<OneTask> {
         if task.priority.is_some() {
             self.require(Feature::TaskPriority)?;

@@ -5,9 +5,10 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::{Merger, some_of};
+use super::Merger;
 use crate::api::{Code, Error, Result};
 use crate::git::{self, Checkout};
+use crate::worktree::some_of;
 
 /// What is in a checkout's git folder while the person is half-way through something.
 const UNFINISHED: [(&str, &str); 5] = [

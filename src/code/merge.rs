@@ -13,7 +13,6 @@ use super::{Reader, TRAILER, base, short};
 use crate::api::{Code, Error, Result};
 use crate::git::{self, Checkout};
 use crate::home::{self, Home, files};
-use crate::model::chain::sha256;
 use crate::worktree::Settings;
 
 const SCRATCH_PREFIX: &str = "aboard-merge-";
@@ -55,7 +54,7 @@ impl Merger {
             on_wait();
         }
         let lock = files::lock(&path)?;
-        let scratch_folder = home.merges().join(&sha256(checkout.common_dir.as_os_str().as_encoded_bytes())[..24]);
+        let scratch_folder = home.merges().join(files::name_for(&checkout.common_dir));
         let merger = Merger { checkout: checkout.clone(), reader: Reader::of(checkout)?, scratch_folder, lock };
         merger.remove_scratch_worktrees();
         Ok(merger)

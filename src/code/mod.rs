@@ -25,13 +25,3 @@ const TRAILER: &str = "Aboard-Reported";
 pub fn short(commit: &str) -> &str {
     commit.get(..12).unwrap_or(commit)
 }
-
-/// The first few of some paths, for one line.
-pub fn some_of(paths: &[String]) -> String {
-    const MAX_NAMED: usize = 10;
-    let named = paths[..paths.len().min(MAX_NAMED)].join(", ");
-    match paths.len().saturating_sub(MAX_NAMED) {
-        0 => named,
-        rest => format!("{named} and {rest} more"),
-    }
-}

@@ -112,3 +112,8 @@ pub fn remove(path: &Path) -> Result<()> {
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(Path::new("/"))
 }
+
+/// A short file name that stands for a path.
+pub fn name_for(path: &Path) -> String {
+    crate::model::chain::sha256(path.as_os_str().as_encoded_bytes())[..24].to_owned()
+}

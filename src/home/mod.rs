@@ -197,6 +197,6 @@ impl Home {
             let message = format!("{} is not a private folder of yours.", folder.display());
             return Err(Error::new(Code::FileError, message, "Remove it, or set ABOARD_HOME to a shorter path."));
         }
-        Ok(folder.join(&crate::model::chain::sha256(self.state.as_os_str().as_encoded_bytes())[..24]))
+        Ok(folder.join(files::name_for(&self.state)))
     }
 }

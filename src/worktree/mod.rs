@@ -23,7 +23,7 @@ pub use remove::{Outcome, Removal};
 pub use settings::{Section, Settings};
 
 use crate::api::{Code, Error};
-use crate::model::chain::sha256;
+use crate::home::files;
 
 /// At the top of the person's checkout, since harnesses trust what is under a folder that they trust.
 const FOLDER: &str = ".aboard-worktrees";
@@ -42,7 +42,7 @@ pub fn own_folder(dir: &Path) -> PathBuf {
 /// The file in one of aboard's folders that is about this path.
 fn file_about(folder: &Path, path: &Path) -> PathBuf {
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    folder.join(&sha256(path.as_os_str().as_encoded_bytes())[..24]).with_extension("json")
+    folder.join(files::name_for(path)).with_extension("json")
 }
 
 fn refusal(message: String, hint: impl Into<String>) -> Error {
@@ -60,9 +60,9 @@ fn commits(count: usize) -> String {
 }
 
 /// The first few of a list, for a line that a person reads.
-fn some_of(paths: &[PathBuf]) -> String {
-    const MAX_NAMED: usize = 5;
-    let named: Vec<_> = paths.iter().take(MAX_NAMED).map(|path| path.to_string_lossy()).collect();
+pub fn some_of(paths: &[impl AsRef<Path>]) -> String {
+    const MAX_NAMED: usize = 10;
+    let named: Vec<_> = paths.iter().take(MAX_NAMED).map(|path| path.as_ref().to_string_lossy()).collect();
     match paths.len() - named.len() {
         0 => named.join(", "),
         rest => format!("{} and {rest} more", named.join(", ")),

@@ -4,14 +4,15 @@ use serde::Serialize;
 
 use super::place::{Place, owners_worktree};
 use super::view;
-use crate::api::{Code, Error, LogPage, MAX_DIFF, Merged, Result, Task, TaskCode, TaskFilter, TaskStep};
+use crate::api::{Code, Error, MAX_DIFF, Merged, Result, Task, TaskCode, TaskFilter, TaskStep};
 use crate::cli::actor::Actor;
-use crate::cli::output::{DIM, count};
+use crate::cli::output::count;
+use crate::cli::started::progress;
 use crate::cli::{Context, start, worktree_commands};
-use crate::code::{Attempt, DiffForm, Merger, Plan, short, some_of, stored_diff};
-use crate::envelope::printable;
+use crate::code::{Attempt, DiffForm, Merger, Plan, short, stored_diff};
 use crate::home::mask::Mask;
 use crate::model::task::{TaskRef, TaskState};
+use crate::worktree::{Settings, some_of};
 
 const MAX_REASON_BYTES: usize = 4000;
 
@@ -81,7 +82,7 @@ pub fn accept(
 }
 
 fn read(actor: &Actor, number: TaskRef) -> Result<Task> {
-    Ok(actor.client.task(&actor.board, number, &LogPage { before: Some(0) })?.task)
+    actor.client.task_without_log(&actor.board, number)
 }
 
 fn reported_code<'a>(Actor { flags, .. }: &Actor, task: &'a Task) -> Result<&'a TaskCode> {
@@ -105,16 +106,12 @@ fn reported_code<'a>(Actor { flags, .. }: &Actor, task: &'a Task) -> Result<&'a 
     Ok(code)
 }
 
-fn say_progress(text: &str) {
-    anstream::eprintln!("{DIM}{}{DIM:#}", printable(text));
-}
-
 impl Merge<'_> {
     fn land_and_accept(&self, text: &Option<String>) -> Result<Task> {
         let Merge { context, actor, task, code, .. } = self;
         let base = self.base()?;
         let settings = worktree_commands::confirmed(context, &self.place.checkout.top, self.options.yes)?;
-        let waiting = || say_progress("Waiting for another merge in this repository…");
+        let waiting = || progress("Waiting for another merge in this repository…");
         let merger = Merger::begin(&context.home, &self.place.checkout, waiting)?;
         let latest = read(actor, task.task)?;
         if latest.merged.as_ref().is_some_and(|merged| merged.reported == code.commit) {
@@ -124,46 +121,7 @@ impl Merge<'_> {
 
         let commit = match merger.landing_of(&code.commit, &base)? {
             Some(commit) => commit,
-            None => {
-                let tip = merger.reader.tip_for(&base, &code.commit).map_or_else(|| merger.tip_of(&base), Ok)?;
-                self.require_no_other_tasks_code(&tip)?;
-                if self.options.requested {
-                    self.require_true_diff(&tip)?;
-                }
-                let subject = format!("{} ({})", task.title, task.task);
-                let plan = Plan {
-                    commit: &code.commit,
-                    base: &base,
-                    squash: self.options.squash,
-                    subject: &subject,
-                    settings: &settings,
-                };
-                if settings.check.is_none() {
-                    say_progress("aboard.yaml has no `worktrees.check`, so the merge is not checked.");
-                }
-                match merger.merge(&plan, say_progress, || self.require_same_report(&read(actor, task.task)?))? {
-                    Attempt::Landed(commit) => commit,
-                    Attempt::Conflict(paths) => {
-                        let fault = format!("It conflicts with {base} in: {}.", some_of(&paths));
-                        let cure = format!(
-                            "Run `git merge {}`, resolve them, commit and report again.",
-                            short(&merger.tip_of(&base)?)
-                        );
-                        return Err(self.hand_back(Code::MergeConflict, &fault, &cure, ""));
-                    }
-                    Attempt::CheckFailed(ending) => {
-                        let fault = format!(
-                            "Merged into {base}, it fails `{}`.",
-                            settings.check.as_deref().unwrap_or_default()
-                        );
-                        let cure = format!(
-                            "Run `git merge {}`, mend it, commit and report again.",
-                            short(&merger.tip_of(&base)?)
-                        );
-                        return Err(self.hand_back(Code::CheckFailed, &fault, &cure, &format!("\nIt ended {ending}")));
-                    }
-                }
-            }
+            None => self.land(&merger, &base, &settings)?,
         };
         let merged = Merged { commit, base: base.clone(), reported: code.commit.clone() };
         let accepted =
@@ -172,6 +130,36 @@ impl Merge<'_> {
             let message = format!("{} is merged into {base}, but it is not accepted. {}", task.task, error.message);
             Error::new(error.code, message, "Run the command again, which merges nothing twice.")
         })
+    }
+
+    /// Returns the base's new commit. Work that does not merge, or fails the check, is handed back to its agent.
+    fn land(&self, merger: &Merger, base: &str, settings: &Settings) -> Result<String> {
+        let Merge { actor, task, code, .. } = self;
+        let tip = merger.reader.tip_for(base, &code.commit).map_or_else(|| merger.tip_of(base), Ok)?;
+        self.require_no_other_tasks_code(&tip)?;
+        if self.options.requested {
+            self.require_true_diff(&tip)?;
+        }
+        let subject = format!("{} ({})", task.title, task.task);
+        let plan = Plan { commit: &code.commit, base, squash: self.options.squash, subject: &subject, settings };
+        if settings.check.is_none() {
+            progress("aboard.yaml has no `worktrees.check`, so the merge is not checked.");
+        }
+        let is_still_wanted = || self.require_same_report(&read(actor, task.task)?);
+        let (refusal, fault, remedy, details) = match merger.merge(&plan, |line| progress(line), is_still_wanted)? {
+            Attempt::Landed(commit) => return Ok(commit),
+            Attempt::Conflict(paths) => {
+                let fault = format!("It conflicts with {base} in: {}.", some_of(&paths));
+                (Code::MergeConflict, fault, "resolve them", String::new())
+            }
+            Attempt::CheckFailed(ending) => {
+                let fault =
+                    format!("Merged into {base}, it fails `{}`.", settings.check.as_deref().unwrap_or_default());
+                (Code::CheckFailed, fault, "mend it", format!("\nIt ended {ending}"))
+            }
+        };
+        let cure = format!("Run `git merge {}`, {remedy}, commit and report again.", short(&merger.tip_of(base)?));
+        Err(self.hand_back(refusal, &fault, &cure, &details))
     }
 
     /// A report's own word for its base is taken only if the person has that branch checked out.

@@ -157,7 +157,7 @@ impl Args {
             Action::Edit { which, title, also_accept, content } => {
                 let mut change = TaskChange { title: title.clone(), ..content.read(context)? };
                 if !also_accept.is_empty() {
-                    let earlier = client.task(board, which.task, &LogPage { before: Some(0) })?.task.acceptance;
+                    let earlier = client.task_without_log(board, which.task)?.acceptance;
                     change.acceptance = Some([&earlier[..], also_accept].concat());
                 }
                 client.change_task(board, which.task, &change)
@@ -183,7 +183,7 @@ impl Args {
             }
             Action::Unlink { which, url } => step(which, TaskStep::Unlink { url: url.clone() }),
             Action::Refresh(which) => {
-                let task = client.task(board, which.task, &LogPage { before: Some(0) })?.task;
+                let task = client.task_without_log(board, which.task)?;
                 evidence::refresh(context, actor, OneTask { task }, None)
             }
             _ => Err(Error::internal("that changes nothing")),

@@ -2,7 +2,7 @@
 
 use super::report::callers_work;
 use super::view;
-use crate::api::{LogPage, Task};
+use crate::api::Task;
 use crate::cli::Context;
 use crate::cli::actor::Actor;
 use crate::code::{Work, short};
@@ -14,9 +14,9 @@ pub fn advice(context: &Context, actor: &Actor, claimed: &Task) -> String {
         return String::new();
     }
     let work = callers_work(context, actor, claimed.task).ok().flatten();
-    let read = |needed| actor.client.task(&actor.board, needed, &LogPage { before: Some(0) }).ok();
+    let read = |needed| actor.client.task_without_log(&actor.board, needed).ok();
     let needed = claimed.needs.iter().copied().filter_map(read);
-    needed.filter_map(|page| whereabouts(context, &page.task, work.as_ref())).map(|line| line + "\n").collect()
+    needed.filter_map(|task| whereabouts(context, &task, work.as_ref())).map(|line| line + "\n").collect()
 }
 
 fn whereabouts(context: &Context, needed: &Task, work: Option<&Work>) -> Option<String> {

@@ -5,11 +5,12 @@ use crate::api::{Result, Task, TaskCode, TaskFilter, TaskStep};
 use crate::cli::actor::Actor;
 use crate::cli::output::count;
 use crate::cli::{Context, Outcome};
-use crate::code::{Work, short, some_of, stored_diff};
+use crate::code::{Work, short, stored_diff};
 use crate::git::Checkout;
 use crate::home::mask::Mask;
 use crate::model::task::TaskRef;
 use crate::worktree::Made;
+use crate::worktree::some_of;
 
 pub fn done(context: &Context, actor: &Actor, number: TaskRef, text: String) -> Result<Outcome> {
     let Actor { client, board, flags, .. } = actor;

@@ -5,12 +5,13 @@ use serde::Serialize;
 use super::place::{Place, owners_worktree};
 use super::report::callers_work;
 use super::view;
-use crate::api::{Code, Error, LogPage, MAX_DIFF, Result, Task, TaskCode, TaskFilter};
+use crate::api::{Code, Error, MAX_DIFF, Result, Task, TaskCode, TaskFilter};
 use crate::cli::actor::Actor;
 use crate::cli::output::{BAD, BOLD, DIM, GOOD, WARN};
 use crate::cli::{Context, Outcome, page};
-use crate::code::{Diff, DiffForm, Work, some_of};
+use crate::code::{Diff, DiffForm, Work};
 use crate::model::task::{TaskRef, TaskState};
+use crate::worktree::some_of;
 
 const MAX_SHOWN_DIFF: usize = 16 * 1024 * 1024;
 
@@ -103,7 +104,7 @@ fn work_in_progress(context: &Context, actor: &Actor, task: &Task) -> Result<Opt
 }
 
 pub fn diff(context: &Context, actor: &Actor, number: TaskRef, is_stat: bool) -> Result<Outcome> {
-    let task = actor.client.task(&actor.board, number, &LogPage { before: Some(0) })?.task;
+    let task = actor.client.task_without_log(&actor.board, number)?;
     let form = if is_stat { DiffForm::Stat } else { DiffForm::Patch };
     let (diff, code) = match (work_in_progress(context, actor, &task)?, &task.code) {
         (Some(work), _) => (work.so_far(form, MAX_SHOWN_DIFF)?, None),
