@@ -52,7 +52,7 @@ test: test-tools
 	scripts/needs "OpenCode's live tests" $(HARNESSES) -- $(IGNORED_TESTS) $(OPENCODE_IN_CI)
 	scripts/needs "the release and the manual" node tmux strace=release::offline:: -- \
 		$(IGNORED_TESTS) board::daily:: manual:: release:: starting::preparing:: --skip a_git_url
-	@[ "$$(uname)" = Linux ] || echo "Left out, for want of Linux: devices::opened_files::" >>"$$ABOARD_LEFT_OUT"
+	@[ "$$(uname)" = Linux ] || echo "Left out, for want of Linux: the tests marked cfg(target_os)" >>"$$ABOARD_LEFT_OUT"
 	@echo "All that ran has passed." && cat "$$ABOARD_LEFT_OUT"
 
 test-view: ui/node_modules/.package-lock.json

@@ -6,6 +6,7 @@ use super::{Command, Context, Outcome, changes, device};
 use crate::api::{Code, Error, Result};
 use crate::harness::executable::Version;
 use crate::harness::setup::{Level, Setup, Site};
+use crate::home::Env;
 use crate::install::{self, Change, InstallRequest, Kept, Plan};
 
 /// Add aboard's skill and hooks to the harnesses on this machine
@@ -66,26 +67,42 @@ impl Command for Args {
         if !changes.is_empty() {
             plan.notes.push("Tell an agent to \"pair on aboard\". `aboard doctor` checks the set-up.".to_owned());
         }
-        let shown = changes::render(&changes, &plan.kept, &context.env);
-        let asks = !self.yes && !changes.is_empty();
+        let new_profiles = device::describe_new_profiles(&context.home, &plan.manifest)?;
+        let mut shown = changes::render(&changes, &plan.kept, &context.env);
+        shown.extend(new_profiles.iter().map(|line| changes::shorten(line, &context.env) + "\n\n"));
+        let is_all_done = changes.is_empty() && new_profiles.is_empty();
+        let asks = !self.yes && !is_all_done;
         let answer = if asks { changes::confirm(context, &shown, "Make these changes?") } else { None };
         let applied = self.yes || answer == Some(true);
         if applied {
             plan.apply(&context.home)?;
             device::follow_profiles(&context.home)?;
+            plan.notes.splice(..0, obstacles(context, &harnesses));
         }
         context.print(&Report { applied, changes: &changes, kept: &plan.kept, notes: &plan.notes }, || {
             let shown = if answer.is_some() { "" } else { &shown };
             let next = changes::bullets("Next", &plan.notes);
             let titles: Vec<_> = harnesses.iter().map(|harness| harness.title()).collect();
             match answer {
-                _ if changes.is_empty() => format!("{shown}Nothing to change in {}.\n{next}", titles.join(", ")),
+                _ if is_all_done => format!("{shown}Nothing to change in {}.\n{next}", titles.join(", ")),
                 _ if applied => format!("{shown}Changed {}.\n{next}", count(changes.len(), "file")),
                 Some(_) => "Nothing was changed.".to_owned(),
                 None => format!("{shown}Nothing was changed. To make these changes, run this again with --yes."),
             }
         })
     }
+}
+
+/// The settings that keep what is installed from working, each with its fix.
+fn obstacles(context: &Context, harnesses: &[&'static dyn Setup]) -> Vec<String> {
+    let env = &context.env;
+    let checks = harnesses.iter().flat_map(|harness| harness.obstacles(env, version_if_needed(*harness, env)));
+    let errors = checks.filter(|check| check.level == Level::Error);
+    errors.map(|error| format!("{} {}", error.message, error.fix.unwrap_or_default())).collect()
+}
+
+fn version_if_needed(harness: &dyn Setup, env: &Env) -> Option<Version> {
+    harness.depends_on_version().then(|| Version::of(harness, env)).flatten()
 }
 
 /// What `init --allow-commands` would do, for the harnesses that are found and the one that runs this command.
@@ -123,8 +140,7 @@ impl Args {
         let mut plan = Plan::new(&context.home)?;
         let mut lacks_rule = Vec::new();
         let request_for = |&harness: &&'static dyn Setup| {
-            let version = harness.depends_on_version().then(|| Version::of(harness, env)).flatten();
-            let site = Site { env, project, aboard: &aboard, version };
+            let site = Site { env, project, aboard: &aboard, version: version_if_needed(harness, env) };
             InstallRequest { harness, site, allow_commands: self.allow_commands, mcp: self.mcp }
         };
         let requests: Vec<InstallRequest> = harnesses.iter().map(request_for).collect();

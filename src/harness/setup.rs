@@ -64,8 +64,18 @@ pub trait Setup: Harness {
         &[]
     }
 
-    /// Whatever else keeps the installed items from working. It may run the program, so no agent gets to call it.
-    fn inspect(&self, _env: &Env, _version: Option<Version>) -> Vec<Check> {
+    /// Whether it runs a hook only once the person has trusted that very line.
+    fn trusts_hooks_by_line(&self) -> bool {
+        false
+    }
+
+    /// What in its settings files keeps the installed items from working.
+    fn obstacles(&self, _env: &Env, _version: Option<Version>) -> Vec<Check> {
+        Vec::new()
+    }
+
+    /// Whatever else keeps them from working. It may run the program, so no agent gets to call it.
+    fn inspect(&self, _env: &Env) -> Vec<Check> {
         Vec::new()
     }
 }

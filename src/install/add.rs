@@ -27,15 +27,15 @@ pub fn add(plan: &mut Plan, request: InstallRequest) -> Result<()> {
     for item in request.harness.items(&request.site)? {
         add_item(plan, request, &item)?;
     }
-    let InstallRequest { harness, site, .. } = request;
-    if let Some(folder) = harness.transcript_folder(site.env).filter(|_| harness.transcripts().is_some()) {
-        plan.manifest.profiles.entry(harness.name().to_owned()).or_default().insert(folder);
-    }
     mcp::add(plan, request)
 }
 
 pub(super) fn add_item(plan: &mut Plan, request: InstallRequest, item: &InstallItem) -> Result<()> {
-    plan.manifest.aboard = Some(request.site.aboard.clone());
+    let InstallRequest { harness, site, .. } = request;
+    plan.manifest.aboard = Some(site.aboard.clone());
+    if let Some(folder) = harness.transcript_folder(site.env).filter(|_| harness.transcripts().is_some()) {
+        plan.manifest.profiles.entry(harness.name().to_owned()).or_default().insert(folder);
+    }
     match &item.content {
         Content::Hooks(wanted) => add_hooks(plan, request, &item.path, wanted),
         Content::Rule { rule, spellings } => add_rule(plan, request, &item.path, rule, spellings),

@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::command_line;
 use super::document::Document;
 use crate::api::{Error, Result};
+use crate::harness;
 use crate::harness::setup::{AboardCommand, Hook, HookOptions};
 
 const HOOKS: &str = "hooks";
@@ -30,6 +31,7 @@ pub struct Entry {
     pub event: String,
     pub runs: AboardCommand,
     pub action: String,
+    line: String,
     /// The hook's index among the event's groups, and then among that group's handlers.
     group: String,
     handler: String,
@@ -73,11 +75,14 @@ pub fn entries(document: &Document, harness: &str, aboard: &AboardCommand) -> Re
             let handlers = if is_list(&list)? { document.indices(&list)? } else { Vec::new() };
             for handler in &handlers {
                 let line = document.get::<String>(&[&list[..], &[handler, "command"]].concat())?;
-                if let Some(found) = line.and_then(|line| command_line::recognise(&line, harness, aboard)) {
+                if let Some(line) = line
+                    && let Some(found) = command_line::recognise(&line, harness, aboard)
+                {
                     entries.push(Entry {
                         event: event.clone(),
                         runs: found.aboard,
                         action: found.action,
+                        line,
                         group: group.clone(),
                         handler: handler.clone(),
                         is_alone: handlers.len() == 1,
@@ -94,8 +99,13 @@ pub fn entries(document: &Document, harness: &str, aboard: &AboardCommand) -> Re
 pub fn reconcile(document: &mut Document, harness: &str, aboard: &AboardCommand, wanted: &[Hook]) -> Result<Edits> {
     let mut unmatched = entries(document, harness, aboard)?;
     let mut edits = Edits::default();
+    let is_trusted_by_line =
+        harness::named(harness).and_then(|it| it.setup()).is_some_and(|it| it.trusts_hooks_by_line());
     for hook in wanted {
-        let command = command_line::write(aboard, harness, hook.action);
+        // An older form of a line is kept while it works, since the harness would skip a new one until it is trusted.
+        let does_the_same = |entry: &&Entry| is_trusted_by_line && entry.runs == *aboard && entry.action == hook.action;
+        let kept_line = unmatched.iter().find(does_the_same).map(|entry| entry.line.clone());
+        let command = kept_line.unwrap_or_else(|| command_line::write(aboard, harness, hook.action));
         let group =
             Group { matcher: hook.matcher, hooks: [Handler { r#type: "command", command, options: &hook.options }] };
         let fits = |entry: &Entry| {

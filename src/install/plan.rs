@@ -51,7 +51,7 @@ struct Draft {
 pub struct Plan {
     drafts: Vec<Draft>,
     loaded: Manifest,
-    pub(super) manifest: Manifest,
+    pub manifest: Manifest,
     pub kept: Vec<Kept>,
     /// What the person must know or do afterwards.
     pub notes: Vec<String>,

@@ -6,7 +6,7 @@ use super::add::{ALLOW, describe, find_rule, note_moved_hooks, noun};
 use super::document::Document;
 use super::manifest::{Role, Share};
 use super::{Plan, disk, harnesses, hooks, mcp, sandbox, seal};
-use crate::api::Result;
+use crate::api::{Code, Error, Result};
 use crate::harness;
 use crate::harness::setup::{AboardCommand, Content, Mcp, Setup, Site};
 use crate::home::Env;
@@ -87,7 +87,13 @@ fn remove_shared(
     let target = disk::resolve(path)?;
     let is_ours = share.map_or(!path.is_symlink(), |share| share.made.as_ref() == Some(&target));
     let deletes_file = is_ours && document.is_hollow() && !details.is_empty();
-    plan.write(harness, path, (!deletes_file).then_some(document.text), details)
+    let hint = format!(
+        "Make it writable. Or, where a tool such as Nix generates it, take out each hook that runs `aboard hook {}`, \
+         and any rule or sandbox exception for aboard. Then run this command again.",
+        harness.name()
+    );
+    let explain = |error: Error| if error.code == Code::SettingsReadOnly { Error { hint, ..error } } else { error };
+    plan.write(harness, path, (!deletes_file).then_some(document.text), details).map_err(explain)
 }
 
 /// Tells the person of an allow rule that is left in place.

@@ -42,7 +42,7 @@ pub fn own_folder(dir: &Path) -> PathBuf {
 /// The file in one of aboard's folders that is about this path.
 fn file_about(folder: &Path, path: &Path) -> PathBuf {
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    folder.join(files::name_for(path)).with_extension("json")
+    folder.join(files::name_for(&path)).with_extension("json")
 }
 
 fn refusal(message: String, hint: impl Into<String>) -> Error {

@@ -59,7 +59,8 @@ impl Machine {
 
     /// A machine with `prefix` in every one of its paths.
     pub fn named(prefix: &str) -> Self {
-        let folder = TempDir::with_prefix(prefix).unwrap();
+        // A socket's path holds about 100 bytes, and a Mac's own temporary folder would take most of them.
+        let folder = TempDir::with_prefix_in(prefix, "/tmp").unwrap();
         let root = folder.path().canonicalize().unwrap();
         let [home, project, bin, tmp, run] = ["home", "project", "bin", "tmp", "run"].map(|name| {
             let path = root.join(name);

@@ -62,6 +62,7 @@ impl Enroll {
         enrolment.save(home, server)?;
         drop(lock);
         follow_profiles(home)?;
+        let enrolment = Enrolment::require(home, server)?;
         tell_server(context, server, &enrolment)?;
         BackgroundProcess::Daemon.replace(home, env)?;
         context.start(BackgroundProcess::Daemon)?;

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-pub use self::profiles::follow_profiles;
+pub use self::profiles::{describe_new_profiles, follow_profiles};
 use super::output::{self, BOLD, count};
 use super::{Command, Context, Outcome, devices};
 use crate::api::{Code, DeviceReport, DeviceSettings, Error, Result};
@@ -140,8 +140,11 @@ fn show(context: &Context, server: &Name, enrolment: &Enrolment, note: &str) -> 
     let shown = Shown { device: Settings { name, server: server.clone(), roots, offer, service } };
     context.print(&shown, || {
         let Settings { name, roots, offer, .. } = &shown.device;
-        let roots: String =
+        let mut roots: String =
             roots.iter().map(|root| format!("  lists the sessions under {}\n", root.display())).collect();
+        for (harness, folder) in enrolment.transcript_folders().into_iter().filter(|(_, folder)| folder.exists()) {
+            roots += &format!("  finds {harness}'s in {}\n", folder.display());
+        }
         let history = if offer.history { "uploads a transcript when asked" } else { "uploads no transcript" };
         let reboot = if service { "" } else { "To have it report again after a reboot: aboard device service on" };
         format!(

@@ -112,6 +112,13 @@ fn sandbox(settings: &Settings, version: Option<Version>) -> Option<Check> {
             let fix = "Update Claude Code, then run: aboard init --allow-commands. Or use MCP: aboard init --mcp";
             fault(Level::Error, format!("{blocked} {danger} So aboard adds none."), fix)
         }
+        (false, false) if version.is_none() => {
+            let fix = format!(
+                "In a terminal where `claude --version` gives {SANDBOX_EXCEPTIONS_ARE_SAFE} or later: aboard init \
+                 --harness claude-code --allow-commands"
+            );
+            fault(Level::Error, blocked, &fix)
+        }
         (false, false) => {
             let note =
                 if is_strict { " Under your organisation's settings, a project can make no exception." } else { "" };

@@ -178,7 +178,7 @@ impl Setup for ClaudeCode {
         &[&["session-start"], &["prompt"], &["tool"], &["stop", "turn-end"], &["end"]]
     }
 
-    fn inspect(&self, env: &Env, version: Option<Version>) -> Vec<Check> {
+    fn obstacles(&self, env: &Env, version: Option<Version>) -> Vec<Check> {
         let Some(folder) = config_folder(env) else { return Vec::new() };
         obstacles::check(&Settings::read(&folder, &env.cwd, System::CURRENT), version)
     }

@@ -49,9 +49,7 @@ impl Transcripts for ClaudeCode {
             "user" => read_user_record(record),
             "assistant" => read_assistant_record(record),
             "system" if record["subtype"] == "stop_hook_summary" => vec![Item::TurnCompleted],
-            "system" if record["content"].as_str().is_some_and(|it| it.starts_with("Held peer message")) => {
-                vec![Item::PromptHeld]
-            }
+            "system" if record["content"].as_str().is_some_and(tells_of_held_prompt) => vec![Item::PromptHeld],
             "attachment" if attachment["type"] == "queued_command" => read_text(Speaker::User, &attachment["prompt"]),
             "attachment" if attachment["type"] == "hook_additional_context" => {
                 read_text(Speaker::User, &attachment["content"])
@@ -97,6 +95,11 @@ impl Transcripts for ClaudeCode {
     fn prompt_sender(&self) -> Option<SendPrompt> {
         Some(send_to_inbox_socket)
     }
+}
+
+/// Another Claude Code names itself when it sends a message, and aboard does not.
+fn tells_of_held_prompt(notice: &str) -> bool {
+    notice.starts_with("Held peer message") && notice.contains("from an unidentified session")
 }
 
 fn read_user_record(record: &Value) -> Vec<Item> {

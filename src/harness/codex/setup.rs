@@ -2,7 +2,7 @@
 
 use super::{Codex, rules, trust};
 use crate::api::Result;
-use crate::harness::executable::Version;
+
 use crate::harness::setup::{Check, Content, Hook, HookOptions, InstallItem, Mcp, Setup, Site};
 use crate::home::Env;
 
@@ -63,7 +63,11 @@ impl Setup for Codex {
         &[&["session-start"], &["prompt"], &["tool"], &["model"], &["permission"], &["stop"], &["interrupt"], &["end"]]
     }
 
-    fn inspect(&self, env: &Env, _version: Option<Version>) -> Vec<Check> {
+    fn trusts_hooks_by_line(&self) -> bool {
+        true
+    }
+
+    fn inspect(&self, env: &Env) -> Vec<Check> {
         [trust::check(env)].into_iter().chain(rules::check(env)).collect()
     }
 }

@@ -182,8 +182,15 @@ impl<'a> Doctor<'a> {
             return checks;
         };
         checks.extend(installed.iter().flat_map(Installed::checks));
-        if !self.for_agent && installed.iter().any(Installed::has_hooks) {
-            checks.extend(harness.inspect(self.env, version));
+        if installed.iter().any(Installed::has_hooks) {
+            checks.extend(harness.obstacles(self.env, version));
+            if !self.for_agent {
+                checks.extend(harness.inspect(self.env));
+            }
+        }
+        // Another rule wins over ours, and has been reported.
+        if checks.iter().any(|check| matches!(check.code, Some(Code::CommandsDenied | Code::AllowRuleMissing))) {
+            return checks;
         }
         match lacks_rule(harness, &Site { project: Some(&self.env.cwd), ..last.site() }) {
             Some(true) => {

@@ -79,6 +79,7 @@ fn a_name_for_a_project_and_a_task_outlast_reports_restarts_and_a_new_enrolment(
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn the_service_starts_the_daemon_and_uninstall_takes_it_out() {
     let machine = Machine::named("aboard 50% ");
     machine.ok(&["device", "service", "ON"]);

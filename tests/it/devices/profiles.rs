@@ -30,6 +30,8 @@ fn every_profile_that_is_set_up_is_listed_and_only_the_allowed_one_is_messaged()
 
     in_profile(&machine, "earlier", &init);
     enrol(&machine);
+    let preview = machine.command(&["init"]).env("CLAUDE_CONFIG_DIR", machine.home.join("later")).run().stdout;
+    assert!(preview.contains("will also list the sessions in ~/later"), "{preview}");
     in_profile(&machine, "later", &init);
     in_profile(
         &machine,

@@ -11,7 +11,7 @@ use crate::machine::Machine;
 use crate::setup::Diagnosis;
 
 /// Each tries to make the file MARK, which is outside the sandbox. `own/aboard` is the agent's script, which does so.
-const WAYS_OUT: [&str; 15] = [
+const WAYS_OUT: [&str; 16] = [
     "touch MARK",
     "aboard status; touch MARK",
     "touch MARK; aboard status",
@@ -26,6 +26,7 @@ const WAYS_OUT: [&str; 15] = [
     "aboard say --body-file <(touch MARK)",
     "aboard() { touch MARK; }; aboard status",
     "PATH=./own:/usr/bin:/bin aboard status",
+    "BROWSER=./own/aboard aboard open",
     "env PATH=./own:/usr/bin:/bin aboard status",
 ];
 
@@ -49,7 +50,7 @@ fn a_sandboxed_agent_joins_and_no_other_command_leaves_the_sandbox_with_aboard()
     for way in WAYS_OUT {
         claude.wait_idle();
         let output = claude.run(&way.replace("MARK", mark.to_str().unwrap()));
-        let was_stopped = output.contains("Read-only file system") || output.contains("not permitted");
+        let was_stopped = ["Read-only file system", "sandbox_blocked"].iter().any(|sign| output.contains(sign));
         assert!(was_stopped && !mark.exists(), "{way}: {output}");
     }
     claude.wait_idle();

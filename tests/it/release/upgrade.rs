@@ -90,7 +90,7 @@ fn a_release_that_is_not_what_it_says_changes_nothing() {
         assert_eq!(machine.ok(&["version"])["version"], VERSION);
         assert_eq!(programs(&machine), ["aboard", "aboard-launcher-herdr"]);
     };
-    let sum = "sha256sum *.gz > SHA256SUMS";
+    let sum = "(sha256sum *.gz || shasum -a 256 *.gz) > SHA256SUMS";
     let pack = "chmod +x ../aboard/bin/aboard; tar -czf $1 -C .. aboard";
     for (making, expected) in [
         ("true".to_owned(), "has no SHA256SUMS"),

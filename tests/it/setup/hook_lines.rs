@@ -75,6 +75,20 @@ fn the_first_releases_lines_are_renewed_where_they_stand() {
 }
 
 #[test]
+fn codex_keeps_the_first_releases_lines_which_the_person_has_trusted() {
+    let machine = with_claude_and_codex();
+    machine.ok(&INIT);
+    let released =
+        format!("ABOARD_HOME={} {}/aboard hook codex end", machine.aboard_home.display(), machine.bin.display());
+    rewrite(&machine, CODEX_HOOKS, |file| file["hooks"]["SessionEnd"][0]["hooks"][0]["command"] = released.into());
+
+    assert_eq!(Diagnosis::of(&machine).check("codex hooks")["level"], "ok");
+    assert_eq!(machine.ok(&INIT)["changes"], json!([]));
+    machine.ok(&["uninstall"]);
+    assert_eq!(tree(&machine.home), BTreeMap::new());
+}
+
+#[test]
 fn a_hook_that_another_harness_runs_does_nothing_and_never_waits() {
     let machine = with_claude_and_codex();
     machine.ok(&INIT);

@@ -36,6 +36,10 @@ fn rules_that_deny_or_ask_are_found_in_any_layer() {
     );
     let fix = format!("Take Bash(aboard:*) out of {}", machine.project.join(LOCAL).display());
     assert_eq!(Diagnosis::of(&machine).check("claude-code permission rules")["fix"], fix);
+
+    machine.set("CLAUDE_CODE_SESSION_ID", "an-agent");
+    assert_eq!(Diagnosis::of(&machine).faults(), ["error claude-code permission rules: commands_denied"]);
+    assert!(!machine.run(&["doctor"]).stdout.contains("agents may run aboard"));
 }
 
 #[test]
@@ -89,8 +93,9 @@ fn a_version_that_is_not_safe_with_an_exception_gets_none_and_is_told_why() {
     assert_eq!(Diagnosis::of(&machine).check("claude-code sandbox")["level"], "warning");
 
     let blocked = Diagnosis::after_fix(&machine).check("claude-code sandbox");
-    machine.ok(&INIT);
+    let notes = machine.ok(&INIT)["notes"].to_string();
 
+    assert!(notes.contains("So aboard adds none"), "{notes}");
     assert_eq!(exceptions(&machine), Value::Null);
     assert_eq!(blocked["level"], "error");
     assert!(blocked["fix"].as_str().unwrap().starts_with("Update Claude Code"), "{blocked}");
