@@ -46,12 +46,12 @@ test: test-tools
 	cargo test --locked -- --test-threads=$(THREADS)
 	scripts/needs "the board view" node chromium firefox -- $(MAKE) test-view
 	scripts/needs "the store on PostgreSQL" initdb -- scripts/with-postgres cargo test --locked --lib -- --ignored store::
-	scripts/needs "the suites on PostgreSQL" initdb strace=an_idle_hook_makes -- \
+	scripts/needs "the suites on PostgreSQL" initdb pgbouncer=storage::pooler:: strace=an_idle_hook_makes -- \
 		scripts/with-postgres cargo test --locked --test it -- --include-ignored --test-threads=$(THREADS) $(ON_POSTGRES)
 	scripts/needs "the live tests" $(LIVE_NEEDS) -- $(IGNORED_TESTS) live:: $(addprefix --skip ,$(LONG))
 	scripts/needs "OpenCode's live tests" $(HARNESSES) -- $(IGNORED_TESTS) $(OPENCODE_IN_CI)
 	scripts/needs "the release and the manual" node tmux strace=release::offline:: -- \
-		$(IGNORED_TESTS) board::daily:: manual:: release:: starting::preparing:: --skip a_git_url
+		$(IGNORED_TESTS) board::daily:: manual:: network::certificates:: release:: starting::preparing:: --skip a_git_url
 	@[ "$$(uname)" = Linux ] || echo "Left out, for want of Linux: the tests marked cfg(target_os)" >>"$$ABOARD_LEFT_OUT"
 	@echo "All that ran has passed." && cat "$$ABOARD_LEFT_OUT"
 
@@ -61,6 +61,9 @@ test-view: ui/node_modules/.package-lock.json
 test-long: test-tools build-tests
 	$(IGNORED_TESTS) $(LONG) $(addprefix --skip ,soak:: $(OPENCODE_IN_CI))
 	released=$$(scripts/released-binary) && ABOARD_RELEASED_BINARY="$$released" $(IGNORED_TESTS) promises::versions::
+	initdb=$$(scripts/newest-postgres) && export ABOARD_TEST_INITDB="$$initdb" && \
+		scripts/with-postgres cargo test --locked --lib -- --ignored store:: && \
+		scripts/with-postgres cargo test --locked --test it -- --include-ignored --test-threads=$(THREADS) $(ON_POSTGRES)
 
 # Crates cannot be fetched from inside the namespace.
 build-tests:

@@ -22,6 +22,7 @@ mod server;
 mod service;
 mod store;
 mod swarm;
+mod tls;
 mod worktree;
 
 use std::ffi::OsString;

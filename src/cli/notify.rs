@@ -260,7 +260,8 @@ fn test(context: &Context, name: Option<&str>) -> Result<Outcome> {
     if receivers.is_empty() {
         return Err(Error::new(Code::ReceiverNotFound, "There is no receiver.", "aboard notify add desktop"));
     }
-    let outcomes: Vec<_> = receivers.iter().map(|it| it.send(&context.home, &Notification::test())).collect();
+    let outcomes: Vec<_> =
+        receivers.iter().map(|it| it.send(&context.home, &context.env, &Notification::test())).collect();
     let report = Receivers { receivers: receivers.iter().map(|it| Entry::of(it, &context.home)).collect() };
     context.print(&report, || {
         let lines = receivers.iter().zip(&outcomes).map(|(Receiver { name, .. }, outcome)| match outcome {

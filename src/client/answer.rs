@@ -5,6 +5,7 @@ use std::io::ErrorKind;
 use serde::de::DeserializeOwned;
 use ureq::http::Response;
 
+use super::Obstacle;
 use crate::api::{Code, Error, Failure, Result};
 
 /// The status and the body.
@@ -25,15 +26,19 @@ pub fn refusal(status: u16, body: &[u8]) -> Error {
     serde_json::from_slice(body).map_or_else(|_| not_ours(), |failure: Failure| failure.error)
 }
 
+/// Whether a proxy in front of the server says that it got no answer. 520 to 524 are Cloudflare's codes for that, and
+/// 530 is its code for a tunnel that is down.
+pub fn is_gateway_failure(status: u16) -> bool {
+    matches!(status, 502..=504 | 520..=524 | 530)
+}
+
 /// The error for a request that got no answer. It is `Ok` if sending the request again may help, and `Err` if not.
 pub fn unanswered(cause: ureq::Error) -> Result<Error> {
+    if let Some(Obstacle { error, is_lasting }) = Obstacle::behind(&cause) {
+        return if is_lasting { Err(error) } else { Ok(error) };
+    }
     match cause {
         ureq::Error::Io(cause) if cause.kind() == ErrorKind::PermissionDenied => Err(Error::sandboxed()),
-        ureq::Error::Io(cause) if is_bad_certificate(&cause) => Err(Error::new(
-            Code::CertificateRefused,
-            format!("The server's certificate is refused: {cause}."),
-            "If your team has its own authority, name its certificate in SSL_CERT_FILE and run `aboard login` again.",
-        )),
         ureq::Error::Timeout(_) => {
             Ok(Error::new(Code::ServerUnreachable, "The server does not answer in time.", "aboard doctor"))
         }
@@ -41,8 +46,4 @@ pub fn unanswered(cause: ureq::Error) -> Result<Error> {
             Ok(Error::new(Code::ServerUnreachable, format!("The server does not answer: {cause}."), "aboard doctor"))
         }
     }
-}
-
-fn is_bad_certificate(cause: &std::io::Error) -> bool {
-    matches!(cause.get_ref().and_then(|inner| inner.downcast_ref()), Some(rustls::Error::InvalidCertificate(_)))
 }

@@ -6,6 +6,8 @@
 //! `work`, `devices` and `stream` give the client a method for each route. All but the stream go through
 //! `Client::exchange`, which sends a request again until it is answered or its `Deadline` has passed. `handshake`
 //! deals with a server that is older than this program.
+//!
+//! Every request that leaves this machine, also to a forge or a receiver, goes by [`connection`].
 
 mod answer;
 mod credentials;
@@ -13,7 +15,11 @@ mod deadline;
 mod devices;
 mod handshake;
 mod overdue;
+mod proxy;
+#[cfg(test)]
+mod proxy_test;
 mod routes;
+mod secure;
 mod server;
 mod stream;
 mod transport;
@@ -25,11 +31,11 @@ use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use ureq::http::{Method, Request};
 
-use self::answer::{parse, read_whole, refusal, unanswered};
+use self::answer::{is_gateway_failure, parse, read_whole, refusal, unanswered};
 use self::deadline::{BRIEF_TIMEOUT, Deadline};
 pub use self::overdue::MENTION_DELAY_AFTER;
 pub use self::server::{Liveness, Server};
-pub use self::transport::connection;
+pub use self::transport::{Obstacle, connection};
 use crate::api::{BORROWED_HEADER, Code, EPOCH_HEADER, Error, FEATURES_HEADER, Feature, Me, OUR_FEATURES, Result};
 use crate::home;
 use crate::model::chain::sha256;
@@ -117,7 +123,7 @@ impl Client {
                 Ok((200..300, bytes)) => return parse(&bytes),
                 Ok((status, bytes)) => match refusal(status, &bytes) {
                     // A proxy in front of a server that is restarting answers in a shape of its own.
-                    error if (502..=504).contains(&status) => error,
+                    error if is_gateway_failure(status) => error,
                     error => return Err(handshake::explain_refusal(&self.server.name, error)),
                 },
                 Err(cause) => unanswered(cause)?,

@@ -7,7 +7,7 @@ use super::answer::{read_whole, refusal, unanswered};
 use super::deadline::BRIEF_TIMEOUT;
 use super::handshake::ServerFeatures;
 use super::overdue::Watch;
-use super::transport::connection;
+use super::transport::{connection, local_connection};
 use crate::api::{Code, Error, Result};
 use crate::home::credentials::local;
 use crate::home::instance_lock::Announcement;
@@ -61,7 +61,7 @@ impl Server {
     /// With no `team`, it is the local one.
     pub fn at(name: &Name, team: Option<&TeamServer>, home: &Home, env: &Env) -> Server {
         let origin = team.map(|team| team.url.clone());
-        let http = connection(team);
+        let http = team.map_or_else(local_connection, |team| connection(team, env));
         Server {
             name: name.clone(),
             home: home.clone(),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::http::Http;
 use super::{Fetched, Forge, Kind, Subject, github, gitlab};
-use crate::home::Home;
+use crate::home::{Env, Home};
 
 /// Keep it between fetches, since it holds the connections and the cached answers.
 pub struct Fetcher {
@@ -12,8 +12,8 @@ pub struct Fetcher {
 }
 
 impl Fetcher {
-    pub fn new(home: &Home) -> Fetcher {
-        Fetcher { http: Http::new(home) }
+    pub fn new(home: &Home, env: &Env) -> Fetcher {
+        Fetcher { http: Http::new(home, env) }
     }
 
     pub fn fetch(&mut self, forge: &Forge, subject: &Subject) -> Fetched {

@@ -11,8 +11,9 @@ use serde::de::DeserializeOwned;
 use ureq::http::HeaderMap;
 
 use super::{Forge, Kind, Problem};
-use crate::client;
-use crate::home::{self, Home, files};
+use crate::api::Code;
+use crate::client::{self, Obstacle};
+use crate::home::{self, Env, Home, files};
 use crate::model::Time;
 use crate::model::time::brief;
 
@@ -39,6 +40,7 @@ struct Answer {
 /// The connections to forges, and the answers that they last gave.
 pub struct Http {
     home: Home,
+    env: Env,
     connections: HashMap<String, ureq::Agent>,
     /// By URL. Asking again for an answer that has not changed does not count against GitHub's limit.
     answers: LruCache<String, Answer>,
@@ -55,8 +57,13 @@ pub struct Api<'a> {
 type RateLimits = BTreeMap<String, Time>;
 
 impl Http {
-    pub fn new(home: &Home) -> Http {
-        Http { home: home.clone(), connections: HashMap::new(), answers: LruCache::new(CACHED_ANSWERS) }
+    pub fn new(home: &Home, env: &Env) -> Http {
+        Http {
+            home: home.clone(),
+            env: env.clone(),
+            connections: HashMap::new(),
+            answers: LruCache::new(CACHED_ANSWERS),
+        }
     }
 
     /// The API of one project, whose paths all start with `base`.
@@ -79,6 +86,19 @@ impl Http {
 
 fn problem(text: impl Into<String>, is_lasting: bool) -> Problem {
     Problem { text: text.into(), is_lasting, is_absence: false }
+}
+
+/// The board is not told the address of this machine's proxy.
+fn unanswered(cause: &ureq::Error) -> Problem {
+    let text = match Obstacle::behind(cause) {
+        Some(obstacle) if obstacle.error.code == Code::CertificateRefused => {
+            "The forge's certificate is refused. For a private authority, add the forge again with SSL_CERT_FILE set."
+        }
+        Some(_) => "The forge cannot be reached through this machine's proxy.",
+        None if matches!(cause, ureq::Error::Timeout(_)) => "The forge did not answer in time.",
+        None => "The forge cannot be reached.",
+    };
+    problem(text, false)
 }
 
 fn rate_limited(wait: Duration) -> Problem {
@@ -125,10 +145,8 @@ impl Api<'_> {
         }
         let cached = self.http.answers.get(&url).cloned();
         let (status, headers, body) = self.request(&url, cached.as_ref()).map_err(|cause| {
-            let what =
-                if matches!(cause, ureq::Error::Timeout(_)) { "did not answer in time" } else { "cannot be reached" };
             tracing::warn!("{}: {cause}", self.forge.at.url);
-            problem(format!("The forge {what}."), false)
+            unanswered(&cause)
         })?;
         let wait = wait_asked_for(status, &headers, &body);
         if let Some(wait) = wait {
@@ -163,7 +181,7 @@ impl Api<'_> {
     fn request(&mut self, url: &str, cached: Option<&Answer>) -> Result<(u16, HeaderMap, Vec<u8>), ureq::Error> {
         let at = &self.forge.at;
         let connection = self.http.connections.entry(format!("{} {:?}", at.url, at.ca_file));
-        let mut request = connection.or_insert_with(|| client::connection(Some(at))).get(url);
+        let mut request = connection.or_insert_with(|| client::connection(at, &self.http.env)).get(url);
         if self.forge.kind == Kind::GitHub {
             request =
                 request.header("Accept", "application/vnd.github+json").header("X-GitHub-Api-Version", "2022-11-28");

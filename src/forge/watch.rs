@@ -28,7 +28,7 @@ impl Watch {
     pub fn new(home: &Home, env: &Env) -> Watch {
         let home = home.clone();
         let env = env.clone();
-        Watch { fetcher: Fetcher::new(&home), home, env, next_check_at: HashMap::new(), failed: HashMap::new() }
+        Watch { fetcher: Fetcher::new(&home, &env), home, env, next_check_at: HashMap::new(), failed: HashMap::new() }
     }
 
     /// Does whatever is due. The forges are read anew, so one that was removed is asked nothing more.

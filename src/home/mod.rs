@@ -21,6 +21,7 @@ pub mod files;
 pub mod instance_lock;
 pub mod log;
 pub mod mask;
+pub mod network;
 pub mod process;
 pub mod program;
 pub mod running;

@@ -17,7 +17,7 @@ use super::build::Build;
 use super::credentials::local;
 use super::instance_lock::{Announcement, InstanceLock, wait_until_put_back};
 use super::process::{Process, wait_until};
-use super::{Env, Home, descriptors, files};
+use super::{Env, Home, descriptors, files, network};
 use crate::api::{Code, Error, Result};
 
 /// For a process to end once it has been signalled, and for a new one to get its lock.
@@ -27,7 +27,8 @@ const START_LOCK_EXTENSION: &str = "turn";
 /// For another command to give up the start lock. It is longer than ending a process that has to be killed.
 const START_LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// What a background process may inherit. The rest belongs to whichever session happened to start it.
+/// What a background process inherits, beside the network's variables. The rest belongs to whichever session
+/// happened to start it.
 const INHERITED_VARIABLES: &[&str] = &[
     "HOME",
     "USER",
@@ -40,13 +41,6 @@ const INHERITED_VARIABLES: &[&str] = &[
     "XDG_DATA_HOME",
     "XDG_STATE_HOME",
     "XDG_RUNTIME_DIR",
-    "SSL_CERT_DIR",
-    "ALL_PROXY",
-    "all_proxy",
-    "HTTPS_PROXY",
-    "https_proxy",
-    "NO_PROXY",
-    "no_proxy",
     "ABOARD_LOCAL_ADDR",
     "ABOARD_POSTS_PER_MINUTE",
 ];
@@ -250,6 +244,7 @@ impl BackgroundProcess {
         let mut command = Command::new(env.program());
         command.args(["background", "detach", self.name()]).current_dir("/").env_clear();
         command.envs(env.variables().filter(|(name, _)| INHERITED_VARIABLES.iter().any(|kept| name == kept)));
+        command.envs(network::variables(env));
         if let Some(root) = &home.root {
             command.env("ABOARD_HOME", root);
         }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::credentials::{local, names_in};
-use super::{Env, Home, files};
+use super::{Env, Home, files, network};
 use crate::api::{Code, Error, Result};
 use crate::model::Name;
 use crate::model::url::{UrlFault, WebUrl};
@@ -81,12 +81,7 @@ pub struct TeamServer {
 
 impl TeamServer {
     pub fn at(url: Origin, env: &Env) -> TeamServer {
-        TeamServer {
-            url,
-            ca_file: env.var("SSL_CERT_FILE").map(|path| env.cwd.join(path)),
-            relays: false,
-            stores_diffs: false,
-        }
+        TeamServer { url, ca_file: network::certificate_file(env), relays: false, stores_diffs: false }
     }
 }
 

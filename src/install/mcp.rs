@@ -11,6 +11,7 @@ use super::add::{InstallRequest, add_own};
 use super::manifest::{Record, Role};
 use super::{Plan, disk};
 use crate::api::{Code, Error, Result};
+use crate::home::network;
 use crate::harness::setup::{AboardCommand, Mcp, Setup};
 
 pub(super) const SCRIPT: &str = "MCP plugin";
@@ -53,10 +54,11 @@ fn runs(entry: &Item) -> Option<AboardCommand> {
 
 pub(super) fn table(aboard: &AboardCommand, approves: bool) -> String {
     // Codex starts a server with few of its own variables.
-    let place = match &aboard.home {
-        Some(home) => format!("env = {{ ABOARD_HOME = {} }}", Value::from(home)),
-        None => r#"env_vars = ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"]"#.to_owned(),
-    };
+    let passed_on = ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"].into_iter().chain(network::variable_names());
+    let mut place = format!("env_vars = {}", Value::from_iter(passed_on));
+    if let Some(home) = &aboard.home {
+        place += &format!("\nenv = {{ ABOARD_HOME = {} }}", Value::from(home));
+    }
     let approval = if approves { format!("{APPROVAL} = \"approve\"\n") } else { String::new() };
     format!("[mcp_servers.aboard]\ncommand = {}\nargs = [\"mcp\"]\n{place}\n{approval}", Value::from(&aboard.program))
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Change, locate};
 use crate::api::{Error, Result};
-use crate::home::{Env, Home, System, files};
+use crate::home::{Env, Home, System, files, network};
 use crate::model::chain::sha256;
 
 const IS_LAUNCHD: bool = matches!(System::CURRENT, System::MacOs);
@@ -36,6 +36,8 @@ impl Service {
         let kept = ["PATH", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"].into_iter();
         let mut variables: Vec<(&str, &str)> = kept.filter_map(|name| Some((name, env.var(name)?))).collect();
         variables.extend(aboard.home.as_deref().map(|root| ("ABOARD_HOME", root)));
+        let network = network::variables(env);
+        variables.extend(network.iter().map(|(name, value)| (*name, value.as_str())));
         let text = if IS_LAUNCHD {
             plist(&self.label, &aboard.program, &variables)
         } else {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use ureq::http::Response;
 
 use crate::api::{Code, Error, Result};
-use crate::client;
+use crate::client::{self, Obstacle};
 use crate::home::Env;
 use crate::home::servers::{Origin, TeamServer};
 use crate::model::url::WebUrl;
@@ -83,21 +83,31 @@ impl Address {
     }
 
     /// Posts JSON to a path on this host. The error is a sentence that holds nothing of the address.
-    pub(super) fn post(&self, path: &str, body: &impl Serialize) -> Result<(), String> {
+    pub(super) fn post(&self, env: &Env, path: &str, body: &impl Serialize) -> Result<(), String> {
         let body = serde_json::to_vec(body).map_err(|cause| cause.to_string())?;
-        let request = client::connection(Some(&self.at)).post(self.url_of(path)).content_type("application/json");
+        let request = client::connection(&self.at, env).post(self.url_of(path)).content_type("application/json");
         accepted(request.config().timeout_global(Some(SEND_TIMEOUT)).build().send(&body[..])).map(drop)
     }
 
     /// Opens an answer that goes on for as long as the host is never silent for `silence`.
-    pub(super) fn stream(&self, path: &str, parameter: (&str, &str), silence: Duration) -> Result<ureq::Body, String> {
-        let request = client::connection(Some(&self.at)).get(self.url_of(path)).query(parameter.0, parameter.1);
+    pub(super) fn stream(
+        &self,
+        env: &Env,
+        path: &str,
+        parameter: (&str, &str),
+        silence: Duration,
+    ) -> Result<ureq::Body, String> {
+        let request = client::connection(&self.at, env).get(self.url_of(path)).query(parameter.0, parameter.1);
         accepted(request.config().timeout_per_read(Some(silence)).build().call())
     }
 }
 
 /// Neither the library's words nor the host's are passed on, since both may quote the URL.
 fn accepted(answer: Result<Response<ureq::Body>, ureq::Error>) -> Result<ureq::Body, String> {
+    if let Some(Obstacle { error, .. }) = answer.as_ref().err().and_then(Obstacle::behind) {
+        let is_of_proxy = error.code != Code::CertificateRefused;
+        return Err(if is_of_proxy { error.message } else { "Its certificate is not trusted here.".to_owned() });
+    }
     let why = match answer {
         Ok(response) if response.status().is_success() => return Ok(response.into_body()),
         Ok(response) if response.status().is_redirection() => "It answers with a redirect, which is never followed.",
@@ -105,7 +115,6 @@ fn accepted(answer: Result<Response<ureq::Body>, ureq::Error>) -> Result<ureq::B
         Err(ureq::Error::Timeout(_)) => "It does not answer in time.",
         Err(ureq::Error::HostNotFound) => "Its host cannot be found.",
         Err(ureq::Error::Io(cause)) if cause.kind() == ErrorKind::ConnectionRefused => "It refuses connections.",
-        Err(cause) if cause.to_string().contains("certificate") => "Its certificate is not trusted here.",
         Err(_) => "It cannot be reached.",
     };
     Err(why.to_owned())

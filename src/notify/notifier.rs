@@ -25,6 +25,7 @@ const RETRY: Backoff = Backoff { first: Duration::from_secs(2), longest: Duratio
 
 pub struct Notifier {
     home: Home,
+    env: Env,
     server: Server,
     receiver: Receiver,
     schedule: Schedule,
@@ -41,6 +42,7 @@ impl Notifier {
         let Ok(server) = Server::open_in_background(server, home, env) else { return };
         let mut notifier = Notifier {
             home: home.clone(),
+            env: env.clone(),
             server,
             receiver,
             schedule: Schedule::default(),
@@ -133,7 +135,7 @@ impl Notifier {
         for group in ours.chunks(in_each) {
             let ids: Vec<String> = group.iter().map(|item| item.id.clone()).collect();
             // One that the receiver will never take must not hold up the others.
-            if self.receiver.send(&self.home, &self.notification_of(group)?).is_err() {
+            if self.receiver.send(&self.home, &self.env, &self.notification_of(group)?).is_err() {
                 unsent.extend(ids);
                 continue;
             }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::buttons::Buttons;
 use super::{Address, Destination, Direction, Notification, Receiver};
 use crate::api::{Code, Error, Result};
-use crate::home::Home;
+use crate::home::{Env, Home};
 use crate::model::backoff::Backoff;
 
 /// ntfy refuses a message with more.
@@ -71,7 +71,7 @@ fn answers_path(address: &Address) -> String {
 }
 
 /// As JSON and not in headers, so that any text stays text.
-pub fn publish(address: &Address, notification: &Notification) -> Result<(), String> {
+pub fn publish(address: &Address, env: &Env, notification: &Notification) -> Result<(), String> {
     let (server, topic) = split(address);
     // Whoever reads the topic sees this URL, so it is given no credential.
     let url = address.public_url_of(&answers_path(address));
@@ -83,11 +83,11 @@ pub fn publish(address: &Address, notification: &Notification) -> Result<(), Str
         clear: true,
     });
     let title = notification.heading();
-    address.post(server, &Publication { topic, title, message: notification.body(), actions: actions.collect() })
+    address.post(env, server, &Publication { topic, title, message: notification.body(), actions: actions.collect() })
 }
 
 /// Notes each press, and returns once no button of this receiver is left to be pressed.
-pub fn listen(home: &Home, receiver_id: &str) {
+pub fn listen(home: &Home, env: &Env, receiver_id: &str) {
     let mut failures = 0;
     while let Some(receiver) = Receiver::find(home, receiver_id) {
         let Destination::Ntfy(address) = &receiver.destination else { return };
@@ -97,7 +97,7 @@ pub fn listen(home: &Home, receiver_id: &str) {
         }
         let began = Instant::now();
         // ntfy repeats what it has kept, so a press is not lost while this machine sleeps. An old code does nothing.
-        let opened = address.stream(&format!("{}/json", answers_path(address)), ("since", "all"), SILENCE_TIMEOUT);
+        let opened = address.stream(env, &format!("{}/json", answers_path(address)), ("since", "all"), SILENCE_TIMEOUT);
         receiver.note_outcome(home, Direction::Listening, &opened.as_ref().map(drop).map_err(String::clone));
         if let Ok(body) = opened {
             note_presses(BufReader::new(body.into_reader()), &buttons);

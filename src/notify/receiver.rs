@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::notification::escape_markup;
 use super::{Address, Desktop, Direction, Notification, ntfy};
 use crate::api::Result;
-use crate::home::{Home, files};
+use crate::home::{Env, Home, files};
 use crate::model::{Name, words};
 
 words! {
@@ -129,16 +129,16 @@ impl Receiver {
     }
 
     /// Sends once, and notes how that went. The error is a sentence that holds nothing of the address.
-    pub fn send(&self, home: &Home, notification: &Notification) -> Result<(), String> {
+    pub fn send(&self, home: &Home, env: &Env, notification: &Notification) -> Result<(), String> {
         let sent = match &self.destination {
             Destination::Desktop(desktop) => desktop.show(notification),
-            Destination::Ntfy(address) => ntfy::publish(address, notification),
+            Destination::Ntfy(address) => ntfy::publish(address, env, notification),
             Destination::Slack(address) => {
                 let text = escape_markup(&format!("{}\n{}", notification.heading(), notification.body()));
                 let message = SlackMessage { text, mrkdwn: false, unfurl_links: false, unfurl_media: false };
-                address.post(&address.path, &message)
+                address.post(env, &address.path, &message)
             }
-            Destination::Webhook(address) => address.post(&address.path, notification),
+            Destination::Webhook(address) => address.post(env, &address.path, notification),
         };
         self.note_outcome(home, Direction::Sending, &sent);
         sent

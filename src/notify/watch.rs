@@ -44,7 +44,7 @@ impl Watch {
             }
             if Buttons::of(&self.home, &receiver).are_out() {
                 let work = Work::Listen { receiver_id: receiver.id.clone() };
-                self.keep_running(work, move |home, _| ntfy::listen(home, &receiver.id));
+                self.keep_running(work, move |home, env| ntfy::listen(home, env, &receiver.id));
             }
         }
     }

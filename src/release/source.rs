@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use serde::Deserialize;
+use ureq::http::Response;
+use url::Url;
 
 use super::{invalid_release, platform};
 use crate::api::{Code, Error, Result};
-use crate::client;
+use crate::client::{self, Obstacle};
 use crate::harness::executable::Version;
 use crate::home::Env;
 use crate::home::servers::{Origin, TeamServer};
@@ -30,7 +32,7 @@ const ARCHIVE: Limit = Limit { bytes: 200 << 20, time: Duration::from_mins(10) }
 pub struct Source {
     repository: &'static str,
     origin: Origin,
-    http: ureq::Agent,
+    env: Env,
 }
 
 pub struct Release {
@@ -60,8 +62,7 @@ impl Source {
             let message = "This aboard was built with no address for releases, so it asked nobody.";
             Error::new(Code::NoReleaseSource, message, "Install the newer one as you did this one: make install")
         })?;
-        let at = TeamServer::at(Origin::parse(repository)?, env);
-        Ok(Source { repository, http: client::connection(Some(&at)), origin: at.url })
+        Ok(Source { repository, origin: Origin::parse(repository)?, env: env.clone() })
     }
 
     /// The latest release that is neither a draft nor a pre-release. None if there is none.
@@ -103,10 +104,7 @@ impl Source {
             let message = format!("Could not fetch {url}: {why}. Nothing was changed.");
             Error::new(Code::ReleaseUnreachable, message, "Try again later: aboard upgrade")
         };
-        let request = self.http.get(url).header("X-GitHub-Api-Version", "2022-11-28").config();
-        let request = request.https_only(self.origin.is_https()).max_redirects(MAX_REDIRECTS);
-        let response = request.timeout_global(Some(limit.time)).build().call();
-        let mut response = response.map_err(|cause| failed(cause.to_string()))?;
+        let mut response = self.follow_redirects(url, limit).map_err(failed)?;
         match response.status().as_u16() {
             200 => {
                 let body = response.body_mut().with_config().limit(limit.bytes).read_to_vec();
@@ -116,5 +114,30 @@ impl Source {
             403 | 429 => Err(failed("it was refused, as when the rate limit has been reached".into())),
             status => Err(failed(format!("the answer was {status}"))),
         }
+    }
+
+    /// Each host gets a connection of its own, since `NO_PROXY` may name one of them and not the next.
+    fn follow_redirects(&self, url: &str, limit: Limit) -> Result<Response<ureq::Body>, String> {
+        let mut url = Url::parse(url).map_err(|cause| cause.to_string())?;
+        for _ in 0..=MAX_REDIRECTS {
+            let origin = Origin::parse(url.as_str()).ok().filter(|it| it.is_https() || !self.origin.is_https());
+            let at = TeamServer::at(origin.ok_or("it leads to an address that is not HTTPS")?, &self.env);
+            let request = client::connection(&at, &self.env).get(url.as_str());
+            let request = request.header("X-GitHub-Api-Version", "2022-11-28").config();
+            let response = request.timeout_global(Some(limit.time)).build().call().map_err(|cause| describe(&cause))?;
+            let location = response.headers().get("location").and_then(|location| location.to_str().ok());
+            match location.filter(|_| response.status().is_redirection()) {
+                Some(location) => url = url.join(location).map_err(|cause| cause.to_string())?,
+                None => return Ok(response),
+            }
+        }
+        Err("it redirects too often".to_owned())
+    }
+}
+
+fn describe(cause: &ureq::Error) -> String {
+    match Obstacle::behind(cause) {
+        Some(obstacle) => obstacle.error.message.trim_end_matches('.').to_owned(),
+        None => cause.to_string(),
     }
 }

@@ -11,7 +11,7 @@ use crate::api::{Code, Error, Result};
 use crate::home::{self, Env, files};
 pub use crate::store::Location;
 pub use crate::store::transfer::ChainReport;
-use crate::store::{Address, transfer};
+use crate::store::{Address, Defaults, transfer};
 
 /// The file in the data folder that may hold PostgreSQL's URL. Unlike an argument, it hides a password from `ps`.
 const URL_FILE: &str = "database-url";
@@ -23,7 +23,13 @@ pub fn locate(data: &Path, url: Option<&str>, env: &Env) -> Result<Location> {
         None => files::read(&data.join(URL_FILE))?,
     };
     let Some(url) = url else { return Ok(Location::Sqlite(sqlite_file(data))) };
-    let address = Address::parse(&url, env.var("PGPASSWORD"), env.var("SSL_CERT_FILE").map(Path::new))?;
+    let defaults = Defaults {
+        password: env.var("PGPASSWORD"),
+        sslmode: env.var("PGSSLMODE"),
+        sslrootcert: env.var("PGSSLROOTCERT"),
+        system_roots: env.var("SSL_CERT_FILE").map(Path::new),
+    };
+    let address = Address::parse(&url, &defaults)?;
     Ok(Location::Postgres(Box::new(address)))
 }
 

@@ -392,7 +392,8 @@ fn no_everyday_statement_scans_a_table() {
 #[ignore = "needs PostgreSQL"]
 fn costs_stay_level_on_postgresql() {
     let sockets = std::env::var("ABOARD_TEST_POSTGRES").expect("this test runs under scripts/with-postgres");
-    let address = |name| Address::parse(&format!("postgres://aboard@/{name}?host={sockets}"), None, None).unwrap();
+    let address =
+        |name| Address::parse(&format!("postgres://aboard@/{name}?host={sockets}"), &Default::default()).unwrap();
     postgres::Connection::open(&address("postgres")).unwrap().script("CREATE DATABASE costs").unwrap();
     let mut connection = postgres::Connection::open(&address("costs")).unwrap();
     postgres::bring_up_to_date(&mut connection).unwrap();

@@ -67,7 +67,7 @@ pub use epoch::epoch;
 pub use sql::Tx;
 pub use sqlite::{Recovery, Rescue};
 
-pub use self::postgres::Address;
+pub use self::postgres::{Address, Defaults};
 use crate::api::{Error, Result};
 use crate::model::Time;
 pub use crate::model::id::{BoardId, PersonId};

@@ -8,6 +8,7 @@ pub mod devices;
 pub mod live;
 pub mod machine;
 mod manual;
+pub mod network;
 pub mod postgres;
 mod promises;
 mod real_models;

@@ -17,6 +17,23 @@ use crate::team::server::Certificates;
 
 const NOBODY: u32 = 65534;
 
+/// One of the programs of the PostgreSQL that is being tested.
+pub fn program(name: &str) -> PathBuf {
+    let initdb =
+        std::env::var_os("ABOARD_TEST_INITDB").map_or_else(|| tools::folder().join("bin/initdb"), PathBuf::from);
+    initdb.canonicalize().expect("run scripts/install-test-tools").with_file_name(name)
+}
+
+/// PostgreSQL and PgBouncer refuse to run as root.
+pub fn unprivileged(program: &Path, folder: &Path) -> Command {
+    let mut command = Command::new(program);
+    command.env_clear().env("LANG", "C.UTF-8").current_dir(folder);
+    if getuid().is_root() {
+        command.uid(NOBODY).gid(NOBODY);
+    }
+    command
+}
+
 /// An empty database, which is dropped with this.
 pub struct Database {
     pub url: String,
@@ -66,6 +83,7 @@ impl Drop for Database {
 pub struct Cluster {
     pub port: u16,
     pub ca_file: PathBuf,
+    settings: &'static [&'static str],
     process: Option<Child>,
     folder: TempDir,
 }
@@ -74,9 +92,15 @@ impl Cluster {
     pub const PASSWORD: &str = "correct-horse";
 
     pub fn start() -> Cluster {
+        Cluster::start_with(Certificates::generate(), &[])
+    }
+
+    /// `settings` are flags of `postgres`. The database `template1` takes plain connections only, and `postgres` TLS.
+    pub fn start_with(certificates: Certificates, settings: &'static [&'static str]) -> Cluster {
         let folder = TempDir::with_prefix_in("aboard-postgres-", "/tmp").unwrap();
-        let Certificates { authority, certificate, key } = Certificates::generate();
-        let rules = "hostssl all all 127.0.0.0/8 scram-sha-256".to_owned();
+        let Certificates { authority, certificate, key } = certificates;
+        let rules = "hostssl postgres all 127.0.0.0/8 scram-sha-256\nhostnossl template1 all 127.0.0.0/8 scram-sha-256";
+        let rules = rules.to_owned();
         let owner = getuid().is_root().then_some(NOBODY);
         chown(&folder, owner, None).unwrap();
         let password = Cluster::PASSWORD.to_owned();
@@ -86,7 +110,7 @@ impl Cluster {
             fs::set_permissions(&path, fs::Permissions::from_mode(0o600)).unwrap();
             chown(path, owner, None).unwrap();
         }
-        let mut cluster = Cluster { port: 0, ca_file: folder.path().join("ca"), process: None, folder };
+        let mut cluster = Cluster { port: 0, ca_file: folder.path().join("ca"), settings, process: None, folder };
         let made = cluster.program("initdb").args(["-D", "data", "-U", "aboard", "--pwfile=pw", "--no-sync"]).run();
         assert_eq!(made.code, Some(0), "{made:#?}");
         until("a port that stays free", || {
@@ -102,13 +126,7 @@ impl Cluster {
     }
 
     fn program(&self, name: &str) -> Command {
-        let initdb = tools::folder().join("bin/initdb").canonicalize().expect("run scripts/install-test-tools");
-        let mut command = Command::new(initdb.with_file_name(name));
-        command.env_clear().env("LANG", "C.UTF-8").current_dir(&self.folder);
-        if getuid().is_root() {
-            command.uid(NOBODY).gid(NOBODY);
-        }
-        command
+        unprivileged(&program(name), self.folder.path())
     }
 
     /// False if the process ended, as when its port was taken.
@@ -119,7 +137,7 @@ impl Cluster {
         command.args(["-D", "data", "-h", "127.0.0.1", "-k", "", "-p", &self.port.to_string(), "-l"]);
         command.args(["--ssl_cert_file=../cert", "--ssl_key_file=../key", &format!("--hba_file={}", rules.display())]);
         // The tests kill the process and not the computer, so nothing is lost without fsync.
-        command.arg("--fsync=off").stderr(File::create(&log).unwrap());
+        command.arg("--fsync=off").args(self.settings).stderr(File::create(&log).unwrap());
         let process = self.process.insert(command.spawn().unwrap());
         until("PostgreSQL to start", || match process.try_wait().unwrap() {
             Some(_) => Some(false),

@@ -10,7 +10,7 @@ use crate::model::url::WebUrl;
 /// Fetches those of a task's links, or the one, that are on a forge which this machine's person has added.
 pub fn refresh(context: &Context, actor: &Actor, mut found: OneTask, only: Option<&str>) -> Result<OneTask> {
     let forges = Forge::all(&context.home)?;
-    let mut fetcher = Fetcher::new(&context.home);
+    let mut fetcher = Fetcher::new(&context.home, &context.env);
     let task = found.task.task;
     let only = only.and_then(WebUrl::parse).map(|url| url.to_string());
     let urls: Vec<String> = found.task.evidence.iter().map(|link| link.url.clone()).collect();

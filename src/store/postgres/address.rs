@@ -1,17 +1,17 @@
 //! Where a PostgreSQL database is. The URL may hold a password, so no part of it goes into an error.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
-use percent_encoding::percent_decode_str;
 use postgres::config::{Host, SslMode};
 use postgres::{Client, Config};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::errors;
-use super::tls::{self, CertificateCheck};
+use super::tls::{self, Encryption, TlsOptions};
 use crate::api::{Code, Error, Result};
+use crate::tls::CertificateCheck;
 
 /// How long a connection that has gone silent is taken to be alive.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(15);
@@ -19,32 +19,60 @@ const SILENCE_TIMEOUT: Duration = Duration::from_secs(15);
 #[derive(Clone)]
 pub struct Address {
     config: Config,
+    encryption: Encryption,
     tls: MakeRustlsConnect,
 }
 
+/// What stands in for the parts that a URL leaves out.
+#[derive(Default)]
+pub struct Defaults<'a> {
+    pub password: Option<&'a str>,
+    pub sslmode: Option<&'a str>,
+    pub sslrootcert: Option<&'a str>,
+    /// A file that is trusted in place of the system's authorities.
+    pub system_roots: Option<&'a Path>,
+}
+
 impl Address {
-    /// `password` and `default_roots`, a file of trusted certificates, stand in for what the URL leaves out.
-    pub fn parse(url: &str, password: Option<&str>, default_roots: Option<&Path>) -> Result<Address> {
+    pub fn parse(url: &str, defaults: &Defaults) -> Result<Address> {
         let url = url.trim();
         let has_scheme = url.starts_with("postgres://") || url.starts_with("postgresql://");
         // A second @ is a password's, and the rest of that password would be taken for the host.
         if !has_scheme || url.matches('@').count() > 1 {
             return Err(malformed());
         }
-        let (url, tls_options) = TlsOptions::take_from(url);
-        let (mode, check) = tls_options.mode_and_check()?;
+        let (url, tls_options) = TlsOptions::take_from(url, defaults);
+        let (mut encryption, mut check) = tls_options.encryption_and_check()?;
         let mut config: Config = url.parse().map_err(|_| malformed())?;
         if config.get_hosts().is_empty() {
             return Err(malformed());
         }
-        config.ssl_mode(mode);
-        fill_in_defaults(&mut config, password);
-        let tls = tls::connector(check, tls_options.roots_file().or(default_roots))?;
-        Ok(Address { config, tls })
+        // PostgreSQL offers no TLS on a Unix socket, so libpq ignores `sslmode` there.
+        if config.get_hostaddrs().is_empty() && config.get_hosts().iter().all(|host| matches!(host, Host::Unix(_))) {
+            encryption = Encryption::Never;
+            check = CertificateCheck::Nothing;
+        }
+        fill_in_defaults(&mut config, defaults.password);
+        let tls = tls::connector(check, tls_options.roots_file().or(defaults.system_roots))?;
+        Ok(Address { config, encryption, tls })
     }
 
+    /// Where both ways are tried and fail, the error is that of the encrypted one.
     pub(super) fn connect(&self) -> Result<Client> {
-        self.config.connect(self.tls.clone()).map_err(|cause| errors::unreachable(&cause))
+        let attempt = |mode| self.config.clone().ssl_mode(mode).connect(self.tls.clone());
+        let connected = match self.encryption {
+            Encryption::Never => attempt(SslMode::Disable),
+            Encryption::Always => attempt(SslMode::Require),
+            Encryption::IfNeeded => match attempt(SslMode::Disable) {
+                Err(cause) if errors::may_depend_on_encryption(&cause) => attempt(SslMode::Prefer),
+                first => first,
+            },
+            Encryption::IfPossible => match attempt(SslMode::Prefer) {
+                Err(cause) if errors::may_depend_on_encryption(&cause) => attempt(SslMode::Disable).map_err(|_| cause),
+                first => first,
+            },
+        };
+        connected.map_err(|cause| errors::unreachable(&cause))
     }
 }
 
@@ -65,64 +93,6 @@ fn fill_in_defaults(config: &mut Config, password: Option<&str>) {
         && let Some(password) = password
     {
         config.password(password);
-    }
-}
-
-/// The options that we read ourselves, since the library knows neither the modes that verify nor `sslrootcert`.
-#[derive(Default)]
-struct TlsOptions<'a> {
-    sslmode: Option<&'a str>,
-    sslrootcert: Option<PathBuf>,
-}
-
-impl<'a> TlsOptions<'a> {
-    /// Gives the URL without these options, and the options.
-    fn take_from(url: &'a str) -> (String, TlsOptions<'a>) {
-        // A question mark before the @ is part of the password.
-        let (credentials, rest) = url.split_at(url.find('@').unwrap_or(0));
-        let (host_and_path, query) = rest.split_once('?').unwrap_or((rest, ""));
-        let mut options = TlsOptions::default();
-        let mut other_options = Vec::new();
-        for option in query.split('&').filter(|option| !option.is_empty()) {
-            match option.split_once('=') {
-                Some(("sslmode", mode)) => options.sslmode = Some(mode),
-                Some(("sslrootcert", path)) => {
-                    let path = percent_decode_str(path).decode_utf8_lossy();
-                    options.sslrootcert = Some(PathBuf::from(&*path));
-                }
-                _ => other_options.push(option),
-            }
-        }
-        (format!("{credentials}{host_and_path}?{}", other_options.join("&")), options)
-    }
-
-    fn asks_for_system_roots(&self) -> bool {
-        self.sslrootcert.as_deref() == Some(Path::new("system"))
-    }
-
-    fn roots_file(&self) -> Option<&Path> {
-        if self.asks_for_system_roots() { None } else { self.sslrootcert.as_deref() }
-    }
-
-    fn mode_and_check(&self) -> Result<(SslMode, CertificateCheck)> {
-        let check_if_roots_given =
-            if self.sslrootcert.is_some() { CertificateCheck::Issuer } else { CertificateCheck::Nothing };
-        let asked = match self.sslmode.unwrap_or("prefer") {
-            "disable" => (SslMode::Disable, CertificateCheck::Nothing),
-            "allow" | "prefer" => (SslMode::Prefer, check_if_roots_given),
-            "require" => (SslMode::Require, check_if_roots_given),
-            "verify-ca" => (SslMode::Require, CertificateCheck::Issuer),
-            "verify-full" => (SslMode::Require, CertificateCheck::IssuerAndName),
-            _ => {
-                let hint = "Use disable, prefer, require, verify-ca or verify-full.";
-                return Err(Error::new(Code::DatabaseUrlInvalid, "The database's URL has an unknown sslmode.", hint));
-            }
-        };
-        // Anyone can get a certificate from a public authority, so only the name makes those worth checking.
-        if self.asks_for_system_roots() {
-            return Ok((SslMode::Require, CertificateCheck::IssuerAndName));
-        }
-        Ok(asked)
     }
 }
 
@@ -147,10 +117,10 @@ mod tests {
 
     #[test]
     fn a_password_is_read_whole_and_never_shown() {
-        let address =
-            Address::parse("postgres://u:hun?t%40er@db/team?sslmode=require&port=1", Some("other"), None).unwrap();
+        let defaults = Defaults { password: Some("other"), sslmode: Some("disable"), ..Defaults::default() };
+        let address = Address::parse("postgres://u:hun?t%40er@db/team?sslmode=require&port=1", &defaults).unwrap();
         assert_eq!(address.config.get_password(), Some(&b"hun?t@er"[..]));
-        assert_eq!(address.config.get_ssl_mode(), SslMode::Require);
+        assert_eq!(address.encryption, Encryption::Always);
         assert_eq!(address.to_string(), "the PostgreSQL database team on db");
         for url in [
             "mysql://u:hunter@db/team",
@@ -161,7 +131,7 @@ mod tests {
             "postgres://db/team?password=a&hunter=b",
             "postgres://db/team?sslmode=hunter",
         ] {
-            let error = Address::parse(url, None, None).err().expect(url);
+            let error = Address::parse(url, &Defaults::default()).err().expect(url);
             assert_eq!(error.code, Code::DatabaseUrlInvalid, "{url}");
             assert!(!format!("{error:?}").contains("hunter"), "{error:?}");
         }

@@ -9,7 +9,7 @@ use postgres::{Client, SimpleQueryMessage};
 use regex_lite::{Captures, Regex};
 
 use super::address::Address;
-use super::errors;
+use super::{errors, pooler};
 use crate::api::{Error, Result};
 use crate::store::sql::{Access, Columns, Dialect, Driver, EachRow, Statement, Value};
 
@@ -85,9 +85,20 @@ pub struct Connection {
 }
 
 impl Connection {
+    /// The first connection of a server or a command. It checks for a pooler before it changes any setting.
+    pub fn open_first(address: &Address) -> Result<Connection> {
+        let mut client = address.connect()?;
+        pooler::require_own_sessions(&mut client, &mut address.connect()?)?;
+        Connection::set_up(client)
+    }
+
     pub fn open(address: &Address) -> Result<Connection> {
+        Connection::set_up(address.connect()?)
+    }
+
+    fn set_up(client: Client) -> Result<Connection> {
         let mut connection = Connection {
-            client: address.connect()?,
+            client,
             statements: HashMap::new(),
             write_lock: WriteLock::NotNeeded,
             needs_exclusive_retry: false,

@@ -5,6 +5,7 @@ use std::error::Error as _;
 use postgres::error::{Severity, SqlState};
 
 use crate::api::{Code, Error};
+use crate::tls;
 
 /// The first two characters of the codes for a transaction that was rolled back, a lack of resources, and a statement
 /// that was cancelled.
@@ -23,7 +24,24 @@ pub fn describe(cause: &postgres::Error) -> String {
 
 pub fn unreachable(cause: &postgres::Error) -> Error {
     let message = format!("The database cannot be reached: {}.", describe(cause));
-    Error::new(Code::DatabaseUnreachable, message, "Try again shortly. If it lasts, check PostgreSQL and its URL.")
+    let hint = match io_cause(cause).and_then(tls::refusal) {
+        Some(_) => "Name the certificate's authority with sslrootcert=FILE, and the host as the certificate does.",
+        None => "Try again shortly. If it lasts, check PostgreSQL and its URL.",
+    };
+    Error::new(Code::DatabaseUnreachable, message, hint)
+}
+
+fn io_cause(cause: &postgres::Error) -> Option<&std::io::Error> {
+    cause.source()?.downcast_ref()
+}
+
+/// Whether a connection that failed with TLS might succeed without, or the reverse: the handshake failed, or the
+/// server turned it away for something other than the password.
+pub fn may_depend_on_encryption(cause: &postgres::Error) -> bool {
+    match cause.code() {
+        Some(code) => *code != SqlState::INVALID_PASSWORD,
+        None => io_cause(cause).and_then(std::io::Error::get_ref).is_some_and(|inner| inner.is::<rustls::Error>()),
+    }
 }
 
 /// Whether another transaction got in this one's way. A duplicate counts: a second try sees the row that won, and

@@ -10,6 +10,7 @@
 //! | File | Is for |
 //! |---|---|
 //! | `address`, `tls` | Reading the database's URL, and checking its certificate |
+//! | `pooler` | Refusing a pooler that shares sessions between its clients |
 //! | `errors` | Putting PostgreSQL's errors in our words |
 //! | `schema` | Refusing a database that is not ours, and migrating |
 //! | `feed` | Telling every replica of every commit |
@@ -20,6 +21,7 @@ mod connection;
 mod errors;
 mod feed;
 mod pool;
+mod pooler;
 mod schema;
 mod tls;
 mod whole;
@@ -27,7 +29,7 @@ mod writer;
 
 use std::sync::{Arc, Mutex, mpsc};
 
-pub use address::Address;
+pub use address::{Address, Defaults};
 pub(super) use connection::Connection;
 use connection::TransactionMode;
 use pool::Pool;
@@ -48,7 +50,7 @@ pub struct Postgres {
 
 impl Postgres {
     pub fn open(address: &Address, feed: Feed) -> Result<Postgres> {
-        bring_up_to_date(&mut Connection::open(address)?)?;
+        bring_up_to_date(&mut Connection::open_first(address)?)?;
         let follower = feed::Follower::start(address)?;
         let pool = Arc::new(Pool::new(address.clone()));
 

@@ -10,7 +10,7 @@ use crate::store::sql::{Driver, Replacement, Table, Tx};
 
 /// A connection that sees one moment of the database, for as long as it is kept.
 pub fn open_snapshot(address: &Address) -> Result<Connection> {
-    let mut connection = Connection::open(address)?;
+    let mut connection = Connection::open_first(address)?;
     connection.begin(TransactionMode::ReadOnly, schema::LIFT_LIMITS)?;
     let format = schema::format(&mut connection)?;
     if format == migrate::EMPTY_FORMAT {
@@ -25,7 +25,7 @@ pub struct PostgresReplacement(Connection);
 
 impl PostgresReplacement {
     pub fn begin(address: &Address) -> Result<PostgresReplacement> {
-        let mut connection = Connection::open(address)?;
+        let mut connection = Connection::open_first(address)?;
         schema::begin_current(&mut connection)?;
         connection.run_script("SET CONSTRAINTS ALL DEFERRED")?;
         Ok(PostgresReplacement(connection))

@@ -1,9 +1,11 @@
 //! Databases under faults, with real processes. The ignored tests need `scripts/with-postgres`.
 
 mod backups;
+mod certificates;
 mod load;
 mod migrations;
 mod opening;
+mod pooler;
 mod proxy;
 mod replicas;
 mod streams;

@@ -9,7 +9,7 @@ use crate::machine::{Machine, Run};
 use crate::postgres::{Cluster, Database};
 use crate::team::server::Certificates;
 
-fn refusal(machine: &Machine, url: &str) -> String {
+pub fn refusal(machine: &Machine, url: &str) -> String {
     let serve = ["serve", "--team", "--listen", "127.0.0.1:0", "--public-url", "http://localhost", "--data", "data"];
     machine.refused(&[&serve[..], &["--admin", "alex", "--database", url]].concat())
 }
@@ -53,7 +53,7 @@ fn a_database_that_is_not_ours_or_is_newer_is_left_as_it_is() {
 
 /// The error of a command that only connects and finds nothing there, which is `database_missing`.
 #[track_caller]
-fn connect(command: &mut Command, url: &str) -> Value {
+pub fn connect(command: &mut Command, url: &str) -> Value {
     let finished = command.args(["storage", "backup", "none.db", "--json", "--database", url]).run();
     assert!(!format!("{finished:?}").contains("horse"), "{finished:#?}");
     finished.json()["error"].take()

@@ -35,12 +35,16 @@ pub struct Certificates {
 
 impl Certificates {
     pub fn generate() -> Certificates {
+        Certificates::for_hosts(&["127.0.0.1", "localhost"])
+    }
+
+    pub fn for_hosts(hosts: &[&str]) -> Certificates {
         let mut params = CertificateParams::default();
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         params.distinguished_name.push(DnType::CommonName, "Scratch authority");
         let authority = CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap();
         let key = KeyPair::generate().unwrap();
-        let params = CertificateParams::new(["127.0.0.1".to_owned(), "localhost".to_owned()]).unwrap();
+        let params = CertificateParams::new(hosts.iter().map(|host| host.to_string()).collect::<Vec<_>>()).unwrap();
         let certificate = params.signed_by(&key, &authority).unwrap();
         Certificates { authority: authority.pem(), certificate: certificate.pem(), key: key.serialize_pem() }
     }
@@ -57,17 +61,22 @@ impl TeamServer {
     }
 
     pub fn start_with(machine: &Machine, has_tls: bool, more_arguments: &[&str]) -> TeamServer {
+        TeamServer::start_as(machine, "127.0.0.1", has_tls.then(Certificates::generate).as_ref(), more_arguments)
+    }
+
+    /// Its public URL names `host`, though it listens on loopback.
+    pub fn start_as(machine: &Machine, host: &str, tls: Option<&Certificates>, more_arguments: &[&str]) -> TeamServer {
         // Another test may take the port between our finding it free and the server's binding it.
         until("a port that stays free", || {
-            let mut server = TeamServer::spawn(machine, has_tls, more_arguments);
+            let mut server = TeamServer::spawn(machine, host, tls, more_arguments);
             server.wait_until_listening().then_some(server)
         })
     }
 
-    fn spawn(machine: &Machine, has_tls: bool, more_arguments: &[&str]) -> TeamServer {
+    fn spawn(machine: &Machine, host: &str, tls: Option<&Certificates>, more_arguments: &[&str]) -> TeamServer {
         let folder = TempDir::with_prefix("aboard-team-").unwrap();
         let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-        let url = format!("{}://{address}", if has_tls { "https" } else { "http" });
+        let url = format!("{}://{host}:{}", if tls.is_some() { "https" } else { "http" }, address.port());
         let data = folder.path().join("data");
         let database = (!more_arguments.contains(&"--database")).then(Database::if_there_is_postgres).flatten();
         if let Some(database) = &database {
@@ -77,8 +86,7 @@ impl TeamServer {
         command.arg("--listen").arg(address.to_string()).arg("--data").arg(&data).args(more_arguments);
         // With another home, it is not among the machine's processes, and outlives the machine if need be.
         command.env("HOME", folder.path()).env_remove("ABOARD_HOME").current_dir(folder.path()).stdout(Stdio::null());
-        let ca_file = has_tls.then(|| {
-            let Certificates { authority, certificate, key } = Certificates::generate();
+        let ca_file = tls.map(|Certificates { authority, certificate, key }| {
             for (name, pem) in [("ca.pem", authority), ("cert.pem", certificate), ("key.pem", key)] {
                 fs::write(folder.path().join(name), pem).unwrap();
             }

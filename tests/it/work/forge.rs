@@ -9,7 +9,7 @@ use axum::http::{Response, header};
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 
-pub const TOKEN: &str = "a-read-only-token";
+pub const TOKEN: &str = "a_read_only_token";
 
 #[derive(Clone)]
 struct Reply {
