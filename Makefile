@@ -7,7 +7,7 @@ THREADS ?= 4
 LIVE_THREADS ?= 2
 IGNORED_TESTS = scripts/loopback-only cargo test --locked --offline --test it -- --ignored --test-threads=$(LIVE_THREADS)
 # Every test that reaches a server, a second time.
-ON_POSTGRES = authority:: board:: code::requested delivery:: devices:: promises::formats::what storage:: team:: work:: --skip live:: --skip with_5000 --skip on_a_terminal
+ON_POSTGRES = authority:: board:: code::requested delivery:: devices:: promises::formats::what storage:: team:: work:: --skip live:: --skip github_description --skip with_5000 --skip on_a_terminal
 # The live tests that would make CI too long. OpenCode needs ten seconds of the processor for each start.
 LONG = ::opencode live::drivers:: a_long_turn_and_a_burst twenty_quick_wakes_in_a_row_all_arrive::omp \
 	is_restarted::omp reaches_a_worktree::claude reaches_a_worktree::omp locks_nobody_out::codex locks_nobody_out::omp \
@@ -61,6 +61,7 @@ test-view: ui/node_modules/.package-lock.json
 test-long: test-tools build-tests
 	$(IGNORED_TESTS) $(LONG) $(addprefix --skip ,soak:: $(OPENCODE_IN_CI))
 	released=$$(scripts/released-binary) && ABOARD_RELEASED_BINARY="$$released" $(IGNORED_TESTS) promises::versions::
+	file=$$(scripts/github-description) && ABOARD_GITHUB_DESCRIPTION="$$file" $(IGNORED_TESTS) work::github_description::
 	initdb=$$(scripts/newest-postgres) && export ABOARD_TEST_INITDB="$$initdb" && \
 		scripts/with-postgres cargo test --locked --lib -- --ignored store:: && \
 		scripts/with-postgres cargo test --locked --test it -- --include-ignored --test-threads=$(THREADS) $(ON_POSTGRES)
@@ -116,12 +117,17 @@ fuzz-api:
 	cargo build --locked
 	scripts/fuzz-api target/debug/aboard
 
+# Each part runs if its variable is set.
 live:
-	@test -n "$$CLAUDE_CODE_OAUTH_TOKEN" || { \
-		echo "make live talks to real models. Run 'claude setup-token', and export what it prints as CLAUDE_CODE_OAUTH_TOKEN."; \
+	@test -n "$$CLAUDE_CODE_OAUTH_TOKEN$$LIVE_GITHUB_URL$$LIVE_GITLAB_URL" || { \
+		echo "make live talks to real services. Export at least one of:"; \
+		echo "  CLAUDE_CODE_OAUTH_TOKEN  what 'claude setup-token' prints, for real models"; \
+		echo "  LIVE_GITHUB_URL          a pull request that has checks, with LIVE_GITHUB_TOKEN if it is private"; \
+		echo "  LIVE_GITLAB_URL          a merge request that has a pipeline, with LIVE_GITLAB_TOKEN if it is private"; \
 		exit 1; }
-	scripts/install-test-tools
-	cargo test --locked --test it -- --ignored real_models::
+	test -z "$$LIVE_GITHUB_URL" || cargo test --locked --test it -- --ignored --nocapture real_forges::github
+	test -z "$$LIVE_GITLAB_URL" || cargo test --locked --test it -- --ignored --nocapture real_forges::gitlab
+	test -z "$$CLAUDE_CODE_OAUTH_TOKEN" || { scripts/install-test-tools && cargo test --locked --test it -- --ignored real_models::; }
 
 test-tools:
 	scripts/install-test-tools

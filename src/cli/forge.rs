@@ -27,7 +27,8 @@ enum Action {
     /// nothing on standard input the token stays as it was, and with none only what is public can be fetched.
     #[command(after_help = "Examples:
   aboard forge add github.com acme/shop < token
-  aboard forge add git.example.com platform --kind gitlab < token")]
+  aboard forge add git.example.com platform --kind gitlab < token
+  aboard forge add example.com shop/payments --under /gitlab < token")]
     Add {
         host: String,
         /// A project's or a group's path. If the host has none, all of its projects are fetched
@@ -36,6 +37,9 @@ enum Action {
         /// gitlab or github. By default github if the host's name says so
         #[arg(long)]
         kind: Option<Kind>,
+        /// The path that a GitLab is served under, if it does not have the host to itself
+        #[arg(long, value_name = "PATH")]
+        under: Option<String>,
         /// How often a running pipeline is looked at; the rest take ten times as long [default: 30s]
         #[arg(long, value_name = "TIME", value_parser = parse::duration)]
         every: Option<Duration>,
@@ -51,6 +55,8 @@ enum Action {
 #[derive(Serialize)]
 struct Entry<'a> {
     url: &'a Origin,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    under: &'a str,
     kind: Kind,
     projects: &'a [String],
     has_token: bool,
@@ -69,23 +75,33 @@ impl Command for Args {
     fn run(&self, context: &Context) -> Result<Outcome> {
         let mut forges = Forge::all(&context.home)?;
         match &self.action {
-            Action::Add { host, projects, kind, every } => {
+            Action::Add { host, projects, kind, under, every } => {
                 let at = TeamServer::at(Origin::parse(host)?, &context.env);
                 let mut forge = match forges.iter().position(|forge| forge.at.url == at.url) {
                     Some(index) => forges.remove(index),
                     None => Forge::new(at.clone()),
                 };
+                forge.kind = kind.unwrap_or(forge.kind);
+                if let Some(path) = under {
+                    forge.serve_under(path)?;
+                }
+                if forge.kind == Kind::GitHub && !forge.under.is_empty() {
+                    let hint = "Add --kind gitlab, or give --under /";
+                    return Err(Error::new(Code::InvalidRequest, "Only GitLab can be served under a path.", hint));
+                }
                 // The address of a project, pasted as the host, must not open all the others.
-                let pasted =
-                    host.trim().rsplit("://").next().and_then(|rest| rest.split_once('/')).map(|(_, path)| path);
-                let pasted = pasted.filter(|path| !path.trim_matches('/').is_empty());
-                for path in pasted.into_iter().chain(parse::words(projects)) {
+                if let Some((_, path)) = host.trim().rsplit("://").next().and_then(|rest| rest.split_once('/')) {
+                    forge.allow_address(&format!("{}/{path}", at.url))?;
+                }
+                for path in parse::words(projects) {
                     forge.allow(path)?;
                 }
                 forge.at.ca_file = at.ca_file.or(forge.at.ca_file);
-                forge.kind = kind.unwrap_or(forge.kind);
                 forge.every_seconds = every.map_or(forge.every_seconds, parse::seconds).max(1);
                 forge.token = read_token()?.or(forge.token);
+                if forge.kind == Kind::GitHub && forge.token.is_none() {
+                    output::warn("With no token GitHub allows 60 requests an hour, so links will be slow to refresh.");
+                }
                 forges.push(forge);
                 Forge::save_all(&context.home, &forges)?;
             }
@@ -104,8 +120,9 @@ impl Command for Args {
             }
             Action::List => {}
         }
-        let entries = forges.iter().map(|Forge { at, kind, projects, token, .. }| Entry {
+        let entries = forges.iter().map(|Forge { at, under, kind, projects, token, .. }| Entry {
             url: &at.url,
+            under,
             kind: *kind,
             projects,
             has_token: token.is_some(),
@@ -134,9 +151,14 @@ fn read_token() -> Result<Option<String>> {
 
 fn render(forges: &[Entry]) -> String {
     let mut rows = vec![heading_row(&["HOST", "KIND", "TOKEN", "PROJECTS"])];
-    rows.extend(forges.iter().map(|Entry { url, kind, projects, has_token }| {
+    rows.extend(forges.iter().map(|Entry { url, under, kind, projects, has_token }| {
         let projects = if projects.is_empty() { "all".to_owned() } else { projects.join(", ") };
-        vec![url.authority().to_owned(), kind.to_string(), if *has_token { "yes" } else { "no" }.to_owned(), projects]
+        vec![
+            url.authority().to_owned() + under,
+            kind.to_string(),
+            if *has_token { "yes" } else { "no" }.to_owned(),
+            projects,
+        ]
     }));
     if forges.is_empty() { "No forge is added, so links are kept and not fetched.".to_owned() } else { table(&rows) }
 }

@@ -1,7 +1,5 @@
 //! Fetching one link, from whichever kind of forge it is on.
 
-use std::time::Duration;
-
 use super::http::Http;
 use super::{Fetched, Forge, Kind, Subject, github, gitlab};
 use crate::home::{Env, Home};
@@ -23,8 +21,8 @@ impl Fetcher {
         })
     }
 
-    /// For how much longer the forge has asked to be sent no request.
-    pub(super) fn rate_limit_left(&self, forge: &Forge) -> Option<Duration> {
-        self.http.rate_limit_left(forge)
+    /// Whether the forge's rate limit has been reached, or would be if links were refreshed as often as they are due.
+    pub(super) fn should_rest(&self, forge: &Forge) -> bool {
+        self.http.should_rest(forge)
     }
 }

@@ -1,16 +1,12 @@
-//! GitHub's REST API. A commit has no one pipeline there, so its check runs and statuses are summed up as one.
+//! GitHub's REST API. A commit has no one pipeline there, so `checks` makes one.
 
 use serde::Deserialize;
 
+use super::checks::{self, pipeline_state};
 use super::http::{Api, segment};
 use super::{Forge, Problem, Resource, Subject, title};
-use crate::api::PipelineState::{self, Cancelled, Failed, Manual, Passed, Pending, Running, Skipped, Unknown};
 use crate::api::{ChangeState, EvidenceKind, Observation, Pipeline};
 use crate::model::Time;
-
-const MAX_PAGES: u32 = 10;
-/// The first of these that any check has is the state of them all.
-const PRECEDENCE: [PipelineState; 8] = [Running, Pending, Failed, Manual, Unknown, Cancelled, Passed, Skipped];
 
 #[derive(Deserialize)]
 struct Head {
@@ -61,22 +57,6 @@ struct Repository {
     full_name: String,
 }
 
-/// A page of a commit's check runs, or of its statuses.
-#[derive(Deserialize)]
-struct Checks {
-    #[serde(alias = "statuses")]
-    check_runs: Vec<Check>,
-}
-
-#[derive(Deserialize)]
-struct Check {
-    #[serde(alias = "state")]
-    status: String,
-    conclusion: Option<String>,
-    completed_at: Option<Time>,
-    updated_at: Option<Time>,
-}
-
 /// Splits a link's path into that of its repository, and what it points at there.
 pub fn parse_path<'a>(segments: &'a [&'a str]) -> Option<(&'a [&'a str], Resource)> {
     let (project, rest) = segments.split_at_checked(2)?;
@@ -111,14 +91,14 @@ pub fn observe(api: &mut Api, subject: &Subject) -> Result<Observation, Problem>
                 _ => ChangeState::Open,
             };
             let title = title(&text);
-            let pipeline = combined_checks(api, &head.sha)?;
+            let pipeline = checks::sum_up(api, &head.sha)?;
             Ok(Observation { kind: EvidenceKind::Change, title, state: Some(state), commit: Some(head.sha), pipeline })
         }
         Resource::Commit(hash) => {
             // The page's size is that of its list of files, which is not needed.
             let Commit { sha, commit } = api.get(&format!("/commits/{hash}?per_page=1"))?;
             let title = title(&commit.message);
-            let pipeline = combined_checks(api, &sha)?;
+            let pipeline = checks::sum_up(api, &sha)?;
             Ok(Observation { kind: EvidenceKind::Commit, title, state: None, commit: Some(sha), pipeline })
         }
         Resource::Pipeline(id) => {
@@ -147,47 +127,4 @@ pub fn observe(api: &mut Api, subject: &Subject) -> Result<Observation, Problem>
             Ok(Observation { kind: EvidenceKind::Project, title, state: None, commit: None, pipeline: None })
         }
     }
-}
-
-/// `word` is a check's conclusion if it has one, and otherwise its status.
-fn pipeline_state(word: &str) -> PipelineState {
-    match word {
-        "queued" | "requested" | "pending" => Pending,
-        "in_progress" => Running,
-        "waiting" | "action_required" => Manual,
-        "success" | "neutral" => Passed,
-        "failure" | "error" | "timed_out" | "startup_failure" => Failed,
-        "cancelled" | "stale" => Cancelled,
-        "skipped" => Skipped,
-        _ => Unknown,
-    }
-}
-
-/// Sums up a commit's checks. None if it has none: GitHub's own summary would call that pending, so it is not used.
-fn combined_checks(api: &mut Api, commit: &str) -> Result<Option<Pipeline>, Problem> {
-    let mut states = Vec::new();
-    let mut ended_at = None;
-    for list in ["check-runs", "status"] {
-        for number in 1..=MAX_PAGES {
-            let (page, has_next) =
-                api.page::<Checks>(&format!("/commits/{}/{list}?per_page=100&page={number}", segment(commit)))?;
-            for check in page.check_runs {
-                states.push(pipeline_state(&check.conclusion.unwrap_or(check.status)));
-                ended_at = ended_at.max(check.completed_at.or(check.updated_at));
-            }
-            if !has_next {
-                break;
-            }
-            if number == MAX_PAGES {
-                // A check on the pages that are not read may have failed.
-                states.push(Unknown);
-            }
-        }
-    }
-    Ok(PRECEDENCE.into_iter().find(|state| states.contains(state)).map(|state| Pipeline {
-        id: commit.to_owned(),
-        state,
-        commit: commit.to_owned(),
-        ended_at: ended_at.filter(|_| state.has_ended()),
-    }))
 }

@@ -29,7 +29,15 @@ struct Commit {
     title: String,
     #[serde(default)]
     parent_ids: Vec<String>,
+    committed_date: Option<Time>,
     last_pipeline: Option<Pipeline>,
+}
+
+/// A merge request gets a new one with each push.
+#[derive(Deserialize)]
+struct Version {
+    head_commit_sha: Option<String>,
+    created_at: Time,
 }
 
 #[derive(Deserialize)]
@@ -47,6 +55,7 @@ struct Pipeline {
     name: Option<String>,
     #[serde(default)]
     tag: bool,
+    created_at: Option<Time>,
     finished_at: Option<Time>,
 }
 
@@ -70,7 +79,7 @@ pub fn parse_path<'a>(segments: &'a [&'a str]) -> Option<(&'a [&'a str], Resourc
 }
 
 pub fn api_base(forge: &Forge, subject: &Subject) -> String {
-    format!("{}/api/v4/projects/{}", forge.at.url, segment(&subject.project))
+    format!("{}{}/api/v4/projects/{}", forge.at.url, forge.under, segment(&subject.project))
 }
 
 pub fn observe(api: &mut Api, subject: &Subject) -> Result<Observation, Problem> {
@@ -126,8 +135,9 @@ pub fn observe(api: &mut Api, subject: &Subject) -> Result<Observation, Problem>
 /// It is fetched by itself, because the copy inside a commit does not say when it ended.
 fn pipeline_of(api: &mut Api, commit: &Commit) -> Result<Option<api::Pipeline>, Problem> {
     let Some(summary) = &commit.last_pipeline else { return Ok(None) };
-    let pipeline = api.get(&format!("/pipelines/{}", summary.id))?;
-    convert_pipeline(api, &pipeline).map(Some)
+    let pipeline: Pipeline = api.get(&format!("/pipelines/{}", summary.id))?;
+    // Even if a merge train ran it, it tested this very commit.
+    Ok(Some(as_test_of(pipeline.sha.clone(), &pipeline)))
 }
 
 /// The number of the merge request that a pipeline is for, and the last segment of its ref.
@@ -148,6 +158,11 @@ fn head_commit(api: &mut Api, pipeline: &Pipeline) -> Result<Option<String>, Pro
 }
 
 fn convert_pipeline(api: &mut Api, pipeline: &Pipeline) -> Result<api::Pipeline, Problem> {
+    let commit = source_commit(api, pipeline)?.unwrap_or(pipeline.sha.clone());
+    Ok(as_test_of(commit, pipeline))
+}
+
+fn as_test_of(commit: String, pipeline: &Pipeline) -> api::Pipeline {
     let state = match &*pipeline.status {
         "created" | "waiting_for_resource" | "waiting_for_callback" | "preparing" | "pending" | "scheduled" => {
             PipelineState::Pending
@@ -160,13 +175,35 @@ fn convert_pipeline(api: &mut Api, pipeline: &Pipeline) -> Result<api::Pipeline,
         "skipped" => PipelineState::Skipped,
         _ => PipelineState::Unknown,
     };
-    let mut commit = pipeline.sha.clone();
-    // A merged-results pipeline runs on a commit of its own, whose second parent is the one that it tests.
-    if merge_request(pipeline).is_some_and(|(_, kind)| kind != "head")
-        && let Some(merge) = api.find::<Commit>(&format!("/repository/commits/{}", segment(&commit)))?
+    api::Pipeline { id: pipeline.id.to_string(), state, commit, ended_at: pipeline.finished_at }
+}
+
+/// The commit of a merge request that a pipeline tests, if the pipeline runs on one that GitLab made for it.
+fn source_commit(api: &mut Api, pipeline: &Pipeline) -> Result<Option<String>, Problem> {
+    let Some((number, kind)) = merge_request(pipeline).filter(|(_, kind)| *kind != "head") else { return Ok(None) };
+    // A merged-results pipeline runs on a merge, whose second parent is the source.
+    if kind == "merge"
+        && let Some(merge) = api.find::<Commit>(&format!("/repository/commits/{}", segment(&pipeline.sha)))?
         && let [_, source] = &merge.parent_ids[..]
     {
-        commit = source.clone();
+        return Ok(Some(source.clone()));
     }
-    Ok(api::Pipeline { id: pipeline.id.to_string(), state, commit, ended_at: pipeline.finished_at })
+    // A merge train squashes or rebases first, so the source is no parent, and the API does not name it.
+    match pipeline.created_at {
+        Some(created_at) => head_at(api, number, created_at),
+        None => Ok(None),
+    }
+}
+
+/// The commit that a merge request was at, at some time. None if that cannot be told.
+fn head_at(api: &mut Api, number: u64, time: Time) -> Result<Option<String>, Problem> {
+    if api.has_token() {
+        let newest_first = api.find::<Vec<Version>>(&format!("/merge_requests/{number}/versions?per_page=100"))?;
+        let current = newest_first.into_iter().flatten().find(|version| version.created_at <= time);
+        return Ok(current.and_then(|version| version.head_commit_sha));
+    }
+    // Versions are shown to nobody without a token, so the newest commit's own date has to do.
+    let Some(head) = api.get::<MergeRequest>(&format!("/merge_requests/{number}"))?.sha else { return Ok(None) };
+    let commit = api.find::<Commit>(&format!("/repository/commits/{}", segment(&head)))?;
+    Ok(commit.and_then(|commit| commit.committed_date).filter(|date| *date <= time).map(|_| head))
 }

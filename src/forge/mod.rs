@@ -7,6 +7,7 @@
 //! turns the subject into [`Fetched`], through `gitlab` or `github`, which both make their requests with `http`.
 //! [`Watch`] does all that in the daemon, for the links of unfinished tasks.
 
+mod checks;
 mod fetcher;
 mod github;
 mod gitlab;
@@ -36,6 +37,9 @@ pub struct Forge {
     pub at: TeamServer,
     pub kind: Kind,
     pub token: Option<String>,
+    /// The path that a GitLab is served under, such as `/gitlab`. Empty if it has the host to itself.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub under: String,
     /// Paths of projects or groups, in lower case. If there are none, the whole host.
     pub projects: Vec<String>,
     /// How often a link is fetched while its pipeline runs.
@@ -60,10 +64,31 @@ enum Resource {
 /// Why a link could not be fetched. It is shown on the board, so it holds none of the forge's own words.
 pub struct Problem {
     text: String,
-    /// Asking again soon will not help.
-    is_lasting: bool,
+    kind: ProblemKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum ProblemKind {
+    /// Asking again soon may help. With every other kind it will not.
+    Passing,
     /// The forge says that there is no such thing.
-    is_absence: bool,
+    Absent,
+    Forbidden,
+    Other,
+}
+
+impl Problem {
+    fn new(kind: ProblemKind, text: impl Into<String>) -> Problem {
+        Problem { text: text.into(), kind }
+    }
+
+    fn passing(text: impl Into<String>) -> Problem {
+        Problem::new(ProblemKind::Passing, text)
+    }
+
+    fn lasting(text: impl Into<String>) -> Problem {
+        Problem::new(ProblemKind::Other, text)
+    }
 }
 
 pub struct Fetched(Result<Observation, Problem>);
@@ -99,7 +124,14 @@ impl Forge {
     pub fn new(at: TeamServer) -> Forge {
         let host = at.url.authority();
         let kind = if host.starts_with("github.") || host.ends_with(".ghe.com") { Kind::GitHub } else { Kind::GitLab };
-        Forge { at, kind, token: None, projects: Vec::new(), every_seconds: DEFAULT_EVERY_SECONDS }
+        Forge {
+            at,
+            kind,
+            token: None,
+            under: String::new(),
+            projects: Vec::new(),
+            every_seconds: DEFAULT_EVERY_SECONDS,
+        }
     }
 
     pub fn all(home: &Home) -> Result<Vec<Forge>> {
@@ -110,10 +142,51 @@ impl Forge {
         if forges.is_empty() { files::remove(&home.forges()) } else { files::write_json(&home.forges(), &forges) }
     }
 
+    /// Says which path a GitLab is served under, given that path or the address of its front page.
+    pub fn serve_under(&mut self, typed: &str) -> Result<()> {
+        let path = self.path_in(typed.trim()).unwrap_or(typed.trim().to_owned());
+        let segments: Vec<&str> = path.split('/').filter(|segment| !segment.is_empty()).collect();
+        if !segments.iter().copied().all(is_plain) {
+            let message = format!("{typed:?} is not a path on {}.", self.at.url.authority());
+            return Err(Error::new(Code::InvalidText, message, "For example.com/gitlab, give --under /gitlab"));
+        }
+        let was_at_root = self.under.is_empty();
+        self.under = segments.iter().map(|segment| format!("/{segment}")).collect();
+        if was_at_root {
+            // A project that was pasted as an address has had this path taken for its group.
+            let corrected = |project: &String| match self.within(&format!("/{project}")) {
+                Some(rest) => rest.trim_start_matches('/').to_owned(),
+                None => project.clone(),
+            };
+            self.projects = self.projects.iter().map(corrected).filter(|project| !project.is_empty()).collect();
+        }
+        Ok(())
+    }
+
+    /// None unless `url` is an address on this host.
+    fn path_in(&self, url: &str) -> Option<String> {
+        let url = WebUrl::parse(url).filter(|url| url.origin() == self.at.url.to_string())?;
+        url.rest.split(['?', '#']).next().map(String::from)
+    }
+
+    /// What follows the path that the forge is served under. None if `path` is somewhere else on the host.
+    fn within<'a>(&self, path: &'a str) -> Option<&'a str> {
+        let (start, rest) = path.split_at_checked(self.under.len())?;
+        (start.eq_ignore_ascii_case(&self.under) && (rest.is_empty() || rest.starts_with('/'))).then_some(rest)
+    }
+
+    /// Lets the project or group at an address be fetched. The forge's front page names none.
+    pub fn allow_address(&mut self, url: &str) -> Result<()> {
+        match self.path_in(url).as_deref().and_then(|path| self.within(path)) {
+            Some(path) if path.trim_matches('/').is_empty() => Ok(()),
+            _ => self.allow(url),
+        }
+    }
+
     /// Lets a project or a group be fetched, given its path or its address.
     pub fn allow(&mut self, typed: &str) -> Result<()> {
-        let url = WebUrl::parse(typed).filter(|url| url.origin() == self.at.url.to_string());
-        let path = url.map_or(typed.to_owned(), |url| url.rest).to_ascii_lowercase();
+        let in_address = self.path_in(typed);
+        let path = in_address.as_deref().and_then(|path| self.within(path)).unwrap_or(typed).to_ascii_lowercase();
         let path = path.split("/-/").next().unwrap_or_default().trim_matches('/').trim_end_matches(".git");
         if !path.split('/').all(is_plain) {
             let message = format!("{typed:?} is not the path of a project or a group on {}.", self.at.url.authority());
@@ -127,8 +200,8 @@ impl Forge {
 
     /// None unless the link is to something that this forge may be asked about.
     pub fn subject(&self, url: &str) -> Option<Subject> {
-        let url = WebUrl::parse(url).filter(|url| url.origin() == self.at.url.to_string())?;
-        let path = url.rest.split(['?', '#']).next()?.trim_matches('/').trim_end_matches(".git");
+        let path = self.path_in(url)?;
+        let path = self.within(&path)?.trim_matches('/').trim_end_matches(".git");
         let segments: Vec<&str> = path.split('/').collect();
         let (project, resource) =
             if self.kind == Kind::GitLab { gitlab::parse_path(&segments) } else { github::parse_path(&segments) }?;

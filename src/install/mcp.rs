@@ -11,8 +11,8 @@ use super::add::{InstallRequest, add_own};
 use super::manifest::{Record, Role};
 use super::{Plan, disk};
 use crate::api::{Code, Error, Result};
-use crate::home::network;
 use crate::harness::setup::{AboardCommand, Mcp, Setup};
+use crate::home::network;
 
 pub(super) const SCRIPT: &str = "MCP plugin";
 const APPROVAL: &str = "default_tools_approval_mode";

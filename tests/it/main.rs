@@ -11,6 +11,7 @@ mod manual;
 pub mod network;
 pub mod postgres;
 mod promises;
+mod real_forges;
 mod real_models;
 mod release;
 mod repository;

@@ -9,14 +9,14 @@ use crate::board::{each, text};
 use crate::delivery::session::Session;
 use crate::machine::{Machine, Run, until};
 
-const OLD: &str = "aaaaaaaa11111111111111111111111111111111";
-const NEW: &str = "bbbbbbbb22222222222222222222222222222222";
+pub const OLD: &str = "aaaaaaaa11111111111111111111111111111111";
+pub const NEW: &str = "bbbbbbbb22222222222222222222222222222222";
+const LATER: &str = "ffffffff66666666666666666666666666666666";
 const LAB: &str = "/api/v4/projects/shop%2Fteam%2Fpay";
-const HUB: &str = "/api/v3/repos/acme/shop";
-const ENDED: &str = "2026-01-05T10:00:00Z";
+pub const ENDED: &str = "2026-01-05T10:00:00Z";
 
 /// The daemon looks once an hour, unless `rest` says otherwise.
-fn added(machine: &Machine, rest: &[&str]) -> Forge {
+pub fn added(machine: &Machine, rest: &[&str]) -> Forge {
     let forge = Forge::start();
     let every: &[&str] = if rest.contains(&"--every") { &[] } else { &["--every", "1h"] };
     let mut command = machine.command(&[&["forge", "add", &forge.url], rest, every].concat());
@@ -27,14 +27,14 @@ fn added(machine: &Machine, rest: &[&str]) -> Forge {
 
 /// Links a path of the forge to T-1, and gives that evidence.
 #[track_caller]
-fn link(machine: &Machine, forge: &Forge, path: &str) -> Value {
+pub fn link(machine: &Machine, forge: &Forge, path: &str) -> Value {
     let url = format!("{}{path}", forge.url);
     let links = task(machine, "ann", &["link", "T-1", &url])["evidence"].take();
     links.as_array().unwrap().iter().find(|link| link["url"] == url).unwrap().clone()
 }
 
 /// Kind, state, pipeline, the start of the commit that this tests, and whether that is outdated.
-fn gist(evidence: &Value) -> String {
+pub fn gist(evidence: &Value) -> String {
     let observed = &evidence["observed"];
     let word = |value: &Value| value.as_str().unwrap_or("-").to_owned();
     let [kind, state, pipeline, commit] =
@@ -94,42 +94,84 @@ fn gitlab_links_in_nested_groups_show_their_state_and_an_older_commits_pipeline_
     assert_eq!(refreshed["state"], "active");
 }
 
-#[test]
-fn githubs_checks_are_read_to_their_last_page() {
-    let machine = ann_at_work();
-    let forge = added(&machine, &["--kind", "GitHub"]);
-    let run = |conclusion: &str| json!({"status": "completed", "conclusion": conclusion, "completed_at": ENDED});
-    let checks = |sha: &str, runs: &[Value], statuses: &[Value]| {
-        forge.serve_pages(&format!("{HUB}/commits/{sha}/check-runs"), "check_runs", runs);
-        forge.serve_pages(&format!("{HUB}/commits/{sha}/status"), "statuses", statuses);
-    };
-    forge.serve(
-        &format!("{HUB}/pulls/5"),
-        json!({"title": "Retry", "state": "closed", "merged": true, "head": {"sha": NEW}}),
-    );
-    checks(NEW, &[vec![run("success"); 200], vec![run("timed_out")]].concat(), &[]);
-    assert_eq!(gist(&link(&machine, &forge, "/acme/shop/pull/5/files")), "change merged failed bbbb false");
-
-    forge.serve(
-        &format!("{HUB}/commits/{OLD}?per_page=1"),
-        json!({"sha": OLD, "commit": {"message": "Retry\n\nAt length"}}),
-    );
-    for (runs, statuses, expected) in [
-        (vec![], vec![], "commit - - - false"),
-        (vec![run("success"), run("skipped")], vec![], "commit - passed aaaa false"),
-        (vec![run("failure"), json!({"status": "in_progress"})], vec![], "commit - running aaaa false"),
-        (vec![run("success")], vec![json!({"state": "error", "updated_at": ENDED})], "commit - failed aaaa false"),
-    ] {
-        checks(OLD, &runs, &statuses);
-        assert_eq!(gist(&link(&machine, &forge, &format!("/acme/shop/commit/{OLD}"))), expected);
+/// Merge request 12 is at `head`, and its train's pipeline began at ten on a commit that GitLab made.
+fn put_on_a_train(forge: &Forge, status: &str, head: &str) {
+    let made = "dddddddd44444444444444444444444444444444";
+    let mut train = pipeline(9, status, made, "refs/merge-requests/12/train");
+    train["created_at"] = json!("2026-01-05T10:00:00.250Z");
+    let squashed = "eeeeeeee55555555555555555555555555555555";
+    let commit = json!({"id": made, "title": "Merge", "parent_ids": [OLD, squashed], "last_pipeline": train});
+    forge.serve(&format!("{LAB}/repository/commits/{made}"), commit);
+    forge.serve(&format!("{LAB}/pipelines/9"), train.clone());
+    let mut newest_first = Vec::new();
+    for (commit, at) in
+        [(OLD, "2026-01-05T10:00:00.000+01:00"), (NEW, "2026-01-05T09:30:00.000Z"), (LATER, "2026-01-05T10:05:00.000Z")]
+    {
+        forge.serve(
+            &format!("{LAB}/repository/commits/{commit}"),
+            json!({"id": commit, "title": "Retry", "committed_date": at}),
+        );
+        newest_first.insert(0, json!({"head_commit_sha": commit, "created_at": at}));
+        if commit == head {
+            break;
+        }
     }
+    forge.serve(&format!("{LAB}/merge_requests/12/versions?per_page=100"), json!(newest_first));
+    forge.serve(&format!("{LAB}/merge_requests/12"), merge_request(head, train));
+}
 
-    let workflow = json!({"name": "CI", "status": "completed", "conclusion": "success", "head_sha": OLD, "head_branch": "fix",
-                          "head_repository": {"full_name": "Acme/Shop"}, "run_attempt": 2, "updated_at": ENDED});
-    forge.serve(&format!("{HUB}/actions/runs/99"), workflow);
-    assert_eq!(gist(&link(&machine, &forge, "/acme/shop/actions/runs/99")), "pipeline - passed aaaa false");
-    forge.serve(&format!("{HUB}/branches/fix"), json!({"commit": {"sha": NEW}}));
-    assert_eq!(gist(&link(&machine, &forge, "/acme/shop/actions/runs/99/job/1")), "pipeline - passed aaaa true");
+#[test]
+fn a_merge_trains_pipeline_wakes_the_owner_and_is_outdated_only_by_a_later_push() {
+    let machine = ann_at_work();
+    let forge = added(&machine, &[]);
+    let request = "/shop/team/pay/-/merge_requests/12";
+    put_on_a_train(&forge, "running", NEW);
+    assert_eq!(gist(&link(&machine, &forge, request)), "change open running bbbb false");
+    put_on_a_train(&forge, "failed", NEW);
+    task(&machine, "bob", &["refresh", "T-1"]);
+    assert_eq!(notices(&machine, "ann"), ["Link 1 of T-1: open, pipeline failed at bbbbbbbb."]);
+    assert_eq!(gist(&link(&machine, &forge, "/shop/team/pay/-/pipelines/9")), "pipeline - failed bbbb false");
+    let made = "/shop/team/pay/-/commit/dddddddd44444444444444444444444444444444";
+    assert_eq!(gist(&link(&machine, &forge, made)), "commit - failed dddd false");
+    put_on_a_train(&forge, "failed", LATER);
+    assert_eq!(gist(&link(&machine, &forge, request)), "change open failed bbbb true");
+
+    let public = Forge::start();
+    public.allow_without_token(500);
+    machine.ok(&["forge", "add", &public.url, "--every", "1h"]);
+    for (head, expected) in [(NEW, "change open passed bbbb false"), (LATER, "change open passed dddd true")] {
+        put_on_a_train(&public, "success", head);
+        assert_eq!(gist(&link(&machine, &public, request)), expected);
+    }
+    assert!(!public.log().iter().any(|(path, _)| path.contains("versions")));
+}
+
+#[test]
+fn a_gitlab_under_a_path_is_asked_there_and_only_about_its_own_links() {
+    let machine = ann_at_work();
+    let forge = added(&machine, &["--under", " tools/gitlab/ ", "shop/team"]);
+    forge.serve(&format!("/tools/gitlab{LAB}/merge_requests/12"), merge_request(NEW, json!(null)));
+    for elsewhere in ["", "/tools", "/tools/gitlab2", "/tools/gitlab/other"] {
+        assert_eq!(link(&machine, &forge, &format!("{elsewhere}/shop/team/pay"))["observed"], json!(null));
+    }
+    assert_eq!(forge.log(), []);
+    let request = "/tools/gitlab/shop/team/pay/-/merge_requests/12";
+    assert_eq!(gist(&link(&machine, &forge, request)), "change open - - false");
+    assert!(text(&machine, &["forge", "list"]).contains("/tools/gitlab "));
+
+    let add = |path: &str, rest: &[&str]| {
+        machine.command(&[&["forge", "add", &format!("{}{path}", forge.url)], rest].concat())
+    };
+    let projects = |path: &str, rest: &[&str]| add(path, rest).ok()["forges"][0]["projects"].take();
+    assert_eq!(projects("/tools/gitlab/", &[]), json!(["shop/team"]));
+    assert_eq!(projects("/tools/gitlab/web/site", &[]), json!(["shop/team", "web/site"]));
+    assert_eq!(add("/wiki/page", &[]).refused(), "invalid_text");
+    assert_eq!(add("", &["--under", "/a/../b"]).refused(), "invalid_text");
+    assert_eq!(add("", &["--kind", "github"]).refused(), "invalid_request");
+
+    machine.ok(&["forge", "remove", &forge.url]);
+    assert_eq!(projects("/gitlab/shop/pay", &[]), json!(["gitlab/shop/pay"]));
+    assert_eq!(projects("", &["--under", &format!("{}/gitlab", forge.url)]), json!(["shop/pay"]));
 }
 
 #[test]

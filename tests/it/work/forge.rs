@@ -23,6 +23,10 @@ struct State {
     replies: HashMap<String, Reply>,
     /// Each request's path and query, with the status that it got.
     log: Vec<(String, u16)>,
+    /// Each request's path and query, with the body of each 200 that it got.
+    served: Vec<(String, Value)>,
+    /// If it answers with no token: how many more such requests it takes, and when that is reset.
+    allowance: Option<(u32, i64)>,
 }
 
 pub struct Forge {
@@ -36,11 +40,23 @@ fn answer(state: &mut State, request: &Request) -> Response<String> {
     let header = |name| request.headers().get(name).and_then(|it| it.to_str().ok());
     let refusal =
         |status, message: &str| Reply { status, headers: Vec::new(), body: json!({"message": message}).to_string() };
+    let has_token = header(header::AUTHORIZATION) == Some(&format!("Bearer {TOKEN}"));
+    let allowance = state.allowance.as_mut().filter(|_| !has_token);
     let mut reply = match state.replies.get(&asked) {
-        _ if header(header::AUTHORIZATION) != Some(&format!("Bearer {TOKEN}")) => refusal(401, "401 Unauthorized"),
+        _ if matches!(allowance, Some((0, _))) => refusal(403, "API rate limit exceeded"),
+        _ if !has_token && allowance.is_none() => refusal(401, "401 Unauthorized"),
         Some(reply) => reply.clone(),
         None => refusal(404, "404 Not Found"),
     };
+    // With no token, GitHub counts a 304 like any other answer.
+    if let Some((remaining, reset)) = allowance {
+        *remaining = remaining.saturating_sub(1);
+        reply.headers.push(("x-ratelimit-remaining", remaining.to_string()));
+        reply.headers.push(("x-ratelimit-reset", reset.to_string()));
+    }
+    if reply.status == 200 {
+        state.served.push((asked.clone(), serde_json::from_str(&reply.body).unwrap()));
+    }
     let mut hasher = DefaultHasher::new();
     reply.body.hash(&mut hasher);
     let tag = format!("W/\"{:x}\"", hasher.finish());
@@ -80,19 +96,29 @@ impl Forge {
 
     /// GitHub's lists: 100 to a page, and a `Link` to the next.
     pub fn serve_pages(&self, path: &str, field: &str, items: &[Value]) {
-        let page = |number: usize| format!("{path}?per_page=100&page={number}");
+        let joint = if path.contains('?') { '&' } else { '?' };
+        let page = |number: usize| format!("{path}{joint}per_page=100&page={number}");
         for number in 1..=items.len().div_ceil(100).max(1) {
             let part = &items[(number - 1) * 100..items.len().min(number * 100)];
             let next = page(number + 1);
             let link = format!("<{}{next}>; rel=\"next\"", self.url);
             let headers = if number * 100 < items.len() { vec![("link", &*link)] } else { Vec::new() };
-            self.reply(
-                &page(number),
-                200,
-                &headers,
-                json!({"total_count": items.len(), field: part, "state": "pending"}),
-            );
+            let mut body = json!({"total_count": items.len(), field: part});
+            if field == "statuses" {
+                // As GitHub says of a commit that has none.
+                body["state"] = json!("pending");
+            }
+            self.reply(&page(number), 200, &headers, body);
         }
+    }
+
+    /// Lets this many requests be made with no token in the next hour.
+    pub fn allow_without_token(&self, requests: u32) {
+        self.state.lock().unwrap().allowance = Some((requests, jiff::Timestamp::now().as_second() + 3600));
+    }
+
+    pub fn served(&self) -> Vec<(String, Value)> {
+        self.state.lock().unwrap().served.clone()
     }
 
     pub fn log(&self) -> Vec<(String, u16)> {

@@ -4,6 +4,8 @@ mod attention;
 mod claims;
 mod evidence;
 pub mod forge;
+mod github;
+mod github_description;
 mod grants;
 mod handoffs;
 mod listing;
