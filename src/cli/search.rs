@@ -6,15 +6,16 @@ use super::page::JsonPage;
 use super::{Access, Command, Context, Outcome, page, parse, transcript};
 use crate::api::{Code, Result, Search, TaskFilter, TaskSummary};
 use crate::model::Seq;
-use crate::model::search::terms;
+use crate::model::search::Query;
 
 const TASKS_SHOWN: u32 = 10;
 
 /// Find the tasks and messages that hold every word, newest first
 ///
-/// In a message, words match whole, whatever their letter case and accents, and punctuation only separates them. A task
-/// matches by any part of its number, title, goal or criteria. In a session one run prints at most 24,000 bytes, and
-/// ends with the command for the rest.
+/// A word finds its English forms (refund, refunds) and the identifiers that it is a part of (PaymentGateway), whatever
+/// their letter case and accents. Punctuation only separates words. Chinese, Japanese, Korean and Thai match wherever
+/// those characters stand in a row. A task also matches by any part of its number, title, goal or criteria. In a session
+/// one run prints at most 24,000 bytes, and ends with the command for the rest.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   aboard search idempotency key
@@ -94,8 +95,7 @@ impl Command for Args {
         let all = &found.messages;
         let from = search.from.as_ref().map(|name| format!(" --from {name}")).unwrap_or_default();
         let command = format!("aboard search{}{from}", actor.flags);
-        // The terms find the same messages as what was typed, and need no quoting.
-        let words = terms(&search.q).join(" ");
+        let words = Query::parse(&search.q).plain();
         let tasks = FoundTasks::of(&actor, &search)?;
         let tasks_text = tasks.render(context);
         let tasks_bytes = tasks_text.len().max(context.json(&tasks).len());

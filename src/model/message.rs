@@ -4,7 +4,6 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::name::is_name_char;
 use super::{Invalid, Name, words};
 
 pub const MAX_BODY: usize = 64 * 1024;
@@ -122,17 +121,6 @@ pub fn check_text(what: &'static str, text: &str, limit: usize) -> Result<(), In
     Ok(())
 }
 
-/// The names that follow an `@`. An e-mail address or a path such as `node_modules/@types` mentions nobody.
-pub fn mentions(body: &str) -> impl Iterator<Item = Name> {
-    body.match_indices('@').filter_map(|(at, _)| {
-        if body[..at].ends_with(|c: char| c.is_alphanumeric() || c == '/') {
-            return None;
-        }
-        let word = body[at + 1..].split(|c| !is_name_char(c)).next()?;
-        Name::parse(word.trim_end_matches(['-', '_'])).ok()
-    })
-}
-
 /// One spelling for each emoji, whether it was typed as itself or by its short name (`+1`, `:eyes:`).
 pub fn emoji(text: &str) -> Result<&'static str, Invalid> {
     const TABLE: &str = include_str!(concat!(env!("OUT_DIR"), "/emoji.txt"));
@@ -153,12 +141,6 @@ pub fn emoji(text: &str) -> Result<&'static str, Invalid> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn mentions_are_found_amid_punctuation_but_not_in_addresses() {
-        let found: Vec<_> = mentions("@Ann, (@bob-2) _@cy_ me@dee.org a/@types @ x").map(|n| n.to_string()).collect();
-        assert_eq!(found, ["ann", "bob-2", "cy"]);
-    }
 
     #[test]
     fn an_emoji_has_one_spelling() {

@@ -18,6 +18,7 @@ pub mod id;
 pub mod join;
 pub mod lenient_json;
 pub mod lock;
+pub mod mention;
 pub mod message;
 pub mod name;
 pub mod policy;

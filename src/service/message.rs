@@ -144,12 +144,12 @@ pub fn history(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, asked: Mes
 pub fn search(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, asked: Search) -> Result<Messages> {
     let access = access::enter(tx, call, board, Lock::None)?;
     check_text("search", &asked.q, search::MAX_SEARCH)?;
-    let terms = search::terms(&asked.q);
-    if terms.is_empty() {
+    let query = search::Query::parse(&asked.q);
+    if query.terms().is_empty() {
         return Err(Error::new(Code::InvalidText, "A search needs a word or a number.", "aboard search retry"));
     }
     let from = author(tx, &access, asked.from.as_ref())?;
-    let found = message::search(tx, access.visibility(), &terms, from, asked.before, page_size(asked.limit, 20)?)?;
+    let found = message::search(tx, access.visibility(), &query, from, asked.before, page_size(asked.limit, 20)?)?;
     views(tx, &access, found)
 }
 

@@ -6,7 +6,8 @@ use super::access::{self, BoardAccess};
 use super::gate::{Admitted, AnyMember};
 use super::{Call, brake, decision, inbox, message, record, secret, task};
 use crate::api::{Author, Code, Error, EventPayload, MemberId, NewMessage, Post, Result};
-use crate::model::message::{MAX_TARGETS, Target, check_body, mentions};
+use crate::model::mention::mentions;
+use crate::model::message::{MAX_TARGETS, Target, check_body};
 use crate::model::policy::Policy;
 use crate::model::wake::Weight;
 use crate::model::{Name, Seq, Time};
@@ -73,7 +74,7 @@ pub(super) fn add(tx: &mut Tx, call: &Call, board: &Name, mut draft: NewMessage)
 
 /// The members that a message names, if they are all that it can reach. That spares reading a large board's list.
 fn only_named(tx: &mut Tx, access: &BoardAccess, to: &[Target], body: &str) -> Result<Option<Vec<Member>>> {
-    if !(1..=FEW_NAMES).contains(&to.len()) || mentions(body).next().is_some() {
+    if !(1..=FEW_NAMES).contains(&to.len()) || !mentions(body).is_empty() {
         return Ok(None);
     }
     let mut named = BTreeMap::new();
@@ -157,7 +158,7 @@ fn audience<'a>(
     message: &StoredMessage,
     answers: Option<MemberId>,
 ) -> Vec<(&'a Member, Addressed)> {
-    let mentioned: HashSet<Name> = mentions(&message.post.body).collect();
+    let mentioned: HashSet<Name> = mentions(&message.post.body).into_iter().collect();
     let addressed = |member: &Member| {
         let by_target = message.post.to.iter().filter_map(|target| match target {
             Target::Member(name) => (*name == member.name).then_some(Addressed::ByName),

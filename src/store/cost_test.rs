@@ -146,7 +146,8 @@ fn say(database: &mut dyn Metered, bearer: &str, draft: Value) -> Seq {
 /// Questions to `bob`, which he takes and answers.
 fn chatter(database: &mut dyn Metered, bob: &str, rounds: usize) {
     for _ in 0..rounds {
-        let seq = say(database, KEY, json!({"body": "common question", "to": ["@bob"], "expects_reply": true}));
+        let seq =
+            say(database, KEY, json!({"body": "common question 社内の会議", "to": ["@bob"], "expects_reply": true}));
         say(database, bob, json!({"body": "common answer", "reply_to": seq}));
         // Each round also leaves a reaction, an event that the log shows, and two changes of presence.
         let tx = &mut Tx::new(database);
@@ -202,6 +203,8 @@ fn requests([ann, bob, cat]: &[String; 3], old: Seq) -> Vec<Request> {
         message::posted(tx, call, &general(), old),
         message::search(tx, call, &general(), from_json(json!({"q": "common", "limit": 4}))),
         message::search(tx, call, &general(), from_json(json!({"q": "common rare"}))),
+        message::search(tx, call, &general(), from_json(json!({"q": "questions 社内の", "limit": 4}))),
+        message::search(tx, call, &general(), from_json(json!({"q": "会社"}))),
         message::react(tx, call, &general(), old, from_json(json!({"emoji": "tada"}))),
         record::events(tx, call, &general(), from_json(json!({"after": old, "limit": 4}))),
         post::post(tx, call, &general(), from_json(json!({"body": "new"}))),

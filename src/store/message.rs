@@ -7,8 +7,11 @@ use super::sql::{Row, Tx, json, params};
 use crate::api::{Author, Choice, Post, Result};
 use crate::model::id::{BoardId, MemberId, PersonId};
 use crate::model::message::{MemberKind, Target};
+use crate::model::search::Query;
 use crate::model::task::TaskRef;
 use crate::model::{Name, Seq, Time};
+
+const LARGEST_SEARCH_BATCH: u32 = 1000;
 
 #[derive(Clone)]
 pub struct StoredMessage {
@@ -238,11 +241,35 @@ fn select_range(
     tx.all(&sql, params![board, reader, after, before, limit, from, addressed_to, in_thread, of_task], read)
 }
 
-/// The messages that have all the terms, newest first.
+/// The messages that a query finds, newest first.
 pub fn search(
     tx: &mut Tx,
     visibility: Visibility,
-    terms: &[String],
+    query: &Query,
+    from: Option<MemberId>,
+    mut before: Option<Seq>,
+    limit: u32,
+) -> Result<Vec<StoredMessage>> {
+    let mut found = Vec::new();
+    let mut batch_size = limit;
+    loop {
+        let batch = with_all_terms(tx, visibility, query, from, before, batch_size)?;
+        let is_last_batch = batch.len() < batch_size as usize;
+        before = batch.last().map(|message| message.seq);
+        found.extend(batch.into_iter().filter(|message| query.has_phrases_in(&message.post.body)));
+        if is_last_batch || found.len() >= limit as usize {
+            found.truncate(limit as usize);
+            return Ok(found);
+        }
+        // Each batch walks the index from its newest end, so there must be few of them.
+        batch_size = (batch_size * 2).min(LARGEST_SEARCH_BATCH);
+    }
+}
+
+fn with_all_terms(
+    tx: &mut Tx,
+    visibility: Visibility,
+    query: &Query,
     from: Option<MemberId>,
     before: Option<Seq>,
     limit: u32,
@@ -256,7 +283,7 @@ pub fn search(
          AND m.sender_id = COALESCE(:from, m.sender_id) AND m.seq + 0 < :before
          ORDER BY {message_id} DESC LIMIT :limit"
     );
-    let terms = search::terms_on_board(visibility.board, terms);
+    let terms = search::terms_on_board(visibility.board, query.terms());
     let before = before.unwrap_or(Seq::MAX);
     tx.all(&sql, params![terms, reader = visibility.only_for, from, before, limit], read)
 }

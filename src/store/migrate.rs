@@ -7,9 +7,10 @@ use std::collections::BTreeMap;
 
 use regex_lite::Regex;
 
+use super::search::terms_of_body;
 use super::sql::{Dialect, Driver, Tx, json, params};
 use crate::api::{Code, Error, Result};
-use crate::model::id::CredentialId;
+use crate::model::id::{BoardId, CredentialId};
 
 enum MigrationStep {
     /// SQL for both databases, with the blanks that [`in_dialect`] fills.
@@ -40,6 +41,7 @@ const TO_FORMAT_2: &[MigrationStep] = &[
     MigrationStep::Sql(include_str!("migrations/002_notifications.sql")),
     MigrationStep::Sql(include_str!("migrations/002_code.sql")),
     MigrationStep::SqlFor(Dialect::Postgres, include_str!("migrations/002_postgres.sql")),
+    MigrationStep::Rust(rebuild_search_index),
 ];
 
 const MIGRATIONS: &[&[MigrationStep]] = &[TO_FORMAT_1, TO_FORMAT_2];
@@ -123,6 +125,34 @@ fn fill_in_task_editors(tx: &mut Tx) -> Result<()> {
         tx.execute(sql, params![board, number, editors = json(&members)?])?;
     }
     Ok(())
+}
+
+/// Format 1 indexed whole words and single characters, with no stems and no marks.
+fn rebuild_search_index(tx: &mut Tx) -> Result<()> {
+    let (clear, add) = match tx.dialect() {
+        Dialect::Sqlite => (
+            "INSERT INTO search (search) VALUES ('delete-all')",
+            "INSERT INTO search (rowid, terms) VALUES (:id, :terms)",
+        ),
+        Dialect::Postgres => {
+            ("TRUNCATE search", "INSERT INTO search (term, id) SELECT unnest(string_to_array(:terms, ' ')), :id")
+        }
+    };
+    tx.execute(clear, &[])?;
+    let mut after = 0;
+    loop {
+        // A retracted message has an empty body.
+        let sql = "SELECT id, board_id, body FROM messages WHERE id > :after AND body <> '' ORDER BY id LIMIT 500";
+        let batch: Vec<(i64, BoardId, String)> =
+            tx.all(sql, params![after], |row| Ok((row.get("id")?, row.get("board_id")?, row.get("body")?)))?;
+        if batch.is_empty() {
+            return Ok(());
+        }
+        for (id, board, body) in batch {
+            tx.execute(add, params![id, terms = terms_of_body(board, &body)])?;
+            after = id;
+        }
+    }
 }
 
 /// Refuses a format that this program cannot migrate from.

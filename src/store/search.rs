@@ -3,6 +3,8 @@
 //! SQLite uses FTS5. PostgreSQL's own text indexes give matches in no order, so the newest twenty would cost as much as
 //! all of them. There the index is a plain table, with a row for each term of each message.
 
+use std::collections::BTreeSet;
+
 use super::sql::{Dialect, Tx, params};
 use crate::api::Result;
 use crate::model::id::{BoardId, MessageId};
@@ -34,7 +36,7 @@ pub fn syntax(dialect: Dialect) -> Syntax {
 
 /// Terms as the index holds them, between spaces. Each begins with its board's id, so that a search never reads
 /// another board's entries.
-pub fn terms_on_board(board: BoardId, terms: &[String]) -> String {
+pub fn terms_on_board(board: BoardId, terms: &BTreeSet<String>) -> String {
     let prefixed: Vec<String> = terms.iter().map(|term| format!("{board}x{term}")).collect();
     prefixed.join(" ")
 }

@@ -1,4 +1,5 @@
 // What is shown is what was written.
+import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
 import type { components } from "../src/api/schema";
 import { Device } from "./device";
@@ -213,4 +214,20 @@ test("a task's criteria offer their exact text", async ({ machine, ann, page }) 
   await machine.open(page, "needs-you");
   await button(page, "Exact text").click();
   expect(await page.getByRole("dialog").locator("pre").textContent()).toBe("echo `date` works\nTests pass");
+});
+
+test("what is marked as a mention is what the server takes for one, and a name is completed amid Chinese", async ({ machine, ann, page }) => {
+  const cases = JSON.parse(readFileSync(new URL("../../src/model/mentions.json", import.meta.url), "utf8")) as [string, string[]][];
+  for (const [text] of cases) await ann.say(text);
+  await machine.open(page);
+  await expect(bodies(page)).toHaveCount(cases.length);
+  for (const [index, [text, names]] of cases.entries()) {
+    const marked = await bodies(page).nth(index).locator("[class*=ention]").allTextContents();
+    const markedNames = marked.map((mention) => mention.normalize("NFKC").slice(1).toLowerCase());
+    expect(markedNames, text).toEqual(names);
+  }
+  const box = page.getByLabel("Message general");
+  await box.fill("麻烦＠an");
+  await box.press("Tab");
+  await expect(box).toHaveValue("麻烦＠ann ");
 });

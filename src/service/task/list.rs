@@ -4,7 +4,7 @@ use super::Viewer;
 use crate::api::{DEFAULT_PAGE, Error, Result, TaskFilter, Tasks};
 use crate::model::Name;
 use crate::model::message::check_text;
-use crate::model::search::MAX_SEARCH;
+use crate::model::search::{MAX_SEARCH, Scan};
 use crate::model::task::TaskState;
 use crate::service::access;
 use crate::service::gate::{Admitted, AnyMember};
@@ -58,21 +58,21 @@ fn order(filter: &TaskFilter) -> Result<Order> {
 /// Words are matched here and not in SQL, because the two databases fold letter case differently.
 fn search(tx: &mut Tx, board: BoardId, range: Range, words: &str) -> Result<Vec<Task>> {
     check_text("search", words, MAX_SEARCH)?;
-    let words = words.to_lowercase();
+    let scan = Scan::parse(words);
     let mut batch_range = Range { limit: SEARCH_BATCH, ..range };
     let mut found = Vec::new();
     loop {
         let batch = task::page(tx, board, &batch_range)?;
         let is_last_batch = batch.len() < SEARCH_BATCH as usize;
         batch_range.after = batch.last().map(|task| task.number);
-        found.extend(batch.into_iter().filter(|task| holds_all(task, &words)));
+        found.extend(batch.into_iter().filter(|task| is_found(task, &scan)));
         if is_last_batch || found.len() >= range.limit as usize {
             return Ok(found);
         }
     }
 }
 
-fn holds_all(task: &Task, lowercase_words: &str) -> bool {
-    let text = format!("{} {} {} {}", task.number, task.title, task.goal, task.acceptance.join(" ")).to_lowercase();
-    lowercase_words.split_whitespace().all(|word| text.contains(word))
+fn is_found(task: &Task, scan: &Scan) -> bool {
+    let text = format!("{}\n{}\n{}", task.title, task.goal, task.acceptance.join("\n"));
+    scan.finds(&task.number.to_string(), &text)
 }

@@ -9,6 +9,7 @@ mod daily;
 mod durability;
 pub mod http;
 mod input;
+mod languages;
 mod lines;
 mod log;
 mod long_output;

@@ -11,6 +11,7 @@ use rusqlite::Connection;
 use serde_json::{Value, json};
 
 use super::{host, replica};
+use crate::board::bodies;
 use crate::machine::{Machine, until};
 use crate::postgres::Database;
 use crate::promises::formats::changed_answers;
@@ -41,6 +42,8 @@ fn assert_serves_the_sample(server: &TeamServer) {
     let written: Value = serde_json::from_slice(&fs::read(sample("1/answers.json")).unwrap()).unwrap();
     assert_eq!(changed_answers(server, &written), Vec::<String>::new());
     let alex = server.api().bearing(written["key"].as_str().unwrap());
+    // Format 1's index has only the word as it was written.
+    assert_eq!(bodies(&alex.get("/v1/boards/general/search?q=customers")), ["By customer"]);
     alex.ok("POST", "/v1/keys", json!({"name": "afterwards"}));
     alex.post(json!({"body": "Afterwards."}));
 }

@@ -2,10 +2,12 @@
 import { useSignal } from "@preact/signals";
 import type { RefObject, VNode } from "preact";
 import { useId } from "preact/hooks";
+import { MENTION_SIGN } from "../markdown/mention";
 import { Avatar } from "../parts/Avatar";
 import { isSendKey } from "../parts/keys";
 import styles from "./Suggestions.module.css";
 
+const UNFINISHED_MENTION = new RegExp(String.raw`${MENTION_SIGN}([\w-]*)$`, "u");
 const MAX_SUGGESTIONS = 6;
 
 export interface Completion {
@@ -40,7 +42,7 @@ export function useCompletion(field: RefObject<HTMLTextAreaElement | null>, name
   };
   const follow = (): void => {
     const beforeCaret = field.current?.value.slice(0, field.current.selectionStart) ?? "";
-    typed.value = /(?:^|[\s(])@([\w-]*)$/.exec(beforeCaret)?.[1]?.toLowerCase();
+    typed.value = UNFINISHED_MENTION.exec(beforeCaret)?.[1]?.toLowerCase();
     picked.value = 0;
   };
   const complete = (name: string): void => {

@@ -1,11 +1,12 @@
 // Whom a message goes to, and which message a reply answers.
 import type { Message } from "../api/types";
 import { isWaitingForMe } from "../attention/attention";
+import { usualForm } from "../markdown/mention";
 
 /** Wider than a real name, so that `@José` is refused. Chinese or Japanese may follow a name with no space. */
 const NAME = String.raw`[\p{Script=Latin}\d_-]+(?![\p{Script=Latin}\d_-])|(?!\p{Script=Latin})\p{L}+`;
-/** A name, and whatever separates it from the next. An input method may type a wide `＠`. A package such as `@types/node` is no name. */
-const LEADING_NAME = new RegExp(String.raw`\s*[@＠](${NAME})(?!/\w)[,:/]?(?:\s+(?:and|&)(?=\s+[@＠]))?`, "guy");
+/** A name, and whatever separates it from the next. An input method may type a wide `＠`. `@types/node` and `@app.route` are no names. */
+const LEADING_NAME = new RegExp(String.raw`\s*[@＠](${NAME})(?!/[\w*]|\.[a-z])[,:/]?(?:\s+(?:and|&)(?=\s+[@＠]))?`, "guy");
 
 /**
  * The targets that a text starts with, such as `@ann` and `@bob` in "@ann, @Bob: hello".
@@ -14,7 +15,7 @@ const LEADING_NAME = new RegExp(String.raw`\s*[@＠](${NAME})(?!/\w)[,:/]?(?:\s+
  * nearest one. Falling back to everybody would wake every agent for a typing error.
  */
 export function leadingTargets(text: string): string[] {
-  const names = [...text.matchAll(LEADING_NAME)].map(([, name = ""]) => name.replace(/[-_]+$/, "").toLowerCase());
+  const names = [...text.matchAll(LEADING_NAME)].map(([, name = ""]) => usualForm(name).replace(/[-_]+$/, ""));
   return [...new Set(names.filter(Boolean).map((name) => (name === "all" ? "all" : `@${name}`)))];
 }
 

@@ -8,19 +8,22 @@ import { messageHref, taskHref } from "../state/route";
 import { CodeBlock } from "./CodeBlock";
 import styles from "./Markdown.module.css";
 import { ExternalLink } from "./ExternalLink";
+import { MENTION, usualForm } from "./mention";
 import { parser } from "./parser";
 
 const PLAIN_TAGS = new Set(["p", "ul", "ol", "blockquote", "strong", "thead", "tbody", "tr"]);
 /** A mention, a message or a task. `PR #4` is the forge's. */
-const REFERENCE =
-  /((?<![\p{L}\p{N}/])@[a-z0-9](?:[\w-]*[a-z0-9])?|(?<![\w/&#]|\b(?:PR|MR|issue) )#[1-9]\d{0,8}\b|(?<![\w/-])T-[1-9]\d{0,8}\b)/iu;
+const REFERENCE = new RegExp(
+  String.raw`(${MENTION}|(?<![\w/&#]|\b(?:[PpMm][Rr]|[Ii]ssue|ISSUE) )#[1-9]\d{0,8}\b|(?<![\w/-])[Tt]-[1-9]\d{0,8}\b)`,
+  "u",
+);
 /** The parser bounds the depth of blocks, but not that of emphasis. */
 const MAX_DEPTH = 40;
 
 function drawReferences(text: string, board: string): ComponentChild[] {
   return text.split(REFERENCE).map((part, index) => {
     if (index % 2 === 0) return part;
-    if (part.startsWith("@")) return <span class={part.toLowerCase() === `@${handle()}` ? styles.ownMention : styles.mention}>{part}</span>;
+    if (/^[@＠]/.test(part)) return <span class={usualForm(part) === `@${handle()}` ? styles.ownMention : styles.mention}>{part}</span>;
     const to = part.startsWith("#") ? messageHref(board, Number(part.slice(1))) : taskHref(board, part.toUpperCase());
     return <a href={to}>{part}</a>;
   });
