@@ -22,7 +22,7 @@ LIVE_NEEDS = $(HARNESSES) ntfy=live::ntfy:: copilot=live::foreign_hooks:: chromi
 SECTIONS ?= commands wakes idle history posts scale postgres churn
 BENCH = scripts/loopback-only cargo bench --quiet --locked --offline --bench speed --
 
-.PHONY: run install dist test test-view test-long check-macos test-git build-tests lint soak soak-random soak-rounds bench fuzz-api live test-tools ui
+.PHONY: run install dist test-dist test test-view test-long check-macos test-git build-tests lint soak soak-random soak-rounds bench fuzz-api live test-tools ui
 
 run: install
 	@$(ABOARD) init --allow-commands || echo "Going on without setting up the harnesses. To do that later: aboard init --allow-commands"
@@ -30,16 +30,19 @@ run: install
 	@$(ABOARD) invite
 
 install:
+	@echo "Building aboard. The first build takes about ten minutes on two cores, and the last step is silent for several."
 	cargo install --locked --force --path . --root "$(PREFIX)"
 	@scripts/write-manual "$(PREFIX)"
-	@case ":$$PATH:" in *":$(PREFIX)/bin:"*) ;; *) \
-		echo "Warning: agents will not find aboard until $(PREFIX)/bin is on PATH. Add to your shell's profile:"; \
-		echo '  export PATH="$(PREFIX)/bin:$$PATH"';; \
-	esac
+	@scripts/offer-path "$(PREFIX)/bin"
 
 dist:
-	cargo build --locked --release
-	scripts/dist target/release target/dist
+	built=$$(scripts/build-release) && scripts/dist "$$built" target/dist
+	scripts/dist-npm target/dist
+
+# Installs the release's own programs, from an archive and from npm, where `make test` installs a debug build.
+test-dist:
+	built=$$(scripts/build-release) && ABOARD_RELEASE_PROGRAMS="$$built" \
+		cargo test --locked --test it -- --include-ignored release::archive:: release::npm::
 
 test: test-tools
 	@mkdir -p target && : >"$$ABOARD_LEFT_OUT"
@@ -76,7 +79,8 @@ test-git:
 
 lint: test-tools node_modules/.package-lock.json ui/node_modules/.package-lock.json
 	cargo fmt --check
-	shellcheck .ci/run install.sh scripts/*
+	shellcheck .ci/run install.sh packaging/npm/launcher scripts/*
+	scripts/check-workflows
 	cargo clippy --locked --all-targets -- --deny warnings
 	cargo build --locked
 	npm run --silent --prefix ui lint

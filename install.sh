@@ -50,10 +50,8 @@ main() {
     mv -f "$work/aboard/bin/aboard-launcher-herdr" "$work/aboard/bin/aboard" "$prefix/bin/"
 
     echo "Installed $version in $prefix/bin."
-    case ":$PATH:" in
-    *":$prefix/bin:"*) ;;
-    *) echo "Agents will not find it until that folder is on PATH. Add to your shell's profile: export PATH=\"$prefix/bin:\$PATH\"" ;;
-    esac
+    # The first release's archive has none.
+    [ ! -f "$work/aboard/offer-path" ] || sh "$work/aboard/offer-path" "$prefix/bin"
     echo "Next: aboard init"
 }
 

@@ -176,6 +176,7 @@ codes! {
     CannotListen = (500, Later),
     DataInUse = (500, Later),
     // Upgrading.
+    InstalledByNpm = (409, No),
     NoReleaseSource = (500, Later),
     ReleaseUnreachable = (503, Later),
     ReleaseInvalid = (500, Later),

@@ -10,6 +10,7 @@ use crate::device::enrolment::Enrolment;
 use crate::device::journal::{EntryFiles, Journal, Stop};
 use crate::home::Home;
 use crate::home::credentials::SeatRef;
+use crate::home::npm::NpmInstall;
 use crate::home::process::wait_until;
 use crate::home::running::BackgroundProcess;
 use crate::install::{self, Change, Data, Kept, Plan, Service};
@@ -117,7 +118,10 @@ impl Args {
                 .collect(),
             agents: swarm::known(home).into_iter().filter(|known| known.is_up).map(|known| known.seat).collect(),
             dispatches: running_dispatches(home).into_iter().map(|(id, _)| id).collect(),
-            remove_program: removal(program, &Installed::of(env)),
+            remove_program: match NpmInstall::of(env) {
+                Some(npm) => npm.removal_command(),
+                None => removal(program, &Installed::of(env)),
+            },
         }
     }
 

@@ -5,14 +5,15 @@ use serde::Serialize;
 
 use super::output::DIM;
 use super::{Command, Context, Outcome};
-use crate::api::Result;
-use crate::home::VERSION;
+use crate::api::{Code, Error, Result};
+use crate::home::npm::NpmInstall;
+use crate::home::{Env, VERSION};
 use crate::release::{self, Installed, Source};
 
 /// Replace this program with the latest release
 ///
 /// The archive must match its checksum, and its aboard must run here, or nothing is changed. A running server and
-/// daemon make way for the new ones by themselves, and no message is lost.
+/// daemon make way for the new ones by themselves, and no message is lost. A copy that npm installed is left to npm.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  aboard upgrade\n  aboard upgrade --check")]
 pub struct Args {
@@ -36,6 +37,10 @@ impl Command for Args {
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
+        if let Some(npm) = NpmInstall::of(&context.env).filter(|_| !self.check) {
+            let message = "npm installed this aboard, so upgrade it with npm, or the package manager that you used.";
+            return Err(Error::new(Code::InstalledByNpm, message, npm.upgrade_command()));
+        }
         let source = Source::open(&context.env)?;
         let installed = Installed::of(&context.env);
         let latest = source.latest()?;
@@ -43,7 +48,7 @@ impl Command for Args {
         let text = match newer {
             None if latest.is_none() => format!("No release has been published. This is aboard {VERSION}."),
             None => format!("aboard {VERSION} is up to date."),
-            Some(release) if self.check => news(release.version),
+            Some(release) if self.check => news(release.version, &context.env),
             Some(release) => {
                 installed.replace(&source.download(release)?, release.version)?;
                 let next = "To bring the skill and the hooks up to date: aboard doctor --fix";
@@ -61,8 +66,9 @@ impl Command for Args {
     }
 }
 
-fn news(version: impl std::fmt::Display) -> String {
-    format!("aboard {version} is out, and this is {VERSION}. To install it: aboard upgrade")
+fn news(version: impl std::fmt::Display, env: &Env) -> String {
+    let command = NpmInstall::of(env).map_or("aboard upgrade".to_owned(), |npm| npm.upgrade_command());
+    format!("aboard {version} is out, and this is {VERSION}. To install it: {command}")
 }
 
 /// After a command's own output, and only where a person reads that.
@@ -73,6 +79,6 @@ pub fn mention_news(context: &Context) {
         && std::io::stderr().is_terminal()
         && let Some(version) = release::check::after_command(&context.home, &context.env)
     {
-        let _ = writeln!(anstream::stderr(), "{DIM}{}{DIM:#}", news(version));
+        let _ = writeln!(anstream::stderr(), "{DIM}{}{DIM:#}", news(version, &context.env));
     }
 }

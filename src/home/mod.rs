@@ -22,6 +22,7 @@ pub mod instance_lock;
 pub mod log;
 pub mod mask;
 pub mod network;
+pub mod npm;
 pub mod process;
 pub mod program;
 pub mod running;

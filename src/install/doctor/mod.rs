@@ -22,6 +22,7 @@ use crate::harness::Harness;
 use crate::harness::executable::{Version, on_path};
 use crate::harness::identity::InSession;
 use crate::harness::setup::{AboardCommand, Check, Level, Setup, Site};
+use crate::home::npm::NpmInstall;
 use crate::home::running::BackgroundProcess;
 use crate::home::{Env, Home, System, VERSION};
 use installed::Installed;
@@ -145,8 +146,10 @@ impl<'a> Doctor<'a> {
     fn program(&self) -> Check {
         let folder = std::path::Path::new(&self.aboard.program).parent().unwrap_or(&self.env.cwd);
         let fix = format!("Add to your shell's profile: export PATH={}:\"$PATH\"", quote(&folder.to_string_lossy()));
-        let message = match on_path(self.env, "aboard").next() {
-            Some(first) if is_this_program(&first, self.env) => {
+        let is_launcher = |path: &std::path::Path| NpmInstall::of(self.env).is_some_and(|npm| npm.is_launcher(path));
+        let first = on_path(self.env, "aboard").next();
+        let message = match &first {
+            Some(first) if is_this_program(first, self.env) || is_launcher(first) => {
                 return Check::ok("program", format!("{VERSION}, at {}", first.display()));
             }
             Some(first) => format!("Agents get {}, which is not this aboard.", first.display()),

@@ -23,7 +23,7 @@ pub struct State {
 }
 
 pub struct GitHub {
-    origin: String,
+    pub origin: String,
     state: Arc<Mutex<State>>,
     _server: Runtime,
 }

@@ -2,8 +2,10 @@
 
 mod archive;
 mod github;
+mod npm;
 mod offline;
 mod packaged;
+mod path;
 mod upgrade;
 
 use std::fs;
@@ -17,6 +19,12 @@ use crate::machine::{Machine, Run};
 use crate::repository::root;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The folder of the programs to install. `make test-dist` names a release's.
+fn built() -> PathBuf {
+    let debug = Path::new(env!("CARGO_BIN_EXE_aboard")).parent().unwrap();
+    std::env::var_os("ABOARD_RELEASE_PROGRAMS").map_or(debug.to_owned(), PathBuf::from)
+}
 
 fn archive_name() -> String {
     format!("aboard-{}-{}.tar.gz", std::env::consts::OS, std::env::consts::ARCH)
