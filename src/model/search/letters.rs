@@ -47,7 +47,8 @@ pub fn without_accents(text: &str) -> String {
     }
     let mut kept = String::with_capacity(text.len());
     for c in text.nfkd().filter(|c| !is_accent(*c)) {
-        let follows = kept.chars().next_back().map_or(Script::None, Script::of);
+        // The marks that are left belong to no script that Unicode has before Devanagari, such as Latin.
+        let follows = kept.chars().next_back().filter(|last| *last >= '\u{900}').map_or(Script::None, Script::of);
         let is_stray_mark = is_combining_mark(c) && follows != Script::of(c);
         let is_hidden_break = c == ZERO_WIDTH_SPACE && follows == Script::Unspaced;
         if !is_stray_mark && !is_hidden_break {

@@ -3,9 +3,7 @@
 use serde_json::json;
 
 use super::http::Api;
-use super::{board_with, bodies, each, say, text};
-use crate::delivery::session::Session;
-use crate::machine::Run;
+use super::{board_with, bodies, each, say};
 
 const TEXTS: [&str; 20] = [
     "Two refunds were retried",
@@ -93,21 +91,6 @@ fn a_phrase_is_found_behind_newer_messages_that_only_have_its_pieces() {
     }
     assert_eq!(bodies(&machine.ok(&["search", "東京都", "--limit", "2"])), ["東京都に", "東京都で"]);
     assert_eq!(bodies(&machine.ok(&["search", "東京都", "--limit", "4"])).len(), 3);
-}
-
-#[test]
-fn the_command_for_the_rest_of_a_search_finds_what_the_search_did() {
-    let machine = board_with(&["ann"]);
-    let person = Api::person(&machine);
-    for _ in 0..3 {
-        person.post(json!({"body": "東京都 agreed. ".repeat(600)}));
-    }
-    let session = Session::open(&machine, "first");
-    let first = session.command(&["search", "「東京都」", "agreed", "--as", "ann"]).ok();
-    let next = first["next"].as_str().unwrap();
-    assert!(next.ends_with(" 東京都 agreed"), "{next}");
-    let rest = text(&machine, &next.split(' ').skip(1).collect::<Vec<_>>());
-    assert!(rest.contains("1 message found"), "{rest}");
 }
 
 #[test]

@@ -53,6 +53,16 @@ fn read_and_search_lead_to_each_message_once() {
 }
 
 #[test]
+fn the_command_for_the_rest_of_a_search_keeps_its_phrases_and_stems() {
+    let machine = board_with(&["ann"]);
+    let person = Api::person(&machine);
+    person.post(json!({"body": "東京と京都 agreed."}));
+    let post = |_| person.post(json!({"body": "東京都 agreed. ".repeat(600)}))["message"]["seq"].as_u64().unwrap();
+    let posted: Vec<u64> = (0..3).map(post).collect();
+    assert_eq!(numbers_shown(&machine, "aboard search 「東京都」 agreed --as ann"), posted);
+}
+
+#[test]
 fn a_long_list_is_cut_and_says_so() {
     let machine = board_with(&["ann"]);
     let person = Api::person(&machine);
