@@ -21,6 +21,7 @@ fn the_server_is_registered_once_and_uninstall_gives_back_every_byte() {
         let written = read(&machine, CONFIG);
         assert!(written.starts_with(config.unwrap_or_default()) && written.contains("args = [\"mcp\"]"), "{written}");
         assert!(!written.contains("approve"));
+        assert!(written.contains("\"HTTPS_PROXY\", ") && written.contains("\"SSL_CERT_FILE\", "), "{written}");
         assert_eq!(machine.ok(&INIT)["changes"], serde_json::json!([]));
 
         machine.ok(&["init", "--yes", "--allow-commands"]);
