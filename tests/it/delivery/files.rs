@@ -15,7 +15,14 @@ use crate::machine::{Machine, Run, until};
 use crate::team::server::TeamServer;
 
 fn delete(path: &Path) {
-    if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }.unwrap();
+    if !path.is_dir() {
+        return fs::remove_file(path).unwrap();
+    }
+    // aboard may put a file back while its folder is being emptied.
+    until("the folder to be deleted", || match fs::remove_dir_all(path) {
+        Err(cause) if cause.kind() == std::io::ErrorKind::DirectoryNotEmpty => false,
+        deleted => deleted.map(|()| true).unwrap(),
+    });
 }
 
 fn bodies(machine: &Machine) -> Vec<String> {
