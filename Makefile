@@ -6,8 +6,8 @@ THREADS ?= 4
 # Each live test runs whole harnesses, which are slow to answer when many share the processor.
 LIVE_THREADS ?= 2
 IGNORED_TESTS = scripts/loopback-only cargo test --locked --offline --test it -- --ignored --test-threads=$(LIVE_THREADS)
-# Every test that reaches a server, a second time.
-ON_POSTGRES = authority:: board:: code::requested delivery:: devices:: promises::formats::what storage:: team:: work:: --skip live:: --skip github_description --skip with_5000 --skip on_a_terminal
+# The tests of what the server stores, a second time. Those of delivery mostly wait for timers, and join them in test-long.
+ON_POSTGRES = authority:: board:: code::requested devices:: promises::formats::what storage:: team:: work:: --skip live:: --skip github_description --skip with_5000 --skip on_a_terminal
 # The live tests that would make CI too long. OpenCode needs ten seconds of the processor for each start.
 LONG = ::opencode live::drivers:: a_long_turn_and_a_burst twenty_quick_wakes_in_a_row_all_arrive::omp \
 	is_restarted::omp reaches_a_worktree::claude reaches_a_worktree::omp locks_nobody_out::codex locks_nobody_out::omp \
@@ -49,12 +49,12 @@ test: test-tools
 	cargo test --locked -- --test-threads=$(THREADS)
 	scripts/needs "the board view" node chromium firefox -- $(MAKE) test-view
 	scripts/needs "the store on PostgreSQL" initdb -- scripts/with-postgres cargo test --locked --lib -- --ignored store::
-	scripts/needs "the suites on PostgreSQL" initdb pgbouncer=storage::pooler:: strace=an_idle_hook_makes -- \
+	scripts/needs "the suites on PostgreSQL" initdb pgbouncer=storage::pooler:: -- \
 		scripts/with-postgres cargo test --locked --test it -- --include-ignored --test-threads=$(THREADS) $(ON_POSTGRES)
 	scripts/needs "the live tests" $(LIVE_NEEDS) -- $(IGNORED_TESTS) live:: $(addprefix --skip ,$(LONG))
 	scripts/needs "OpenCode's live tests" $(HARNESSES) -- $(IGNORED_TESTS) $(OPENCODE_IN_CI)
-	scripts/needs "the release and the manual" node tmux strace=release::offline:: -- \
-		$(IGNORED_TESTS) board::daily:: manual:: network::certificates:: release:: starting::preparing:: --skip a_git_url
+	scripts/needs "the release and the manual" node tmux strace=release::offline:: strace=delivery::cost:: -- \
+		$(IGNORED_TESTS) board::daily:: delivery::cost:: manual:: network::certificates:: release:: starting::preparing:: --skip a_git_url
 	@[ "$$(uname)" = Linux ] || echo "Left out, for want of Linux: the tests marked cfg(target_os)" >>"$$ABOARD_LEFT_OUT"
 	@echo "All that ran has passed." && cat "$$ABOARD_LEFT_OUT"
 
@@ -67,7 +67,7 @@ test-long: test-tools build-tests
 	file=$$(scripts/github-description) && ABOARD_GITHUB_DESCRIPTION="$$file" $(IGNORED_TESTS) work::github_description::
 	initdb=$$(scripts/newest-postgres) && export ABOARD_TEST_INITDB="$$initdb" && \
 		scripts/with-postgres cargo test --locked --lib -- --ignored store:: && \
-		scripts/with-postgres cargo test --locked --test it -- --include-ignored --test-threads=$(THREADS) $(ON_POSTGRES)
+		scripts/with-postgres cargo test --locked --test it -- --include-ignored --test-threads=$(THREADS) delivery:: $(ON_POSTGRES)
 
 # Crates cannot be fetched from inside the namespace.
 build-tests:

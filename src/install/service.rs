@@ -7,9 +7,8 @@ use crate::api::{Error, Result};
 use crate::home::{Env, Home, System, files, network};
 use crate::model::chain::sha256;
 
-const IS_LAUNCHD: bool = matches!(System::CURRENT, System::MacOs);
-
 pub struct Service {
+    system: System,
     pub file: PathBuf,
     /// The symlink by which systemd has it enabled.
     symlink: Option<PathBuf>,
@@ -18,17 +17,21 @@ pub struct Service {
 
 impl Service {
     pub fn of(env: &Env, home: &Home) -> Result<Service> {
+        Service::on(System::CURRENT, env, home)
+    }
+
+    fn on(system: System, env: &Env, home: &Home) -> Result<Service> {
         let suffix = home.root.as_ref().map(|root| format!("-{}", &sha256(root.as_os_str().as_encoded_bytes())[..8]));
         let label = format!("aboard-daemon{}", suffix.unwrap_or_default());
-        if IS_LAUNCHD {
+        if system == System::MacOs {
             let file = env.user_home()?.join(format!("Library/LaunchAgents/{label}.plist"));
-            return Ok(Service { file, symlink: None, label });
+            return Ok(Service { system, file, symlink: None, label });
         }
         let config =
             env.absolute_path("XDG_CONFIG_HOME").map_or_else(|| env.user_home().map(|it| it.join(".config")), Ok)?;
         let units = config.join("systemd/user");
         let name = format!("{label}.service");
-        Ok(Service { file: units.join(&name), symlink: Some(units.join("default.target.wants").join(name)), label })
+        Ok(Service { system, file: units.join(&name), symlink: Some(units.join("default.target.wants").join(name)), label })
     }
 
     pub fn add(&self, env: &Env, home: &Home) -> Result<()> {
@@ -38,10 +41,9 @@ impl Service {
         variables.extend(aboard.home.as_deref().map(|root| ("ABOARD_HOME", root)));
         let network = network::variables(env);
         variables.extend(network.iter().map(|(name, value)| (*name, value.as_str())));
-        let text = if IS_LAUNCHD {
-            plist(&self.label, &aboard.program, &variables)
-        } else {
-            unit(&aboard.program, &variables)
+        let text = match self.system {
+            System::MacOs => plist(&self.label, &aboard.program, &variables),
+            System::Linux => unit(&aboard.program, &variables),
         };
         files::write(&self.file, text.as_bytes())?;
         let Some(path) = &self.symlink else { return Ok(()) };
