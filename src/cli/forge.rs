@@ -102,6 +102,11 @@ impl Command for Args {
                 if forge.kind == Kind::GitHub && forge.token.is_none() {
                     output::warn("With no token GitHub allows 60 requests an hour, so links will be slow to refresh.");
                 }
+                if forge.token.as_ref().is_some_and(|token| token.starts_with("github_pat_")) {
+                    output::warn(
+                        "A fine-grained token cannot read other apps' checks, so a pipeline shows only Actions and statuses.",
+                    );
+                }
                 forges.push(forge);
                 Forge::save_all(&context.home, &forges)?;
             }

@@ -46,6 +46,11 @@ fn lists(no_proxy: &str, host: &Origin) -> bool {
 
 fn parse(url: &str) -> Result<Proxy, ureq::Error> {
     let url = if url.contains("://") { url.to_owned() } else { format!("http://{url}") };
+    // With one of these in a password, its start would be taken for the host, and be shown in errors.
+    let credentials = url.split_once("://").and_then(|(_, rest)| rest.rsplit_once('@'));
+    if credentials.is_some_and(|(credentials, _)| credentials.contains(['/', '?', '#'])) {
+        return Err(ureq::Error::InvalidProxyUrl);
+    }
     let proxy = Proxy::new(&url)?;
     let host_and_port = proxy.uri().authority().and_then(|authority| authority.as_str().rsplit('@').next());
     let names_port = host_and_port != Some(proxy.host());

@@ -35,6 +35,8 @@ struct WorkflowRun {
     id: u64,
     workflow_id: u64,
     event: String,
+    /// Or the tag.
+    head_branch: Option<String>,
     check_suite_id: Option<u64>,
     status: Option<String>,
     conclusion: Option<String>,
@@ -95,12 +97,17 @@ impl WorkflowRun {
         !matches!(self.state(), Cancelled | Skipped)
     }
 
-    /// Of two runs in one concurrency group GitHub may cancel either, whatever their events. So a run that tested
-    /// nothing gives way to any that did. Otherwise a run gives way only to a later one for the same event.
+    /// Of two runs in one concurrency group GitHub may cancel either, whatever their events. But it also calls a run
+    /// cancelled that has timed out, so only one that the other outlasted gives way.
     fn gives_way_to(&self, other: &WorkflowRun) -> bool {
         let is_earlier = (self.run_started_at, self.id) < (other.run_started_at, other.id);
-        let is_repeated = self.event == other.event && is_earlier;
-        self.workflow_id == other.workflow_id && other.is_telling() && (is_repeated || !self.is_telling())
+        let is_repeated = is_earlier && self.event == other.event && self.head_branch == other.head_branch;
+        let was_displaced = match self.state() {
+            Skipped => true,
+            Cancelled => !other.state().has_ended() || other.updated_at >= self.updated_at,
+            _ => false,
+        };
+        self.workflow_id == other.workflow_id && other.is_telling() && (is_repeated || was_displaced)
     }
 
     fn is_superseded(&self, all: &[WorkflowRun]) -> bool {
@@ -113,10 +120,19 @@ impl CheckRun {
         pipeline_state(self.conclusion.as_deref().unwrap_or(&self.status))
     }
 
+    fn is_job_of(&self, run: &WorkflowRun) -> bool {
+        self.check_suite.as_ref().is_some_and(|suite| run.check_suite_id == Some(suite.id))
+    }
+
     fn is_superseded(&self, all: &[CheckRun], runs: &[WorkflowRun]) -> bool {
-        let suite = self.check_suite.as_ref().map(|suite| suite.id);
-        if let Some(run) = runs.iter().find(|run| suite.is_some() && run.check_suite_id == suite) {
-            return run.is_superseded(runs);
+        if let Some(run) = runs.iter().find(|run| self.is_job_of(run)) {
+            // A later run may have other jobs, as when a label started it. So a failure stands until that job runs again.
+            let runs_it_again = |later: &WorkflowRun| {
+                all.iter().any(|job| job.is_job_of(later) && job.name == self.name && job.state() != Skipped)
+            };
+            return runs
+                .iter()
+                .any(|later| run.gives_way_to(later) && (self.state() != Failed || runs_it_again(later)));
         }
         // Two workflows may each have a job of one name, and one's success must not hide the other's failure.
         let is_job = self.app.as_ref().is_some_and(|app| app.slug.as_deref() == Some(ACTIONS_APP));

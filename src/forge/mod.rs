@@ -154,11 +154,12 @@ impl Forge {
         self.under = segments.iter().map(|segment| format!("/{segment}")).collect();
         if was_at_root {
             // A project that was pasted as an address has had this path taken for its group.
+            // None is dropped, since an empty list would allow every project.
             let corrected = |project: &String| match self.within(&format!("/{project}")) {
-                Some(rest) => rest.trim_start_matches('/').to_owned(),
-                None => project.clone(),
+                Some(rest) if !rest.is_empty() => rest.trim_start_matches('/').to_owned(),
+                _ => project.clone(),
             };
-            self.projects = self.projects.iter().map(corrected).filter(|project| !project.is_empty()).collect();
+            self.projects = self.projects.iter().map(corrected).collect();
         }
         Ok(())
     }

@@ -31,7 +31,12 @@ impl Service {
             env.absolute_path("XDG_CONFIG_HOME").map_or_else(|| env.user_home().map(|it| it.join(".config")), Ok)?;
         let units = config.join("systemd/user");
         let name = format!("{label}.service");
-        Ok(Service { system, file: units.join(&name), symlink: Some(units.join("default.target.wants").join(name)), label })
+        Ok(Service {
+            system,
+            file: units.join(&name),
+            symlink: Some(units.join("default.target.wants").join(name)),
+            label,
+        })
     }
 
     pub fn add(&self, env: &Env, home: &Home) -> Result<()> {

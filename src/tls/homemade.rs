@@ -73,6 +73,11 @@ fn extension<'a, T: Decode<'a> + AssociatedOid>(certificate: &'a Certificate) ->
     Ok(found.map(|(_is_critical, value)| value))
 }
 
+/// Whether a certificate is out of date, or no authority's. One that cannot be read here is left to rustls.
+pub fn is_unfit_as_root(certificate: &CertificateDer, now: UnixTime) -> bool {
+    parse(certificate).is_ok_and(|root| check_dates(&root, now).and(check_authority(&root, 0, true)).is_err())
+}
+
 /// Reads a certificate of any version.
 pub fn public_key(certificate: &CertificateDer) -> Result<SubjectPublicKeyInfoDer<'static>> {
     let key = parse(certificate)?.tbs_certificate.subject_public_key_info;
@@ -162,7 +167,7 @@ fn check_authority(issuer: &Certificate, authorities_below: usize, is_root: bool
 fn check_host(certificate: &Certificate, host: &ServerName) -> Result<()> {
     let text = host.to_str();
     let address = text.parse::<IpAddr>().ok();
-    let presented = hosts_named(certificate, address.is_some())?;
+    let presented = hosts_named(certificate)?;
     let is_host =
         |name: &String| if address.is_some() { name.parse().ok() == address } else { matches_name(name, &text) };
     if presented.iter().any(is_host) {
@@ -171,11 +176,11 @@ fn check_host(certificate: &Certificate, host: &ServerName) -> Result<()> {
     Err(CertificateError::NotValidForNameContext { expected: host.to_owned(), presented })
 }
 
-/// The Common Name counts only if the certificate has no alternative name of the host's kind, as in libpq.
-fn hosts_named(certificate: &Certificate, wants_address: bool) -> Result<Vec<String>> {
+/// The Common Name counts only if no alternative name is a host's or an address, as in curl.
+fn hosts_named(certificate: &Certificate) -> Result<Vec<String>> {
     let as_text = |name: &GeneralName| match name {
-        GeneralName::DnsName(name) if !wants_address => Some(name.to_string()),
-        GeneralName::IpAddress(bytes) if wants_address => {
+        GeneralName::DnsName(name) => Some(name.to_string()),
+        GeneralName::IpAddress(bytes) => {
             let v4 = <[u8; 4]>::try_from(bytes.as_bytes()).map(IpAddr::from);
             let v6 = <[u8; 16]>::try_from(bytes.as_bytes()).map(IpAddr::from);
             v4.or(v6).ok().map(|address| address.to_string())

@@ -30,7 +30,9 @@ fn root_store(certificates: Vec<CertificateDer<'static>>) -> RootCertStore {
 
 impl Verifier {
     pub fn new(check: CertificateCheck, authorities: Authorities, algorithms: WebPkiSupportedAlgorithms) -> Verifier {
-        let named_roots = root_store(authorities.named.clone());
+        // rustls takes any root for an authority, and ignores its dates. But people also name a server's own certificate.
+        let issuers = authorities.named.iter().filter(|named| !homemade::is_unfit_as_root(named, UnixTime::now()));
+        let named_roots = root_store(issuers.cloned().collect());
         Verifier { check, authorities, named_roots, system_roots: OnceLock::new(), algorithms }
     }
 

@@ -2,7 +2,7 @@
 
 use rcgen::{
     BasicConstraints, CertificateParams, CertifiedIssuer, DnType, ExtendedKeyUsagePurpose, GeneralSubtree, IsCa,
-    KeyPair, KeyUsagePurpose, NameConstraints, date_time_ymd,
+    KeyPair, KeyUsagePurpose, NameConstraints, SanType, date_time_ymd,
 };
 use rustls::client::danger::ServerCertVerifier;
 use rustls::pki_types::{ServerName, UnixTime};
@@ -52,13 +52,17 @@ fn a_self_signed_certificate_is_trusted_only_as_itself_for_its_host_and_time() {
     assert_eq!(verdict(&[&own], &own), "accepted");
     assert_eq!(verdict(&[&issue(HOST, None, unchanged), &own], &own), "UnknownIssuer");
     let name_another = |params: &mut CertificateParams| {
-        params.subject_alt_names = vec![rcgen::SanType::DnsName("other.test".try_into().unwrap())];
+        params.subject_alt_names = vec![SanType::DnsName("other.test".try_into().unwrap())];
     };
     for (certificate, expected) in [
         (issue("*.CORP.test", None, unchanged), "accepted"),
         (issue("*.test", None, unchanged), "NotValidForName"),
         (issue("corp.test", None, unchanged), "NotValidForName"),
         (issue(HOST, None, name_another), "NotValidForName"),
+        (
+            issue(HOST, None, |it| it.subject_alt_names = vec![SanType::IpAddress([10, 1, 1, 1].into())]),
+            "NotValidForName",
+        ),
         (issue(HOST, None, expire), "Expired"),
         (issue(HOST, None, |it| it.not_before = date_time_ymd(3001, 1, 1)), "NotValidYet"),
         (issue(HOST, None, |it| it.extended_key_usages = vec![ExtendedKeyUsagePurpose::ClientAuth]), "InvalidPurpose"),
@@ -92,6 +96,27 @@ fn every_issuer_of_a_home_made_certificate_must_be_an_authority_that_may_issue_i
         assert_eq!(verdict(&[&server, &intermediate], &root), expected, "case {number}");
         assert_eq!(verdict(&[&server, &intermediate, &root], &issue("root", None, unchanged)), "UnknownIssuer");
     }
+}
+
+#[test]
+fn a_named_certificate_vouches_for_an_ordinary_one_only_as_an_authority_that_is_in_date() {
+    let ordinary = |params: &mut CertificateParams| {
+        params.is_ca = IsCa::ExplicitNoCa;
+        params.subject_alt_names = vec![SanType::DnsName(HOST.try_into().unwrap())];
+    };
+    type Change = fn(&mut CertificateParams);
+    let cases: [(Change, &str); 4] = [
+        (unchanged, "accepted"),
+        (|it| it.is_ca = IsCa::ExplicitNoCa, "UnknownIssuer"),
+        (|it| it.is_ca = IsCa::NoCa, "UnknownIssuer"),
+        (expire, "Expired"),
+    ];
+    for (change, expected) in cases {
+        let named = issue("other.test", None, change);
+        assert_eq!(verdict(&[&issue(HOST, Some(&named), ordinary)], &named), expected);
+    }
+    let own = issue(HOST, None, ordinary);
+    assert_eq!(verdict(&[&own], &own), "accepted");
 }
 
 /// The library reads the variable from the process, so the test runs itself again with that set.

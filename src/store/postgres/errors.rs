@@ -36,9 +36,11 @@ fn io_cause(cause: &postgres::Error) -> Option<&std::io::Error> {
 }
 
 /// Whether a connection that failed with TLS might succeed without, or the reverse: the handshake failed, or the
-/// server turned it away for something other than the password.
+/// server turned it away for something other than the password. A refused certificate is final, unlike in libpq: going
+/// on in plain text would send the password to the very server that failed the check.
 pub fn may_depend_on_encryption(cause: &postgres::Error) -> bool {
     match cause.code() {
+        _ if io_cause(cause).and_then(tls::refusal).is_some() => false,
         Some(code) => *code != SqlState::INVALID_PASSWORD,
         None => io_cause(cause).and_then(std::io::Error::get_ref).is_some_and(|inner| inner.is::<rustls::Error>()),
     }

@@ -71,7 +71,6 @@ impl<'a> TlsOptions<'a> {
                 return Err(Error::new(Code::DatabaseUrlInvalid, message, hint));
             }
         };
-        // Anyone can get a certificate from a public authority, so only the name makes those worth checking.
         if self.asks_for_system_roots() {
             return Ok((Encryption::Always, CertificateCheck::IssuerAndName));
         }
@@ -81,6 +80,9 @@ impl<'a> TlsOptions<'a> {
 
 /// Without a file of roots, the system's are trusted.
 pub fn connector(check: CertificateCheck, roots_file: Option<&Path>) -> Result<MakeRustlsConnect> {
+    // Anyone can get a certificate from a public authority, so only the name makes those worth checking.
+    let is_public = check == CertificateCheck::Issuer && roots_file.is_none();
+    let check = if is_public { CertificateCheck::IssuerAndName } else { check };
     let mut authorities = Authorities { named: Vec::new(), includes_system: roots_file.is_none() };
     if let Some(file) = roots_file.filter(|_| check != CertificateCheck::Nothing) {
         authorities.named = tls::read_certificates(file);

@@ -1,4 +1,4 @@
-//! PostgreSQL with the certificates of its own manual. Whatever psql connects to we must, and nothing else.
+//! PostgreSQL with the certificates of its own manual. We connect where psql does, except after a refused certificate.
 
 use super::host;
 use super::opening::connect;
@@ -70,5 +70,7 @@ fn only_prefer_falls_back_to_plain_and_a_socket_needs_no_tls() {
 
     machine.set("PGSSLROOTCERT", machine.write("other-ca", Certificates::generate().authority));
     expect_as_psql(&machine, &cluster.url(), false);
-    expect_as_psql(&machine, &format!("{plain_only}?sslmode=prefer"), true);
+    // psql would go on in plain text.
+    let refused = connect(&mut machine.command(&[]), &format!("{plain_only}?sslmode=prefer"));
+    assert_eq!(refused["code"], "database_unreachable", "{refused}");
 }

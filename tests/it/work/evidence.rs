@@ -172,6 +172,10 @@ fn a_gitlab_under_a_path_is_asked_there_and_only_about_its_own_links() {
     machine.ok(&["forge", "remove", &forge.url]);
     assert_eq!(projects("/gitlab/shop/pay", &[]), json!(["gitlab/shop/pay"]));
     assert_eq!(projects("", &["--under", &format!("{}/gitlab", forge.url)]), json!(["shop/pay"]));
+
+    machine.ok(&["forge", "remove", &forge.url]);
+    projects("", &["gitlab"]);
+    assert_eq!(projects("", &["--under", "/gitlab"]), json!(["gitlab"]));
 }
 
 #[test]

@@ -122,6 +122,21 @@ fn superseded_runs() -> Forge {
         assert_eq!(pipeline_of_pull(&machine, &forge), expected, "{first:?}, then {second:?}");
     }
 
+    let passed = run(2, 1, "push", "success");
+    let mut timed_out = run(1, 1, "pull_request", "cancelled");
+    timed_out["updated_at"] = json!("2026-01-05T16:00:00Z");
+    serve_checks(&forge, NEW, &[passed.clone(), timed_out], &[job(20, 2, "success"), job(10, 1, "failure")], &[]);
+    assert_eq!(pipeline_of_pull(&machine, &forge), "failed");
+    let failed = run(1, 1, "push", "failure");
+    let mut of_a_tag = passed.clone();
+    of_a_tag["head_branch"] = json!("v1");
+    serve_checks(&forge, NEW, &[of_a_tag, failed.clone()], &[], &[]);
+    assert_eq!(pipeline_of_pull(&machine, &forge), "failed");
+    let mut other_job = job(20, 2, "success");
+    other_job["name"] = json!("label");
+    serve_checks(&forge, NEW, &[passed, failed], &[other_job, job(10, 1, "failure")], &[]);
+    assert_eq!(pipeline_of_pull(&machine, &forge), "failed");
+
     let mut run_again = run(1, 1, "push", "success");
     run_again["run_started_at"] = json!("2026-01-05T11:00:00Z");
     serve_checks(&forge, NEW, &[run(2, 1, "push", "failure"), run_again], &[], &[]);
