@@ -12,6 +12,7 @@ use super::delivery::{Circumstances, Delivery, Evidence, Loss, Route, State, Tra
 use crate::daemon::machine::io::HarnessRequest;
 use crate::daemon::machine::seats::{self, Seat, Seats, WasShown};
 use crate::daemon::machine::step::{Attempts, Step};
+use crate::harness::PushStatus;
 use crate::home::credentials::SeatRef;
 use crate::model::backoff::Backoff;
 use crate::model::{Seq, Time};
@@ -72,8 +73,17 @@ impl Deliveries {
     }
 
     pub fn weigh(&mut self, evidence: &Evidence, seats: &mut Seats, step: &mut Step) {
-        for mut delivery in std::mem::take(&mut self.list) {
-            let transition = delivery.weigh(evidence, step.now);
+        // The model that answered a pushed wake was given the conversation up to it, and perhaps nothing that came after.
+        let answered_through = match evidence {
+            Evidence::Push { key, status: PushStatus::Answered, .. } => {
+                self.list.iter().position(|delivery| delivery.handover.id == *key)
+            }
+            _ => None,
+        };
+        for (place, mut delivery) in std::mem::take(&mut self.list).into_iter().enumerate() {
+            let is_answered =
+                delivery.state() == State::Unanswered && answered_through.is_some_and(|last| place <= last);
+            let transition = if is_answered { Transition::Received } else { delivery.weigh(evidence, step.now) };
             self.carry_out(transition, delivery, seats, step);
         }
     }

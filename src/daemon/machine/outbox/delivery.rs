@@ -243,8 +243,6 @@ impl Delivery {
             (Evidence::HookRepeated { run_id }, _) if id == run_id => TakeBack(Loss::Unshown),
             (Evidence::PushRefused { key }, Sent) if id == key => TakeBack(Loss::Refused),
 
-            // The model that answered a later wake was given the whole conversation.
-            (Evidence::Push { status: PushStatus::Answered, .. }, Unanswered) => Received,
             (Evidence::Push { key, status, is_idle }, Sent | Unconfirmed) if id == key => match status {
                 PushStatus::Answered => Received,
                 PushStatus::InConversation if *is_idle => Become(Unanswered),

@@ -278,3 +278,30 @@ fn a_blocked_wake_comes_again_after_a_turn_that_left_both_background_work_and_a_
         assert!(world.is_received(seq));
     });
 }
+
+#[test]
+fn the_answer_to_an_earlier_push_is_no_receipt_for_what_came_after_it() {
+    scene(&[Kind::Codex], |world| {
+        world.session().loses_next_ending = true;
+        let first = world.wake_with("First");
+        // The daemon hears each hook, and has no time to ask Codex anything in between.
+        let play_quickly = |world: &mut World, next: Move| {
+            world.session().play(next);
+            while world.run_hook() {}
+        };
+        play_quickly(world, Move::Esc);
+        play_quickly(world, Move::Type { is_blocked: false });
+        let second = world.tell("Second");
+        play_quickly(world, Move::Finish);
+        world.work_on_stream();
+        world.play(Move::Type { is_blocked: false });
+        world.play(Move::Fail);
+        world.wait(seconds(5), &[]);
+
+        assert_eq!([world.is_received(first), world.is_received(second)], [true, false]);
+        world.work_for(minutes(2));
+        world.play(Move::Type { is_blocked: false });
+        world.play(Move::Finish);
+        assert!(world.is_received(second));
+    });
+}
