@@ -1,6 +1,6 @@
 # A team's aboard server. docs/team-server.md says how to run it.
 
-FROM docker.io/library/rust:1.95-bookworm AS build
+FROM rust:1.95-bookworm AS build
 WORKDIR /source
 COPY . .
 RUN cargo build --locked --release --bin aboard
@@ -9,7 +9,7 @@ RUN cargo build --locked --release --bin aboard
 FROM scratch AS programs
 COPY --from=build /source/target/release/aboard /
 
-FROM docker.io/library/debian:bookworm-slim
+FROM debian:bookworm-slim
 # The certificates are for PostgreSQL, and curl is for the health check.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates curl \

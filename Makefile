@@ -8,12 +8,13 @@ LIVE_THREADS ?= 2
 IGNORED_TESTS = scripts/loopback-only cargo test --locked --offline --test it -- --ignored --test-threads=$(LIVE_THREADS)
 # The tests of what the server stores, a second time. Those of delivery mostly wait for timers, and join them in test-long.
 ON_POSTGRES = authority:: board:: code::requested devices:: promises::formats::what storage:: team:: work:: --skip live:: --skip github_description --skip with_5000 --skip on_a_terminal
-# The live tests that would make CI too long. OpenCode needs ten seconds of the processor for each start.
-LONG = ::opencode live::drivers:: a_long_turn_and_a_burst twenty_quick_wakes_in_a_row_all_arrive::omp \
-	is_restarted::omp reaches_a_worktree::claude reaches_a_worktree::omp locks_nobody_out::codex locks_nobody_out::omp \
-	uninstall_stops_it::omp uninstall_stops_it::codex read_only_stays_so trusted_only_now whose_queue_esc_has_paused \
+# The live tests that would make CI too long. OpenCode and omp need many seconds of the processor for each start.
+LONG = ::opencode ::omp live::drivers:: a_long_turn_and_a_burst reaches_a_worktree::claude locks_nobody_out::codex \
+	uninstall_stops_it::codex read_only_stays_so trusted_only_now whose_queue_esc_has_paused \
 	a_stall_has_the_last_words an_edit_is_shown_before three_features_reach
-OPENCODE_IN_CI = live::opencode:: a_message_wakes_an_idle_session::opencode
+# Those of theirs that CI runs all the same.
+SLOW_HARNESSES_IN_CI = live::opencode:: a_message_wakes_an_idle_session::opencode \
+	live::omp:: a_message_wakes_an_idle_session::omp can_be_resumed_captured_and_opened::omp
 # Each suite runs as far as this machine has the tools for it. What is left out is noted in this file.
 export ABOARD_LEFT_OUT = $(CURDIR)/target/left-out
 HARNESSES = node tmux claude claude-oldest codex omp bun opencode
@@ -52,7 +53,7 @@ test: test-tools
 	scripts/needs "the suites on PostgreSQL" initdb pgbouncer=storage::pooler:: -- \
 		scripts/with-postgres cargo test --locked --test it -- --include-ignored --test-threads=$(THREADS) $(ON_POSTGRES)
 	scripts/needs "the live tests" $(LIVE_NEEDS) -- $(IGNORED_TESTS) live:: $(addprefix --skip ,$(LONG))
-	scripts/needs "OpenCode's live tests" $(HARNESSES) -- $(IGNORED_TESTS) $(OPENCODE_IN_CI)
+	scripts/needs "the live tests of omp and OpenCode" $(HARNESSES) -- $(IGNORED_TESTS) $(SLOW_HARNESSES_IN_CI)
 	scripts/needs "the release and the manual" node tmux strace=release::offline:: strace=delivery::cost:: -- \
 		$(IGNORED_TESTS) board::daily:: delivery::cost:: manual:: network::certificates:: release:: starting::preparing:: --skip a_git_url
 	@[ "$$(uname)" = Linux ] || echo "Left out, for want of Linux: the tests marked cfg(target_os)" >>"$$ABOARD_LEFT_OUT"
@@ -62,7 +63,7 @@ test-view: ui/node_modules/.package-lock.json
 	cd ui && ../scripts/loopback-only npm test --silent
 
 test-long: test-tools build-tests
-	$(IGNORED_TESTS) $(LONG) $(addprefix --skip ,soak:: $(OPENCODE_IN_CI))
+	$(IGNORED_TESTS) $(LONG) $(addprefix --skip ,soak:: $(SLOW_HARNESSES_IN_CI))
 	released=$$(scripts/released-binary) && ABOARD_RELEASED_BINARY="$$released" $(IGNORED_TESTS) promises::versions::
 	file=$$(scripts/github-description) && ABOARD_GITHUB_DESCRIPTION="$$file" $(IGNORED_TESTS) work::github_description::
 	initdb=$$(scripts/newest-postgres) && export ABOARD_TEST_INITDB="$$initdb" && \

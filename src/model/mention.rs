@@ -3,9 +3,9 @@
 use super::Name;
 use super::name::is_name_char;
 
-const FENCE: &str = "```";
+const SHORTEST_FENCE: usize = 3;
 
-/// The names that follow an `@`. An e-mail address, a path, a package and a fenced block of code mention nobody.
+/// The names that follow an `@`. An e-mail address, a URL, a path, a package and a fenced block of code mention nobody.
 pub fn mentions(body: &str) -> Vec<Name> {
     if !body.contains(['@', '＠']) {
         return Vec::new();
@@ -20,7 +20,13 @@ pub fn mentions(body: &str) -> Vec<Name> {
         // As in `@ann/@bob`.
         let follows_a_name = end_of_last_name.is_some_and(|last| &text[last..at] == "/");
         let is_in_path = before.ends_with(['/', '\\']) && !follows_a_name;
-        if before.ends_with(is_latin) || is_in_path || goes_on(&text[end..]) {
+        let after = &text[end..];
+        // As in `看一下API@ann`, where no space sets a Latin word apart either.
+        let is_amid_unspaced = before.trim_end_matches(|c| is_latin(c) || c == '#' || c == '/').ends_with(is_unspaced)
+            || (before.ends_with(is_latin) && after.starts_with(is_unspaced));
+        let is_attached = (before.ends_with(is_latin) || is_in_path) && !is_amid_unspaced;
+        let is_in_url = before.rsplit(|c: char| !c.is_ascii_graphic()).next().is_some_and(|run| run.contains("://"));
+        if is_attached || is_in_url || goes_on(after) {
             continue;
         }
         names.extend(Name::parse(word.trim_end_matches(['-', '_'])).ok());
@@ -48,6 +54,11 @@ fn is_latin(c: char) -> bool {
     }
 }
 
+/// Thai and Lao, kana and Han, or Hangul.
+fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7ff}')
+}
+
 /// Chinese and Japanese input methods type wide forms, such as `＠ａｎｎ`.
 fn narrow(c: char) -> char {
     const WIDE_OFFSET: u32 = '＠' as u32 - '@' as u32;
@@ -58,23 +69,31 @@ fn narrow(c: char) -> char {
 /// The lines that are in no fenced block. A fence that is never closed hides nothing, so that a slip loses no mention.
 fn outside_fences(body: &str) -> Vec<&str> {
     let mut lines = Vec::new();
-    // The open block's number of backticks, and how many lines came before it.
-    let mut open: Option<(usize, usize)> = None;
+    // The open block's fence, and how many lines came before it.
+    let mut open: Option<(&str, usize)> = None;
     for line in body.lines() {
-        let fence = line.trim();
-        let after_fence = fence.trim_start_matches('`');
-        let backticks = fence.len() - after_fence.len();
         match open {
-            Some((opened_with, lines_before)) if backticks >= opened_with && after_fence.is_empty() => {
+            // The closing fence may be stuck to the code's last line.
+            Some((fence, lines_before)) if line.trim_end().ends_with(fence) => {
                 lines.truncate(lines_before);
                 open = None;
+                continue;
             }
-            None if backticks >= FENCE.len() && !after_fence.contains('`') => open = Some((backticks, lines.len())),
-            _ => {}
+            Some(_) => {}
+            None => open = opening_fence(line).map(|fence| (fence, lines.len())),
         }
         lines.push(line);
     }
     lines
+}
+
+/// The backticks or tildes with which a line opens a block, which may be in a list or a quotation.
+fn opening_fence(line: &str) -> Option<&str> {
+    let rest = line.trim_start_matches(|c: char| c.is_whitespace() || c.is_ascii_digit() || "-*+>.)".contains(c));
+    let mark = rest.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
+    let language = rest.trim_start_matches(mark);
+    let fence = &rest[..rest.len() - language.len()];
+    (fence.len() >= SHORTEST_FENCE && !language.contains(mark)).then_some(fence)
 }
 
 #[cfg(test)]
@@ -92,5 +111,13 @@ mod tests {
     #[test]
     fn a_fence_that_is_never_closed_hides_no_mention() {
         assert_eq!(mentions("```\nlet x;\n@ann, look"), [Name::fixed("ann")]);
+    }
+
+    #[test]
+    fn a_block_in_a_list_or_with_an_untidy_end_hides_only_itself() {
+        for block in ["1. ```sh\n   @cook\n   ```", "> ```\n> @cook\n> ```", "```\n@cook```", "~~~\n@cook\n~~~"] {
+            let body = format!("{block}\n\n@ann then https://example.com/?u=@bob\n\n```\nlog\n```");
+            assert_eq!(mentions(&body), [Name::fixed("ann")], "{block}");
+        }
     }
 }

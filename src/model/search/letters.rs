@@ -3,8 +3,9 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-/// It marks where a line may break in Thai or Khmer, and nobody sees or types it.
-const ZERO_WIDTH_SPACE: char = '\u{200b}';
+/// What may stand inside a word of a script without spaces: a wrapped line's end, the dot between words in katakana,
+/// and the zero-width space that marks where a line may break in Thai or Khmer.
+const SOFT_BREAKS: [char; 4] = ['\r', '\n', '・', '\u{200b}'];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Script {
@@ -50,8 +51,8 @@ pub fn without_accents(text: &str) -> String {
         // The marks that are left belong to no script that Unicode has before Devanagari, such as Latin.
         let follows = kept.chars().next_back().filter(|last| *last >= '\u{900}').map_or(Script::None, Script::of);
         let is_stray_mark = is_combining_mark(c) && follows != Script::of(c);
-        let is_hidden_break = c == ZERO_WIDTH_SPACE && follows == Script::Unspaced;
-        if !is_stray_mark && !is_hidden_break {
+        let is_soft_break = SOFT_BREAKS.contains(&c) && follows == Script::Unspaced;
+        if !is_stray_mark && !is_soft_break {
             kept.push(c);
         }
     }

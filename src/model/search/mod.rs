@@ -130,6 +130,20 @@ mod tests {
         assert_eq!(terms, stored, "a change of terms needs a migration that rebuilds the index");
     }
 
+    #[test]
+    fn an_ending_or_a_soft_break_hides_no_word() {
+        let cases = [
+            ("किताब", "दो किताबें"),
+            ("oauth", "OAuth2Client"),
+            ("サーバーエラー", "サーバー・エラー"),
+            ("会社", "この会\r\n社"),
+        ];
+        for (typed, text) in cases {
+            let query = Query::parse(typed);
+            assert!(query.terms.is_subset(&terms(text)) && query.has_phrases_in(text), "{typed}");
+        }
+    }
+
     proptest::proptest! {
         #[test]
         fn a_text_is_found_by_itself_and_by_the_plain_form_of_that(

@@ -2,6 +2,8 @@
 
 use rust_stemmers::{Algorithm, Stemmer};
 
+use unicode_normalization::char::is_combining_mark;
+
 use super::letters::fold;
 
 const LONGEST_TERM: usize = 64;
@@ -11,8 +13,8 @@ const MOST_JOINED: usize = 4;
 const MOST_PARTS: usize = 8;
 /// Articles, conjunctions and prepositions that Arabic and Hebrew write as the start of the next word.
 const LEADING_PARTICLES: &str = "ال وال بال كال فال لل و ب ل ה ו ב ל מ ש כ וה וב ול מה שה";
-/// What is left of a word without its particle must have this many letters, or too much would match.
-const SHORTEST_AFTER_PARTICLE: usize = 3;
+/// What is left of a word without its particle or ending must have this many letters, or too much would match.
+const SHORTEST_REST: usize = 3;
 
 pub fn is_joiner(c: char) -> bool {
     c == '_' || c == '-'
@@ -39,6 +41,8 @@ pub fn spellings(identifier: &str) -> Vec<String> {
     if parts.len() > 1 {
         spellings.extend((1..=most_joined).flat_map(|count| parts.windows(count)).map(<[&str]>::concat));
     }
+    let shortened: Vec<String> = spellings.iter().flat_map(|word| without_ending(word)).map(str::to_owned).collect();
+    spellings.extend(shortened);
     spellings
 }
 
@@ -64,10 +68,19 @@ fn camel_case_parts(word: &str) -> Vec<&str> {
     parts
 }
 
+/// `OAuth` for `OAuth2`, and `किताब` for `किताबें`: the scripts of South Asia write many endings as vowel signs.
+fn without_ending(word: &str) -> Option<&str> {
+    let letters = word.trim_end_matches(|c: char| c.is_ascii_digit());
+    // A hash has no capital, or has digits throughout.
+    let is_name = letters.contains(char::is_uppercase) && letters.chars().all(char::is_alphabetic);
+    let rest = if is_name { letters } else { word.trim_end_matches(is_combining_mark) };
+    (rest != word && rest.chars().count() >= SHORTEST_REST).then_some(rest)
+}
+
 fn without_particles(word: &str) -> Vec<&str> {
     if word.is_ascii() {
         return Vec::new();
     }
     let rests = LEADING_PARTICLES.split(' ').filter_map(|particle| word.strip_prefix(particle));
-    rests.filter(|rest| rest.chars().count() >= SHORTEST_AFTER_PARTICLE).collect()
+    rests.filter(|rest| rest.chars().count() >= SHORTEST_REST).collect()
 }
