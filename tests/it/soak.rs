@@ -115,6 +115,13 @@ impl Soak<'_> {
         let mut shown: Vec<u64> = self.agent.model.latest().messages().map(|message| message.seq).collect();
         shown.sort_unstable();
         let odd: Vec<_> = shown.iter().zip(&self.sent).filter(|(shown, sent)| shown != sent).take(3).collect();
-        assert!(shown == self.sent, "round {round}: {} shown of {} sent; {odd:?}", shown.len(), self.sent.len());
+        if shown != self.sent {
+            // A failure takes an hour to reach, and the scratch home goes with the test.
+            let log = std::fs::read_to_string(self.agent.machine.aboard_home.join("state/daemon.log")).unwrap();
+            let lines: Vec<&str> = log.lines().collect();
+            let log_end = lines[lines.len().saturating_sub(60)..].join("\n");
+            let counts = format!("{} shown of {} sent", shown.len(), self.sent.len());
+            panic!("round {round}: {counts}; {odd:?}\n{:?}\n{log_end}", self.agent.model.latest());
+        }
     }
 }

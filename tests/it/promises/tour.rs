@@ -236,11 +236,8 @@ impl Tour {
             json!({"id": 7, "sha": sha, "ref": "fix", "status": "success", "finished_at": "2026-01-05T10:00:00Z"});
         let change = json!({"iid": 12, "title": "Retry", "state": "opened", "sha": sha, "head_pipeline": pipeline});
         self.forge.serve(&format!("{project}/merge_requests/12"), change);
-        self.fed(
-            alex.command(&[]),
-            &format!("forge add {} shop --kind gitlab --under / --every 1h", self.forge.url),
-            TOKEN,
-        );
+        self.fed(alex.command(&[]), &format!("forge add {} shop --kind gitlab --every 1h", self.forge.url), TOKEN);
+        self.run(&format!("forge add --under / {}", self.forge.url));
         self.run(&format!(
             "forge list
              task new 'Write the schema' --goal 'Payments are stored' --accept 'It migrates'

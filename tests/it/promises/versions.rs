@@ -14,7 +14,7 @@ use crate::work::receiver::Receiver;
 const NEWER_COMMANDS: &[&str] =
     &["dismiss", "search index --before", "inbox --as ann --skip-quiet", "people rename", "log"];
 /// As [`NEWER_COMMANDS`], for those that only the client needs to know.
-const NEWER_IN_THE_CLIENT: &[&str] = &["answer", "board use"];
+const NEWER_IN_THE_CLIENT: &[&str] = &["answer", "board use", "forge add --under"];
 
 #[track_caller]
 fn assert_only_newer_commands_were_refused(tour: &Tour, newer_commands: &[&str]) {
