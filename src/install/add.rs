@@ -154,11 +154,7 @@ fn add_sandbox_exception(plan: &mut Plan, request: InstallRequest, path: &Path, 
 
 /// The index of the last of these rules.
 pub(super) fn find_rule(document: &Document, spellings: &[&str]) -> Result<Option<String>> {
-    let is_rule = |index: &String| {
-        let entry = document.get::<String>(&[ALLOW[0], ALLOW[1], index]);
-        entry.is_ok_and(|entry| entry.is_some_and(|entry| spellings.contains(&&*entry)))
-    };
-    Ok(document.indices(&ALLOW)?.into_iter().rfind(is_rule))
+    document.index_of_last(&ALLOW, spellings)
 }
 
 /// Edits a settings file of the person's. `edit` returns a line for each change that it made, and its own result.

@@ -9,7 +9,7 @@ pub const EXCEPTIONS: [&str; 2] = ["sandbox", "excludedCommands"];
 /// Adds the pattern unless it is there already. Returns a line for each change.
 pub fn add(document: &mut Document, share: &mut Share, pattern: &str) -> Result<Vec<String>> {
     share.is_sandbox_exception_suspended = false;
-    if find(document, pattern)?.is_some() {
+    if document.index_of_last(&EXCEPTIONS, &[pattern])?.is_some() {
         return Ok(Vec::new());
     }
     document.push(&EXCEPTIONS, &pattern)?;
@@ -20,17 +20,8 @@ pub fn add(document: &mut Document, share: &mut Share, pattern: &str) -> Result<
 /// Takes the pattern out, if it was we who added it. Returns a line for each change.
 pub fn remove(document: &mut Document, share: &mut Share) -> Result<Vec<String>> {
     let Some(pattern) = share.sandbox_exception.take() else { return Ok(Vec::new()) };
-    let Some(index) = find(document, &pattern)? else { return Ok(Vec::new()) };
+    let Some(index) = document.index_of_last(&EXCEPTIONS, &[&pattern])? else { return Ok(Vec::new()) };
     share.is_sandbox_exception_suspended = true;
     document.remove(&[EXCEPTIONS[0], EXCEPTIONS[1], &index])?;
     Ok(vec![format!("remove the sandbox's exception for `{pattern}`")])
-}
-
-/// The index of the last entry that is this pattern.
-fn find(document: &Document, pattern: &str) -> Result<Option<String>> {
-    let is_pattern = |index: &String| {
-        let entry = document.get::<String>(&[EXCEPTIONS[0], EXCEPTIONS[1], index]);
-        entry.is_ok_and(|entry| entry.as_deref() == Some(pattern))
-    };
-    Ok(document.indices(&EXCEPTIONS)?.into_iter().rfind(is_pattern))
 }

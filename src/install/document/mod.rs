@@ -60,6 +60,15 @@ impl<'a> Document<'a> {
         Ok((0..length).map(|index| index.to_string()).collect())
     }
 
+    /// The index of a list's last entry that is one of these texts.
+    pub fn index_of_last(&self, keys: &[&str], texts: &[&str]) -> Result<Option<String>> {
+        let is_wanted = |index: &String| {
+            let entry = self.get::<String>(&[keys, &[index]].concat());
+            entry.is_ok_and(|entry| entry.is_some_and(|entry| texts.contains(&&*entry)))
+        };
+        Ok(self.indices(keys)?.into_iter().rfind(is_wanted))
+    }
+
     /// None if there is no such value, or it has another shape.
     pub fn get<T: DeserializeOwned>(&self, keys: &[&str]) -> Result<Option<T>> {
         Ok(self.find(keys)?.and_then(|node| serde_json::from_str(&self.text[node.value.clone()]).ok()))
