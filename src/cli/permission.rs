@@ -4,7 +4,6 @@
 //! so needs no server's leave; its server only records the answer.
 
 use std::str::FromStr;
-use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
@@ -13,7 +12,6 @@ use super::{Command, Context, Outcome, changes, transcript};
 use crate::api::{Code, Error, MAX_REASON, NewMessage, NewVerdict, PermissionRequest, Result, Verdict};
 use crate::control::{Request, SeatedPrompt};
 use crate::home::credentials::SeatRef;
-use crate::home::running::BackgroundProcess;
 use crate::model::Name;
 use crate::model::chain::sha256;
 use crate::model::dispatch::DispatchRef;
@@ -94,7 +92,7 @@ fn answer(context: &Context, id: &RequestId, verdict: NewVerdict, is_sure: bool)
         RequestId::OfSession(id) => id,
         RequestId::OfDispatch(id, number) => return answer_dispatch(context, *id, *number, verdict),
     };
-    let answered = match offered_here(context, id) {
+    let answered = match context.offered_prompts().into_iter().find(|open| open.prompt.request.id == *id) {
         Some(open) => answer_here(context, open, verdict, is_sure)?,
         None => answer_elsewhere(context, id, &verdict)?,
     };
@@ -102,24 +100,6 @@ fn answer(context: &Context, id: &RequestId, verdict: NewVerdict, is_sure: bool)
         let verb = if answered.allow { "Approved" } else { "Denied" };
         format!("{verb} for @{}:\n{}", answered.agent, transcript::indented(context, &answered.request.summary))
     })
-}
-
-/// A daemon that has just started has yet to be offered the open prompts again, though the server may still list them.
-/// An answer left with the server then would be dropped, so this waits for the offer.
-fn offered_here(context: &Context, id: &str) -> Option<SeatedPrompt> {
-    const OFFERED_AGAIN_WITHIN: Duration = Duration::from_secs(5);
-    let announced_at =
-        BackgroundProcess::Daemon.file(&context.home, "lock").metadata().and_then(|lock| lock.modified());
-    let is_new = announced_at.is_ok_and(|at| at.elapsed().is_ok_and(|age| age < 2 * OFFERED_AGAIN_WITHIN));
-    let may_lack_offers = is_new && context.home.had_sessions_file().exists();
-    let began = Instant::now();
-    loop {
-        let offered = context.offered_prompts().into_iter().find(|open| open.prompt.request.id == id);
-        if offered.is_some() || !may_lack_offers || began.elapsed() >= OFFERED_AGAIN_WITHIN {
-            return offered;
-        }
-        std::thread::sleep(Duration::from_millis(100));
-    }
 }
 
 fn answer_here(context: &Context, open: SeatedPrompt, verdict: NewVerdict, is_sure: bool) -> Result<Answered> {

@@ -28,9 +28,7 @@ impl Machine {
                     None => Ok(Reply::Done),
                 }
             }
-            Request::Prompts { .. } => {
-                Ok(Reply::Prompts(self.sessions.values().flat_map(Session::seated_prompts).collect()))
-            }
+            Request::Prompts { .. } => return self.calls_for_prompts.push(call),
             Request::Answer { server, verdict, .. } => self.answer_prompt(&server, &verdict, output),
             // The caller has inherited its variables from a harness that has ended.
             Request::Seats(session) | Request::Bind { session, .. } if session.pid.is_some() && process.is_none() => {
@@ -56,6 +54,16 @@ impl Machine {
             Request::Report => Ok(Reply::Report(self.report(output.now))),
         };
         output.reply(call, reply.unwrap_or_else(Reply::Refused));
+    }
+
+    /// A new daemon first lets the prompts that were open be offered again, so that its list leaves none out.
+    pub(super) fn list_prompts_when_known(&mut self, output: &mut Output) {
+        if self.calls_for_prompts.is_empty() || self.sessions.values().any(Session::is_catching_up_on_prompts) {
+            return;
+        }
+        for call in self.calls_for_prompts.drain(..) {
+            output.reply(call, Reply::Prompts(self.sessions.values().flat_map(Session::seated_prompts).collect()));
+        }
     }
 
     fn answer_prompt(&mut self, server: &Name, verdict: &Verdict, output: &mut Output) -> Result<Reply> {

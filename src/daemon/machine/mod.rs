@@ -57,6 +57,8 @@ pub struct Machine {
     alarms: BTreeMap<SessionKey, Time>,
     /// Each seated session's line, as the journal has it.
     journalled: BTreeMap<SessionKey, String>,
+    /// Those that have asked which permission prompts are on offer, and have yet to be told.
+    calls_for_prompts: Vec<CallId>,
     last_request: u64,
     /// Each daemon has its own, so that a team's machines do not all report at once.
     first_beat: Option<Time>,
@@ -131,6 +133,7 @@ impl Machine {
         let touched = std::mem::take(&mut self.touched);
         // The journal is written before any reply that relies on it.
         let mut effects: Vec<Effect> = touched.into_iter().filter_map(|key| self.advance(key, &mut output)).collect();
+        self.list_prompts_when_known(&mut output);
         self.last_request = output.last_request;
         effects.append(&mut output.effects);
         effects

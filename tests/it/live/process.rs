@@ -19,6 +19,10 @@ impl Background {
         self.0.id()
     }
 
+    pub fn signal(&self, signal: rustix::process::Signal) {
+        rustix::process::kill_process(rustix::process::Pid::from_child(&self.0), signal).unwrap();
+    }
+
     pub fn child(&mut self) -> &mut Child {
         &mut self.0
     }

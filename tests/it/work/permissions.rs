@@ -1,11 +1,12 @@
 //! Answering a session's permission prompt from `attention`. The test plays Claude Code, through its real hooks.
 
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use super::needs_of_the_person;
 use crate::board::http::Api;
 use crate::board::text;
-use crate::delivery::session::{Session, Waiter};
+use crate::delivery::session::{Session, Waiter, say};
 use crate::machine::{Machine, Run, until};
 use crate::team::Team;
 
@@ -71,6 +72,24 @@ fn only_the_person_answers_and_only_once() {
     assert_eq!([machine.refused(&["approve", &id]), machine.refused(&["deny", &id])], ["request_not_open"; 2]);
     assert_eq!(needs_of_the_person(&machine), "");
     assert_eq!(machine.ok(&["audit", "verify"])["ok"], true);
+}
+
+#[test]
+fn an_answer_that_is_given_before_a_new_daemon_is_offered_the_prompt_still_reaches_it() {
+    let machine = local();
+    let session = in_a_turn(&machine);
+    let hook = ask(&session, "git push");
+    let id = request_showing(&machine, "git push");
+    hook.process.signal(Signal::STOP);
+    machine.ok(&["down"]);
+    machine.ok(&["daemon", "start"]);
+    let seq = say(&machine, &["--me", "Only a daemon that has reached the server hands this over."]);
+    until("the new daemon to reach the server", || !session.boundary().is_empty());
+    session.wait_receipt(seq, "handed");
+
+    Api::person(&machine).ok("POST", &format!("/v1/permissions/{id}"), json!({"allow": true}));
+    hook.process.signal(Signal::CONT);
+    assert_eq!(decision(hook), json!({"behavior": "allow"}));
 }
 
 #[test]

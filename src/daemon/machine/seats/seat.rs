@@ -272,15 +272,16 @@ impl Seat {
     }
 
     /// Makes whatever requests are due. `handed` is what the session has in hand, whose leases must be kept.
+    /// With no `presence`, the server is left with the last one that it was told.
     pub fn sync(
         &mut self,
-        presence: Presence,
+        presence: Option<Presence>,
         detail: Option<&SessionDetail>,
         handed: &BTreeSet<Seq>,
         has_stream: bool,
         step: &mut Step,
     ) {
-        self.sync.is_closed = presence == Presence::NoSession;
+        self.sync.is_closed = presence == Some(Presence::NoSession);
         self.give_up_on_lost_answers(step);
         if self.is_retaking() || !step.is_due(self.sync.attempts.next_at) {
             return;
@@ -290,7 +291,7 @@ impl Seat {
             self.sync.acking_since = Some(step.now);
             step.ask_server(&self.at, ServerRequest::Ack(self.received.iter().copied().collect()));
         }
-        if has_stream || self.sync.is_closed {
+        if let Some(presence) = presence.filter(|_| has_stream || self.sync.is_closed) {
             self.report(presence, detail, step);
         }
         if has_stream && !self.sync.is_closed {

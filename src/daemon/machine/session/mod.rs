@@ -25,6 +25,7 @@ use crate::harness::{ProbeAnswer, PushStatus, Status};
 use crate::home::credentials::SeatRef;
 use crate::home::process::Process;
 use crate::model::backoff::Backoff;
+use crate::model::wake::Presence;
 use crate::model::{Name, Time};
 
 /// A session with no seat and no parked hook is forgotten after this. Its next hook brings it back.
@@ -63,7 +64,7 @@ pub struct Session {
     waker: AnyWaker,
     #[serde(default)]
     recovery: Recovery,
-    #[serde(skip)]
+    #[serde(default, skip_serializing_if = "Prompts::is_empty")]
     prompts: Prompts,
     #[serde(skip)]
     remarks: Remarks,
@@ -419,6 +420,7 @@ impl Session {
         if self.activity.is_known_to_have_no_dialog() {
             self.prompts.withdraw_those_with_no_dialog(step);
         }
+        self.prompts.catch_up(self.presence() == Presence::Waiting, step);
     }
 
     // What is due.
@@ -446,7 +448,7 @@ impl Session {
         }
         self.waker.settle(self.outbox.is_claiming(), step);
 
-        let presence = self.presence();
+        let presence = Some(self.presence()).filter(|_| !self.prompts.is_catching_up());
         let detail = self.detail();
         for seat in self.seats.iter_mut() {
             let has_stream = epoch_of(&seat.at.server).is_some();

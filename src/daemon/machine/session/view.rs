@@ -111,6 +111,10 @@ impl Session {
         Some(ModelFailure { why: self.remarks.failure.clone(), next_try })
     }
 
+    pub fn is_catching_up_on_prompts(&self) -> bool {
+        self.prompts.is_catching_up()
+    }
+
     pub fn seated_prompts(&self) -> impl Iterator<Item = SeatedPrompt> {
         let open = self.prompts.iter().filter(|_| self.presence() == Presence::Waiting);
         open.map(|prompt| SeatedPrompt { seats: self.seats.refs(), prompt: prompt.clone() })
