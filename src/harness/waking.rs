@@ -54,6 +54,8 @@ pub trait Pusher: Sync {
 pub struct Probe {
     /// The key of a pushed wake to look for.
     pub push_key: Option<String>,
+    /// The id of a prompt to look for. It came with mail, and no hook has told of an answer to it.
+    pub prompt_id: Option<String>,
     /// The harness has known of the session before, so if it does not now, the session is gone.
     pub was_known: bool,
 }
@@ -64,6 +66,8 @@ pub struct ProbeAnswer {
     /// With [`Status::Waiting`]: what is open, if the harness says.
     pub dialog: Option<Dialog>,
     pub push: PushStatus,
+    /// The prompt that was asked about is known to be in the conversation.
+    pub has_prompt: bool,
 }
 
 /// What a harness says that a session is doing.

@@ -34,6 +34,8 @@ pub enum Move {
     TakeWake {
         is_blocked: bool,
     },
+    /// In Claude Code: a background task reports just as a wake is taken, and one turn holds them both.
+    TakeWakeWithReport,
     UseTool,
     AskPermission,
     Finish,
@@ -85,6 +87,8 @@ pub struct Conversation {
     queue: VecDeque<QueuedWake>,
     /// The keys of the pushes in the conversation, and whether the model has answered each.
     pushes: Vec<(String, bool)>,
+    /// The ids of the prompts under which wakes are in the conversation.
+    wake_prompts: Vec<String>,
     turn: Option<Turn>,
     has_last_turn_failed: bool,
     counter: u32,
@@ -142,6 +146,7 @@ impl Conversation {
             awaits_restart: false,
             queue: VecDeque::new(),
             pushes: Vec::new(),
+            wake_prompts: Vec::new(),
             turn: None,
             has_last_turn_failed: false,
             counter: 0,
@@ -223,6 +228,12 @@ impl Conversation {
             (Move::Type { is_blocked }, true) if has_terminal => self.submit("", is_blocked),
             (Move::Type { .. }, false) if self.kind == Kind::Claude => self.tell_of_prompt(""),
             (Move::TakeWake { is_blocked }, true) if !self.is_queue_paused => self.take_wake(is_blocked),
+            (Move::TakeWakeWithReport, true) if self.kind == Kind::Claude && !self.is_unlisted => {
+                self.take_wake(false);
+                if self.turn.as_ref().is_some_and(|turn| !turn.is_blocked) {
+                    self.begin("", true, false);
+                }
+            }
             (Move::UseTool, false) => self.use_tool(),
             (Move::AskPermission, false) if self.kind != Kind::OldestClaude => {
                 self.answer();
@@ -254,7 +265,8 @@ impl Conversation {
     fn take_wake(&mut self, is_blocked: bool) {
         let Some(QueuedWake { text, push_key }) = self.queue.pop_front() else { return };
         self.begin(&text, true, is_blocked || self.forbidden.is_some_and(|word| text.contains(word)));
-        if self.turn.as_ref().is_some_and(|turn| !turn.is_blocked) {
+        if let Some(turn) = self.turn.as_ref().filter(|turn| !turn.is_blocked) {
+            self.wake_prompts.push(turn.id.clone());
             self.show(&text);
             self.pushes.extend(push_key.map(|key| (key, false)));
             self.wakes_taken.push(text);
@@ -412,6 +424,7 @@ impl Conversation {
             None if status != Status::Busy => PushStatus::Absent,
             None => PushStatus::Unknown,
         };
-        ProbeAnswer { status, dialog: self.has_dialog_open.then_some(Dialog::Menu), push }
+        let has_prompt = probe.prompt_id.as_ref().is_some_and(|id| self.wake_prompts.contains(id));
+        ProbeAnswer { status, dialog: self.has_dialog_open.then_some(Dialog::Menu), push, has_prompt }
     }
 }

@@ -108,6 +108,7 @@ fn session_events() -> impl Strategy<Value = SessionEvent> {
     let moves = prop_oneof![
         2 => rarely().prop_map(|is_blocked| Move::Type { is_blocked }),
         5 => rarely().prop_map(|is_blocked| Move::TakeWake { is_blocked }),
+        1 => Just(Move::TakeWakeWithReport),
         3 => Just(Move::UseTool),
         3 => Just(Move::Finish),
         1 => Just(Move::Esc),

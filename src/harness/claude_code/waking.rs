@@ -1,7 +1,10 @@
 //! Claude Code's side of waking: whether a session is idle, and getting it to park a new hook.
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::PathBuf;
+
+use serde_json::Value;
 
 use super::ClaudeCode;
 use super::session_registry::{self, RegistryEntry};
@@ -10,6 +13,10 @@ use crate::control::SessionInfo;
 use crate::harness::{Probe, ProbeAnswer, Status, WakeMethod, Waking};
 use crate::home::{Home, files};
 use crate::model::chain::sha256;
+use crate::model::lenient_json;
+
+/// How much of a transcript's end is searched for a prompt of the last few seconds.
+const RECENT_TRANSCRIPT_BYTES: u64 = 4 << 20;
 
 pub fn rewake_folder(home: &Home) -> PathBuf {
     home.state.join("bells")
@@ -26,7 +33,7 @@ impl Waking for ClaudeCode {
     }
 
     /// Hooks alone cannot tell: no hook follows a blocked prompt, and a queued prompt starts its turn with none.
-    fn probe(&self, session: &SessionInfo, _probe: &Probe) -> ProbeAnswer {
+    fn probe(&self, session: &SessionInfo, probe: &Probe) -> ProbeAnswer {
         let Some(entry) = registered(session) else { return ProbeAnswer::default() };
         let status = match &*entry.status {
             "idle" => Status::Idle,
@@ -39,7 +46,8 @@ impl Waking for ClaudeCode {
             Some("input needed") => Some(Dialog::Question),
             _ => None,
         };
-        ProbeAnswer { status, dialog, ..ProbeAnswer::default() }
+        let has_prompt = probe.prompt_id.as_ref().is_some_and(|id| has_notification(session, id).unwrap_or(false));
+        ProbeAnswer { status, dialog, has_prompt, ..ProbeAnswer::default() }
     }
 
     fn request_hook(&self, session: &SessionInfo, home: &Home) {
@@ -47,6 +55,22 @@ impl Waking for ClaudeCode {
             let _ = file.write_all(b".");
         }
     }
+}
+
+/// Whether a wake, or the report of a background task, is in the conversation under this id.
+///
+/// Claude Code takes all of them that are queued into one turn, and its later hooks name only the last. To the hooks the
+/// others look blocked. A typed prompt is not looked for, since Esc takes it out of the conversation and not the file.
+fn has_notification(session: &SessionInfo, prompt_id: &str) -> Option<bool> {
+    let projects = session.folder.as_ref()?.join("projects").read_dir().ok()?;
+    let name = format!("{}.jsonl", session.key.id);
+    let mut transcript = projects.flatten().find_map(|project| File::open(project.path().join(&name)).ok())?;
+    let length = transcript.metadata().ok()?.len();
+    transcript.seek(SeekFrom::Start(length.saturating_sub(RECENT_TRANSCRIPT_BYTES))).ok()?;
+    let lines = BufReader::new(transcript).split(b'\n').map_while(Result::ok);
+    let lines_with_id = lines.filter(|line| String::from_utf8_lossy(line).contains(prompt_id));
+    let mut records = lines_with_id.filter_map(|line| lenient_json::from_slice::<Value>(&line).ok());
+    Some(records.any(|record| record["promptId"] == prompt_id && record["origin"]["kind"] == "task-notification"))
 }
 
 fn registered(session: &SessionInfo) -> Option<RegistryEntry> {

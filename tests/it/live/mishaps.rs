@@ -4,10 +4,12 @@ use std::fs;
 
 use serde_json::Value;
 
+use serde_json::json;
+
 use super::agent;
 use super::harness::{Harness, Kind};
 use super::model::{Gate, Step};
-use crate::machine::{Machine, until};
+use crate::machine::{Machine, command_of, until};
 
 played_by!(a_wake_that_esc_cut_short_is_not_sent_again: claude, codex, omp, opencode);
 fn a_wake_that_esc_cut_short_is_not_sent_again(machine: &Machine, kind: Kind) {
@@ -142,4 +144,31 @@ fn what_a_killed_session_was_handed_goes_to_the_next(machine: &Machine, kind: Ki
     let latest = agent.model.latest();
     let marks: Vec<_> = latest.messages().map(|it| (it.seq, it.attributes.contains_key("redelivered"))).collect();
     assert_eq!(marks, [(handed, true), (late, false)]);
+}
+
+played_by!(mail_that_shares_its_turn_with_a_later_report_comes_once: claude);
+fn mail_that_shares_its_turn_with_a_later_report_comes_once(machine: &Machine, kind: Kind) {
+    let agent = Harness::install(machine, kind);
+    machine.install_script("report", r#"until [ -e "$HOME/$1" ]; do sleep 0.05; done; echo "Report: $1" >&2; exit 2"#);
+    for name in ["earlier", "later"] {
+        agent.add_hook_entry("SessionStart", json!({"command": format!("report {name}"), "asyncRewake": true}));
+    }
+    let agent = agent.take_seat();
+    let gate = Gate::default();
+    agent.model.when("Take your time", [Step::say("ok").behind(&gate)]);
+    agent.prompt("Take your time");
+    gate.wait_reached();
+    // Both reports queue behind this turn. The message rides with the first, and the hooks then name only the second.
+    let seq = agent.hear(&["Between two reports"]);
+    for name in ["earlier", "later"] {
+        machine.write(name, "");
+        let is_waiting = |pid| command_of(pid).contains(&format!("report {name}"));
+        until("the report to be made", || !machine.processes().into_iter().any(is_waiting));
+    }
+    gate.open();
+
+    assert!(agent.model.wait_for("Between two reports").shows("Report: later"), "they did not share a turn");
+    agent.wait_received(seq);
+    agent.assert_wakes_for("And no second copy");
+    agent.assert_delivered_once("Between two reports");
 }

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::status::Untraced;
 use self::status::{Interest, StatusWatch};
 use self::turns::Turns;
 pub use self::turns::{Ending, SignalMeaning, TurnEnd, TurnEvent, TurnId};
@@ -48,6 +49,8 @@ pub struct ProbeMeaning {
     pub events: Vec<TurnEvent>,
     /// The key of the pushed wake that was asked about, and what became of it.
     pub push: Option<(String, PushStatus)>,
+    /// The id of the prompt that was asked about, if it is in the conversation.
+    pub found_prompt: Option<String>,
 }
 
 impl Activity {
@@ -187,6 +190,7 @@ impl Activity {
             is_idle,
             events: if has_ended { self.turns.end_with_no_hook(ending, now) } else { Vec::new() },
             push: probe.push_key.map(|key| (key, answer.push)),
+            found_prompt: probe.prompt_id.filter(|_| answer.has_prompt),
         }
     }
 
@@ -218,8 +222,7 @@ impl Activity {
         !profile.needs_idle_status || self.watch.require_fresh_answer(now)
     }
 
-    /// `push_key` is that of a pushed wake that nothing has accounted for.
-    pub fn probe_if_due(&mut self, profile: Profile, has_mail_in_turn: bool, push_key: Option<&str>, step: &mut Step) {
+    pub fn probe_if_due(&mut self, profile: Profile, has_mail_in_turn: bool, untraced: Untraced, step: &mut Step) {
         if !profile.needs_idle_status && !profile.may_miss_turn_end {
             return;
         }
@@ -228,6 +231,6 @@ impl Activity {
             None => Interest::BecomingIdle { not_before: self.turns.next_wake_at() },
             Some(_) => Interest::StillIdle,
         };
-        self.watch.probe_if_due(interest, push_key, step);
+        self.watch.probe_if_due(interest, untraced, step);
     }
 }

@@ -68,6 +68,13 @@ pub enum Interest {
     StillIdle,
 }
 
+/// The deliveries that only the harness can account for.
+#[derive(Clone, Copy)]
+pub struct Untraced<'a> {
+    pub push_key: Option<&'a str>,
+    pub prompt_id: Option<&'a str>,
+}
+
 impl StatusWatch {
     pub fn status(&self) -> Option<Status> {
         self.answer.map(|answer| answer.status)
@@ -143,18 +150,23 @@ impl StatusWatch {
         is_fresh
     }
 
-    pub fn probe_if_due(&mut self, interest: Interest, push_key: Option<&str>, step: &mut Step) {
-        if self.question.is_some() || !step.is_due(self.next_probe_at(interest, push_key.is_some(), step)) {
+    pub fn probe_if_due(&mut self, interest: Interest, untraced: Untraced, step: &mut Step) {
+        let is_tracing = untraced.push_key.is_some() || untraced.prompt_id.is_some();
+        if self.question.is_some() || !step.is_due(self.next_probe_at(interest, is_tracing, step)) {
             return;
         }
         let id = step.new_request_id();
-        let probe = Probe { push_key: push_key.map(str::to_owned), was_known: self.is_known_to_harness };
+        let probe = Probe {
+            push_key: untraced.push_key.map(str::to_owned),
+            prompt_id: untraced.prompt_id.map(str::to_owned),
+            was_known: self.is_known_to_harness,
+        };
         step.ask_harness(HarnessRequest::Probe(id, probe.clone()));
         self.question = Some(Question { id, probe, asked_at: step.now, is_outdated: false });
         step.set_alarm(step.now + ANSWER_TIMEOUT);
     }
 
-    fn next_probe_at(&self, interest: Interest, is_tracing_push: bool, step: &Step) -> Time {
+    fn next_probe_at(&self, interest: Interest, is_tracing: bool, step: &Step) -> Time {
         let since_hook = step.now.since(self.last_hook_at);
         match (interest, self.answer) {
             (Interest::TurnEnd { is_pressing }, answer) => {
@@ -168,7 +180,7 @@ impl StatusWatch {
             (Interest::BecomingIdle { .. }, Some(answer)) => {
                 answer.at + (since_hook / 4).clamp(Duration::from_millis(10), USUAL_INTERVAL)
             }
-            (Interest::StillIdle, Some(answer)) if !self.needs_fresh_answer => match is_tracing_push {
+            (Interest::StillIdle, Some(answer)) if !self.needs_fresh_answer => match is_tracing {
                 true => answer.at + SHORT_INTERVAL,
                 false => step.next_beat(answer.at, USUAL_INTERVAL),
             },

@@ -9,6 +9,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::delivery::{Circumstances, Delivery, Evidence, Loss, Route, State, Transition};
+use crate::daemon::machine::activity::Untraced;
 use crate::daemon::machine::io::HarnessRequest;
 use crate::daemon::machine::seats::{self, Seat, Seats, WasShown};
 use crate::daemon::machine::step::{Attempts, Step};
@@ -49,6 +50,13 @@ impl Deliveries {
 
     pub fn untraced_push(&self) -> Option<&Delivery> {
         self.list.iter().find(|delivery| delivery.is_untraced_push())
+    }
+
+    pub fn untraced(&self) -> Untraced<'_> {
+        Untraced {
+            push_key: self.untraced_push().map(|wake| wake.handover.id.as_str()),
+            prompt_id: self.list.iter().find_map(Delivery::untraced_prompt),
+        }
     }
 
     pub fn seqs_of(&self, seat: &SeatRef) -> BTreeSet<Seq> {

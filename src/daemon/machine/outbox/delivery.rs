@@ -44,6 +44,9 @@ pub struct Delivery {
     turn: TurnId,
     /// How many more model answers prove that one held it. With none, any sign of an answer does.
     answers_needed: u8,
+    /// The model has answered in a later turn. That is its receipt, if it turns out to be in the conversation.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_later_answer: bool,
 }
 
 /// How a text left the daemon.
@@ -98,6 +101,10 @@ pub enum Evidence<'a> {
     },
     PushRefused {
         key: &'a str,
+    },
+    /// The harness says that the prompt with this id is in the conversation.
+    PromptFound {
+        id: &'a str,
     },
     /// The reply to this call could not be written.
     CallLost(CallId),
@@ -162,6 +169,7 @@ impl Delivery {
             nudged_at: now,
             turn: None,
             answers_needed: 0,
+            has_later_answer: false,
         }
     }
 
@@ -190,6 +198,12 @@ impl Delivery {
     /// Whether it was pushed, and only the harness can say where it is.
     pub fn is_untraced_push(&self) -> bool {
         self.handover.route == Route::Push && matches!(self.state, State::Sent | State::Unconfirmed)
+    }
+
+    /// The id of the prompt that it came with, if only the harness can say whether that is in the conversation.
+    pub fn untraced_prompt(&self) -> Option<&str> {
+        let came_with_prompt = matches!(self.handover.route, Route::ParkedHook | Route::TypedPrompt);
+        self.turn.as_deref().filter(|_| came_with_prompt && self.state == State::Unconfirmed)
     }
 
     pub fn nudges(&self) -> u32 {
@@ -228,6 +242,10 @@ impl Delivery {
             State::Unconfirmed if is_pushed && session.may_trace_pushes => {
                 Some((after_idle?, Transition::TakeBack(Loss::Unknown)))
             }
+            // The hooks of a busy turn can outdate every answer of the harness.
+            State::Unconfirmed if self.untraced_prompt().is_some() && session.may_trace_pushes => {
+                Some((session.idle_since?.max(self.since) + LATE_NEWS, Transition::TakeBack(Loss::Unknown)))
+            }
             State::Unconfirmed => Some((self.since + LATE_NEWS, Transition::TakeBack(Loss::Unknown))),
             State::Unanswered => None,
         }
@@ -248,6 +266,11 @@ impl Delivery {
                 PushStatus::InConversation if *is_idle => Become(Unanswered),
                 PushStatus::Absent if now >= self.since + LATE_NEWS => TakeBack(Loss::Refused),
                 _ => Stay,
+            },
+
+            (Evidence::PromptFound { id }, _) if self.untraced_prompt() == Some(id) => match self.has_later_answer {
+                true => Received,
+                false => Become(Unanswered),
             },
 
             // A pushed wake can outlive the terminal in the harness's queue, so it is asked after on a resume.
@@ -283,6 +306,15 @@ impl Delivery {
 
             (TurnEvent::Ended(end), Unanswered) if end.ending.is_clean() && end.was_running => Received,
             (TurnEvent::Ended(end), _) if end.turn == self.turn => self.after_own_turn(end),
+
+            (TurnEvent::ModelActed { is_running, .. }, Unconfirmed) => {
+                self.has_later_answer |= is_running;
+                Stay
+            }
+            (TurnEvent::Ended(end), Unconfirmed) => {
+                self.has_later_answer |= end.ending.is_clean() && end.was_running;
+                Stay
+            }
 
             _ => Stay,
         }

@@ -351,6 +351,9 @@ impl Session {
             self.prompts.note_dialog_confirmed();
         }
         self.note_turn_events(probed.events, step);
+        if let Some(id) = &probed.found_prompt {
+            self.weigh(&Evidence::PromptFound { id }, step);
+        }
         if let Some((key, status)) = &probed.push {
             if *status == PushStatus::InConversation && probed.is_idle {
                 self.note_wake_cut_off(key, step.now);
@@ -439,8 +442,7 @@ impl Session {
             // One action can make another due, and only a pass that finds nothing to do has set every alarm.
             while self.take_next_action(step) {}
             let has_mail_in_turn = self.outbox.deliveries.in_state(State::InTurn).next().is_some();
-            let push_key = self.outbox.deliveries.untraced_push().map(|wake| wake.handover.id.as_str());
-            self.activity.probe_if_due(self.waker.profile(), has_mail_in_turn, push_key, step);
+            self.activity.probe_if_due(self.waker.profile(), has_mail_in_turn, self.outbox.deliveries.untraced(), step);
             let is_unwoken = self.activity.idle_since().is_some() && !self.mail_that_should_wake().is_empty();
             self.unwoken_since = is_unwoken.then(|| self.unwoken_since.unwrap_or(step.now));
         } else {

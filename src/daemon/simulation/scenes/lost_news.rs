@@ -50,6 +50,21 @@ fn a_wake_that_a_hook_took_and_dropped_is_sent_again() {
 }
 
 #[test]
+fn a_wake_that_shares_its_turn_with_a_later_prompt_is_received_or_restarted_and_never_sent_again() {
+    for ending in [Move::Finish, Move::Fail] {
+        scene(&[Kind::Claude], move |world| {
+            let seq = world.tell("First of two in one turn");
+            world.settle();
+            world.play(Move::TakeWakeWithReport);
+            world.play(ending);
+            world.work_for(minutes(2));
+            assert!(world.is_received(seq));
+            assert_eq!(world.session().shown.len(), 1);
+        });
+    }
+}
+
+#[test]
 fn a_wake_that_claude_never_starts_is_nudged_and_then_sent_again() {
     scene(&[Kind::Claude], |world| {
         let seq = world.tell("Swallowed");

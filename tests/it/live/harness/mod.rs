@@ -138,10 +138,15 @@ impl<'m> Harness<'m> {
 
     /// Adds a hook of the person's own. Do this before starting the harness.
     pub fn add_hook(&self, event: &str, command: &str) {
+        self.add_hook_entry(event, json!({"command": command}));
+    }
+
+    pub fn add_hook_entry(&self, event: &str, mut entry: Value) {
+        entry["type"] = "command".into();
         let path = self.machine.home.join(self.driver.hooks_file().expect("this harness has hooks"));
         let mut file: Value = fs::read(&path).map_or(json!({}), |bytes| serde_json::from_slice(&bytes).unwrap());
         let mut groups = file["hooks"][event].as_array().cloned().unwrap_or_default();
-        groups.push(json!({"hooks": [{"type": "command", "command": command}]}));
+        groups.push(json!({"hooks": [entry]}));
         file["hooks"][event] = groups.into();
         self.machine.write(path, format!("{file:#}\n"));
     }
