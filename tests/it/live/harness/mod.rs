@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use super::model::{Gate, Model, Step};
 use super::terminal::Terminal;
-use crate::machine::{Machine, poll, until};
+use crate::machine::{Machine, TIMEOUT, poll, until};
 
 /// How Claude Code's and Codex's permission prompts both start their choices.
 const PERMIT_CHOICE: &str = "1. Yes";
@@ -185,13 +185,17 @@ impl<'m> Harness<'m> {
     #[track_caller]
     pub fn draft(&self, text: &str) {
         self.terminal().paste(text);
-        until(&format!("{} to show the draft {text:?}", self.name), || self.has_draft(text));
+        // omp may first draw its whole conversation again, which in the soak is a thousand turns.
+        let is_shown = poll(4 * TIMEOUT, || self.has_draft(text)).is_some();
+        assert!(is_shown, "{} never showed the draft {text:?}", self.name);
     }
 
     /// Empties the input box, where Claude Code puts back a prompt that was blocked or interrupted early.
     #[track_caller]
     pub fn discard_draft(&self, text: &str) {
-        until(&format!("{} to show the draft {text:?}", self.name), || self.has_draft(text));
+        // omp may first draw its whole conversation again, which in the soak is a thousand turns.
+        let is_shown = poll(4 * TIMEOUT, || self.has_draft(text)).is_some();
+        assert!(is_shown, "{} never showed the draft {text:?}", self.name);
         self.terminal().press("C-u");
         until(&format!("{} to discard its draft", self.name), || !self.has_draft(text));
     }
