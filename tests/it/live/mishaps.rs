@@ -2,9 +2,7 @@
 
 use std::fs;
 
-use serde_json::Value;
-
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::agent;
 use super::harness::{Harness, Kind};

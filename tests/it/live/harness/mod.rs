@@ -193,9 +193,7 @@ impl<'m> Harness<'m> {
     /// Empties the input box, where Claude Code puts back a prompt that was blocked or interrupted early.
     #[track_caller]
     pub fn discard_draft(&self, text: &str) {
-        // omp may first draw its whole conversation again, which in the soak is a thousand turns.
-        let is_shown = poll(4 * TIMEOUT, || self.has_draft(text)).is_some();
-        assert!(is_shown, "{} never showed the draft {text:?}", self.name);
+        until(&format!("{} to show the draft {text:?}", self.name), || self.has_draft(text));
         self.terminal().press("C-u");
         until(&format!("{} to discard its draft", self.name), || !self.has_draft(text));
     }
