@@ -8,17 +8,21 @@ LIVE_THREADS ?= 2
 IGNORED_TESTS = scripts/loopback-only cargo test --locked --offline --test it -- --ignored --test-threads=$(LIVE_THREADS)
 # The tests of what the server stores, a second time. Those of delivery mostly wait for timers, and join them in test-long.
 ON_POSTGRES = authority:: board:: code::requested devices:: promises::formats::what storage:: team:: work:: --skip live:: --skip github_description --skip with_5000 --skip on_a_terminal
-# The live tests that would make CI too long. OpenCode and omp need many seconds of the processor for each start.
-LONG = ::opencode ::omp live::drivers:: a_long_turn_and_a_burst reaches_a_worktree::claude locks_nobody_out::codex \
+# CI has time for little more than one wake in each of these. Most need many seconds of the processor for each start.
+SLOW = opencode omp pi copilot plain_copilot qwen plain_qwen kilo gemini
+# The live tests that would make CI too long.
+LONG = $(addprefix ::,$(SLOW)) live::acp:: live::ring:: \
+	live::drivers:: a_long_turn_and_a_burst reaches_a_worktree::claude locks_nobody_out::codex \
 	uninstall_stops_it::codex read_only_stays_so trusted_only_now whose_queue_esc_has_paused \
 	a_stall_has_the_last_words an_edit_is_shown_before three_features_reach
 # Those of theirs that CI runs all the same.
-SLOW_HARNESSES_IN_CI = live::opencode:: a_message_wakes_an_idle_session::opencode \
-	live::omp:: a_message_wakes_an_idle_session::omp can_be_resumed_captured_and_opened::omp
+SLOW_HARNESSES_IN_CI = $(addprefix a_message_wakes_an_idle_session::,$(SLOW)) copilot_is_not_held_up fits_the_schema \
+	can_be_resumed_captured_and_opened::omp
 # Each suite runs as far as this machine has the tools for it. What is left out is noted in this file.
 export ABOARD_LEFT_OUT = $(CURDIR)/target/left-out
 HARNESSES = node tmux claude claude-oldest codex omp bun opencode
-LIVE_NEEDS = $(HARNESSES) ntfy=live::ntfy:: copilot=live::foreign_hooks:: chromium=live::view:: \
+SLOW_NEEDS = $(HARNESSES) node22 pi=::pi copilot=::copilot qwen=::qwen kilo=::kilo gemini=live::acp::
+LIVE_NEEDS = $(HARNESSES) ntfy=live::ntfy:: chromium=live::view:: \
 	bwrap=live::managed:: bwrap=live::sandbox:: socat=live::sandbox::
 SECTIONS ?= commands wakes idle history posts scale postgres churn
 BENCH = scripts/loopback-only cargo bench --quiet --locked --offline --bench speed --
@@ -53,7 +57,7 @@ test: test-tools
 	scripts/needs "the suites on PostgreSQL" initdb pgbouncer=storage::pooler:: -- \
 		scripts/with-postgres cargo test --locked --test it -- --include-ignored --test-threads=$(THREADS) $(ON_POSTGRES)
 	scripts/needs "the live tests" $(LIVE_NEEDS) -- $(IGNORED_TESTS) live:: $(addprefix --skip ,$(LONG))
-	scripts/needs "the live tests of omp and OpenCode" $(HARNESSES) -- $(IGNORED_TESTS) $(SLOW_HARNESSES_IN_CI)
+	scripts/needs "the live tests of the other harnesses" $(SLOW_NEEDS) -- $(IGNORED_TESTS) $(SLOW_HARNESSES_IN_CI)
 	scripts/needs "the release and the manual" node tmux strace=release::offline:: strace=delivery::cost:: -- \
 		$(IGNORED_TESTS) board::daily:: delivery::cost:: manual:: network::certificates:: release:: starting::preparing:: --skip a_git_url
 	@[ "$$(uname)" = Linux ] || echo "Left out, for want of Linux: the tests marked cfg(target_os)" >>"$$ABOARD_LEFT_OUT"

@@ -5,7 +5,7 @@ import typescript from "typescript-eslint";
 export default defineConfig(
   globalIgnores(["target", "ui/dist", "ui/src/**/*.d.ts"]),
   {
-    files: ["src/**/*.ts", "examples/*.js", "ui/**/*.{js,ts,tsx}"],
+    files: ["src/**/*.ts", "src/**/*.mjs", "examples/*.js", "ui/**/*.{js,ts,tsx}"],
     extends: [js.configs.recommended, typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -17,5 +17,5 @@ export default defineConfig(
     },
   },
   // The rule cannot read JSDoc, which is where these files have their types.
-  { files: ["examples/*.js"], rules: { "@typescript-eslint/explicit-function-return-type": "off" } },
+  { files: ["examples/*.js", "src/**/*.mjs"], rules: { "@typescript-eslint/explicit-function-return-type": "off" } },
 );

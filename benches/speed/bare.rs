@@ -27,18 +27,23 @@ export const Bare = async ({ client }) => {
   return { "chat.message": async (input) => { id ??= input.sessionID; } };
 };"#;
 
+const COPILOT: &str = r#"
+import { joinSession } from "@github/copilot-sdk/extension";
+import { createServer } from "node:net";
+const session = await joinSession({});
+createServer((peer) => peer.on("data", (text) => session.send({ prompt: `${text}` }))).listen(`${process.env.HOME}/wake`);"#;
+
 pub fn start(machine: &Machine, kind: Kind) -> (Harness<'_>, Wake) {
     let mut harness = Harness::install(machine, kind);
     let path = machine.home.join("wake");
     match kind {
-        Kind::Claude | Kind::OldestClaude | Kind::SubscribedClaude => park_on_a_pipe(machine),
-        Kind::Omp => {
-            machine.write(".omp/agent/extensions/bare.ts", OMP);
-        }
-        Kind::OpenCode => {
-            machine.write(".config/opencode/plugins/bare.ts", OPENCODE);
-        }
-        Kind::Codex | Kind::LoneCodex => {}
+        Kind::Claude => park_on_a_pipe(machine),
+        Kind::Omp => drop(machine.write(".omp/agent/extensions/bare.ts", OMP)),
+        Kind::Pi => drop(machine.write(".pi/agent/extensions/bare.ts", OMP)),
+        Kind::OpenCode => drop(machine.write(".config/opencode/plugins/bare.ts", OPENCODE)),
+        Kind::Kilo => drop(machine.write(".config/kilo/plugins/bare.ts", OPENCODE)),
+        Kind::Copilot => drop(machine.write(".copilot/extensions/bare/extension.mjs", COPILOT)),
+        _ => {}
     }
     harness.start();
     harness.run("echo ready");
@@ -47,10 +52,18 @@ pub fn start(machine: &Machine, kind: Kind) -> (Harness<'_>, Wake) {
     };
     let wake = match kind {
         Kind::Codex => queue(machine, harness.model.latest().speaker.session),
-        Kind::Omp | Kind::OpenCode => writing(Box::new(UnixStream::connect(path).unwrap())),
-        _ => writing(Box::new(File::options().read(true).write(true).open(path).unwrap())),
+        Kind::Claude => writing(Box::new(File::options().read(true).write(true).open(path).unwrap())),
+        Kind::Qwen => input_file(machine),
+        _ => writing(Box::new(UnixStream::connect(path).unwrap())),
     };
     (harness, wake)
+}
+
+fn input_file(machine: &Machine) -> Wake {
+    let mut files = machine.tmp.read_dir().unwrap().flatten();
+    let watched = files.find(|file| file.file_name().to_string_lossy().starts_with("input-")).unwrap();
+    let mut file = File::options().append(true).open(watched.path()).unwrap();
+    Box::new(move |text| file.write_all(format!("{}\n", json!({"type": "submit", "text": text})).as_bytes()).unwrap())
 }
 
 fn park_on_a_pipe(machine: &Machine) {

@@ -13,7 +13,7 @@ use crate::machine::Machine;
 const SETTLE: Duration = Duration::from_millis(400);
 
 pub fn run() {
-    for kind in [Kind::Claude, Kind::Codex, Kind::Omp, Kind::OpenCode] {
+    for kind in Kind::IN_TERMINALS {
         let machines = [Machine::on_sqlite(), Machine::on_sqlite()];
         let seated = Harness::seated(&machines[0], kind);
         let (plain, mut wake_plain) = bare::start(&machines[1], kind);

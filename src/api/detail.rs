@@ -30,6 +30,8 @@ pub struct SessionDetail {
     pub last_turn_end: Option<Time>,
     /// A runner drives it, so nothing reaches it in the middle of a turn.
     pub headless: bool,
+    /// Nothing can start a turn in it, so mail that finds it idle waits for its next prompt.
+    pub no_idle_wake: bool,
     /// Work in the background will start its next turn.
     pub background_work: bool,
     pub dialog: Option<Dialog>,

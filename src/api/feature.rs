@@ -54,6 +54,7 @@ features! {
     Stalls = ("stalls", "tell of work that stands still"),
     PermissionRelay = ("permission-relay", "take an answer to a permission prompt"),
     TaskRetract = ("task-retract", "retract a task's text"),
+    NoIdleWake = ("no-idle-wake", "tell of a session that cannot be woken"),
 }
 
 impl Feature {
@@ -81,6 +82,7 @@ pub const NEWER_VALUES: &[NewerValue] = &[
     NewerValue { feature: Feature::Stalls, field: "kind", value: "limited", stand_in: None },
     NewerValue { feature: Feature::Stalls, field: "kind", value: "exited", stand_in: None },
     NewerValue { feature: Feature::Stalls, field: "kind", value: "unclaimed", stand_in: None },
+    NewerValue { feature: Feature::NoIdleWake, field: "reason", value: "next_prompt", stand_in: Some("quiet") },
 ];
 
 impl NewerValue {

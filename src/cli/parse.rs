@@ -7,8 +7,8 @@ use std::time::Duration;
 use jiff::{Span, SpanRelativeTo};
 
 use super::Context;
-use crate::api::{Code, Error, Result};
-use crate::harness::{self, Harness};
+use crate::api::Result;
+use crate::harness;
 use crate::model::{Name, Seq};
 
 /// The flags whose value is free text.
@@ -69,15 +69,9 @@ pub fn name(text: &Option<String>) -> Result<Option<Name>> {
     Ok(text.as_deref().map(Name::parse).transpose()?)
 }
 
-pub fn harness(text: &str) -> Result<&'static dyn Harness> {
-    let names = || harness::ALL.iter().map(|it| it.name()).collect::<Vec<_>>().join(", ");
-    let unknown =
-        || Error::new(Code::Usage, format!("There is no harness {text:?}."), format!("Choose from: {}.", names()));
-    harness::typed(text).ok_or_else(unknown)
-}
-
+/// A name that is not built in may be one that another machine has configured.
 pub fn harness_name(text: &str) -> Result<Name> {
-    harness(text).map(|harness| Name::fixed(harness.name()))
+    Ok(Name::parse(harness::typed(text).map_or(text, |harness| harness.name()))?)
 }
 
 /// A project is a device's to resolve, unless it is named from the current folder.

@@ -39,6 +39,9 @@ fn describe(receipt: &Receipt) -> String {
         WaitReason::Paused => "the board is paused until a person runs `aboard board resume`".into(),
         WaitReason::Permission => "it is at a permission prompt or another dialog, and gets this after that".into(),
         WaitReason::Limited => "its model calls are failing, so it can read this only when they work again".into(),
+        WaitReason::NextPrompt => {
+            "nothing can wake its session, so it gets this with its next prompt. `aboard doctor` there says why".into()
+        }
         WaitReason::Removed => "it was removed from the board, and will never get this".into(),
         WaitReason::Braked => {
             let left = brief(receipt.held_until.unwrap_or(now).since(now) + std::time::Duration::from_secs(1));

@@ -88,7 +88,7 @@ impl TakenSeat {
                 "{WARN}No hook of aboard's has run in this session, so messages may not arrive by themselves.{WARN:#}\n\
                  Your user can find out why with `aboard doctor`. Until then, read them with: aboard inbox --wait 60\n"
             ),
-            (None, Some(harness)) if harness.setup().is_none() => format!(
+            (None, Some(harness)) if harness.hooks().is_none() => format!(
                 "{WARN}aboard has no hooks in {}, so nothing will wake this session.{WARN:#}\n\
                  Name yourself in each command, and wait for messages yourself:\n{by_hand}",
                 harness.title()

@@ -66,13 +66,12 @@ impl Command for Args {
     fn run(&self, context: &Context) -> Result<Outcome> {
         let client = context.device_client()?;
         // One that was added by hand may be of any harness.
-        let harness = |name: &String| parse::harness_name(name).or_else(|_| Name::parse(name));
         let OneSession { session } = match &self.action {
             Some(Action::Add { native_id, harness: name, project, host }) => {
                 let native_id = native_id.clone();
                 let host = host.clone();
                 let project = project.clone();
-                client.add_session(&NewSession { harness: harness(name)?, native_id, host, project })?
+                client.add_session(&NewSession { harness: parse::harness_name(name)?, native_id, host, project })?
             }
             Some(Action::Project { id, name }) => {
                 client.change_session(*id, &SessionChange { project: name.clone() })?
@@ -80,7 +79,7 @@ impl Command for Args {
             None => {
                 let found = client.sessions(&SessionFilter {
                     device: parse::name(&self.device)?,
-                    harness: self.harness.as_ref().map(harness).transpose()?,
+                    harness: self.harness.as_deref().map(parse::harness_name).transpose()?,
                     project: self.project.as_deref().map(|project| parse::project(context, project)),
                     all: self.all.then_some(true),
                     after: self.after,

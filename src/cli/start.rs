@@ -113,7 +113,7 @@ impl Args {
         let is_place_chosen = self.here || self.worktree || self.base.is_some();
         Ok(Single {
             task: self.task,
-            harness: self.harness.as_deref().map(parse::harness).transpose()?,
+            harness: self.harness.as_deref().map(|name| harness::find(name, &context.home)).transpose()?,
             name: parse::name(&self.name)?,
             launcher: parse::name(&self.launcher)?,
             model: given(&self.model),
@@ -167,7 +167,7 @@ impl Report<'_> {
 }
 
 pub fn installed_harnesses(context: &Context) -> Result<Vec<&'static dyn Harness>> {
-    let all = harness::ALL.iter().copied().filter(|harness| harness.terminal().is_some());
+    let all = harness::ALL.iter().copied();
     let installed: Vec<_> = all.filter(|harness| on_path(&context.env, harness.program()).next().is_some()).collect();
     if installed.is_empty() {
         let titles = harness::ALL.iter().map(|harness| harness.title()).collect::<Vec<_>>().join(", ");

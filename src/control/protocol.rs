@@ -19,6 +19,13 @@ pub struct SessionKey {
     pub id: String,
 }
 
+impl SessionKey {
+    /// The harness's own id. A script's may be that, a dot, and more, as omp's is after `/clear`.
+    pub fn native_id(&self) -> &str {
+        self.id.split('.').next().unwrap_or_default()
+    }
+}
+
 impl fmt::Display for SessionKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.harness, self.id)
@@ -94,6 +101,8 @@ pub enum Signal {
     },
     /// A model call failed, and that ended the turn.
     Failed,
+    /// No turn is running. If one was, no hook has told how it ended.
+    Idle,
     /// The session closed.
     End,
 }
@@ -113,6 +122,14 @@ pub enum Park {
     Spare,
     /// The hook holds up the turn's end, and its reply can make the turn go on. It must be answered at once.
     TurnEnd,
+    /// As `TurnEnd`, but its reply becomes the prompt of another turn.
+    NextPrompt,
+}
+
+impl Park {
+    pub fn holds_up_turn(self) -> bool {
+        matches!(self, Park::TurnEnd | Park::NextPrompt)
+    }
 }
 
 /// What one run of a hook tells the daemon.
@@ -154,7 +171,7 @@ impl Hook {
 
     /// Whether its session goes on while it waits for its reply.
     pub fn waits_in_background(&self) -> bool {
-        self.park.is_some_and(|park| park != Park::TurnEnd)
+        self.park.is_some_and(|park| !park.holds_up_turn())
     }
 }
 
@@ -194,6 +211,13 @@ pub enum Request {
         server: Name,
         key_hash: String,
         verdict: Verdict,
+    },
+    /// Has our script start a turn with a dispatch's prompt, in an open session. It too needs the person's key.
+    StartTurn {
+        server: Name,
+        key_hash: String,
+        session: SessionKey,
+        prompt: String,
     },
     /// Which seats does this session hold?
     Seats(SessionInfo),

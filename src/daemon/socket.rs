@@ -127,7 +127,11 @@ fn serve_call(daemon: &Arc<Daemon>, caller: CallId, stream: &Arc<UnixStream>, bu
             let message = "Only a person may see or answer a permission prompt.";
             return write_reply(stream, &Reply::Refused(Error::new(Code::Forbidden, message, "aboard status")));
         }
-        Request::Answer { .. } | Request::Offer(_) | Request::Prompts { .. } => None,
+        Request::StartTurn { server, key_hash, .. } if !is_persons_key(daemon, server, key_hash) => {
+            let message = "A prompt for an open session needs its person's key for that server, on this machine.";
+            return write_reply(stream, &Reply::Refused(Error::new(Code::WakeRefused, message, "aboard status")));
+        }
+        Request::Answer { .. } | Request::Offer(_) | Request::Prompts { .. } | Request::StartTurn { .. } => None,
         Request::Unbind(_) | Request::ExpectPrompt(_) | Request::Report => None,
     };
     System::CURRENT.socket_option(stream.set_read_timeout(None))?;

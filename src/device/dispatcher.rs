@@ -17,7 +17,6 @@ use super::transcript_dir::TranscriptDir;
 use super::{Device, newest_work, outcome, problem_text};
 use crate::api::{Code, DeviceWork, DispatchOrder, DispatchProgress, Error, Result};
 use crate::control::SessionKey;
-use crate::harness;
 use crate::home;
 use crate::home::credentials::SeatRef;
 use crate::model::Name;
@@ -344,11 +343,9 @@ impl Dispatcher<'_> {
             return Ok(None);
         }
         let key = SessionKey { harness: entry.harness.clone(), id: id.clone() };
-        let can_attach =
-            harness::named(&entry.harness).and_then(|harness| harness.transcripts()?.prompt_sender()).is_some();
         match self.device.live_sessions(enrolment).get(&key) {
             None => Ok(Some(PromptRoute::Resumed)),
-            Some(open) if can_attach && open.source != StateSource::Runner => Ok(Some(PromptRoute::Attached)),
+            Some(open) if open.source != StateSource::Runner => Ok(Some(PromptRoute::Attached)),
             Some(_) => {
                 let message =
                     format!("That session is open on {}, and has no channel that a dispatch can use.", enrolment.name);

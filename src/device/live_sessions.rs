@@ -20,8 +20,7 @@ impl Device {
     pub(super) fn live_sessions(&self, enrolment: &Enrolment) -> LiveSessions {
         let mut found = LiveSessions::new();
         for (key, live) in (self.known_sessions)() {
-            // A script's id may be the harness's own, a dot, and more, as omp's is after `/clear`.
-            let id = key.id.split('.').next().unwrap_or_default().to_owned();
+            let id = key.native_id().to_owned();
             found.insert(SessionKey { id, ..key }, live);
         }
         for dir in TranscriptDir::all(enrolment) {

@@ -138,11 +138,17 @@ impl Entry {
     fn no_transcript_problem(&self, enrolment: &Enrolment) -> String {
         let harness = &self.harness;
         let id = self.progress.native_id.as_deref().unwrap_or_default();
-        let folders = enrolment.transcript_folders().into_iter().filter(|(name, _)| *name == harness);
-        let folder = folders.map(|(_, folder)| folder.to_string_lossy()).collect::<Vec<_>>().join(" or ");
+        let dirs = TranscriptDir::all(enrolment).filter(|dir| dir.harness == harness);
+        let folders: Vec<_> = dirs.map(|dir| dir.folder.to_string_lossy()).collect();
+        let prompt =
+            if self.progress.created.is_some() { "The prompt was taken" } else { "The prompt may have been sent" };
+        let why_unknown = match folders.is_empty() {
+            true => format!("aboard reads no transcripts of {harness}"),
+            false => format!("{} has no transcript of it", folders.join(" or ")),
+        };
         format!(
-            "The prompt may have been sent, and {folder} has no transcript of it. On {}, check whether {harness} has \
-             a session {id}, and what changed in the project.",
+            "{prompt}, and {why_unknown}. On {}, check whether {harness} has a session {id}, and what changed in the \
+             project.",
             enrolment.name
         )
     }

@@ -12,6 +12,7 @@ use super::transcript_dir::TranscriptDir;
 use super::{problem_text, worktree};
 use crate::api::{Code, Error, PermissionAnswer, PermissionPrompt, Result, Verdict};
 use crate::client::Server;
+use crate::control::{DaemonClient, Request, SessionKey};
 use crate::envelope::{launch, notice};
 use crate::harness::LaunchOptions;
 use crate::harness::headless::{DaemonConnection, HeadlessSession, Permission, RunningHarness, TurnObserver, Wake};
@@ -20,8 +21,9 @@ use crate::home::credentials::SeatRef;
 use crate::home::process::Process;
 use crate::home::{Env, Home};
 use crate::model::Name;
+use crate::model::chain::sha256;
 use crate::model::dispatch::{DispatchState, MAX_ACTION, PromptRoute};
-use crate::model::session::MAX_FACT;
+use crate::model::session::{MAX_FACT, is_native_id};
 use crate::worktree::Made;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
@@ -59,13 +61,12 @@ pub fn run(server: Name, unique_id: &str, home: &Home, env: &Env) -> Result<()> 
     let files = journal.files(unique_id);
     let entry = files.read()?.filter(|entry| entry.progress.is_open() && entry.progress.native_id.is_none());
     let entry = entry.ok_or_else(|| Error::internal("this dispatch has been run already"))?;
-    let harness = harness::named(&entry.harness).ok_or_else(|| Error::internal("a dispatch names no harness"))?;
     let mask = Mask::of(&enrolment);
     let mut runner =
         Runner { home, env, server, journal, files, entry, enrolment, mask, permission_prompts: 0, earlier_cost: 0 };
     let result = match runner.entry.progress.route {
         Some(PromptRoute::Attached) => runner.prompt_open_session(),
-        _ => runner.drive_headless(harness),
+        _ => harness::find(&runner.entry.harness, home).and_then(|harness| runner.drive_headless(harness)),
     };
     runner.finish(result)
 }
@@ -149,6 +150,11 @@ impl Runner<'_> {
         let open = harness.headless().ok_or_else(|| Error::internal("this harness cannot be driven"))?;
         let options = LaunchOptions { program, dir, model: None, args: Vec::new(), resume, writable };
         let mut session = HeadlessSession::open(&name, open, options, self.home, self.env)?;
+        if !is_native_id(&session.daemon.session.key.id) {
+            let message =
+                format!("The session ids of {name} are not plain letters, digits, - and _, as a dispatch needs.");
+            return Err(Error::new(Code::HarnessFailed, message, "Run it with `aboard start` there."));
+        }
         session.daemon.begin()?;
         let result = self.run_turns(&mut session, seat.as_ref());
         let daemon = session.daemon.clone();
@@ -177,7 +183,7 @@ impl Runner<'_> {
         }
 
         let idle_timeout = if has_task { IDLE_TIMEOUT_WITH_TASK } else { IDLE_TIMEOUT };
-        loop {
+        while session.has_conversation() {
             session.stop_harness_if_saved();
             let Some(wake) = self.wait_for_wake(session, idle_timeout)? else { return Ok(()) };
             // After a turn that failed, the daemon wakes the session again.
@@ -187,6 +193,7 @@ impl Runner<'_> {
                 entry.progress.permission = None;
             })?;
         }
+        Err(Error::new(Code::HarnessFailed, "Its conversation is lost, so the session takes no more messages.", ""))
     }
 
     fn take_seat(&mut self, session: &HeadlessSession, seat: &SeatRef) -> Result<()> {
@@ -260,10 +267,13 @@ impl Runner<'_> {
             |dir: &TranscriptDir| dir.transcripts.open_sessions(dir.folder).iter().any(|(it, _)| *it == id);
         let dirs: Vec<_> = TranscriptDir::holding(&enrolment, &self.entry.harness, &id).map(|(dir, _)| dir).collect();
         let dir = *dirs.iter().find(|dir| is_open_in(dir)).or(dirs.first()).ok_or_else(cancelled)?;
-        let send_prompt = dir.transcripts.prompt_sender().ok_or_else(cancelled)?;
         self.note_sending(&id, None)?;
+        let sent = match dir.transcripts.prompt_sender() {
+            Some(send_prompt) => send_prompt(dir.folder, &id, &self.prompt()),
+            None => self.send_through_script(&id),
+        };
         // After any other error than a refusal, the prompt may have arrived.
-        if let Err(error) = send_prompt(dir.folder, &id, &self.prompt())
+        if let Err(error) = sent
             && error.code == Code::WakeRefused
         {
             self.change(|entry| entry.progress.native_id = None)?;
@@ -282,6 +292,17 @@ impl Runner<'_> {
                 return Ok(());
             }
         }
+    }
+
+    /// For a harness with no channel of its own. Our script in it keeps a hook waiting at the daemon.
+    fn send_through_script(&self, id: &str) -> Result<()> {
+        let request = Request::StartTurn {
+            key_hash: sha256(self.home.key(&self.server)?.unwrap_or_default()),
+            server: self.server.clone(),
+            session: SessionKey { harness: self.entry.harness.clone(), id: id.to_owned() },
+            prompt: self.prompt(),
+        };
+        DaemonClient { home: self.home, env: self.env, may_start: true }.call(&request).map(drop)
     }
 
     fn wait_for_answer(&self, number: u32) -> Result<PermissionAnswer> {

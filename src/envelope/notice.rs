@@ -146,6 +146,11 @@ pub(super) fn launch(ticket: Option<&str>, text: &str) -> String {
     notice(&format!("kind=\"launch\"{ticket}"), text)
 }
 
+/// A wake, for a harness that shows it to the model as a prompt of its user's.
+pub fn as_prompt(wake: &str) -> String {
+    format!("{NOT_THE_USER}\n{wake}")
+}
+
 pub fn is_launch(opening_tag: &str) -> bool {
     opening_tag.starts_with("<aboard-notice kind=\"launch\"")
 }

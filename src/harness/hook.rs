@@ -155,6 +155,14 @@ impl From<HookSpecificOutput> for Output {
     }
 }
 
+impl Output {
+    /// Has a turn that is ending go on, with this wake as its next prompt.
+    pub fn next_prompt(wake: &str) -> Output {
+        let answer = serde_json::json!({"decision": "block", "reason": notice::as_prompt(wake)});
+        Output { stdout: answer.to_string(), ..Output::default() }
+    }
+}
+
 fn usage(message: String) -> Error {
     Error::new(Code::Usage, message, "aboard init --yes")
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde_json::{Map, Value};
 
 use super::unsupported::{ANY_OTHER, RECOGNISED};
-use super::{ALL, Harness, headless};
+use super::{ALL, Harness, acp, headless};
 use crate::control::{SessionInfo, SessionKey};
 use crate::home::{Env, process};
 use crate::model::Name;
@@ -71,13 +71,22 @@ pub struct InSession {
 
 /// None if a person runs this command.
 pub fn detect(env: &Env) -> Option<InSession> {
-    let mut candidates = candidates(env);
-    if candidates.is_empty() {
-        return None;
-    }
-    let variables: Vec<&str> = candidates.iter().map(|(_, detected)| detected.variable).collect();
-    let (harness, detected) = candidates.swap_remove(innermost(env, &variables));
+    let (harness, detected) = match (acp::driven_session(env), innermost_candidate(env)) {
+        // A built-in harness that names its own session knows best, and so does one that was started inside it.
+        (Some((driven, _)), Some(own)) if own.1.id.is_some() && super::named(driven.name()).is_some() => own,
+        // A configured agent may be a wrapper round a harness that we know by another name.
+        (Some((driven, detected)), own) => {
+            (driven, DetectedHarness { subagent: own.is_some_and(|(_, own)| own.subagent), ..detected })
+        }
+        (None, own) => own?,
+    };
     Some(in_session(harness, detected, env))
+}
+
+fn innermost_candidate(env: &Env) -> Option<(&'static dyn Harness, DetectedHarness)> {
+    let candidates = candidates(env);
+    let variables: Vec<&str> = candidates.iter().map(|(_, detected)| detected.variable).collect();
+    candidates.into_iter().nth(innermost(env, &variables))
 }
 
 /// Every harness of which there is a sign.
@@ -91,7 +100,7 @@ fn candidates(env: &Env) -> Vec<(&'static dyn Harness, DetectedHarness)> {
 /// All the variables that would have to be unset for a command to count as a person's.
 pub fn session_variables(env: &Env) -> Vec<&'static str> {
     let mut env = env.clone();
-    let mut variables = Vec::new();
+    let mut variables = Vec::from_iter(env.var(acp::VARIABLE).map(|_| acp::VARIABLE));
     // One sign can hide another, as a session's id does the variable that only names its harness.
     while let Some((_, detected)) = candidates(&env).pop() {
         env = env.without(detected.variable);

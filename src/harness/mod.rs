@@ -11,23 +11,31 @@
 //! | Waking | [`Waking`] | Start a turn in an idle terminal |
 //! | Relay | [`relay`] | Give a permission prompt the answer that its person gave elsewhere |
 //! | Terminal | [`terminal`] | Open it with a prompt, for a swarm |
-//! | Headless | [`headless`] | Drive it with no terminal |
+//! | Headless | [`headless`] | Drive it with no terminal, over its own protocol or through [`acp`] |
 //! | Transcripts | [`transcripts`] | List its sessions and read their history |
 //! | Setup | [`setup`] | Install, check and remove what it needs |
 
+pub mod acp;
 mod bridge;
 mod claude_code;
 mod codex;
+mod copilot;
 pub mod executable;
+mod gemini;
 pub mod headless;
 pub mod hook;
 pub mod identity;
+mod kilo;
 mod launch_options;
 mod omp;
 mod opencode;
+mod pi;
+mod pi_family;
+mod qwen;
 mod registry;
 pub mod relay;
 mod reset_time;
+mod session_note;
 pub mod setup;
 pub mod terminal;
 pub mod ticket;
@@ -39,7 +47,9 @@ use std::path::PathBuf;
 
 use self::identity::{DetectedHarness, ToolCall};
 pub use self::launch_options::LaunchOptions;
-pub use self::registry::{ALL, dispatchable_names, named, sorted, titles_with_transcripts, typed};
+pub use self::registry::{
+    ALL, dispatchable_names, find, named, sorted, titles_with_transcripts, typed, with_configured,
+};
 pub use self::waking::{Probe, ProbeAnswer, PushStatus, Pusher, Status, WakeMethod, Waking};
 use crate::home::Env;
 
@@ -95,7 +105,7 @@ pub trait Harness: Sync {
     }
 
     /// Without a terminal, a swarm can only run the harness headless.
-    fn terminal(&self) -> Option<&'static dyn terminal::Terminal> {
+    fn terminal(&self) -> Option<&dyn terminal::Terminal> {
         None
     }
 
@@ -104,18 +114,13 @@ pub trait Harness: Sync {
         None
     }
 
-    /// Without transcripts, a device neither lists nor starts the harness's sessions.
+    /// Without transcripts, a device does not list the harness's sessions, and a dispatch whose runner dies is uncertain.
     fn transcripts(&self) -> Option<&'static dyn transcripts::Transcripts> {
         None
     }
 
     /// Without a setup, `init`, `doctor` and `uninstall` pass the harness over.
-    fn setup(&self) -> Option<&'static dyn setup::Setup> {
+    fn setup(&self) -> Option<&dyn setup::Setup> {
         None
-    }
-
-    /// A dispatch runs headless, and is looked up in the transcript if its runner dies.
-    fn is_dispatchable(&self) -> bool {
-        self.headless().is_some() && self.transcripts().is_some()
     }
 }

@@ -1,10 +1,22 @@
 //! The one list of harnesses. Help and MCP read it as they run. The swarm file's schema and the board view have
 //! copies, which `UPDATE_DOCS=1 cargo test harness::registry` writes.
 
-use super::{Harness, claude_code, codex, omp, opencode};
+use super::{Harness, acp, claude_code, codex, copilot, gemini, kilo, omp, opencode, pi, qwen};
+use crate::api::{Code, Error, Result};
+use crate::home::Home;
 
 /// When two harnesses both seem to be running a command and nothing else tells, the earlier one here is believed.
-pub const ALL: &[&dyn Harness] = &[&codex::Codex, &omp::Omp, &opencode::OpenCode, &claude_code::ClaudeCode];
+pub const ALL: &[&dyn Harness] = &[
+    &codex::Codex,
+    &omp::Omp,
+    &pi::Pi,
+    &kilo::KILO,
+    &opencode::OPENCODE,
+    &copilot::Copilot,
+    &qwen::Qwen,
+    &claude_code::ClaudeCode,
+    &gemini::Gemini,
+];
 
 pub fn named(name: &str) -> Option<&'static dyn Harness> {
     ALL.iter().copied().find(|harness| harness.name() == name)
@@ -18,7 +30,26 @@ pub fn typed(text: &str) -> Option<&'static dyn Harness> {
     })
 }
 
-/// Every harness, in the order in which they are shown.
+/// As [`typed`], but it may also be an agent that the person has configured.
+pub fn find(text: &str, home: &Home) -> Result<&'static dyn Harness> {
+    // A fault in the person's file must not keep a built-in harness from starting.
+    if let Some(built_in) = typed(text) {
+        return Ok(built_in);
+    }
+    let all = with_configured(home)?;
+    all.iter().copied().find(|harness| harness.name().eq_ignore_ascii_case(text.trim())).ok_or_else(|| {
+        let names: Vec<&str> = all.iter().map(|harness| harness.name()).collect();
+        let file = home.configured_harnesses();
+        let hint = format!("Choose from: {}. Or add an agent that speaks ACP to {}.", names.join(", "), file.display());
+        Error::new(Code::Usage, format!("There is no harness {text:?}."), hint)
+    })
+}
+
+pub fn with_configured(home: &Home) -> Result<Vec<&'static dyn Harness>> {
+    Ok([sorted(), acp::configured::all(home)?].concat())
+}
+
+/// Every built-in harness, in the order in which they are shown.
 pub fn sorted() -> Vec<&'static dyn Harness> {
     let mut harnesses = ALL.to_vec();
     harnesses.sort_by_key(|harness| harness.name());
@@ -27,7 +58,7 @@ pub fn sorted() -> Vec<&'static dyn Harness> {
 
 /// The harnesses that take a dispatch, as "claude-code, codex or omp".
 pub fn dispatchable_names() -> String {
-    let dispatchable = sorted().into_iter().filter(|harness| harness.is_dispatchable());
+    let dispatchable = sorted().into_iter().filter(|harness| harness.headless().is_some());
     in_prose(dispatchable.map(|harness| harness.name()).collect(), "or")
 }
 
@@ -66,7 +97,8 @@ mod tests {
     #[test]
     fn the_swarm_files_schema_lists_every_harness() {
         let names: Vec<&str> = sorted().iter().map(|harness| harness.name()).collect();
-        assert_line_is_current("docs/aboard.schema.json", r#""harness": { "enum": "#, &format!("{names:?} }},"));
+        let start = r#""harness": { "type": "string", "examples": "#;
+        assert_line_is_current("docs/aboard.schema.json", start, &format!("{names:?} }},"));
     }
 
     #[test]

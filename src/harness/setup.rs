@@ -3,12 +3,13 @@
 
 use std::path::{Path, PathBuf};
 
+use jsonc_parser::JsonValue;
 use serde::{Deserialize, Serialize};
 
 use super::Harness;
 use super::executable::Version;
 use crate::api::{Code, Error, Result};
-use crate::home::Env;
+use crate::home::{Env, files};
 
 /// Examples of what every agent must be able to run, to hold against a harness's rules.
 pub const EVERYDAY_COMMANDS: [&str; 6] = [
@@ -46,6 +47,11 @@ pub trait Setup: Harness {
 
     /// Whether the harness is known to read a settings file that starts with a byte-order mark.
     fn reads_bom(&self, _version: Option<Version>) -> bool {
+        false
+    }
+
+    /// Whether its settings files may have comments.
+    fn reads_comments(&self) -> bool {
         false
     }
 
@@ -172,6 +178,8 @@ pub struct HookOptions {
     /// In seconds.
     pub timeout: u32,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub r#async: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub async_rewake: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rewake_message: Option<&'static str>,
@@ -180,6 +188,27 @@ pub struct HookOptions {
     /// In tokens.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub additional_context_limit: Option<u32>,
+}
+
+impl Hook {
+    /// One that the harness waits for, and gives longer than it ever takes.
+    pub fn new(event: &'static str, action: &'static str) -> Hook {
+        Hook { event, matcher: None, action, options: HookOptions { timeout: 30, ..HookOptions::default() } }
+    }
+}
+
+/// Whether a harness's settings file, which may have comments, sets this switch at its top level.
+pub(super) fn is_switched_on(path: &Path, name: &str) -> bool {
+    let text = files::read(path).ok().flatten().unwrap_or_default();
+    let settings = jsonc_parser::parse_to_value(text.trim_start_matches('\u{feff}'), &Default::default());
+    matches!(settings, Ok(Some(JsonValue::Object(settings))) if settings.get_boolean(name) == Some(true))
+}
+
+/// For a harness that has the setting `disableAllHooks` in this file.
+pub(super) fn hooks_switched_off(path: &Path) -> Option<Check> {
+    let message = format!("disableAllHooks in {} turns aboard's hooks off.", path.display());
+    let check = Check::new("hook switch", Level::Error, Code::HooksDisabled, message, "Remove that setting.");
+    is_switched_on(path, "disableAllHooks").then_some(check)
 }
 
 impl InstallItem {

@@ -1,8 +1,9 @@
 //! The capability of being opened in a terminal by aboard, for a swarm or for `dispatch open`.
 
 use super::LaunchOptions;
+use crate::api::Result;
 use crate::control::SessionInfo;
-use crate::home::Env;
+use crate::home::{Env, Home};
 
 pub trait Terminal: Sync {
     /// The arguments that open the harness and submit this prompt.
@@ -13,9 +14,14 @@ pub trait Terminal: Sync {
         Vec::new()
     }
 
-    /// The name and value of a variable that carries the prompt, where no argument can.
-    fn prompt_variable(&self, _options: &LaunchOptions, _prompt: &str) -> Option<(&'static str, String)> {
-        None
+    /// Makes whatever it needs in order to be woken, and gives the arguments that tell it of that.
+    fn waking_arguments(&self, _home: &Home) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// The names and values of the variables that say what no argument can.
+    fn variables(&self, _options: &LaunchOptions, _prompt: &str, _env: &Env) -> Vec<(&'static str, String)> {
+        Vec::new()
     }
 
     /// The arguments that resume a session with no prompt.

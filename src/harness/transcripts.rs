@@ -1,14 +1,15 @@
 //! The capability of reading a harness's own record of its sessions. aboard never writes to it.
 
-use std::fs::DirEntry;
+use std::fs::{DirEntry, File};
+use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use crate::api::{Result, Speaker};
 use crate::home::Env;
-use crate::model::Time;
 use crate::model::session::{SessionState, StateSource};
+use crate::model::{Time, lenient_json};
 
 /// What the start of a transcript says of its session.
 #[derive(Clone)]
@@ -71,7 +72,8 @@ pub trait Transcripts: Sync {
         None
     }
 
-    /// The way to give a prompt to a session that is open in a terminal. Only its transcript shows whether it arrived.
+    /// The harness's own way to give a prompt to a session that is open in a terminal. With None, our script does that.
+    /// Only the transcript shows whether it arrived.
     fn prompt_sender(&self) -> Option<SendPrompt> {
         None
     }
@@ -95,6 +97,15 @@ pub(super) fn files_in(folder: &Path, depth: usize, enters: &dyn Fn(&str) -> boo
         }
     }
     found
+}
+
+/// The records within the last so many bytes that hold `word`, which spares the parsing of all the others.
+pub(super) fn recent_records(path: &Path, bytes: u64, word: &str) -> impl Iterator<Item = Value> {
+    let offset = path.metadata().map_or(0, |file| file.len().saturating_sub(bytes));
+    let file = File::open(path).ok().filter(|mut file| file.seek(SeekFrom::Start(offset)).is_ok());
+    let lines = file.into_iter().flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
+    let with_word = lines.filter(move |line| String::from_utf8_lossy(line).contains(word));
+    with_word.filter_map(|line| lenient_json::from_slice(&line).ok())
 }
 
 pub fn time(value: &Value) -> Option<Time> {

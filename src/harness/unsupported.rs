@@ -16,13 +16,7 @@ pub struct Unsupported {
     variables: &'static [&'static str],
 }
 
-pub const RECOGNISED: &[Unsupported] = &[
-    Unsupported { name: "pi", title: "pi", variables: &["PI_SESSION_ID", "PI_CODING_AGENT"] },
-    Unsupported { name: "copilot", title: "Copilot CLI", variables: &["COPILOT_AGENT_SESSION_ID", "COPILOT_CLI"] },
-    Unsupported { name: "qwen", title: "Qwen Code", variables: &["QWEN_CODE"] },
-    Unsupported { name: "gemini", title: "Gemini CLI", variables: &["GEMINI_CLI"] },
-    Unsupported { name: "cursor", title: "Cursor", variables: &["CURSOR_AGENT"] },
-];
+pub const RECOGNISED: &[Unsupported] = &[Unsupported { name: "cursor", title: "Cursor", variables: &["CURSOR_AGENT"] }];
 
 /// The sign that many harnesses set beside their own, and so is believed only when there is no other.
 pub const ANY_OTHER: Unsupported = Unsupported { name: "agent", title: "this harness", variables: &["AI_AGENT"] };

@@ -128,6 +128,16 @@ impl Home {
         self.config.join("had-sessions")
     }
 
+    /// The person's own list of agents that speak the Agent Client Protocol.
+    pub fn configured_harnesses(&self) -> PathBuf {
+        self.config.join("harnesses.yaml")
+    }
+
+    /// Small files by which the hooks and commands of one session pass word to each other.
+    pub fn session_notes(&self) -> PathBuf {
+        self.state.join("session-notes")
+    }
+
     /// The hosts that evidence is fetched from, with their tokens.
     pub fn forges(&self) -> PathBuf {
         self.config.join("forges.json")

@@ -101,6 +101,11 @@ impl Process {
         !self.has_ended()
     }
 
+    pub fn arguments(self) -> Vec<OsString> {
+        let wanted = ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always);
+        inspect(self.pid, wanted, |found| found.cmd().to_vec()).unwrap_or_default()
+    }
+
     /// Sends a signal, but only on proof that the id still means this process.
     pub fn signal(self, signal: Signal) {
         let is_same = Process::find(self.pid).is_some_and(|found| self.started_at_same_time(found));

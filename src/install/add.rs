@@ -165,7 +165,7 @@ fn edit_shared<T>(
     edit: impl FnOnce(&mut Document, &mut Share) -> Result<(Vec<String>, T)>,
 ) -> Result<T> {
     let text = plan.read(request.harness, path)?;
-    let mut document = Document::parse(path, text.clone().unwrap_or_default(), Default::default())?;
+    let mut document = Document::of(request.harness, path, text.clone().unwrap_or_default(), Default::default())?;
     let has_hooks = !hooks::entries(&document, request.harness.name(), request.site.aboard)?.is_empty();
     // A record outlives its file when the person replaces that with another.
     let is_current = |share: &Share| {
@@ -201,12 +201,12 @@ pub(super) fn describe(edits: &Edits) -> Vec<String> {
 }
 
 /// None if the item is not an allow rule.
-fn has_rule(item: &InstallItem) -> Result<Option<bool>> {
+fn has_rule(harness: &dyn Setup, item: &InstallItem) -> Result<Option<bool>> {
     Ok(match item.content {
         Content::RuleFile(_) => Some(item.path.exists()),
         Content::Rule { spellings, .. } => {
             let text = disk::read(&item.path)?.unwrap_or_default();
-            Some(find_rule(&Document::parse(&item.path, text, Default::default())?, spellings)?.is_some())
+            Some(find_rule(&Document::of(harness, &item.path, text, Default::default())?, spellings)?.is_some())
         }
         _ => None,
     })
@@ -218,7 +218,7 @@ pub fn lacks_rule(harness: &dyn Harness, site: &Site) -> Option<bool> {
     let mut is_lacking = None;
     for site in [*site, Site { project: None, ..*site }] {
         for item in harness.items(&site).unwrap_or_default() {
-            if let Some(has_rule) = has_rule(&item).ok()? {
+            if let Some(has_rule) = has_rule(harness, &item).ok()? {
                 is_lacking = Some(is_lacking.unwrap_or(true) && !has_rule);
             }
         }

@@ -84,6 +84,7 @@ fn known_paths(home: &Home) -> Vec<PathBuf> {
         home.confirmed_commands(),
         home.merges(),
         home.tickets(),
+        home.session_notes(),
         home.devices(),
         home.default_server_file(),
         home.connecting_file(),

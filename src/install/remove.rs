@@ -73,7 +73,7 @@ fn remove_shared(
     // A file with nothing of ours in it is no obstacle, however broken.
     let mentions_us = |text: &String| text.contains("aboard") || text.contains(&format!(" hook {} ", harness.name()));
     let Some(text) = plan.read(harness, path)?.filter(mentions_us) else { return Ok(()) };
-    let mut document = Document::parse(path, text, share.map(|share| share.blanks.clone()).unwrap_or_default())?;
+    let mut document = Document::of(harness, path, text, share.map(|share| share.blanks.clone()).unwrap_or_default())?;
     let edits = hooks::reconcile(&mut document, harness.name(), aboard, &[])?;
     let mut details = describe(&edits);
     if let Some(rule) = share.and_then(|share| share.rule.as_deref())
@@ -99,7 +99,8 @@ fn remove_shared(
 /// Tells the person of an allow rule that is left in place.
 fn mention_kept_rule(plan: &mut Plan, harness: &dyn Setup, path: &Path, spellings: &[&str]) {
     let text = plan.read(harness, path).ok().flatten().unwrap_or_default();
-    if let Ok(Some(_)) = Document::parse(path, text, Default::default()).and_then(|left| find_rule(&left, spellings)) {
+    let left = Document::of(harness, path, text, Default::default());
+    if let Ok(Some(_)) = left.and_then(|left| find_rule(&left, spellings)) {
         plan.keep(path, "Its rule that allows aboard stays, since there is no record that `aboard init` added it.");
     }
 }

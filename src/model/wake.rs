@@ -71,6 +71,8 @@ words! {
         Paused = "paused",
         Permission = "permission",
         Limited = "limited",
+        /// Its session is idle, and of a kind that cannot be woken.
+        NextPrompt = "next_prompt",
         /// The recipient has left the board for good.
         Removed = "removed",
     }

@@ -80,7 +80,12 @@ pub(super) fn receipt(
     } else if member.removed {
         Some(WaitReason::Removed)
     } else {
-        standing(board, member, row, now).reason(member.presence(now))
+        match standing(board, member, row, now).reason(member.presence(now)) {
+            None if detail::find(tx, member.id)?.is_some_and(|it| it.detail.no_idle_wake) => {
+                Some(WaitReason::NextPrompt)
+            }
+            reason => reason,
+        }
     };
     let held_until = Some(row.held_until).filter(|until| is_waiting && *until > now);
     let midturn = is_waiting && interrupts(tx, board, member, row, now)?;

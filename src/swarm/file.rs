@@ -11,8 +11,8 @@ use serde_saphyr::Spanned;
 use super::launcher::{HEADLESS, TMUX};
 use crate::api::{Code, Error, Result};
 use crate::harness::{self, Harness};
-use crate::home::Env;
 use crate::home::yaml::{self, invalid, quoting};
+use crate::home::{Env, Home};
 use crate::model::Name;
 use crate::model::message::{MAX_BODY, MAX_CHARTER, MAX_TITLE, check_text};
 use crate::model::policy::Policy;
@@ -146,12 +146,17 @@ impl SwarmFile {
     }
 }
 
+/// For an agent that names no launcher of its own.
+pub(super) fn usual_launcher(harness: &dyn Harness, default: &Name) -> Name {
+    if harness.terminal().is_some() { default.clone() } else { Name::fixed(HEADLESS) }
+}
+
 fn launcher_problem(harness: &dyn Harness, launcher: &Name) -> Option<String> {
     let title = harness.title();
     if &**launcher == HEADLESS {
         harness.headless().is_none().then(|| format!("{title} cannot run headless; use tmux"))
     } else {
-        harness.terminal().is_none().then(|| format!("{title} cannot be opened in a terminal"))
+        harness.terminal().is_none().then(|| format!("aboard cannot wake {title} in a terminal; use headless"))
     }
 }
 
@@ -162,10 +167,11 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn member(&self, agent: &RawAgent, forced_launcher: Option<&Name>, default_launcher: &Name) -> Result<AgentSpec> {
-        let harness = self.required(&agent.harness, harness)?;
+        let harness = self.harness(&agent.harness)?;
         let line = agent.name.referenced.line();
         let own_launcher = self.optional(&agent.launcher, name)?;
-        let launcher = forced_launcher.or(own_launcher.as_ref()).unwrap_or(default_launcher).clone();
+        let launcher =
+            forced_launcher.cloned().or(own_launcher).unwrap_or_else(|| usual_launcher(harness, default_launcher));
         if let Some(problem) = launcher_problem(harness, &launcher) {
             return Err(invalid(self.path, line, &problem));
         }
@@ -195,6 +201,17 @@ impl Reader<'_> {
         })
     }
 
+    fn harness(&self, text: &Text) -> Result<&'static dyn Harness> {
+        let home = Home::locate(self.env)?;
+        match harness::find(&text.value, &home) {
+            Err(unknown) if unknown.code == Code::Usage => {
+                let names: Vec<&str> = harness::with_configured(&home)?.iter().map(|harness| harness.name()).collect();
+                self.required(text, |_| Err(format!("expected one of: {}", names.join(", "))))
+            }
+            found => found,
+        }
+    }
+
     fn required<T>(&self, text: &Text, read: impl Fn(&str) -> Result<T, String>) -> Result<T> {
         let refusal = |problem: String| invalid(self.path, text.referenced.line(), &quoting(&text.value, &problem));
         read(&text.value).map_err(refusal)
@@ -212,11 +229,4 @@ fn name(text: &str) -> Result<Name, String> {
 fn checked_text(what: &'static str, text: &str, limit: usize) -> Result<String, String> {
     check_text(what, text, limit).map_err(|invalid| Error::from(invalid).message.trim_end_matches('.').to_owned())?;
     Ok(text.trim().to_owned())
-}
-
-fn harness(text: &str) -> Result<&'static dyn Harness, String> {
-    harness::typed(text).ok_or_else(|| {
-        let names: Vec<&str> = harness::sorted().iter().map(|harness| harness.name()).collect();
-        format!("expected one of: {}", names.join(", "))
-    })
 }

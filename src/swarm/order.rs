@@ -47,7 +47,7 @@ impl LaunchOrder {
     }
 
     pub fn carry_out(mut self, home: &Home, env: &Env) -> Result<()> {
-        let harness = harness::named(&self.harness).ok_or_else(|| Error::internal("an order names no harness"))?;
+        let harness = harness::find(&self.harness, home)?;
         if let Some(open) = harness.headless().filter(|_| self.is_headless) {
             rustix::process::setsid().map_err(Error::internal)?;
             return runner::run(self, open, home, env);
@@ -55,11 +55,11 @@ impl LaunchOrder {
         let terminal = harness.terminal().ok_or_else(|| Error::internal("this harness has no terminal"))?;
         let prompt = if self.start.resume.is_some() { self.opening.note } else { self.opening.first() };
         let sandbox_arguments = terminal.sandbox_arguments(&self.start, env);
-        self.start.args.splice(0..0, sandbox_arguments);
+        self.start.args.splice(0..0, [sandbox_arguments, terminal.waking_arguments(home)?].concat());
         unsuspend::start(env);
         let mut command = without_identity(&self.start.program);
         command.args(terminal.arguments(&self.start, &prompt)).current_dir(&self.start.dir);
-        command.envs(&self.variables).envs(terminal.prompt_variable(&self.start, &prompt)).env("PWD", &self.start.dir);
+        command.envs(&self.variables).envs(terminal.variables(&self.start, &prompt, env)).env("PWD", &self.start.dir);
         Err(Error::file(&self.start.program)(command.exec()))
     }
 }
@@ -72,7 +72,7 @@ pub(super) fn command(env: &Env, path: &Path) -> Vec<OsString> {
 /// A command with this process's environment, less the variables that say which agent or session runs it.
 pub(super) fn without_identity(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
-    for variable in ["ABOARD_AGENT", "ABOARD_SUBAGENT", SESSION_VARIABLE, headless::VARIABLE] {
+    for variable in ["ABOARD_AGENT", "ABOARD_SUBAGENT", SESSION_VARIABLE, headless::VARIABLE, harness::acp::VARIABLE] {
         command.env_remove(variable);
     }
     command

@@ -47,7 +47,7 @@ pub fn run(order: LaunchOrder, open: OpenHeadless, home: &Home, env: &Env) -> Re
     let mut failures = 0;
     loop {
         // A failure here is one of set-up, which a person must see to, so it is not retried.
-        let mut session = HeadlessSession::open(&order.harness, open, order.start.clone(), home, env)?;
+        let mut session = HeadlessSession::open(&order.harness, open.clone(), order.start.clone(), home, env)?;
         run_conversation(&order, &mut session)?;
         if !home.state.exists() {
             return Ok(());

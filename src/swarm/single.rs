@@ -95,9 +95,10 @@ impl Swarm<'_> {
         let known = name.clone().or_else(|| self.started_for(task?).pop());
         let earlier = known.as_ref().map(|name| self.record(name)).transpose()?.flatten();
         let earlier = earlier.filter(|record| harness.is_none_or(|harness| harness.name() == &*record.harness));
-        let harness = match harness.or_else(|| crate::harness::named(&earlier.as_ref()?.harness)) {
-            Some(harness) => harness,
-            None => default_harness()?,
+        let harness = match (harness, &earlier) {
+            (Some(harness), _) => harness,
+            (None, Some(record)) => crate::harness::find(&record.harness, self.home)?,
+            (None, None) => default_harness()?,
         };
         let name = match name.or(known.filter(|_| earlier.is_some())) {
             Some(name) => name,
@@ -113,7 +114,8 @@ impl Swarm<'_> {
             line: None,
             harness,
             role: None,
-            launcher: launcher.or(earlier.map(|record| record.launcher.clone())).unwrap_or(Name::fixed(TMUX)),
+            launcher: (launcher.or(earlier.map(|record| record.launcher.clone())))
+                .unwrap_or_else(|| super::file::usual_launcher(harness, &Name::fixed(TMUX))),
             model: model.or_else(|| earlier?.model.clone()),
             args: earlier.filter(|_| args.is_empty()).map_or(args, |record| record.args.clone()),
             dir,
@@ -125,13 +127,21 @@ impl Swarm<'_> {
     }
 
     /// `codex-t4` for a task, and otherwise the first of `codex`, `codex-2` and so on that is not on the board.
+    ///
+    /// One that has exited is taken again, so that repeating a start that failed leaves no dead agent behind.
     fn default_name(&self, harness: &dyn Harness, task: Option<TaskRef>, agents: &[Agent]) -> Result<Name> {
         let stem = match task {
             Some(TaskRef(number)) => Name::parse(&format!("{}-t{number}", harness.seat_name()))?,
             None => Name::fixed(harness.seat_name()),
         };
-        let free = stem.numbered().find(|name| agents.iter().all(|agent| agent.name != *name));
-        free.ok_or_else(|| Error::internal("no free name"))
+        for name in stem.numbered() {
+            let Some(agent) = agents.iter().find(|agent| agent.name == name) else { return Ok(name) };
+            let is_same_job = self.record(&name)?.is_some_and(|it| it.task == task && *it.harness == *harness.name());
+            if is_same_job && self.agent_status(&name, Some(agent))?.state == AgentState::Exited {
+                return Ok(name);
+            }
+        }
+        Err(Error::internal("no free name"))
     }
 
     /// The agents that were started here for a task, with the one that was started last at the end.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process, kill_process_group, test_kill_process_group};
+use rustix::process::{Pid, Signal, getpgid, kill_process, kill_process_group, test_kill_process_group};
 
 use super::record::Record;
 use super::{Swarm, launcher};
@@ -10,7 +10,7 @@ use crate::api::Result;
 use crate::control::Request;
 use crate::harness::{self, ticket};
 use crate::home::files;
-use crate::home::process::wait_until;
+use crate::home::process::{Process, wait_until};
 use crate::model::Name;
 use crate::model::wake::Presence;
 use crate::worktree::Removal;
@@ -73,12 +73,23 @@ impl Swarm<'_> {
         Ok(())
     }
 
+    /// Some harnesses run as a chain of processes, whose first ends before the one that has the session.
+    fn session_process_in_group(&self, agent: &Name, group: Pid) -> Option<Process> {
+        let pid = self.holder(agent).ok()??.session.pid?;
+        Process::find(pid).filter(|_| getpgid(Pid::from_raw(pid as i32)) == Ok(group))
+    }
+
     fn end_process(&self, agent: &Name, is_headless: bool) -> Result<()> {
         if let Some(process) = self.process(agent)?
             && let Some(pid) = Pid::from_raw(process.pid as i32)
         {
+            let inner = self.session_process_in_group(agent, pid);
             // A runner's harness is in its group, and holds the conversation until it has ended too.
-            let has_ended = || !process.is_alive() && (!is_headless || test_kill_process_group(pid).is_err());
+            let has_ended = || {
+                !process.is_alive()
+                    && inner.is_none_or(|inner| !inner.is_alive())
+                    && (!is_headless || test_kill_process_group(pid).is_err())
+            };
             for signal in [Signal::TERM, Signal::KILL] {
                 if kill_process_group(pid, signal).is_err() && process.is_alive() {
                     let _ = kill_process(pid, signal);

@@ -36,9 +36,13 @@ fn a_fault_is_named_with_its_line_and_nothing_is_made() {
         (after_agent("policy: strict"), 5, "starter, recommended"),
         (after_agent("  - name: Writer\n    harness: codex"), 5, "line 3"),
         (after_agent("  - name: a b\n    harness: codex"), 5, "letters"),
-        (after_agent("  - name: b\n    harness: cursor"), 6, "claude-code, codex, omp, opencode"),
+        (
+            after_agent("  - name: b\n    harness: cursor"),
+            6,
+            "claude-code, codex, copilot, gemini, kilo, omp, opencode, pi, qwen",
+        ),
         (after_agent("  - name: b"), 5, "harness"),
-        (after_agent("  - {name: b, harness: opencode, launcher: headless}"), 5, "headless"),
+        (after_agent("  - {name: b, harness: gemini, launcher: tmux}"), 5, "use headless"),
         ("board: crew\nagents: []".into(), 2, "1 to 100"),
         (String::new(), 1, "empty"),
     ] {
@@ -94,5 +98,25 @@ fn the_examples_are_read_and_the_schema_has_the_keys_that_are() {
         let mut documented: Vec<&String> = keys.as_object().unwrap().keys().collect();
         documented.sort();
         assert_eq!(known, documented);
+    }
+}
+
+#[test]
+fn a_fault_in_the_persons_own_harnesses_is_named_and_stops_no_built_in_one() {
+    let machine = Machine::new();
+    let start = |harness| machine.run(&["start", "--harness", harness, "--json"]).json()["error"].take();
+    assert!(start("goose")["hint"].as_str().unwrap().contains("harnesses.yaml"));
+    for (text, problem) in [
+        ("goose:\n  command: []", "goose has no command"),
+        ("goose:\n  command: [./goose]", "a name on PATH, or a full path"),
+        ("goose:\n  comand: [goose]", "comand"),
+        ("goose:\n  command: goose acp", "line 2"),
+        ("Claude:\n  command: [goose]", "already means Claude Code"),
+        ("a b:\n  command: [goose]", "is no name"),
+    ] {
+        machine.write(machine.aboard_home.join("config/harnesses.yaml"), text);
+        let error = start("goose");
+        assert!(error["message"].as_str().unwrap().contains(problem), "{text:?}: {error}");
+        assert_eq!(start("gemini")["code"], "harness_not_found");
     }
 }

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::folder;
 use crate::api::{Code, Error, Result};
-use crate::cli::{Context, output, parse, worktree_commands};
+use crate::cli::{Context, output, worktree_commands};
 use crate::device::enrolment::{Allowed, Enrolment};
 use crate::git::Checkout;
 use crate::harness::executable::on_path;
-use crate::harness::{Harness, dispatchable_names, headless};
+use crate::harness::{self, Harness, dispatchable_names, headless};
 use crate::install;
 use crate::model::Name;
 use crate::model::session::{MAX_FACT, MAX_PERMITS};
@@ -76,7 +76,7 @@ impl Allow {
             self.confirm_setup(context, &project)?;
         }
         for name in &self.harnesses {
-            let harness = parse::harness(name)?;
+            let harness = harness::find(name, &context.home)?;
             let allowed = self.entry(context, harness, project.clone())?;
             enrolment.note_folder(harness, &context.env);
             enrolment.allowed.retain(|it| (&it.project, &it.harness) != (&allowed.project, &allowed.harness));
@@ -108,7 +108,7 @@ impl Allow {
         project: PathBuf,
     ) -> Result<Allowed> {
         let title = harness.title();
-        if !harness.is_dispatchable() {
+        if harness.headless().is_none() {
             let message = format!("{title} cannot be dispatched to.");
             return Err(Error::new(Code::InvalidRequest, message, format!("Choose {}.", dispatchable_names())));
         }
@@ -142,13 +142,18 @@ impl Allow {
 
 impl Disallow {
     pub fn apply(&self, context: &Context, enrolment: &mut Enrolment) -> Result<&'static str> {
-        let harness = self.harness.as_deref().map(parse::harness).transpose()?;
+        // One that is allowed may since have been taken out of the person's configuration.
+        let read = |text: &str| match enrolment.allowed.iter().find(|it| it.harness.eq_ignore_ascii_case(text.trim())) {
+            Some(allowed) => Ok(allowed.harness.clone()),
+            None => harness::find(text, &context.home).map(|harness| Name::fixed(harness.name())),
+        };
+        let harness = self.harness.as_deref().map(read).transpose()?;
         // The folder may have been deleted, or replaced by a symlink, since it was allowed.
         let typed = self.project.as_ref().map(|path| context.env.cwd.join(path));
         let is_meant = |it: &Allowed| {
             let is_there =
                 |path: &PathBuf| *path == it.project || path.canonicalize().is_ok_and(|real| real == it.project);
-            harness.is_none_or(|harness| harness.name() == &*it.harness) && typed.as_ref().is_none_or(is_there)
+            harness.as_ref().is_none_or(|harness| *harness == it.harness) && typed.as_ref().is_none_or(is_there)
         };
         if (typed.is_some() || harness.is_some()) && !enrolment.allowed.iter().any(is_meant) {
             return Err(Error::new(

@@ -192,7 +192,18 @@ pub fn print(context: &Context, one: &OneDispatch) -> Result<Outcome> {
 impl Destination {
     /// The device, the harness and the project.
     pub fn read(&self, context: &Context) -> Result<(Name, Name, String)> {
-        Ok((Name::parse(&self.device)?, parse::harness_name(&self.harness)?, parse::project(context, &self.project)))
+        Ok((Name::parse(&self.device)?, self.harness(context)?, parse::project(context, &self.project)))
+    }
+
+    /// One that this machine does not know may be configured on a device.
+    fn harness(&self, context: &Context) -> Result<Name> {
+        let unknown = match crate::harness::find(&self.harness, &context.home) {
+            Ok(harness) => return Ok(Name::fixed(harness.name())),
+            Err(unknown) => unknown,
+        };
+        let devices = context.device_client().and_then(|client| client.devices()).map_or(Vec::new(), |it| it.devices);
+        let mut offered = devices.into_iter().flat_map(|device| device.offer.projects).map(|it| it.harness);
+        offered.find(|name| name.eq_ignore_ascii_case(self.harness.trim())).ok_or(unknown)
     }
 
     pub fn request(&self, context: &Context) -> Result<NewDispatch> {

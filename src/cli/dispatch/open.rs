@@ -61,7 +61,7 @@ impl Open {
             .filter(|(_, entry)| entry.progress.native_id.as_ref() == Some(&native_id));
         let elsewhere = format!("The session of {id} is on {}.", dispatch.device);
         let (_, entry) = here.ok_or_else(|| Error::new(Code::NotOnDevice, elsewhere, "Run this there."))?;
-        let harness = harness::named(&entry.harness).ok_or_else(|| Error::internal("a dispatch names no harness"))?;
+        let harness = harness::find(&entry.harness, &context.home)?;
         let terminal = harness.terminal().ok_or_else(|| {
             Error::new(
                 Code::Usage,

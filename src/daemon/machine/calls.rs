@@ -30,6 +30,7 @@ impl Machine {
             }
             Request::Prompts { .. } => return self.calls_for_prompts.push(call),
             Request::Answer { server, verdict, .. } => self.answer_prompt(&server, &verdict, output),
+            Request::StartTurn { session, prompt, .. } => self.start_turn(&session, &prompt, output),
             // The caller has inherited its variables from a harness that has ended.
             Request::Seats(session) | Request::Bind { session, .. } if session.pid.is_some() && process.is_none() => {
                 Ok(Reply::Seats(Seated::closed()))
@@ -71,6 +72,14 @@ impl Machine {
         let is_on_server = |session: &Session| session.seats().iter().any(|seat| seat.at.server == *server);
         self.change_each(output, is_on_server, |session, step| is_answered |= session.answer_prompt(verdict, step));
         if is_answered { Ok(Reply::Done) } else { Err(Error::request_closed(&verdict.request)) }
+    }
+
+    fn start_turn(&mut self, key: &SessionKey, prompt: &str, output: &mut Output) -> Result<Reply> {
+        let is_meant = |it: &Session| it.is_open() && it.key().harness == key.harness && it.key().native_id() == key.id;
+        let mut is_sent = false;
+        self.change_each(output, is_meant, |session, step| is_sent = is_sent || session.pass_prompt_on(prompt, step));
+        let message = "That session is not listening to aboard just now, and has not been given the prompt.";
+        if is_sent { Ok(Reply::Done) } else { Err(Error::new(Code::WakeRefused, message, "Send it again.")) }
     }
 
     fn add_session_if_new(&mut self, info: &SessionInfo, now: Time) {

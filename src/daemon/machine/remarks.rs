@@ -20,6 +20,7 @@ impl Remarks {
             Some(Signal::Stop | Signal::StopAmidWork | Signal::Interrupted { .. }) => {
                 self.last_reply.clone_from(&hook.words);
             }
+            Some(Signal::Idle) if hook.words.is_some() => self.last_reply.clone_from(&hook.words),
             Some(Signal::Failed) => self.failure.clone_from(&hook.words),
             Some(Signal::Question) => self.question.clone_from(&hook.words),
             _ => {}

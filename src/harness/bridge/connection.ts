@@ -4,7 +4,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 
-declare const ABOARD: { program: string; home: string | null };
+declare const ABOARD: { harness: string; program: string; home: string | null };
 
 type Source = "startup" | "resume" | "compact" | "clear" | "fork";
 type Ending = "turn-end" | "interrupt" | "failure";
@@ -12,7 +12,6 @@ type Progress = "prompt" | "working" | "answered" | "pre-tool" | "permission" | 
 type HookEvent = "session-start" | "wait" | "relay" | Progress | Ending | "end";
 
 interface ConnectionOptions {
-  harness: string;
   id: string;
   cwd: string;
   source: Source;
@@ -207,11 +206,11 @@ class Connection {
 
   /** Gives what the hook printed, or undefined if it failed. */
   #run(event: HookEvent, fields: object, signal?: AbortSignal): Promise<string | undefined> {
-    const { harness, id, cwd } = this.#options;
+    const { id, cwd } = this.#options;
     return new Promise<string | undefined>((resolve) => {
       // A program that has moved since `aboard init` is looked for on PATH.
       const program = existsSync(ABOARD.program) ? ABOARD.program : "aboard";
-      const child = spawn(program, ["hook", harness, event], {
+      const child = spawn(program, ["hook", ABOARD.harness, event], {
         // The session's own folder may have been deleted.
         cwd: "/",
         env: ABOARD.home === null ? process.env : { ...process.env, ABOARD_HOME: ABOARD.home },
@@ -237,8 +236,8 @@ class Connection {
 }
 
 /** The variables by which `aboard` knows who runs it. An empty one hides what an outer harness set. */
-function identity(harness: string, id: string, subagent = ""): Record<string, string> {
-  return { ABOARD_SESSION: `${harness}:${process.pid}:${id}`, ABOARD_SUBAGENT: subagent };
+function identity(id: string, subagent = ""): Record<string, string> {
+  return { ABOARD_SESSION: `${ABOARD.harness}:${process.pid}:${id}`, ABOARD_SUBAGENT: subagent };
 }
 
 function paragraphs(...texts: string[]): string {
@@ -255,4 +254,4 @@ function isFirstCopy(scope: string): boolean {
   return files.get(scope) === file;
 }
 
-export { type Ending, identity, isFirstCopy, Connection, type ConnectionOptions, paragraphs, type Source };
+export { ABOARD, type Ending, identity, isFirstCopy, Connection, type ConnectionOptions, paragraphs, type Source };

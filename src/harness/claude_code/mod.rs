@@ -105,19 +105,19 @@ impl Harness for ClaudeCode {
         Some(&ClaudeCode)
     }
 
-    fn terminal(&self) -> Option<&'static dyn Terminal> {
+    fn terminal(&self) -> Option<&dyn Terminal> {
         Some(&ClaudeCode)
     }
 
     fn headless(&self) -> Option<OpenHeadless> {
-        Some(headless::open)
+        Some(std::rc::Rc::new(headless::open))
     }
 
     fn transcripts(&self) -> Option<&'static dyn Transcripts> {
         Some(&ClaudeCode)
     }
 
-    fn setup(&self) -> Option<&'static dyn Setup> {
+    fn setup(&self) -> Option<&dyn Setup> {
         Some(&ClaudeCode)
     }
 }

@@ -1,19 +1,16 @@
 //! Claude Code's side of waking: whether a session is idle, and getting it to park a new hook.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
+use std::io::Write;
 use std::path::PathBuf;
-
-use serde_json::Value;
 
 use super::ClaudeCode;
 use super::session_registry::{self, RegistryEntry};
 use crate::api::Dialog;
 use crate::control::SessionInfo;
+use crate::harness::transcripts::recent_records;
 use crate::harness::{Probe, ProbeAnswer, Status, WakeMethod, Waking};
 use crate::home::{Home, files};
 use crate::model::chain::sha256;
-use crate::model::lenient_json;
 
 /// How much of a transcript's end is searched for a prompt of the last few seconds.
 const RECENT_TRANSCRIPT_BYTES: u64 = 4 << 20;
@@ -64,12 +61,8 @@ impl Waking for ClaudeCode {
 fn has_notification(session: &SessionInfo, prompt_id: &str) -> Option<bool> {
     let projects = session.folder.as_ref()?.join("projects").read_dir().ok()?;
     let name = format!("{}.jsonl", session.key.id);
-    let mut transcript = projects.flatten().find_map(|project| File::open(project.path().join(&name)).ok())?;
-    let length = transcript.metadata().ok()?.len();
-    transcript.seek(SeekFrom::Start(length.saturating_sub(RECENT_TRANSCRIPT_BYTES))).ok()?;
-    let lines = BufReader::new(transcript).split(b'\n').map_while(Result::ok);
-    let lines_with_id = lines.filter(|line| String::from_utf8_lossy(line).contains(prompt_id));
-    let mut records = lines_with_id.filter_map(|line| lenient_json::from_slice::<Value>(&line).ok());
+    let transcript = projects.flatten().map(|project| project.path().join(&name)).find(|path| path.exists())?;
+    let mut records = recent_records(&transcript, RECENT_TRANSCRIPT_BYTES, prompt_id);
     Some(records.any(|record| record["promptId"] == prompt_id && record["origin"]["kind"] == "task-notification"))
 }
 

@@ -80,19 +80,19 @@ impl Harness for Codex {
         Some(&queue::Queue)
     }
 
-    fn terminal(&self) -> Option<&'static dyn Terminal> {
+    fn terminal(&self) -> Option<&dyn Terminal> {
         Some(&Codex)
     }
 
     fn headless(&self) -> Option<OpenHeadless> {
-        Some(headless::open)
+        Some(std::rc::Rc::new(headless::open))
     }
 
     fn transcripts(&self) -> Option<&'static dyn Transcripts> {
         Some(&Codex)
     }
 
-    fn setup(&self) -> Option<&'static dyn Setup> {
+    fn setup(&self) -> Option<&dyn Setup> {
         Some(&Codex)
     }
 }

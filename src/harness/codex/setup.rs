@@ -1,11 +1,12 @@
 //! What Codex needs. It ignores an event that it does not know, so every version gets the same.
 
-use super::{Codex, rules, trust};
-use crate::api::Result;
+use super::{Codex, codex_home, rules, trust};
+use crate::api::{Code, Result};
+use crate::harness::executable::Version;
+use crate::harness::setup::{Check, Content, Hook, HookOptions, InstallItem, Level, Mcp, Setup, Site};
+use crate::home::{Env, files};
 
-use crate::harness::setup::{Check, Content, Hook, HookOptions, InstallItem, Mcp, Setup, Site};
-use crate::home::Env;
-
+const UNLOAD_DELAY: &str = "thread_unload_delay_secs";
 const RULES: &str = "\
 # Codex's sandbox blocks the sockets through which aboard reaches its board, so aboard runs outside it.
 prefix_rule(pattern=[\"aboard\"], decision=\"allow\")
@@ -65,6 +66,19 @@ impl Setup for Codex {
 
     fn trusts_hooks_by_line(&self) -> bool {
         true
+    }
+
+    /// Codex tells nobody that a terminal has left a thread. All that shows is the thread's being unloaded.
+    fn obstacles(&self, env: &Env, _version: Option<Version>) -> Vec<Check> {
+        let Some(config) = codex_home(env).map(|home| home.join("config.toml")) else { return Vec::new() };
+        let text = files::read(&config).ok().flatten().unwrap_or_default();
+        if text.parse::<toml_edit::DocumentMut>().is_ok_and(|settings| settings.contains_key(UNLOAD_DELAY)) {
+            return Vec::new();
+        }
+        let message =
+            "After /new, or once its terminal has closed, a thread keeps its seat for a minute, and can be woken.";
+        let fix = format!("To free it at once, put this at the top of {}: {UNLOAD_DELAY} = 0", config.display());
+        vec![Check::new("left threads", Level::Info, Code::AgentSeatHeld, message, fix)]
     }
 
     fn inspect(&self, env: &Env) -> Vec<Check> {

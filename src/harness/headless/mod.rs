@@ -6,7 +6,7 @@
 //! | Type | Is |
 //! |---|---|
 //! | `JsonProcess` | The harness's process, as lines of JSON |
-//! | `Protocol` | What those lines mean. Each harness's folder has one |
+//! | `Protocol` | What those lines mean. A harness's folder has one, or uses that of `acp` |
 //! | [`RunningHarness`] | The two together: prompts go in, and [`Event`]s come out |
 //! | [`DaemonConnection`] | What tells the daemon of those events, in place of hooks, and waits for wakes |
 //! | [`HeadlessSession`] | One conversation, over any number of runs of the harness |
@@ -30,4 +30,4 @@ use crate::home::Env;
 pub const VARIABLE: &str = "ABOARD_HEADLESS";
 
 /// Starts the harness, and returns once its session has an id and takes a prompt. No model has been called by then.
-pub type OpenHeadless = fn(&LaunchOptions, &Env) -> Result<RunningHarness>;
+pub type OpenHeadless = std::rc::Rc<dyn Fn(&LaunchOptions, &Env) -> Result<RunningHarness>>;

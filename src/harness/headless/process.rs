@@ -35,10 +35,14 @@ pub struct JsonProcess {
 impl JsonProcess {
     /// Starts a headless harness. It stays in the caller's process group, so that ending the group ends it too.
     pub fn open(options: &LaunchOptions, arguments: &[String], env: &Env) -> Result<JsonProcess> {
+        JsonProcess::spawn(&mut JsonProcess::command(options, arguments, env))
+    }
+
+    pub fn command(options: &LaunchOptions, arguments: &[String], env: &Env) -> Command {
         let mut command = Command::new(&options.program);
         command.args(arguments).current_dir(&options.dir).env_clear().envs(env.variables());
         command.env("PWD", &options.dir).env(VARIABLE, "1");
-        JsonProcess::spawn(&mut command)
+        command
     }
 
     pub fn spawn(command: &mut Command) -> Result<JsonProcess> {

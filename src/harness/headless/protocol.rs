@@ -1,13 +1,19 @@
 //! One run of a headless harness, in terms that are the same for every harness.
 
+use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use super::process::JsonProcess;
+use super::process::{ANSWER_TIMEOUT, JsonProcess};
 use crate::api::{Result, Verdict};
 use crate::harness::relay;
 use crate::home::process::Process;
+
+/// A harness that has said nothing for this long is taken to have finished.
+const SILENCE: Duration = Duration::from_millis(300);
+/// How long a harness that has been asked to cancel its turn has to do so.
+const CANCEL_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// What happens in a turn of the main conversation.
 pub enum Event {
@@ -63,6 +69,7 @@ impl Permission {
 pub(in crate::harness) enum Incoming {
     Nothing,
     Event(Event),
+    Events(Vec<Event>),
     /// A question that nobody here can answer, with the line that turns it down.
     Declined(Value),
 }
@@ -81,6 +88,26 @@ pub(in crate::harness) trait Protocol {
         Vec::new()
     }
 
+    /// The lines that ask the harness to end the running turn. With none, it is only sent a signal.
+    fn cancel(&mut self) -> Vec<Value> {
+        Vec::new()
+    }
+
+    /// Whether lines may come after a turn's end, or after a session has opened, that look like those of a turn.
+    fn may_speak_between_turns(&self) -> bool {
+        false
+    }
+
+    /// The answer to such a line, if it is a request.
+    fn refusal_of(&self, _line: &Value) -> Option<Value> {
+        None
+    }
+
+    /// Whether a later run of the harness can open this session again.
+    fn can_resume(&self) -> bool {
+        true
+    }
+
     /// See [`RunningHarness::cost`].
     fn cost(&self) -> Option<f64> {
         None
@@ -93,31 +120,50 @@ pub struct RunningHarness {
     pub session_id: String,
     process: JsonProcess,
     protocol: Box<dyn Protocol>,
+    /// Those that one line meant, and that have yet to be taken.
+    events: VecDeque<Event>,
     steps: Vec<String>,
 }
 
 impl RunningHarness {
     pub(in crate::harness) fn new(session_id: String, process: JsonProcess, protocol: impl Protocol + 'static) -> Self {
-        RunningHarness { session_id, process, protocol: Box::new(protocol), steps: Vec::new() }
+        RunningHarness { session_id, process, protocol: Box::new(protocol), events: VecDeque::new(), steps: Vec::new() }
     }
 
     /// Starts a turn. The one before must have completed or failed.
     pub fn send_prompt(&mut self, text: &str) -> Result<()> {
+        if self.protocol.may_speak_between_turns() {
+            self.skip_to_silence()?;
+        }
         self.process.send(&self.protocol.prompt(text))
+    }
+
+    /// What the harness has said outside a turn would pass for an answer to the next prompt.
+    fn skip_to_silence(&mut self) -> Result<()> {
+        let deadline = Instant::now() + ANSWER_TIMEOUT;
+        while let Some(line) = self.process.receive(deadline.min(Instant::now() + SILENCE))? {
+            if let Some(refusal) = self.protocol.refusal_of(&line) {
+                self.process.send(&refusal)?;
+            }
+        }
+        Ok(())
     }
 
     /// None if nothing happened in this time. An error means that the harness has ended.
     pub fn next_event(&mut self, timeout: Duration) -> Result<Option<Event>> {
         let deadline = Instant::now() + timeout;
-        while let Some(line) = self.process.receive(deadline)? {
+        while self.events.is_empty()
+            && let Some(line) = self.process.receive(deadline)?
+        {
             self.steps.extend(self.protocol.steps_in(&line));
             match self.protocol.interpret(&line) {
                 Incoming::Nothing => {}
-                Incoming::Event(event) => return Ok(Some(event)),
+                Incoming::Event(event) => self.events.push_back(event),
+                Incoming::Events(events) => self.events.extend(events),
                 Incoming::Declined(refusal) => self.process.send(&refusal)?,
             }
         }
-        Ok(None)
+        Ok(self.events.pop_front())
     }
 
     pub fn answer(&mut self, permission: &Permission, verdict: &Verdict) -> Result<()> {
@@ -135,7 +181,19 @@ impl RunningHarness {
 
     /// Ends the harness in the middle of a turn. One that only loses its input goes on with the turn.
     pub(super) fn terminate(mut self) {
+        let lines = self.protocol.cancel();
+        if !lines.is_empty() && lines.iter().all(|line| self.process.send(line).is_ok()) {
+            // A harness that ends the turn itself also ends the commands that it has started.
+            let deadline = Instant::now() + CANCEL_TIMEOUT;
+            while let Ok(Some(event)) = self.next_event(deadline.saturating_duration_since(Instant::now()))
+                && !matches!(event, Event::Completed(_) | Event::Failed(_))
+            {}
+        }
         self.process.terminate();
+    }
+
+    pub(super) fn can_resume(&self) -> bool {
+        self.protocol.can_resume()
     }
 
     pub fn process(&self) -> Option<Process> {

@@ -48,7 +48,7 @@ pub struct HeadlessSession {
     pub daemon: DaemonConnection,
     open: OpenHeadless,
     options: LaunchOptions,
-    /// The harness runs only during a turn, and until it has saved something to resume.
+    /// The harness runs only during a turn, and until it has saved something to resume. Some never do.
     harness: Option<RunningHarness>,
     /// Whether the harness has saved the conversation, so that a new run can resume it.
     pub is_saved: bool,
@@ -75,14 +75,14 @@ impl HeadlessSession {
         Ok(HeadlessSession {
             daemon: DaemonConnection::new(home, env, info),
             open,
-            is_saved: options.resume.is_some(),
+            is_saved: options.resume.as_ref() == Some(&harness.session_id),
             options,
             harness: Some(harness),
             preface: None,
         })
     }
 
-    /// False if the harness ended before it had saved anything.
+    /// False if the harness ended before it had saved anything, or has lost what it saved.
     pub fn has_conversation(&self) -> bool {
         self.is_saved || self.harness.is_some()
     }
@@ -125,16 +125,22 @@ impl HeadlessSession {
         };
         let mut paragraphs = Vec::from_iter(self.preface.clone());
         if !wake.is_empty() {
-            paragraphs.push(format!("{}\n{wake}", notice::NOT_THE_USER));
+            paragraphs.push(notice::as_prompt(wake));
         }
         observer.before_prompt(&harness)?;
         harness.send_prompt(&paragraphs.join("\n\n"))?;
         Ok(harness)
     }
 
-    fn resume_harness(&self) -> Result<RunningHarness> {
-        let resume = Some(self.daemon.session.key.id.clone());
-        (self.open)(&LaunchOptions { resume, ..self.options.clone() }, &self.daemon.env)
+    fn resume_harness(&mut self) -> Result<RunningHarness> {
+        let id = &self.daemon.session.key.id;
+        let harness =
+            (self.open)(&LaunchOptions { resume: Some(id.clone()), ..self.options.clone() }, &self.daemon.env)?;
+        if harness.session_id != *id {
+            self.is_saved = false;
+            return Err(Error::new(Code::HarnessFailed, "The harness no longer has this conversation.", ""));
+        }
+        Ok(harness)
     }
 
     /// Keeps the harness if the turn ends by itself, even in failure. Otherwise the harness is ended.
@@ -182,7 +188,7 @@ impl HeadlessSession {
                     self.daemon.report(Signal::Prompt { tags: envelope::opening_tags(wake) }, turn_id);
                 }
                 Some(Event::Answered) => {
-                    self.is_saved = true;
+                    self.is_saved = harness.can_resume();
                     self.daemon.report(Signal::Answered, turn_id);
                 }
                 Some(Event::Permission(permission)) => {

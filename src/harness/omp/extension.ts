@@ -1,37 +1,27 @@
 // The extension that omp loads. It runs once for the main session, and once more for each subagent.
 
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@oh-my-pi/pi-coding-agent";
-import { setTimeout as pause } from "node:timers/promises";
-import { type Ending, identity, isFirstCopy, Connection, paragraphs, type Source } from "../bridge/connection.ts";
+import { identity, isFirstCopy, type Source } from "../bridge/connection.ts";
+import { Conversation, type Host, IS_HEADLESS, isOurs, TURN_COMMAND, turnCommand, WATCH_MS } from "../pi_family/conversation.ts";
 
 type Message = Extract<SessionEntry, { type: "message" }>["message"];
 
-const CUSTOM_TYPE = "aboard";
-const WATCH_MS = 500;
-/** How many looks in a row must find omp idle in mid-turn before the turn counts as over. */
-const IDLE_TICKS_TO_END = 3;
-/** aboard drives this session over RPC, and knows it by omp's own id. */
-const IS_HEADLESS = process.env.ABOARD_HEADLESS === "1";
+const SEND_OPTIONS = { wake: { triggerTurn: true }, boundary: { deliverAs: "aside" }, later: { deliverAs: "nextTurn" } } as const;
 
 /** The main session. Its conversation changes with `/new`, `/resume`, `/fork` and `/clear`. */
 class MainSession {
   readonly #pi: ExtensionAPI;
   readonly #context: ExtensionContext;
   readonly #watch: NodeJS.Timeout;
-  /** Text given to omp that has not yet shown up in the conversation. `sendMessage` gives no receipt. */
-  readonly #unshown = new Set<string>();
   #leaf: string | null = null;
-  #idleTicks = 0;
-  #ending: Ending = "interrupt";
-  #error = "";
-  connection: Connection;
+  conversation: Conversation;
 
   constructor(pi: ExtensionAPI, context: ExtensionContext) {
     this.#pi = pi;
     this.#context = context;
     const hasHistory = context.sessionManager.getEntries().some((entry) => entry.type === "message");
     const unlessFork = hasHistory ? "resume" : "startup";
-    this.connection = this.#connect(process.argv.includes("--fork") ? "fork" : unlessFork);
+    this.conversation = this.#connect(process.argv.includes("--fork") ? "fork" : unlessFork);
     this.#watch = setInterval(() => {
       try {
         this.#catchUp();
@@ -42,59 +32,28 @@ class MainSession {
     }, WATCH_MS).unref();
   }
 
-  /** Moves to the conversation that omp now has open, if that is another one. */
-  follow(source: Source): void {
-    if (this.#conversationId() === this.connection.id) return;
-    this.#unshown.clear();
-    this.connection = this.#connect(source, this.connection.close());
-  }
-
-  async prompt(text: string): Promise<ReturnType<typeof customMessage> | undefined> {
-    this.follow("clear");
-    const context = await this.connection.prompt(text, "typed");
-    if (!context) return undefined;
-    this.#unshown.add(context);
-    return customMessage(context);
-  }
-
-  async boundary(): Promise<void> {
-    const context = await this.connection.boundary();
-    if (context) this.#send(context, { deliverAs: "aside" });
+  /** Moves to the conversation that omp now has open, if that is another one, and gives it. */
+  follow(source: Source): Conversation {
+    const { connection } = this.conversation;
+    if (this.#conversationId() !== connection.id) this.conversation = this.#connect(source, connection.close());
+    return this.conversation;
   }
 
   /** Gives the messages of a request, with ours as the user's: omp may send a custom message as `system`. */
   request(messages: Message[]): Message[] {
-    const sent = messages.map((message): Message => {
-      if (!isOurs(message)) return message;
-      this.noteMessage(message);
+    this.conversation.noteRequest(messages);
+    return messages.map((message): Message => {
+      if (message.role !== "custom" || !isOurs(message)) return message;
       return { role: "user", content: message.content, attribution: "agent", timestamp: message.timestamp };
     });
-    if (this.#unshown.size === 0) this.connection.requesting();
-    return sent;
-  }
-
-  noteMessage(message: Message): void {
-    if (isOurs(message) && typeof message.content === "string") this.#unshown.delete(message.content);
-    if (message.role !== "assistant") return;
-    this.#ending = endingOf(message.stopReason);
-    this.#error = message.errorMessage ?? "";
-    this.connection.lastWords = message.content.map((part) => (part.type === "text" ? part.text : "")).join("");
-    if (this.#ending === "turn-end") this.connection.answered();
-  }
-
-  /** With text still unshown, the turn is left for `#catchUp` to end. */
-  endTurn(): void {
-    if (this.#unshown.size > 0) return;
-    this.connection.finish(this.#ending, this.#error);
-    this.#ending = "interrupt";
   }
 
   close(): Promise<void> {
     clearInterval(this.#watch);
-    return this.connection.close();
+    return this.conversation.connection.close();
   }
 
-  /** `/clear` keeps omp's session id, though what follows it is another conversation. */
+  /** `/clear` keeps omp's session id, though what follows it is another conversation. aboard drives it by omp's own. */
   #conversationId(): string {
     const { sessionManager } = this.#context;
     const reset = sessionManager.getBranch().findLast((entry) => entry.type === "reset_boundary");
@@ -111,67 +70,37 @@ class MainSession {
     return AgentRegistry.global().get(MAIN_AGENT_ID)?.session?.isCompacting ?? false;
   }
 
-  #connect(source: Source, after?: Promise<void>): Connection {
+  #connect(source: Source, after?: Promise<void>): Conversation {
     const { mode, cwd } = this.#context;
     // Under ACP, only the editor starts turns.
     const canWake = (mode === "tui" || mode === "rpc") && process.argv[2] !== "acp";
-    const wake = canWake ? (text: string): Promise<void> => this.#wake(connection, text) : undefined;
-    const connection: Connection = new Connection({ harness: "omp", id: this.#conversationId(), cwd, source, after, wake });
-    Object.assign(process.env, identity("omp", connection.id));
+    const id = this.#conversationId();
+    const host: Host = { isIdle: () => this.#isIdle(), isCurrent: () => this.follow("clear") === conversation, send: sender(this.#pi) };
+    const conversation: Conversation = new Conversation(host, { id, cwd, source, after }, canWake);
+    Object.assign(process.env, identity(id));
     try {
       // The terminal interface runs commands with a copy of the environment, made before any session starts.
-      Object.assign(this.#pi.pi.settings.getShellConfig().env, identity("omp", connection.id));
+      Object.assign(this.#pi.pi.settings.getShellConfig().env, identity(id));
     } catch (error) {
       this.#pi.logger.warn("aboard could not set the shell's environment", { error });
     }
-    return connection;
+    return conversation;
   }
 
-  async #wake(connection: Connection, text: string): Promise<void> {
-    // omp stays busy for a moment after a turn, and would take the wake as a reason to background running commands.
-    while (!this.#isIdle()) await pause(10);
-    this.follow("clear");
-    if (connection !== this.connection) return;
-    const whole = paragraphs(text, await connection.prompt(text, "wake"));
-    if (connection === this.connection) this.#send(whole, this.#isIdle() ? { triggerTurn: true } : { deliverAs: "aside" });
-  }
-
-  #send(text: string, options: Parameters<ExtensionAPI["sendMessage"]>[1]): void {
-    this.#unshown.add(text);
-    this.#idleTicks = 0;
-    this.#pi.sendMessage(customMessage(text), options);
-  }
-
-  /** Notices what no event reports: `/clear`, `/compact`, a turn that never began, and Esc before a retry. */
+  /** No event reports `/clear` or `/compact`. */
   #catchUp(): void {
     const leaf = this.#context.sessionManager.getLeafId();
-    const isIdle = this.#isIdle();
-    if (this.#isCompacting()) this.connection.working();
-    if (isIdle && leaf !== this.#leaf) {
+    if (this.#isCompacting()) this.conversation.connection.working();
+    if (this.#isIdle() && leaf !== this.#leaf) {
       this.#leaf = leaf;
       if (this.#context.sessionManager.getLeafEntry()?.type === "reset_boundary") this.follow("clear");
     }
-    const seemsStuck = isIdle && this.connection.isInTurn && !this.connection.isCalling;
-    this.#idleTicks = seemsStuck ? this.#idleTicks + 1 : 0;
-    if (this.#idleTicks < IDLE_TICKS_TO_END) return;
-    // The daemon counts this text as in the conversation, and will not send it again.
-    for (const text of this.#unshown) this.#pi.sendMessage(customMessage(text), { deliverAs: "nextTurn" });
-    this.#unshown.clear();
-    this.endTurn();
+    this.conversation.catchUp();
   }
 }
 
-function customMessage(content: string): { customType: string; content: string; display: boolean } {
-  return { customType: CUSTOM_TYPE, content, display: true };
-}
-
-function endingOf(stopReason: string): Ending {
-  if (stopReason === "error") return "failure";
-  return stopReason === "aborted" ? "interrupt" : "turn-end";
-}
-
-function isOurs(message: Message): message is Extract<Message, { role: "custom" }> {
-  return message.role === "custom" && message.customType === CUSTOM_TYPE;
+function sender(pi: ExtensionAPI): Host["send"] {
+  return (message, occasion) => pi.sendMessage(message, SEND_OPTIONS[occasion]);
 }
 
 /** Only a subagent has a `session_init` entry. Having a parent does not tell, since a fork has one too. */
@@ -180,46 +109,40 @@ function isSubagent(context: ExtensionContext): boolean {
 }
 
 export default function aboard(pi: ExtensionAPI): void {
-  if (!isFirstCopy("omp")) return;
+  // `PI_CODING_AGENT_DIR` gives omp and pi one folder of extensions. Only omp's API has `pi`.
+  if (!Reflect.has(pi, "pi") || !isFirstCopy("omp")) return;
   // Stays unset in a subagent, so none of its events reach the daemon.
   let main: MainSession | undefined;
 
-  if (IS_HEADLESS) {
-    pi.registerCommand("aboard-turn", {
-      description: "Start a turn with a JSON string, in which no @file is read",
-      handler: (json) => {
-        pi.sendMessage(customMessage(JSON.parse(json) as string), { triggerTurn: true });
-        return Promise.resolve();
-      },
-    });
-  }
+  if (IS_HEADLESS) pi.registerCommand(TURN_COMMAND, turnCommand(sender(pi)));
 
   pi.on("session_start", (_, context) => {
     if (!isSubagent(context)) main ??= new MainSession(pi, context);
   });
-  pi.on("session_switch", ({ reason }) => main?.follow(reason === "new" ? "clear" : reason));
-  pi.on("session_branch", () => main?.follow("fork"));
-  pi.on("session_compact", () => main?.connection.start("compact"));
+  pi.on("session_switch", ({ reason }) => void main?.follow(reason === "new" ? "clear" : reason));
+  pi.on("session_branch", () => void main?.follow("fork"));
+  pi.on("session_compact", () => main?.conversation.connection.start("compact"));
   pi.on("session_shutdown", () => main?.close());
 
-  pi.on("before_agent_start", async ({ prompt }) => ({ message: await main?.prompt(prompt) }));
-  pi.on("agent_start", () => main?.connection.working());
+  pi.on("before_agent_start", async ({ prompt }) => ({ message: await main?.follow("clear").prompt(prompt) }));
+  pi.on("agent_start", () => main?.conversation.connection.working());
   pi.on("context", ({ messages }) => ({ messages: main?.request(messages) }));
-  pi.on("message_end", ({ message }) => main?.noteMessage(message));
+  pi.on("message_end", ({ message }) => main?.conversation.noteMessage(message));
   pi.on("agent_end", ({ willContinue }) => {
-    if (!willContinue) main?.endTurn();
+    if (!willContinue) main?.conversation.endTurn();
   });
 
   pi.on("tool_call", ({ toolName, input }, context) => {
-    main?.connection.answered();
-    if (toolName === "ask") main?.connection.question();
-    else main?.connection.toolStart();
+    const connection = main?.conversation.connection;
+    connection?.answered();
+    if (toolName === "ask") connection?.question();
+    else connection?.toolStart();
     if (main || toolName !== "bash" || typeof input.command !== "string" || !isSubagent(context)) return undefined;
     // A subagent shares the main session's environment, so the variable that tells them apart goes in the command.
     const prefix = "export ABOARD_SUBAGENT=1; ";
     return input.command.startsWith(prefix) ? undefined : { input: { ...input, command: prefix + input.command } };
   });
-  pi.on("tool_approval_requested", () => main?.connection.permission());
-  pi.on("tool_approval_resolved", () => main?.connection.toolStart());
-  pi.on("tool_result", () => main?.boundary());
+  pi.on("tool_approval_requested", () => main?.conversation.connection.permission());
+  pi.on("tool_approval_resolved", () => main?.conversation.connection.toolStart());
+  pi.on("tool_result", () => main?.conversation.boundary());
 }

@@ -1,14 +1,16 @@
 //! omp, through an extension that it loads.
 //!
-//! `extension.ts` runs inside omp, and does through `harness::bridge` what hooks do in other harnesses. [`Omp`] has its
-//! other capabilities in a file each. Nothing here decides when to wake a session.
+//! `extension.ts` runs inside omp, and does through `harness::bridge` what hooks do in other harnesses. What omp shares
+//! with pi is in `harness::pi_family`. Nothing here decides when to wake a session.
 
-mod headless;
 mod setup;
 mod terminal;
-mod transcripts;
 
 use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::pi_family::SessionFiles;
+use super::pi_family::rpc::{self, Dialect};
 
 use super::headless::OpenHeadless;
 use super::identity::DetectedHarness;
@@ -17,6 +19,8 @@ use super::terminal::Terminal;
 use super::transcripts::Transcripts;
 use super::{Harness, Waking, bridge, hook};
 use crate::home::Env;
+
+const RPC: Dialect = Dialect { harness: "omp", list_commands: "get_available_commands", turn_end: "agent_end" };
 
 pub struct Omp;
 
@@ -69,19 +73,19 @@ impl Harness for Omp {
         Some(&bridge::ScriptWaking)
     }
 
-    fn terminal(&self) -> Option<&'static dyn Terminal> {
+    fn terminal(&self) -> Option<&dyn Terminal> {
         Some(&Omp)
     }
 
     fn headless(&self) -> Option<OpenHeadless> {
-        Some(headless::open)
+        Some(Rc::new(|options, env| rpc::open(&RPC, options, terminal::common_arguments(options), env)))
     }
 
     fn transcripts(&self) -> Option<&'static dyn Transcripts> {
-        Some(&Omp)
+        Some(&SessionFiles)
     }
 
-    fn setup(&self) -> Option<&'static dyn Setup> {
+    fn setup(&self) -> Option<&dyn Setup> {
         Some(&Omp)
     }
 }

@@ -6,7 +6,7 @@ import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { isMainThread } from "node:worker_threads";
-import { type Ending, identity, isFirstCopy, Connection, type ConnectionOptions } from "../bridge/connection.ts";
+import { ABOARD, type Ending, identity, isFirstCopy, Connection, type ConnectionOptions } from "../bridge/connection.ts";
 
 type Client = PluginInput["client"];
 type Prompt = Parameters<NonNullable<Hooks["chat.message"]>>[1];
@@ -21,6 +21,9 @@ interface Launch {
 
 /** How long a session may look idle in mid-turn before the turn counts as over. */
 const SETTLE_MS = 3_000;
+
+/** Kilo keeps a message that is added during a turn out of that turn's requests. */
+const TAKES_ASIDES = ABOARD.harness !== "kilo";
 
 /** A top-level session. */
 class Conversation {
@@ -73,11 +76,11 @@ class Conversation {
     const context = await this.connection.boundary();
     if (!context) return;
     try {
-      await this.#send(context, "aside");
+      if (TAKES_ASIDES) return await this.#send(context, "aside");
     } catch {
       // The tool's own output is the only other way into the next request.
-      output.output += `\n\n${context}`;
     }
+    output.output += `\n\n${context}`;
   }
 
   /** OpenCode shows its own dialog meanwhile, and refuses a second answer to one request. */
@@ -143,6 +146,13 @@ class Conversation {
     const body = { agent, model, variant: model?.variant, system, format, parts, noReply: origin === "aside" };
     if (origin === "aside") await session.prompt({ path, body, throwOnError: true });
     else await session.promptAsync({ path, body, throwOnError: true });
+    if (origin === "wake" && !isMainThread) this.#announceWake().catch(() => undefined);
+  }
+
+  /** The terminal may have left this session, and no event says so. Its person must still see that it is at work. */
+  async #announceWake(): Promise<void> {
+    const { data } = await this.#client.session.get({ path: { id: this.connection.id }, throwOnError: true });
+    await this.#client.tui.showToast({ body: { title: "aboard woke a session", message: data.title, variant: "info" } });
   }
 }
 
@@ -196,7 +206,7 @@ class Conversations {
     if (!isNew) source = "resume";
     else if (left.length > 0) source = "clear";
     const { client, directory: cwd } = this.#input;
-    const conversation = new Conversation(client, { harness: "opencode", id, cwd, source, after }, !isOneShot);
+    const conversation = new Conversation(client, { id, cwd, source, after }, !isOneShot);
     this.#open.set(id, conversation);
     return conversation;
   }
@@ -227,7 +237,7 @@ function readLaunch(): Launch {
   const words = commandLine().flatMap((word) => (word.startsWith("--") ? word.split("=") : [word]));
   const flag = words.findIndex((word) => word === "--session" || word === "-s");
   return {
-    isOneShot: isMainThread && words.includes("run"),
+    isOneShot: isMainThread && (words.includes("run") || words.includes("acp")),
     isFork: words.includes("--fork"),
     continues: words.includes("--continue") || words.includes("-c"),
     session: flag < 0 ? undefined : words[flag + 1],
@@ -319,13 +329,13 @@ export function aboard(input: PluginInput): Promise<Hooks> {
       // One MCP server serves every session, and OpenCode does not tell it which one calls.
       const root = await conversations.rootOf(sessionID);
       const subagent = root === sessionID ? {} : { aboard_subagent: sessionID };
-      Object.assign(args as object, { aboard_session: identity("opencode", root, "").ABOARD_SESSION, ...subagent });
+      Object.assign(args as object, { aboard_session: identity(root).ABOARD_SESSION, ...subagent });
     },
     "tool.execute.after": async ({ sessionID }, output) => conversations.get(sessionID)?.boundary(output),
     "shell.env": async ({ sessionID }, { env }) => {
       if (sessionID === undefined) return;
       const root = await conversations.rootOf(sessionID);
-      Object.assign(env, identity("opencode", root, root === sessionID ? "" : sessionID));
+      Object.assign(env, identity(root, root === sessionID ? "" : sessionID));
     },
   });
 }

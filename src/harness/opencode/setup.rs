@@ -7,8 +7,8 @@ use crate::harness::setup::{InstallItem, Mcp, Setup, Site};
 
 impl Setup for OpenCode {
     fn items(&self, site: &Site) -> Result<Vec<InstallItem>> {
-        let folder = site.folder(self, ".opencode")?;
-        let content = bridge::script(include_str!("plugin.ts"), site.aboard);
+        let folder = site.folder(self, self.project_folder)?;
+        let content = bridge::script(&[include_str!("plugin.ts")], self, site.aboard);
         Ok(vec![
             InstallItem::skill(&folder.join("skills")),
             InstallItem { path: folder.join("plugins/aboard.ts"), content },
@@ -16,7 +16,10 @@ impl Setup for OpenCode {
     }
 
     fn mcp(&self, site: &Site) -> Result<Mcp> {
-        let content = bridge::defining_aboard(include_str!("mcp.ts"), site.aboard);
-        Ok(Mcp::Script(InstallItem { path: site.folder(self, ".opencode")?.join("plugins/aboard-mcp.ts"), content }))
+        let content = bridge::defining_aboard(include_str!("mcp.ts"), self, site.aboard);
+        Ok(Mcp::Script(InstallItem {
+            path: site.folder(self, self.project_folder)?.join("plugins/aboard-mcp.ts"),
+            content,
+        }))
     }
 }

@@ -3,6 +3,7 @@
 use super::OpenCode;
 use crate::harness::LaunchOptions;
 use crate::harness::terminal::Terminal;
+use crate::home::Env;
 
 impl Terminal for OpenCode {
     fn arguments(&self, options: &LaunchOptions, prompt: &str) -> Vec<String> {
@@ -15,8 +16,11 @@ impl Terminal for OpenCode {
     }
 
     /// OpenCode ignores `--prompt` beside `--session`, so our plugin submits it, to the session with this id only.
-    fn prompt_variable(&self, options: &LaunchOptions, prompt: &str) -> Option<(&'static str, String)> {
-        let id = options.resume.as_ref()?;
-        Some(("ABOARD_RESUMED", format!("{id} {prompt}")))
+    fn variables(&self, options: &LaunchOptions, prompt: &str, _env: &Env) -> Vec<(&'static str, String)> {
+        options.resume.iter().map(|id| ("ABOARD_RESUMED", format!("{id} {prompt}"))).collect()
+    }
+
+    fn resume_arguments(&self, id: &str) -> Vec<String> {
+        vec![format!("--session={id}")]
     }
 }

@@ -103,7 +103,8 @@ impl<'a> Installed<'a> {
 
     fn entries(&self) -> Vec<Entry> {
         let files = self.items.iter().filter(|item| matches!(item.content, Content::Hooks(_)));
-        let entries = files.map(|item| hooks::entries(&open(&item.path)?, self.harness.name(), &self.aboard));
+        let entries =
+            files.map(|item| hooks::entries(&open(self.harness, &item.path)?, self.harness.name(), &self.aboard));
         entries.flat_map(Result::unwrap_or_default).collect()
     }
 
@@ -138,7 +139,7 @@ impl<'a> Installed<'a> {
     }
 
     fn judge_hooks(&self, path: &Path, wanted: &[Hook]) -> Result<Verdict> {
-        let mut document = open(path)?;
+        let mut document = open(self.harness, path)?;
         let shown = path.display();
         let entries = hooks::entries(&document, self.harness.name(), &self.aboard)?;
         // With the version unknown, writing the hooks again would trade them for those of the oldest.
@@ -204,8 +205,8 @@ impl<'a> Installed<'a> {
     }
 }
 
-fn open(path: &Path) -> Result<Document<'_>> {
-    Document::parse(path, disk::read(path)?.unwrap_or_default(), Default::default())
+fn open<'p>(harness: &dyn Setup, path: &'p Path) -> Result<Document<'p>> {
+    Document::of(harness, path, disk::read(path)?.unwrap_or_default(), Default::default())
 }
 
 fn is_gone(aboard: &AboardCommand) -> bool {

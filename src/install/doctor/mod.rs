@@ -47,8 +47,8 @@ pub struct Section {
 }
 
 /// Whether a harness that is started in this folder runs our hooks. True of one that needs nothing installed.
-pub fn is_set_up(harness: &dyn Harness, folder: &Path, env: &Env, home: &Home) -> Result<bool> {
-    let Some(harness) = harness.setup() else { return Ok(true) };
+pub fn is_set_up(harness: &'static dyn Harness, folder: &Path, env: &Env, home: &Home) -> Result<bool> {
+    let Some(harness) = harness.setup().filter(|_| harness.hooks().is_some()) else { return Ok(true) };
     let aboard = locate(env, home)?;
     let manifest = Manifest::load(home)?;
     let projects = [None].into_iter().chain(folder.ancestors().map(Some));

@@ -16,6 +16,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::api::{Code, Error, Result};
+use crate::harness::setup::Setup;
 use layout::Layout;
 use tree::{Kind, Node};
 
@@ -31,21 +32,34 @@ pub struct Blanks {
 pub struct Document<'a> {
     path: &'a Path,
     pub text: String,
+    /// `text` with its comments blanked out.
+    bare: String,
     root: Option<Node>,
     pub blanks: Blanks,
 }
 
 impl<'a> Document<'a> {
     pub fn parse(path: &'a Path, text: String, blanks: Blanks) -> Result<Document<'a>> {
-        let root = tree::parse(&text).map_err(|fault| {
+        Document::with_bare_text(path, text.clone(), text, blanks)
+    }
+
+    /// A settings file of this harness, which may have comments if the harness takes them.
+    pub fn of(harness: &dyn Setup, path: &'a Path, text: String, blanks: Blanks) -> Result<Document<'a>> {
+        let bare = if harness.reads_comments() { tree::without_comments(&text) } else { text.clone() };
+        Document::with_bare_text(path, text, bare, blanks)
+    }
+
+    fn with_bare_text(path: &'a Path, text: String, bare: String, blanks: Blanks) -> Result<Document<'a>> {
+        let root = tree::parse(&bare).map_err(|fault| {
             refusal(Code::SettingsInvalid, path, fault.line, &format!("this is not valid JSON ({})", fault.reason))
         })?;
-        Ok(Document { path, text, root, blanks })
+        Ok(Document { path, text, bare, root, blanks })
     }
 
     /// Whether nothing is left but what we made to hold our entries.
     pub fn is_hollow(&self) -> bool {
-        self.root.as_ref().is_none_or(|root| root.children.is_empty() && !self.blanks.containers.contains_key(""))
+        let is_empty = |root: &Node| root.children.is_empty() && !self.blanks.containers.contains_key("");
+        self.text == self.bare && self.root.as_ref().is_none_or(is_empty)
     }
 
     /// The names in an object. None are there if it is not.
@@ -71,7 +85,7 @@ impl<'a> Document<'a> {
 
     /// None if there is no such value, or it has another shape.
     pub fn get<T: DeserializeOwned>(&self, keys: &[&str]) -> Result<Option<T>> {
-        Ok(self.find(keys)?.and_then(|node| serde_json::from_str(&self.text[node.value.clone()]).ok()))
+        Ok(self.find(keys)?.and_then(|node| serde_json::from_str(&self.bare[node.value.clone()]).ok()))
     }
 
     /// Appends to an array, making it and the objects above it if need be.
@@ -143,8 +157,17 @@ impl<'a> Document<'a> {
 
     /// The result is parsed again, so that a faulty edit can never reach the disk.
     fn splice(&mut self, range: Range<usize>, with: &str) -> Result<()> {
-        self.text.replace_range(range, with);
-        self.root = tree::parse(&self.text).map_err(|fault| Error::internal(fault.reason))?;
+        if self.text[range.clone()] != self.bare[range.clone()] {
+            let line = self.text[..range.start].matches('\n').count() + 1;
+            let reason = "aboard must edit what follows, and would lose a comment there. Move that comment";
+            return Err(refusal(Code::SettingsAmbiguous, self.path, line, reason));
+        }
+        self.text.replace_range(range.clone(), with);
+        self.bare.replace_range(range, with);
+        self.root = tree::parse(&self.bare).map_err(|fault| Error::internal(fault.reason))?;
+        if tree::without_comments(&self.text) != self.bare {
+            return Err(Error::internal(format!("an edit of {} fell inside a comment", self.path.display())));
+        }
         Ok(())
     }
 

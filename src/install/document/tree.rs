@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use jsonc_parser::ast::Value;
 use jsonc_parser::common::Ranged;
-use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
+use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, parse_to_ast};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -26,6 +26,21 @@ pub struct Node {
 pub struct Fault {
     pub line: usize,
     pub reason: String,
+}
+
+/// The same text with a space for each byte of each comment, so that every value stays where it is.
+pub fn without_comments(text: &str) -> String {
+    let json = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let offset = text.len() - json.len();
+    let options = CollectOptions { comments: CommentCollectionStrategy::Separate, tokens: false };
+    let comments = parse_to_ast(json, &options, &ParseOptions::default()).ok().and_then(|parsed| parsed.comments);
+    let mut bare = text.to_owned();
+    for comment in comments.iter().flat_map(|by_place| by_place.values()).flat_map(|list| list.iter()) {
+        let range = comment.start() + offset..comment.end() + offset;
+        let blank: String = text[range.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
+        bare.replace_range(range, &blank);
+    }
+    bare
 }
 
 /// None if the text is blank.

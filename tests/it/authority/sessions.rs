@@ -21,7 +21,9 @@ fn an_agent_in_a_harness_without_hooks_is_never_taken_for_its_person() {
         };
         let (name, task) = (format!("guest-{number}"), format!("T-{number}"));
         let joined = there(&["join", &line, "--name", &name]).run().stdout;
-        assert!(joined.contains("nothing will wake this session"), "{sign}: {joined}");
+        let can_have_hooks = ["PI_CODING_AGENT", "COPILOT_CLI", "QWEN_CODE"].contains(&sign);
+        let warning = if can_have_hooks { "will not arrive by themselves" } else { "nothing will wake this session" };
+        assert!(joined.contains(warning), "{sign}: {joined}");
         say(&machine, "peer", &["--to", &name, "Welcome"]);
         assert_eq!(bodies(&there(&["inbox", "--as", &name, "--wait", "30"]).ok()), ["Welcome"]);
 

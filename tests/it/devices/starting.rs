@@ -43,7 +43,7 @@ fn nothing_starts_before_allow_or_outside_the_list() {
     enrol(&machine);
     assert_eq!(ask(&machine, "claude", pay)["state"], "refused");
     assert_eq!(machine.refused(&["device", "allow", "--project", "..", "--harness", "codex"]), "project_not_allowed");
-    assert_eq!(machine.refused(&["device", "allow", "--project", pay, "--harness", "opencode"]), "invalid_request");
+    assert_eq!(machine.refused(&["device", "allow", "--project", pay, "--harness", "opencode"]), "harness_not_found");
 
     machine.command(&["device", "allow", "--project", "pay/", "--harness", "Claude Code"]).env("WHOSE", "owner").ok();
     assert_eq!(ask(&machine, "codex", pay)["state"], "refused");

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::harness::{Harness, Kind};
-use crate::machine::{Machine, until};
+use crate::machine::Machine;
 
 /// Sets up every harness installed so far, as a new user would.
 #[track_caller]
@@ -68,7 +68,9 @@ impl<'m> Harness<'m> {
 
     #[track_caller]
     pub fn wait_presence(&self, presence: &str) {
-        until(&format!("{} to show as {presence}", self.name), || self.presence().as_deref() == Some(presence));
+        self.wait_until(&format!("{} to show as {presence}", self.name), || {
+            self.presence().as_deref() == Some(presence)
+        });
     }
 
     #[track_caller]
@@ -85,7 +87,7 @@ impl<'m> Harness<'m> {
     #[track_caller]
     pub fn wait_received(&self, seq: u64) {
         let what = format!("{}'s receipt for #{seq}", self.name);
-        until(&what, || matches!(self.receipt(seq).as_deref(), Some("received" | "answered")));
+        self.wait_until(&what, || matches!(self.receipt(seq).as_deref(), Some("received" | "answered")));
     }
 
     /// Asserts that the latest conversation holds exactly one board message with this body.

@@ -4,7 +4,7 @@ use super::harness::{Harness, Kind};
 use super::model::Step;
 use crate::machine::{Machine, until};
 
-played_by!(a_resumed_session_keeps_its_seat: claude, codex, omp, opencode);
+played_by!(a_resumed_session_keeps_its_seat: every);
 fn a_resumed_session_keeps_its_seat(machine: &Machine, kind: Kind) {
     let mut agent = Harness::seated(machine, kind);
     let session = agent.model.latest().speaker;
@@ -37,14 +37,37 @@ fn a_cleared_session_has_no_seat_and_is_told_how_to_take_it(machine: &Machine, k
     agent.assert_wakes_for("And it wakes");
 }
 
-played_by!(a_fork_does_not_take_the_seat: claude, omp, opencode);
+played_by!(a_session_that_is_left_frees_its_seat: copilot, qwen);
+fn a_session_that_is_left_frees_its_seat(machine: &Machine, kind: Kind) {
+    let mut agent = Harness::install(machine, kind);
+    super::agent::init(machine);
+    // Qwen Code runs no hook for the session that it leaves by `/resume`.
+    let leave = if kind == Kind::Qwen {
+        agent.start();
+        agent.run("echo earlier");
+        agent.quit();
+        format!("/resume {}", agent.model.latest().speaker.session)
+    } else {
+        "/clear".to_owned()
+    };
+    agent.start();
+    agent.join(&machine.seat(&["peer"]));
+    until("its terminal to show the turn's end", || !agent.terminal().screen().contains("esc to cancel"));
+    agent.prompt(&leave);
+    agent.wait_presence("no_session");
+    agent.run(&format!("aboard resume {}", agent.name));
+    agent.assert_wakes_for("In the new one");
+}
+
+played_by!(a_fork_does_not_take_the_seat: claude, codex, omp, opencode, pi, kilo, qwen);
 fn a_fork_does_not_take_the_seat(machine: &Machine, kind: Kind) {
     let agent = Harness::seated(machine, kind);
     let original = agent.model.latest().speaker;
     let mut fork = agent.another("fork");
     match kind {
-        Kind::Omp => fork.start_with(&["--fork", &original.session]),
-        Kind::OpenCode => fork.start_with(&["--session", &original.session, "--fork"]),
+        Kind::Omp | Kind::Pi => fork.start_with(&["--fork", &original.session]),
+        Kind::OpenCode | Kind::Kilo => fork.start_with(&["--session", &original.session, "--fork"]),
+        Kind::Codex => fork.start_with(&["fork", &original.session]),
         _ => fork.start_with(&["--resume", &original.session, "--fork-session"]),
     }
 
@@ -54,7 +77,7 @@ fn a_fork_does_not_take_the_seat(machine: &Machine, kind: Kind) {
     assert_eq!(agent.model.wait_for("For the original").speaker, original);
 }
 
-played_by!(a_compacted_session_is_told_who_it_is: claude, codex, omp, opencode);
+played_by!(a_compacted_session_is_told_who_it_is: claude, codex, omp, opencode, pi, copilot, kilo);
 fn a_compacted_session_is_told_who_it_is(machine: &Machine, kind: Kind) {
     let agent = Harness::seated(machine, kind);
     let question = agent.hear(&["--to", &agent.name, "--expect-reply", "Which port is it?"]);
@@ -68,7 +91,7 @@ fn a_compacted_session_is_told_who_it_is(machine: &Machine, kind: Kind) {
     assert!(latest.shows(&format!("You owe a reply to #{question}.")), "{latest:?}");
 }
 
-played_by!(a_subagent_reads_but_cannot_speak_or_take_mail: claude, oldest_claude, codex, omp, opencode);
+played_by!(a_subagent_reads_but_cannot_speak_or_take_mail: claude, oldest_claude, codex, omp, opencode, copilot, qwen, kilo);
 fn a_subagent_reads_but_cannot_speak_or_take_mail(machine: &Machine, kind: Kind) {
     let agent = Harness::seated(machine, kind);
     machine.ok(&["delivery", "off", "--as", &agent.name]);
@@ -86,11 +109,20 @@ fn a_subagent_reads_but_cannot_speak_or_take_mail(machine: &Machine, kind: Kind)
     assert!(!machine.ok(&["read"]).to_string().contains("From below"));
 }
 
-played_by!(a_harness_started_inside_another_does_not_take_its_seat: claude, omp, opencode);
+played_by!(a_harness_started_inside_another_does_not_take_its_seat: claude, omp, opencode, pi, copilot, qwen, kilo);
 fn a_harness_started_inside_another_does_not_take_its_seat(machine: &Machine, kind: Kind) {
     let agent = Harness::seated(machine, kind);
     let outer = agent.model.latest().speaker;
-    let inner = format!("{} {}", agent.name, if kind == Kind::OpenCode { "run" } else { "--print" });
+    let one_shot = match kind {
+        Kind::OpenCode | Kind::Kilo => "run",
+        Kind::Copilot => "--allow-tool=shell --prompt",
+        Kind::Qwen => "--yolo --prompt",
+        _ => "--print",
+    };
+    // Copilot keeps the variables that name its model from its commands.
+    let hidden = machine.variables().into_iter().filter(|(name, _)| name.starts_with("COPILOT_"));
+    let settings: String = hidden.map(|(name, value)| format!("{name}={value:?} ")).collect();
+    let inner = format!("{settings}{} {one_shot}", agent.name);
     machine
         .install_script("long-job", &format!("{inner} 'Speak from inside' < /dev/null; echo The inner one has ended"));
     agent.model.when("Speak from inside", [Step::shell("aboard say 'From inside'")]);
@@ -136,4 +168,22 @@ fn a_sandboxed_command_names_the_sandbox_and_starts_nothing(machine: &Machine, k
     assert!(output.contains("sandbox_blocked") && output.contains("one bare command"), "{output}");
     assert_eq!(machine.ok(&["status"])["server"]["pid"], server);
     agent.assert_wakes_for("Nothing was harmed");
+}
+
+played_by!(the_thread_that_new_leaves_behind_gives_up_its_seat_once_it_is_unloaded: codex);
+fn the_thread_that_new_leaves_behind_gives_up_its_seat_once_it_is_unloaded(machine: &Machine, kind: Kind) {
+    let agent = Harness::install(machine, kind);
+    super::agent::init(machine);
+    let is_advised = || machine.run(&["doctor"]).stdout.contains("thread_unload_delay_secs");
+    assert!(is_advised());
+    let config = machine.home.join(".codex/config.toml");
+    machine.write(&config, format!("thread_unload_delay_secs = 0\n{}", std::fs::read_to_string(&config).unwrap()));
+    assert!(!is_advised());
+
+    let agent = agent.take_seat();
+    agent.prompt("/new");
+    agent.wait_presence("no_session");
+    let seq = agent.tell("For whoever is codex");
+    agent.run("aboard resume codex");
+    agent.wait_received(seq);
 }

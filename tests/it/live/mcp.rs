@@ -60,7 +60,7 @@ fn a_claude_coordinator_assigns_through_mcp_codex_reports_and_a_person_accepts()
     assert_eq!(machine.ok(&["audit", "verify"])["ok"], true);
 }
 
-played_by!(a_tool_acts_as_the_conversation_that_calls_it: claude, codex, opencode);
+played_by!(a_tool_acts_as_the_conversation_that_calls_it: claude, codex, opencode, kilo);
 fn a_tool_acts_as_the_conversation_that_calls_it(machine: &Machine, kind: Kind) {
     let mut agent = Harness::install(machine, kind);
     init(machine);

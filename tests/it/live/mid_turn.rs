@@ -5,7 +5,7 @@ use super::long_command::{self, LongCommand};
 use super::model::Step;
 use crate::machine::Machine;
 
-played_by!(the_owner_is_heard_at_the_next_tool_boundary: claude, oldest_claude, codex, omp, opencode);
+played_by!(the_owner_is_heard_at_the_next_tool_boundary: every, oldest_claude);
 fn the_owner_is_heard_at_the_next_tool_boundary(machine: &Machine, kind: Kind) {
     let agent = Harness::seated(machine, kind);
     let command = LongCommand::new(machine);
@@ -31,7 +31,7 @@ fn the_owner_is_heard_at_the_next_tool_boundary(machine: &Machine, kind: Kind) {
     assert_eq!(seqs, [owners, urgent, second_urgent, plain]);
 }
 
-played_by!(a_permission_prompt_shows_as_waiting: claude, codex);
+played_by!(a_permission_prompt_shows_as_waiting: claude, codex, copilot, qwen);
 fn a_permission_prompt_shows_as_waiting(machine: &Machine, kind: Kind) {
     let agent = Harness::seated(machine, kind);
     agent.model.when("Make the folder", [Step::needing_permission()]);
@@ -46,7 +46,7 @@ fn a_permission_prompt_shows_as_waiting(machine: &Machine, kind: Kind) {
     agent.assert_delivered_once("Are you stuck?");
 }
 
-played_by!(an_asker_hears_that_no_answer_came: claude, codex, omp, opencode);
+played_by!(an_asker_hears_that_no_answer_came: every);
 fn an_asker_hears_that_no_answer_came(machine: &Machine, kind: Kind) {
     let agent = Harness::seated(machine, kind);
     let seq = agent.hear(&["--to", &agent.name, "--expect-reply", "Which port is it?"]);

@@ -9,7 +9,7 @@ use super::harness::{Harness, Kind};
 use super::model::{Gate, Step};
 use crate::machine::{Machine, command_of, until};
 
-played_by!(a_wake_that_esc_cut_short_is_not_sent_again: claude, codex, omp, opencode);
+played_by!(a_wake_that_esc_cut_short_is_not_sent_again: claude, codex, omp, opencode, pi, copilot, kilo);
 fn a_wake_that_esc_cut_short_is_not_sent_again(machine: &Machine, kind: Kind) {
     let agent = Harness::seated(machine, kind);
     let gate = Gate::default();
@@ -64,7 +64,7 @@ fn a_claude_whose_watched_folder_was_deleted_still_wakes_after_esc() {
     }
 }
 
-played_by!(a_message_that_rode_with_an_interrupted_prompt_arrives_once: claude, codex, omp, opencode);
+played_by!(a_message_that_rode_with_an_interrupted_prompt_arrives_once: every);
 fn a_message_that_rode_with_an_interrupted_prompt_arrives_once(machine: &Machine, kind: Kind) {
     let agent = Harness::seated(machine, kind);
     let seq = agent.hear(&["For your information"]);
@@ -72,13 +72,22 @@ fn a_message_that_rode_with_an_interrupted_prompt_arrives_once(machine: &Machine
     agent.model.when("A false start", [Step::say("Too late").behind(&gate)]);
     agent.prompt("A false start");
     agent.interrupt(&gate);
+    if kind == Kind::Qwen {
+        // No hook tells of its Esc, so the message is taken back after some seconds, and backs off. Being quiet, it then
+        // needs a later turn to ride with.
+        until("the message to be taken back", || agent.receipt(seq).as_deref() == Some("waiting"));
+        until("a later turn to bring it", || {
+            agent.assert_wakes_for(&format!("Turn {}", agent.model.request_count()));
+            agent.model.latest().shows("For your information")
+        });
+    }
 
     agent.assert_wakes_for("After the interruption");
     agent.wait_received(seq);
     agent.assert_delivered_once("For your information");
 }
 
-played_by!(a_failed_model_call_shows_as_limited_and_drops_nothing: claude, codex, omp, opencode);
+played_by!(a_failed_model_call_shows_as_limited_and_drops_nothing: every);
 fn a_failed_model_call_shows_as_limited_and_drops_nothing(machine: &Machine, kind: Kind) {
     let agent = Harness::seated(machine, kind);
     agent.model.when("While the model is down", [Step::fail(kind.fatal_status())]);
@@ -94,11 +103,12 @@ fn a_failed_model_call_shows_as_limited_and_drops_nothing(machine: &Machine, kin
     agent.assert_delivered_once("It is up again");
 }
 
-played_by!(a_wake_that_the_users_own_hook_blocks_comes_later: claude, codex);
+played_by!(a_wake_that_the_users_own_hook_blocks_comes_later: claude, codex, copilot, qwen);
 fn a_wake_that_the_users_own_hook_blocks_comes_later(machine: &Machine, kind: Kind) {
     let closed = machine.root.join("closed");
     let blocked = machine.root.join("blocked");
-    let guard = format!("[ -e {closed:?} ] || exit 0; echo >> {blocked:?}; echo Not now >&2; exit 2");
+    let refusal = r#"echo '{"decision": "block", "reason": "Not now"}'"#;
+    let guard = format!("[ -e {closed:?} ] || exit 0; echo >> {blocked:?}; {refusal}");
     machine.install_script("guard", &guard);
     let agent = Harness::install(machine, kind);
     agent.add_hook("UserPromptSubmit", "guard");
@@ -122,8 +132,7 @@ fn a_wake_that_the_users_own_hook_blocks_comes_later(machine: &Machine, kind: Ki
     agent.assert_wakes_for("Not deaf");
 }
 
-// Codex's conversation runs in its app-server, which outlives the terminal.
-played_by!(what_a_killed_session_was_handed_goes_to_the_next: claude, omp, opencode);
+played_by!(what_a_killed_session_was_handed_goes_to_the_next: every);
 fn what_a_killed_session_was_handed_goes_to_the_next(machine: &Machine, kind: Kind) {
     let mut agent = Harness::seated(machine, kind);
     let gate = Gate::default();
@@ -131,6 +140,8 @@ fn what_a_killed_session_was_handed_goes_to_the_next(machine: &Machine, kind: Ki
     let handed = agent.tell("Handed over");
     gate.wait_reached();
     agent.kill();
+    // Codex's conversation runs in its app-server, which outlives the terminal.
+    agent.stop_server();
     let late = agent.tell("Sent to the dead");
     agent.wait_presence("no_session");
     assert_eq!(agent.reason(handed).as_deref(), Some("no_session"));

@@ -9,8 +9,12 @@ pub mod process;
 pub mod terminal;
 pub mod tools;
 
-/// Makes a test of a scene for each of these harnesses, named like `scene::claude`.
+/// Makes a test of a scene for each of these harnesses, named like `scene::claude`. `every` stands for all that aboard
+/// wakes in a terminal.
 macro_rules! played_by {
+    ($scene:ident: every $(, $more:ident)*) => {
+        crate::live::played_by!($scene: claude, codex, omp, opencode, pi, copilot, qwen, kilo $(, $more)*);
+    };
     ($scene:ident: $($harness:ident),+) => {
         mod $scene {
             $(
@@ -26,7 +30,9 @@ macro_rules! played_by {
 }
 pub(crate) use played_by;
 
+mod acp;
 mod conversation;
+mod copilot;
 mod dispatch;
 mod drivers;
 mod foreign_hooks;
@@ -39,6 +45,9 @@ mod ntfy;
 mod omp;
 mod opencode;
 mod permissions;
+mod pi;
+mod qwen;
+mod ring;
 mod sandbox;
 mod setup;
 mod stalls;

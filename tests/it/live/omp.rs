@@ -128,12 +128,9 @@ fn a_wake_waits_for_a_slow_compaction() {
 #[ignore = "needs the real harnesses: run make test"]
 fn an_approval_dialog_shows_as_waiting_and_an_allow_pattern_matches_aboard() {
     let machine = Machine::new();
-    let omp = seated(&machine, || {
-        configure(&machine, "config.yml", |file| {
-            file["tools"] = json!({"approvalMode": "write"});
-            file["bash"] = json!({"patterns": [{"match": "aboard *", "approval": "allow"}]});
-        });
-    });
+    let omp = Harness::install(&machine, Kind::Omp);
+    omp.ask_before_commands();
+    let omp = omp.take_seat();
 
     omp.model.when("Ask me first", [Step::needing_permission()]);
     omp.prompt("Ask me first");

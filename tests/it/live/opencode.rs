@@ -2,8 +2,6 @@
 
 use std::fs;
 
-use serde_json::{Value, json};
-
 use super::agent;
 use super::harness::{Harness, Kind};
 use super::long_command::LongCommand;
@@ -91,13 +89,17 @@ fn a_prompt_typed_before_a_wake_is_answered_does_not_repeat_the_wake() {
 
 #[test]
 #[ignore = "needs the real harnesses: run make test"]
-fn a_new_session_has_no_seat_and_the_one_left_behind_is_not_woken() {
+fn a_new_session_has_no_seat_and_the_one_left_behind_is_not_woken_unseen() {
     let machine = Machine::new();
     let opencode = Harness::seated(&machine, Kind::OpenCode);
     let first = opencode.model.latest().speaker.session;
 
     opencode.prompt("/new");
     opencode.terminal().wait_for("Ask anything");
+    let seq = opencode.tell("Before any prompt in the new one");
+    opencode.terminal().wait_for("aboard woke a session");
+    opencode.wait_received(seq);
+    opencode.wait_idle();
     opencode.run("aboard say 'From the new one'");
     assert!(opencode.model.latest().shows("aboard resume opencode"));
     assert!(!machine.ok(&["read"]).to_string().contains("From the new one"));
@@ -108,16 +110,11 @@ fn a_new_session_has_no_seat_and_the_one_left_behind_is_not_woken() {
     assert_ne!(opencode.model.wait_for("For the seat").speaker.session, first);
 }
 
-#[test]
-#[ignore = "needs the real harnesses: run make test"]
-fn a_permission_prompt_shows_as_waiting_and_an_allow_pattern_matches_aboard() {
-    let machine = Machine::new();
-    let opencode = seated(&machine, &[], || {
-        let path = machine.home.join(".config/opencode/opencode.json");
-        let mut config: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
-        config["permission"] = json!({"bash": {"*": "ask", "aboard *": "allow"}});
-        machine.write(path, config.to_string());
-    });
+played_by!(a_permission_prompt_shows_as_waiting_and_an_allow_pattern_matches_aboard: opencode, kilo);
+fn a_permission_prompt_shows_as_waiting_and_an_allow_pattern_matches_aboard(machine: &Machine, kind: Kind) {
+    let opencode = Harness::install(machine, kind);
+    opencode.ask_before_commands();
+    let opencode = opencode.take_seat();
 
     opencode.model.when("Ask me first", [Step::needing_permission()]);
     opencode.prompt("Ask me first");

@@ -70,7 +70,7 @@ fn an_edit_is_shown_before_it_is_approved(machine: &Machine, kind: Kind) {
     until("the edit", || outside.exists());
 }
 
-played_by!(a_stall_has_the_last_words: codex, omp, opencode);
+played_by!(a_stall_has_the_last_words: codex, omp, opencode, pi, copilot, qwen, kilo);
 fn a_stall_has_the_last_words(machine: &Machine, kind: Kind) {
     stall(&Harness::seated(machine, kind));
 }

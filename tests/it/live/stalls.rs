@@ -15,7 +15,7 @@ fn wait_long(what: &str, probe: impl FnMut() -> bool) {
     assert!(poll(Duration::from_mins(1) + TIMEOUT, probe).is_some(), "waited in vain for {what}");
 }
 
-played_by!(a_turn_that_fails_after_a_tool_is_restarted: claude, codex, omp, opencode);
+played_by!(a_turn_that_fails_after_a_tool_is_restarted: every);
 fn a_turn_that_fails_after_a_tool_is_restarted(machine: &Machine, kind: Kind) {
     let agent = Harness::seated(machine, kind);
     agent.model.when("Do the job", [Step::shell("echo half done"), Step::fail(kind.fatal_status())]);

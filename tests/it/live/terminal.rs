@@ -56,6 +56,13 @@ impl<'m> Terminal<'m> {
         until(&format!("`{}` to show {text:?}", self.title), || self.screen().contains(text));
     }
 
+    /// For a start that takes many seconds of processor time, which a busy machine stretches past the usual wait.
+    #[track_caller]
+    pub fn wait_long_for(&self, text: &str) {
+        let is_shown = poll(4 * crate::machine::TIMEOUT, || self.screen().contains(text)).is_some();
+        assert!(is_shown, "`{}` never showed {text:?}", self.title);
+    }
+
     /// Presses a key by its tmux name, such as `Enter` or `C-u`.
     pub fn press(&self, key: &str) {
         self.tmux(&["send-keys", key]);

@@ -6,7 +6,7 @@ use super::harness::{Harness, Kind};
 use super::model::{Gate, Role, Step};
 use crate::machine::Machine;
 
-played_by!(a_message_wakes_an_idle_session: claude, codex, omp, opencode);
+played_by!(a_message_wakes_an_idle_session: every);
 fn a_message_wakes_an_idle_session(machine: &Machine, kind: Kind) {
     let agent = Harness::seated(machine, kind);
     let gate = Gate::default();
@@ -23,7 +23,7 @@ fn a_message_wakes_an_idle_session(machine: &Machine, kind: Kind) {
     assert_eq!(agent.model.latest().roles_showing("Is the build green?"), [Role::User]);
 }
 
-played_by!(a_half_typed_draft_survives_a_wake: claude, codex, omp, opencode);
+played_by!(a_half_typed_draft_survives_a_wake: every);
 fn a_half_typed_draft_survives_a_wake(machine: &Machine, kind: Kind) {
     let agent = Harness::seated(machine, kind);
     agent.draft("Rename the par");
@@ -35,7 +35,7 @@ fn a_half_typed_draft_survives_a_wake(machine: &Machine, kind: Kind) {
     agent.model.wait_for("Rename the parser module");
 }
 
-played_by!(twenty_quick_wakes_in_a_row_all_arrive: claude, codex, omp, opencode);
+played_by!(twenty_quick_wakes_in_a_row_all_arrive: every);
 fn twenty_quick_wakes_in_a_row_all_arrive(machine: &Machine, kind: Kind) {
     let agent = Harness::seated(machine, kind);
     let bodies: Vec<String> = (1..=20).map(|number| format!("Quick one, number {number}.")).collect();
@@ -48,7 +48,7 @@ fn twenty_quick_wakes_in_a_row_all_arrive(machine: &Machine, kind: Kind) {
     assert!(latest.messages().all(|message| message.role == Role::User), "{latest:?}");
 }
 
-played_by!(a_long_turn_and_a_burst_cost_two_turns: claude, codex, omp, opencode);
+played_by!(a_long_turn_and_a_burst_cost_two_turns: every);
 fn a_long_turn_and_a_burst_cost_two_turns(machine: &Machine, kind: Kind) {
     const PAST_EVERY_TIMER: Duration = Duration::from_secs(17);
     let agent = Harness::seated(machine, kind);
@@ -68,7 +68,7 @@ fn a_long_turn_and_a_burst_cost_two_turns(machine: &Machine, kind: Kind) {
     assert_eq!(agent.model.latest().messages().skip(1).map(|message| message.seq).collect::<Vec<_>>(), burst);
 }
 
-played_by!(a_quiet_message_rides_with_the_next_prompt: claude, oldest_claude, codex, omp, opencode);
+played_by!(a_quiet_message_rides_with_the_next_prompt: every, oldest_claude);
 fn a_quiet_message_rides_with_the_next_prompt(machine: &Machine, kind: Kind) {
     let agent = Harness::seated(machine, kind);
     let before = agent.model.request_count();
@@ -81,7 +81,7 @@ fn a_quiet_message_rides_with_the_next_prompt(machine: &Machine, kind: Kind) {
     agent.wait_received(seq);
 }
 
-played_by!(a_prompt_typed_during_a_turn_and_a_message_both_arrive: claude, codex, omp, opencode);
+played_by!(a_prompt_typed_during_a_turn_and_a_message_both_arrive: every);
 fn a_prompt_typed_during_a_turn_and_a_message_both_arrive(machine: &Machine, kind: Kind) {
     let agent = Harness::seated(machine, kind);
     let gate = Gate::default();
@@ -98,7 +98,7 @@ fn a_prompt_typed_during_a_turn_and_a_message_both_arrive(machine: &Machine, kin
     agent.assert_delivered_once("The lexer has moved");
 }
 
-played_by!(a_subagent_in_the_background_holds_up_no_wake: claude);
+played_by!(a_subagent_in_the_background_holds_up_no_wake: claude, codex, omp);
 fn a_subagent_in_the_background_holds_up_no_wake(machine: &Machine, kind: Kind) {
     let agent = Harness::seated(machine, kind);
     let gate = Gate::default();
@@ -109,4 +109,23 @@ fn a_subagent_in_the_background_holds_up_no_wake(machine: &Machine, kind: Kind) 
     agent.terminal().wait_for("Help is on its way");
     agent.assert_wakes_for("While the helper works");
     agent.assert_wakes_for("And once more");
+}
+
+played_by!(where_nothing_wakes_mail_comes_by_hooks_and_say_and_doctor_tell_so: plain_copilot, plain_qwen);
+fn where_nothing_wakes_mail_comes_by_hooks_and_say_and_doctor_tell_so(machine: &Machine, kind: Kind) {
+    let agent = Harness::seated(machine, kind);
+    let said = machine.run(&["say", "--me", "--to", &agent.name, "While you are idle"]).stdout;
+    assert!(said.contains("nothing can wake its session"), "{said}");
+    assert!(machine.run(&["doctor", "--json"]).stdout.contains("no_idle_wake"));
+
+    let gate = Gate::default();
+    agent.model.when("What is new?", [Step::say("Nothing").behind(&gate)]);
+    agent.prompt("What is new?");
+    gate.wait_reached();
+    agent.assert_delivered_once("While you are idle");
+    let seq = agent.hear(&["--to", &agent.name, "During the turn"]);
+    gate.open();
+    agent.wait_received(seq);
+    agent.wait_idle();
+    agent.assert_delivered_once("During the turn");
 }

@@ -182,3 +182,22 @@ fn a_read_only_target_is_a_clear_error() {
     assert_eq!(super::paths(&machine.ok(&INIT)["changes"]), [machine.home.join(super::SKILL)]);
     super::Diagnosis::of(&machine).assert_sound();
 }
+
+#[test]
+fn comments_are_kept_where_the_harness_takes_them() {
+    let machine = Machine::new();
+    let theirs = "// Mine\r\n{\r\n  \"hooks\": { /* é */ \"Stop\": [{\"hooks\": []}] }, // \"x\"\r\n  \"url\": \"http://a\" // last\r\n}\r\n";
+    let path = machine.write(".qwen/settings.json", theirs);
+    machine.ok(&INIT);
+    let written = fs::read_to_string(&path).unwrap();
+    assert!(["hook qwen stop", "// Mine", "/* é */", "// last"].iter().all(|it| written.contains(it)), "{written}");
+    machine.ok(&INIT);
+    assert_eq!(fs::read_to_string(&path).unwrap(), written);
+    machine.ok(&["uninstall"]);
+    assert_eq!(fs::read_to_string(&path).unwrap(), theirs);
+
+    let in_the_way = "{\"hooks\": { /* none yet */ }}";
+    machine.write(&path, in_the_way);
+    assert_eq!(machine.refused(&INIT), "settings_ambiguous");
+    assert_eq!(fs::read_to_string(&path).unwrap(), in_the_way);
+}

@@ -18,6 +18,7 @@ const REASONS: Record<Reason, string> = {
   paused: "the board is paused",
   permission: "at a permission prompt",
   limited: "its model calls are failing",
+  next_prompt: "cannot be woken, and gets it with the next prompt",
   braked: "held to stop a loop",
   removed: "left the board, and never got it",
 };

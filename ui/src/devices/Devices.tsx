@@ -52,7 +52,7 @@ function Overview(): VNode {
   if (enrolled.length + sessions.length + dispatches.length === 0) {
     return (
       <Empty icon={Laptop} title="No device is enrolled">
-        <p>Run this on a machine, to see its Claude Code, Codex and omp sessions here. Nothing is read before you do.</p>
+        <p>Run this on a machine, to see its Claude Code, Codex, omp and pi sessions here. Nothing is read before you do.</p>
         <Copyable text="aboard device enroll --root ~/code" what="command" />
       </Empty>
     );

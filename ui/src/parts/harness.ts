@@ -1,5 +1,5 @@
 // Copied from src/harness/registry.rs by `UPDATE_DOCS=1 cargo test harness::registry`.
-const TITLES: Partial<Record<string, string>> = { "claude-code": "Claude Code", "codex": "Codex", "omp": "omp", "opencode": "OpenCode" };
+const TITLES: Partial<Record<string, string>> = { "claude-code": "Claude Code", "codex": "Codex", "copilot": "Copilot CLI", "gemini": "Gemini CLI", "kilo": "Kilo", "omp": "omp", "opencode": "OpenCode", "pi": "pi", "qwen": "Qwen Code" };
 
 export function harnessTitle(name: string): string {
   return TITLES[name] ?? name;

@@ -119,8 +119,8 @@ impl Activity {
         self.watch.last_hook_at()
     }
 
-    /// Whether the harness can say what became of a pushed wake, or has yet to be asked if it can.
-    pub fn may_trace_pushes(&self) -> bool {
+    /// Whether the harness can say what became of a delivery, or has yet to be asked if it can.
+    pub fn may_trace_deliveries(&self) -> bool {
         self.watch.is_known_to_harness() || self.watch.status().is_none()
     }
 

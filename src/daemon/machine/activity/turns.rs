@@ -180,6 +180,7 @@ impl Turns {
             (Signal::Working, _) => {
                 self.enter(&hook.turn, true, &mut meaning, now);
             }
+            (Signal::Idle, _) => meaning.events = self.end_with_no_hook(Ending::Silent, now),
             (Signal::Start(_) | Signal::End, _) => {}
             _ => self.note_progress(signal, &hook.turn, &mut meaning, now),
         }

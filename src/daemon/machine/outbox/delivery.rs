@@ -139,7 +139,7 @@ pub struct Circumstances {
     pub idle_since: Option<Time>,
     pub is_in_turn: bool,
     pub start_timeout: Duration,
-    pub may_trace_pushes: bool,
+    pub may_trace_deliveries: bool,
     /// Whether any hook of the session has ever reached the daemon.
     pub has_hooks: bool,
 }
@@ -239,11 +239,11 @@ impl Delivery {
             State::Sent => Some((after_idle?, Transition::TakeBack(Loss::Unknown))),
             State::InTurn if session.is_in_turn => None,
             State::InTurn => Some((self.since, Transition::Become(State::Unconfirmed))),
-            State::Unconfirmed if is_pushed && session.may_trace_pushes => {
+            State::Unconfirmed if is_pushed && session.may_trace_deliveries => {
                 Some((after_idle?, Transition::TakeBack(Loss::Unknown)))
             }
             // The hooks of a busy turn can outdate every answer of the harness.
-            State::Unconfirmed if self.untraced_prompt().is_some() && session.may_trace_pushes => {
+            State::Unconfirmed if self.untraced_prompt().is_some() && session.may_trace_deliveries => {
                 Some((session.idle_since?.max(self.since) + LATE_NEWS, Transition::TakeBack(Loss::Unknown)))
             }
             State::Unconfirmed => Some((self.since + LATE_NEWS, Transition::TakeBack(Loss::Unknown))),

@@ -381,6 +381,11 @@ impl Session {
         self.outbox.note_hangup(call, &mut self.seats, step);
     }
 
+    /// Gives our script a prompt that is no mail, and so has no receipt here. The script holds it while a turn runs.
+    pub fn pass_prompt_on(&mut self, prompt: &str, step: &mut Step) -> bool {
+        matches!(self.waker, AnyWaker::ParkedHook(_)) && self.waker.send(prompt.to_owned(), step).is_some()
+    }
+
     fn weigh(&mut self, evidence: &Evidence, step: &mut Step) {
         self.outbox.deliveries.weigh(evidence, &mut self.seats, step);
     }
@@ -467,7 +472,7 @@ impl Session {
             idle_since: self.activity.idle_since(),
             is_in_turn: self.activity.is_in_turn(),
             start_timeout: self.waker.start_timeout(self.activity.does_harness_say_idle()),
-            may_trace_pushes: self.activity.may_trace_pushes(),
+            may_trace_deliveries: self.activity.may_trace_deliveries(),
             has_hooks: self.has_hooks,
         };
         let (outbox, mut recipient) = self.outbox_and_recipient();

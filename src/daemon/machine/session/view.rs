@@ -80,7 +80,9 @@ impl Session {
     pub(super) fn detail(&self) -> Option<SessionDetail> {
         let presence = self.presence();
         let headless = self.waker.is_driven();
-        let mut detail = SessionDetail { headless, failure: self.failure(presence), ..SessionDetail::default() };
+        let failure = self.failure(presence);
+        let no_idle_wake = matches!(self.waker, AnyWaker::TurnEndAnswer(_));
+        let mut detail = SessionDetail { headless, no_idle_wake, failure, ..SessionDetail::default() };
         match presence {
             Presence::NoSession => return None,
             Presence::Working => return Some(detail),

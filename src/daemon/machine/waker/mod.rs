@@ -139,8 +139,10 @@ impl AnyWaker {
         let fitting = match (&hook.signal, hook.park) {
             (Some(Signal::Start(Opening::Headless)), _) => AnyWaker::Driven(ParkedHook::default()),
             (Some(Signal::Start(_)), _) if self.is_driven() => for_terminal(),
-            (_, Some(Park::TurnEnd)) if !self.has_parked_hook() => AnyWaker::TurnEndAnswer(TurnEndAnswer::default()),
-            (_, Some(park)) if answers_at_turn_end && park != Park::TurnEnd => for_terminal(),
+            (_, Some(park)) if park.holds_up_turn() && !self.has_parked_hook() => {
+                AnyWaker::TurnEndAnswer(TurnEndAnswer::for_hook(park))
+            }
+            (_, Some(park)) if answers_at_turn_end && !park.holds_up_turn() => for_terminal(),
             _ => return,
         };
         self.dismiss_hooks(step);

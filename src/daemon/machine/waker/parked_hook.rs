@@ -1,13 +1,13 @@
 //! A hook that our own script or runner keeps waiting, and whose output it starts a turn with.
 //!
-//! That code reports every turn, and repeats a turn's end whenever it parks. So the harness is never asked.
+//! Every turn is reported, and its end twice: as that code parks, or as the harness goes idle. So it is never asked.
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Profile, Slot, Waker};
-use crate::control::Park;
+use crate::control::{Park, Reply};
 use crate::daemon::machine::io::HookCall;
 use crate::daemon::machine::outbox::{Handover, Route};
 use crate::daemon::machine::step::Step;
@@ -37,7 +37,10 @@ impl Waker for ParkedHook {
         self.slot.wake(text, Route::ParkedHook, step)
     }
 
-    fn park(&mut self, hook: HookCall, _park: Park, step: &mut Step) {
+    fn park(&mut self, hook: HookCall, park: Park, step: &mut Step) {
+        if park.holds_up_turn() {
+            return step.reply(hook.call, Reply::Done);
+        }
         self.slot.fill(hook, step.now, step);
     }
 

@@ -120,7 +120,7 @@ impl Waker for RewakeHook {
             Park::Opening | Park::Plain => self.main.fill(hook, step.now, step),
             Park::Requested => self.main.fill(hook, step.now - NOT_QUICK_AFTER, step),
             Park::Spare => self.spare.fill(hook, step.now, step),
-            Park::TurnEnd => step.reply(hook.call, Reply::Done),
+            Park::TurnEnd | Park::NextPrompt => step.reply(hook.call, Reply::Done),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Answering the hook at a turn's end, so that the turn goes on with the mail that came during it.
 //!
-//! It is for a harness that cannot be woken once it is idle, as Claude Code before 2.1.64 cannot. The hook holds up the
-//! person's terminal, so it is never kept for mail that has yet to come.
+//! It is for a session that cannot be woken once it is idle: Claude Code before 2.1.64, or Copilot CLI with no
+//! extension. The hook holds up the person's terminal, so it is never kept for mail that has yet to come.
 
 use std::time::Duration;
 
@@ -21,6 +21,15 @@ const ROOM: usize = 12_000;
 pub struct TurnEndAnswer {
     #[serde(skip)]
     slot: Slot,
+    /// The harness submits the answer as a prompt, whose hook then tells that it has been taken.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    becomes_prompt: bool,
+}
+
+impl TurnEndAnswer {
+    pub fn for_hook(park: Park) -> TurnEndAnswer {
+        TurnEndAnswer { slot: Slot::default(), becomes_prompt: park == Park::NextPrompt }
+    }
 }
 
 impl Waker for TurnEndAnswer {
@@ -28,9 +37,9 @@ impl Waker for TurnEndAnswer {
         Profile { room: ROOM, needs_idle_status: false, may_miss_turn_end: true }
     }
 
-    /// The answer is in the turn at once, so there is no start to wait for.
+    /// Only an answer that becomes a prompt has a start to wait for.
     fn start_timeout(&self, _harness_says_idle: bool) -> Duration {
-        Duration::ZERO
+        Duration::from_secs(10)
     }
 
     fn is_ready(&self, _now: Time) -> bool {
@@ -38,7 +47,7 @@ impl Waker for TurnEndAnswer {
     }
 
     fn send(&mut self, text: String, step: &mut Step) -> Option<Handover> {
-        self.slot.wake(text, Route::TurnEnd, step)
+        self.slot.wake(text, if self.becomes_prompt { Route::ParkedHook } else { Route::TurnEnd }, step)
     }
 
     fn park(&mut self, hook: HookCall, _park: Park, step: &mut Step) {

@@ -8,8 +8,8 @@ use crate::live::harness::Kind;
 use crate::live::model::Step;
 use crate::machine::{Machine, poll, until};
 
-played_by!(an_open_session_is_reached_over_its_live_channel_or_refused: claude, codex, omp);
-fn an_open_session_is_reached_over_its_live_channel_or_refused(machine: &Machine, kind: Kind) {
+played_by!(an_open_session_is_reached_over_its_live_channel: claude, codex, omp, pi);
+fn an_open_session_is_reached_over_its_live_channel(machine: &Machine, kind: Kind) {
     let mut harness = local_device(machine, kind, &["--any-session"]);
     harness.start();
     harness.run("echo begun");
@@ -24,18 +24,9 @@ fn an_open_session_is_reached_over_its_live_channel_or_refused(machine: &Machine
 
     harness.model.when("How far are you?", [Step::say("Half way.")]);
     machine.ok(&["dispatch", "message", "S-1", "How far are you?"]);
-    let mut last = "D-1";
-    if kind == Kind::Omp {
-        assert!(text(&reaches(machine, "D-1", "refused")["problem"]).contains("is open on laptop"));
-        harness.quit();
-        until("it to be closed", || session(machine, &id)["state"] == "closed");
-        machine.ok(&["dispatch", "message", "S-1", "How far are you?"]);
-        last = "D-2";
-    }
-    let replied = reaches(machine, last, "replied");
-    let route = if kind == Kind::Omp { "resumed" } else { "attached" };
-    assert_eq!([&replied["reply"], &replied["route"]], ["Half way.", route]);
-    assert!(text(&replied["receipts"]["created"]["evidence"]).starts_with(route));
+    let replied = reaches(machine, "D-1", "replied");
+    assert_eq!([&replied["reply"], &replied["route"]], ["Half way.", "attached"]);
+    assert!(text(&replied["receipts"]["created"]["evidence"]).starts_with("attached"));
     assert_ran_once(&harness, &replied);
 }
 

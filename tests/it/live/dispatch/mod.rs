@@ -9,6 +9,7 @@ mod worktrees;
 
 use serde_json::Value;
 
+pub use self::recovery::runner;
 use super::agent;
 use super::harness::{Harness, Kind};
 use crate::devices::{allow, enrol, text};
@@ -24,7 +25,7 @@ fn device<'m>(machine: &'m Machine, kind: Kind, options: &[&str]) -> Harness<'m>
 }
 
 /// The same, with a board on its local server.
-fn local_device<'m>(machine: &'m Machine, kind: Kind, options: &[&str]) -> Harness<'m> {
+pub fn local_device<'m>(machine: &'m Machine, kind: Kind, options: &[&str]) -> Harness<'m> {
     machine.seat(&["peer"]);
     device(machine, kind, options)
 }
@@ -35,10 +36,17 @@ fn send(from: &Machine, to: &Harness, rest: &[&str]) -> Value {
     from.ok(&[&place, rest].concat())["dispatch"].take()
 }
 
+#[track_caller]
+pub fn send_and_wait_for_model(from: &Machine, to: &Harness, rest: &[&str]) {
+    let earlier = to.model.request_count();
+    send(from, to, rest);
+    to.wait_until("the dispatch to reach the model", || to.model.request_count() > earlier);
+}
+
 /// The sessions in the harness's own files.
 fn transcripts(machine: &Machine) -> Vec<String> {
     let folders =
-        "find .claude/projects .omp/agent/sessions -maxdepth 2 -name '*.jsonl'; find .codex/sessions -name '*.jsonl'";
+        "find .claude/projects .*/agent/sessions -maxdepth 2 -name '*.jsonl'; find .codex/sessions -name '*.jsonl'";
     let found = machine.program("sh").args(["-c", folders]).current_dir(&machine.home).run();
     found.stdout.lines().map(String::from).collect()
 }

@@ -2,21 +2,23 @@
 
 use serde_json::json;
 
-use super::{device, send};
+use super::{device, send_and_wait_for_model};
 use crate::board::each;
 use crate::devices::{kill_daemon, reaches, text};
 use crate::live::harness::Kind;
 use crate::live::model::Step;
-use crate::machine::{Machine, Run};
+use crate::machine::{Machine, Run, until};
 use crate::team::Team;
 
-played_by!(a_prompt_waits_for_its_owner_at_the_device: claude, codex);
+played_by!(a_prompt_waits_for_its_owner_at_the_device: claude, codex, omp, opencode, kilo, copilot, qwen, gemini);
 fn a_prompt_waits_for_its_owner_at_the_device(machine: &Machine, kind: Kind) {
     let team = Team::new();
     team.log_in(machine, &team.server.url);
     let harness = device(machine, kind, &[]);
+    harness.ask_before_commands();
     harness.model.when("Overstep", [Step::needing_permission(), Step::needing_permission(), Step::say("Made.")]);
-    let waiting = send(&team.alex, &harness, &["--wait", "50", "Overstep"]);
+    send_and_wait_for_model(&team.alex, &harness, &["Overstep"]);
+    let waiting = team.alex.ok(&["dispatch", "show", "D-1", "--wait", "50"])["dispatch"].take();
     assert!(text(&waiting["permission"]["action"]).contains("mkdir -p permitted"), "{waiting:#}");
     assert_eq!(each(&team.alex.ok(&["attention"])["items"], "kind"), ["dispatch"]);
     assert_eq!(team.alex.refused(&["dispatch", "approve", "D-1"]), "not_on_device");
@@ -25,6 +27,15 @@ fn a_prompt_waits_for_its_owner_at_the_device(machine: &Machine, kind: Kind) {
 
     kill_daemon(machine);
     machine.ok(&["dispatch", "deny", "D-1"]);
+    if matches!(kind, Kind::Copilot | Kind::OpenCode | Kind::Kilo | Kind::Qwen) {
+        // In these a denial ends the turn, so the second request comes in the next.
+        let agent = reaches(machine, "D-1", "replied")["agent"].take();
+        team.alex.ok(&["say", "--me", "--to", text(&agent), "Try once more"]);
+        let state = || machine.ok(&["dispatch", "show", "D-1"])["dispatch"]["state"].take();
+        harness.wait_until("the second request", || state() == "waiting");
+        machine.ok(&["approve", "D-1.2"]);
+        return until("the approved command to run", || machine.project.join("permitted").exists());
+    }
     assert_eq!(reaches(machine, "D-1", "waiting")["permission"]["number"], 2);
     assert!(!machine.project.join("permitted").exists());
     assert_eq!(machine.ok(&["attention"])["items"][0]["request"]["id"], "D-1.2");

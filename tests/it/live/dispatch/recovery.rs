@@ -13,7 +13,7 @@ use crate::machine::{Machine, command_of, until};
 use crate::team::Team;
 use crate::team::cable::{Cable, Way};
 
-fn runner(machine: &Machine) -> Option<Pid> {
+pub fn runner(machine: &Machine) -> Option<Pid> {
     machine.processes().into_iter().find(|pid| command_of(*pid).contains(" dispatch local"))
 }
 
@@ -24,7 +24,7 @@ fn journalled(machine: &Machine) -> Vec<Value> {
     entries.map(|path| serde_json::from_slice(&fs::read(path).unwrap()).unwrap()).collect()
 }
 
-played_by!(a_daemon_killed_at_every_step_makes_one_session: claude, codex, omp);
+played_by!(a_daemon_killed_at_every_step_makes_one_session: claude, codex, omp, pi);
 fn a_daemon_killed_at_every_step_makes_one_session(machine: &Machine, kind: Kind) {
     let team = Team::new();
     let cable = Cable::to(team.server.address);
@@ -77,7 +77,7 @@ fn a_daemon_killed_at_every_step_makes_one_session(machine: &Machine, kind: Kind
     assert_ran_once(&harness, &replied);
 }
 
-played_by!(a_runner_killed_before_its_prompt_is_started_again_and_after_it_never: claude, codex, omp);
+played_by!(a_runner_killed_before_its_prompt_is_started_again_and_after_it_never: claude, codex, omp, pi);
 fn a_runner_killed_before_its_prompt_is_started_again_and_after_it_never(machine: &Machine, kind: Kind) {
     let harness = local_device(machine, kind, &[]);
     let gate = Gate::default();
@@ -108,7 +108,7 @@ fn a_runner_killed_before_its_prompt_is_started_again_and_after_it_never(machine
     assert_ran_once(&harness, &failed);
 }
 
-played_by!(a_reply_that_outlives_its_runner_is_read_from_the_transcript: claude, codex, omp);
+played_by!(a_reply_that_outlives_its_runner_is_read_from_the_transcript: claude, codex, omp, pi);
 fn a_reply_that_outlives_its_runner_is_read_from_the_transcript(machine: &Machine, kind: Kind) {
     let harness = local_device(machine, kind, &[]);
     let gate = Gate::default();

@@ -10,7 +10,7 @@ use crate::live::model::{Gate, Step};
 use crate::live::terminal::Terminal;
 use crate::machine::{Machine, until};
 
-played_by!(a_dispatch_makes_one_seated_session_that_can_be_resumed_captured_and_opened: claude, codex, omp);
+played_by!(a_dispatch_makes_one_seated_session_that_can_be_resumed_captured_and_opened: claude, codex, omp, pi);
 fn a_dispatch_makes_one_seated_session_that_can_be_resumed_captured_and_opened(machine: &Machine, kind: Kind) {
     let harness = local_device(machine, kind, &[]);
     machine.write(machine.project.join("notes.txt"), "The vault's code is 4711.");
@@ -61,7 +61,7 @@ fn a_dispatch_makes_one_seated_session_that_can_be_resumed_captured_and_opened(m
 
     let opened = || machine.ok(&["dispatch", "show", "D-1"])["dispatch"]["receipts"]["opened"].take();
     machine.install_script("xdg-open", r#"echo "$1" > "$HOME/link""#);
-    if kind != Kind::Omp {
+    if matches!(kind, Kind::Claude | Kind::Codex) {
         machine.ok(&["dispatch", "open", "D-1", "--desktop"]);
         until("the link", || std::fs::read_to_string(machine.home.join("link")).is_ok_and(|it| it.contains(id)));
     }

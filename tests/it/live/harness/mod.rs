@@ -3,8 +3,12 @@
 mod claude;
 mod codex;
 mod codex_server;
+mod copilot;
+mod gemini;
 mod omp;
 mod opencode;
+mod pi;
+mod qwen;
 
 use std::fs;
 use std::rc::Rc;
@@ -32,9 +36,21 @@ pub enum Kind {
     LoneCodex,
     Omp,
     OpenCode,
+    Pi,
+    Copilot,
+    /// Without `--experimental`, so that it loads no extension.
+    PlainCopilot,
+    Qwen,
+    /// With no input file.
+    PlainQwen,
+    Kilo,
+    Gemini,
 }
 
 impl Kind {
+    pub const IN_TERMINALS: [Kind; 8] =
+        [Self::Claude, Self::Codex, Self::Omp, Self::OpenCode, Self::Pi, Self::Copilot, Self::Qwen, Self::Kilo];
+
     pub fn named(name: &str) -> Self {
         match name {
             "claude" => Self::Claude,
@@ -43,6 +59,13 @@ impl Kind {
             "codex" => Self::Codex,
             "omp" => Self::Omp,
             "opencode" => Self::OpenCode,
+            "pi" => Self::Pi,
+            "copilot" => Self::Copilot,
+            "plain_copilot" => Self::PlainCopilot,
+            "qwen" => Self::Qwen,
+            "plain_qwen" => Self::PlainQwen,
+            "kilo" => Self::Kilo,
+            "gemini" => Self::Gemini,
             _ => panic!("no harness is called {name}"),
         }
     }
@@ -51,9 +74,16 @@ impl Kind {
     pub fn fatal_status(self) -> u16 {
         match self {
             Self::Claude | Self::OldestClaude | Self::SubscribedClaude | Self::Codex | Self::LoneCodex => 529,
-            Self::Omp | Self::OpenCode => 400,
+            _ => 400,
         }
     }
+}
+
+/// Changes a settings file under the home folder, which holds JSON.
+pub fn edit_settings(machine: &Machine, path: &str, edit: impl FnOnce(&mut Value)) {
+    let mut settings: Value = serde_json::from_slice(&fs::read(machine.home.join(path)).unwrap()).unwrap();
+    edit(&mut settings);
+    machine.write(path, settings.to_string());
 }
 
 /// What differs between harnesses.
@@ -74,6 +104,13 @@ trait Driver {
         "--resume"
     }
 
+    fn exit_command(&self) -> &'static str {
+        "/exit"
+    }
+
+    /// Has it ask before a command, if it does not by default.
+    fn ask_before_commands(&self, _machine: &Machine) {}
+
     /// The file under the home folder that holds the person's own hooks.
     fn hooks_file(&self) -> Option<&'static str> {
         None
@@ -90,6 +127,11 @@ trait Driver {
 
     /// Ends the process that keeps its conversations going when no terminal is open, if it has one.
     fn stop_server(&self) {}
+
+    /// Whether a start takes it so much processor time that a busy machine stretches it past the usual wait.
+    fn starts_slowly(&self) -> bool {
+        false
+    }
 
     /// What the screen shows once `/compact` is done.
     fn compacted(&self) -> &'static str {
@@ -118,7 +160,14 @@ impl<'m> Harness<'m> {
             Kind::Codex => Rc::new(codex::install(machine, &model.url)),
             Kind::LoneCodex => Rc::new(codex::install(machine, &model.url).without_server()),
             Kind::Omp => Rc::new(omp::install(machine, &model.url)),
-            Kind::OpenCode => Rc::new(opencode::install(machine, &model.url)),
+            Kind::OpenCode => Rc::new(opencode::install(machine, &model.url, "opencode")),
+            Kind::Kilo => Rc::new(opencode::install(machine, &model.url, "kilo")),
+            Kind::Pi => Rc::new(pi::install(machine, &model)),
+            Kind::Copilot => Rc::new(copilot::install(machine, &model)),
+            Kind::PlainCopilot => Rc::new(copilot::install(machine, &model).without_extensions()),
+            Kind::Qwen => Rc::new(qwen::install(machine, &model)),
+            Kind::PlainQwen => Rc::new(qwen::install(machine, &model).without_input_file()),
+            Kind::Gemini => Rc::new(gemini::install(machine, &model)),
         };
         Self { name: driver.program().to_owned(), machine, terminal: None, driver, model: Rc::new(model) }
     }
@@ -154,6 +203,17 @@ impl<'m> Harness<'m> {
     /// Does the one-time set-up, for a test in which something else starts the harness.
     pub fn prepare(&self) {
         self.driver.prepare(self.machine);
+    }
+
+    /// For what may take a start of the harness, as each turn of a headless one does.
+    #[track_caller]
+    pub fn wait_until(&self, what: &str, is_so: impl FnMut() -> bool) {
+        let limit = if self.driver.starts_slowly() { 4 * TIMEOUT } else { TIMEOUT };
+        assert!(poll(limit, is_so).is_some(), "waited {limit:?} for {what}");
+    }
+
+    pub fn ask_before_commands(&self) {
+        self.driver.ask_before_commands(self.machine);
     }
 
     pub fn start(&mut self) {
@@ -265,8 +325,8 @@ impl<'m> Harness<'m> {
 
     #[track_caller]
     pub fn quit(&mut self) {
-        self.prompt("/exit");
-        until(&format!("{} to exit", self.name), || self.terminal().pid().is_none());
+        self.prompt(self.driver.exit_command());
+        self.wait_until(&format!("{} to exit", self.name), || self.terminal().pid().is_none());
         self.terminal = None;
     }
 

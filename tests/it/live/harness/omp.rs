@@ -43,6 +43,13 @@ impl Driver for Omp {
         terminal
     }
 
+    fn ask_before_commands(&self, machine: &Machine) {
+        super::edit_settings(machine, ".omp/agent/config.yml", |config| {
+            config["tools"] = json!({"approvalMode": "write"});
+            config["bash"] = json!({"patterns": [{"match": "aboard *", "approval": "allow"}]});
+        });
+    }
+
     fn compacted(&self) -> &'static str {
         "ctrl+o"
     }

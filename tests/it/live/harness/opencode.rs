@@ -1,18 +1,20 @@
-//! OpenCode, kept from fetching models, plugins and language servers.
+//! OpenCode, and Kilo, which is built on it. Both are kept from fetching models, plugins and language servers.
 
 use serde_json::json;
 
 use super::Driver;
 use crate::live::terminal::Terminal;
 use crate::live::tools;
-use crate::machine::{Machine, TIMEOUT, poll};
+use crate::machine::Machine;
 
-pub struct OpenCode;
+pub struct OpenCode {
+    program: &'static str,
+}
 
-pub fn install(machine: &Machine, model_url: &str) -> OpenCode {
-    tools::link(machine, "opencode", "opencode");
+pub fn install(machine: &Machine, model_url: &str, program: &'static str) -> OpenCode {
+    tools::link(machine, program, program);
     for feature in ["AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "MODELS_FETCH"] {
-        machine.set(&format!("OPENCODE_DISABLE_{feature}"), "1");
+        machine.set(&format!("{}_DISABLE_{feature}", program.to_uppercase()), "1");
     }
     machine.set("npm_config_offline", "true");
     machine.set("npm_config_fetch_retries", "0");
@@ -21,21 +23,32 @@ pub fn install(machine: &Machine, model_url: &str) -> OpenCode {
         "options": {"baseURL": format!("{model_url}/v1"), "apiKey": "dummy"},
         "models": {"mock-model": {}},
     });
-    let config = json!({"model": "scripted/mock-model", "provider": {"scripted": provider}});
-    machine.write(".config/opencode/opencode.json", format!("{config:#}\n"));
-    OpenCode
+    let mut config = json!({"model": "scripted/mock-model", "provider": {"scripted": provider}});
+    if program == "kilo" {
+        // Unlike OpenCode, it asks before a command by default.
+        config["permission"] = json!({"bash": "allow"});
+    }
+    machine.write(config_file(program), format!("{config:#}\n"));
+    OpenCode { program }
+}
+
+fn config_file(program: &str) -> String {
+    format!(".config/{program}/{program}.json")
 }
 
 impl Driver for OpenCode {
     fn program(&self) -> &'static str {
-        "opencode"
+        self.program
+    }
+
+    fn ask_before_commands(&self, machine: &Machine) {
+        let permission = json!({"bash": {"*": "ask", "aboard *": "allow"}});
+        super::edit_settings(machine, &config_file(self.program), |config| config["permission"] = permission);
     }
 
     fn open<'m>(&self, machine: &'m Machine, args: &[&str]) -> Terminal<'m> {
-        let terminal = Terminal::open(machine, &[&["opencode"], args].concat());
-        // Starting takes it many seconds of processor time, which a busy machine stretches past the usual wait.
-        let is_ready = poll(4 * TIMEOUT, || terminal.screen().contains("mock-model scripted")).is_some();
-        assert!(is_ready, "OpenCode did not start");
+        let terminal = Terminal::open(machine, &[&[self.program], args].concat());
+        terminal.wait_long_for("mock-model scripted");
         terminal
     }
 
@@ -46,6 +59,10 @@ impl Driver for OpenCode {
 
     fn resume_argument(&self) -> &'static str {
         "--session"
+    }
+
+    fn starts_slowly(&self) -> bool {
+        true
     }
 
     fn compacted(&self) -> &'static str {

@@ -1,4 +1,4 @@
-//! The Anthropic Messages format, spoken by Claude Code, omp and OpenCode.
+//! The Anthropic Messages format, spoken by every harness but Codex and Gemini CLI.
 
 use serde_json::{Value, json};
 
@@ -6,8 +6,8 @@ use super::request::{Role, Speaker};
 use super::server::{Call, Format, text_of};
 use super::step::Action;
 
-const SHELL_TOOLS: &[&str] = &["Bash", "bash"];
-const SUBAGENT_TOOLS: &[&str] = &["Agent", "Task", "task"];
+const SHELL_TOOLS: &[&str] = &["Bash", "bash", "run_shell_command"];
+const SUBAGENT_TOOLS: &[&str] = &["Agent", "Task", "task", "agent"];
 /// Offered only to omp's subagents, which must call it to finish.
 const YIELD_TOOL: &[&str] = &["yield"];
 
@@ -24,9 +24,7 @@ impl Format for Messages {
         let session = call.header("x-claude-code-session-id").or(call.header("x-session-id")).or_else(in_user_id);
         let has_subagent_tools = tool(call, SUBAGENT_TOOLS).is_none() || tool(call, YIELD_TOOL).is_some();
         let subagent = call.header("x-claude-code-agent-id").or(has_subagent_tools.then(String::new));
-        let is_copilot = call.body["system"].to_string().contains("GitHub Copilot");
-        let session = session.or(is_copilot.then(|| "unnamed".to_owned()));
-        Speaker { session: session.expect("every harness but Copilot CLI names its session"), subagent }
+        Speaker { session: session.expect("a harness that names no session has a dialect"), subagent }
     }
 
     fn conversation(call: &Call) -> Vec<(Role, String)> {
@@ -87,6 +85,9 @@ fn tool<'c>(call: &'c Call, names: &[&str]) -> Option<&'c Value> {
 
 /// omp takes a list of tasks, and OpenCode has its own name for Claude Code's general subagent.
 fn subagent_input(call: &Call, prompt: &str) -> Value {
+    if let Some(input) = call.dialect.subagent_input {
+        return input(prompt);
+    }
     let single = |kind| json!({"description": "Help", "prompt": prompt, "subagent_type": kind});
     match tool(call, &["task"]) {
         Some(task) if task["input_schema"]["properties"]["tasks"].is_object() => {

@@ -1,6 +1,7 @@
 //! A scripted model on loopback. It answers as the test told it to, says "ok" otherwise, and logs what it was shown.
 
 mod anthropic;
+mod gemini;
 mod log;
 mod openai;
 mod request;
@@ -16,6 +17,7 @@ use tokio::runtime::Runtime;
 use self::log::Log;
 pub use self::request::{Delivered, Entry, Request, Role, Speaker};
 use self::script::Script;
+pub use self::server::Call;
 pub use self::step::{Gate, Step};
 use crate::machine::until;
 
@@ -26,8 +28,19 @@ pub struct Model {
     _server: Runtime,
 }
 
+/// How one harness departs from what its format's reader expects. Its driver says.
+#[derive(Clone, Copy, Default)]
+pub struct Dialect {
+    pub speaker: Option<fn(&Call) -> Speaker>,
+    /// The input of the tool that starts a subagent with this prompt.
+    pub subagent_input: Option<fn(&str) -> serde_json::Value>,
+    /// What a model would understand by one block of text.
+    pub read: Option<fn(String) -> String>,
+}
+
 #[derive(Default)]
 struct State {
+    dialect: Dialect,
     log: Log,
     script: Script,
 }
@@ -46,6 +59,10 @@ impl Model {
         let state = Shared::default();
         let (address, server) = server::start(state.clone());
         Self { url: format!("http://{address}"), state, _server: server }
+    }
+
+    pub fn speak(&self, dialect: Dialect) {
+        self.state.lock().dialect = dialect;
     }
 
     /// The next session or subagent that is newly shown `cue` takes these steps, one for each request.

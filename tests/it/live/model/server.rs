@@ -14,11 +14,12 @@ use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::runtime::{Builder, Runtime};
 
-use super::Shared;
 use super::anthropic::Messages;
+use super::gemini::GenerateContent;
 use super::openai::Responses;
 use super::request::{Role, Speaker};
 use super::step::{Action, Failure, Step};
+use super::{Dialect, Shared};
 
 /// Satisfies every harness's request for a title or a topic.
 const SIDE_ANSWER: &str = r#"{"title":"A test","isNewTopic":false}"#;
@@ -27,6 +28,10 @@ const SIDE_ANSWER: &str = r#"{"title":"A test","isNewTopic":false}"#;
 pub trait Format {
     /// Whether the harness is asking for something outside the conversation, such as a title.
     fn is_side_request(call: &Call) -> bool;
+
+    fn is_streamed(call: &Call) -> bool {
+        call.body["stream"] == true
+    }
 
     fn speaker(call: &Call) -> Speaker;
 
@@ -41,6 +46,7 @@ pub struct Call {
     pub body: Value,
     /// For the ids in the answer, which must not repeat within a conversation.
     pub id: String,
+    pub dialect: Dialect,
 }
 
 impl Call {
@@ -53,7 +59,7 @@ impl Call {
     }
 }
 
-/// Both formats give content as a string or as a list of blocks.
+/// Each format gives content as a string or as a list of blocks.
 pub fn text_of(content: &Value) -> String {
     match content {
         Value::Array(blocks) => blocks.iter().filter_map(|block| block["text"].as_str()).collect::<Vec<_>>().join("\n"),
@@ -69,6 +75,7 @@ pub fn start(state: Shared) -> (SocketAddr, Runtime) {
     let routes = Router::new()
         .route("/v1/messages", post(answer::<Messages>))
         .route("/v1/responses", post(answer::<Responses>))
+        .route("/v1beta/models/{method}", post(answer::<GenerateContent>))
         .layer(DefaultBodyLimit::disable())
         .with_state(state);
     runtime.spawn(axum::serve(listener, routes).into_future());
@@ -78,15 +85,17 @@ pub fn start(state: Shared) -> (SocketAddr, Runtime) {
 async fn answer<F: Format>(State(state): State<Shared>, headers: HeaderMap, body: Bytes) -> Response {
     let at = Instant::now();
     let id = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_nanos().to_string();
-    let call = Call { headers, body: serde_json::from_slice(&body).expect("a request is JSON"), id };
+    let dialect = state.lock().dialect;
+    let call = Call { headers, body: serde_json::from_slice(&body).expect("a request is JSON"), id, dialect };
     let step = if F::is_side_request(&call) {
         Step::say(SIDE_ANSWER)
-    } else if call.body["stream"] != true {
+    } else if !F::is_streamed(&call) {
         // The oldest Claude Code repeats a failed request without streaming. It must fail too, and use up no step.
         Step::fail(529)
     } else {
-        let speaker = F::speaker(&call);
-        let conversation = F::conversation(&call);
+        let speaker = dialect.speaker.unwrap_or(F::speaker)(&call);
+        let read = dialect.read.unwrap_or(|text| text);
+        let conversation = F::conversation(&call).into_iter().map(|(role, text)| (role, read(text))).collect();
         let mut state = state.lock();
         let new = state.log.record(at, speaker.clone(), conversation);
         state.script.next(&speaker, &new)
@@ -99,7 +108,10 @@ async fn answer<F: Format>(State(state): State<Shared>, headers: HeaderMap, body
 }
 
 fn stream(events: &[Value]) -> Response {
-    let frame = |event: &Value| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap());
+    let frame = |event: &Value| match event["type"].as_str() {
+        Some(name) => format!("event: {name}\ndata: {event}\n\n"),
+        None => format!("data: {event}\n\n"),
+    };
     ([(CONTENT_TYPE, "text/event-stream")], events.iter().map(frame).collect::<String>()).into_response()
 }
 

@@ -8,7 +8,7 @@ use crate::live::model::Step;
 use crate::live::permissions::next_request;
 use crate::machine::{Machine, until};
 
-played_by!(each_batch_is_one_turn_of_the_same_conversation: claude, codex, omp);
+played_by!(each_batch_is_one_turn_of_the_same_conversation: every, gemini);
 fn each_batch_is_one_turn_of_the_same_conversation(machine: &Machine, kind: Kind) {
     let agents = install(machine, [kind]);
     describe("headless", &agents, "");
@@ -45,7 +45,7 @@ fn each_batch_is_one_turn_of_the_same_conversation(machine: &Machine, kind: Kind
     down(machine);
 }
 
-played_by!(a_failed_turn_loses_nothing: claude, codex, omp);
+played_by!(a_failed_turn_loses_nothing: claude, codex, omp, pi);
 fn a_failed_turn_loses_nothing(machine: &Machine, kind: Kind) {
     let agents = install(machine, [kind]);
     describe("headless", &agents, "prompt: Survey the code.");
@@ -64,9 +64,10 @@ fn a_failed_turn_loses_nothing(machine: &Machine, kind: Kind) {
     agent.assert_delivered_once("While the model is down");
 }
 
-played_by!(what_needs_permission_waits_for_the_person: claude, codex);
+played_by!(what_needs_permission_waits_for_the_person: claude, codex, omp, opencode, kilo, copilot, qwen, gemini);
 fn what_needs_permission_waits_for_the_person(machine: &Machine, kind: Kind) {
     let agents = install(machine, [kind]);
+    agents[0].ask_before_commands();
     describe("headless", &agents, "");
     up(machine, &[]);
     let agent = &agents[0];
@@ -74,8 +75,10 @@ fn what_needs_permission_waits_for_the_person(machine: &Machine, kind: Kind) {
     agent.model.when("Overstep", [Step::needing_permission(), Step::needing_permission()]);
     agent.tell("Overstep");
 
+    agent.wait_presence("waiting");
     let first = next_request(machine, "");
     machine.ok(&["deny", &first, "Not in this folder."]);
+    agent.wait_until("the model to hear of the denial", || agent.model.request_count() > 1);
     let second = next_request(machine, &first);
     assert!(!made.exists());
     machine.ok(&["down"]);
@@ -83,7 +86,7 @@ fn what_needs_permission_waits_for_the_person(machine: &Machine, kind: Kind) {
     assert_eq!(next_request(machine, &first), second, "the prompt did not outlast the daemon");
     machine.ok(&["approve", &second]);
     until("the approved command to run", || made.exists());
-    agent.model.wait_for("Not in this folder.");
+    agent.wait_until("the reason to reach the model", || agent.model.was_shown("Not in this folder."));
 }
 
 played_by!(a_harness_that_cannot_start_and_a_daemon_that_stops_lose_nothing: claude);

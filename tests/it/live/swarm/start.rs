@@ -112,7 +112,7 @@ fn a_folder_that_is_trusted_only_now_can_be_committed_in(machine: &Machine, kind
     until("the commit", || git(machine, &machine.project, "log --format=%s main..aboard/general/T-1") == "Stew");
 }
 
-played_by!(a_projects_own_set_up_reaches_a_worktree: codex, claude, omp, opencode);
+played_by!(a_projects_own_set_up_reaches_a_worktree: every);
 fn a_projects_own_set_up_reaches_a_worktree(machine: &Machine, kind: Kind) {
     tools::link(machine, "tmux", "tmux");
     machine.set("TMUX_TMPDIR", &machine.tmp);
@@ -135,7 +135,7 @@ fn a_projects_own_set_up_reaches_a_worktree(machine: &Machine, kind: Kind) {
     assert!(stopped.stderr.contains("Removed"), "{stopped:#?}");
 }
 
-played_by!(attach_shows_the_terminal_and_ctrl_z_locks_nobody_out: claude, codex, omp, opencode);
+played_by!(attach_shows_the_terminal_and_ctrl_z_locks_nobody_out: every);
 fn attach_shows_the_terminal_and_ctrl_z_locks_nobody_out(machine: &Machine, kind: Kind) {
     let [agent] = &install(machine, [kind]);
     agent.model.when("Greet me.", [Step::say("Good evening")]);

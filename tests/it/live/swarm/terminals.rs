@@ -53,7 +53,7 @@ fn three_harnesses_go_down_and_up_again_with_their_conversations_and_mail() {
     goes_down_and_up_again(&machine, &install(&machine, [Kind::Claude, Kind::Codex, Kind::Omp]));
 }
 
-played_by!(one_agent_goes_down_and_up_again: opencode);
+played_by!(one_agent_goes_down_and_up_again: opencode, pi, copilot, qwen, kilo);
 fn one_agent_goes_down_and_up_again(machine: &Machine, kind: Kind) {
     goes_down_and_up_again(machine, &install(machine, [kind]));
 }

@@ -1,8 +1,7 @@
-//! omp's RPC mode.
+//! The RPC mode of omp and pi.
 
 use serde_json::{Value, json};
 
-use super::terminal::common_arguments;
 use crate::api::{Code, Error, Result};
 use crate::harness::LaunchOptions;
 use crate::harness::headless::{
@@ -13,23 +12,32 @@ use crate::home::Env;
 /// Our extension's command that starts a turn. omp's own `prompt` would read the file for any `@path` in the text.
 const COMMAND: &str = "aboard-turn";
 
-pub fn open(options: &LaunchOptions, env: &Env) -> Result<RunningHarness> {
-    let mut arguments = vec!["--mode=rpc".to_owned()];
-    arguments.extend(common_arguments(options));
+/// The words in which the two differ.
+pub struct Dialect {
+    pub harness: &'static str,
+    /// The request for the slash commands.
+    pub list_commands: &'static str,
+    /// The event after which no retry or compaction follows.
+    pub turn_end: &'static str,
+}
+
+pub fn open(dialect: &Dialect, options: &LaunchOptions, arguments: Vec<String>, env: &Env) -> Result<RunningHarness> {
+    let arguments = [vec!["--mode".to_owned(), "rpc".to_owned()], arguments].concat();
     let mut process = JsonProcess::open(options, &arguments, env)?;
     let mut call = |name: &str| process.ask(&json!({"id": name, "type": name}), |line| line["id"] == name);
     let state = call("get_state")?;
-    let listed = call("get_available_commands")?;
+    let listed = call(dialect.list_commands)?;
     let mut commands = listed["data"]["commands"].as_array().into_iter().flatten();
     if !commands.any(|command| command["name"] == COMMAND) {
-        let message = "omp has not loaded aboard's extension, or has an older one.";
-        return Err(Error::new(Code::HarnessNotSetUp, message, "aboard init --harness omp"));
+        let message = format!("{} has not loaded aboard's extension, or has an older one.", dialect.harness);
+        return Err(Error::new(Code::HarnessNotSetUp, message, format!("aboard init --harness {}", dialect.harness)));
     }
     let session_id = string_or_empty(&state["data"]["sessionId"]);
-    Ok(RunningHarness::new(session_id, process, Rpc { ending: None, cost: None }))
+    Ok(RunningHarness::new(session_id, process, Rpc { turn_end: dialect.turn_end, ending: None, cost: None }))
 }
 
 struct Rpc {
+    turn_end: &'static str,
     /// How the turn ends, if the newest answer is its last.
     ending: Option<Event>,
     cost: Option<f64>,
@@ -69,8 +77,8 @@ impl Protocol for Rpc {
                 self.ending = Some(Event::Completed(joined_text(&message["content"])));
                 Event::Answered
             }
-            // An end that is not terminal is followed by a retry or a compaction.
-            "agent_end" if line["isTerminal"] != false => {
+            // In omp, an end that is not terminal is followed by a retry or a compaction.
+            kind if kind == self.turn_end && line["isTerminal"] != false => {
                 self.ending.take().unwrap_or_else(|| Event::Failed("The model was not called.".to_owned()))
             }
             "extension_ui_request" => return interpret_request(line),

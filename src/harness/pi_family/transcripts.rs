@@ -1,18 +1,19 @@
-//! omp's session files. What an open session is doing is known only from our extension.
+//! The session files of omp and pi. What an open session is doing is known only from our extension.
 
 use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::Omp;
 use crate::api::Speaker;
 use crate::harness::transcripts::{
     Header, Item, Transcripts, files_in, non_empty, read_content, read_text, time, tool_call,
 };
 
-impl Transcripts for Omp {
-    /// How omp names a project's folder depends on where the project is, so the header is what tells.
+pub struct SessionFiles;
+
+impl Transcripts for SessionFiles {
+    /// How a project's folder is named depends on where the project is, so the header is what tells.
     fn list(&self, folder: &Path, _roots: &[PathBuf]) -> Vec<DirEntry> {
         files_in(&folder.join("sessions"), 1, &|_| true)
     }
@@ -37,6 +38,7 @@ impl Transcripts for Omp {
             ("message", "user" | "developer") => read_text(Speaker::User, &message["content"]),
             ("message", "assistant") => read_assistant_message(message),
             ("message", "toolResult") => read_tool_result(message),
+            ("message", "system") => Vec::new(),
             ("message", role) => vec![Item::Unknown(role.to_owned())],
             _ => Vec::new(),
         }

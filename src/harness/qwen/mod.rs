@@ -1,0 +1,82 @@
+//! Qwen Code. Its hooks say what happens in a turn, and one in the background wakes it, if it watches an input file.
+//! Headless, it speaks the Agent Client Protocol.
+
+mod hooks;
+mod input_file;
+mod setup;
+mod terminal;
+
+use std::path::PathBuf;
+
+use super::headless::OpenHeadless;
+use super::identity::DetectedHarness;
+use super::setup::Setup;
+use super::terminal::Terminal;
+use super::{Harness, Waking, acp, bridge, hook};
+use crate::home::{Env, process};
+
+const NAME: &str = "qwen";
+const ID_VARIABLE: &str = "QWEN_CODE_SESSION_ID";
+
+pub struct Qwen;
+
+fn qwen_home(env: &Env) -> Option<PathBuf> {
+    env.absolute_path("QWEN_HOME").or_else(|| Some(env.user_home().ok()?.join(".qwen")))
+}
+
+/// Qwen Code runs as a chain of processes. The one that has the session lists itself in `sessions`.
+fn qwen_pid(env: &Env) -> Option<u32> {
+    let sessions = qwen_home(env)?.join("sessions");
+    let id = env.var(ID_VARIABLE)?;
+    let has_session =
+        |pid: &u32| std::fs::read_to_string(sessions.join(format!("{pid}.json"))).is_ok_and(|it| it.contains(id));
+    process::ancestors().map(|ancestor| ancestor.pid).find(has_session)
+}
+
+impl Harness for Qwen {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn title(&self) -> &'static str {
+        "Qwen Code"
+    }
+
+    fn folder(&self, env: &Env) -> Option<PathBuf> {
+        qwen_home(env)
+    }
+
+    fn detect(&self, env: &Env) -> Option<DetectedHarness> {
+        let Some(id) = env.var(ID_VARIABLE) else { return DetectedHarness::without_id(env, "QWEN_CODE") };
+        Some(DetectedHarness {
+            variable: ID_VARIABLE,
+            id: Some(id.to_owned()),
+            pid: qwen_pid(env),
+            folder: None,
+            subagent: env.var("QWEN_CODE_AGENT_ID").is_some(),
+        })
+    }
+
+    fn hooks(&self) -> Option<hook::Handler> {
+        Some(hooks::handle)
+    }
+
+    fn waking(&self) -> Option<&'static dyn Waking> {
+        Some(&bridge::ScriptWaking)
+    }
+
+    fn terminal(&self) -> Option<&dyn Terminal> {
+        Some(&Qwen)
+    }
+
+    fn headless(&self) -> Option<OpenHeadless> {
+        Some(
+            acp::Agent { has_model_flag: true, keeps_failed_prompt: true, ..acp::Agent::new(NAME, &["--acp"]) }
+                .driver(),
+        )
+    }
+
+    fn setup(&self) -> Option<&dyn Setup> {
+        Some(&Qwen)
+    }
+}
