@@ -7,7 +7,7 @@ THREADS ?= 4
 LIVE_THREADS ?= 2
 IGNORED_TESTS = scripts/loopback-only cargo test --locked --offline --test it -- --ignored --test-threads=$(LIVE_THREADS)
 # The tests of what the server stores, a second time. Those of delivery mostly wait for timers, and join them in test-long.
-ON_POSTGRES = authority:: board:: code::requested devices:: promises::formats::what storage:: team:: work:: --skip live:: --skip github_description --skip with_5000 --skip on_a_terminal
+ON_POSTGRES = authority:: board:: code::requested devices:: promises::formats::what storage:: team:: work:: --skip live:: --skip storage::outages:: --skip github_description --skip with_5000 --skip on_a_terminal
 # CI has time for little more than one wake in each of these. Most need many seconds of the processor for each start.
 SLOW = opencode omp pi copilot plain_copilot qwen plain_qwen kilo gemini
 # The live tests that would make CI too long.
@@ -24,7 +24,7 @@ HARNESSES = node tmux claude claude-oldest codex omp bun opencode
 SLOW_NEEDS = $(HARNESSES) node22 pi=::pi copilot=::copilot qwen=::qwen kilo=::kilo gemini=live::acp::
 LIVE_NEEDS = $(HARNESSES) ntfy=live::ntfy:: chromium=live::view:: \
 	bwrap=live::managed:: bwrap=live::sandbox:: socat=live::sandbox::
-SECTIONS ?= commands wakes idle history posts scale postgres churn
+SECTIONS ?= commands wakes idle history posts scale crowd bounds postgres churn
 BENCH = scripts/loopback-only cargo bench --quiet --locked --offline --bench speed --
 
 .PHONY: run install dist test-dist test test-view test-long check-macos test-git build-tests lint soak soak-random soak-rounds bench fuzz-api live test-tools ui
@@ -68,6 +68,7 @@ test-view: ui/node_modules/.package-lock.json
 
 test-long: test-tools build-tests
 	$(IGNORED_TESTS) $(LONG) $(addprefix --skip ,soak:: $(SLOW_HARNESSES_IN_CI))
+	scripts/with-postgres cargo test --locked --test it -- --ignored --test-threads=$(THREADS) storage::outages::
 	released=$$(scripts/released-binary) && ABOARD_RELEASED_BINARY="$$released" $(IGNORED_TESTS) promises::versions::
 	file=$$(scripts/github-description) && ABOARD_GITHUB_DESCRIPTION="$$file" $(IGNORED_TESTS) work::github_description::
 	initdb=$$(scripts/newest-postgres) && export ABOARD_TEST_INITDB="$$initdb" && \

@@ -47,6 +47,13 @@ pub fn timed(command: &mut Command, input: &str) -> f64 {
     took
 }
 
+/// The largest that the resident set has been. Only Linux says.
+pub fn peak_mib(pid: u32) -> f64 {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+    let line = status.lines().find(|line| line.starts_with("VmHWM:")).unwrap();
+    line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() / 1024.0
+}
+
 /// The resident set, with the program's own pages.
 pub fn resident_mib(pid: u32) -> f64 {
     let mut system = System::new().unwrap();

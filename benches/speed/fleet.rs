@@ -1,6 +1,6 @@
 //! A team server with boards, seats and open streams, and the check that each stream heard every post once, in order.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -16,6 +16,7 @@ use crate::pretend;
 use crate::team::server::TeamServer;
 
 const SEATS_ON_A_BOARD: usize = 25;
+const BOARDS_OF_A_PERSON: usize = 40;
 /// One machine's seats share a heartbeat and a stream.
 const SEATS_ON_A_MACHINE: usize = 10;
 const HEARTBEAT: Duration = Duration::from_secs(20);
@@ -26,14 +27,18 @@ const REPORTERS: usize = 4;
 
 pub struct Fleet {
     pub servers: Vec<TeamServer>,
-    boards: Vec<Board>,
-    admin: String,
+    pub boards: Vec<Board>,
+    /// The people's keys. The first is the admin's.
+    pub keys: Vec<String>,
     began: Instant,
     next_heartbeat: AtomicUsize,
-    _storage: (Machine, Option<Database>),
+    /// Whether seats are changing hands, so that a heartbeat may lose some.
+    pub is_churning: AtomicBool,
+    pub storage: (Machine, Option<Database>),
 }
 
 pub struct Board {
+    number: usize,
     pub path: String,
     /// The last seat posts to the first. The first few seats each have a stream open.
     pub seats: Vec<Seat>,
@@ -70,10 +75,13 @@ impl Fleet {
     }
 
     fn of(servers: Vec<TeamServer>, storage: (Machine, Option<Database>), seats: usize) -> Fleet {
-        let admin = servers[0].admin_key();
+        let people = seats.div_ceil(SEATS_ON_A_BOARD * BOARDS_OF_A_PERSON);
+        let mut keys = vec![servers[0].admin_key()];
+        keys.extend((1..people).map(|number| servers[0].add_person(&format!("p{number}"))));
         let began = Instant::now();
         let next_heartbeat = AtomicUsize::new(0);
-        let mut fleet = Fleet { servers, boards: Vec::new(), admin, began, next_heartbeat, _storage: storage };
+        let mut fleet =
+            Fleet { servers, boards: Vec::new(), keys, began, next_heartbeat, is_churning: false.into(), storage };
         let boards = Mutex::new(Vec::new());
         fleet.in_parallel(16, |worker, caller| {
             for number in (worker..seats / SEATS_ON_A_BOARD).step_by(16) {
@@ -82,6 +90,7 @@ impl Fleet {
             }
         });
         fleet.boards = boards.into_inner().unwrap();
+        fleet.boards.sort_by_key(|board| board.number);
         for number in 0..seats / SEATS_ON_A_MACHINE {
             fleet.listen(number);
         }
@@ -89,18 +98,24 @@ impl Fleet {
     }
 
     fn create_board(&self, caller: &Caller, number: usize) -> Board {
-        caller.call(&self.admin, "POST", "/v1/boards", json!({"name": format!("b{number}")}));
+        let owner = &self.keys[number / BOARDS_OF_A_PERSON];
+        caller.call(owner, "POST", "/v1/boards", json!({"name": format!("b{number}")}));
         let path = format!("/v1/boards/b{number}");
         let seat = |place| {
-            let made =
-                caller.call(&self.admin, "POST", &format!("{path}/agents"), json!({"name": format!("a{place}")}));
+            let made = caller.call(owner, "POST", &format!("{path}/agents"), json!({"name": format!("a{place}")}));
             let token = made["token"].as_str().unwrap().to_owned();
             let state = caller.call(&token, "PUT", "/v1/me/seat", json!({"session": format!("{number}-{place}")}));
             let heartbeat =
                 json!({"agent": state["agent"]["id"], "generation": state["generation"], "presence": "working"});
             Seat { token, heartbeat }
         };
-        Board { seats: (0..SEATS_ON_A_BOARD).map(seat).collect(), path, posted: Mutex::default(), heard: Vec::new() }
+        Board {
+            number,
+            seats: (0..SEATS_ON_A_BOARD).map(seat).collect(),
+            path,
+            posted: Mutex::default(),
+            heard: Vec::new(),
+        }
     }
 
     /// Opens one more stream, and records what it hears on a thread that ends with the server.
@@ -182,8 +197,10 @@ impl Fleet {
         self.in_parallel(PACERS + REPORTERS, |worker, caller| match worker.checked_sub(PACERS) {
             None => on_schedule(Duration::from_secs(1) / per_second, worker, PACERS, &|due| self.post(caller, due)),
             Some(reporter) => on_schedule(HEARTBEAT / machines.len() as u32, reporter, REPORTERS, &|_| {
-                let seats = machines[self.next_heartbeat.fetch_add(1, Ordering::Relaxed) % machines.len()];
-                caller.call(&self.admin, "POST", "/v1/presence", json!({"seats": seats}));
+                let machine = self.next_heartbeat.fetch_add(1, Ordering::Relaxed) % machines.len();
+                let owner = &self.keys[machine * SEATS_ON_A_MACHINE / SEATS_ON_A_BOARD / BOARDS_OF_A_PERSON];
+                let noted = caller.call(owner, "POST", "/v1/presence", json!({"seats": machines[machine]}));
+                assert!(self.is_churning.load(Ordering::Relaxed) || noted["lost"] == json!([]), "{noted}");
             }),
         });
         self.wait_for_streams()

@@ -5,11 +5,14 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use crate::figures::{compare, medians, quantile, resident_mib};
+use crate::figures::{compare, medians, peak_mib, quantile, resident_mib};
 use crate::fleet::Fleet;
 
 const FEW_SEATS: usize = 500;
 const MANY_SEATS: usize = 10_000;
+const CROWD_SEATS: usize = 100_000;
+/// Long enough for every seat to report, and for a sweep.
+const CROWD_ROUND: Duration = Duration::from_secs(20);
 const WRITERS: usize = 64;
 const RATE: u32 = 500;
 const ROUND: Duration = Duration::from_secs(3);
@@ -28,6 +31,7 @@ pub fn on_postgres() {
         let [p50, p99] = [0.5, 0.99].map(|share| quantile(delays.clone(), share));
         println!("{what}, {} posts a second: p50 {p50:.1} ms, p99 {p99:.1} ms", RATE / 5);
     }
+    crate::bounds::on_postgres();
 }
 
 fn flood(what: &str, fleet: &Fleet) {
@@ -50,16 +54,27 @@ fn bare_commits() -> f64 {
 }
 
 pub fn scale() {
-    let fleets = [Fleet::on_sqlite(MANY_SEATS), Fleet::on_sqlite(FEW_SEATS)];
-    let p99 = |fleet: &Fleet| quantile(fleet.pace(RATE, ROUND), 0.99);
-    let what = format!("p99 from post to stream, {MANY_SEATS} seats against {FEW_SEATS}");
-    compare(&what, "ms", medians(7, [&mut || p99(&fleets[0]), &mut || p99(&fleets[1])]));
-    compare("the server's memory", "MiB", fleets.each_ref().map(|fleet| resident_mib(fleet.servers[0].pid())));
+    against_few_seats(&Fleet::on_sqlite(MANY_SEATS), MANY_SEATS, 7, ROUND);
+}
+
+pub fn crowd() {
+    let fleet = Fleet::on_sqlite(CROWD_SEATS);
+    against_few_seats(&fleet, CROWD_SEATS, 3, CROWD_ROUND);
+    println!("{WRITERS} writers, with no heartbeats: {:.0} posts a second", fleet.flood(WRITERS, ROUND));
+}
+
+fn against_few_seats(many: &Fleet, seats: usize, rounds: usize, round: Duration) {
+    let few = &Fleet::on_sqlite(FEW_SEATS);
+    let p99 = |fleet: &Fleet| quantile(fleet.pace(RATE, round), 0.99);
+    let what = format!("p99 from post to stream, {seats} seats against {FEW_SEATS}");
+    compare(&what, "ms", medians(rounds, [&mut || p99(many), &mut || p99(few)]));
+    compare("the server's peak memory", "MiB", [many, few].map(|fleet| peak_mib(fleet.servers[0].pid())));
 }
 
 /// While the posts go on, streams open and close, a seat changes hands, and inboxes are emptied.
 pub fn churn() {
     let fleet = Fleet::on_sqlite(MANY_SEATS);
+    fleet.is_churning.store(true, std::sync::atomic::Ordering::Relaxed);
     let server = &fleet.servers[0];
     for minute in 1..=10 {
         let arrivals = thread::scope(|threads| {

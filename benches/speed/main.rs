@@ -3,6 +3,7 @@
 #![expect(dead_code, unused_imports, reason = "the tests' machines and harnesses have more than is needed here")]
 
 mod bare;
+mod bounds;
 mod caller;
 mod commands;
 mod figures;
@@ -45,13 +46,15 @@ mod team {
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-const SECTIONS: [(&str, fn()); 8] = [
+const SECTIONS: [(&str, fn()); 10] = [
     ("commands", commands::run),
     ("wakes", wakes::run),
     ("idle", idle::run),
     ("history", history::run),
     ("posts", load::posts),
     ("scale", load::scale),
+    ("crowd", load::crowd),
+    ("bounds", bounds::run),
     ("churn", load::churn),
     ("postgres", load::on_postgres),
 ];

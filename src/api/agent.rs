@@ -28,6 +28,9 @@ pub struct Agent {
     #[serde(deserialize_with = "tolerant::or_fallback")]
     pub midturn: Midturn,
     pub midturn_inherited: bool,
+    /// Nothing has used it for days. Messages to all reach it only once it is used again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub retired: bool,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize, ToSchema)]

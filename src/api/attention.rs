@@ -262,4 +262,7 @@ impl Standstill {
 pub struct Attention {
     #[serde(deserialize_with = "tolerant::known_items")]
     pub items: Vec<AttentionItem>,
+    /// Some did not fit. They are listed as these are settled.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub more: bool,
 }

@@ -64,6 +64,7 @@ codes! {
     IdempotencyKeyReused = (422, No),
     EpochChanged = (409, No),
     RateLimited = (429, No),
+    TooManyStreams = (429, Later),
     RouteNotFound = (404, No),
     MethodNotAllowed = (405, No),
     // Who asks.
@@ -160,6 +161,7 @@ codes! {
     DatabaseUrlInvalid = (400, No),
     DatabasePoolerUnsupported = (400, No),
     DatabaseUnreachable = (503, Later),
+    DatabaseBusy = (503, Later),
     RecordBroken = (500, Later),
     FileExists = (409, No),
     DiskFull = (507, Later),
@@ -264,6 +266,11 @@ impl Error {
 
     pub fn disk_full(cause: impl fmt::Display) -> Error {
         Error::new(Code::DiskFull, format!("Nothing was stored: {cause}."), "Free some disk space and try again.")
+    }
+
+    pub fn database_busy() -> Error {
+        let message = "Another program is holding the database, as a restore does. Nothing was stored.";
+        Error::new(Code::DatabaseBusy, message, "Send it again when that is over.")
     }
 
     pub fn port_in_use(address: std::net::SocketAddr) -> Error {

@@ -55,6 +55,7 @@ features! {
     PermissionRelay = ("permission-relay", "take an answer to a permission prompt"),
     TaskRetract = ("task-retract", "retract a task's text"),
     NoIdleWake = ("no-idle-wake", "tell of a session that cannot be woken"),
+    Storage = ("storage", "say what takes its space, or expire anything"),
 }
 
 impl Feature {

@@ -26,8 +26,8 @@ const PERSON: &str = "agents prune, agents remove, answer, approve, attach, atte
                       init, invite, keys, keys create, keys revoke, login, logout, man, notify add, notify list, \
                       notify remove, notify test, people, people remove, people rename, people role, say, serve, \
                       servers, servers diffs, servers relay, servers remove, servers use, sessions add, \
-                      sessions project, start, stop, storage backup, storage copy, storage restore, swarm down, \
-                      swarm init, swarm up, task accept, task reopen, uninstall, upgrade";
+                      sessions project, start, stop, storage backup, storage copy, storage expire, storage restore, \
+                      storage usage, swarm down, swarm init, swarm up, task accept, task reopen, uninstall, upgrade";
 
 fn visit(command: &clap::Command, path: &str, seen: &mut Vec<(String, Access)>) {
     let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();

@@ -20,8 +20,12 @@ const TITLE_CHARACTERS: usize = 48;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   aboard agents
-  aboard agents --board docs")]
+  aboard agents --board docs
+  aboard agents --all")]
 pub struct Args {
+    /// Also show the retired agents, which nothing has used for three days
+    #[arg(long)]
+    all: bool,
     #[command(subcommand)]
     action: Option<Action>,
 }
@@ -59,7 +63,7 @@ impl Command for Args {
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         match &self.action {
-            None => list(context),
+            None => list(context, self.all),
             Some(Action::Remove { name }) => {
                 let name = Name::parse(name)?;
                 let person = context.person_on_board()?;
@@ -78,14 +82,15 @@ pub fn presence(agent: &Agent) -> String {
         Presence::Idle => "idle",
         Presence::Waiting => "waiting at a prompt",
         Presence::Limited => "model failing",
+        Presence::NoSession if agent.retired => return "retired".to_owned(),
         Presence::NoSession => "offline",
     };
     format!("{doing} for {}", brief(home::now().since(agent.presence_at)))
 }
 
-fn list(context: &Context) -> Result<Outcome> {
+fn list(context: &Context, shows_retired: bool) -> Result<Outcome> {
     let actor = context.actor()?;
-    let team = Team::of(&actor)?;
+    let team = Team { shows_retired, ..Team::of(&actor)? };
     context.print_list(&team, || team.render(context, &actor))
 }
 
@@ -95,6 +100,9 @@ pub struct Team {
     agents: Vec<AgentAtWork>,
     people: Vec<Name>,
     brakes: Vec<Brake>,
+    /// In the text. The JSON always has them.
+    #[serde(skip)]
+    shows_retired: bool,
 }
 
 #[derive(Serialize)]
@@ -121,17 +129,22 @@ impl Team {
             };
             AgentAtWork { tasks: tasks.iter().filter(is_its).map(TaskSummary::of).collect(), agent }
         });
-        Ok(Team { agents: agents.collect(), people: found.people, brakes: found.brakes })
+        Ok(Team { agents: agents.collect(), people: found.people, brakes: found.brakes, shows_retired: false })
+    }
+
+    fn shown(&self) -> impl Iterator<Item = &AgentAtWork> {
+        self.agents.iter().filter(|it| self.shows_retired || !it.agent.retired || !it.tasks.is_empty())
     }
 
     pub fn render(&self, context: &Context, actor: &Actor) -> String {
         let people = mentioned(&self.people);
-        let mut text = format!("{BOLD}{}{BOLD:#} · {} · {people}\n", actor.board, count(self.agents.len(), "agent"));
-        text += &if self.agents.is_empty() {
-            "To bring one in: aboard invite\n".to_owned()
-        } else {
-            self.table(context, actor)
-        };
+        let shown = self.shown().count();
+        let mut text = format!("{BOLD}{}{BOLD:#} · {} · {people}\n", actor.board, count(shown, "agent"));
+        text += &if shown == 0 { "To bring one in: aboard invite\n".to_owned() } else { self.table(context, actor) };
+        if shown < self.agents.len() {
+            let retired = count(self.agents.len() - shown, "retired agent");
+            text += &format!("To see {retired} too: aboard agents{} --all\n", actor.flags);
+        }
         for Brake { from, to, until } in &self.brakes {
             let left = brief(until.since(home::now()));
             text += &format!("{WARN}The loop brake holds @{from}'s messages to @{to} for {left} more.{WARN:#}\n");
@@ -142,10 +155,10 @@ impl Team {
     /// Owners and delivery modes get a column only where they tell agents apart.
     fn table(&self, context: &Context, actor: &Actor) -> String {
         let has_owners = self.people.len() > 1;
-        let has_modes = self.agents.iter().any(|it| it.agent.mode != Mode::Focused);
+        let has_modes = self.shown().any(|it| it.agent.mode != Mode::Focused);
         let is_shown = [true, true, true, has_owners, has_modes, true, true];
         let mut rows = vec![heading_row(&["AGENT", "ROLE", "HARNESS", "OWNER", "DELIVERY", "DOING", "TASK"])];
-        rows.extend(self.agents.iter().map(|AgentAtWork { agent, tasks }| {
+        rows.extend(self.shown().map(|AgentAtWork { agent, tasks }| {
             let is_reader = actor.seat.as_ref().is_some_and(|seat| seat.agent == agent.name);
             vec![
                 format!("@{}{}", agent.name, if is_reader { " (you)" } else { "" }),

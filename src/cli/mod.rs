@@ -84,6 +84,7 @@ mod servers;
 mod sessions;
 mod setup;
 mod skill;
+mod space;
 mod start;
 mod started;
 mod status;

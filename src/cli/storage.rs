@@ -5,16 +5,17 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::output::{BAD, count};
-use super::{Command, Context, Outcome};
+use super::{Command, Context, Outcome, space};
 use crate::api::{Code, Error, Result};
 use crate::home::running::BackgroundProcess;
 use crate::server::storage::{self, ChainReport, Location};
 
-/// Back up, restore or move a server's database
+/// Back up, restore or move a server's database, or see what takes its space
 ///
-/// These commands open the database itself, so they run where the server does. It may go on serving.
+/// `backup`, `restore` and `copy` open the database itself, so they run where the server does. It may go on serving.
+/// `usage` and `expire` ask the server, from any machine of an admin's.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  aboard storage backup monday.db")]
+#[command(after_help = "Examples:\n  aboard storage backup monday.db\n  aboard storage usage")]
 pub struct Args {
     #[command(subcommand)]
     action: Action,
@@ -28,6 +29,14 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
+    #[command(flatten)]
+    Whole(WholeDatabase),
+    #[command(flatten)]
+    Space(space::Action),
+}
+
+#[derive(clap::Subcommand)]
+enum WholeDatabase {
     /// Write all that the database holds at this moment into a new file
     ///
     /// Every board's chain is checked in the file. If one is broken, the file is kept and the exit code is 3.
@@ -92,10 +101,23 @@ impl Report {
 
 impl Command for Args {
     fn starts_nothing(&self) -> bool {
-        true
+        matches!(self.action, Action::Whole(_))
     }
 
     fn run(&self, context: &Context) -> Result<Outcome> {
+        match &self.action {
+            Action::Whole(action) => self.transfer(context, action),
+            Action::Space(_) if self.data.is_some() || self.database.is_some() => {
+                let message = "This asks a running server, and opens no database.";
+                Err(Error::new(Code::Usage, message, "Leave out --data and --database. --server names the server."))
+            }
+            Action::Space(action) => action.run(context),
+        }
+    }
+}
+
+impl Args {
+    fn transfer(&self, context: &Context, action: &WholeDatabase) -> Result<Outcome> {
         let Context { env, home, globals, .. } = context;
         if globals.server.is_some() || globals.board.is_some() {
             let message = "This works on a whole database, not on a board or through a server.";
@@ -103,12 +125,12 @@ impl Command for Args {
         }
         let data = self.data.as_ref().map_or_else(|| home.data.clone(), |data| env.cwd.join(data));
         let database = storage::locate(&data, self.database.as_deref(), env)?;
-        let report = match &self.action {
-            Action::Backup { file } => {
+        let report = match action {
+            WholeDatabase::Backup { file } => {
                 let chains = storage::backup(&database, &env.cwd.join(file))?;
                 Report::new("Backed up", &database, file.display(), chains)
             }
-            Action::Restore { file, replace } => {
+            WholeDatabase::Restore { file, replace } => {
                 let chains = storage::restore(&env.cwd.join(file), &database, *replace)?;
                 // The backup may lack this machine's key. The local server makes one as it starts, so it is restarted.
                 if data == home.data && self.database.is_none() {
@@ -116,11 +138,11 @@ impl Command for Args {
                 }
                 Report::new("Restored", file.display(), &database, chains)
             }
-            Action::Copy { .. } if matches!(database, Location::Sqlite(_)) => {
+            WholeDatabase::Copy { .. } if matches!(database, Location::Sqlite(_)) => {
                 let hint = "aboard storage copy --data DIR --database postgres://HOST/DATABASE";
                 return Err(Error::new(Code::Usage, "A copy needs the PostgreSQL database to copy into.", hint));
             }
-            Action::Copy { replace } => {
+            WholeDatabase::Copy { replace } => {
                 let file = storage::sqlite_file(&data);
                 let chains = storage::restore(&file, &database, *replace)?;
                 Report::new("Copied", file.display(), &database, chains)

@@ -16,6 +16,8 @@ const FIRST_SILENCE: Duration = Duration::from_secs(5);
 const GIVE_UP_ON_SILENCE: Duration = Duration::from_secs(17);
 /// A server that refuses connections, or says that it cannot serve just now, is given up on after this long.
 const GIVE_UP_ON_REFUSALS: Duration = Duration::from_secs(10);
+/// A command waits this long for a database that another program holds, as a restore does.
+const GIVE_UP_ON_BUSY_DATABASE: Duration = Duration::from_mins(10);
 /// The system accepts a whole upload at once, so the time that it takes to leave looks like the server's silence.
 const SLOWEST_UPLOAD_BYTES_PER_SECOND: f64 = 16_384.0;
 
@@ -24,6 +26,7 @@ pub struct Deadline {
     /// How long the request asks the server to hold it, if it is a long poll.
     held_for: Duration,
     shortest_silence: Duration,
+    began: Instant,
     failing_since: Option<Instant>,
     has_timed_out: bool,
     refusals: u32,
@@ -35,6 +38,7 @@ impl Deadline {
         Deadline {
             held_for,
             shortest_silence: FIRST_SILENCE + upload,
+            began: Instant::now(),
             failing_since: None,
             has_timed_out: false,
             refusals: 0,
@@ -59,6 +63,13 @@ impl Deadline {
     /// When one connection has gone silent, the others in the pool have too.
     pub fn needs_new_connection(&self) -> bool {
         self.has_timed_out
+    }
+
+    /// The server is well, and is itself waiting. So the time that other failures may take starts again.
+    pub fn note_busy_database(&mut self) {
+        if self.began.elapsed() < GIVE_UP_ON_BUSY_DATABASE {
+            self.failing_since = None;
+        }
     }
 
     /// Notes that an attempt failed, after `silent_for` if it timed out. Gives the pause before the next, or None.

@@ -113,7 +113,9 @@ impl Client {
         let key = home::nonce();
         let held_for = Duration::from_secs(wait.unwrap_or(0).into());
         let mut deadline = Deadline::new(held_for, body.len());
-        let _mention = self.server.mention_if_slow(held_for);
+        let mention = self.server.mention_if_slow(held_for);
+        // The daemon has deadlines of its own, and mentions nothing.
+        let is_for_a_command = mention.is_some();
         loop {
             let request = self.request(&method, path, &key)?.body(&body[..]).map_err(Error::internal)?;
             let silence = deadline.silence();
@@ -128,6 +130,9 @@ impl Client {
                 },
                 Err(cause) => unanswered(cause)?,
             };
+            if cause.code == Code::DatabaseBusy && is_for_a_command {
+                deadline.note_busy_database();
+            }
             match deadline.after_failure(has_timed_out.then_some(silence)) {
                 Some(_) if has_timed_out => self.server.kill_if_stuck(),
                 Some(pause) => std::thread::sleep(pause),

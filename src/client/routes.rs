@@ -36,6 +36,16 @@ impl Client {
         self.write(Method::POST, "/v1/browser/links", &())
     }
 
+    pub fn storage_usage(&self) -> Result<StorageUsage> {
+        self.require(Feature::Storage)?;
+        self.get("/v1/storage", &())
+    }
+
+    pub fn change_retention(&self, change: &RetentionChange) -> Result<Expiry> {
+        self.require(Feature::Storage)?;
+        self.write(Method::PATCH, "/v1/storage/retention", change)
+    }
+
     pub fn people(&self) -> Result<People> {
         self.get("/v1/people", &())
     }

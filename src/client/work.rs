@@ -136,11 +136,11 @@ impl Client {
     }
 
     pub fn attention(&self) -> Result<Attention> {
-        let Attention { items } = self.get("/v1/me/attention", &())?;
+        let Attention { items, more } = self.get("/v1/me/attention", &())?;
         // The first release's server gives no id and no title.
         let completed =
             |it: AttentionItem| if it.id.is_empty() { AttentionItem::new(it.board, it.since, it.need) } else { it };
-        Ok(Attention { items: items.into_iter().map(completed).collect() })
+        Ok(Attention { items: items.into_iter().map(completed).collect(), more })
     }
 
     pub fn answer_permission(&self, id: &str, verdict: &NewVerdict) -> Result<AnsweredRequest> {

@@ -128,7 +128,12 @@ impl Reader<'_> {
                 break;
             }
             let record = match record {
-                Record::Whole(record) => record,
+                Record::Parsed(record) => {
+                    if record.is_cut {
+                        self.add_gap(GapKind::TooLarge, "A record had too many parts, and was cut.".to_owned());
+                    }
+                    record.value
+                }
                 Record::Broken => {
                     self.add_gap(GapKind::Truncated, format!("A record of {what} is cut off or unreadable."));
                     continue;

@@ -10,6 +10,7 @@ use super::transcript_dir::TranscriptDir;
 use crate::api::Speaker;
 use crate::envelope::notice;
 use crate::harness::transcripts::Item;
+use crate::model::bounded_json::BoundedJson;
 use crate::model::dispatch::{DispatchState, MAX_PROMPT};
 
 /// What a transcript shows of a dispatch's prompt.
@@ -40,7 +41,7 @@ pub fn look_up(enrolment: &Enrolment, entry: &Entry) -> Outcome {
     let mut was_held = false;
     let mut reply = None;
     for record in records {
-        let Record::Whole(record) = record else { continue };
+        let Record::Parsed(BoundedJson { value: record, .. }) = record else { continue };
         for item in dir.transcripts.read(&record) {
             match item {
                 Item::Text(Speaker::User, text) if text.contains(&prompt_tag) => has_prompt = true,

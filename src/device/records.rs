@@ -6,15 +6,15 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
 
 use rustix::fs::OFlags;
-use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+use crate::model::bounded_json::BoundedJson;
 use crate::model::lenient_json;
 
 pub const LONGEST_RECORD: u64 = 16 << 20;
 
 pub enum Record {
-    Whole(Value),
+    Parsed(BoundedJson),
     /// Cut off, or not JSON.
     Broken,
     TooLong,
@@ -86,7 +86,7 @@ impl Iterator for Records {
             }
             let json = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
             if !json.is_empty() {
-                return Some(lenient_json::from_slice(json).map_or(Record::Broken, Record::Whole));
+                return Some(lenient_json::from_slice(json).map_or(Record::Broken, Record::Parsed));
             }
         }
         None

@@ -8,6 +8,7 @@ use super::records::{Record, Records};
 use crate::harness;
 use crate::harness::transcripts::{Header, Transcripts};
 use crate::model::Name;
+use crate::model::bounded_json::BoundedJson;
 use crate::model::session::is_native_id;
 
 /// A session is named within this much of its transcript, or is not listed.
@@ -55,7 +56,7 @@ impl<'a> TranscriptDir<'a> {
     pub fn header(&self, path: &Path) -> Option<Header> {
         let stem = path.file_stem()?.to_str()?;
         Records::open(path, 0, HEADER_BYTES).ok()?.find_map(|record| {
-            let Record::Whole(record) = record else { return None };
+            let Record::Parsed(BoundedJson { value: record, .. }) = record else { return None };
             self.transcripts.header(&record).filter(|header| is_native_id(&header.id) && stem.ends_with(&header.id))
         })
     }

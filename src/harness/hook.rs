@@ -21,6 +21,9 @@ use crate::envelope::notice;
 use crate::home::{Env, Home};
 use crate::model::{Name, lenient_json};
 
+/// A longer input is not held. It has a tool's whole output in it, which no hook needs.
+const HELD_INPUT: usize = 1 << 20;
+
 /// Turns a harness's hook input into a signal for the daemon, and the reply into what the harness reads.
 ///
 /// It must do nothing without proof that its own harness runs it. Some harnesses also run the hooks in another's
@@ -34,6 +37,7 @@ pub struct HookRun<'a> {
     pub event: &'a str,
     pub env: &'a Env,
     pub home: &'a Home,
+    /// The input, or its start.
     input: &'a [u8],
     began: Instant,
 }
@@ -49,12 +53,18 @@ pub struct Output {
 }
 
 impl HookRun<'_> {
+    /// Of a long input, only the fields that `T` names are kept, and it can be read only once.
     pub fn input<T: DeserializeOwned>(&self) -> Result<T> {
-        lenient_json::from_slice(self.input).map_err(|cause| usage(format!("its input is not a hook's JSON: {cause}")))
+        let parsed = match self.whole_input() {
+            Some(whole) => lenient_json::from_slice(whole),
+            None => lenient_json::from_reader(self.input.chain(std::io::stdin())),
+        };
+        parsed.map_err(|cause| usage(format!("its input is not a hook's JSON: {cause}")))
     }
 
-    pub fn raw_input(&self) -> &[u8] {
-        self.input
+    /// None if it is too long to hold.
+    pub fn whole_input(&self) -> Option<&[u8]> {
+        Some(self.input).filter(|input| input.len() < HELD_INPUT)
     }
 
     pub fn unknown_event(&self) -> Error {
@@ -200,9 +210,15 @@ fn run(arguments: &[OsString]) -> Result<Output> {
     let harness = super::named(harness).ok_or_else(|| usage(format!("there is no harness {harness:?}")))?;
     let handle = harness.hooks().ok_or_else(|| usage(format!("{} has no hooks", harness.title())))?;
     let mut input = Vec::new();
-    std::io::stdin().read_to_end(&mut input).map_err(Error::internal)?;
+    std::io::stdin().take(HELD_INPUT as u64).read_to_end(&mut input).map_err(Error::internal)?;
     let env = Env::capture();
     let run = HookRun { harness: harness.name(), event, env: &env, home: &Home::locate(&env)?, input: &input, began };
+    if run.whole_input().is_none() {
+        let output = handle(&run);
+        // The harness must not find the pipe broken.
+        let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+        return output;
+    }
     if event == "end" {
         exit_at_deadline(&run)?;
     }

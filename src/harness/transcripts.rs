@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::api::{Result, Speaker};
 use crate::home::Env;
+use crate::model::bounded_json::BoundedJson;
 use crate::model::session::{SessionState, StateSource};
 use crate::model::{Time, lenient_json};
 
@@ -105,7 +106,7 @@ pub(super) fn recent_records(path: &Path, bytes: u64, word: &str) -> impl Iterat
     let file = File::open(path).ok().filter(|mut file| file.seek(SeekFrom::Start(offset)).is_ok());
     let lines = file.into_iter().flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
     let with_word = lines.filter(move |line| String::from_utf8_lossy(line).contains(word));
-    with_word.filter_map(|line| lenient_json::from_slice(&line).ok())
+    with_word.filter_map(|line| lenient_json::from_slice::<BoundedJson>(&line).ok()).map(|record| record.value)
 }
 
 pub fn time(value: &Value) -> Option<Time> {

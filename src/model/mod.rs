@@ -11,6 +11,7 @@
 //!   which `api` turns into an error with a code and a hint.
 
 pub mod backoff;
+pub mod bounded_json;
 pub mod brake;
 pub mod chain;
 pub mod dispatch;

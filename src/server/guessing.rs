@@ -2,6 +2,7 @@
 //!
 //! A whole office can share one address, so no failure of another's ever keeps a valid key out.
 
+use std::collections::HashSet;
 use std::hash::{BuildHasher, Hash, RandomState};
 use std::net::{IpAddr, Ipv6Addr};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -13,10 +14,12 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use hashlink::LruCache;
 
-use super::{App, observe, request};
+use super::request::{self, Holder};
+use super::{App, observe};
 use crate::api::{Code, Error};
 use crate::home;
 use crate::service::access;
+use crate::store::PersonId;
 
 /// How many failures are allowed at once.
 const BURST: u32 = 20;
@@ -33,8 +36,8 @@ pub struct Guesses {
     /// For each allowance, when all its failures will have been forgiven.
     debts: Mutex<LruCache<u64, Instant>>,
     wrong_keys: Mutex<LruCache<u64, ()>>,
-    /// Credentials that worked when last tried. That spares them a second check, and lets none of them in.
-    working_keys: Mutex<LruCache<u64, ()>>,
+    /// Whose the credentials are that worked when last tried. That spares them a second check, and lets none of them in.
+    working_keys: Mutex<LruCache<u64, Holder>>,
 }
 
 fn lock<T>(table: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -49,12 +52,17 @@ impl Guesses {
         Guesses { hasher: RandomState::new(), debts, wrong_keys, working_keys }
     }
 
-    pub fn has_worked(&self, bearer: &str) -> bool {
-        lock(&self.working_keys).get(&self.hasher.hash_one(bearer)).is_some()
+    pub fn holder_of(&self, bearer: &str) -> Option<Holder> {
+        lock(&self.working_keys).get(&self.hasher.hash_one(bearer)).cloned()
     }
 
-    pub fn note_that_it_works(&self, bearer: &str) {
-        lock(&self.working_keys).insert(self.hasher.hash_one(bearer), ());
+    /// After a revocation, so that the credential can no longer use up its person's quota.
+    pub fn forget_working_keys(&self, of_people: &HashSet<PersonId>) {
+        lock(&self.working_keys).retain(|_, holder| !of_people.contains(&holder.quota.person));
+    }
+
+    pub fn note_that_it_works(&self, bearer: &str, holder: Holder) {
+        lock(&self.working_keys).insert(self.hasher.hash_one(bearer), holder);
     }
 
     /// How long until the allowance has a failure left. None if it has one now.

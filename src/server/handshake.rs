@@ -1,6 +1,6 @@
 //! The server's half of the handshake: it names its features, and gives an older client only what that can read.
 
-use axum::body::{Body, Bytes};
+use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::Request;
 use axum::http::{HeaderMap, HeaderValue, header};
 use axum::middleware::Next;
@@ -36,6 +36,8 @@ fn unreadable_values(headers: &HeaderMap, newer: &'static [NewerValue]) -> Vec<&
 async fn hide_values(response: Response, values: Vec<&'static NewerValue>) -> Response {
     let (mut parts, body) = response.into_parts();
     let body = match header_text(&parts.headers, header::CONTENT_TYPE) {
+        // A page that is sent in parts must not be gathered here. A test below shows that it holds no newer value.
+        "application/json" if body.size_hint().exact().is_none() => body,
         "application/json" => match axum::body::to_bytes(body, usize::MAX).await {
             Ok(json) => Body::from(hide_in_json(&String::from_utf8_lossy(&json), &values)),
             Err(cause) => return Error::internal(cause).into_response(),
@@ -146,5 +148,10 @@ mod tests {
             let is_hidden = NEWER_VALUES.iter().any(|newer| fact.ends_with(&format!(" {}", newer.value)));
             assert!(is_harmless || is_hidden, "{fact}: list a value in NEWER_VALUES, or put a field in another object");
         }
+        let mut of_pages = BTreeSet::new();
+        for page in ["Messages", "Events", "Tasks", "Dispatches", "HistoryPage"] {
+            collect_closed_sets(&document, page, &document["components"]["schemas"][page], &mut of_pages);
+        }
+        assert!(of_pages.len() > 10 && of_pages.iter().all(|fact| released.contains(fact.as_str())), "{of_pages:#?}");
     }
 }

@@ -1,22 +1,25 @@
 //! The open streams, and the thread that feeds them from what was committed.
 
-use std::collections::HashMap;
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use axum::body::Bytes;
+use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use super::App;
-use crate::api::{StreamFilter, Update};
+use super::backlog::Backlog;
+use super::quota::{Counted, Quota};
+use crate::api::{MemberId, Result, StreamFilter, Update};
 use crate::home;
 use crate::model::Name;
 use crate::service::access;
 use crate::service::stream::{self, Listener, Listeners};
-use crate::store::{Change, FeedEvent, Tx};
+use crate::store::{BoardId, Change, FeedEvent, PersonId, Tx};
 
-/// A reader that falls this many updates behind is dropped, and fetches what it missed when it comes back.
-const BACKLOG: usize = 2048;
 const COMMITS_QUEUED: usize = 8192;
 /// How many more waiting commits are handled in the same read of the database.
 const COMMITS_AT_ONCE: usize = 64;
@@ -24,21 +27,29 @@ const COMMITS_AT_ONCE: usize = 64;
 struct Subscriber {
     id: u64,
     bearer: String,
-    filter: StreamFilter,
-    frames: tokio::sync::mpsc::Sender<Bytes>,
+    only_board: Option<Name>,
+    quota: Arc<Quota>,
+    backlog: Arc<Backlog>,
 }
 
-impl Subscriber {
-    fn follows_all(&self) -> bool {
-        self.filter.mail_only != Some(true)
+impl Drop for Subscriber {
+    fn drop(&mut self) {
+        self.backlog.end();
     }
 }
 
-type Table = Mutex<HashMap<Listener, Vec<Subscriber>>>;
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Follows {
+    All,
+    OnlyMail,
+}
+
+/// In this order, those who follow all of one board are found without looking at the others.
+type Table = BTreeMap<(Follows, Listener), Vec<Subscriber>>;
 
 #[derive(Clone)]
 pub struct Hub {
-    table: Arc<Table>,
+    table: Arc<Mutex<Table>>,
     commits: SyncSender<Vec<Change>>,
     next_id: Arc<AtomicU64>,
     is_closed: Arc<AtomicBool>,
@@ -46,19 +57,20 @@ pub struct Hub {
 
 /// Server-sent events, ready to write. They end when the subscriber is dropped from the hub.
 pub struct Subscription {
-    pub frames: tokio::sync::mpsc::Receiver<Bytes>,
+    pub frames: Arc<Backlog>,
     hub: Hub,
-    listener: Listener,
+    place: (Follows, Listener),
     id: u64,
+    _counted: Counted,
 }
 
 impl Drop for Subscription {
     fn drop(&mut self) {
         let mut table = self.hub.table();
-        if let Some(subscribers) = table.get_mut(&self.listener) {
+        if let Some(subscribers) = table.get_mut(&self.place) {
             subscribers.retain(|subscriber| subscriber.id != self.id);
             if subscribers.is_empty() {
-                table.remove(&self.listener);
+                table.remove(&self.place);
             }
         }
     }
@@ -70,27 +82,37 @@ impl Hub {
         (Hub { table: Arc::default(), commits, next_id: Arc::default(), is_closed: Arc::default() }, receiver)
     }
 
-    fn table(&self) -> MutexGuard<'_, HashMap<Listener, Vec<Subscriber>>> {
+    fn table(&self) -> MutexGuard<'_, Table> {
         self.table.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Never makes the writer wait. A stream that would have a gap is ended instead.
     pub fn publish(&self, event: FeedEvent) {
         let FeedEvent::Committed(changes) = event else { return self.end_all_streams() };
-        let is_wanted = !changes.is_empty() && !self.table().is_empty();
+        let has_revoked = changes.iter().any(|change| matches!(change, Change::Revoked { .. }));
+        let is_wanted = has_revoked || (!changes.is_empty() && !self.table().is_empty());
         if is_wanted && self.commits.try_send(changes).is_err() {
             self.end_all_streams();
         }
     }
 
-    pub fn subscribe(&self, listener: Listener, bearer: String, filter: StreamFilter) -> Subscription {
-        let (sender, frames) = tokio::sync::mpsc::channel(BACKLOG);
+    pub fn subscribe(
+        &self,
+        listener: Listener,
+        bearer: String,
+        quota: Arc<Quota>,
+        filter: StreamFilter,
+    ) -> Result<Subscription> {
+        let _counted = quota.open_stream()?;
+        let frames = Arc::new(Backlog::default());
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
+        let place = (if filter.mail_only == Some(true) { Follows::OnlyMail } else { Follows::All }, listener);
+        let subscriber = Subscriber { id, bearer, only_board: filter.board, quota, backlog: frames.clone() };
         let mut table = self.table();
         if !self.is_closed.load(Ordering::SeqCst) {
-            table.entry(listener).or_default().push(Subscriber { id, bearer, filter, frames: sender });
+            table.entry(place).or_default().push(subscriber);
         }
-        Subscription { frames, hub: self.clone(), listener, id }
+        Ok(Subscription { frames, hub: self.clone(), place, id, _counted })
     }
 
     /// A stream ends when its subscriber is dropped. Its client then connects again, and fetches what it missed.
@@ -98,10 +120,12 @@ impl Hub {
         self.table().clear();
     }
 
-    fn end_unauthorized_streams(&self, tx: &mut Tx) {
+    fn end_unauthorized_streams(&self, tx: &mut Tx, of_people: &HashSet<PersonId>) {
         // Copied, so that the table is not locked while the database is read.
-        let mut bearers: HashMap<u64, String> =
-            self.table().values().flatten().map(|subscriber| (subscriber.id, subscriber.bearer.clone())).collect();
+        let mut bearers: HashMap<u64, String> = (self.table().values().flatten())
+            .filter(|subscriber| of_people.contains(&subscriber.quota.person))
+            .map(|subscriber| (subscriber.id, subscriber.bearer.clone()))
+            .collect();
         bearers.retain(|_, bearer| access::authenticate(tx, bearer, home::now()).is_err());
         for subscribers in self.table().values_mut() {
             subscribers.retain(|subscriber| !bearers.contains_key(&subscriber.id));
@@ -116,32 +140,42 @@ impl Hub {
 }
 
 impl Listeners for Hub {
-    fn follows_all(&self, listener: Listener) -> bool {
-        self.table().get(&listener).is_some_and(|all| all.iter().any(Subscriber::follows_all))
+    fn followers(&self, board: BoardId) -> Vec<Listener> {
+        let table = self.table();
+        let between = |first, last| table.range((Follows::All, first)..=(Follows::All, last));
+        let people = between(Listener::Person(PersonId(0)), Listener::Person(PersonId(i64::MAX)));
+        let agents = between(Listener::Agent(board, MemberId(0)), Listener::Agent(board, MemberId(i64::MAX)));
+        people.chain(agents).map(|((_, listener), _)| *listener).collect()
     }
 
-    fn anybody_follows_all(&self) -> bool {
-        self.table().values().flatten().any(Subscriber::follows_all)
-    }
-
-    fn tell(&self, listener: Listener, board: Option<&Name>, update: &Update) {
-        let mut table = self.table();
-        let Some(subscribers) = table.get_mut(&listener) else { return };
+    fn tell(&self, listeners: &[Listener], board: Option<&Name>, update: &Update) {
         let is_mail = matches!(update, Update::Mail { .. } | Update::Seat { .. });
-        let frame = frame(update);
-        // A subscriber whose queue is full is dropped.
-        subscribers.retain(|subscriber| {
-            let is_wanted = (is_mail || subscriber.follows_all())
-                && subscriber.filter.board.as_ref().is_none_or(|only| Some(only) == board);
-            !is_wanted || subscriber.frames.try_send(frame.clone()).is_ok()
-        });
+        let kinds: &[Follows] = if is_mail { &[Follows::All, Follows::OnlyMail] } else { &[Follows::All] };
+        // Made once, and only if somebody wants it.
+        let frame = LazyCell::new(|| frame(update));
+        let mut table = self.table();
+        for listener in listeners {
+            for follows in kinds {
+                let Some(subscribers) = table.get_mut(&(*follows, *listener)) else { continue };
+                subscribers.retain(|subscriber| {
+                    let is_wanted = subscriber.only_board.as_ref().is_none_or(|only| Some(only) == board);
+                    !is_wanted || subscriber.backlog.push(&frame, &subscriber.quota)
+                });
+            }
+        }
     }
 }
 
 /// An update as one server-sent event.
 pub fn frame(update: &Update) -> Bytes {
-    let update = serde_json::to_value(update).unwrap_or_default();
-    format!("event: {}\ndata: {}\n\n", update["event"].as_str().unwrap_or_default(), update["data"]).into()
+    #[derive(Default, Deserialize)]
+    struct Parts<'a> {
+        event: &'a str,
+        data: Option<&'a RawValue>,
+    }
+    let json = serde_json::to_string(update).unwrap_or_default();
+    let Parts { event, data } = serde_json::from_str(&json).unwrap_or_default();
+    ["event: ", event, "\ndata: ", data.map_or("null", RawValue::get), "\n\n"].concat().into()
 }
 
 /// Turns commits into updates on the open streams, until the server is gone.
@@ -150,8 +184,12 @@ pub fn feed_streams(app: &Weak<App>, commits: &Receiver<Vec<Change>>) {
         let Some(app) = app.upgrade() else { return };
         changes.extend(commits.try_iter().take(COMMITS_AT_ONCE).flatten());
         let fed = app.store.read(|tx| {
-            if changes.contains(&Change::Revoked) {
-                app.hub.end_unauthorized_streams(tx);
+            let revoked_of =
+                |change: &Change| if let Change::Revoked { person } = change { Some(*person) } else { None };
+            let people: HashSet<PersonId> = changes.iter().filter_map(revoked_of).collect();
+            if !people.is_empty() {
+                app.guesses.forget_working_keys(&people);
+                app.hub.end_unauthorized_streams(tx, &people);
             }
             stream::fan_out(tx, &changes, &app.hub, home::now())
         });

@@ -16,6 +16,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
 use tokio::sync::Notify;
 use tokio::time::{Instant, timeout_at};
+use tokio_io_timeout::TimeoutWriter;
 use tokio_rustls::TlsAcceptor;
 
 /// For the TLS handshake and the first request's headers together.
@@ -23,6 +24,10 @@ const FIRST_REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 /// Until the next request's headers. Longer than the minute for which proxies keep an idle connection, so that they
 /// close it first and never send a request down one that we are closing.
 const KEEP_ALIVE: Duration = Duration::from_secs(75);
+/// A peer that takes nothing of what waits for it, for this long, is cut off.
+const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
+/// How much of an answer a connection queues beyond what the system has taken.
+const MAX_BUFFER_BYTES: usize = 128 * 1024;
 const MAX_HEADER_BYTES: usize = 64 * 1024;
 
 /// Never returns. When it is dropped the port closes, and the open connections carry on.
@@ -39,6 +44,9 @@ pub async fn accept(listener: TcpListener, tls: Option<TlsAcceptor>, router: Rou
             }
         };
         let _ = socket.set_nodelay(true);
+        let mut socket = TimeoutWriter::new(socket);
+        socket.set_timeout(Some(WRITE_TIMEOUT));
+        let socket = Box::pin(socket);
         let tls = tls.clone();
         let router = router.clone();
         let watcher = open.watcher();
@@ -73,6 +81,7 @@ async fn serve_connection<S>(
         .timer(TokioTimer::new())
         .header_read_timeout(KEEP_ALIVE)
         .max_header_size(MAX_HEADER_BYTES)
+        .max_buf_size(MAX_BUFFER_BYTES)
         .serve_connection(TokioIo::new(socket), service);
     tokio::select! {
         _ = watcher.watch(connection) => {}

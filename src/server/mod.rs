@@ -7,18 +7,24 @@
 //!   check of its `Host`, and `guessing` (the limit on wrong keys), before it reaches its handler in `routes`.
 //! - A handler takes a `Caller` or a `Write` from `request`. These authenticate the caller, and pass it through
 //!   the use case's gate, in the same transaction as the handler's work.
-//! - `hub` holds the open streams, and `upkeep` puts back files that are deleted under a running server.
+//! - `quota` bounds what one person has under way, and `page` sends a large page in parts.
+//! - `hub` holds the open streams, each with its `backlog`.
+//! - `housekeeping` does what time alone calls for, and `upkeep` puts back files that are deleted under a running server.
 
 mod assets;
+mod backlog;
 mod browser;
 mod guessing;
 mod handshake;
+mod housekeeping;
 mod hub;
 mod listen;
 pub mod local;
 mod observe;
+mod page;
 mod peer;
 mod public_url;
+mod quota;
 mod request;
 mod routes;
 pub mod storage;
@@ -35,17 +41,17 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_rustls::TlsAcceptor;
 
 use crate::api::{Error, Result};
+use crate::home::descriptors;
 use crate::home::instance_lock::CHECK_FILES_EVERY;
-use crate::home::{self, descriptors};
-use crate::service::{self, Settings, Sweep};
-use crate::store::{self, Location, Store, Tx};
+use crate::service::Settings;
+use crate::store::{self, Lane, Location, Store, Tx};
 use guessing::Guesses;
 use hub::Hub;
 use observe::Metrics;
 use peer::Proxies;
+use quota::Quotas;
 use upkeep::Upkeep;
 
-const SWEEP_EVERY: Duration = Duration::from_secs(15);
 /// How long requests in flight may take once the server is told to stop.
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(3);
 /// Reads run on these threads, so this is also the most read connections that the database has.
@@ -60,6 +66,7 @@ pub struct App {
     hosts: Vec<String>,
     proxies: Proxies,
     guesses: Guesses,
+    quotas: Quotas,
     metrics: Metrics,
 }
 
@@ -71,7 +78,9 @@ impl App {
         let settings = Arc::new(settings);
         let guesses = Guesses::new();
         let metrics = Metrics::new();
-        let app = Arc::new(App { store, hub, settings, hosts, proxies, guesses, metrics });
+        // On a team's server, half the readers are always left for other people.
+        let quotas = Quotas::new(if settings.url.is_some() { MAX_BLOCKING_THREADS / 2 } else { MAX_BLOCKING_THREADS });
+        let app = Arc::new(App { store, hub, settings, hosts, proxies, guesses, quotas, metrics });
         let weak = Arc::downgrade(&app);
         std::thread::spawn(move || hub::feed_streams(&weak, &changes));
         Ok(app)
@@ -91,10 +100,11 @@ impl App {
 
     async fn write<T: Send + 'static>(
         &self,
+        lane: Lane,
         work: impl FnOnce(&mut Tx) -> Result<T> + Clone + Send + 'static,
     ) -> Result<T> {
         let (sender, receiver) = tokio::sync::oneshot::channel();
-        self.store.write(work, move |result| {
+        self.store.write(lane, work, move |result| {
             // The receiver is gone if the client has hung up.
             let _ = sender.send(result);
         });
@@ -137,6 +147,7 @@ impl App {
                 _ = interrupted.recv() => {}
                 _ = replaced.recv() => {}
                 () = self.sweep() => {}
+                () = self.free_space() => {}
                 error = self.keep_files_in_place(upkeep) => return Err(error),
                 () = listen::accept(listener, tls, routes::router(&self), &connections) => {}
             }
@@ -158,25 +169,6 @@ impl App {
                 move || upkeep::put_files_back(&app, &mut *upkeep.lock().unwrap_or_else(PoisonError::into_inner));
             if let Err(error) = tokio::task::spawn_blocking(round).await.map_err(Error::internal).flatten() {
                 return error;
-            }
-        }
-    }
-
-    /// Applies what time alone changes, such as the expiry of dispatches and of presence. Never returns.
-    async fn sweep(&self) {
-        loop {
-            tokio::time::sleep(SWEEP_EVERY).await;
-            let settings = self.settings.clone();
-            let entropy = home::nonce();
-            let sweep = Sweep { now: home::now(), settings, entropy };
-            let for_stalls = Sweep { entropy: home::nonce(), ..sweep.clone() };
-            let expired = self.write(move |tx| service::ending::sweep(tx, &Sweep { now: home::now(), ..sweep })).await;
-            let lapsed = self.write(|tx| service::seat::sweep(tx, home::now())).await;
-            let tell =
-                move |tx: &mut Tx| service::stall::coordinator::sweep(tx, &Sweep { now: home::now(), ..for_stalls });
-            let told = self.write(tell).await;
-            if let Err(error) = expired.and(lapsed).and(told) {
-                tracing::warn!("the sweep failed: {error}");
             }
         }
     }

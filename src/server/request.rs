@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::body::{Body, Bytes};
+use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
@@ -12,17 +12,20 @@ use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tokio::sync::OwnedSemaphorePermit;
 
 use super::App;
 use super::browser::PageOrigin;
 use super::hub::Subscription;
+use super::quota::{Counted, Quota, SMALLEST_COUNTED};
 use crate::api::{BORROWED_HEADER, Code, DEVICE_ROUTES, EPOCH_HEADER, Error, Failure, MAX_DIFF, Result, StreamFilter};
 use crate::home;
-use crate::model::Invalid;
-use crate::service::gate::{Admits, Admitted};
+use crate::model::{Invalid, Name};
+use crate::service::gate::{Admits, Admitted, AnyMember};
 use crate::service::replay::{self, IdempotencyKey};
-use crate::service::{Call, access, device, stream};
-use crate::store::Tx;
+use crate::service::stream::{self, Listener};
+use crate::service::{Call, Settings, access, device, retirement};
+use crate::store::{Lane, Tx};
 
 /// Enough for the longest message with every character escaped.
 const MAX_REQUEST: usize = 512 * 1024;
@@ -48,10 +51,30 @@ impl IntoResponse for Error {
 #[derive(Clone)]
 pub struct Caller<A> {
     pub app: Arc<App>,
+    pub holder: Holder,
+    proof: Proof<A>,
+    /// The board that the request's path names.
+    board: Option<Name>,
+    /// The request's body counts against the quota until its write is done, even if the client has hung up.
+    counted_body: Option<Arc<Counted>>,
+}
+
+/// Whose a credential is. This decides only whose share of the server a request uses, and never what it may do.
+#[derive(Clone)]
+pub struct Holder {
+    pub quota: Arc<Quota>,
+    /// An agent's board.
+    board: Option<Name>,
+}
+
+/// What a request shows in order to be let in.
+#[derive(Clone)]
+struct Proof<A> {
     /// A key, a token, a device's credential, or both halves of a browser's session.
-    pub bearer: String,
+    bearer: String,
     epoch: Option<HeaderValue>,
     borrower: Option<String>,
+    settings: Arc<Settings>,
     gate: PhantomData<A>,
 }
 
@@ -68,7 +91,12 @@ impl<A: Admits> FromRequestParts<Arc<App>> for Caller<A> {
         let epoch = parts.headers.get(EPOCH_HEADER).cloned();
         let as_text = |value: &HeaderValue| value.to_str().unwrap_or_default().chars().take(MAX_KEY).collect();
         let borrower = parts.headers.get(BORROWED_HEADER).map(as_text);
-        Ok(Caller { app: app.clone(), bearer, epoch, borrower, gate: PhantomData })
+        let proof = Proof { bearer, epoch, borrower, settings: app.settings.clone(), gate: PhantomData };
+        let holder = proof.holder(app).await?;
+        holder.quota.check_in_flight()?;
+        let in_path = parts.uri.path().strip_prefix("/v1/boards/").and_then(|rest| rest.split('/').next());
+        let board = in_path.and_then(|name| Name::parse(name).ok());
+        Ok(Caller { app: app.clone(), holder, proof, board, counted_body: None })
     }
 }
 
@@ -85,17 +113,27 @@ fn bearer(headers: &HeaderMap) -> Option<&str> {
     scheme.eq_ignore_ascii_case("bearer").then(|| bearer.trim())
 }
 
-impl<A: Admits> Caller<A> {
+impl<A: Admits> Proof<A> {
+    /// Checks a credential that has not been seen to work, on a reader. So a wrong one never has its request's body
+    /// read, and never takes a place in the queue of writes.
+    async fn holder(&self, app: &Arc<App>) -> Result<Holder> {
+        if let Some(holder) = app.guesses.holder_of(&self.bearer) {
+            return Ok(holder);
+        }
+        let whose = self.authenticated(|tx, call| Ok((call.caller.person.id, access::own_board(tx, call)?)));
+        let (person, board) = app.read(whose).await?;
+        let holder = Holder { quota: app.quotas.of(person), board };
+        app.guesses.note_that_it_works(&self.bearer, holder.clone());
+        Ok(holder)
+    }
+
     /// Wraps `work` so that it first checks the caller's credential and epoch, in the same transaction.
     fn authenticated<T, Work>(&self, work: Work) -> impl FnOnce(&mut Tx) -> Result<T> + Clone + Send + use<A, T, Work>
     where
         Work: FnOnce(&mut Tx, &Admitted<A>) -> Result<T> + Clone + Send,
     {
-        let bearer = self.bearer.clone();
-        let settings = self.app.settings.clone();
+        let Proof { bearer, epoch, borrower, settings, .. } = self.clone();
         let entropy = home::nonce();
-        let epoch = self.epoch.clone();
-        let borrower = self.borrower.clone();
         move |tx| {
             let now = home::now();
             let call = Call { caller: access::authenticate(tx, &bearer, now)?, now, settings, entropy, borrower };
@@ -109,12 +147,38 @@ impl<A: Admits> Caller<A> {
             work(tx, &call)
         }
     }
+}
+
+impl<A: Admits> Caller<A> {
+    pub fn bearer(&self) -> String {
+        self.proof.bearer.clone()
+    }
 
     pub async fn read<T: Send + 'static>(
         &self,
         work: impl FnOnce(&mut Tx, &Admitted<A>) -> Result<T> + Clone + Send + 'static,
     ) -> Answer<T> {
-        self.app.read(self.authenticated(work)).await.map(Json)
+        let permit = self.permit_to_read().await?;
+        // Again, since the reads that were ahead of this one have their answers by now.
+        self.holder.quota.check_in_flight()?;
+        self.read_under(permit, work).await
+    }
+
+    pub(super) async fn permit_to_read(&self) -> Result<OwnedSemaphorePermit> {
+        self.holder.quota.reads.clone().acquire_owned().await.map_err(Error::internal)
+    }
+
+    pub(super) async fn read_under<T: Send + 'static>(
+        &self,
+        permit: OwnedSemaphorePermit,
+        work: impl FnOnce(&mut Tx, &Admitted<A>) -> Result<T> + Clone + Send + 'static,
+    ) -> Answer<T> {
+        let work = self.proof.authenticated(work);
+        let read = move |tx: &mut Tx| {
+            let _kept_until_done = permit;
+            work(tx)
+        };
+        self.app.read(read).await.map(Json)
     }
 
     /// For a write that is harmless to repeat, and so needs no idempotency key.
@@ -122,27 +186,36 @@ impl<A: Admits> Caller<A> {
         &self,
         work: impl FnOnce(&mut Tx, &Admitted<A>) -> Result<T> + Clone + Send + 'static,
     ) -> Answer<T> {
-        self.check_if_unproven().await?;
-        self.app.write(self.authenticated(work)).await.map(Json)
-    }
-
-    /// Checks a credential that has not been seen to work, on a reader. So a wrong one never has its request's body
-    /// read, and never takes a place in the queue of writes.
-    async fn check_if_unproven(&self) -> Result<()> {
-        if !self.app.guesses.has_worked(&self.bearer) {
-            let Json(()) = self.read(|_, _| Ok(())).await?;
-            self.app.guesses.note_that_it_works(&self.bearer);
-        }
-        Ok(())
+        let work = self.proof.authenticated(work);
+        let counted_body = self.counted_body.clone();
+        let write = move |tx: &mut Tx| {
+            let _kept_until_done = counted_body;
+            work(tx)
+        };
+        let board = self.holder.board.clone().or_else(|| self.board.clone());
+        self.app.write(board.map_or(Lane::Person(self.holder.quota.person), Lane::Board), write).await.map(Json)
     }
 
     pub async fn subscribe(&self, follow: StreamFilter) -> Result<Subscription> {
         let board = follow.board.clone();
-        let listener = self.read(move |tx, call| stream::listener(tx, call, board.as_ref()));
-        let subscription = self.app.hub.subscribe(listener.await?.0, self.bearer.clone(), follow);
+        let Json(listener) = self.read(move |tx, call| stream::listener(tx, call, board.as_ref())).await?;
+        self.subscribe_as(listener, follow).await
+    }
+
+    pub async fn subscribe_as(&self, listener: Listener, follow: StreamFilter) -> Result<Subscription> {
+        let subscription = self.app.hub.subscribe(listener, self.bearer(), self.holder.quota.clone(), follow)?;
         // The credential is checked again: had it been revoked just before the subscription, nothing would end that.
         let Json(()) = self.read(|_, _| Ok(())).await?;
         Ok(subscription)
+    }
+}
+
+impl Caller<AnyMember> {
+    /// Keeps an agent that only reads from being retired. If that fails, its next look will do it.
+    pub async fn note_use(&self) {
+        if let Ok(Json(true)) = self.read(retirement::is_callers_use_to_be_noted).await {
+            let _ = self.write(retirement::note_callers_use).await;
+        }
     }
 }
 
@@ -161,8 +234,10 @@ impl<A: Admits, B: DeserializeOwned> FromRequest<Arc<App>> for Write<A, B> {
 
     async fn from_request(request: Request, app: &Arc<App>) -> Result<Write<A, B>> {
         let (mut parts, body) = request.into_parts();
-        let caller = Caller::from_request_parts(&mut parts, app).await?;
-        caller.check_if_unproven().await?;
+        let mut caller = Caller::from_request_parts(&mut parts, app).await?;
+        let size = body.size_hint().exact().map_or(usize::MAX, |size| size as usize);
+        let counted_body = caller.holder.quota.in_flight.add(size.clamp(SMALLEST_COUNTED, body_limit(&parts)));
+        caller.counted_body = Some(Arc::new(counted_body));
         let (body, json) = read_json(&parts, body).await?;
         let route = format!("{} {}", parts.method, parts.uri.path());
         let idempotency = idempotency_key(&parts.headers)?.map(|key| IdempotencyKey::new(key, &route, &json));
@@ -182,9 +257,13 @@ impl<B: DeserializeOwned, S: Send + Sync> FromRequest<S> for Anonymous<B> {
     }
 }
 
+fn body_limit(parts: &Parts) -> usize {
+    if parts.uri.path().ends_with("/diff") { MAX_DIFF_REQUEST } else { MAX_REQUEST }
+}
+
 /// Returns the parsed body, and the bytes that it was parsed from.
 async fn read_json<B: DeserializeOwned>(parts: &Parts, body: Body) -> Result<(B, Bytes)> {
-    let limit = if parts.uri.path().ends_with("/diff") { MAX_DIFF_REQUEST } else { MAX_REQUEST };
+    let limit = body_limit(parts);
     let too_large = |_| {
         if parts.uri.path().ends_with("/messages") {
             return Invalid::BodyTooLong.into();

@@ -3,8 +3,8 @@
 //! A board that the caller names is reached through [`enter`]. A use case that comes to a board by way of something
 //! else, such as an invite, a dispatch or a person, authorises that thing and makes its own [`BoardAccess`].
 
-use super::gate::AnyPerson;
-use super::{Call, membership};
+use super::gate::{Admitted, AnyPerson};
+use super::{Call, membership, retirement};
 use crate::api::{Code, Error, Result};
 use crate::model::chain::sha256;
 use crate::model::message::Sender;
@@ -52,7 +52,7 @@ pub(super) fn enter(tx: &mut Tx, call: &Call, name: &Name, lock: Lock) -> Result
             None => agent::person_on(tx, board.id, person.id)?,
         };
         if let Some(me) = me {
-            return Ok(BoardAccess { board, me });
+            return entered(tx, call, BoardAccess { board, me }, lock);
         }
         if call.agent().is_none() && !board.private {
             let mut access = BoardAccess { me: Member::visitor(board.id, person), board };
@@ -67,6 +67,19 @@ pub(super) fn enter(tx: &mut Tx, call: &Call, name: &Name, lock: Lock) -> Result
     Err(Error::missing(Code::BoardNotFound, format!("There is no board {name}."), nearest, "aboard boards"))
 }
 
+/// An agent that changes anything is in use.
+fn entered(tx: &mut Tx, call: &Call, mut access: BoardAccess, lock: Lock) -> Result<BoardAccess> {
+    if lock == Lock::Take && access.me.is_agent() {
+        retirement::note_use(tx, &mut access.me, call.now)?;
+    }
+    Ok(access)
+}
+
+/// The board of a calling agent.
+pub fn own_board<A>(tx: &mut Tx, call: &Admitted<A>) -> Result<Option<Name>> {
+    call.agent().map(|_| Ok(enter_as_agent(tx, call, Lock::None)?.board.name)).transpose()
+}
+
 /// Enters the board whose inbox is meant. An agent has only one board, and a person must name it.
 pub(super) fn enter_own(tx: &mut Tx, call: &Call, name: Option<&Name>, lock: Lock) -> Result<BoardAccess> {
     match (name, call.agent()) {
@@ -75,7 +88,8 @@ pub(super) fn enter_own(tx: &mut Tx, call: &Call, name: Option<&Name>, lock: Loc
             let me = agent::by_id(tx, id)?;
             let board = board::by_id(tx, me.board, lock)?;
             // What was read before the lock may be stale.
-            Ok(BoardAccess { board, me: if lock == Lock::Take { agent::by_id(tx, id)? } else { me } })
+            let me = if lock == Lock::Take { agent::by_id(tx, id)? } else { me };
+            entered(tx, call, BoardAccess { board, me }, lock)
         }
         (None, None) => {
             Err(Error::new(Code::BoardNotSelected, "A person has an inbox on each board.", "Name the board."))
@@ -150,7 +164,7 @@ impl BoardAccess {
     pub fn member(&self, tx: &mut Tx, name: &Name) -> Result<Member> {
         match agent::by_name(tx, self.board.id, name)? {
             Some(member) => Ok(member),
-            None => Err(self.no_member(name, &agent::on_board(tx, self.board.id)?)),
+            None => Err(self.no_member(name, &crate::store::retirement::unretired(tx, self.board.id)?)),
         }
     }
 

@@ -1,19 +1,22 @@
 //! Making, changing and removing agents.
 
+use std::collections::HashSet;
+
 use super::access::{self, BoardAccess};
 use super::gate::{Admitted, AnyMember, AnyPerson, KeyOnly};
 use super::input::set_if_changed;
 use super::key::{SecretReply, TOKEN_PREFIX, derive_secret};
-use super::{Call, board, brake, ending, grant, join_line, record};
+use super::{Call, board, brake, ending, grant, join_line, record, retirement};
 use crate::api::{Agent, AgentChange, Agents, Code, Error, EventPayload, Joined, MemberId, NewAgent, OneAgent, Result};
 use crate::model::chain::sha256;
 use crate::model::{Name, Time};
 use crate::store::agent::{self, Member, NewMember};
 use crate::store::board::{Board, Lock};
+use crate::store::retirement::{retired, unretired};
 use crate::store::{Change, Tx, key, person};
 
-/// A board has a limit, because a post to all writes a row for each member.
-const MAX_MEMBERS: usize = 1000;
+/// The most agents that one person has on a board, and so the most retired ones that are listed.
+const MAX_AGENTS: u32 = 10_000;
 
 pub(super) fn view(board: &Board, member: &Member, now: Time) -> Agent {
     let presence = member.presence(now);
@@ -29,12 +32,15 @@ pub(super) fn view(board: &Board, member: &Member, now: Time) -> Agent {
         mode: member.mode,
         midturn: member.midturn.unwrap_or(member.owners_midturn),
         midturn_inherited: member.midturn.is_none(),
+        retired: retirement::is_retired(member, now),
     }
 }
 
 pub fn list(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name) -> Result<Agents> {
     let BoardAccess { board, me } = access::enter(tx, call, board, Lock::None)?;
-    let (agents, people): (Vec<_>, Vec<_>) = agent::on_board(tx, board.id)?.into_iter().partition(Member::is_agent);
+    let (mut agents, people): (Vec<_>, Vec<_>) = unretired(tx, board.id)?.into_iter().partition(Member::is_agent);
+    agents.extend(retired(tx, board.id, None, MAX_AGENTS)?);
+    agents.sort_by_key(|agent| agent.id);
     let mut brakes = brake::engaged(tx, &board, &agents, call.now)?;
     // A brake tells who has been writing to whom.
     brakes.retain(|brake| access::visibility(&board, &me).only_for.is_none() || brake.is_about(&me.name));
@@ -63,11 +69,13 @@ pub fn create(
             line.role
         }
         None => {
-            let is_first = !agent::on_board(tx, access.board.id)?.iter().any(Member::is_agent);
+            let board = access.board.id;
+            let is_first =
+                !unretired(tx, board)?.iter().any(Member::is_agent) && retired(tx, board, None, 1)?.is_empty();
             join_line::choose_role(tx, &access.board, new.role, !new.for_agent || is_first)?
         }
     };
-    let name = free_name(tx, &access.board, new.name, new.name_stem)?;
+    let name = free_name(tx, &access, new.name, new.name_stem)?;
     let member = add(tx, call, &mut access, name, role, new.harness)?;
     grant::for_role(tx, call, &mut access, &member, new.code.is_some() || !new.for_agent)?;
     with_token(tx, call, bearer, access.board, &member)
@@ -83,6 +91,7 @@ fn add(
 ) -> Result<Member> {
     let board = access.board.id;
     let person = access.me.person;
+    retirement::make_room(tx, board, person, call.now)?;
     let seat = NewMember { board, person, name: &name, role: Some(&role), harness: harness.as_ref() };
     let member = agent::insert(tx, &seat, call.now)?;
     let owner = member.owner.clone();
@@ -99,31 +108,26 @@ pub(super) fn seat_for_dispatch(
     device: &Name,
 ) -> Result<(MemberId, Name)> {
     let role = join_line::choose_role(tx, &access.board, None, false)?;
-    let name = free_name(tx, &access.board, None, Name::slug(&format!("{harness}-{device}")))?;
+    let name = free_name(tx, access, None, Name::slug(&format!("{harness}-{device}")))?;
     add(tx, call, access, name, role, Some(harness.clone())).map(|member| (member.id, member.name))
 }
 
-pub(super) fn check_room(board: &Board, members: &[Member]) -> Result<()> {
-    if members.len() >= MAX_MEMBERS {
-        let message = format!("A board holds at most {MAX_MEMBERS} members.");
-        return Err(Error::new(Code::BoardFull, message, format!("aboard agents prune --board {}", board.name)));
-    }
-    Ok(())
-}
-
 /// No agent gets a person's handle, whether or not that person is on this board.
-fn free_name(tx: &mut Tx, board: &Board, asked: Option<Name>, stem: Option<Name>) -> Result<Name> {
-    let members = agent::on_board(tx, board.id)?;
-    let people = person::all(tx)?;
-    check_room(board, &members)?;
-    let board = &board.name;
-    let is_handle = |name: &Name| people.iter().any(|person| person.handle == *name);
-    let holder = |name: &Name| members.iter().find(|member| member.name == *name);
-    let is_free = |name: &Name| holder(name).is_none() && !is_handle(name) && &**name != "all";
+fn free_name(tx: &mut Tx, access: &BoardAccess, asked: Option<Name>, stem: Option<Name>) -> Result<Name> {
+    let board = &access.board.name;
+    let members = agent::names_on(tx, access.board.id)?;
+    // One of these is the person.
+    if members.iter().filter(|(_, person)| *person == access.me.person).count() > MAX_AGENTS as usize {
+        let message = format!("One person has at most {MAX_AGENTS} agents on a board, retired ones included.");
+        return Err(Error::new(Code::BoardFull, message, format!("aboard agents prune --board {board}")));
+    }
+    let handles = person::all(tx)?.into_iter().map(|person| person.handle);
+    let taken: HashSet<Name> = members.into_iter().map(|(name, _)| name).chain(handles).collect();
+    let is_free = |name: &Name| !taken.contains(name) && &**name != "all";
     match asked {
         Some(name) if is_free(&name) => Ok(name),
         Some(name) => {
-            let hint = match holder(&name).filter(|member| member.is_agent()) {
+            let hint = match agent::by_name(tx, access.board.id, &name)?.filter(Member::is_agent) {
                 Some(_) => {
                     format!("Choose another --name, or carry on as that agent: aboard resume {name} --board {board}")
                 }

@@ -21,16 +21,20 @@ use crate::store::{self, Tx};
 
 /// The most items of one kind from one board.
 const OF_A_KIND: u32 = 200;
+/// No more items of one kind are taken from a board once they hold this much text, or once the whole answer holds that.
+const BYTES_OF_A_KIND: usize = 1 << 20;
+const BYTES_IN_ALL: usize = 8 << 20;
 /// How many tasks of a state are looked through for the person's own.
 const LOOKED_AT: u32 = 2000;
 
 pub fn list(tx: &mut Tx, call: &Admitted<AnyPerson>) -> Result<Attention> {
     let mut items = Vec::new();
+    let room = &mut Room::default();
     for board in board::of_person(tx, call.caller.person.id)?.into_iter().filter(|board| !board.archived) {
         let access = access::enter(tx, call, &board.name, Lock::None)?;
-        let stalls = stalls(tx, call, &access)?;
-        items.extend(questions(tx, &access)?);
-        items.extend(tasks(tx, call, &access, &stalls)?);
+        let stalls = stalls(tx, call, &access, room)?;
+        items.extend(questions(tx, &access, room)?);
+        items.extend(tasks(tx, call, &access, &stalls, room)?);
         items.extend(stalls);
         items.extend(agents(tx, call, &access)?);
     }
@@ -57,7 +61,7 @@ pub fn list(tx: &mut Tx, call: &Admitted<AnyPerson>) -> Result<Attention> {
         }
     }
     items.sort_by_key(|item| item.since.unwrap_or(call.now));
-    Ok(Attention { items })
+    Ok(Attention { items, more: room.has_left_out })
 }
 
 /// A session that has seats on several boards reports its prompt, or its failing model, on each. One item is kept, and
@@ -104,63 +108,107 @@ fn request_of(dispatch: &Dispatch) -> Option<PermissionRequest> {
     })
 }
 
-fn questions(tx: &mut Tx, access: &BoardAccess) -> Result<Vec<AttentionItem>> {
-    let mut needs = Vec::new();
-    for seq in store::inbox::unanswered(tx, access.me.id, OF_A_KIND)? {
-        let stored = message::find(tx, access, seq)?;
-        let asker_left = store::agent::by_id(tx, stored.sender)?.removed;
-        let about = stored.post.task.map(|number| super::task::summary(tx, access, number)).transpose()?;
-        let message = message::view(tx, access, stored)?;
-        needs.push(item(access, Some(message.at), AttentionReason::Decision { message, about, asker_left }));
-    }
-    Ok(needs)
+/// What the answer holds so far of the items that can be long.
+#[derive(Default)]
+struct Room {
+    bytes: usize,
+    has_left_out: bool,
 }
 
-fn stalls(tx: &mut Tx, call: &Call, access: &BoardAccess) -> Result<Vec<AttentionItem>> {
+/// The items of one kind from one board.
+struct OfAKind<'a> {
+    items: Vec<AttentionItem>,
+    bytes: usize,
+    room: &'a mut Room,
+}
+
+impl OfAKind<'_> {
+    fn new(room: &mut Room) -> OfAKind<'_> {
+        OfAKind { items: Vec::new(), bytes: 0, room }
+    }
+
+    /// `make` is called only if there is room.
+    fn add(&mut self, make: impl FnOnce() -> Result<AttentionItem>) -> Result<()> {
+        if self.items.len() >= OF_A_KIND as usize || self.bytes >= BYTES_OF_A_KIND || self.room.bytes >= BYTES_IN_ALL {
+            self.room.has_left_out = true;
+            return Ok(());
+        }
+        let item = make()?;
+        let bytes = serde_json::to_string(&item).map_or(0, |json| json.len());
+        self.bytes += bytes;
+        self.room.bytes += bytes;
+        self.items.push(item);
+        Ok(())
+    }
+}
+
+fn questions(tx: &mut Tx, access: &BoardAccess, room: &mut Room) -> Result<Vec<AttentionItem>> {
+    let mut needs = OfAKind::new(room);
+    for seq in store::inbox::unanswered(tx, access.me.id, OF_A_KIND + 1)? {
+        needs.add(|| {
+            let stored = message::find(tx, access, seq)?;
+            let asker_left = store::agent::by_id(tx, stored.sender)?.removed;
+            let about = stored.post.task.map(|number| super::task::summary(tx, access, number)).transpose()?;
+            let message = message::view(tx, access, stored)?;
+            Ok(item(access, Some(message.at), AttentionReason::Decision { message, about, asker_left }))
+        })?;
+    }
+    Ok(needs.items)
+}
+
+fn stalls(tx: &mut Tx, call: &Call, access: &BoardAccess, room: &mut Room) -> Result<Vec<AttentionItem>> {
     let mut viewer = Viewer::new(access, call.now);
-    let mut needs = Vec::new();
+    let mut needs = OfAKind::new(room);
     for found in stall::find(tx, &access.board, call.now)? {
         let mut is_theirs = found.agent.as_ref().is_some_and(|agent| agent.member.person == access.me.person);
         if let Some(task) = &found.task {
             is_theirs = is_theirs || concerns(tx, &mut viewer, access, task)?;
         }
-        if !is_theirs || needs.len() == OF_A_KIND as usize {
+        if !is_theirs {
             continue;
         }
         if let Turn::Persons(coordinator) = coordinator::whose_turn(tx, &access.board, &found, call.now)? {
-            needs.push(item(access, Some(found.since), stall::reason(tx, access, found, coordinator, call.now)?));
+            needs.add(|| {
+                Ok(item(access, Some(found.since), stall::reason(tx, access, found, coordinator, call.now)?))
+            })?;
         }
     }
-    Ok(needs)
+    Ok(needs.items)
 }
 
-fn tasks(tx: &mut Tx, call: &Call, access: &BoardAccess, stalls: &[AttentionItem]) -> Result<Vec<AttentionItem>> {
+fn tasks(
+    tx: &mut Tx,
+    call: &Call,
+    access: &BoardAccess,
+    stalls: &[AttentionItem],
+    room: &mut Room,
+) -> Result<Vec<AttentionItem>> {
     let mut viewer = Viewer::new(access, call.now);
-    let mut needs = Vec::new();
+    let mut all = Vec::new();
     for which in [Which::In(TaskState::Reported), Which::In(TaskState::Active), Which::ReadyAndAssigned] {
-        let full = needs.len() + OF_A_KIND as usize;
-        for task in task::page(tx, access.board.id, &Range::oldest(which, LOOKED_AT))? {
-            if needs.len() == full || !concerns(tx, &mut viewer, access, &task)? {
+        let mut needs = OfAKind::new(room);
+        for task in task::page_without_texts(tx, access.board.id, &Range::oldest(which, LOOKED_AT))? {
+            if !concerns(tx, &mut viewer, access, &task)? {
                 continue;
             }
             if task.state == TaskState::Reported {
-                let reports = task.reports;
-                let review =
-                    item(access, Some(task.heard_at), AttentionReason::Review { task: viewer.view(tx, task)? });
-                needs.push(on_occasion(reports, review));
+                needs.add(|| {
+                    let review = AttentionReason::Review { task: viewer.view_by_number(tx, task.number)? };
+                    Ok(on_occasion(task.reports, item(access, Some(task.heard_at), review)))
+                })?;
             } else if let Some(stale) = viewer.stale(tx, &task)? {
                 let is_about_it = |it: &Standstill| it.task.as_ref().is_some_and(|stalled| stalled.task == task.number);
                 let stall = stalls.iter().find(|stall| stall.need.standstill().is_some_and(is_about_it));
                 let explained_by = stall.map(|stall| stall.id.clone());
-                needs.push(item(
-                    access,
-                    Some(stale.since),
-                    AttentionReason::Stale { task: viewer.view(tx, task)?, explained_by },
-                ));
+                needs.add(|| {
+                    let task = viewer.view_by_number(tx, task.number)?;
+                    Ok(item(access, Some(stale.since), AttentionReason::Stale { task, explained_by }))
+                })?;
             }
         }
+        all.extend(needs.items);
     }
-    Ok(needs)
+    Ok(all)
 }
 
 /// An owner of the board answers for every task, and anybody else for those that they or their agents are part of.
@@ -174,7 +222,7 @@ fn concerns(tx: &mut Tx, viewer: &mut Viewer, access: &BoardAccess, task: &Task)
 
 fn agents(tx: &mut Tx, call: &Call, access: &BoardAccess) -> Result<Vec<AttentionItem>> {
     let BoardAccess { board, me } = access;
-    let members = store::agent::on_board(tx, board.id)?;
+    let members = store::retirement::unretired(tx, board.id)?;
     let now = call.now;
     let own: Vec<&Member> = members.iter().filter(|member| member.is_agent() && member.person == me.person).collect();
     let mut needs = Vec::new();

@@ -124,7 +124,7 @@ pub fn change(tx: &mut Tx, call: &Admitted<AnyMember>, name: &Name, mut change: 
         idle_seconds: set_if_changed(&mut board.idle_seconds, change.idle_seconds),
     };
     if changed.paused.is_some() {
-        for member in agent::on_board(tx, board.id)? {
+        for member in crate::store::retirement::unretired(tx, board.id)? {
             tx.announce(Change::Seat { board: board.id, member: member.id });
         }
     }

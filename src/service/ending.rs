@@ -110,7 +110,7 @@ pub(super) fn agent(tx: &mut Tx, call: &Call, access: &mut BoardAccess, id: Memb
         seat::vacate(tx, &mut member, call.now)?;
         member.removed = true;
         store::agent::update_settings(tx, &member)?;
-        store::key::revoke_tokens(tx, id)?;
+        store::key::revoke_tokens(tx, member.person, id)?;
         store::device::announce_work(tx, member.board)?;
         record::append(tx, call, access, &EventPayload::AgentRemoved { name: member.name.clone() })?;
     }

@@ -3,6 +3,7 @@
 use super::access;
 use super::gate::{Admitted, AnyMember, AnyPerson, DeviceOnly};
 use super::input::page_size;
+use super::page::Page;
 use super::{Call, device, session};
 use crate::api::*;
 use crate::model::message::check_text;
@@ -29,7 +30,7 @@ pub fn capture(tx: &mut Tx, call: &Admitted<AnyMember>, id: SessionRef) -> Resul
         match stored.about.state {
             CaptureState::Pending => return Ok(OneGeneration { generation: stored.about }),
             CaptureState::Stored => kept.push(stored.about.number),
-            CaptureState::Refused => history::delete(tx, &stored.about)?,
+            CaptureState::Refused => history::delete(tx, id, stored.about.number)?,
         }
     }
     if kept.len() >= MAX_GENERATIONS {
@@ -67,7 +68,7 @@ fn missing(id: SessionRef, number: u32) -> Error {
     Error::new(Code::HistoryNotFound, format!("{id} has no generation {number}."), format!("aboard history show {id}"))
 }
 
-pub fn show(tx: &mut Tx, call: &Admitted<AnyMember>, id: SessionRef, range: HistoryRange) -> Result<HistoryPage> {
+pub fn show(tx: &mut Tx, call: &Admitted<AnyMember>, id: SessionRef, range: HistoryRange) -> Result<Page<HistoryPage>> {
     session::usable(tx, call, Scope::History, id)?;
     let after = range.after.unwrap_or(0);
     let limit = page_size(range.limit, DEFAULT_PAGE)?;
@@ -81,7 +82,25 @@ pub fn show(tx: &mut Tx, call: &Admitted<AnyMember>, id: SessionRef, range: Hist
     };
     let entries =
         generation.filter(is_stored).map(|generation| history::entries(tx, generation, after, limit)).transpose()?;
-    Ok(HistoryPage { generation: generation.cloned(), after, entries: entries.unwrap_or_default(), generations })
+    let frame = HistoryPage { generation: generation.cloned(), after, entries: Vec::new(), generations };
+    Ok(Page { frame, slots: entries.unwrap_or_default() })
+}
+
+/// An entry that did not fit on its page.
+pub fn entry(
+    tx: &mut Tx,
+    call: &Admitted<AnyMember>,
+    id: SessionRef,
+    generation: u32,
+    position: i64,
+) -> Result<HistoryEntry> {
+    session::usable(tx, call, Scope::History, id)?;
+    history::entry(tx, id, generation, position)?.ok_or_else(|| missing(id, generation))
+}
+
+/// Erases a slice of what has been deleted or refused. False if nothing was left.
+pub fn erase_discarded(tx: &mut Tx) -> Result<bool> {
+    history::erase_slice(tx)
 }
 
 /// Gives those that were deleted.
@@ -97,7 +116,7 @@ pub fn delete(tx: &mut Tx, call: &Admitted<AnyPerson>, id: SessionRef, which: Wh
         return Err(missing(id, number));
     }
     for generation in &generations {
-        history::delete(tx, generation)?;
+        history::delete(tx, id, generation.number)?;
     }
     if let Some(device) = device {
         tx.announce(store::Change::Device { person: call.caller.person.id, device });
@@ -126,18 +145,27 @@ pub(super) fn give_up(tx: &mut Tx, device: &StoredDevice) -> Result<()> {
     Ok(())
 }
 
-fn start_over(tx: &mut Tx, stored: &mut StoredGeneration) -> Result<()> {
+fn start_over(stored: &mut StoredGeneration) {
     stored.about.entries = 0;
     stored.digest = String::new();
     stored.bytes = 0;
-    history::delete_entries(tx, &stored.about)
+}
+
+/// Ends the upload. What an earlier reading left beyond its last entry is of no use.
+fn stop_awaiting(tx: &mut Tx, stored: &mut StoredGeneration) -> Result<()> {
+    stored.awaited_from = None;
+    let Generation { session, number, entries, .. } = stored.about;
+    if history::has_entries_from(tx, session, number, entries)? {
+        history::discard_entries(tx, session, number, entries)?;
+    }
+    Ok(())
 }
 
 fn refuse(tx: &mut Tx, stored: &mut StoredGeneration, why: String) -> Result<()> {
     stored.about.state = CaptureState::Refused;
     stored.about.problem = Some(why);
-    stored.awaited_from = None;
-    start_over(tx, stored)
+    start_over(stored);
+    stop_awaiting(tx, stored)
 }
 
 pub fn upload(tx: &mut Tx, call: &Admitted<DeviceOnly>, unique_id: &str, upload: Upload) -> Result<Uploaded> {
@@ -150,7 +178,7 @@ pub fn upload(tx: &mut Tx, call: &Admitted<DeviceOnly>, unique_id: &str, upload:
     };
     if stored.reading != upload.reading {
         stored.reading.clone_from(&upload.reading);
-        start_over(tx, &mut stored)?;
+        start_over(&mut stored);
     }
     if let Some(why) = upload.refusal {
         refuse(tx, &mut stored, why)?;
@@ -203,8 +231,7 @@ fn append_entries(tx: &mut Tx, call: &Call, stored: &mut StoredGeneration, uploa
             about.state = CaptureState::Stored;
             about.stored_at = Some(call.now);
             about.provenance = Some(provenance);
-            stored.awaited_from = None;
-            Ok(())
+            stop_awaiting(tx, stored)
         }
         None => Ok(()),
     }

@@ -22,6 +22,11 @@ pub(super) const MAX_HOLDER: usize = 200;
 /// About what a hook can add to a turn, less the message's tags. A longer message waits for the turn's end.
 const LONGEST_MIDTURN: usize = 7_500;
 
+/// An answer ends with the message that takes it past this. The others count as remaining.
+const PAGE_BYTES: usize = 1 << 20;
+/// How many deliveries one write skips.
+const SKIPPED_AT_ONCE: u32 = 1000;
+
 /// What an unread delivery may do to its member now.
 pub(super) fn standing(board: &Board, member: &Member, row: &InboxRow, now: Time) -> Standing {
     let is_held_back = row.origin.as_ref().is_some_and(|from| member.holds_back(from.kind, from.person));
@@ -106,10 +111,16 @@ pub(super) fn pending(board: &Board, member: &Member, row: &InboxRow, now: Time)
         weight: row.weight,
         standing: standing(board, member, row, now),
         direct_urgent: row.addressed == Addressed::ByName && origin.is_some_and(|origin| origin.urgent),
-        bytes: origin.map_or(row.quote.as_ref().map_or(0, |quote| quote.text.len()), |origin| origin.bytes as usize),
+        bytes: bytes_of(row),
         recheck_in: changes_at.filter(|at| *at > now).min().map(|at| at.since(now).as_millis() as u64),
         taken,
     }
+}
+
+/// The size of a message's text, or of the words that a notice quotes.
+fn bytes_of(row: &InboxRow) -> usize {
+    let quoted = row.quote.as_ref().map_or(0, |quote| quote.text.len());
+    row.origin.as_ref().map_or(quoted, |origin| origin.bytes as usize)
 }
 
 /// What could be taken now, and how much more there is.
@@ -161,7 +172,12 @@ impl Takeable {
     }
 
     fn keep_first(&mut self, limit: u32) {
-        let kept = self.rows.len().min(limit as usize);
+        let mut kept = 0;
+        let mut bytes = 0;
+        while kept < self.rows.len().min(limit as usize) && bytes < PAGE_BYTES {
+            bytes += bytes_of(&self.rows[kept]);
+            kept += 1;
+        }
         for row in self.rows.split_off(kept) {
             self.count_as_remaining(row.weight, 1);
         }
@@ -272,12 +288,14 @@ pub fn restore(tx: &mut Tx, call: &Admitted<AnyMember>, restore: Restore) -> Res
     Ok(ChangedSeqs { seqs: received.iter().map(|row| row.seq).collect() })
 }
 
+/// Skips a slice of the quiet mail, and says how much that was and whether there may be more.
+///
 /// The deliveries are deleted and not acknowledged, so that no receipt says that the member has read them.
-pub fn skip_quiet(tx: &mut Tx, call: &Admitted<AnyMember>, skip: SkipQuiet) -> Result<Skipped> {
+pub fn skip_quiet(tx: &mut Tx, call: &Admitted<AnyMember>, skip: SkipQuiet) -> Result<(u64, bool)> {
     let access = access::enter_own(tx, call, skip.board.as_ref(), Lock::Take)?;
-    let skipped = inbox::delete_unread_ambient(tx, access.me.id, call.now)?;
+    let skipped = inbox::delete_unread_ambient(tx, access.me.id, SKIPPED_AT_ONCE, call.now)?;
     announce_whole_inbox(tx, &access.me);
-    Ok(Skipped { skipped })
+    Ok((skipped, skipped == u64::from(SKIPPED_AT_ONCE)))
 }
 
 fn unread_among(tx: &mut Tx, member: &Member, seqs: &[Seq]) -> Result<Vec<InboxRow>> {
@@ -338,8 +356,8 @@ pub(super) fn tell(
 ) -> Result<bool> {
     let addressed = Addressed::ToAll;
     tx.announce(Change::Seat { board: member.board, member: member.id });
-    inbox::insert(
-        tx,
-        &NewInboxRow { seq, member, weight, addressed, is_question: false, held_until, notice: Some(notice) },
-    )
+    let is_new = !inbox::has(tx, member, seq)?;
+    let new = NewInboxRow { seq, member, weight, addressed, is_question: false, held_until, notice: Some(notice) };
+    inbox::insert(tx, &new)?;
+    Ok(is_new)
 }

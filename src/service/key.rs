@@ -73,7 +73,7 @@ pub fn change_me(tx: &mut Tx, call: &Admitted<AnyPerson>, MeChange { midturn, ot
     let person = call.caller.person.id;
     person::update_delivery(tx, person, midturn, others)?;
     for board in store::board::of_person(tx, person)? {
-        for member in store::agent::on_board(tx, board.id)?.iter().filter(|member| member.person == person) {
+        for member in store::retirement::unretired(tx, board.id)?.iter().filter(|member| member.person == person) {
             tx.announce(Change::Seat { board: board.id, member: member.id });
         }
     }

@@ -19,9 +19,8 @@ pub(super) fn admit(
     owner: bool,
 ) -> Result<Member> {
     let handle = &person.handle;
-    let members = agent::on_board(tx, access.board.id)?;
-    super::agent::check_room(&access.board, &members)?;
-    if members.iter().any(|member| member.name == *handle) {
+    super::retirement::make_room(tx, access.board.id, person.id, call.now)?;
+    if agent::by_name(tx, access.board.id, handle)?.is_some() {
         let message =
             format!("An agent on {} is called @{handle}, so a person of that name cannot join.", access.board.name);
         return Err(Error::new(Code::NameTaken, message, "Choose another handle, or have its owner remove the agent."));

@@ -3,6 +3,7 @@
 use super::access::{self, BoardAccess};
 use super::gate::{Admitted, AnyMember};
 use super::input::page_size;
+use super::page::Page;
 use super::{inbox, record, task};
 use crate::api::*;
 use crate::model::message::{Sender, check_text, emoji};
@@ -11,11 +12,15 @@ use crate::store::agent::{self, Member};
 use crate::store::board::{Board, Lock};
 use crate::store::inbox::InboxRow;
 use crate::store::message::{self, Range, StoredMessage};
-use crate::store::{self, Tx};
+use crate::store::{self, Slot, Tx};
+
+pub(super) fn sender_to(reader: &Member, stored: &StoredMessage) -> Sender {
+    Sender::of(stored.post.from.kind, stored.sender == reader.id, stored.senders_person == reader.person)
+}
 
 /// A message as one member is shown it, without its reactions.
 pub(super) fn view_without_reactions(board: &Board, reader: &Member, stored: StoredMessage) -> Message {
-    let sender = Sender::of(stored.post.from.kind, stored.sender == reader.id, stored.senders_person == reader.person);
+    let sender = sender_to(reader, &stored);
     let retracted = stored.is_retracted();
     let StoredMessage { seq, at, post, replies, .. } = stored;
     Message {
@@ -52,8 +57,9 @@ pub(super) fn view(tx: &mut Tx, access: &BoardAccess, stored: StoredMessage) -> 
     Ok(message)
 }
 
-fn views(tx: &mut Tx, access: &BoardAccess, stored: Vec<StoredMessage>) -> Result<Messages> {
-    Ok(Messages { messages: stored.into_iter().map(|stored| view(tx, access, stored)).collect::<Result<_>>()? })
+fn views(tx: &mut Tx, access: &BoardAccess, found: Vec<Slot<StoredMessage>>) -> Result<Page<Messages>> {
+    let slots = Slot::map_all(found, |stored| view(tx, access, stored))?;
+    Ok(Page { frame: Messages { messages: Vec::new() }, slots })
 }
 
 pub(super) fn find(tx: &mut Tx, access: &BoardAccess, seq: Seq) -> Result<StoredMessage> {
@@ -98,7 +104,7 @@ fn author(tx: &mut Tx, access: &BoardAccess, name: Option<&Name>) -> Result<Opti
     Ok(Some(member.id))
 }
 
-pub fn history(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, asked: MessageFilter) -> Result<Messages> {
+pub fn history(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, asked: MessageFilter) -> Result<Page<Messages>> {
     let access = access::enter(tx, call, board, Lock::None)?;
     let limit = page_size(asked.limit, DEFAULT_PAGE)?;
     let in_thread = match asked.thread {
@@ -141,7 +147,7 @@ pub fn history(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, asked: Mes
     views(tx, &access, found)
 }
 
-pub fn search(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, asked: Search) -> Result<Messages> {
+pub fn search(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, asked: Search) -> Result<Page<Messages>> {
     let access = access::enter(tx, call, board, Lock::None)?;
     check_text("search", &asked.q, search::MAX_SEARCH)?;
     let query = search::Query::parse(&asked.q);

@@ -8,6 +8,7 @@
 //!   and messages a caller may read. `record` decides that for events, and `session`, `device` and `dispatch` each for
 //!   their own. `grant` decides what more an agent may do.
 //! - `record` appends to a board's hash chain, and `stream` turns commits into updates for those who listen.
+//! - `page` is an answer that is read in parts.
 //! - `replay` makes a repeated write take effect once, and `input` has the checks that several use cases share.
 //! - Every other file is one feature, under the name that it has in `api` and `store`. Its `view` turns a stored row
 //!   into what the API shows. Features call each other where one causes another, as a dispatch seats an agent.
@@ -40,6 +41,7 @@ pub mod log;
 pub mod membership;
 pub mod message;
 pub mod notification;
+pub mod page;
 pub mod permission;
 pub mod person;
 pub mod person_invite;
@@ -49,11 +51,13 @@ mod rate;
 pub mod record;
 pub mod rename;
 pub mod replay;
+pub mod retirement;
 pub mod retraction;
 pub mod rule;
 pub mod seat;
 mod secret;
 pub mod session;
+pub mod space;
 pub mod stall;
 pub mod stream;
 pub mod task;

@@ -4,29 +4,41 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::access::{self, BoardAccess};
 use super::gate::{Admitted, AnyMember};
-use super::{Call, brake, decision, inbox, message, record, secret, task};
-use crate::api::{Author, Code, Error, EventPayload, MemberId, NewMessage, Post, Result};
+use super::replay::{self, IdempotencyKey, PostedAt};
+use super::{Call, brake, decision, inbox, message, record, retirement, secret, task};
+use crate::api::{Author, Code, Error, EventPayload, MemberId, NewMessage, Post, Posted, Result};
 use crate::model::mention::mentions;
-use crate::model::message::{MAX_TARGETS, Target, check_body};
+use crate::model::message::{MAX_TARGETS, MemberKind, Target, check_body};
 use crate::model::policy::Policy;
 use crate::model::wake::Weight;
-use crate::model::{Name, Seq, Time};
+use crate::model::{Name, Time};
 use crate::store::agent::{self, Member};
 use crate::store::board::{self, Lock};
-use crate::store::inbox::{Addressed, NewInboxRow};
+use crate::store::inbox::{Addressed, InboxRow, NewInboxRow, Origin};
 use crate::store::message::StoredMessage;
 use crate::store::{self, Tx};
 
 /// Up to this many named recipients are looked up one by one.
 const FEW_NAMES: usize = 4;
 
-/// Posts a message, and returns its number.
-pub fn post(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, draft: NewMessage) -> Result<Seq> {
-    add(tx, call, board, draft)
+/// Posts a message once, however often its key is sent. Only its number is stored for a retry.
+pub fn post(
+    tx: &mut Tx,
+    call: &Admitted<AnyMember>,
+    idempotency: Option<&IdempotencyKey>,
+    board: &Name,
+    draft: NewMessage,
+) -> Result<Posted> {
+    let mut just_posted = None;
+    let PostedAt(board, seq) = replay::once(tx, call, idempotency, |tx| {
+        let posted = just_posted.insert(add(tx, call, board, draft)?);
+        Ok(PostedAt(board.clone(), posted.message.seq))
+    })?;
+    just_posted.map_or_else(|| message::posted(tx, call, &board, seq), Ok)
 }
 
 /// For a use case that posts on its caller's behalf.
-pub(super) fn add(tx: &mut Tx, call: &Call, board: &Name, mut draft: NewMessage) -> Result<Seq> {
+pub(super) fn add(tx: &mut Tx, call: &Call, board: &Name, mut draft: NewMessage) -> Result<Posted> {
     let mut access = access::enter(tx, call, board, Lock::Take)?.unarchived()?;
     let parent = draft.reply_to.map(|seq| message::find(tx, &access, seq)).transpose()?;
     decision::apply_options(tx, &access, &mut draft, parent.as_ref())?;
@@ -41,7 +53,7 @@ pub(super) fn add(tx: &mut Tx, call: &Call, board: &Name, mut draft: NewMessage)
     let named = if parent.is_none() { only_named(tx, &access, &to, &draft.body)? } else { None };
     let members = match named {
         Some(found) => found,
-        None => agent::on_board(tx, access.board.id)?,
+        None => retirement::reachable(tx, &access, &to, &draft.body, parent.as_ref(), call.now)?,
     };
     let to = if !to.is_empty() {
         existing_targets(tx, &access, &members, to)?
@@ -65,11 +77,15 @@ pub(super) fn add(tx: &mut Tx, call: &Call, board: &Name, mut draft: NewMessage)
     store::message::insert(tx, access.board.id, &stored)?;
 
     let audience = audience(&members, &stored, parent.as_ref().map(|parent| parent.sender));
-    deliver(tx, call, &mut access, &stored, &audience)?;
+    let deliveries = deliver(tx, call, &mut access, &stored, &audience)?;
     if let Some(parent) = parent {
         inbox::note_answer(tx, &access.me, parent.seq, call.now)?;
     }
-    Ok(seq)
+    let mut recipients = Vec::new();
+    for ((member, _), delivery) in audience.iter().zip(&deliveries) {
+        recipients.push(inbox::receipt(tx, &access.board, member, delivery, at, call.now)?);
+    }
+    Ok(Posted { message: message::view_without_reactions(&access.board, &access.me, stored), recipients })
 }
 
 /// The members that a message names, if they are all that it can reach. That spares reading a large board's list.
@@ -163,7 +179,7 @@ fn audience<'a>(
         let by_target = message.post.to.iter().filter_map(|target| match target {
             Target::Member(name) => (*name == member.name).then_some(Addressed::ByName),
             Target::Role(role) => (member.role.as_ref() == Some(role)).then_some(Addressed::Indirectly),
-            Target::All => member.is_agent().then_some(Addressed::ToAll),
+            Target::All => (member.is_agent() && member.retired_after.is_none()).then_some(Addressed::ToAll),
         });
         let otherwise =
             (answers == Some(member.id) || mentioned.contains(&member.name)).then_some(Addressed::Indirectly);
@@ -180,7 +196,7 @@ fn deliver(
     access: &mut BoardAccess,
     message: &StoredMessage,
     audience: &[(&Member, Addressed)],
-) -> Result<()> {
+) -> Result<Vec<InboxRow>> {
     let post = &message.post;
     // A person's message to their own agents lifts the loop brake on them.
     if !access.me.is_agent() {
@@ -188,23 +204,28 @@ fn deliver(
             audience.iter().filter(|(to, _)| to.person == access.me.person).map(|(to, _)| to.id).collect();
         brake::reset(tx, &access.board, &own, call.now)?;
     }
+    let Member { name, kind, person, .. } = access.me.clone();
+    let origin = Origin { name, kind, person, urgent: post.urgent, bytes: post.text().len() as u32 };
+    let mut deliveries = Vec::new();
     for &(member, addressed) in audience {
-        let weight = if !access.me.is_agent() {
-            Weight::Person
-        } else if addressed > Addressed::ToAll || post.urgent || post.expects_reply {
-            Weight::Concerns
-        } else {
-            Weight::Ambient
-        };
+        let weight = weight(kind, addressed > Addressed::ToAll || post.urgent || post.expects_reply);
         let is_between_agents = access.me.is_agent() && member.is_agent();
         let wakes = member.mode.wakes_for(weight) && !member.holds_back(access.me.kind, access.me.person);
         let held_until =
             if is_between_agents && wakes { brake::note_wake(tx, call, access, member)? } else { Time::default() };
         let is_question = post.expects_reply;
-        store::inbox::insert(
-            tx,
-            &NewInboxRow { seq: message.seq, member, weight, addressed, is_question, held_until, notice: None },
-        )?;
+        let new = NewInboxRow { seq: message.seq, member, weight, addressed, is_question, held_until, notice: None };
+        store::inbox::insert(tx, &new)?;
+        deliveries.push(InboxRow::of_new_message(&new, origin.clone()));
     }
-    Ok(())
+    Ok(deliveries)
+}
+
+/// A message asks for attention if it singles its recipient out, is urgent or is a question.
+pub(super) fn weight(sender: MemberKind, asks_for_attention: bool) -> Weight {
+    match sender {
+        MemberKind::Person => Weight::Person,
+        MemberKind::Agent if asks_for_attention => Weight::Concerns,
+        MemberKind::Agent => Weight::Ambient,
+    }
 }

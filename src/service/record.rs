@@ -3,13 +3,14 @@
 use super::access::{self, BoardAccess};
 use super::gate::{Admitted, AnyMember};
 use super::input::page_size;
+use super::page::Page;
 use super::{Call, rate};
 use crate::api::{Brake, Error, Event, EventPage, EventPayload, Events, Result};
 use crate::model::chain::{self, ChainEntry};
 use crate::model::{Name, Seq};
 use crate::store::agent::Member;
 use crate::store::board::{Board, Lock};
-use crate::store::{Tx, message, record};
+use crate::store::{Slot, Tx, message, record};
 
 /// Adds to the chain of a board whose lock is held.
 pub(super) fn append(tx: &mut Tx, call: &Call, access: &mut BoardAccess, content: &EventPayload) -> Result<Seq> {
@@ -32,17 +33,23 @@ pub(super) fn append(tx: &mut Tx, call: &Call, access: &mut BoardAccess, content
     Ok(seq)
 }
 
-pub fn events(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, page: EventPage) -> Result<Events> {
+pub fn events(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, page: EventPage) -> Result<Page<Events>> {
     let access = access::enter(tx, call, board, Lock::None)?;
-    let mut events = record::after(tx, &access.board, page.after.unwrap_or(0), page_size(page.limit, 200)?)?;
-    for event in &mut events {
-        if !may_read(tx, &access.board, &access.me, event)? {
-            event.salt = None;
-            event.payload = None;
-            event.withheld = true;
-        }
-    }
-    Ok(Events { events })
+    let found = record::page(tx, &access.board, page.after.unwrap_or(0), page_size(page.limit, 200)?)?;
+    let slots = Slot::map_all(found, |event| view(tx, &access, event))?;
+    Ok(Page { frame: Events { events: Vec::new() }, slots })
+}
+
+/// An event that did not fit on its page.
+pub fn event(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, seq: Seq) -> Result<Event> {
+    let access = access::enter(tx, call, board, Lock::None)?;
+    let event = record::by_seq(tx, &access.board, seq)?.event;
+    view(tx, &access, event)
+}
+
+fn view(tx: &mut Tx, access: &BoardAccess, event: Event) -> Result<Event> {
+    let is_readable = may_read(tx, &access.board, &access.me, &event)?;
+    Ok(if is_readable { event } else { Event { salt: None, payload: None, withheld: true, ..event } })
 }
 
 /// Who may read an event's payload, apart from those who may read all of the board's messages.

@@ -9,10 +9,10 @@ use super::gate::Admitted;
 use crate::api::{Code, Error, Result};
 use crate::model::chain::sha256;
 use crate::model::task::TaskRef;
-use crate::model::{Name, Seq};
+use crate::model::{Name, Seq, Time};
 use crate::store::{PersonId, Tx, replay};
 
-pub const HONOURED_FOR: Duration = Duration::from_hours(24);
+const HONOURED_FOR: Duration = Duration::from_hours(24);
 
 #[derive(Clone)]
 pub struct IdempotencyKey {
@@ -49,6 +49,12 @@ const WITHDRAWN_REPLY: &str = "withdrawn";
 pub(super) fn forget_task(tx: &mut Tx, board: &Name, task: TaskRef) -> Result<()> {
     let start_of_task = format!(r#"{{"ref":"{task}","board":"{board}""#);
     replay::replace_those_holding(tx, &start_of_task, WITHDRAWN_REPLY, ROUTE_HASH)
+}
+
+/// Deletes a slice of the replies that are no longer honoured. False if there were none.
+pub fn forget_old(tx: &mut Tx, now: Time) -> Result<bool> {
+    tx.waive_locks();
+    replay::forget_some(tx, now - HONOURED_FOR)
 }
 
 /// What `act` gives is stored with its changes, so it must hold no secret and no message body.

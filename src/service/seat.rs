@@ -1,11 +1,12 @@
 //! Which session holds a seat, and what it is doing.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::access::{self, BoardAccess};
 use super::gate::{Admitted, AgentOnly, AnyPerson};
 use super::inbox::{self, LEASE, MAX_HOLDER};
-use super::{brake, detail, grant, permission, replay, task, unread};
+use super::{brake, detail, grant, permission, retirement, task, unread};
 use crate::api::*;
 use crate::model::message::check_text;
 use crate::model::wake::{Presence, Weight};
@@ -14,9 +15,11 @@ use crate::store::agent::{self, Member};
 use crate::store::board::{self, Lock};
 use crate::store::inbox::{Addressed, UnreadOrder};
 use crate::store::message::Visibility;
-use crate::store::{self, Change, Tx};
+use crate::store::{self, BoardId, Change, Tx};
 
 const PENDING_OF_EACH_WEIGHT: u32 = 200;
+/// Each may be given much mail. Any further retired seats come back with the next heartbeats.
+const BROUGHT_BACK_AT_ONCE: usize = 4;
 /// How long an expired join code or invite is kept, so that it can be told apart from one that never existed.
 const CODES_KEPT: Duration = Duration::from_hours(30 * 24);
 
@@ -78,17 +81,37 @@ pub fn report(tx: &mut Tx, call: &Admitted<AnyPerson>, report: PresenceReport) -
         return Err(Error::invalid(format!("One report names at most {MAX_PAGE} seats.")));
     }
     let mut lost = Vec::new();
+    let mut own = Vec::new();
     for seat in report.seats {
-        let own = agent::find(tx, seat.agent)?.filter(|member| member.person == call.caller.person.id);
-        match own.map(|member| locked(tx, &member)).transpose()? {
-            Some(mut member) if member.generation == seat.generation && member.session.is_some() => {
-                set_presence(tx, &mut member, seat.presence, call.now)?;
-                detail::note(tx, &member, seat, call.now)?;
-            }
-            _ => lost.push(seat.agent),
+        match agent::find(tx, seat.agent)?.filter(|member| member.person == call.caller.person.id) {
+            Some(member) => own.push((member.board, seat)),
+            None => lost.push(seat.agent),
         }
     }
+    lock_boards(tx, own.iter().map(|(board, _)| *board))?;
+    let mut brought_back = 0;
+    for (_, seat) in own {
+        let mut member = agent::by_id(tx, seat.agent)?;
+        if member.generation != seat.generation || member.session.is_none() {
+            lost.push(seat.agent);
+            continue;
+        }
+        if seat.presence != Presence::NoSession && brought_back < BROUGHT_BACK_AT_ONCE {
+            brought_back += usize::from(member.retired_after.is_some());
+            retirement::note_use(tx, &mut member, call.now)?;
+        }
+        set_presence(tx, &mut member, seat.presence, call.now)?;
+        detail::note(tx, &member, seat, call.now)?;
+    }
     Ok(PresenceNoted { lost })
+}
+
+/// Always in the same order, so that two writes never each hold a board that the other waits for.
+pub(super) fn lock_boards(tx: &mut Tx, boards: impl Iterator<Item = BoardId>) -> Result<()> {
+    for id in boards.collect::<BTreeSet<_>>() {
+        board::by_id(tx, id, Lock::Take)?;
+    }
+    Ok(())
 }
 
 /// Takes the lock of the member's board, and reads the member again under it.
@@ -97,10 +120,12 @@ pub(super) fn locked(tx: &mut Tx, member: &Member) -> Result<Member> {
     agent::by_id(tx, member.id)
 }
 
-/// What time alone changes: silent daemons' agents go away, and old codes and replies are forgotten.
+/// What time alone changes: silent daemons' agents go away, and old codes are forgotten.
 pub fn sweep(tx: &mut Tx, now: Time) -> Result<()> {
-    for member in agent::lapsed(tx, now)? {
-        let mut member = locked(tx, &member)?;
+    let lapsed = agent::lapsed(tx, now)?;
+    lock_boards(tx, lapsed.iter().map(|member| member.board))?;
+    for member in lapsed {
+        let mut member = agent::by_id(tx, member.id)?;
         if member.alive_until <= now {
             set_presence(tx, &mut member, Presence::NoSession, now)?;
         }
@@ -108,8 +133,7 @@ pub fn sweep(tx: &mut Tx, now: Time) -> Result<()> {
     tx.waive_locks();
     store::person_invite::forget_expired(tx, now - CODES_KEPT)?;
     super::notification::forget_old(tx, now)?;
-    store::join_code::forget_expired(tx, now - CODES_KEPT)?;
-    store::replay::forget_some(tx, now - replay::HONOURED_FOR)
+    store::join_code::forget_expired(tx, now - CODES_KEPT)
 }
 
 fn set_presence(tx: &mut Tx, member: &mut Member, presence: Presence, now: Time) -> Result<()> {

@@ -1,11 +1,12 @@
 //! Turns what was committed into what each listener is told.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 
 use super::gate::Admitted;
 use super::{access, agent, inbox, message, record};
 use crate::api::{Event, EventPayload, MemberId, Result, Update};
+use crate::model::message::Sender;
 use crate::model::{Name, Seq, Time};
 use crate::store::agent::Member;
 use crate::store::board::{self, Board, Lock};
@@ -13,10 +14,10 @@ use crate::store::device::DeviceId;
 use crate::store::message::{StoredMessage, Visibility};
 use crate::store::{self, BoardId, Change, PersonId, Tx};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Listener {
     Person(PersonId),
-    Agent(MemberId),
+    Agent(BoardId, MemberId),
     Device(DeviceId),
 }
 
@@ -25,29 +26,30 @@ pub fn listener<A>(tx: &mut Tx, call: &Admitted<A>, board: Option<&Name>) -> Res
     if let Some(board) = board {
         access::enter(tx, call, board, Lock::None)?;
     }
-    Ok(call.agent().map_or(Listener::Person(call.caller.person.id), Listener::Agent))
+    Ok(match call.agent() {
+        Some(id) => Listener::of_member(&store::agent::by_id(tx, id)?),
+        None => Listener::Person(call.caller.person.id),
+    })
 }
 
 impl Listener {
     fn of_member(member: &Member) -> Listener {
-        if member.is_agent() { Listener::Agent(member.id) } else { Listener::Person(member.person) }
+        if member.is_agent() { Listener::Agent(member.board, member.id) } else { Listener::Person(member.person) }
     }
 }
 
 /// The open streams.
 pub trait Listeners {
-    /// Whether it follows more than its mail.
-    fn follows_all(&self, listener: Listener) -> bool;
-    fn anybody_follows_all(&self) -> bool;
-    fn tell(&self, listener: Listener, board: Option<&Name>, update: &Update);
+    /// Those who follow more than their mail: the agents of this board, and all people.
+    fn followers(&self, board: BoardId) -> Vec<Listener>;
+    fn tell(&self, listeners: &[Listener], board: Option<&Name>, update: &Update);
 }
 
 pub fn fan_out(tx: &mut Tx, changes: &[Change], listeners: &impl Listeners, now: Time) -> Result<()> {
     let mut boards: HashMap<BoardId, (Board, Vec<Member>)> = HashMap::new();
     for change in changes {
         if let Change::Device { person, device } = *change {
-            listeners.tell(Listener::Person(person), None, &Update::Devices {});
-            listeners.tell(Listener::Device(device), None, &Update::Devices {});
+            listeners.tell(&[Listener::Person(person), Listener::Device(device)], None, &Update::Devices {});
         }
         let (Change::Recorded { board, .. }
         | Change::Seat { board, .. }
@@ -56,85 +58,110 @@ pub fn fan_out(tx: &mut Tx, changes: &[Change], listeners: &impl Listeners, now:
         else {
             continue;
         };
-        let (board, members) = match boards.entry(board) {
+        let (board, followers) = match boards.entry(board) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
                 let board = board::by_id(tx, board, Lock::None)?;
-                // Daemons follow only their mail, and so need no list.
-                let members = if listeners.anybody_follows_all() { readers(tx, &board)? } else { Vec::new() };
-                new.insert((board, members))
+                let followers = readers_among(tx, &board, listeners.followers(board.id))?;
+                new.insert((board, followers))
             }
         };
-        let audience = BoardAudience { board, members, listeners, now };
+        let audience = BoardAudience { board, followers, listeners, now };
         match *change {
             Change::Recorded { seq, .. } => audience.recorded(tx, seq)?,
             Change::Seat { member, .. } => {
                 audience.tell_seat(&store::agent::by_id(tx, member)?, &Update::Seat { agent: member })
             }
+            Change::Presence { .. } | Change::Receipts { .. } if followers.is_empty() => {}
             Change::Presence { member, .. } => {
                 let update = Update::Presence(agent::view(board, &store::agent::by_id(tx, member)?, now));
-                for follower in audience.followers() {
-                    audience.tell(follower, &update);
-                }
+                audience.tell(followers.iter(), &update);
             }
-            Change::Receipts { member, .. } => audience.receipts(member),
-            Change::Device { .. } | Change::Revoked => {}
+            Change::Receipts { member, .. } => audience.receipts(&store::agent::by_id(tx, member)?),
+            Change::Device { .. } | Change::Revoked { .. } => {}
         }
     }
     Ok(())
 }
 
-/// A board's members and, if it is open, everybody else.
-fn readers(tx: &mut Tx, board: &Board) -> Result<Vec<Member>> {
-    let mut readers = store::agent::on_board(tx, board.id)?;
-    for person in if board.private { Vec::new() } else { store::person::all(tx)? } {
-        if !readers.iter().any(|reader| reader.person == person.id) {
-            readers.push(Member::visitor(board.id, &person));
+/// Those of these listeners who may read the board: its members and, if it is open, all people.
+fn readers_among(tx: &mut Tx, board: &Board, listeners: Vec<Listener>) -> Result<Vec<Member>> {
+    let mut readers = Vec::new();
+    let mut people = HashSet::new();
+    for listener in listeners {
+        match listener {
+            Listener::Agent(_, id) => readers.extend(store::agent::find(tx, id)?.filter(|agent| !agent.removed)),
+            Listener::Person(id) => drop(people.insert(id)),
+            Listener::Device(_) => {}
         }
+    }
+    if !people.is_empty() {
+        let on_board = store::agent::people_on(tx, board.id)?;
+        readers.extend(on_board.into_iter().filter(|member| people.remove(&member.person)));
+    }
+    if !people.is_empty() && !board.private {
+        let visitors = store::person::all(tx)?.into_iter().filter(|person| people.contains(&person.id));
+        readers.extend(visitors.map(|person| Member::visitor(board.id, &person)));
     }
     Ok(readers)
 }
 
-/// One board, and everybody who may be told of its changes.
+/// One board, and those of its readers who follow more than their mail.
 struct BoardAudience<'a, L> {
     board: &'a Board,
-    members: &'a [Member],
+    followers: &'a [Member],
     listeners: &'a L,
     now: Time,
 }
 
 impl<L: Listeners> BoardAudience<'_, L> {
-    fn followers(&self) -> impl Iterator<Item = &Member> {
-        self.members.iter().filter(|member| self.listeners.follows_all(Listener::of_member(member)))
-    }
-
-    fn tell(&self, member: &Member, update: &Update) {
-        self.listeners.tell(Listener::of_member(member), Some(&self.board.name), update);
+    fn tell<'m>(&self, members: impl IntoIterator<Item = &'m Member>, update: &Update) {
+        let listeners: Vec<Listener> = members.into_iter().map(Listener::of_member).collect();
+        self.listeners.tell(&listeners, Some(&self.board.name), update);
     }
 
     /// Tells a member, and an agent's owner too, since the agent's daemon listens with its owner's key.
     fn tell_seat(&self, member: &Member, update: &Update) {
-        self.tell(member, update);
-        if member.is_agent() {
-            self.listeners.tell(Listener::Person(member.person), Some(&self.board.name), update);
-        }
+        let mut listeners = vec![Listener::of_member(member), Listener::Person(member.person)];
+        listeners.dedup();
+        self.listeners.tell(&listeners, Some(&self.board.name), update);
     }
 
     /// That somebody has mail tells of a message, so it is kept from those who may not read them all.
-    fn receipts(&self, of: MemberId) {
-        let Some(member) = self.members.iter().find(|member| member.id == of) else { return };
+    fn receipts(&self, member: &Member) {
         let update = Update::Receipts { board: self.board.name.clone(), name: member.name.clone() };
-        let readers = self.followers().filter(|follower| access::visibility(self.board, follower).only_for.is_none());
-        for reader in readers {
-            self.tell(reader, &update);
+        let reads_all = |follower: &&Member| access::visibility(self.board, follower).only_for.is_none();
+        self.tell(self.followers.iter().filter(reads_all), &update);
+    }
+
+    /// Readers are shown the same, apart from who the sender is to them. So they share a few updates.
+    fn message(&self, tx: &mut Tx, stored: StoredMessage) -> Result<()> {
+        let mut alike: Vec<(Sender, Vec<&Member>)> = Vec::new();
+        for follower in self.followers {
+            let visibility = access::visibility(self.board, follower);
+            if visibility.only_for.is_some() && store::message::find(tx, visibility, stored.seq)?.is_none() {
+                continue;
+            }
+            let sender = message::sender_to(follower, &stored);
+            match alike.iter_mut().find(|(known, _)| *known == sender) {
+                Some((_, readers)) => readers.push(follower),
+                None => alike.push((sender, vec![follower])),
+            }
         }
+        for (_, readers) in alike {
+            // A count of replies is each reader's own, and a new message has none to speak of.
+            let stored = StoredMessage { replies: 0, ..stored.clone() };
+            let update = Update::Message(message::view_without_reactions(self.board, readers[0], stored));
+            self.tell(readers, &update);
+        }
+        Ok(())
     }
 
     fn recorded(&self, tx: &mut Tx, seq: Seq) -> Result<()> {
         let deliveries = store::inbox::of_event(tx, self.board.id, seq)?;
         for delivery in deliveries.iter().filter(|delivery| delivery.received_at.is_none() && delivery.notice.is_none())
         {
-            let listed = self.members.iter().find(|member| member.id == delivery.member).cloned();
+            let listed = self.followers.iter().find(|member| member.id == delivery.member).cloned();
             let member = match listed {
                 Some(found) => found,
                 None => store::agent::by_id(tx, delivery.member)?,
@@ -144,27 +171,18 @@ impl<L: Listeners> BoardAudience<'_, L> {
                 self.tell_seat(&member, &Update::Mail { agent: member.id, pending });
             }
         }
-        if !self.listeners.anybody_follows_all() {
+        // Somebody who has just been removed is no reader any more, and is still told.
+        if self.followers.is_empty() && self.listeners.followers(self.board.id).is_empty() {
             return Ok(());
         }
         if let Some(stored) = store::message::find(tx, Visibility { board: self.board.id, only_for: None }, seq)? {
-            for follower in self.followers() {
-                let visibility = access::visibility(self.board, follower);
-                if visibility.only_for.is_none() || store::message::find(tx, visibility, seq)?.is_some() {
-                    // A count of replies is each reader's own, and a new message has none to speak of.
-                    let stored = StoredMessage { replies: 0, ..stored.clone() };
-                    self.tell(
-                        follower,
-                        &Update::Message(message::view_without_reactions(self.board, follower, stored)),
-                    );
-                }
-            }
+            self.message(tx, stored)?;
         } else if let Some(event) = store::record::after(tx, self.board, seq - 1, 1)?.pop() {
-            for follower in self.followers() {
-                if record::may_read(tx, self.board, follower, &event)? {
-                    self.tell(follower, &Update::Event(event.clone()));
-                }
+            let mut readers = Vec::new();
+            for follower in self.followers {
+                readers.extend(record::may_read(tx, self.board, follower, &event)?.then_some(follower));
             }
+            self.tell(readers, &Update::Event(event.clone()));
             self.tell_removed_person(tx, event)?;
         }
         Ok(())
@@ -174,9 +192,9 @@ impl<L: Listeners> BoardAudience<'_, L> {
     fn tell_removed_person(&self, tx: &mut Tx, event: Event) -> Result<()> {
         let Some(EventPayload::PersonRemoved { handle }) = event.known_payload() else { return Ok(()) };
         let Some(removed) = store::agent::last_named(tx, self.board.id, &handle)? else { return Ok(()) };
-        let is_still_reader = self.members.iter().any(|reader| reader.person == removed.person);
+        let is_still_reader = self.followers.iter().any(|reader| !reader.is_agent() && reader.person == removed.person);
         if !is_still_reader && !removed.is_agent() {
-            self.tell(&removed, &Update::Event(event));
+            self.tell([&removed], &Update::Event(event));
         }
         Ok(())
     }

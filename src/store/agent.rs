@@ -7,7 +7,7 @@ use crate::model::id::{BoardId, MemberId, PersonId};
 use crate::model::message::MemberKind;
 use crate::model::policy::Others;
 use crate::model::wake::{Midturn, Mode, Presence};
-use crate::model::{Name, Time};
+use crate::model::{Name, Seq, Time};
 
 /// A person or an agent on one board, with those settings of its person that decide what wakes it.
 #[derive(Clone)]
@@ -43,6 +43,10 @@ pub struct Member {
     /// When the minute began that `minute_posts` counts its posts in, for the rate limit.
     pub minute_began: Time,
     pub minute_posts: u32,
+    /// About when the agent last changed anything, with or without a session.
+    pub used_at: Time,
+    /// If its seat is retired, the board's last event before that.
+    pub retired_after: Option<Seq>,
 }
 
 impl Member {
@@ -71,6 +75,8 @@ impl Member {
             wakes: 0,
             minute_began: Time(0),
             minute_posts: 0,
+            used_at: Time(0),
+            retired_after: None,
         }
     }
 
@@ -97,13 +103,13 @@ pub struct NewMember<'a> {
     pub harness: Option<&'a Name>,
 }
 
-const SELECT: &str = "
+pub(super) const SELECT: &str = "
     SELECT m.id, m.board_id, m.person_id, p.handle, m.name, m.kind, m.role, m.harness, m.owns_board, m.removed, m.mode,
            m.midturn, p.midturn AS owners_midturn, p.others, m.session, m.generation, m.presence, m.presence_at,
-           m.alive_until, m.wakes, m.minute_began, m.minute_posts
+           m.alive_until, m.wakes, m.minute_began, m.minute_posts, m.used_at, m.retired_after
     FROM members m JOIN people p ON p.id = m.person_id";
 
-fn read(row: &mut Row) -> Result<Member> {
+pub(super) fn read(row: &mut Row) -> Result<Member> {
     Ok(Member {
         id: row.get("id")?,
         board: row.get("board_id")?,
@@ -127,6 +133,8 @@ fn read(row: &mut Row) -> Result<Member> {
         wakes: row.get("wakes")?,
         minute_began: row.get("minute_began")?,
         minute_posts: row.get("minute_posts")?,
+        used_at: row.get("used_at")?,
+        retired_after: row.get("retired_after")?,
     })
 }
 
@@ -156,11 +164,18 @@ pub fn person_on(tx: &mut Tx, board: BoardId, person: PersonId) -> Result<Option
     tx.first(&sql, params![board, person], read)
 }
 
-/// A board's members, in the order they joined.
+/// A board's members in the order they joined, with the retired ones, of which there may be many.
 pub fn on_board(tx: &mut Tx, board: BoardId) -> Result<Vec<Member>> {
     let mut members = tx.all(&format!("{SELECT} WHERE m.board_id = :board AND m.removed = 0"), params![board], read)?;
     members.sort_by_key(|member| member.id);
     Ok(members)
+}
+
+pub fn people_on(tx: &mut Tx, board: BoardId) -> Result<Vec<Member>> {
+    let sql = format!(
+        "{SELECT} WHERE m.board_id = :board AND m.removed = 0 AND m.retired_after IS NULL AND m.kind = 'person'"
+    );
+    tx.all(&sql, params![board], read)
 }
 
 pub fn board_owners(tx: &mut Tx, board: BoardId) -> Result<Vec<Name>> {
@@ -168,10 +183,16 @@ pub fn board_owners(tx: &mut Tx, board: BoardId) -> Result<Vec<Name>> {
     tx.all(sql, params![board], |row| row.get("name"))
 }
 
-/// Whether the board's agents belong to more than one person.
+/// The name of each member of a board, with its person.
+pub fn names_on(tx: &mut Tx, board: BoardId) -> Result<Vec<(Name, PersonId)>> {
+    let sql = "SELECT name, person_id FROM members WHERE board_id = :board AND removed = 0";
+    tx.all(sql, params![board], |row| Ok((row.get("name")?, row.get("person_id")?)))
+}
+
+/// Whether the board's agents that are not retired belong to more than one person.
 pub fn has_several_owners(tx: &mut Tx, board: BoardId) -> Result<bool> {
     let sql = "SELECT COUNT(DISTINCT person_id) AS owners FROM members
-               WHERE board_id = :board AND removed = 0 AND kind = 'agent'";
+               WHERE board_id = :board AND removed = 0 AND retired_after IS NULL AND kind = 'agent'";
     let owners: i64 = tx.one(sql, params![board], |row| row.get("owners"))?;
     Ok(owners > 1)
 }

@@ -20,8 +20,8 @@ pub enum Change {
     Receipts { board: BoardId, member: MemberId },
     /// A device, or the work that waits for it, changed.
     Device { person: PersonId, device: DeviceId },
-    /// Some credential no longer works.
-    Revoked,
+    /// Some credential of this person's, or of their agents', no longer works.
+    Revoked { person: PersonId },
 }
 
 #[derive(Serialize, Deserialize)]

@@ -137,8 +137,7 @@ fn say(database: &mut dyn Metered, bearer: &str, draft: Value) -> Seq {
     let mut tx = Tx::new(database);
     let sender = call(&mut tx, bearer);
     let key = service::replay::IdempotencyKey::new(crate::home::nonce(), "post", b"");
-    let act = |tx: &mut Tx| post::post(tx, &sender, &general(), from_json(draft));
-    let seq = service::replay::once(&mut tx, &sender, Some(&key), act).unwrap();
+    let seq = post::post(&mut tx, &sender, Some(&key), &general(), from_json(draft)).unwrap().message.seq;
     search::apply_pending(&mut tx).unwrap();
     seq
 }
@@ -207,8 +206,9 @@ fn requests([ann, bob, cat]: &[String; 3], old: Seq) -> Vec<Request> {
         message::search(tx, call, &general(), from_json(json!({"q": "会社"}))),
         message::react(tx, call, &general(), old, from_json(json!({"emoji": "tada"}))),
         record::events(tx, call, &general(), from_json(json!({"after": old, "limit": 4}))),
-        post::post(tx, call, &general(), from_json(json!({"body": "new"}))),
+        post::post(tx, call, None, &general(), from_json(json!({"body": "new"}))),
         service::agent::remove(tx, &admitted(call), &general(), &Name::fixed("bob")),
+        service::replay::forget_old(tx, call.now),
         seat::sweep(tx, call.now)
     );
     add!(
@@ -220,7 +220,7 @@ fn requests([ann, bob, cat]: &[String; 3], old: Seq) -> Vec<Request> {
         inbox::look(tx, call, &from_json(json!({"about": old}))),
         inbox::claim(tx, call, &from_json(json!({})), "holder"),
         inbox::ack(tx, call, from_json(json!({"seqs": [old]}))),
-        post::post(tx, call, &general(), from_json(json!({"body": "new", "reply_to": old})))
+        post::post(tx, call, None, &general(), from_json(json!({"body": "new", "reply_to": old})))
     );
     all
 }
@@ -266,18 +266,18 @@ fn backlog(database: &mut dyn Metered, bob: &str, count: usize) {
     let take = |tx: &mut Tx, who: &Admitted<AnyMember>, task, step: Value| {
         drop(step::take(tx, who, &general(), task, from_json(step), Default::default()).unwrap())
     };
-    for ready in task::list(tx, &person, &general(), from_json(json!({"ready": true}))).unwrap().tasks {
-        take(tx, &person, ready.task, json!({"action": "cancel"}));
+    for ready in task::list(tx, &person, &general(), from_json(json!({"ready": true}))).unwrap().slots {
+        take(tx, &person, TaskRef(ready.number as u32), json!({"action": "cancel"}));
     }
     // Only the first backlog has a claimed task, since each task in an agent's hands is rightly looked at.
-    if task::list(tx, &person, &general(), from_json(json!({"all": true, "limit": 1}))).unwrap().tasks.is_empty() {
+    if task::list(tx, &person, &general(), from_json(json!({"all": true, "limit": 1}))).unwrap().slots.is_empty() {
         let claimed = new(tx, json!({"title": "Claimed"}));
         take(tx, &bob, claimed, json!({"action": "claim"}));
         new(tx, json!({"title": "Blocker", "needs": [claimed]}));
     }
     let blocker = TaskRef(2);
     let newest = from_json(json!({"all": true, "newest": true, "limit": 1}));
-    let last_before = task::list(tx, &person, &general(), newest).unwrap().tasks[0].task;
+    let last_before = task::list(tx, &person, &general(), newest).unwrap().slots[0].number;
     for _ in 0..50 {
         new(tx, json!({"title": "Blocked", "needs": [blocker]}));
         let finished = new(tx, json!({"title": "Finished", "assignees": ["cat"]}));
@@ -285,7 +285,7 @@ fn backlog(database: &mut dyn Metered, bob: &str, count: usize) {
     }
     // The rest are copies of those hundred, which is far quicker.
     for table in ["tasks", "task_needs", "task_hands"] {
-        let first = format!("CREATE TEMP TABLE hundred AS SELECT * FROM {table} WHERE number > {}", last_before.0);
+        let first = format!("CREATE TEMP TABLE hundred AS SELECT * FROM {table} WHERE number > {last_before}");
         let again = ["UPDATE hundred SET number = number + 100", &format!("INSERT INTO {table} SELECT * FROM hundred")];
         let steps = [&[&*first], &again.repeat(count / 100 - 1)[..], &["DROP TABLE hundred"]].concat();
         for sql in steps {
@@ -350,16 +350,12 @@ fn a_post_takes_a_fixed_number_of_statements_and_no_more_work_on_a_large_board()
     let cost = |database: &mut MeteredSqlite| {
         database.steps = 0;
         database.statements.clear();
-        let seq = say(database, &ann, json!({"body": "new", "to": ["@bob"]}));
-        let tx = &mut Tx::new(database);
-        let sender = call(tx, &ann);
-        message::posted(tx, &sender, &general(), seq).unwrap();
-        // Less the one that made `sender` again, and the one that indexes the message, which the commit runs.
-        (database.statements.len() - 2, database.steps)
+        say(database, &ann, json!({"body": "new", "to": ["@bob"]}));
+        (database.statements.len(), database.steps)
     };
     cost(database);
     let small = cost(database);
-    assert_eq!(small.0, 17, "{:#?}", database.statements);
+    assert_eq!(small.0, 12, "{:#?}", database.statements);
     for _ in 0..100 {
         let tx = &mut Tx::new(database);
         let person = call(tx, KEY);

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::sql::{Params, Row, Tx, json, params};
+use super::sql::{Params, Row, Slot, Tx, json, params};
 use crate::api::{DispatchBrief, DispatchProgress, DispatchReceipts, PermissionAnswer, Result, Spent};
 use crate::model::dispatch::{DispatchRef, DispatchState};
 use crate::model::id::{BoardId, DeviceId, MemberId, PersonId};
@@ -145,6 +145,22 @@ fn read(row: &mut Row) -> Result<Dispatch> {
 
 /// The newest dispatches first, from just below `before`.
 pub fn page(tx: &mut Tx, which: Which, before: Option<DispatchRef>, limit: u32) -> Result<Vec<Dispatch>> {
+    select(which, before, limit, |sql, params| tx.all(sql, params, read))
+}
+
+/// As [`page`], for a page of any size. Only the dispatches that pass `keep` are given.
+pub fn listed(
+    tx: &mut Tx,
+    which: Which,
+    before: Option<DispatchRef>,
+    limit: u32,
+    keep: impl Fn(&Dispatch) -> bool,
+) -> Result<Vec<Slot<Dispatch>>> {
+    let read_if_kept = |row: &mut Row| Ok(Some(read(row)?).filter(&keep).map(|it| (it.id.0.into(), it)));
+    select(which, before, limit, |sql, params| tx.page(sql, params, read_if_kept))
+}
+
+fn select<T>(which: Which, before: Option<DispatchRef>, limit: u32, run: impl FnOnce(&str, Params) -> T) -> T {
     let (condition, condition_params): (&str, Params) = match &which {
         Which::One(id) => ("id = :id", params![id = *id]),
         Which::Keyed(asker, key) => ("asker_id = :asker AND key = :key", params![asker = *asker, key = *key]),
@@ -175,7 +191,7 @@ pub fn page(tx: &mut Tx, which: Which, before: Option<DispatchRef>, limit: u32) 
     );
     let before = before.map_or(i64::MAX, |id| id.0.into());
     let page_params: Params = params![before, limit];
-    tx.all(&sql, &[page_params, condition_params].concat(), read)
+    run(&sql, &[page_params, condition_params].concat())
 }
 
 pub fn all(tx: &mut Tx, which: Which) -> Result<Vec<Dispatch>> {

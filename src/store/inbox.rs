@@ -97,6 +97,7 @@ pub struct InboxRow {
 }
 
 /// Who sent a delivery's message, and what can be said of the message without reading its body.
+#[derive(Clone)]
 pub struct Origin {
     pub name: Name,
     pub kind: MemberKind,
@@ -153,8 +154,38 @@ fn read_origin(row: &mut Row) -> Result<Option<Origin>> {
     }))
 }
 
-/// False if the member's inbox already has that number.
-pub fn insert(tx: &mut Tx, new: &NewInboxRow) -> Result<bool> {
+impl InboxRow {
+    /// A message's row, as [`insert`] has just stored it.
+    pub fn of_new_message(new: &NewInboxRow, origin: Origin) -> InboxRow {
+        InboxRow {
+            seq: new.seq,
+            member: new.member.id,
+            weight: new.weight,
+            addressed: new.addressed,
+            is_open_question: new.is_question,
+            held_until: new.held_until,
+            holder: None,
+            lease_until: Time(0),
+            handed_at: None,
+            redelivered: false,
+            received_at: None,
+            answered_at: None,
+            notice: None,
+            task: None,
+            is_quiet: false,
+            quote: None,
+            origin: Some(origin),
+        }
+    }
+}
+
+pub fn has(tx: &mut Tx, member: &Member, seq: Seq) -> Result<bool> {
+    let sql = format!("SELECT seq FROM deliveries WHERE {ONE_DELIVERY}");
+    Ok(tx.first(&sql, params![board = member.board, seq, member = member.id], |_| Ok(()))?.is_some())
+}
+
+/// Changes nothing if the member's inbox already has that number.
+pub fn insert(tx: &mut Tx, new: &NewInboxRow) -> Result<()> {
     let sql =
         "INSERT INTO deliveries (board_id, seq, member_id, weight, addressed, owes, held_until, notice, task, quiet,
                                 lapses, quote)
@@ -175,7 +206,7 @@ pub fn insert(tx: &mut Tx, new: &NewInboxRow) -> Result<bool> {
         lapses = new.notice.is_some_and(|notice| notice.lapses),
         quote = new.notice.and_then(|notice| notice.quote).map(json).transpose()?,
     ];
-    Ok(tx.execute_and_count(sql, params)? > 0)
+    tx.execute(sql, params)
 }
 
 pub fn find(tx: &mut Tx, member: &Member, seq: Seq) -> Result<Option<InboxRow>> {
@@ -247,11 +278,14 @@ pub fn count_unread(tx: &mut Tx, member: MemberId, weight: Weight) -> Result<usi
     Ok(count as usize)
 }
 
-/// Deletes the unread ambient deliveries that nobody has under a lease, and counts them.
-pub fn delete_unread_ambient(tx: &mut Tx, member: MemberId, now: Time) -> Result<u64> {
-    let sql = "DELETE FROM deliveries
-               WHERE member_id = :member AND weight = :weight AND received_at IS NULL AND lease_until <= :now";
-    tx.execute_and_count(sql, params![member, weight = Weight::Ambient, now])
+/// Deletes the oldest of the unread ambient deliveries that nobody has under a lease, and counts them.
+pub fn delete_unread_ambient(tx: &mut Tx, member: MemberId, limit: u32, now: Time) -> Result<u64> {
+    let is_meant = "member_id = :member AND weight = :weight AND received_at IS NULL AND lease_until <= :now";
+    let sql = format!(
+        "DELETE FROM deliveries WHERE {is_meant} AND seq <= (
+             SELECT MAX(seq) FROM (SELECT seq FROM deliveries WHERE {is_meant} ORDER BY seq LIMIT :limit) oldest)"
+    );
+    tx.execute_and_count(&sql, params![member, weight = Weight::Ambient, limit, now])
 }
 
 /// Deletes the notices that a change to their task has made untrue, if nobody has been handed them. Gives their members.

@@ -1,11 +1,7 @@
 //! A write on its way to the thread that runs it.
 
-use std::sync::mpsc::{self, Receiver, SyncSender, TrySendError};
-
 use super::sql::Tx;
-use crate::api::{Code, Error, Result};
-
-const MAX_QUEUED: usize = 4096;
+use crate::api::{Error, Result};
 
 /// Work for a transaction, and whom to tell how it went.
 pub trait Job: Send {
@@ -44,25 +40,5 @@ where
 
     fn finish(self: Box<Self>, commit: Result<()>) {
         (self.done)(commit.and(self.result));
-    }
-}
-
-pub type JobReceiver = Receiver<Box<dyn Job>>;
-
-/// The sending end of a bounded queue. The threads that take from it end when this is dropped.
-pub struct JobQueue(SyncSender<Box<dyn Job>>);
-
-impl JobQueue {
-    pub fn open() -> (JobQueue, JobReceiver) {
-        let (sender, receiver) = mpsc::sync_channel(MAX_QUEUED);
-        (JobQueue(sender), receiver)
-    }
-
-    /// Never waits: a job that does not fit fails at once.
-    pub fn push(&self, job: Box<dyn Job>) {
-        if let Err(TrySendError::Full(job) | TrySendError::Disconnected(job)) = self.0.try_send(job) {
-            let error = Error::new(Code::Overloaded, "The server has too many writes queued.", "Try again shortly.");
-            job.finish(Err(error));
-        }
     }
 }

@@ -230,7 +230,8 @@ pub fn expired(tx: &mut Tx, now: Time) -> Result<Vec<(CredentialId, PersonId)>> 
 
 /// Revokes a credential, and those that end with it. Gives each, with its agent if it is a token.
 pub fn revoke(tx: &mut Tx, id: CredentialId) -> Result<Vec<(CredentialId, Option<MemberId>)>> {
-    tx.announce(Change::Revoked);
+    let person = tx.one("SELECT person_id FROM credentials WHERE id = :id", params![id], |row| row.get("person_id"))?;
+    tx.announce(Change::Revoked { person });
     let mut revoked = Vec::new();
     for column in ["id", "parent_id"] {
         let sql =
@@ -245,7 +246,7 @@ pub fn has_token(tx: &mut Tx, agent: MemberId) -> Result<bool> {
     Ok(tx.first(sql, params![agent], |_| Ok(()))?.is_some())
 }
 
-pub fn revoke_tokens(tx: &mut Tx, agent: MemberId) -> Result<()> {
-    tx.announce(Change::Revoked);
+pub fn revoke_tokens(tx: &mut Tx, person: PersonId, agent: MemberId) -> Result<()> {
+    tx.announce(Change::Revoked { person });
     tx.execute("UPDATE credentials SET revoked = 1 WHERE member_id = :agent", params![agent])
 }

@@ -3,7 +3,7 @@
 
 use super::rename::FORMER_HANDLE;
 use super::search;
-use super::sql::{Row, Tx, json, params};
+use super::sql::{Row, Slot, Tx, json, params};
 use crate::api::{Author, Choice, Post, Result};
 use crate::model::id::{BoardId, MemberId, PersonId};
 use crate::model::message::{MemberKind, Target};
@@ -173,7 +173,7 @@ pub fn find(tx: &mut Tx, visibility: Visibility, seq: Seq) -> Result<Option<Stor
 }
 
 /// Gives the messages oldest first, whichever end they were taken from.
-pub fn page(tx: &mut Tx, visibility: Visibility, range: &Range) -> Result<Vec<StoredMessage>> {
+pub fn page(tx: &mut Tx, visibility: Visibility, range: &Range) -> Result<Vec<Slot<StoredMessage>>> {
     let mut messages = Vec::new();
     if visibility.only_for.is_none() || range.has_filter() {
         messages = select_range(tx, visibility, range, "")?;
@@ -185,8 +185,8 @@ pub fn page(tx: &mut Tx, visibility: Visibility, range: &Range) -> Result<Vec<St
         messages.extend(select_range(tx, visibility, &sent, "")?);
         messages.extend(select_range(tx, visibility, &received, "")?);
     }
-    messages.sort_by_key(|message| message.seq);
-    messages.dedup_by_key(|message| message.seq);
+    messages.sort_by_key(|message| message.number);
+    messages.dedup_by_key(|message| message.number);
     let limit = range.limit as usize;
     if range.oldest_first {
         messages.truncate(limit);
@@ -202,7 +202,7 @@ fn select_range(
     visibility: Visibility,
     range: &Range,
     extra_condition: &str,
-) -> Result<Vec<StoredMessage>> {
+) -> Result<Vec<Slot<StoredMessage>>> {
     let Range { after, before, oldest_first, limit, from, addressed_to, in_thread, of_task, with_replies } = *range;
     // The table that the rows are ordered by leads the join, so that its index bounds the work. CROSS JOIN
     // tells SQLite so, and the `+ 0` below keeps PostgreSQL from turning the join round.
@@ -238,7 +238,8 @@ fn select_range(
     let direction = if oldest_first { "ASC" } else { "DESC" };
     sql += &format!(" ORDER BY {seq} {direction} LIMIT :limit");
     let Visibility { board, only_for: reader } = visibility;
-    tx.all(&sql, params![board, reader, after, before, limit, from, addressed_to, in_thread, of_task], read)
+    let params = params![board, reader, after, before, limit, from, addressed_to, in_thread, of_task];
+    tx.page(&sql, params, |row| Ok(Some((row.get("seq")?, read(row)?))))
 }
 
 /// The messages that a query finds, newest first.
@@ -247,33 +248,9 @@ pub fn search(
     visibility: Visibility,
     query: &Query,
     from: Option<MemberId>,
-    mut before: Option<Seq>,
-    limit: u32,
-) -> Result<Vec<StoredMessage>> {
-    let mut found = Vec::new();
-    let mut batch_size = limit;
-    loop {
-        let batch = with_all_terms(tx, visibility, query, from, before, batch_size)?;
-        let is_last_batch = batch.len() < batch_size as usize;
-        before = batch.last().map(|message| message.seq);
-        found.extend(batch.into_iter().filter(|message| query.has_phrases_in(&message.post.body)));
-        if is_last_batch || found.len() >= limit as usize {
-            found.truncate(limit as usize);
-            return Ok(found);
-        }
-        // Each batch walks the index from its newest end, so there must be few of them.
-        batch_size = (batch_size * 2).min(LARGEST_SEARCH_BATCH);
-    }
-}
-
-fn with_all_terms(
-    tx: &mut Tx,
-    visibility: Visibility,
-    query: &Query,
-    from: Option<MemberId>,
     before: Option<Seq>,
     limit: u32,
-) -> Result<Vec<StoredMessage>> {
+) -> Result<Vec<Slot<StoredMessage>>> {
     let search::Syntax { message_id, has_all_terms } = search::syntax(tx.dialect());
     let is_visible = visibility.condition_on("m");
     // CROSS JOIN and each `+ 0` make the search index lead the join, and no index of the messages.
@@ -281,11 +258,28 @@ fn with_all_terms(
         "SELECT {COLUMNS}, {FORMER_HANDLE} FROM search CROSS JOIN messages m {JOIN_SENDER}
          WHERE {has_all_terms} AND m.id = {message_id} + 0 AND {is_visible}
          AND m.sender_id = COALESCE(:from, m.sender_id) AND m.seq + 0 < :before
-         ORDER BY {message_id} DESC LIMIT :limit"
+         ORDER BY {message_id} DESC LIMIT :batch_size"
     );
     let terms = search::terms_on_board(visibility.board, query.terms());
-    let before = before.unwrap_or(Seq::MAX);
-    tx.all(&sql, params![terms, reader = visibility.only_for, from, before, limit], read)
+    let mut before = before.unwrap_or(Seq::MAX);
+    let mut batch_size = limit;
+    let mut found = Vec::new();
+    loop {
+        let mut seen = Vec::new();
+        found.extend(tx.page(&sql, params![terms, reader = visibility.only_for, from, before, batch_size], |row| {
+            let message = read(row)?;
+            seen.push(message.seq);
+            Ok(query.has_phrases_in(&message.post.body).then_some((message.seq, message)))
+        })?);
+        match seen.last() {
+            Some(oldest) if seen.len() == batch_size as usize && found.len() < limit as usize => before = *oldest,
+            _ => break,
+        }
+        // Each batch walks the index from its newest end, so there must be few of them.
+        batch_size = (batch_size * 2).min(LARGEST_SEARCH_BATCH);
+    }
+    found.truncate(limit as usize);
+    Ok(found)
 }
 
 /// How many messages follow the one that starts a thread.

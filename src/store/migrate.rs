@@ -40,6 +40,7 @@ const TO_FORMAT_2: &[MigrationStep] = &[
     MigrationStep::SqlFor(Dialect::Sqlite, include_str!("migrations/002_log_sqlite.sql")),
     MigrationStep::Sql(include_str!("migrations/002_notifications.sql")),
     MigrationStep::Sql(include_str!("migrations/002_code.sql")),
+    MigrationStep::Sql(include_str!("migrations/002_bounds.sql")),
     MigrationStep::SqlFor(Dialect::Postgres, include_str!("migrations/002_postgres.sql")),
     MigrationStep::Rust(rebuild_search_index),
 ];

@@ -12,7 +12,7 @@
 //! |---|---|
 //! | `sql` | Running a statement on either database, with parameters and columns that go by name |
 //! | `sqlite`, `postgres` | Connections, transactions and threads: all that differs between the two |
-//! | `job` | A write on its way to the thread that runs it |
+//! | `job`, `queue` | A write on its way to the thread that runs it, and the order in which writes are taken |
 //! | `migrate` | The steps that lead from each format to the next |
 //! | `transfer`, `verify` | Backup and restore, and the check of every board's hash chain that they make |
 
@@ -45,12 +45,15 @@ pub mod person;
 pub mod person_invite;
 mod postgres;
 pub mod question;
+mod queue;
 pub mod record;
 pub mod rename;
 pub mod replay;
+pub mod retirement;
 pub mod retraction;
 mod search;
 pub mod session;
+pub mod space;
 mod sql;
 mod sqlite;
 pub mod stall;
@@ -64,7 +67,8 @@ use std::path::PathBuf;
 
 pub use change::{Change, FeedEvent};
 pub use epoch::epoch;
-pub use sql::Tx;
+pub use queue::Lane;
+pub use sql::{Slot, Tx};
 pub use sqlite::{Recovery, Rescue};
 
 pub use self::postgres::{Address, Defaults};
@@ -119,13 +123,14 @@ impl Store {
     /// Work that loses a race is undone and run again from a clone, so it must change nothing but the database.
     pub fn write<T: Send + 'static>(
         &self,
+        lane: Lane,
         work: impl FnOnce(&mut Tx) -> Result<T> + Clone + Send + 'static,
         done: impl FnOnce(Result<T>) + Send + 'static,
     ) {
         let job = job::new(work, done);
         match &self.0 {
-            Engine::Sqlite(sqlite) => sqlite.submit(job),
-            Engine::Postgres(postgres) => postgres.submit(job),
+            Engine::Sqlite(sqlite) => sqlite.submit(lane, job),
+            Engine::Postgres(postgres) => postgres.submit(lane, job),
         }
     }
 
@@ -135,7 +140,7 @@ impl Store {
         work: impl FnOnce(&mut Tx) -> Result<T> + Clone + Send + 'static,
     ) -> Result<T> {
         let (sender, receiver) = std::sync::mpsc::channel();
-        self.write(work, move |result| {
+        self.write(Lane::Server, work, move |result| {
             let _ = sender.send(result);
         });
         receiver.recv().map_err(Error::internal)?

@@ -3,7 +3,7 @@
 use super::board::Board;
 use super::change::Change;
 use super::log;
-use super::sql::{Row, Tx, params};
+use super::sql::{Row, Slot, Tx, params};
 use crate::api::{Event, Result};
 use crate::model::Seq;
 use crate::model::chain::ChainEntry;
@@ -35,8 +35,10 @@ pub fn append(tx: &mut Tx, board: &mut Board, event: &Event, member: MemberId, t
                VALUES (:board, :seq, :at, :kind, :actor, :digest, :prev, :hash, :salt, :payload, :task, :member)";
     tx.execute(sql, params![board = board.id, seq, at, kind, actor, digest, prev, hash, salt, payload, task, member])?;
 
-    let sql = "UPDATE boards SET head = :seq, head_hash = :hash, active_at = :at WHERE id = :board";
-    tx.execute(sql, params![board = board.id, seq, hash, at])?;
+    let sql = "UPDATE boards SET head = :seq, head_hash = :hash, active_at = :at, record_bytes = record_bytes + :bytes
+               WHERE id = :board";
+    let bytes = payload.map_or(0, |payload| payload.len() as i64);
+    tx.execute(sql, params![board = board.id, seq, hash, at, bytes])?;
     board.head = *seq;
     board.head_hash = hash.clone();
     board.active_at = *at;
@@ -64,10 +66,26 @@ fn read(board: &Board, row: &mut Row) -> Result<Event> {
     Ok(Event { entry, hash, salt, payload, withheld: false })
 }
 
+pub fn by_seq(tx: &mut Tx, board: &Board, seq: Seq) -> Result<LogRow> {
+    tx.one(&format!("{SELECT_ON_BOARD} AND seq = :seq"), params![board = board.id, seq], |row| read_of_log(board, row))
+}
+
+const AFTER: &str = "AND seq > :after ORDER BY seq LIMIT :limit";
+
 /// The events that follow a number, oldest first.
 pub fn after(tx: &mut Tx, board: &Board, after: Seq, limit: u32) -> Result<Vec<Event>> {
-    let sql = format!("{SELECT_ON_BOARD} AND seq > :after ORDER BY seq LIMIT :limit");
-    tx.all(&sql, params![board = board.id, after, limit], |row| read(board, row))
+    tx.all(&format!("{SELECT_ON_BOARD} {AFTER}"), params![board = board.id, after, limit], |row| read(board, row))
+}
+
+/// As [`after`], for a page of any size.
+pub fn page(tx: &mut Tx, board: &Board, after: Seq, limit: u32) -> Result<Vec<Slot<Event>>> {
+    tx.page(&format!("{SELECT_ON_BOARD} {AFTER}"), params![board = board.id, after, limit], |row| {
+        Ok(Some((row.get("seq")?, read(board, row)?)))
+    })
+}
+
+fn read_of_log(board: &Board, row: &mut Row) -> Result<LogRow> {
+    Ok(LogRow { event: read(board, row)?, task: row.get("task")?, actor: row.get("actor_id")? })
 }
 
 fn read_of_task(board: &Board, row: &mut Row) -> Result<TaskLogRow> {
@@ -87,7 +105,7 @@ pub fn of_task(tx: &mut Tx, board: &Board, task: TaskRef, before: Seq, limit: u3
 }
 
 /// The events that a board's log shows, apart from messages.
-pub fn in_log(tx: &mut Tx, board: &Board, range: &log::Range) -> Result<Vec<LogRow>> {
+pub fn in_log(tx: &mut Tx, board: &Board, range: &log::Range) -> Result<Vec<Slot<LogRow>>> {
     let log::Range { limit, task, .. } = *range;
     let actor = range.member.map(|member| &member.name);
     // Each of these is the condition of an index, word for word.
@@ -100,7 +118,5 @@ pub fn in_log(tx: &mut Tx, board: &Board, range: &log::Range) -> Result<Vec<LogR
         range.direction()
     );
     let params = params![board = board.id, task, actor, after = range.after.seq, before = range.before_seq(), limit];
-    tx.all(&sql, params, |row| {
-        Ok(LogRow { event: read(board, row)?, task: row.get("task")?, actor: row.get("actor_id")? })
-    })
+    tx.page(&sql, params, |row| Ok(Some((row.get("seq")?, read_of_log(board, row)?))))
 }

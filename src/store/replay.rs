@@ -39,9 +39,9 @@ pub fn replace_those_holding(tx: &mut Tx, part: &str, reply: &str, length: u32) 
     tx.execute(&sql, params![reply, pattern = format!("%{part}%")])
 }
 
-/// Deletes old replies, a bounded number at a time so that other writes are never held up for long.
-pub fn forget_some(tx: &mut Tx, before: Time) -> Result<()> {
+/// Deletes a slice of the old replies. False if there were none.
+pub fn forget_some(tx: &mut Tx, before: Time) -> Result<bool> {
     let sql = "DELETE FROM replies WHERE at <= (
-                   SELECT MAX(at) FROM (SELECT at FROM replies WHERE at < :before ORDER BY at LIMIT 10000) oldest)";
-    tx.execute(sql, params![before])
+                   SELECT MAX(at) FROM (SELECT at FROM replies WHERE at < :before ORDER BY at LIMIT 500) oldest)";
+    Ok(tx.execute_and_count(sql, params![before])? > 0)
 }

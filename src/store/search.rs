@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::sql::{Dialect, Tx, params};
+use super::sql::{Dialect, Table, Tx, params};
 use crate::api::Result;
 use crate::model::id::{BoardId, MessageId};
 
@@ -45,7 +45,16 @@ pub fn terms_of_body(board: BoardId, body: &str) -> String {
     terms_on_board(board, &crate::model::search::terms(body))
 }
 
-pub fn add(tx: &mut Tx, message: MessageId, terms: &str) -> Result<()> {
+/// The index as a table to be filled. Its first column holds all of a message's terms on SQLite, and one on PostgreSQL.
+pub fn table(dialect: Dialect) -> Table {
+    let columns = match dialect {
+        Dialect::Sqlite => ["terms", "rowid"],
+        Dialect::Postgres => ["term", "id"],
+    };
+    Table { name: "search".into(), columns: columns.map(String::from).into(), has_generated_id: false }
+}
+
+fn add(tx: &mut Tx, message: MessageId, terms: &str) -> Result<()> {
     let sql = match tx.dialect() {
         Dialect::Sqlite => "INSERT INTO search (rowid, terms) VALUES (:message, :terms)",
         Dialect::Postgres => {

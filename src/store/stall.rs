@@ -32,9 +32,8 @@ pub fn note_told(tx: &mut Tx, task: &Task, told: &Told) -> Result<()> {
 
 /// The boards on which an agent with some grant has a session. No other can have a coordinator to tell.
 pub fn boards_with_granted_agents(tx: &mut Tx) -> Result<Vec<BoardId>> {
-    let sql = "SELECT DISTINCT m.board_id FROM members m
-               WHERE m.alive_until > 0
-                 AND EXISTS (SELECT 1 FROM grants g WHERE g.board_id = m.board_id AND g.member_id = m.id)";
+    let sql = "SELECT DISTINCT g.board_id FROM grants g
+               WHERE (SELECT m.alive_until FROM members m WHERE m.id = g.member_id) > 0";
     tx.all(sql, &[], |row| row.get("board_id"))
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::sql::{Row, Tx, json, params};
+use super::sql::{Row, Slot, Tx, json, params};
 use crate::api::{Evidence, MergeRequest, Merged, Pipeline, Result, TaskCode};
 use crate::model::id::{BoardId, MemberId, PersonId};
 use crate::model::session::SessionRef;
@@ -186,6 +186,36 @@ pub fn next_number(tx: &mut Tx, board: BoardId) -> Result<TaskRef> {
 }
 
 pub fn page(tx: &mut Tx, board: BoardId, range: &Range) -> Result<Vec<Task>> {
+    let (sql, after) = select(COLUMNS, range);
+    tx.all(&sql, params![board, after, limit = range.limit, member = range.of], read)
+}
+
+/// As [`page`], for looking through many. The goal, the criteria and the report are left empty, so none may be saved.
+pub fn page_without_texts(tx: &mut Tx, board: BoardId, range: &Range) -> Result<Vec<Task>> {
+    let columns = COLUMNS
+        .replace("t.goal,", "'' AS goal,")
+        .replace("t.acceptance,", "'[]' AS acceptance,")
+        .replace("t.report,", "NULL AS report,");
+    let (sql, after) = select(&columns, range);
+    tx.all(&sql, params![board, after, limit = range.limit, member = range.of], read)
+}
+
+/// As [`page`], for a page of any size. Only the tasks that pass `keep` are given.
+pub fn listed(
+    tx: &mut Tx,
+    board: BoardId,
+    range: &Range,
+    mut keep: impl FnMut(&Task) -> bool,
+) -> Result<Vec<Slot<Task>>> {
+    let (sql, after) = select(COLUMNS, range);
+    tx.page(&sql, params![board, after, limit = range.limit, member = range.of], |row| {
+        let task = read(row)?;
+        Ok(keep(&task).then_some((task.number.0.into(), task)))
+    })
+}
+
+/// The SQL for a range, and the value of its parameter `:after`.
+fn select(columns: &str, range: &Range) -> (String, i64) {
     // These conditions are literals, since a partial index is not used for a parameter.
     let mut conditions = match range.which {
         Which::All => String::new(),
@@ -231,8 +261,8 @@ pub fn page(tx: &mut Tx, board: BoardId, range: &Range) -> Result<Vec<Task>> {
         Order::LastFinished => "t.heard_at DESC, t.number DESC".to_owned(),
     };
     let sql =
-        format!("SELECT {COLUMNS} FROM {tables} WHERE t.board_id = :board {conditions} ORDER BY {order} LIMIT :limit");
-    tx.all(&sql, params![board, after, limit = range.limit, member = range.of], read)
+        format!("SELECT {columns} FROM {tables} WHERE t.board_id = :board {conditions} ORDER BY {order} LIMIT :limit");
+    (sql, after)
 }
 
 /// The tasks that this person has asked their machine to merge, and that it has not given up on.

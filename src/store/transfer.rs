@@ -4,14 +4,16 @@
 use std::path::Path;
 
 use super::postgres::{self, PostgresReplacement};
-use super::sql::{Access, Driver, Param, Replacement, Row, Statement, Table, Tx, Value, params};
+use super::sql::{Access, Dialect, Driver, OwnedValue, Replacement, Row, Statement, Table, Tx, Value, params};
 use super::sqlite::{self, SqliteReplacement};
 pub use super::verify::ChainReport;
 use super::verify::{self, BrokenChain};
 use super::{Location, epoch, search};
 use crate::api::{Code, Error, Result};
+use crate::model::id::MessageId;
 
-const ROWS_PER_INSERT: usize = 100;
+/// How much is read before it is written.
+const BATCH_BYTES: usize = 8 << 20;
 
 /// Writes one moment of a database into a new file, and checks the chains in that file.
 pub fn backup(from: &Location, file: &Path) -> Result<ChainReport> {
@@ -24,7 +26,7 @@ pub fn backup(from: &Location, file: &Path) -> Result<ChainReport> {
             let mut source = postgres::open_snapshot(address)?;
             let mut copy = SqliteReplacement::begin(file)?;
             let tables = tables_of_sqlite(copy.driver())?;
-            replace_contents(&tables, &mut source, copy.driver())?;
+            replace_contents(&tables, &mut source, &mut copy)?;
             copy.commit(&tables)?;
             verify::chains(&mut Tx::new(copy.driver()))
         }
@@ -47,7 +49,7 @@ pub fn restore(file: &Path, scratch: &Path, to: &Location, may_replace: bool, ne
         let hint = "Keep them with `aboard storage backup`, then add --replace to discard them.";
         return Err(Error::new(Code::DatabaseNotEmpty, message, hint));
     }
-    replace_contents(&tables, &mut source, target.driver())?;
+    replace_contents(&tables, &mut source, &mut *target)?;
     if require_intact_chains(target.driver())? != report {
         return Err(Error::internal("The copy's record is not the same as the original's. Nothing was changed."));
     }
@@ -88,72 +90,73 @@ fn count_rows(database: &mut dyn Driver, table: &str) -> Result<i64> {
     Tx::new(database).one(&format!("SELECT COUNT(*) AS count FROM {table}"), &[], |row| row.get("count"))
 }
 
-/// `to` is inside a [`Replacement`], so the order of the tables does not matter.
-fn replace_contents(tables: &[Table], from: &mut dyn Driver, to: &mut dyn Driver) -> Result<()> {
+fn replace_contents(tables: &[Table], from: &mut dyn Driver, to: &mut dyn Replacement) -> Result<()> {
     for table in tables {
-        Tx::new(to).execute(&format!("DELETE FROM {}", table.name), &[])?;
+        Tx::new(to.driver()).execute(&format!("DELETE FROM {}", table.name), &[])?;
     }
     for table in tables {
         copy_table(table, from, to)?;
-        if count_rows(from, &table.name)? != count_rows(to, &table.name)? {
+        if count_rows(from, &table.name)? != count_rows(to.driver(), &table.name)? {
             return Err(Error::internal(format!("Not all of {} was copied. Nothing was changed.", table.name)));
         }
     }
-    rebuild_search_index(from, &mut Tx::new(to))
+    rebuild_search_index(from, to)
 }
 
-fn rebuild_search_index(from: &mut dyn Driver, to: &mut Tx) -> Result<()> {
-    search::clear(to)?;
+fn copy_table(table: &Table, from: &mut dyn Driver, to: &mut dyn Replacement) -> Result<()> {
+    let sql = format!("SELECT {} FROM {}", table.quoted_columns(), table.name);
+    let mut batch = Batch::new(table);
+    from.run(&Statement { sql: &sql, values: &[], access: Access::Read }, &mut |columns| {
+        let row: Vec<Value> = (0..columns.count()).map(|index| columns.value(index)).collect::<Result<_>>()?;
+        batch.add(&row, to)
+    })?;
+    batch.insert(to)
+}
+
+fn rebuild_search_index(from: &mut dyn Driver, to: &mut dyn Replacement) -> Result<()> {
+    search::clear(&mut Tx::new(to.driver()))?;
+    let dialect = to.driver().dialect();
+    let table = search::table(dialect);
+    let mut batch = Batch::new(&table);
     // A retracted message has an empty body.
     let sql = "SELECT id, board_id, body FROM messages WHERE body <> '' ORDER BY id";
     from.run(&Statement { sql, values: &[], access: Access::Read }, &mut |columns| {
         let mut row = Row::new(columns);
-        let body: String = row.get("body")?;
-        let terms = search::terms_of_body(row.get("board_id")?, &body);
-        search::add(to, row.get("id")?, &terms)
-    })?;
-    Ok(())
-}
-
-/// Rows are passed on as they are read, so a table need not fit in memory.
-fn copy_table(table: &Table, from: &mut dyn Driver, to: &mut dyn Driver) -> Result<()> {
-    let sql = format!("SELECT {} FROM {}", quoted_columns(table), table.name);
-    // The values of the rows that have been read and not yet inserted, one row after another.
-    let mut cells: Vec<Box<dyn Param>> = Vec::new();
-    from.run(&Statement { sql: &sql, values: &[], access: Access::Read }, &mut |columns| {
-        for index in 0..columns.count() {
-            cells.push(owned(columns.value(index)?));
+        let MessageId(id) = row.get("id")?;
+        let terms = search::terms_of_body(row.get("board_id")?, &row.get::<String>("body")?);
+        match dialect {
+            Dialect::Sqlite => batch.add(&[Value::Text(&terms), Value::Int(id)], to),
+            Dialect::Postgres => {
+                terms.split_terminator(' ').try_for_each(|term| batch.add(&[Value::Text(term), Value::Int(id)], to))
+            }
         }
-        if cells.len() >= table.columns.len() * ROWS_PER_INSERT {
-            insert_rows(to, table, &cells)?;
-            cells.clear();
-        }
-        Ok(())
     })?;
-    if !cells.is_empty() {
-        insert_rows(to, table, &cells)?;
+    batch.insert(to)
+}
+
+/// Rows that have been read and not yet inserted. So a table need not fit in memory.
+struct Batch<'a> {
+    table: &'a Table,
+    cells: Vec<OwnedValue>,
+    bytes: usize,
+}
+
+impl Batch<'_> {
+    fn new(table: &Table) -> Batch<'_> {
+        Batch { table, cells: Vec::new(), bytes: 0 }
     }
-    Ok(())
-}
 
-fn owned(value: Value) -> Box<dyn Param> {
-    match value {
-        Value::Null => Box::new(None::<i64>),
-        Value::Int(number) => Box::new(number),
-        Value::Text(text) => Box::new(text.to_owned()),
+    fn add(&mut self, row: &[Value], to: &mut dyn Replacement) -> Result<()> {
+        for value in row {
+            self.bytes += value.size();
+            self.cells.push(Value::to_owned(*value));
+        }
+        if self.bytes >= BATCH_BYTES { self.insert(to) } else { Ok(()) }
     }
-}
 
-fn insert_rows(to: &mut dyn Driver, table: &Table, cells: &[Box<dyn Param>]) -> Result<()> {
-    let parameters: Vec<String> = (1..=cells.len()).map(|number| format!("?{number}")).collect();
-    let rows: Vec<String> = parameters.chunks(table.columns.len()).map(|row| format!("({})", row.join(", "))).collect();
-    let sql = format!("INSERT INTO {} ({}) VALUES {}", table.name, quoted_columns(table), rows.join(", "));
-    let values: Vec<Value> = cells.iter().map(|cell| cell.value()).collect();
-    to.run(&Statement { sql: &sql, values: &values, access: Access::Write }, &mut |_| Ok(()))?;
-    Ok(())
-}
-
-fn quoted_columns(table: &Table) -> String {
-    let quoted: Vec<String> = table.columns.iter().map(|column| format!("\"{column}\"")).collect();
-    quoted.join(", ")
+    fn insert(&mut self, to: &mut dyn Replacement) -> Result<()> {
+        self.bytes = 0;
+        let cells = std::mem::take(&mut self.cells);
+        if cells.is_empty() { Ok(()) } else { to.insert_rows(self.table, &cells) }
+    }
 }

@@ -100,7 +100,7 @@ impl Cluster {
         let folder = TempDir::with_prefix_in("aboard-postgres-", "/tmp").unwrap();
         let Certificates { authority, certificate, key } = certificates;
         let rules = "hostssl postgres all 127.0.0.0/8 scram-sha-256\nhostnossl template1 all 127.0.0.0/8 scram-sha-256";
-        let rules = rules.to_owned();
+        let rules = format!("{rules}\nhostssl replication all 127.0.0.0/8 scram-sha-256");
         let owner = getuid().is_root().then_some(NOBODY);
         chown(&folder, owner, None).unwrap();
         let password = Cluster::PASSWORD.to_owned();
@@ -118,6 +118,27 @@ impl Cluster {
             cluster.try_start()
         });
         cluster
+    }
+
+    /// A standby that must have each of this cluster's commits before it is acknowledged.
+    pub fn synchronous_standby(&self) -> Cluster {
+        let mut standby = Cluster::start();
+        standby.crash();
+        fs::remove_dir_all(standby.folder.path().join("data")).unwrap();
+        let options = ["-D", "data", "--write-recovery-conf", "--no-sync", "--checkpoint=fast", "-d", &self.url()];
+        let copied = standby.program("pg_basebackup").args(options).run();
+        assert_eq!(copied.code, Some(0), "{copied:#?}");
+        standby.start_again();
+        self.psql("ALTER SYSTEM SET synchronous_standby_names = '*'");
+        self.psql("SELECT pg_reload_conf()");
+        until("the standby to be synchronous", || self.psql("SELECT sync_state FROM pg_stat_replication") == "sync");
+        standby
+    }
+
+    pub fn psql(&self, sql: &str) -> String {
+        let answered = self.program("psql").args(["-At", "-d", &self.url(), "-c", sql]).run();
+        assert_eq!(answered.code, Some(0), "{answered:#?}");
+        answered.stdout.trim().to_owned()
     }
 
     /// The URL has no `sslmode`, so that a test can add its own.
@@ -141,7 +162,7 @@ impl Cluster {
         let process = self.process.insert(command.spawn().unwrap());
         until("PostgreSQL to start", || match process.try_wait().unwrap() {
             Some(_) => Some(false),
-            None => fs::read_to_string(&log).unwrap().contains("ready to accept connections").then_some(true),
+            None => fs::read_to_string(&log).unwrap().contains("is ready to accept").then_some(true),
         })
     }
 

@@ -50,6 +50,11 @@ impl Command for Args {
         for server in &servers {
             match context.server(server).and_then(|it| it.person()?.attention()) {
                 Ok(found) => {
+                    if found.more {
+                        super::output::warn(&format!(
+                            "More waits on the {server} server, and is listed as you settle these."
+                        ));
+                    }
                     for mut item in found.items {
                         add_local_request(&mut item, server, &prompts);
                         let advice = Advice::on(context, &item, server, *server == default);

@@ -50,16 +50,12 @@ pub struct Server<'a, 'tx> {
 struct Heard(RefCell<Vec<Update>>);
 
 impl Listeners for Heard {
-    fn follows_all(&self, _: Listener) -> bool {
-        false
+    fn followers(&self, _: crate::store::BoardId) -> Vec<Listener> {
+        Vec::new()
     }
 
-    fn anybody_follows_all(&self) -> bool {
-        false
-    }
-
-    fn tell(&self, listener: Listener, _: Option<&Name>, update: &Update) {
-        if matches!(listener, Listener::Person(_)) {
+    fn tell(&self, listeners: &[Listener], _: Option<&Name>, update: &Update) {
+        if listeners.iter().any(|listener| matches!(listener, Listener::Person(_))) {
             self.0.borrow_mut().push(update.clone());
         }
     }
@@ -127,7 +123,7 @@ impl<'a, 'tx> Server<'a, 'tx> {
 
     pub fn post(&mut self, author: Author, board: &Name, draft: NewMessage) -> Seq {
         let call = self.call_by(author, board);
-        service::post::post(self.tx, &call, board, draft).unwrap()
+        service::post::post(self.tx, &call, None, board, draft).unwrap().message.seq
     }
 
     pub fn retract(&mut self, board: &Name, seq: Seq) {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::{Map, Value};
+use serde_json::{Value, json};
 
 use super::permission::ToolUse;
 use super::waking::{rewake_file, rewake_folder};
@@ -20,6 +20,7 @@ use crate::harness::reset_time;
 use crate::home::running::BackgroundProcess;
 use crate::home::{Env, files, process};
 use crate::model::Name;
+use crate::model::bounded_json::BoundedJson;
 
 /// Older versions take only what they have read of a hook's output by the time it exits, so a wake's hook stays on.
 const LINGER_FOR_OLD_VERSIONS: Duration = Duration::from_millis(250);
@@ -40,7 +41,7 @@ struct Payload {
     #[serde(default)]
     prompt: String,
     tool_name: Option<String>,
-    tool_input: Option<Map<String, Value>>,
+    tool_input: Option<BoundedJson>,
     file_path: Option<PathBuf>,
     reason: Option<String>,
     background_tasks: Option<Vec<IgnoredAny>>,
@@ -52,8 +53,12 @@ impl Payload {
     fn tool_use(&self) -> ToolUse<'_> {
         ToolUse {
             name: self.tool_name.as_deref().unwrap_or_default(),
-            input: self.tool_input.clone().unwrap_or_default().into(),
+            input: self.tool_input.as_ref().map_or_else(|| json!({}), |input| input.value.clone()),
         }
+    }
+
+    fn is_tool_input_cut(&self) -> bool {
+        self.tool_input.as_ref().is_some_and(|input| input.is_cut)
     }
 }
 
@@ -99,7 +104,7 @@ pub fn handle(run: &HookRun) -> Result<Output> {
 /// A subagent's prompt never gets here, and must not: one in the background shows no dialog until this hook has ended.
 fn relay(run: &HookRun, payload: &Payload, session: &SessionInfo) -> Result<Output> {
     let tool_use = payload.tool_use();
-    if !may_park(run.env) || tool_use.question().is_some() {
+    if !may_park(run.env) || tool_use.question().is_some() || payload.is_tool_input_cut() {
         return Ok(Output::default());
     }
     tool_use.relay(run, &session.key)
@@ -175,10 +180,10 @@ fn output(run: &HookRun, payload: Payload, reply: Reply) -> Output {
 
 /// Mail belongs to the main conversation, so all that a subagent's hooks do is add its id to its uses of aboard.
 fn identify_subagent(event: &str, agent_id: &str, payload: &Payload) -> Option<HookSpecificOutput> {
-    if event != "pre-tool" {
+    if event != "pre-tool" || payload.is_tool_input_cut() {
         return None;
     }
-    let mut input = payload.tool_input.clone()?;
+    let Value::Object(mut input) = payload.tool_input.as_ref()?.value.clone() else { return None };
     if payload.tool_name.as_ref().is_some_and(|name| name.starts_with("mcp__aboard__")) {
         input.insert(SUBAGENT_ARGUMENT.into(), agent_id.into());
     } else {

@@ -65,11 +65,13 @@ fn shell_tool(params: &Value) -> String {
 
 /// Runs this program again as the relay, with the hook's own input, and does not wait for it.
 pub fn start_relay(run: &HookRun) -> Result<()> {
+    // A request of that size could not be shown whole, and so is left to the terminal.
+    let Some(input) = run.whole_input() else { return Ok(()) };
     let mut command = Command::new(run.env.program());
     command.args(["hook", NAME, RELAY_EVENT]).current_dir("/").process_group(0);
     command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
     let mut child = command.spawn().map_err(Error::file(&run.env.exe))?;
-    child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(run.raw_input())).map_err(Error::internal)
+    child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(input)).map_err(Error::internal)
 }
 
 /// `thread` is the session's own, or one of its subagents'.

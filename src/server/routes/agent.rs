@@ -115,7 +115,7 @@ async fn with_token<B: Clone + Send + 'static>(
     write: Write<KeyOnly, B>,
     act: impl FnOnce(&mut Tx, &Admitted<KeyOnly>, &str, B) -> Result<SecretReply<Joined>> + Clone + Send + 'static,
 ) -> Answer<Joined> {
-    let bearer = write.caller.bearer.clone();
+    let bearer = write.caller.bearer();
     let bearer_in_tx = bearer.clone();
     let Json(SecretReply { reply, nonce }) =
         write.once(move |tx, call, body| act(tx, call, &bearer_in_tx, body)).await?;

@@ -1,5 +1,7 @@
 //! The routes of boards and their records.
 
+use axum::response::Response;
+
 use super::Routes;
 use super::callers::routes;
 use crate::api::*;
@@ -61,6 +63,12 @@ async fn list_events(
     caller: Caller<AnyMember>,
     Path(board): Path<Name>,
     Query(page): Query<EventPage>,
-) -> Answer<Events> {
-    caller.read(move |tx, call| record::events(tx, call, &board, page)).await
+) -> Result<Response> {
+    let fetched_from = board.clone();
+    caller
+        .read_page(
+            move |tx, call| record::events(tx, call, &board, page),
+            move |tx, call, _, seq| record::event(tx, call, &fetched_from, seq),
+        )
+        .await
 }

@@ -17,6 +17,7 @@ use crate::server::request::{Anonymous, Answer, Caller, NoBody, Write};
 use crate::service::browser;
 use crate::service::gate::{BrowserOnly, KeyOnly};
 use crate::service::key::SecretReply;
+use crate::store::Lane;
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(create_browser_link)).routes(routes!(sign_in, sign_out))
@@ -25,7 +26,7 @@ pub fn routes() -> Routes {
 /// Make a link that signs one browser in, within five minutes (a person's key)
 #[utoipa::path(post, path = "/v1/browser/links", responses((status = OK, body = SignInCode)))]
 async fn create_browser_link(write: Write<KeyOnly, NoBody>) -> Answer<SignInCode> {
-    let bearer = write.caller.bearer.clone();
+    let bearer = write.caller.bearer();
     let bearer_in_tx = bearer.clone();
     let Json(SecretReply { reply, nonce }) =
         write.once(move |tx, call, _| browser::create_code(tx, call, &bearer_in_tx)).await?;
@@ -60,7 +61,7 @@ async fn sign_in(
             // On a reader first, so that a wrong code takes no place in the queue of writes.
             let to_check = code.clone();
             app.read(move |tx| browser::find_code(tx, &to_check, home::now())).await?;
-            app.write(move |tx| browser::sign_in_with_code(tx, &code, &credential, home::now())).await?
+            app.write(Lane::Server, move |tx| browser::sign_in_with_code(tx, &code, &credential, home::now())).await?
         }
         None => caller?.write(move |tx, call| browser::sign_in_with_key(tx, call, &credential)).await?.0,
     };

@@ -75,16 +75,14 @@ async fn note_merge_progress(Path((board, number)): TaskPath, write: Write<KeyOn
 async fn list_due_merges(caller: Caller<KeyOnly>, Query(wanted): Query<MergesWanted>) -> Answer<DueMerges> {
     let deadline = Instant::now() + Duration::from_secs(wanted.wait.unwrap_or(0).min(LONGEST_WAIT_SECONDS).into());
     // Before the first look, so that no request can come unnoticed between the two.
-    let mut changes = caller.subscribe(StreamFilter { board: None, mail_only: Some(true) }).await?;
+    let changes = caller.subscribe(StreamFilter { board: None, mail_only: Some(true) }).await?;
     loop {
         let due = caller.read(code::due_merges).await?;
         if !due.merges.is_empty() {
             return Ok(due);
         }
-        match timeout_at(deadline, changes.frames.recv()).await {
-            // One more look covers all the changes that are queued.
-            Ok(Some(_)) => while changes.frames.try_recv().is_ok() {},
-            _ => return Ok(due),
+        if timeout_at(deadline, changes.frames.wait_for_news()).await != Ok(true) {
+            return Ok(due);
         }
     }
 }

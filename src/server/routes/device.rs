@@ -28,7 +28,7 @@ async fn list_devices(caller: Caller<AnyMember>) -> Answer<Devices> {
 /// Enrol a device (a person's key)
 #[utoipa::path(post, path = "/v1/devices", request_body = NewDevice, responses((status = OK, body = Enrolled)))]
 async fn enrol_device(write: Write<KeyOnly, NewDevice>) -> Answer<Enrolled> {
-    let bearer = write.caller.bearer.clone();
+    let bearer = write.caller.bearer();
     let bearer_in_tx = bearer.clone();
     let Json(SecretReply { reply, nonce }) =
         write.once(move |tx, call, new| device::enrol(tx, call, &bearer_in_tx, new)).await?;

@@ -1,8 +1,10 @@
 //! The routes of dispatches, for those who ask for them.
 
+use axum::response::Response;
+
 use super::Routes;
 use super::callers::routes;
-use crate::api::{DispatchFilter, DispatchStep, Dispatches, NewDispatch, OneDispatch};
+use crate::api::{DispatchFilter, DispatchStep, Dispatches, NewDispatch, OneDispatch, Result};
 use crate::model::Name;
 use crate::model::dispatch::DispatchRef;
 use crate::server::request::{Answer, Caller, Path, Query, Write};
@@ -31,8 +33,13 @@ async fn create_dispatch(Path(board): Path<Name>, write: Write<AnyMember, NewDis
 
 /// A person's dispatches, or those that an agent asked for
 #[utoipa::path(get, path = "/v1/dispatches", params(DispatchFilter), responses((status = OK, body = Dispatches)))]
-async fn list_dispatches(caller: Caller<AnyMember>, Query(filter): Query<DispatchFilter>) -> Answer<Dispatches> {
-    caller.read(move |tx, call| dispatch::list(tx, call, filter)).await
+async fn list_dispatches(caller: Caller<AnyMember>, Query(filter): Query<DispatchFilter>) -> Result<Response> {
+    caller
+        .read_page(
+            move |tx, call| dispatch::list(tx, call, filter),
+            |tx, call, _, id| Ok(dispatch::show(tx, call, DispatchRef(id as u32))?.dispatch),
+        )
+        .await
 }
 
 /// One dispatch, with its receipts

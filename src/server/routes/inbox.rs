@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use axum::Json;
 use tokio::time::{Instant, timeout_at};
 
 use super::Routes;
@@ -26,6 +27,7 @@ pub fn routes() -> Routes {
 /// Unread messages, left unread
 #[utoipa::path(get, path = "/v1/me/inbox", params(InboxQuery), responses((status = OK, body = Inbox)))]
 async fn look(caller: Caller<AnyMember>, Query(look): Query<InboxQuery>) -> Answer<Inbox> {
+    caller.note_use().await;
     until_mail(&caller, look.board.clone(), look.wait, || {
         let look = look.clone();
         caller.read(move |tx, call| inbox::look(tx, call, &look))
@@ -71,7 +73,15 @@ async fn restore(Write { caller, body, .. }: Write<AnyMember, Restore>) -> Answe
     responses((status = OK, body = Skipped))
 )]
 async fn skip_quiet(Write { caller, body, .. }: Write<AnyMember, SkipQuiet>) -> Answer<Skipped> {
-    caller.write(move |tx, call| inbox::skip_quiet(tx, call, body)).await
+    let mut skipped = 0;
+    loop {
+        let skip = body.clone();
+        let Json((in_slice, may_have_more)) = caller.write(move |tx, call| inbox::skip_quiet(tx, call, skip)).await?;
+        skipped += in_slice;
+        if !may_have_more {
+            return Ok(Json(Skipped { skipped }));
+        }
+    }
 }
 
 /// The end of a brake or of a lease is no event, so a waiter also looks this often.
@@ -91,13 +101,13 @@ async fn until_mail<F: Future<Output = Answer<Inbox>>>(
     };
     let deadline = Instant::now() + Duration::from_secs(seconds.into());
     // Before the first look, so that nothing can arrive unnoticed between the two.
-    let mut mail = caller.subscribe(StreamFilter { board, mail_only: Some(true) }).await?;
+    let mail = caller.subscribe(StreamFilter { board, mail_only: Some(true) }).await?;
     loop {
         let inbox = attempt().await?;
         if !inbox.is_empty() || Instant::now() >= deadline {
             return Ok(inbox);
         }
-        if let Ok(None) = timeout_at(deadline.min(Instant::now() + LOOK_EVERY), mail.frames.recv()).await {
+        if let Ok(false) = timeout_at(deadline.min(Instant::now() + LOOK_EVERY), mail.frames.wait_for_news()).await {
             return attempt().await;
         }
     }

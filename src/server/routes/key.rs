@@ -35,7 +35,7 @@ async fn list_keys(caller: Caller<AnyPerson>) -> Answer<Keys> {
 /// Make a key (a person)
 #[utoipa::path(post, path = "/v1/keys", request_body = NewKey, responses((status = OK, body = OneKey)))]
 async fn create_key(write: Write<KeyOnly, NewKey>) -> Answer<OneKey> {
-    let bearer = write.caller.bearer.clone();
+    let bearer = write.caller.bearer();
     let bearer_in_tx = bearer.clone();
     let Json(SecretReply { reply, nonce }) =
         write.once(move |tx, call, new| key::create(tx, call, &bearer_in_tx, new)).await?;

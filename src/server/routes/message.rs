@@ -1,13 +1,15 @@
 //! The routes of messages, receipts, reactions and search.
 
+use axum::response::Response;
+
 use super::Routes;
 use super::callers::routes;
 use crate::api::*;
 use crate::model::{Name, Seq};
 use crate::server::request::{Answer, Caller, NoBody, Path, Query, Write};
-use crate::service::gate::{AnyMember, AnyPerson};
-use crate::service::replay::PostedAt;
+use crate::service::gate::{Admitted, AnyMember, AnyPerson};
 use crate::service::{message, post, question, retraction};
+use crate::store::Tx;
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -30,8 +32,13 @@ async fn list_messages(
     caller: Caller<AnyMember>,
     Path(board): Path<Name>,
     Query(asked): Query<MessageFilter>,
-) -> Answer<Messages> {
-    caller.read(move |tx, call| message::history(tx, call, &board, asked)).await
+) -> Result<Response> {
+    let fetch = one_message_of(board.clone());
+    caller.read_page(move |tx, call| message::history(tx, call, &board, asked), fetch).await
+}
+
+fn one_message_of(board: Name) -> impl Fn(&mut Tx, &Admitted<AnyMember>, &Messages, Seq) -> Result<Message> + Clone {
+    move |tx, call, _, seq| Ok(message::show(tx, call, &board, seq)?.message)
 }
 
 /// Post a message. It is on disk before the answer
@@ -43,12 +50,8 @@ async fn list_messages(
     responses((status = OK, body = Posted))
 )]
 async fn post_message(Path(to): Path<Name>, write: Write<AnyMember, NewMessage>) -> Answer<Posted> {
-    write
-        .once_then(
-            move |tx, call, draft| post::post(tx, call, &to, draft).map(|seq| PostedAt(to, seq)),
-            move |tx, call, PostedAt(board, seq)| message::posted(tx, call, &board, seq),
-        )
-        .await
+    let Write { caller, idempotency, body: draft } = write;
+    caller.write(move |tx, call| post::post(tx, call, idempotency.as_ref(), &to, draft)).await
 }
 
 /// One message
@@ -127,6 +130,7 @@ async fn search_messages(
     caller: Caller<AnyMember>,
     Path(board): Path<Name>,
     Query(asked): Query<Search>,
-) -> Answer<Messages> {
-    caller.read(move |tx, call| message::search(tx, call, &board, asked)).await
+) -> Result<Response> {
+    let fetch = one_message_of(board.clone());
+    caller.read_page(move |tx, call| message::search(tx, call, &board, asked), fetch).await
 }

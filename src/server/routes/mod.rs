@@ -25,6 +25,7 @@ mod person;
 mod person_invite;
 mod reporting;
 mod session;
+mod space;
 mod stream;
 mod task;
 
@@ -44,7 +45,7 @@ use utoipa_axum::router::OpenApiRouter;
 
 use self::callers::routes;
 use super::request::Answer;
-use super::{App, assets, guessing, handshake, observe};
+use super::{App, assets, guessing, handshake, observe, quota};
 use crate::api::{Code, Error, Failure, Result};
 use crate::home::VERSION;
 
@@ -81,6 +82,7 @@ fn routes() -> Routes {
         person::routes,
         reporting::routes,
         session::routes,
+        space::routes,
         stream::routes,
         task::routes,
     ];
@@ -99,6 +101,7 @@ pub fn router(app: &Arc<App>) -> Router {
         .layer(middleware::from_fn_with_state(app.clone(), guessing::limit))
         .layer(middleware::from_fn_with_state(app.clone(), check_host))
         .layer(middleware::from_fn(handshake::exchange_features))
+        .layer(middleware::from_fn_with_state(app.clone(), quota::count_answer))
         .layer(middleware::from_fn_with_state(app.clone(), observe::record))
         .with_state(app.clone())
 }

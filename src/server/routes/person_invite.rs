@@ -17,6 +17,7 @@ use crate::server::{App, assets};
 use crate::service::gate::{AnyAdmin, AnyPerson};
 use crate::service::key::{SecretReply, derive_secret};
 use crate::service::person_invite;
+use crate::store::Lane;
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -30,7 +31,7 @@ pub fn routes() -> Routes {
 /// Make a one-use invite for a person (an admin)
 #[utoipa::path(post, path = "/v1/links", request_body = NewPersonInvite, responses((status = OK, body = OnePersonInvite)))]
 async fn create_link(write: Write<AnyAdmin, NewPersonInvite>) -> Answer<OnePersonInvite> {
-    let bearer = write.caller.bearer.clone();
+    let bearer = write.caller.bearer();
     let bearer_in_tx = bearer.clone();
     let url = write.caller.app.settings.url.clone().unwrap_or_default();
     let Json(SecretReply { reply, nonce }) =
@@ -52,7 +53,7 @@ async fn revoke_link(Path(id): Path<String>, write: Write<AnyAdmin, NoBody>) -> 
 async fn redeem_link(State(app): State<Arc<App>>, Anonymous(asked): Anonymous<RedeemInvite>) -> Answer<Redeemed> {
     let settings = app.settings.clone();
     let entropy = home::nonce();
-    app.write(move |tx| person_invite::redeem(tx, settings, home::now(), entropy, asked)).await.map(Json)
+    app.write(Lane::Server, move |tx| person_invite::redeem(tx, settings, home::now(), entropy, asked)).await.map(Json)
 }
 
 /// Join an invite's board, when you are on the server already (a person)

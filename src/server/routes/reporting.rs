@@ -38,16 +38,14 @@ async fn fetch_work(Write { caller, body, .. }: Write<DeviceOnly, WorkWanted>) -
     let deadline = Instant::now() + Duration::from_secs(body.wait.unwrap_or(0).min(LONGEST_WAIT_SECONDS).into());
     // Before the first look, so that nothing can change unnoticed between the two.
     let listener = caller.read(progress::listener).await?.0;
-    let mut changes = caller.app.hub.subscribe(listener, caller.bearer.clone(), StreamFilter::default());
+    let changes = caller.subscribe_as(listener, StreamFilter::default()).await?;
     loop {
         let work = caller.write(progress::work).await?;
         if body.unless.as_ref() != Some(&work.version) {
             return Ok(work);
         }
-        match timeout_at(deadline, changes.frames.recv()).await {
-            // One more look covers all the changes that are queued.
-            Ok(Some(_)) => while changes.frames.try_recv().is_ok() {},
-            _ => return Ok(work),
+        if timeout_at(deadline, changes.frames.wait_for_news()).await != Ok(true) {
+            return Ok(work);
         }
     }
 }

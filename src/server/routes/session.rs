@@ -1,5 +1,7 @@
 //! The routes of sessions and their history.
 
+use axum::response::Response;
+
 use super::Routes;
 use super::callers::routes;
 use crate::api::*;
@@ -61,9 +63,15 @@ async fn show_history(
     caller: Caller<AnyMember>,
     Path(id): Path<SessionRef>,
     range: Query<HistoryRange>,
-) -> Answer<HistoryPage> {
+) -> Result<Response> {
     let Query(range) = range;
-    caller.read(move |tx, call| history::show(tx, call, id, range)).await
+    let number_of = |page: &HistoryPage| page.generation.as_ref().map_or(0, |generation| generation.number);
+    caller
+        .read_page(
+            move |tx, call| history::show(tx, call, id, range),
+            move |tx, call, page, position| history::entry(tx, call, id, number_of(page), position),
+        )
+        .await
 }
 
 /// Ask its device for a new generation (its owner, or their agent with the grant `history`)
@@ -89,5 +97,8 @@ async fn delete_history(
     Query(which): Query<WhichGeneration>,
     write: Write<AnyPerson, NoBody>,
 ) -> Answer<Generations> {
-    write.once(move |tx, call, _| history::delete(tx, call, id, which)).await
+    let app = write.caller.app.clone();
+    let deleted = write.once(move |tx, call, _| history::delete(tx, call, id, which)).await?;
+    app.erase_now().await;
+    Ok(deleted)
 }

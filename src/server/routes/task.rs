@@ -1,5 +1,7 @@
 //! The routes of tasks, evidence, handoffs and `attention`.
 
+use axum::response::Response;
+
 use super::Routes;
 use super::callers::routes;
 use crate::api::*;
@@ -37,8 +39,14 @@ async fn list_tasks(
     caller: Caller<AnyMember>,
     Path(board): Path<Name>,
     Query(filter): Query<TaskFilter>,
-) -> Answer<Tasks> {
-    caller.read(move |tx, call| task::list(tx, call, &board, filter)).await
+) -> Result<Response> {
+    let fetched_from = board.clone();
+    caller
+        .read_page(
+            move |tx, call| task::list(tx, call, &board, filter),
+            move |tx, call, _, number| task::one(tx, call, &fetched_from, TaskRef(number as u32)),
+        )
+        .await
 }
 
 /// Make a task

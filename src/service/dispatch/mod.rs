@@ -16,9 +16,10 @@ use crate::api::{self, Code, DEFAULT_PAGE, DispatchFilter, Dispatches, Error, On
 use crate::model::Time;
 use crate::model::dispatch::{DispatchRef, DispatchState};
 use crate::service::input::page_size;
+use crate::service::page::Page;
 use crate::store::board::{self, Lock};
 use crate::store::dispatch::{self, Dispatch, Which};
-use crate::store::{Tx, device};
+use crate::store::{Slot, Tx, device};
 
 /// For the device's owner, and for the agent that asked for it.
 fn is_callers(call: &Call, dispatch: &Dispatch) -> bool {
@@ -79,7 +80,7 @@ pub fn show(tx: &mut Tx, call: &Admitted<AnyMember>, id: DispatchRef) -> Result<
     Ok(OneDispatch { dispatch: view(tx, call.now, found)? })
 }
 
-pub fn list(tx: &mut Tx, call: &Admitted<AnyMember>, filter: DispatchFilter) -> Result<Dispatches> {
+pub fn list(tx: &mut Tx, call: &Admitted<AnyMember>, filter: DispatchFilter) -> Result<Page<Dispatches>> {
     let limit = page_size(filter.limit, DEFAULT_PAGE)?;
     let person = call.caller.person.id;
     let needs_board = filter.board.is_some() || filter.task.is_some();
@@ -92,9 +93,9 @@ pub fn list(tx: &mut Tx, call: &Admitted<AnyMember>, filter: DispatchFilter) -> 
     };
     // A task's dispatches may be several people's, and those of others are filtered out only after the query.
     let reach = if filter.task.is_some() { u32::MAX } else { limit + 1 };
-    let mut found = dispatch::page(tx, which, filter.after, reach)?;
-    found.retain(|stored| is_callers(call, stored));
+    let mut found = dispatch::listed(tx, which, filter.after, reach, |stored| is_callers(call, stored))?;
     let more = found.len() > limit as usize;
-    let dispatches = found.into_iter().take(limit as usize).map(|stored| view(tx, call.now, stored));
-    Ok(Dispatches { dispatches: dispatches.collect::<Result<_>>()?, more })
+    found.truncate(limit as usize);
+    let slots = Slot::map_all(found, |stored| view(tx, call.now, stored))?;
+    Ok(Page { frame: Dispatches { dispatches: Vec::new(), more }, slots })
 }

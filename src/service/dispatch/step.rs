@@ -149,7 +149,9 @@ pub(in crate::service) fn note_opened(tx: &mut Tx, call: &Call, session: Session
 }
 
 pub(in crate::service) fn expire_unclaimed(tx: &mut Tx, sweep: &Sweep) -> Result<()> {
-    for lapsed in dispatch::page(tx, Which::ExpiredBy(sweep.now), None, EXPIRED_AT_ONCE)? {
+    let all_lapsed = dispatch::page(tx, Which::ExpiredBy(sweep.now), None, EXPIRED_AT_ONCE)?;
+    crate::service::seat::lock_boards(tx, all_lapsed.iter().map(|lapsed| lapsed.board))?;
+    for lapsed in all_lapsed {
         let call = sweep.on_behalf_of(tx, lapsed.person)?;
         let mut amendment = Amendment::begin(tx, &call, lapsed.id)?;
         amendment.expire_if_lapsed();

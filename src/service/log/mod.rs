@@ -18,28 +18,23 @@ use crate::store::board::Lock;
 use crate::store::log::{PresenceChange, Range};
 use crate::store::message::StoredMessage;
 use crate::store::record::LogRow;
-use crate::store::{self, Tx};
+use crate::store::{self, Slot, Tx};
+
+/// A page ends early once it holds this much text.
+const PAGE_BYTES: usize = 1 << 20;
 
 enum Source {
-    Message(StoredMessage),
-    Event(LogRow),
+    Message(Slot<StoredMessage>),
+    Event(Slot<LogRow>),
     Presence(PresenceChange),
 }
 
 impl Source {
     fn position(&self) -> LogPosition {
         match self {
-            Source::Message(message) => LogPosition::of_event(message.seq),
-            Source::Event(row) => LogPosition::of_event(row.event.entry.seq),
+            Source::Message(message) => LogPosition::of_event(message.number),
+            Source::Event(row) => LogPosition::of_event(row.number),
             Source::Presence(change) => change.position,
-        }
-    }
-
-    fn at(&self) -> Time {
-        match self {
-            Source::Message(message) => message.at,
-            Source::Event(row) => row.event.entry.at,
-            Source::Presence(change) => change.at,
         }
     }
 }
@@ -58,23 +53,33 @@ pub fn page(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, filter: LogFi
         member: member.as_ref(),
         only_task_steps: filter.steps.unwrap_or_default(),
     };
-    let is_recent = |source: &Source| filter.since.is_none_or(|since| source.at() >= since);
     let mut found = read_sources(tx, &access, &range)?;
     if !range.oldest_first {
-        // Going back in time, the first entry that is too old ends the log.
         found.reverse();
-        found.truncate(found.iter().take_while(|source| is_recent(source)).count());
     }
-    let has_more = found.len() > limit as usize;
-    found.truncate(limit as usize);
-    let next = found.last().filter(|_| has_more).map(Source::position);
-    found.sort_by_key(Source::position);
-
-    let mut events = Vec::new();
-    for source in found.into_iter().filter(is_recent) {
-        events.extend(entry(tx, &access, source)?);
+    let mut log = Log { events: Vec::new(), next: None };
+    let mut bytes = 0;
+    let mut last_position = None;
+    for (count, source) in (0..).zip(found) {
+        let position = source.position();
+        let (at, entry) = time_and_entry(tx, &access, source)?;
+        let is_recent = filter.since.is_none_or(|since| at >= since);
+        // Going back in time, the first entry that is too old ends the log.
+        if !is_recent && !range.oldest_first {
+            break;
+        }
+        if count == limit || bytes >= PAGE_BYTES {
+            log.next = last_position;
+            break;
+        }
+        last_position = Some(position);
+        if let Some(entry) = entry.filter(|_| is_recent) {
+            bytes += entry.text.len();
+            log.events.push(entry);
+        }
     }
-    Ok(Log { events, next })
+    log.events.sort_by_key(|entry| entry.position);
+    Ok(log)
 }
 
 /// One that has been removed will do, since what it did is still in the log.
@@ -98,7 +103,7 @@ fn read_sources(tx: &mut Tx, access: &BoardAccess, range: &Range) -> Result<Vec<
     Ok(found)
 }
 
-fn read_messages(tx: &mut Tx, access: &BoardAccess, range: &Range) -> Result<Vec<StoredMessage>> {
+fn read_messages(tx: &mut Tx, access: &BoardAccess, range: &Range) -> Result<Vec<Slot<StoredMessage>>> {
     let member = range.member.map(|member| member.id);
     let sent = store::message::Range {
         after: range.after.seq,
@@ -119,18 +124,23 @@ fn read_messages(tx: &mut Tx, access: &BoardAccess, range: &Range) -> Result<Vec
     Ok(messages)
 }
 
-/// None if the board's policy keeps it from the reader.
-fn entry(tx: &mut Tx, access: &BoardAccess, source: Source) -> Result<Option<LogEntry>> {
+/// There is no entry if the board's policy keeps it from the reader.
+fn time_and_entry(tx: &mut Tx, access: &BoardAccess, source: Source) -> Result<(Time, Option<LogEntry>)> {
     Ok(match source {
-        Source::Message(stored) => {
-            Some(wording::of_message(&message::view_without_reactions(&access.board, &access.me, stored)))
+        Source::Message(Slot { number, item }) => {
+            let stored = item.map_or_else(|| message::find(tx, access, number), Ok)?;
+            (stored.at, Some(wording::of_message(&message::view_without_reactions(&access.board, &access.me, stored))))
         }
-        Source::Event(row) if record::may_read(tx, &access.board, &access.me, &row.event)? => {
+        Source::Event(Slot { number, item }) => {
+            let row = item.map_or_else(|| store::record::by_seq(tx, &access.board, number), Ok)?;
+            let at = row.event.entry.at;
+            if !record::may_read(tx, &access.board, &access.me, &row.event)? {
+                return Ok((at, None));
+            }
             let author = row.actor.map(|id| agent::by_id(tx, id)).transpose()?;
-            Some(wording::of_event(row.event, row.task, access.sender(author.as_ref())))
+            (at, Some(wording::of_event(row.event, row.task, access.sender(author.as_ref()))))
         }
-        Source::Event(_) => None,
-        Source::Presence(change) => Some(wording::of_presence(change)),
+        Source::Presence(change) => (change.at, Some(wording::of_presence(change))),
     })
 }
 

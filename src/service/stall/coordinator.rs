@@ -16,7 +16,7 @@ use crate::store::agent::Member;
 use crate::store::board::{self, Board, Lock};
 use crate::store::stall::{self, Told};
 use crate::store::task::Task;
-use crate::store::{self, Tx, grant};
+use crate::store::{self, BoardId, Tx, grant};
 
 /// After this many stalls of one task, the person is told at once. So nudging and stalling cannot go on for ever.
 const MOST_TELLINGS: u32 = 3;
@@ -42,19 +42,24 @@ pub(in crate::service) fn whose_turn(tx: &mut Tx, board: &Board, stall: &Stall, 
     })
 }
 
-pub fn sweep(tx: &mut Tx, sweep: &Sweep) -> Result<()> {
+/// The boards on which a coordinator is to be told something. Nearly always there are none, so this only reads.
+pub fn boards_to_tell(tx: &mut Tx, now: Time) -> Result<Vec<Board>> {
+    let mut boards = Vec::new();
     for id in stall::boards_with_granted_agents(tx)? {
-        // Nearly always there is nothing to tell, and then the board is not locked.
         let board = board::by_id(tx, id, Lock::None)?;
-        if untold(tx, &board, sweep.now)?.is_empty() {
-            continue;
+        if !untold(tx, &board, now)?.is_empty() {
+            boards.push(board);
         }
-        let mut board = board::by_id(tx, id, Lock::Take)?;
-        for (stall, coordinator) in untold(tx, &board, sweep.now)? {
-            let mut access = BoardAccess { board, me: coordinator };
-            tell(tx, sweep, &mut access, &stall)?;
-            board = access.board;
-        }
+    }
+    Ok(boards)
+}
+
+pub fn tell_on(tx: &mut Tx, sweep: &Sweep, id: BoardId) -> Result<()> {
+    let mut board = board::by_id(tx, id, Lock::Take)?;
+    for (stall, coordinator) in untold(tx, &board, sweep.now)? {
+        let mut access = BoardAccess { board, me: coordinator };
+        tell(tx, sweep, &mut access, &stall)?;
+        board = access.board;
     }
     Ok(())
 }

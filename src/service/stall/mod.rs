@@ -61,12 +61,21 @@ struct Survey<'a> {
 
 /// The stalls that have lasted long enough to be told of. An agent has one at most.
 pub(super) fn find(tx: &mut Tx, board: &Board, now: Time) -> Result<Vec<Stall>> {
-    let members = store::agent::on_board(tx, board.id)?.into_iter().filter(|member| member.is_agent());
-    let agents = members.map(|member| Agent::read(tx, member)).collect::<Result<_>>()?;
-    let mut tasks = task::page(tx, board.id, &Range::most_urgent(Which::ReadyForAnybody, LOOKED_AT))?;
+    let mut tasks = task::page_without_texts(tx, board.id, &Range::most_urgent(Which::ReadyForAnybody, LOOKED_AT))?;
     for which in [Which::In(TaskState::Active), Which::In(TaskState::Reported), Which::ReadyAndAssigned] {
-        tasks.extend(task::page(tx, board.id, &Range::oldest(which, LOOKED_AT))?);
+        tasks.extend(task::page_without_texts(tx, board.id, &Range::oldest(which, LOOKED_AT))?);
     }
+    // Of the retired agents, only those on a task matter.
+    let mut members = store::retirement::unretired(tx, board.id)?;
+    let mut on_tasks: BTreeSet<_> = tasks.iter().flat_map(Task::owner_and_assignees).collect();
+    for member in &members {
+        on_tasks.remove(&member.id);
+    }
+    for id in on_tasks {
+        members.extend(store::agent::find(tx, id)?.filter(|member| !member.removed));
+    }
+    let agents = members.into_iter().filter(|member| member.is_agent());
+    let agents = agents.map(|member| Agent::read(tx, member)).collect::<Result<_>>()?;
     let survey = Survey { board, now, agents, tasks };
 
     let mut stalls = Vec::new();

@@ -21,7 +21,7 @@ pub(in crate::service) fn reason(
     let detail = own.and_then(|agent| agent.stored.clone()).unwrap_or_default().detail;
     let standstill = Box::new(Standstill {
         agent: stall.agent.map(|agent| agent::view(&access.board, &agent.member, now)),
-        task: stall.task.map(|task| Viewer::new(access, now).view(tx, task)).transpose()?,
+        task: stall.task.map(|task| Viewer::new(access, now).view_by_number(tx, task.number)).transpose()?,
         last_words: detail.last_words,
         refused: detail.refused,
         withheld: detail.withheld,

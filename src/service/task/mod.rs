@@ -19,7 +19,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::time::Duration;
 
-pub use self::list::list;
+pub use self::list::{list, one};
 pub(super) use self::needs::update_all_dependants;
 use super::access::{self, BoardAccess};
 use super::gate::{Admitted, AnyMember};
@@ -79,6 +79,11 @@ impl<'a> Viewer<'a> {
     fn sender(&mut self, tx: &mut Tx, author: Option<MemberId>) -> Result<Sender> {
         let access = self.access;
         Ok(access.sender(author.map(|id| self.member(tx, id)).transpose()?))
+    }
+
+    pub fn view_by_number(&mut self, tx: &mut Tx, number: TaskRef) -> Result<api::Task> {
+        let task = find(tx, self.access, number)?;
+        self.view(tx, task)
     }
 
     pub fn view(&mut self, tx: &mut Tx, task: Task) -> Result<api::Task> {

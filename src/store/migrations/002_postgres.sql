@@ -15,3 +15,9 @@ BEGIN
     END LOOP;
 END
 $$;
+
+-- Since PostgreSQL 15, the sequence of an unlogged table is unlogged too. A standby that has been promoted can then
+-- find it unreadable, which would fail every write. So `changes` takes its ids from an ordinary sequence.
+ALTER TABLE changes ALTER COLUMN id DROP IDENTITY;
+CREATE SEQUENCE change_ids;
+ALTER TABLE changes ALTER COLUMN id SET DEFAULT nextval('change_ids');

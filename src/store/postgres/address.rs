@@ -4,11 +4,12 @@ use std::fmt;
 use std::path::Path;
 use std::time::Duration;
 
-use postgres::config::{Host, SslMode};
-use postgres::{Client, Config};
+use tokio_postgres::Config;
+use tokio_postgres::config::{Host, SslMode};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::errors;
+use super::session::Session;
 use super::tls::{self, Encryption, TlsOptions};
 use crate::api::{Code, Error, Result};
 use crate::tls::CertificateCheck;
@@ -58,8 +59,9 @@ impl Address {
     }
 
     /// Where both ways are tried and fail, the error is that of the encrypted one.
-    pub(super) fn connect(&self) -> Result<Client> {
-        let attempt = |mode| self.config.clone().ssl_mode(mode).connect(self.tls.clone());
+    pub(super) fn connect(&self) -> Result<Session> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::internal)?;
+        let attempt = |mode| runtime.block_on(self.config.clone().ssl_mode(mode).connect(self.tls.clone()));
         let connected = match self.encryption {
             Encryption::Never => attempt(SslMode::Disable),
             Encryption::Always => attempt(SslMode::Require),
@@ -72,7 +74,8 @@ impl Address {
                 first => first,
             },
         };
-        connected.map_err(|cause| errors::unreachable(&cause))
+        let (client, socket) = connected.map_err(|cause| errors::unreachable(&cause))?;
+        Ok(Session::new(runtime, client, socket))
     }
 }
 

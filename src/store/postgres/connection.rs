@@ -3,12 +3,11 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use postgres::fallible_iterator::FallibleIterator;
-use postgres::types::{ToSql, Type};
-use postgres::{Client, SimpleQueryMessage};
 use regex_lite::{Captures, Regex};
+use tokio_postgres::types::Type;
 
 use super::address::Address;
+use super::session::Session;
 use super::{errors, pooler};
 use crate::api::{Error, Result};
 use crate::store::sql::{Access, Columns, Dialect, Driver, EachRow, Statement, Value};
@@ -19,9 +18,13 @@ const STATEMENTS_KEPT: usize = 512;
 
 /// A replica that freezes must not keep its locks, and an acknowledged write must be on disk. Every query of ours
 /// is written to walk an index, and the planner is held to that, since its statistics lag behind a growing board.
+///
+/// A wait for a lock outlasts PostgreSQL's search for a deadlock, and ends before a client takes the silence for a dead
+/// connection.
 const SESSION_SETTINGS: &str = "
     SET idle_in_transaction_session_timeout = '10s';
     SET statement_timeout = '30s';
+    SET lock_timeout = '2s';
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
     SET plan_cache_mode = force_generic_plan;
     SET jit = off;
@@ -75,9 +78,11 @@ struct StatementKey {
 }
 
 pub struct Connection {
-    pub client: Client,
-    statements: HashMap<StatementKey, postgres::Statement>,
+    pub session: Session,
+    statements: HashMap<StatementKey, tokio_postgres::Statement>,
     write_lock: WriteLock,
+    /// Whether the job that is running has written anything.
+    pub has_written: bool,
     /// The transaction lost a race, or would have written with no lock. It must be undone and run again exclusively.
     pub needs_exclusive_retry: bool,
     /// The transaction's first error. After one, PostgreSQL answers COMMIT by rolling back, and reports success.
@@ -87,18 +92,19 @@ pub struct Connection {
 impl Connection {
     /// The first connection of a server or a command. It checks for a pooler before it changes any setting.
     pub fn open_first(address: &Address) -> Result<Connection> {
-        let mut client = address.connect()?;
-        pooler::require_own_sessions(&mut client, &mut address.connect()?)?;
-        Connection::set_up(client)
+        let mut session = address.connect()?;
+        pooler::require_own_sessions(&mut session, &mut address.connect()?)?;
+        Connection::set_up(session)
     }
 
     pub fn open(address: &Address) -> Result<Connection> {
         Connection::set_up(address.connect()?)
     }
 
-    fn set_up(client: Client) -> Result<Connection> {
+    fn set_up(session: Session) -> Result<Connection> {
         let mut connection = Connection {
-            client,
+            session,
+            has_written: false,
             statements: HashMap::new(),
             write_lock: WriteLock::NotNeeded,
             needs_exclusive_retry: false,
@@ -120,16 +126,43 @@ impl Connection {
         self.script(&format!("{}; {first_sql}", mode.begin_sql()))
     }
 
-    /// Runs several statements in one round trip, and gives the first value of the last row that they return.
-    pub fn script(&mut self, sql: &str) -> Result<Option<String>> {
-        let messages = self.client.simple_query(sql).map_err(|cause| self.note_failure(&cause))?;
-        Ok(messages.iter().rev().find_map(|message| match message {
-            SimpleQueryMessage::Row(row) => row.get(0).map(String::from),
-            _ => None,
-        }))
+    /// Each of the jobs that share a transaction must take its own lock.
+    pub fn begin_job(&mut self) {
+        self.has_written = false;
+        if self.write_lock != WriteLock::WholeDatabase {
+            self.write_lock = WriteLock::Missing;
+        }
     }
 
-    fn prepare(&mut self, statement: &Statement) -> Result<postgres::Statement> {
+    pub fn roll_back(&mut self) -> Result<()> {
+        self.session.forget_unsent();
+        self.run_script("ROLLBACK")
+    }
+
+    /// Runs several statements in one round trip, and gives the first value of the last row that they return.
+    pub fn script(&mut self, sql: &str) -> Result<Option<String>> {
+        self.session.script(sql).map_err(|cause| self.note_failure(&cause))
+    }
+
+    pub fn copy_in(&mut self, sql: &str, data: String) -> Result<()> {
+        self.session.copy_in(sql, data).map_err(|cause| self.note_failure(&cause))
+    }
+
+    /// Refuses a write that comes before any lock.
+    fn check_lock(&mut self, access: Access) -> Result<()> {
+        match (access, self.write_lock) {
+            (Access::ReadAndLock, WriteLock::Missing) => self.write_lock = WriteLock::Row,
+            (Access::Write, WriteLock::Missing) => {
+                self.needs_exclusive_retry = true;
+                return Err(Error::internal("This write needs a lock that it does not hold."));
+            }
+            (Access::Write, _) => self.has_written = true,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn prepare(&mut self, statement: &Statement) -> Result<tokio_postgres::Statement> {
         let sql = match statement.access {
             Access::ReadAndLock => format!("{} {ROW_LOCK}", statement.sql),
             Access::Read | Access::Write => statement.sql.to_owned(),
@@ -139,7 +172,7 @@ impl Connection {
             return Ok(prepared.clone());
         }
         let types: Vec<Type> = key.types.iter().map(|known| known.clone().unwrap_or(Type::TEXT)).collect();
-        let prepared = self.client.prepare_typed(&respell_parameters(&key.sql, statement.values), &types);
+        let prepared = self.session.prepare(&respell_parameters(&key.sql, statement.values), &types);
         let prepared = prepared.map_err(|cause| self.note_failure(&cause))?;
         if self.statements.len() >= STATEMENTS_KEPT {
             self.statements.clear();
@@ -148,24 +181,8 @@ impl Connection {
         Ok(prepared)
     }
 
-    /// The outer error is PostgreSQL's, which has ended the transaction. The inner one is from `each_row`.
-    fn query(
-        &mut self,
-        prepared: &postgres::Statement,
-        values: &[Value],
-        each_row: EachRow,
-    ) -> Result<Result<u64>, postgres::Error> {
-        let mut rows = self.client.query_raw(prepared, values.iter().map(as_parameter))?;
-        while let Some(row) = rows.next()? {
-            if let Err(error) = each_row(&row) {
-                return Ok(Err(error));
-            }
-        }
-        Ok(Ok(rows.rows_affected().unwrap_or_default()))
-    }
-
     /// Gives the transaction's first error, since all later ones only say that it has already failed.
-    fn note_failure(&mut self, cause: &postgres::Error) -> Error {
+    fn note_failure(&mut self, cause: &tokio_postgres::Error) -> Error {
         if errors::is_lost_race(cause) {
             self.needs_exclusive_retry = true;
         }
@@ -179,21 +196,15 @@ impl Driver for Connection {
     }
 
     fn run(&mut self, statement: &Statement, each_row: EachRow) -> Result<u64> {
-        if self.write_lock == WriteLock::Missing {
-            match statement.access {
-                Access::Read => {}
-                Access::ReadAndLock => self.write_lock = WriteLock::Row,
-                Access::Write => {
-                    self.needs_exclusive_retry = true;
-                    return Err(Error::internal("This write needs a lock that it does not hold."));
-                }
-            }
-        }
+        self.check_lock(statement.access)?;
         let prepared = self.prepare(statement)?;
-        match self.query(&prepared, statement.values, each_row) {
-            Ok(result) => result,
-            Err(cause) => Err(self.note_failure(&cause)),
-        }
+        self.session.query(&prepared, statement.values, each_row).map_err(|cause| self.note_failure(&cause))?
+    }
+
+    fn run_for_effect(&mut self, statement: &Statement) -> Result<()> {
+        self.check_lock(statement.access)?;
+        let prepared = self.prepare(statement)?;
+        self.session.send_later(prepared, statement.values).map_err(|cause| self.note_failure(&cause))
     }
 
     fn run_script(&mut self, sql: &str) -> Result<()> {
@@ -230,15 +241,7 @@ fn respell_parameters(sql: &str, values: &[Value]) -> String {
     PARAMETER.replace_all(sql, respell).into_owned()
 }
 
-fn as_parameter<'a>(value: &'a Value) -> &'a dyn ToSql {
-    match value {
-        Value::Null => &None::<&str>,
-        Value::Int(number) => number,
-        Value::Text(text) => text,
-    }
-}
-
-impl Columns for postgres::Row {
+impl Columns for tokio_postgres::Row {
     fn count(&self) -> usize {
         self.len()
     }

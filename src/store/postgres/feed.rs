@@ -6,11 +6,8 @@
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use postgres::fallible_iterator::FallibleIterator;
-
 use super::address::Address;
 use super::connection::Connection;
-use super::errors::unreachable;
 use super::pool::Pool;
 use crate::api::Result;
 use crate::store::change::{Feed, FeedEvent};
@@ -97,21 +94,13 @@ impl Follower {
     fn follow(mut self, pool: &Pool, feed: &Feed) -> Result<()> {
         let mut pruned_at = Instant::now();
         while !pool.is_closed() {
-            self.wait_for_notification().map_err(|cause| unreachable(&cause))?;
+            self.connection.session.wait_for_notification(POLL_INTERVAL);
             self.read_new_commits(feed)?;
             if pruned_at.elapsed() > PRUNE_INTERVAL {
                 pruned_at = Instant::now();
                 self.connection.script(PRUNE)?;
             }
         }
-        Ok(())
-    }
-
-    fn wait_for_notification(&mut self) -> Result<(), postgres::Error> {
-        let mut notifications = self.connection.client.notifications();
-        notifications.timeout_iter(POLL_INTERVAL).next()?;
-        // One read will serve all the notifications that have piled up.
-        while notifications.iter().next()?.is_some() {}
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-//! PostgreSQL: a transaction for each job, from any number of replicas of the server.
+//! PostgreSQL: a transaction for each board's waiting jobs, from any number of replicas of the server.
 //!
 //! Nothing here knows what a write is for. The use cases are written as if for SQLite's one writer, so no race may be
 //! left to them. A job that locks a board before it writes runs beside those of other boards. Any other job, any that
@@ -10,6 +10,7 @@
 //! | File | Is for |
 //! |---|---|
 //! | `address`, `tls` | Reading the database's URL, and checking its certificate |
+//! | `session` | Sending several statements in one round trip |
 //! | `pooler` | Refusing a pooler that shares sessions between its clients |
 //! | `errors` | Putting PostgreSQL's errors in our words |
 //! | `schema` | Refusing a database that is not ours, and migrating |
@@ -23,11 +24,12 @@ mod feed;
 mod pool;
 mod pooler;
 mod schema;
+mod session;
 mod tls;
 mod whole;
 mod writer;
 
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, mpsc};
 
 pub use address::{Address, Defaults};
 pub(super) use connection::Connection;
@@ -37,7 +39,8 @@ pub(super) use schema::bring_up_to_date;
 pub(super) use whole::{PostgresReplacement, open_snapshot};
 
 use super::change::Feed;
-use super::job::{Job, JobQueue};
+use super::job::Job;
+use super::queue::{JobQueue, Lane};
 use super::sql::Tx;
 use crate::api::Result;
 
@@ -45,7 +48,7 @@ const WRITER_THREADS: usize = 8;
 
 pub struct Postgres {
     pool: Arc<Pool>,
-    jobs: JobQueue,
+    jobs: Arc<JobQueue>,
 }
 
 impl Postgres {
@@ -54,12 +57,11 @@ impl Postgres {
         let follower = feed::Follower::start(address)?;
         let pool = Arc::new(Pool::new(address.clone()));
 
-        let (jobs, queued) = JobQueue::open();
-        let queued = Arc::new(Mutex::new(queued));
+        let jobs = Arc::new(JobQueue::default());
         let (commit_sender, commits) = mpsc::sync_channel(1);
         for _ in 0..WRITER_THREADS {
             let pool = pool.clone();
-            let queued = queued.clone();
+            let queued = jobs.clone();
             let commit_sender = commit_sender.clone();
             std::thread::spawn(move || writer::run(&pool, &queued, &commit_sender));
         }
@@ -78,13 +80,14 @@ impl Postgres {
         result
     }
 
-    pub fn submit(&self, job: Box<dyn Job>) {
-        self.jobs.push(job);
+    pub fn submit(&self, lane: Lane, job: Box<dyn Job>) {
+        self.jobs.push(lane, job);
     }
 }
 
 impl Drop for Postgres {
     fn drop(&mut self) {
+        self.jobs.close();
         self.pool.close();
     }
 }

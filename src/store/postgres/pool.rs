@@ -42,26 +42,25 @@ impl Pool {
                 }
                 // The connection was opened before PostgreSQL last restarted, so another is tried.
                 Err(error) if is_reused && error.code == Code::DatabaseUnreachable => {}
-                Err(error) => return Err(error),
+                Err(error) => {
+                    let _ = self.roll_back(connection);
+                    return Err(error);
+                }
             }
         }
     }
 
-    pub fn commit(&self, connection: Connection) -> Result<()> {
-        self.end(connection, "COMMIT")
+    pub fn roll_back(&self, mut connection: Connection) -> Result<()> {
+        connection.roll_back()?;
+        self.give_back(connection);
+        Ok(())
     }
 
-    pub fn roll_back(&self, connection: Connection) -> Result<()> {
-        self.end(connection, "ROLLBACK")
-    }
-
-    /// A connection that was cut off, or that has come to lead to a standby, is not kept.
-    fn end(&self, mut connection: Connection, sql: &str) -> Result<()> {
-        connection.script(sql)?;
+    /// For a connection with no transaction open. One that was cut off, or has come to lead to a standby, is not kept.
+    pub fn give_back(&self, connection: Connection) {
         if connection.failure.as_ref().is_none_or(|error| error.code != Code::DatabaseUnreachable) {
             self.idle().push(connection);
         }
-        Ok(())
     }
 
     pub fn close(&self) {

@@ -5,9 +5,8 @@
 
 use std::collections::HashSet;
 
-use postgres::{Client, SimpleQueryMessage};
-
 use super::errors;
+use super::session::Session;
 use crate::api::{Code, Error, Result};
 
 /// A process's number alone could recur on another host of the same URL.
@@ -16,7 +15,7 @@ const SELECT_SESSION: &str = "SELECT pg_backend_pid() || ' ' || extract(epoch FR
 const ROUNDS: usize = 4;
 
 /// Refuses unless each of two connections keeps a session, and that is not the other's.
-pub fn require_own_sessions(one: &mut Client, other: &mut Client) -> Result<()> {
+pub fn require_own_sessions(one: &mut Session, other: &mut Session) -> Result<()> {
     let mut seen_by_one = HashSet::new();
     let mut seen_by_other = HashSet::new();
     for _ in 0..ROUNDS {
@@ -36,10 +35,6 @@ pub fn require_own_sessions(one: &mut Client, other: &mut Client) -> Result<()> 
 }
 
 /// By a simple query, since a prepared one would stay behind in a shared session.
-fn session_of(client: &mut Client) -> Result<Option<String>> {
-    let messages = client.simple_query(SELECT_SESSION).map_err(|cause| errors::in_our_words(&cause))?;
-    Ok(messages.iter().find_map(|message| match message {
-        SimpleQueryMessage::Row(row) => row.get(0).map(String::from),
-        _ => None,
-    }))
+fn session_of(session: &mut Session) -> Result<Option<String>> {
+    session.script(SELECT_SESSION).map_err(|cause| errors::in_our_words(&cause))
 }

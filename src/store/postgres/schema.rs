@@ -11,6 +11,7 @@ pub const SELECT_FORMAT: &str = "SELECT format FROM aboard_format";
 /// Lifts the limits of a request, for a transaction that takes as long as the database is large.
 pub const LIFT_LIMITS: &str = "
     SET LOCAL statement_timeout = 0;
+    SET LOCAL lock_timeout = 0;
     SET LOCAL idle_in_transaction_session_timeout = 0;
     SET LOCAL enable_seqscan = on";
 
@@ -47,7 +48,7 @@ pub fn bring_up_to_date(connection: &mut Connection) -> Result<()> {
 /// Begins a transaction that has the database to itself, and migrates it within that.
 pub fn begin_current(connection: &mut Connection) -> Result<()> {
     // The wait for the lock is as long as another replica's migration.
-    connection.run_script("SET statement_timeout = 0")?;
+    connection.run_script("SET statement_timeout = 0; SET lock_timeout = 0")?;
     connection.begin(TransactionMode::Exclusive, LIFT_LIMITS)?;
     let format = format(connection)?;
     if format == EMPTY_FORMAT && connection.script("SHOW server_encoding")?.as_deref() != Some("UTF8") {

@@ -6,7 +6,7 @@ use super::{feed, schema};
 use crate::api::{Code, Error, Result};
 use crate::store::change::FeedEvent;
 use crate::store::migrate;
-use crate::store::sql::{Driver, Replacement, Table, Tx};
+use crate::store::sql::{Driver, OwnedValue, Replacement, Table, Tx};
 
 /// A connection that sees one moment of the database, for as long as it is kept.
 pub fn open_snapshot(address: &Address) -> Result<Connection> {
@@ -32,9 +32,28 @@ impl PostgresReplacement {
     }
 }
 
+/// Text is always quoted, since an empty field without quotes is a null.
+fn as_csv_field(value: &OwnedValue) -> String {
+    match value {
+        OwnedValue::Null => String::new(),
+        OwnedValue::Int(number) => number.to_string(),
+        OwnedValue::Text(text) => format!("\"{}\"", text.replace('"', "\"\"")),
+    }
+}
+
 impl Replacement for PostgresReplacement {
     fn driver(&mut self) -> &mut dyn Driver {
         &mut self.0
+    }
+
+    fn insert_rows(&mut self, table: &Table, cells: &[OwnedValue]) -> Result<()> {
+        let mut lines = String::new();
+        for row in cells.chunks(table.columns.len()) {
+            let fields: Vec<String> = row.iter().map(as_csv_field).collect();
+            lines += &fields.join(",");
+            lines.push('\n');
+        }
+        self.0.copy_in(&format!("COPY {} ({}) FROM STDIN (FORMAT csv)", table.name, table.quoted_columns()), lines)
     }
 
     fn commit(&mut self, tables: &[Table]) -> Result<()> {

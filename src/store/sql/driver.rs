@@ -1,6 +1,6 @@
 //! What each database must be able to do.
 
-use super::value::Value;
+use super::value::{OwnedValue, Value};
 use crate::api::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,6 +40,11 @@ pub trait Driver {
     fn dialect(&self) -> Dialect;
     /// Calls `each_row` for every row that the statement returns. For a write, gives the number of rows changed.
     fn run(&mut self, statement: &Statement, each_row: EachRow) -> Result<u64>;
+    /// For a statement whose result nobody reads. It may be sent together with the next one, which then reports its
+    /// failure.
+    fn run_for_effect(&mut self, statement: &Statement) -> Result<()> {
+        self.run(statement, &mut |_| Ok(())).map(drop)
+    }
     /// Runs any number of statements that have no parameters.
     fn run_script(&mut self, sql: &str) -> Result<()>;
     /// Lets the open transaction write although it has locked nothing.
@@ -51,6 +56,8 @@ pub trait Driver {
 /// Foreign keys are checked only at the commit, so tables may be emptied and filled in any order.
 pub trait Replacement {
     fn driver(&mut self) -> &mut dyn Driver;
+    /// `cells` are the values of whole rows, one row after another.
+    fn insert_rows(&mut self, table: &Table, cells: &[OwnedValue]) -> Result<()>;
     /// `tables` are those that were filled. The ids that are generated afterwards must be higher than any in them.
     fn commit(&mut self, tables: &[Table]) -> Result<()>;
 }
@@ -60,4 +67,11 @@ pub struct Table {
     pub columns: Vec<String>,
     /// Whether it has a column `id` that the database numbers.
     pub has_generated_id: bool,
+}
+
+impl Table {
+    pub fn quoted_columns(&self) -> String {
+        let quoted: Vec<String> = self.columns.iter().map(|column| format!("\"{column}\"")).collect();
+        quoted.join(", ")
+    }
 }

@@ -7,6 +7,7 @@
 mod driver;
 mod parameters;
 mod row;
+mod slot;
 mod tx;
 mod value;
 
@@ -14,5 +15,6 @@ pub use driver::{Access, Columns, Dialect, Driver, EachRow, Replacement, Stateme
 pub use parameters::Params;
 pub(super) use parameters::params;
 pub use row::Row;
+pub use slot::Slot;
 pub use tx::Tx;
-pub use value::{Column, Param, Value, json};
+pub use value::{Column, OwnedValue, Param, Value, json};

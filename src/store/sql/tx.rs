@@ -3,9 +3,13 @@
 use super::driver::{Access, Dialect, Driver, EachRow, Statement};
 use super::parameters::{self, Params, params};
 use super::row::Row;
+use super::slot::Slot;
 use crate::api::{Error, Result};
 use crate::model::id::MessageId;
 use crate::store::change::Change;
+
+/// How much of its pages one transaction keeps in memory.
+const PAGE_BYTES: usize = 512 * 1024;
 
 /// Runs statements, and collects what must be done when they commit. Whoever made it begins and ends the transaction.
 pub struct Tx<'a> {
@@ -18,6 +22,8 @@ pub struct Tx<'a> {
     pub(in crate::store) to_unindex: Vec<(MessageId, String)>,
     /// Something was deleted that must leave the database's files too.
     pub(in crate::store) must_wipe: bool,
+    /// The size of the rows that [`Tx::page`] has kept.
+    page_bytes: usize,
 }
 
 impl Tx<'_> {
@@ -38,7 +44,14 @@ impl Tx<'_> {
 /// What only the store may do.
 impl<'a> Tx<'a> {
     pub(in crate::store) fn new(driver: &'a mut dyn Driver) -> Tx<'a> {
-        Tx { driver, changes: Vec::new(), to_index: Vec::new(), to_unindex: Vec::new(), must_wipe: false }
+        Tx {
+            driver,
+            changes: Vec::new(),
+            to_index: Vec::new(),
+            to_unindex: Vec::new(),
+            must_wipe: false,
+            page_bytes: 0,
+        }
     }
 
     pub(in crate::store) fn dialect(&self) -> Dialect {
@@ -53,6 +66,29 @@ impl<'a> Tx<'a> {
         read: impl Fn(&mut Row) -> Result<T>,
     ) -> Result<Vec<T>> {
         self.rows(Access::Read, sql, params, read)
+    }
+
+    /// As [`Tx::all`], for rows that may be too large to hold together. Those that do not fit are given by number only.
+    ///
+    /// `read` gives a row's number and content, or None to pass it over.
+    pub(in crate::store) fn page<T>(
+        &mut self,
+        sql: &str,
+        params: Params,
+        mut read: impl FnMut(&mut Row) -> Result<Option<(i64, T)>>,
+    ) -> Result<Vec<Slot<T>>> {
+        let mut slots = Vec::new();
+        let mut kept_bytes = self.page_bytes;
+        self.run(Access::Read, sql, params, &mut |columns| {
+            let Some((number, item)) = read(&mut Row::new(columns))? else { return Ok(()) };
+            slots.push(Slot { number, item: (kept_bytes < PAGE_BYTES).then_some(item) });
+            for index in 0..columns.count() {
+                kept_bytes += columns.value(index)?.size();
+            }
+            Ok(())
+        })?;
+        self.page_bytes = kept_bytes;
+        Ok(slots)
     }
 
     /// The first row of a SELECT, if it has any.
@@ -100,15 +136,14 @@ impl<'a> Tx<'a> {
         // SQLite has only one writer.
         if self.dialect() == Dialect::Postgres {
             let sql = "SELECT pg_advisory_xact_lock(hashtextextended(:name, 0))";
-            self.run(Access::Read, sql, params![name], &mut |_| Ok(()))?;
+            self.run_for_effect(Access::Read, sql, params![name])?;
         }
         Ok(())
     }
 
-    /// Runs a write.
+    /// Runs a write. On PostgreSQL a failure may show only at a later statement, or at the commit.
     pub(in crate::store) fn execute(&mut self, sql: &str, params: Params) -> Result<()> {
-        self.execute_and_count(sql, params)?;
-        Ok(())
+        self.run_for_effect(Access::Write, sql, params)
     }
 
     /// Runs a write, and gives the number of rows that it changed.
@@ -149,6 +184,11 @@ impl<'a> Tx<'a> {
             Ok(())
         })?;
         Ok(rows)
+    }
+
+    fn run_for_effect(&mut self, access: Access, sql: &str, params: Params) -> Result<()> {
+        let (sql, values) = parameters::number(sql, params)?;
+        self.driver.run_for_effect(&Statement { sql: &sql, values: &values, access })
     }
 
     fn run(&mut self, access: Access, sql: &str, params: Params, each_row: EachRow) -> Result<u64> {

@@ -20,6 +20,38 @@ pub enum Value<'a> {
     Text(&'a str),
 }
 
+/// A value that outlives its row or its statement.
+pub enum OwnedValue {
+    Null,
+    Int(i64),
+    Text(String),
+}
+
+impl Value<'_> {
+    pub fn to_owned(self) -> OwnedValue {
+        match self {
+            Value::Null => OwnedValue::Null,
+            Value::Int(number) => OwnedValue::Int(number),
+            Value::Text(text) => OwnedValue::Text(text.to_owned()),
+        }
+    }
+
+    /// About how many bytes it takes in memory.
+    pub fn size(self) -> usize {
+        size_of::<OwnedValue>() + if let Value::Text(text) = self { text.len() } else { 0 }
+    }
+}
+
+impl OwnedValue {
+    pub fn borrow(&self) -> Value<'_> {
+        match self {
+            OwnedValue::Null => Value::Null,
+            OwnedValue::Int(number) => Value::Int(*number),
+            OwnedValue::Text(text) => Value::Text(text),
+        }
+    }
+}
+
 /// A type that can be a statement's parameter.
 pub trait Param {
     fn value(&self) -> Value<'_>;

@@ -1,21 +1,25 @@
 //! One connection: its settings, running our statements on it, and its failures in our words.
 
 use std::path::Path;
+use std::time::Duration;
 
 use rusqlite::config::DbConfig;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags, params_from_iter};
 
-use crate::api::{Code, Error, Result};
+use crate::api::{Error, Result};
 use crate::store::sql::{Columns, Dialect, Driver, EachRow, Statement, Value};
 
-const STATEMENTS_KEPT: usize = 128;
+const STATEMENTS_KEPT: usize = 256;
+/// How long a statement waits for another program's lock. A client takes 5 seconds of silence for a dead connection.
+pub const BUSY_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Connects to a file that exists.
 pub fn connect(path: &Path) -> Result<Connection> {
     // SQLite would make an empty database in place of one that was deleted, and let others read it.
     let connection = Connection::open_with_flags(path, OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE)?;
     connection.set_prepared_statement_cache_capacity(STATEMENTS_KEPT);
+    connection.busy_timeout(BUSY_TIMEOUT)?;
     // Without this, a statement whose plan might depend on a parameter is compiled again for each new value.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA temp_store = MEMORY")?;
@@ -85,9 +89,7 @@ impl From<rusqlite::Error> for Error {
         match cause.sqlite_error_code() {
             Some(ErrorCode::DiskFull) => Error::disk_full("the database's disk is full"),
             Some(ErrorCode::SystemIoFailure) => Error::disk_full("the database's disk is full or failing"),
-            Some(ErrorCode::DatabaseBusy) => {
-                Error::new(Code::Overloaded, "Another program is writing to the database.", "Try again shortly.")
-            }
+            Some(ErrorCode::DatabaseBusy) => Error::database_busy(),
             _ => Error::internal(format!("The database failed: {cause}.")),
         }
     }

@@ -32,20 +32,17 @@ pub(super) use whole::{SqliteReplacement, open_migrated_copy, open_snapshot};
 
 use super::change::Feed;
 use super::epoch::epoch;
-use super::job::{Job, JobQueue};
+use super::job::Job;
+use super::queue::{JobQueue, Lane};
 use super::sql::Tx;
 use crate::api::Result;
 use crate::model::Time;
 
 pub struct Sqlite {
     database: Arc<Database>,
+    jobs: Arc<JobQueue>,
     /// None only while this is dropped.
-    writer: Option<WriterThread>,
-}
-
-struct WriterThread {
-    jobs: JobQueue,
-    thread: JoinHandle<()>,
+    writer: Option<JoinHandle<()>>,
 }
 
 impl Sqlite {
@@ -54,20 +51,19 @@ impl Sqlite {
         // This first read also makes the write-ahead log's files, which `Database::new` looks for.
         let epoch = epoch(&mut Tx::new(&mut connection))?;
         let database = Arc::new(Database::new(path, connection)?);
-        let (jobs, queued) = JobQueue::open();
+        let jobs = Arc::new(JobQueue::default());
+        let queued = jobs.clone();
         let writers_database = database.clone();
-        let thread = std::thread::spawn(move || writer::run(&writers_database, &queued, &feed, epoch));
-        Ok(Sqlite { database, writer: Some(WriterThread { jobs, thread }) })
+        let writer = std::thread::spawn(move || writer::run(&writers_database, &queued, &feed, epoch));
+        Ok(Sqlite { database, jobs, writer: Some(writer) })
     }
 
     pub fn read<T>(&self, work: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
         self.database.read(work)
     }
 
-    pub fn submit(&self, job: Box<dyn Job>) {
-        if let Some(writer) = &self.writer {
-            writer.jobs.push(job);
-        }
+    pub fn submit(&self, lane: Lane, job: Box<dyn Job>) {
+        self.jobs.push(lane, job);
     }
 
     pub fn check_files(&self) -> Result<()> {
@@ -85,9 +81,9 @@ impl Sqlite {
 impl Drop for Sqlite {
     /// Waits until the jobs that are already queued have been committed.
     fn drop(&mut self) {
-        if let Some(WriterThread { jobs, thread }) = self.writer.take() {
-            drop(jobs);
-            let _ = thread.join();
+        self.jobs.close();
+        if let Some(writer) = self.writer.take() {
+            let _ = writer.join();
         }
     }
 }

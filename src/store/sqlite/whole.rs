@@ -1,6 +1,7 @@
 //! Reading or replacing a whole database.
 
 use std::path::Path;
+use std::time::Duration;
 
 use rusqlite::Connection;
 
@@ -8,7 +9,10 @@ use super::connection::{connect, copy_into};
 use super::schema::{self, FileContents};
 use crate::api::{Code, Error, Result};
 use crate::store::migrate;
-use crate::store::sql::{Driver, Replacement, Table};
+use crate::store::sql::{Access, Driver, OwnedValue, Replacement, Statement, Table, Value};
+
+/// A busy server leaves the lock free only for moments.
+const WAIT_FOR_SERVER: Duration = Duration::from_mins(1);
 
 /// Writes one moment of a database, which may be in use and of any format, into a new file.
 fn snapshot(database: &Path, copy: &Path) -> Result<()> {
@@ -43,6 +47,7 @@ pub struct SqliteReplacement(Connection);
 impl SqliteReplacement {
     pub fn begin(path: &Path) -> Result<SqliteReplacement> {
         let mut connection = schema::open_unmigrated(path)?;
+        connection.busy_timeout(WAIT_FOR_SERVER)?;
         schema::begin_current(&mut connection)?;
         connection.pragma_update(None, "defer_foreign_keys", true)?;
         Ok(SqliteReplacement(connection))
@@ -52,6 +57,16 @@ impl SqliteReplacement {
 impl Replacement for SqliteReplacement {
     fn driver(&mut self) -> &mut dyn Driver {
         &mut self.0
+    }
+
+    fn insert_rows(&mut self, table: &Table, cells: &[OwnedValue]) -> Result<()> {
+        let parameters = vec!["?"; table.columns.len()].join(", ");
+        let sql = format!("INSERT INTO {} ({}) VALUES ({parameters})", table.name, table.quoted_columns());
+        for row in cells.chunks(table.columns.len()) {
+            let values: Vec<Value> = row.iter().map(OwnedValue::borrow).collect();
+            self.0.run_for_effect(&Statement { sql: &sql, values: &values, access: Access::Write })?;
+        }
+        Ok(())
     }
 
     fn commit(&mut self, _tables: &[Table]) -> Result<()> {

@@ -8,10 +8,9 @@ use std::time::Duration;
 
 use rusqlite::Connection;
 
+use super::connection::BUSY_TIMEOUT;
 use crate::api::Result;
 
-/// How long a statement waits for a lock at all other times. It is rusqlite's default.
-const USUAL_BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long a wipe waits for readers: enough for a request's read to end. All writes wait meanwhile.
 const READERS_TIMEOUT: Duration = Duration::from_secs(1);
 
@@ -44,6 +43,6 @@ impl Wipe {
 fn empty_the_log(connection: &Connection, timeout: Duration) -> Result<bool> {
     connection.busy_timeout(timeout)?;
     let is_busy = connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>("busy"));
-    connection.busy_timeout(USUAL_BUSY_TIMEOUT)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
     Ok(!is_busy?)
 }

@@ -1,6 +1,5 @@
 //! The one thread that writes. It commits all queued jobs together, so that they share one sync of the disk.
 
-use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
 use rusqlite::Connection;
@@ -9,24 +8,26 @@ use super::connection::run_cached;
 use super::database::Database;
 use super::files::DatabaseFiles;
 use super::wipe::Wipe;
-use crate::api::{Error, Result};
+use crate::api::{Code, Error, Result};
 use crate::store::change::{Change, Feed, FeedEvent};
 use crate::store::epoch::epoch;
-use crate::store::job::{Job, JobReceiver};
+use crate::store::job::Job;
+use crate::store::queue::JobQueue;
 use crate::store::search;
 use crate::store::sql::Tx;
 
-const MAX_BATCH: usize = 256;
+/// A commit takes further lanes until it has this many jobs.
+const ENOUGH_JOBS: usize = 256;
 /// How often an idle writer looks for a restore, and tries an overdue wipe again.
 const IDLE_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Runs until the queue is closed and empty.
-pub fn run(database: &Database, queued: &JobReceiver, feed: &Feed, mut known_epoch: String) {
+pub fn run(database: &Database, queue: &JobQueue, feed: &Feed, mut known_epoch: String) {
     // The server's last run may have ended between a retraction and its wiping.
     let mut wipe = Wipe::Overdue;
     loop {
         wipe = wipe.attempt(&database.writer());
-        let received = queued.recv_timeout(IDLE_INTERVAL);
+        let Some(mut turn) = queue.take(ENOUGH_JOBS, IDLE_INTERVAL) else { return };
         let files = database.files();
         let mut connection = database.writer();
         // A backup may have been restored under the running server.
@@ -36,18 +37,18 @@ pub fn run(database: &Database, queued: &JobReceiver, feed: &Feed, mut known_epo
             known_epoch = stored_epoch;
             feed(FeedEvent::Missed);
         }
-        let mut batch = match received {
-            Ok(first) => vec![first],
-            Err(RecvTimeoutError::Timeout) => continue,
-            Err(RecvTimeoutError::Disconnected) => return,
-        };
-        batch.extend(queued.try_iter().take(MAX_BATCH - 1));
-        let outcome = commit_and_announce(&files, &mut connection, &mut batch, &mut wipe, feed);
+        if turn.jobs.is_empty() {
+            continue;
+        }
+        let outcome = commit_and_announce(&files, &mut connection, &mut turn.jobs, &mut wipe, feed);
         if let Err(error) = &outcome {
             tracing::error!("a commit failed: {error}");
             let _ = run_cached(&connection, "ROLLBACK");
+            if error.code == Code::DatabaseBusy {
+                queue.refuse_all(error);
+            }
         }
-        for job in batch {
+        for job in turn.jobs.drain(..) {
             job.finish(outcome.clone());
         }
     }

@@ -26,6 +26,32 @@ fn a_message_costs_under_350_bytes_of_context_and_a_turn_without_one_none() {
     assert_eq!(added, ["", "", ""]);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_hook_does_not_hold_a_tools_output() {
+    use std::io::Write;
+    use std::process::Stdio;
+
+    let machine = Machine::new();
+    let session = Session::seated(&machine);
+    session.prompt("Carry on.");
+    say(&machine, &["--me", "--to", "@claude", "Mind the gap"]);
+    let mut hook = session.command(&["hook", "claude-code", "tool"]);
+    let mut hook = hook.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut input = hook.stdin.take().unwrap();
+    let resident_kib = || {
+        let status = fs::read_to_string(format!("/proc/{}/status", hook.id())).unwrap();
+        let line = status.lines().find(|line| line.starts_with("RssAnon:")).unwrap();
+        line.split_whitespace().nth(1).unwrap().parse::<u32>().unwrap()
+    };
+    // The output ends in half a character, as JavaScript cuts one.
+    write!(input, r#"{{"tool_response": "{}\ud83d", "#, "x".repeat(16 << 20)).unwrap();
+    assert!(resident_kib() < 10 << 10, "{} KiB", resident_kib());
+    input.write_all(&session.payload("PostToolBatch", "").as_bytes()[1..]).unwrap();
+    drop(input);
+    assert!(String::from_utf8(hook.wait_with_output().unwrap().stdout).unwrap().contains("Mind the gap"));
+}
+
 #[test]
 #[ignore = "needs strace: run make test"]
 fn an_idle_hook_makes_one_call_to_the_daemon_and_opens_no_file() {

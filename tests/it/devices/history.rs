@@ -78,6 +78,18 @@ fn history_needs_its_own_opt_in_and_a_grant_and_is_deleted_for_good() {
 }
 
 #[test]
+fn a_record_of_very_many_parts_is_cut_and_keeps_its_words() {
+    let machine = Machine::new();
+    let path = recorded(&machine);
+    let mut crowded = prompt("Beside the heap");
+    crowded["data"] = vec![json!({"n": 1}); 50_000].into();
+    append(&path, &lines(&[crowded, answer("Seen.")]));
+    assert_eq!(gaps(&machine), "too_large");
+    let entries = machine.ok(&["history", "show", "S-1", "--after", "2"])["entries"].take();
+    assert_eq!(each(&entries, "text"), ["Beside the heap", "Seen."]);
+}
+
+#[test]
 fn credentials_are_masked_before_they_leave_the_device() {
     let team = Team::new();
     let (machine, cable) = team.behind_a_cable();

@@ -147,7 +147,8 @@ fn the_newest_format_is_this_programs_and_holds_every_kind_of_record() {
     let mut empty =
         column(&newest, "SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT LIKE 'sqlite%'");
     empty.retain(|table| column(&newest, &format!("SELECT 'row' FROM {table} LIMIT 1")).is_empty());
-    assert_eq!(empty, BTreeSet::new());
+    // That one has rows only for the moments that erasing takes.
+    assert_eq!(empty, BTreeSet::from(["discarded_history".to_owned()]));
     let source = fs::read_to_string(root().join("src/api/payload.rs")).unwrap();
     let variants = source.split_once("pub enum EventPayload {").unwrap().1.split_once("\n}").unwrap().0;
     let kinds = Regex::new(r"(?m)^    (\w+)").unwrap().captures_iter(variants).map(|it| it[1].to_lowercase()).collect();

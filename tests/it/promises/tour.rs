@@ -369,6 +369,8 @@ impl Tour {
              people rename kim kimberly
              people rename kimberly kim
              people remove kim
+             storage expire --histories 36500d --diffs 36500d
+             storage usage
              people
              keys create dashboard
              keys create brief --ttl 2h

@@ -11,8 +11,15 @@ use crate::team::server::TeamServer;
 use crate::work::receiver::Receiver;
 
 /// How each command of the tour that uses something new begins. Every other must work across versions.
-const NEWER_COMMANDS: &[&str] =
-    &["dismiss", "search index --before", "inbox --as ann --skip-quiet", "people rename", "log"];
+const NEWER_COMMANDS: &[&str] = &[
+    "dismiss",
+    "search index --before",
+    "inbox --as ann --skip-quiet",
+    "people rename",
+    "log",
+    "storage usage",
+    "storage expire",
+];
 /// As [`NEWER_COMMANDS`], for those that only the client needs to know.
 const NEWER_IN_THE_CLIENT: &[&str] = &["answer", "board use", "forge add --under"];
 

@@ -2,12 +2,18 @@
 
 mod backups;
 mod certificates;
+mod fairness;
+mod histories;
 mod load;
 mod migrations;
 mod opening;
+mod outages;
+mod pages;
 mod pooler;
 mod proxy;
+mod quotas;
 mod replicas;
+mod retirement;
 mod streams;
 
 use std::sync::Barrier;
@@ -18,6 +24,23 @@ use crate::board::Lines;
 use crate::board::http::{Api, MESSAGES};
 use crate::machine::Machine;
 use crate::team::server::TeamServer;
+
+/// A team server, and its admin, who has made the board `general`.
+fn team() -> (TeamServer, Api) {
+    let server = TeamServer::start(&host());
+    let admin = server.admin();
+    admin.ok("POST", "/v1/boards", json!({"name": "general"}));
+    (server, admin)
+}
+
+/// A new agent on `general`, as a caller.
+fn agent(person: &Api, name: &str) -> Api {
+    person.bearing(new_agent(person, "general", name)["token"].as_str().unwrap())
+}
+
+fn seqs(list: &Value) -> Vec<i64> {
+    list.as_array().unwrap().iter().map(|item| item["seq"].as_i64().unwrap()).collect()
+}
 
 /// Runs `act` on this many threads, which all begin at the same moment.
 pub fn at_once<T: Send>(count: usize, act: impl Fn(usize) -> T + Sync) -> Vec<T> {

@@ -63,7 +63,7 @@ fn relay(mut replica: UnixStream, mut database: UnixStream, fault: &Mutex<Option
         has_posted |= text.contains("INSERT INTO messages");
         match *fault {
             Some(Fault::HoldNotifications) if text.contains("NOTIFY") => continue,
-            Some(Fault::LoseCommitsAnswer) if has_posted && text.starts_with('Q') && text.contains("COMMIT\0") => {
+            Some(Fault::LoseCommitsAnswer) if has_posted && text.ends_with("COMMIT\0") => {
                 *fault = None;
                 replica.shutdown(Shutdown::Both)?;
             }

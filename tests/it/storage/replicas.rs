@@ -10,7 +10,7 @@ use crate::machine::{Machine, until};
 use crate::postgres::{Cluster, Database};
 
 #[track_caller]
-fn assert_chains_hold(machine: &Machine, url: &str) {
+pub fn assert_chains_hold(machine: &Machine, url: &str) {
     assert_eq!(machine.ok(&["storage", "backup", "check.db", "--database", url])["ok"], true);
 }
 

@@ -3,7 +3,7 @@ use std::net::TcpStream;
 
 use serde_json::{Value, json};
 
-use super::{history, host, new_agent, next_message};
+use super::{history, host, next_message};
 use crate::board::Lines;
 use crate::team::server::TeamServer;
 
@@ -25,14 +25,10 @@ fn a_reader_that_stalls_is_dropped_delays_nobody_and_resumes() {
     let server = TeamServer::start(&host());
     let admin = server.admin();
     admin.ok("POST", "/v1/boards", json!({"name": "general"}));
-    // Each post is then an update for each of them, which fills the backlog sooner.
-    for number in 0..30 {
-        new_agent(&admin, "general", &format!("agent{number}"));
-    }
     let stalled = open_stream(&server);
     let brisk = Lines::of(open_stream(&server));
     // More than the sockets between them can hold, and then more than the backlog.
-    let sizes = std::iter::repeat_n(65_000, 100).chain(std::iter::repeat_n(1, 70));
+    let sizes = std::iter::repeat_n(65_000, 140);
     let post = |size| {
         let posted = seq(&admin.post(json!({"body": "-".repeat(size)}))["message"]);
         assert_eq!(seq(&next_message(&brisk)), posted);

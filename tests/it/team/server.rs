@@ -1,12 +1,14 @@
 //! `aboard serve --team` on loopback, with `alex` as its admin.
 
 use std::fs::{self, File};
-use std::net::{SocketAddr, TcpListener};
+use std::io::Write;
+use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use rustix::process::{Pid, Signal, kill_process};
+use serde_json::json;
 use tempfile::TempDir;
 
 use crate::board::http::Api;
@@ -22,7 +24,7 @@ pub struct TeamServer {
     pub ca_file: Option<PathBuf>,
     command: Command,
     process: Child,
-    _database: Option<Database>,
+    pub database: Option<Database>,
     folder: TempDir,
 }
 
@@ -94,7 +96,7 @@ impl TeamServer {
             folder.path().join("ca.pem")
         });
         let process = command.stderr(File::create(folder.path().join("log")).unwrap()).spawn().unwrap();
-        TeamServer { url, address, data, ca_file, command, process, _database: database, folder }
+        TeamServer { url, address, data, ca_file, command, process, database, folder }
     }
 
     /// False if the port was taken.
@@ -130,6 +132,55 @@ impl TeamServer {
 
     pub fn admin(&self) -> Api {
         self.api().bearing(&self.admin_key())
+    }
+
+    /// A new person's key. They are on no board.
+    pub fn add_person(&self, handle: &str) -> String {
+        let link = self.admin().ok("POST", "/v1/links", json!({}))["link"].take();
+        let invite = link.as_str().unwrap().rsplit('/').next();
+        let redeemed = self.api().ok("POST", "/v1/people", json!({"invite": invite, "handle": handle}));
+        redeemed["key"]["secret"].as_str().unwrap().to_owned()
+    }
+
+    fn sqlite(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.data.join("aboard.db")).unwrap()
+    }
+
+    /// Changes its database behind its back, as days of use would.
+    pub fn run_sql(&self, sql: &str) {
+        match &self.database {
+            Some(database) => database.client().batch_execute(sql).unwrap(),
+            None => self.sqlite().execute_batch(sql).unwrap(),
+        }
+    }
+
+    pub fn count_rows(&self, table: &str) -> i64 {
+        let sql = format!("SELECT COUNT(*) FROM {table}");
+        match &self.database {
+            Some(database) => database.client().query_one(&sql, &[]).unwrap().get(0),
+            None => self.sqlite().query_row(&sql, [], |row| row.get(0)).unwrap(),
+        }
+    }
+
+    /// Holds its whole database as a restore does, until what this gives is dropped.
+    pub fn hold_database(&self) -> Box<dyn Send> {
+        let Some(database) = &self.database else {
+            let connection = self.sqlite();
+            connection.execute_batch("BEGIN IMMEDIATE").unwrap();
+            return Box::new(connection);
+        };
+        let mut client = database.client();
+        client.batch_execute("BEGIN; SELECT pg_advisory_xact_lock(1633841764)").unwrap();
+        Box::new(client)
+    }
+
+    /// A connection on which this much of a request has been sent, and nothing read.
+    pub fn send_head(&self, key: &str, request: &str, more_headers: &str) -> TcpStream {
+        let mut socket = TcpStream::connect(self.address).unwrap();
+        let head =
+            format!("{request} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {key}\r\n{more_headers}\r\n");
+        socket.write_all(head.as_bytes()).unwrap();
+        socket
     }
 
     /// All that it has logged since it last started.

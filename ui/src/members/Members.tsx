@@ -14,7 +14,9 @@ export function Roster({ openBoard }: { openBoard: OpenBoard }): VNode | null {
   const { board, members } = openBoard;
   const active = useTasks(board.name, { state: "active", limit: 200 }).data.value?.tasks ?? [];
   if (!members.data.value) return null;
-  const { agents, people } = members.data.value;
+  const { people } = members.data.value;
+  const retired = members.data.value.agents.filter((agent) => agent.retired && !active.some(({ owner }) => owner === agent.name));
+  const agents = members.data.value.agents.filter((agent) => !retired.includes(agent));
   return (
     <div class={styles.roster}>
       <h2 class={styles.title}>{counted(agents.length, "agent")}</h2>
@@ -23,6 +25,11 @@ export function Roster({ openBoard }: { openBoard: OpenBoard }): VNode | null {
           <AgentCard key={agent.id} openBoard={openBoard} agent={agent} tasks={active.filter(({ owner }) => owner === agent.name)} />
         ))}
       </ul>
+      {retired.length > 0 && (
+        <p class="muted small">
+          {counted(retired.length, "retired agent")}, unused for days. To see {retired.length === 1 ? "it" : "them"}: <code>aboard agents --all</code>
+        </p>
+      )}
       <h2 class={styles.title}>{counted(people.length, "person", "people")}</h2>
       <ul class={styles.list}>
         {people.map((name) => (

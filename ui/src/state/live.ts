@@ -28,7 +28,7 @@ export function coalesced(work: () => Promise<unknown>): () => void {
 
 /** Whether asking again could help. */
 export function isTemporary({ code }: Refusal): boolean {
-  return ["server_unreachable", "database_unreachable", "overloaded"].includes(code);
+  return ["server_unreachable", "database_unreachable", "database_busy", "overloaded", "too_many_streams"].includes(code);
 }
 
 /** Calls `again` after a pause. While the stream is lost there is no need, since its next `hello` refreshes everything. */

@@ -9,10 +9,11 @@ export interface OpenBoard {
   members: Live<Agents>;
 }
 
-/** The agents first, and then the people. */
+/** The agents first, then the people, and last the retired agents. */
 export function memberNames({ members }: OpenBoard): string[] {
   const { agents = [], people = [] } = members.data.value ?? {};
-  return [...agents.map(({ name }) => name), ...people];
+  const names = (areRetired: boolean): string[] => agents.filter(({ retired = false }) => retired === areRetired).map(({ name }) => name);
+  return [...names(false), ...people, ...names(true)];
 }
 
 export function useOpenBoard(board: Board): OpenBoard {
