@@ -4,6 +4,7 @@ pub mod authority;
 pub mod board;
 pub mod code;
 pub mod delivery;
+mod demo;
 pub mod devices;
 pub mod live;
 pub mod machine;

@@ -10,7 +10,6 @@ use regex_lite::Regex;
 use crate::board::http::Api;
 use crate::board::{Lines, board_with};
 use crate::delivery::session::Session;
-use crate::devices::played::Played;
 use crate::live::process::Background;
 use crate::live::terminal::Terminal;
 use crate::live::tools;
@@ -137,7 +136,6 @@ fn the_readmes_commands_run_as_written_in_an_empty_home() {
     claude.command(&["join", &join]).ok();
     machine.ok(&["join", &join, "--harness", "codex"]);
     claude.prompt("Talk to Codex.");
-    Played::enrol(&Api::person(&machine), "laptop");
     for line in lines {
         let words = shlex::split(line).unwrap();
         let args: Vec<&str> = words.iter().map(String::as_str).skip(1).collect();

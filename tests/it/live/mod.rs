@@ -53,5 +53,6 @@ mod setup;
 mod stalls;
 mod swarm;
 mod team;
+mod tutorial;
 mod view;
 mod waking;
