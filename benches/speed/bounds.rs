@@ -76,7 +76,7 @@ fn beside_a_flood(what: &str, fleet: &Fleet) {
         let began = Instant::now();
         quantile(time_posts(&caller, &fleet.boards[0], || began.elapsed() < SPAN), 0.5)
     };
-    let mut alone_again = alone;
+    let alone_again = alone;
     let mut flooded = || {
         let is_over = &AtomicBool::new(false);
         thread::scope(|threads| {
@@ -111,7 +111,8 @@ fn deleting_histories() {
         json!({"harness": "codex", "native_id": id.to_string(), "folder": "/work", "active_at": "2026-01-02T03:04:05Z",
                "state": "unknown", "attended": false, "gone": false})
     };
-    caller.call(device, "POST", "/v1/device/report", json!({"sessions": [1, 2, 3, 4].map(session)}));
+    let sessions = [1, 2, 3, 4].map(session);
+    caller.call(device, "POST", "/v1/device/report", json!({"sessions": sessions}));
     let histories = [1, 2, 3, 4].map(|id| format!("/v1/sessions/S-{id}/history"));
     let entries = vec![json!({"at": null, "role": "user", "subagent": null, "text": "x".repeat(31 * 1024)}); 16];
     for history in &histories {

@@ -131,7 +131,7 @@ fn a_permission_prompt_shows_as_waiting_and_an_allow_pattern_matches_aboard(mach
     opencode.model.when("Ask me again", [Step::needing_permission()]);
     opencode.prompt("Ask me again");
     opencode.terminal().wait_for("Allow once");
-    machine.ok(&["approve", &super::permissions::next_request(&machine, "")]);
+    machine.ok(&["approve", &super::permissions::next_request(machine, "")]);
     crate::machine::until("the command that was approved from elsewhere", || made.exists());
 }
 
