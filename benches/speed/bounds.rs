@@ -143,14 +143,15 @@ fn deleting_histories() {
 fn crowded_transcript() {
     let machine = Machine::on_sqlite();
     let project = machine.project.to_str().unwrap();
-    let record = json!({"type": "user", "sessionId": "one", "cwd": project, "timestamp": "2026-01-02T03:04:05Z",
-                        "message": {"content": "Hello"}, "toolUseResult": vec![json!({"n": 1}); 1_000_000]});
+    let mut record = json!({"type": "user", "sessionId": "one", "cwd": project, "message": {"content": "Hello"}});
+    let first_line = record.to_string();
+    record["toolUseResult"] = vec![json!({"n": 1}); 1_000_000].into();
     let folder = project.replace(|it: char| !it.is_ascii_alphanumeric(), "-");
-    machine.write(format!(".claude/projects/{folder}/one.jsonl"), format!("{record}\n"));
+    machine.write(format!(".claude/projects/{folder}/one.jsonl"), format!("{first_line}\n{record}\n"));
     machine.ok(&["device", "enroll", "--name", "box", "--root", project]);
     machine.ok(&["device", "history", "on"]);
     until("the session to be listed", || machine.ok(&["sessions", "--all"])["sessions"][0].is_object());
-    assert_eq!(machine.ok(&["history", "capture", "S-1"])["generation"]["entries"], 1);
+    assert_eq!(machine.ok(&["history", "capture", "S-1"])["generation"]["entries"], 2);
     let daemon = machine.ok(&["status"])["daemon"]["pid"].as_u64().unwrap();
     println!(
         "a transcript's record of 8 MB of small objects: the daemon takes at most {:.0} MiB",

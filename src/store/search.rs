@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::sql::{Dialect, Table, Tx, params};
+use super::sql::{Dialect, Replacement, Table, Tx, params};
 use crate::api::Result;
 use crate::model::id::{BoardId, MessageId};
 
@@ -72,12 +72,17 @@ fn remove(tx: &mut Tx, message: MessageId, terms: &str) -> Result<()> {
     tx.execute(sql, params![message, terms])
 }
 
-pub fn clear(tx: &mut Tx) -> Result<()> {
-    let sql = match tx.dialect() {
-        Dialect::Sqlite => "INSERT INTO search (search) VALUES ('delete-all')",
-        Dialect::Postgres => "DELETE FROM search",
-    };
-    tx.execute(sql, &[])
+/// Empties the index, and has `fill` fill it.
+///
+/// PostgreSQL builds a key many times faster than it adds to one. Searches wait from here until the commit.
+pub fn rebuild(to: &mut dyn Replacement, fill: impl FnOnce(&mut dyn Replacement) -> Result<()>) -> Result<()> {
+    if to.driver().dialect() == Dialect::Sqlite {
+        to.driver().run_script("INSERT INTO search (search) VALUES ('delete-all')")?;
+        return fill(to);
+    }
+    to.driver().run_script("TRUNCATE search; ALTER TABLE search DROP CONSTRAINT search_pkey")?;
+    fill(to)?;
+    to.driver().run_script("ALTER TABLE search ADD CONSTRAINT search_pkey PRIMARY KEY (term, id)")
 }
 
 /// Makes the changes to the index that a transaction has put off until just before its commit.

@@ -100,7 +100,7 @@ fn replace_contents(tables: &[Table], from: &mut dyn Driver, to: &mut dyn Replac
             return Err(Error::internal(format!("Not all of {} was copied. Nothing was changed.", table.name)));
         }
     }
-    rebuild_search_index(from, to)
+    search::rebuild(to, |to| fill_search_index(from, to))
 }
 
 fn copy_table(table: &Table, from: &mut dyn Driver, to: &mut dyn Replacement) -> Result<()> {
@@ -113,8 +113,7 @@ fn copy_table(table: &Table, from: &mut dyn Driver, to: &mut dyn Replacement) ->
     batch.insert(to)
 }
 
-fn rebuild_search_index(from: &mut dyn Driver, to: &mut dyn Replacement) -> Result<()> {
-    search::clear(&mut Tx::new(to.driver()))?;
+fn fill_search_index(from: &mut dyn Driver, to: &mut dyn Replacement) -> Result<()> {
     let dialect = to.driver().dialect();
     let table = search::table(dialect);
     let mut batch = Batch::new(&table);

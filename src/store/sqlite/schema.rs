@@ -37,6 +37,8 @@ pub fn open_current(path: &Path) -> Result<Connection> {
         connection.execute_batch("COMMIT")?;
     }
     connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864")?;
+    // In KiB. The pages that one commit changes must fit, or they are written to the log more than once.
+    connection.pragma_update(None, "cache_size", -16_384)?;
     Ok(connection)
 }
 

@@ -18,6 +18,12 @@ use crate::store::sql::Tx;
 
 /// A commit takes further lanes until it has this many jobs.
 const ENOUGH_JOBS: usize = 256;
+/// With this many jobs in one commit, the writer is what clients wait for.
+const JOBS_WHEN_BUSY: usize = 16;
+/// After how many pages the log is folded into the database. That stops all writes for a time that grows with the pages,
+/// so it is usually done early. A busy writer gets more done by waiting, since later writes hit the same pages again.
+const CHECKPOINT_PAGES: u32 = 1000;
+const CHECKPOINT_PAGES_WHEN_BUSY: u32 = 12_000;
 /// How often an idle writer looks for a restore, and tries an overdue wipe again.
 const IDLE_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -74,6 +80,8 @@ fn commit(connection: &mut Connection, batch: &mut [Box<dyn Job>], wipe: &mut Wi
     let mut to_index = Vec::new();
     let mut to_unindex = Vec::new();
     let mut must_wipe = false;
+    let pages = if batch.len() < JOBS_WHEN_BUSY { CHECKPOINT_PAGES } else { CHECKPOINT_PAGES_WHEN_BUSY };
+    connection.pragma_update(None, "wal_autocheckpoint", pages)?;
     run_cached(connection, "BEGIN IMMEDIATE")?;
     for job in batch {
         run_cached(connection, "SAVEPOINT job")?;
