@@ -14,7 +14,7 @@ pub const BORROWED_HEADER: &str = "aboard-borrowed";
 
 words! {
     Scope {
-        /// Assign, edit, free and cancel tasks.
+        /// Assign, edit, drop and cancel tasks.
         Assign = "assign",
         /// Accept and reject tasks that it did not work on.
         Accept = "accept",

@@ -141,7 +141,7 @@ enum Action {
         /// How far a task must be before those that need it are ready: accepted or reported
         #[arg(long, value_name = "STATE")]
         proceed: Option<ProceedAt>,
-        /// How long an owner may write nothing on or about its task
+        /// How long a task owner may be silent before the task is stale
         #[arg(long, value_name = "TIME", value_parser = parse::duration)]
         stale_after: Option<Duration>,
         /// How long nothing may be moving a task before `aboard attention` lists it
@@ -286,7 +286,7 @@ impl Args {
 }
 
 fn describe_idle_after(seconds: u32) -> String {
-    format!("\nIts person is told once nothing has been moving it for {}.", brief(Duration::from_secs(seconds.into())))
+    format!("\n`aboard attention` lists a task that has stood still for {}.", brief(Duration::from_secs(seconds.into())))
 }
 
 fn use_board(context: &Context, name: &Option<String>, clear: bool) -> Result<Outcome> {

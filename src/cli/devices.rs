@@ -58,7 +58,7 @@ pub fn render(context: &Context, device: &Device) -> String {
         )
     });
     format!(
-        "{BOLD}{}{BOLD:#} · {}{}\n{}{}  agents and rules have used {} of {}{} in 24 hours, with {children} live at a time\n",
+        "{BOLD}{}{BOLD:#} · {}{}\n{}{}  agents and rules have used {} of {}{} in 24 hours, with at most {children} live at a time\n",
         device.name,
         freshness(device.fresh, device.last_report_at),
         if device.offer.history { " · history on" } else { "" },

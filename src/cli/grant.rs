@@ -23,7 +23,7 @@ pub struct Args {
 enum Action {
     /// Give an agent scopes, on the whole board or on some tasks or sessions
     ///
-    /// With assign it may assign, edit, free and cancel tasks. With accept it may accept and reject those that it did
+    /// With assign it may assign, edit, drop and cancel tasks. With accept it may accept and reject those that it did
     /// not work on. With sessions it may list your devices and sessions, with history capture and read their
     /// transcripts, and with dispatch start and message sessions on your devices.
     #[command(after_help = "Examples:

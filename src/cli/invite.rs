@@ -27,7 +27,7 @@ pub struct Args {
     /// The role of whoever joins with it
     #[arg(long)]
     role: Option<String>,
-    /// Make a link that brings one person to the team server, and with --board onto that board
+    /// Make an invite, a link that brings one person to the team server, and with --board onto that board
     #[arg(long, conflicts_with = "role")]
     person: bool,
     /// How long it lasts, up to 30d [default: 24h, or 7d with --person]
@@ -37,10 +37,10 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// List the join lines and links that still work
+    /// List the join lines and invites that still work
     #[command(after_help = "Examples:\n  aboard invite list")]
     List,
-    /// Stop a join line or a link from working. Those who joined with it stay
+    /// Stop a join line or an invite from working. Those who joined with it stay
     #[command(after_help = "Examples:\n  aboard invite revoke 7Q4-K2M")]
     Revoke {
         /// The code or the whole line; or a link, or its id

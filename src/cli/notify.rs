@@ -72,7 +72,7 @@ struct Add {
     /// Tell only of what is still there after this long [default: 30s]
     #[arg(long, value_name = "TIME", value_parser = parse::duration)]
     after: Option<Duration>,
-    /// What to call it, by default its kind. Your machines take turns at receivers of one name
+    /// What to call it, by default its kind. If several of your machines have one of this name, only one sends
     #[arg(long)]
     name: Option<String>,
 }

@@ -14,14 +14,14 @@ pub enum Action {
     Usage,
     /// Have the server delete old histories and diffs, now and from now on. Only an admin may
     ///
-    /// Messages and tasks never expire. What is left out stays as it is.
+    /// Messages and tasks never expire. A flag that you leave out keeps its setting.
     #[command(after_help = "Examples:
   aboard storage expire --histories 90d --diffs 30d --dry-run
   aboard storage expire --histories 90d --diffs 30d
   aboard storage expire --histories never")]
     #[command(group = clap::ArgGroup::new("what").required(true).multiple(true))]
     Expire {
-        /// How long a captured transcript is kept, or never
+        /// How long a session's history is kept once it is captured, or never
         #[arg(long, value_name = "TIME", group = "what", value_parser = seconds_or_never)]
         histories: Option<u32>,
         /// How long a task's diff is kept once the task is accepted or cancelled, or never
@@ -104,7 +104,7 @@ fn kept(retention: Retention) -> String {
 
 fn render_expiry(expiry: &Expiry) -> String {
     let kept = kept(expiry.retention);
-    let generations = count(expiry.generations, "captured transcript");
+    let generations = count(expiry.generations, "generation") + " of history";
     let what = format!("{generations} and {}, {} in all", count(expiry.diffs, "diff"), size(expiry.bytes));
     match (expiry.applied, expiry.generations + expiry.diffs) {
         (true, 0) => format!("The server now keeps {kept}. Nothing is that old yet."),

@@ -19,10 +19,10 @@ use crate::server::storage::{self, ChainReport, Location};
 pub struct Args {
     #[command(subcommand)]
     action: Action,
-    /// A team server's data folder. Without it or --database: this machine's own server
+    /// For backup, restore and copy: a team server's data folder. Without it or --database: this machine's own server
     #[arg(long, value_name = "DIR", global = true)]
     data: Option<PathBuf>,
-    /// A PostgreSQL database, as for `serve`
+    /// For backup, restore and copy: a PostgreSQL database, as for `serve`
     #[arg(long, value_name = "URL", global = true)]
     database: Option<String>,
 }
@@ -47,7 +47,7 @@ enum WholeDatabase {
         /// The file to make
         file: PathBuf,
     },
-    /// Make the database hold what a backup does
+    /// Restore the database from a backup
     ///
     /// All that came after the backup is undone, revocations and retractions included. Running sessions carry on.
     #[command(after_help = "Examples:\n  aboard storage restore monday.db --replace")]

@@ -150,7 +150,7 @@ pub const ALL: &[Tool] = &[
         REF,
         required("text", Text, "The note"),
     ]),
-    adds("task_link", "Add a link to a task as evidence. Its owner is woken when a linked pipeline ends.", &[
+    adds("task_link", "Add a link to a task as evidence. The task owner is woken when a linked pipeline ends.", &[
         REF,
         required("url", Text, "A merge request, pull request, commit, pipeline or any other page"),
     ]),
@@ -159,7 +159,7 @@ pub const ALL: &[Tool] = &[
         required("text", Text, "What you did, and how each criterion is met"),
     ]),
     destroys("task_accept", "Accept a reported task that you did not work on. It needs the grant `accept`.", &[REF]),
-    destroys("task_reject", "Give a reported task back to its owner. It needs the grant `accept`.", &[
+    destroys("task_reject", "Give a reported task back to the task owner. It needs the grant `accept`.", &[
         REF,
         required("text", Text, "What falls short"),
     ]),

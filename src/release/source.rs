@@ -59,7 +59,7 @@ impl Source {
 
     pub fn open(env: &Env) -> Result<Source> {
         let repository = Source::repository().ok_or_else(|| {
-            let message = "This aboard was built with no address for releases, so it asked nobody.";
+            let message = "This aboard was built with no address for releases, so it cannot look for a newer one.";
             Error::new(Code::NoReleaseSource, message, "Install the newer one as you did this one: make install")
         })?;
         Ok(Source { repository, origin: Origin::parse(repository)?, env: env.clone() })

@@ -23,7 +23,7 @@ const DEVICE_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// Start or message a session on one of your devices, and get a receipt for each step
 ///
-/// The device must have had `aboard device allow`. An agent needs the grant dispatch, and has the device's allowance.
+/// The device must have had `aboard device allow`. An agent needs the grant dispatch, and stays within its allowance.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   aboard dispatch new --device laptop --harness codex --project pay --task T-4 'Start with the schema.'
@@ -55,7 +55,7 @@ struct Prompt {
     /// What the session is told
     #[arg(allow_hyphen_values = true, required_unless_present = "body_file")]
     prompt: Option<String>,
-    /// Read it from a file, or with - from standard input
+    /// Read the prompt from a file, or with - from standard input
     #[arg(long, value_name = "PATH", conflicts_with = "prompt")]
     body_file: Option<PathBuf>,
     /// Given again, it gives the same dispatch and starts nothing more

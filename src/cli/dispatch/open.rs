@@ -1,4 +1,4 @@
-//! Report a dispatched session where a person can see it. That is no proof that it opened, why this records nothing.
+//! Opens a dispatched session where a person can see it. That is no proof that it opened, so this records nothing.
 
 use std::os::unix::process::CommandExt;
 use std::process::Command;

@@ -167,10 +167,10 @@ pub enum Action {
     /// In a git checkout the report names your latest commit, so commit first. Reporting again replaces the report.
     #[command(after_help = "Examples:\n  aboard task done T-4 'It is in schema.sql, and make test passes.'")]
     Done(TaskAndText),
-    /// Accept reported tasks, and with --merge land their code
+    /// Accept reported tasks, and with --merge also merge their code
     ///
     /// An agent needs the grant accept for this, and must not have worked on the task. A merge that conflicts or fails
-    /// its check changes nothing, and hands the task back to its owner. Nothing is ever pushed.
+    /// its check changes nothing, and hands the task back to the task owner. Nothing is ever pushed.
     #[command(after_help = "Examples:\n  aboard task accept T-4\n  aboard task accept T-4 T-5 --merge")]
     Accept {
         #[command(flatten)]
@@ -183,7 +183,7 @@ pub enum Action {
     /// Tasks that need it and have not begun are blocked again. Code that was merged stays merged.
     #[command(after_help = "Examples:\n  aboard task reopen T-4 'It fails in production.'")]
     Reopen(TaskAndText),
-    /// Give a reported task back to its owner, with a reason
+    /// Give a reported task back to the task owner, with a reason
     #[command(after_help = "Examples:\n  aboard task reject T-4 'It fails on an empty table.'")]
     Reject(TaskAndText),
     /// Add a link as evidence. If its forge has been added here, its state is fetched and kept fresh
