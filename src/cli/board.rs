@@ -256,7 +256,12 @@ impl Args {
             Action::Policy { .. } => describe_policy(board),
             Action::New { .. } => {
                 let roles = board.roles.iter().map(|role| &*role.name).collect::<Vec<_>>().join(", ");
-                format!("Made the board {name} (roles: {roles}). For a join line: aboard invite --board {name}")
+                let made =
+                    format!("Made the board {name} (roles: {roles}). For a join line: aboard invite --board {name}");
+                if context.is_run_by_agent() {
+                    return made;
+                }
+                format!("{made}\nTo have commands use it when you name no board: aboard board use {name}")
             }
             Action::Title { .. } if board.title.is_empty() => format!("{name} has no title."),
             Action::Title { .. } => format!("{name}: {}", context.sanitize(&board.title)),
@@ -286,7 +291,10 @@ impl Args {
 }
 
 fn describe_idle_after(seconds: u32) -> String {
-    format!("\n`aboard attention` lists a task that has stood still for {}.", brief(Duration::from_secs(seconds.into())))
+    format!(
+        "\n`aboard attention` lists a task that has stood still for {}.",
+        brief(Duration::from_secs(seconds.into()))
+    )
 }
 
 fn use_board(context: &Context, name: &Option<String>, clear: bool) -> Result<Outcome> {

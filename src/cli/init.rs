@@ -66,6 +66,9 @@ impl Command for Args {
         let changes = plan.changes();
         if !changes.is_empty() {
             plan.notes.push("Tell an agent to \"pair on aboard\". `aboard doctor` checks the set-up.".to_owned());
+            plan.notes.push(
+                "Or write a task with `aboard task new`, and hand it to a new agent with `aboard start`.".to_owned(),
+            );
         }
         let new_profiles = device::describe_new_profiles(&context.home, &plan.manifest)?;
         let mut shown = changes::render(&changes, &plan.kept, &context.env);

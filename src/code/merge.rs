@@ -94,7 +94,7 @@ impl Merger {
             if let Some(check) = &plan.settings.check {
                 // Before a check that may take many minutes.
                 step.require_clear_way()?;
-                tell(&format!("Checking the merge: {check}"));
+                tell(&format!("Checking the merge of {}: {check}", plan.subject));
                 plan.settings.prepare(&self.checkout.top, &scratch)?.iter().for_each(|note| tell(note));
                 if let Some(ending) = plan.settings.run_check(&scratch)? {
                     return Ok(Attempt::CheckFailed(ending));

@@ -207,6 +207,7 @@ impl Args {
                 heading + &view::criteria(context, task) + if also_accept.is_empty() { replaced } else { "" }
             }
             Action::Note(_) => heading + "The note is added.",
+            Action::Reject(_) => heading + "It is sent back, with your reason.",
             Action::Link { .. } | Action::Unlink { .. } | Action::Refresh(_) => {
                 heading + &view::evidence(context, &task.evidence)
             }

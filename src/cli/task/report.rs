@@ -23,8 +23,7 @@ pub fn done(context: &Context, actor: &Actor, number: TaskRef, text: String) -> 
     let reported = client.step(board, number, &TaskStep::Done { text, code })?;
     context.print(&reported, || {
         let task = &reported.task;
-        let mut lines =
-            vec!["It is reported, and waits to be accepted. Its owner is woken if it is rejected.".to_owned()];
+        let mut lines = vec!["It is reported, and waits to be accepted. You are told if it is rejected.".to_owned()];
         lines.extend(task.code.iter().map(|code| format!("Code: {}", view::code_in_words(context, code))));
         lines.extend(remarks.iter().map(|remark| context.sanitize_line(remark)));
         if needs_more {
