@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 
 use super::input_file::{InputFile, WAKE_PROMPT, WaitingWake};
-use super::{NAME, qwen_pid};
+use super::{NAME, qwen_pid_for_hook};
 use crate::api::Result;
 use crate::control::{Hook, Park, Reply, SessionInfo, SessionKey, Signal};
 use crate::envelope;
@@ -40,7 +40,7 @@ pub fn handle(run: &HookRun) -> Result<Output> {
         return Ok(Output::default());
     }
     let key = SessionKey { harness: Name::fixed(NAME), id: payload.session_id.clone() };
-    let session = SessionInfo { key, pid: qwen_pid(run.env), project: payload.cwd.clone(), folder: None };
+    let session = SessionInfo { key, pid: qwen_pid_for_hook(run.env), project: payload.cwd.clone(), folder: None };
     let waiting_wake = WaitingWake::of(run.home, &session.key);
     let wake = if payload.prompt.contains(WAKE_PROMPT) { waiting_wake.take()? } else { None };
     let last_prompt_note = session_note::path(run.home, &session.key, "prompted");

@@ -26,11 +26,18 @@ fn qwen_home(env: &Env) -> Option<PathBuf> {
 
 /// Qwen Code runs as a chain of processes. The one that has the session lists itself in `sessions`.
 fn qwen_pid(env: &Env) -> Option<u32> {
-    let sessions = qwen_home(env)?.join("sessions");
     let id = env.var(ID_VARIABLE)?;
-    let has_session =
-        |pid: &u32| std::fs::read_to_string(sessions.join(format!("{pid}.json"))).is_ok_and(|it| it.contains(id));
+    let has_session = |pid: &u32| listing_of(env, *pid).is_some_and(|listing| listing.contains(id));
     process::ancestors().map(|ancestor| ancestor.pid).find(has_session)
+}
+
+/// As `/resume` opens another session, a hook can run before the listing names it. The hook's parent is Qwen Code then.
+fn qwen_pid_for_hook(env: &Env) -> Option<u32> {
+    qwen_pid(env).or_else(|| process::parent_past_shells().filter(|&pid| listing_of(env, pid).is_some()))
+}
+
+fn listing_of(env: &Env, pid: u32) -> Option<String> {
+    std::fs::read_to_string(qwen_home(env)?.join(format!("sessions/{pid}.json"))).ok()
 }
 
 impl Harness for Qwen {
