@@ -76,7 +76,10 @@ class Conversation {
     const context = await this.connection.boundary();
     if (!context) return;
     try {
-      if (TAKES_ASIDES) return await this.#send(context, "aside");
+      if (TAKES_ASIDES) {
+        await this.#send(context, "aside");
+        return;
+      }
     } catch {
       // The tool's own output is the only other way into the next request.
     }
