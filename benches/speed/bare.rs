@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::os::unix::net::UnixStream;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -34,7 +35,8 @@ const session = await joinSession({});
 createServer((peer) => peer.on("data", (text) => session.send({ prompt: `${text}` }))).listen(`${process.env.HOME}/wake`);"#;
 
 pub fn start(machine: &Machine, kind: Kind) -> (Harness<'_>, Wake) {
-    let mut harness = Harness::install(machine, kind);
+    // The plain driver leaves the choice of the input file to us.
+    let mut harness = Harness::install(machine, if kind == Kind::Qwen { Kind::PlainQwen } else { kind });
     let path = machine.home.join("wake");
     match kind {
         Kind::Claude => park_on_a_pipe(machine),
@@ -45,7 +47,11 @@ pub fn start(machine: &Machine, kind: Kind) -> (Harness<'_>, Wake) {
         Kind::Copilot => drop(machine.write(".copilot/extensions/bare/extension.mjs", COPILOT)),
         _ => {}
     }
-    harness.start();
+    if kind == Kind::Qwen {
+        harness.start_with(&["--input-file", machine.write(&path, "").to_str().unwrap()]);
+    } else {
+        harness.start();
+    }
     harness.run("echo ready");
     let writing = |mut to: Box<dyn Write>| -> Wake {
         Box::new(move |text| to.write_all(format!("{text}\n").as_bytes()).unwrap())
@@ -53,16 +59,14 @@ pub fn start(machine: &Machine, kind: Kind) -> (Harness<'_>, Wake) {
     let wake = match kind {
         Kind::Codex => queue(machine, harness.model.latest().speaker.session),
         Kind::Claude => writing(Box::new(File::options().read(true).write(true).open(path).unwrap())),
-        Kind::Qwen => input_file(machine),
+        Kind::Qwen => input_file(&path),
         _ => writing(Box::new(UnixStream::connect(path).unwrap())),
     };
     (harness, wake)
 }
 
-fn input_file(machine: &Machine) -> Wake {
-    let mut files = machine.tmp.read_dir().unwrap().flatten();
-    let watched = files.find(|file| file.file_name().to_string_lossy().starts_with("input-")).unwrap();
-    let mut file = File::options().append(true).open(watched.path()).unwrap();
+fn input_file(path: &Path) -> Wake {
+    let mut file = File::options().append(true).open(path).unwrap();
     Box::new(move |text| file.write_all(format!("{}\n", json!({"type": "submit", "text": text})).as_bytes()).unwrap())
 }
 
