@@ -44,6 +44,10 @@ impl Deliveries {
         self.list.iter_mut().find(|delivery| delivery.state() == State::Sent)
     }
 
+    pub fn has_wake_from_hook_in(&self, state: State) -> bool {
+        self.in_state(state).any(|delivery| delivery.handover.route == Route::ParkedHook)
+    }
+
     pub fn is_wake(&self, prompts_tags: &[String]) -> bool {
         self.list.iter().any(|delivery| delivery.is_wake_with(prompts_tags))
     }

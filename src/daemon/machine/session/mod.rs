@@ -294,12 +294,21 @@ impl Session {
         let signal = hook.signal.as_ref().filter(|_| !self.activity.is_old_news(hook))?;
         self.outbox.abandon_claim_for_wake(step);
         let is_wake = matches!(signal, Signal::Prompt { tags } if self.outbox.deliveries.is_wake(tags));
+        let had_wake_in_turn = self.outbox.deliveries.has_wake_from_hook_in(State::InTurn);
         let meaning = self.activity.note_signal(signal, hook, is_wake, step.now);
         self.note_turn_events(meaning.events, step);
         if meaning.occasion == Some(Occasion::TypedPrompt) {
             self.waker.note_real_work();
             // The person may have mended whatever turned wakes down, and is told that a prompt brings the mail.
             self.seats.iter_mut().for_each(|seat| seat.mailbox.cut_backoffs_short());
+            // This may be a subagent's report that has joined the wake's turn. Esc takes a typed prompt back, but not
+            // such a report, so nothing would tell whether text that was added to it is still in the conversation.
+            let may_share_wakes_turn = had_wake_in_turn
+                && self.outbox.deliveries.has_wake_from_hook_in(State::Unconfirmed)
+                && self.activity.may_trace_deliveries();
+            if may_share_wakes_turn {
+                return None;
+            }
         }
         meaning.occasion
     }

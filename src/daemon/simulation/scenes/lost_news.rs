@@ -65,6 +65,23 @@ fn a_wake_that_shares_its_turn_with_a_later_prompt_is_received_or_restarted_and_
 }
 
 #[test]
+fn mail_that_waits_as_a_report_joins_a_wake_is_not_doubled_by_esc() {
+    scene(&[Kind::Claude], |world| {
+        world.tell("In the wake");
+        world.settle();
+        let seq = world.tell("Too late for the wake");
+        world.settle();
+        world.play(Move::TakeWakeWithReport);
+        world.settle();
+        world.play(Move::Esc);
+        world.play(Move::Type { is_blocked: false });
+        world.work_for(minutes(2));
+        assert!(world.is_received(seq));
+        assert_eq!(world.session().shown.len(), 2);
+    });
+}
+
+#[test]
 fn a_wake_that_claude_never_starts_is_nudged_and_then_sent_again() {
     scene(&[Kind::Claude], |world| {
         let seq = world.tell("Swallowed");
