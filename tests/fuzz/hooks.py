@@ -77,6 +77,9 @@ def before_call(context, case, kwargs):
     for fields in (case.query, case.body):
         if isinstance(fields, dict) and str(fields.get("wait")) in map(str, range(1, 61)):
             fields["wait"] = 0
+    # This route cuts a longer wait to a minute, where the others refuse it.
+    if case.operation.path == "/v1/me/merges" and str((case.query or {}).get("wait")).isdecimal():
+        case.query["wait"] = 0
     if isinstance(case.body, dict) and isinstance(case.body.get("invite"), str) and dice.random() < 0.5:
         case.body["invite"] = new_invite(real["board"])
     ours = {"Authorization": f"Bearer {bearer}", "X-Forwarded-For": str(IPv4Address("10.0.0.0") + next(numbers))}
