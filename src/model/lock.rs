@@ -28,9 +28,18 @@ pub fn is_same(one: &str, other: &str) -> bool {
     one.to_lowercase() == other.to_lowercase()
 }
 
-/// Whether two normal names are the same path, or one is a folder that holds the other.
-pub fn overlap(one: &str, other: &str) -> bool {
-    one == "." || other == "." || one.split('/').zip(other.split('/')).all(|(one, other)| is_same(one, other))
+/// All that a lock covers, in a form that is quick to compare with many others.
+pub struct Extent(String);
+
+impl Extent {
+    pub fn of(normal_name: &str) -> Extent {
+        Extent(if normal_name == "." { String::new() } else { normal_name.to_lowercase() + "/" })
+    }
+
+    /// Whether they are the same path, or one is a folder that holds the other.
+    pub fn overlaps(&self, other: &Extent) -> bool {
+        self.0.starts_with(&other.0) || other.0.starts_with(&self.0)
+    }
 }
 
 #[cfg(test)]
@@ -39,7 +48,7 @@ mod tests {
 
     #[test]
     fn paths_overlap_by_whole_segments_however_they_are_spelt() {
-        let meet = |one, other| overlap(&normal(one).unwrap(), &normal(other).unwrap());
+        let meet = |one, other| Extent::of(&normal(one).unwrap()).overlaps(&Extent::of(&normal(other).unwrap()));
         for other in ["src", "./src/", " SRC/API ", "src//api/../api/x.rs", "src\\api", "src/**/*.rs", "."] {
             assert!(meet("src/api", other), "{other}");
         }

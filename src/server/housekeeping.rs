@@ -9,7 +9,7 @@ use super::App;
 use crate::api::Result;
 use crate::home;
 use crate::service::stall::coordinator;
-use crate::service::{Sweep, ending, history, replay, seat, space};
+use crate::service::{Sweep, ending, history, log, replay, seat, space};
 use crate::store::{Lane, Tx};
 
 const SWEEP_EVERY: Duration = Duration::from_secs(15);
@@ -60,6 +60,8 @@ impl App {
             if Instant::now() >= next_expiry {
                 next_expiry = Instant::now() + EXPIRE_EVERY;
                 log_failure("expiring", self.expire().await);
+                let forgotten = self.in_slices(|tx| log::forget_old_presence(tx, home::now())).await;
+                log_failure("forgetting old presence", forgotten);
             }
             log_failure("erasing", self.erase_discarded().await);
             log_failure("forgetting old replies", self.in_slices(|tx| replay::forget_old(tx, home::now())).await);

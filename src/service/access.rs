@@ -31,8 +31,8 @@ pub fn authenticate(tx: &mut Tx, bearer: &str, now: Time) -> Result<Credential> 
 
 pub(super) fn unauthorized() -> Error {
     let message = "That key or token is not valid here. It may have expired or been revoked, or its holder removed.";
-    let hint =
-        "For an agent that is still on its board: aboard resume NAME. For a person, with another key: aboard login URL";
+    let hint = "For an agent that is still on its board: aboard resume NAME. For a person, with another key: \
+                aboard login URL. To stop using that server: aboard logout";
     Error::new(Code::Unauthorized, message, hint)
 }
 

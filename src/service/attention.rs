@@ -159,14 +159,17 @@ fn questions(tx: &mut Tx, access: &BoardAccess, room: &mut Room) -> Result<Vec<A
 fn stalls(tx: &mut Tx, call: &Call, access: &BoardAccess, room: &mut Room) -> Result<Vec<AttentionItem>> {
     let mut viewer = Viewer::new(access, call.now);
     let mut needs = OfAKind::new(room);
+    let mut has_pause = false;
     for found in stall::find(tx, &access.board, call.now)? {
         let mut is_theirs = found.agent.as_ref().is_some_and(|agent| agent.member.person == access.me.person);
         if let Some(task) = &found.task {
             is_theirs = is_theirs || concerns(tx, &mut viewer, access, task)?;
         }
-        if !is_theirs {
+        // One command ends a pause for every agent.
+        if !is_theirs || (has_pause && found.is_from_pause()) {
             continue;
         }
+        has_pause |= found.is_from_pause();
         if let Turn::Persons(coordinator) = coordinator::whose_turn(tx, &access.board, &found, call.now)? {
             needs.add(|| {
                 Ok(item(access, Some(found.since), stall::reason(tx, access, found, coordinator, call.now)?))

@@ -44,14 +44,13 @@ fn tell_owners(tx: &mut Tx, call: &Call, access: &mut BoardAccess, to: &Member, 
 
 /// Forgets every count that these agents are part of, and lets through what it held.
 pub(super) fn reset(tx: &mut Tx, board: &Board, agents: &[MemberId], now: Time) -> Result<()> {
-    for (from, to, pair) in brake::on_board(tx, board.id)? {
-        if !agents.contains(&from) && !agents.contains(&to) {
-            continue;
-        }
-        brake::delete(tx, from, to)?;
-        if pair.held_until > now {
-            store::inbox::lift_holds(tx, from, to, now)?;
-            tx.announce(Change::Seat { board: board.id, member: to });
+    for &agent in agents {
+        for (from, to, pair) in brake::of_agent(tx, agent)? {
+            brake::delete(tx, from, to)?;
+            if pair.held_until > now {
+                store::inbox::lift_holds(tx, from, to, now)?;
+                tx.announce(Change::Seat { board: board.id, member: to });
+            }
         }
     }
     Ok(())
@@ -59,11 +58,9 @@ pub(super) fn reset(tx: &mut Tx, board: &Board, agents: &[MemberId], now: Time) 
 
 /// Eases the counts that an agent is part of, for a task that agents made and it has reported.
 pub(super) fn forgive(tx: &mut Tx, board: &Board, agent: MemberId) -> Result<()> {
-    for (from, to, mut pair) in brake::on_board(tx, board.id)? {
-        if from == agent || to == agent {
-            pair.forgive(board.brake);
-            brake::save(tx, board.id, from, to, &pair)?;
-        }
+    for (from, to, mut pair) in brake::of_agent(tx, agent)? {
+        pair.forgive(board.brake);
+        brake::save(tx, board.id, from, to, &pair)?;
     }
     Ok(())
 }
@@ -72,10 +69,11 @@ pub(super) fn forgive(tx: &mut Tx, board: &Board, agent: MemberId) -> Result<()>
 pub(super) fn carry_over(tx: &mut Tx, seat: &Member, session: &str) -> Result<()> {
     let mut earlier = agent::last_held_by(tx, seat.board, session)?;
     earlier.retain(|id| *id != seat.id);
-    if earlier.is_empty() {
-        return Ok(());
+    let mut pairs = Vec::new();
+    for &agent in &earlier {
+        pairs.extend(brake::of_agent(tx, agent)?);
     }
-    for (from, to, pair) in brake::on_board(tx, seat.board)? {
+    for (from, to, pair) in pairs {
         let (from, to, pair) = match (earlier.contains(&from), earlier.contains(&to)) {
             (true, false) => (seat.id, to, pair.for_new_sender()),
             (false, true) => (from, seat.id, pair),
@@ -90,7 +88,7 @@ pub(super) fn carry_over(tx: &mut Tx, seat: &Member, session: &str) -> Result<()
 
 pub(super) fn engaged(tx: &mut Tx, board: &Board, agents: &[Member], now: Time) -> Result<Vec<Brake>> {
     let name = |id| agents.iter().find(|agent| agent.id == id).map(|agent| agent.name.clone());
-    let holding = brake::on_board(tx, board.id)?.into_iter().filter(|(.., pair)| pair.held_until > now);
+    let holding = brake::tripped(tx, board.id)?.into_iter().filter(|(.., pair)| pair.held_until > now);
     Ok(holding
         .filter_map(|(from, to, pair)| Some(Brake { from: name(from)?, to: name(to)?, until: pair.held_until }))
         .collect())

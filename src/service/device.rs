@@ -41,7 +41,8 @@ pub(super) fn named(tx: &mut Tx, call: &Call, name: &Name, lock: Lock) -> Result
     let Some(found) = all.iter().find(|device| device.name == *name) else {
         let nearest = name.nearest(all.iter().map(|device| &device.name)).map(Name::to_string);
         let message = format!("@{} has no device called {name}.", call.caller.person.handle);
-        return Err(Error::missing(Code::DeviceNotFound, message, nearest, "aboard devices"));
+        let hint = "`aboard devices` lists yours. Only its owner and their agents can use a device.";
+        return Err(Error::missing(Code::DeviceNotFound, message, nearest, hint));
     };
     device::by_id(tx, found.id, lock)
 }

@@ -14,6 +14,8 @@ use crate::store::task::{self, EvidenceLink, Order, Range, Which};
 const MAX_URL: usize = 2000;
 const MAX_REPORTED: usize = 300;
 const TASKS_REFRESHED: u32 = 500;
+/// No further task is read once there are this many links, which bounds the answer's size.
+const LINKS_REFRESHED: usize = 2000;
 
 fn normal(url: &str) -> Result<String> {
     check_words("link", url, MAX_URL)?;
@@ -142,7 +144,11 @@ pub fn open_links(tx: &mut Tx, call: &Admitted<AnyMember>, of: LinkFilter) -> Re
     let range = Range { order: Order::HighestNumber, ..Range::oldest(Which::Linked, TASKS_REFRESHED) };
     let mut links = Vec::new();
     for board in boards.into_iter().filter(|board| !board.archived) {
-        for task in task::page(tx, board.id, &range)? {
+        for number in task::numbers(tx, board.id, &range)? {
+            if links.len() >= LINKS_REFRESHED {
+                break;
+            }
+            let Some(task) = task::find(tx, board.id, number)? else { continue };
             let open =
                 |link: EvidenceLink| OpenLink { board: board.name.clone(), task: task.number, evidence: link.evidence };
             links.extend(task.links.into_iter().filter(is_there).map(open));

@@ -6,7 +6,7 @@ use super::gate::{Admitted, AnyMember};
 use super::input::check_words;
 use super::{access, lock_queue, record};
 use crate::api::{Code, Error, EventPayload, Locks, NewLock, OneLock, ResourceLock, Result, Unlock};
-use crate::model::lock::{MAX_NAME, is_same, normal, overlap};
+use crate::model::lock::{Extent, MAX_NAME, is_same, normal};
 use crate::model::time::brief;
 use crate::model::{Name, Time};
 use crate::store::board::Lock;
@@ -43,8 +43,9 @@ pub fn take(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, new: NewLock)
     // A lock that has expired goes to whoever has waited for it.
     lock_queue::serve(tx, call, &mut access)?;
     let locks = lock::on_board(tx, access.board.id, call.now)?;
-    if let Some((_, other)) = locks.iter().find(|(holder, lock)| *holder != access.me.id && overlap(&lock.name, &name))
-    {
+    let wanted = Extent::of(&name);
+    let mut of_others = locks.iter().filter(|(holder, _)| *holder != access.me.id);
+    if let Some((_, other)) = of_others.find(|(_, lock)| wanted.overlaps(&Extent::of(&lock.name))) {
         return Err(held(other, "Add --wait SECS, or ask its holder.", call.now));
     }
     let name = match locks.iter().find(|(_, own)| is_same(&own.name, &name)) {

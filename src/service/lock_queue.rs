@@ -1,5 +1,6 @@
 //! Waiting for a lock. When it is free it passes to the agent that was refused first, which is woken.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use super::access::{self, BoardAccess};
@@ -7,7 +8,7 @@ use super::gate::{Admitted, AgentOnly};
 use super::inbox::{self, NewNotice};
 use super::{Call, Sweep, brake, lock, record};
 use crate::api::{Code, Error, EventPayload, PlaceInQueue, ResourceLock, Result, Unlock};
-use crate::model::lock::overlap;
+use crate::model::lock::Extent;
 use crate::model::time::brief;
 use crate::model::wake::{Presence, Weight};
 use crate::model::{Name, Time};
@@ -33,7 +34,8 @@ pub fn join(tx: &mut Tx, call: &Admitted<AgentOnly>, board: &Name, wanted: Unloc
         return Err(Error::new(Code::BoardFull, message, "Add --wait SECS."));
     }
     let before_me = waiters.iter().take_while(|waiter| waiter.member != me || waiter.name != name);
-    let ahead = before_me.filter(|waiter| waiter.member != me && overlap(&waiter.name, &name)).count();
+    let extent = Extent::of(&name);
+    let ahead = before_me.filter(|waiter| waiter.member != me && extent.overlaps(&Extent::of(&waiter.name))).count();
     lock_waiter::save(tx, access.board.id, &Waiter { member: me, name, expires_at: call.now + WAITS_FOR })?;
     // It may have been freed since it was refused.
     serve(tx, call, &mut access)?;
@@ -57,19 +59,21 @@ pub(super) fn serve(tx: &mut Tx, call: &Call, access: &mut BoardAccess) -> Resul
     if waiters.is_empty() {
         return Ok(());
     }
-    let mut held: Vec<_> =
-        store::lock::on_board(tx, board, call.now)?.into_iter().map(|(holder, lock)| (holder, lock.name)).collect();
+    let locks = store::lock::on_board(tx, board, call.now)?;
+    let mut held: Vec<_> = locks.iter().map(|(holder, lock)| (*holder, Extent::of(&lock.name))).collect();
+    let names: HashSet<_> = locks.into_iter().map(|(holder, lock)| (holder, lock.name)).collect();
     for waiter in waiters {
         let member = agent::by_id(tx, waiter.member)?;
-        let has_it = held.contains(&(member.id, waiter.name.clone()));
-        let is_blocked = held.iter().any(|(holder, name)| *holder != member.id && overlap(name, &waiter.name));
+        let has_it = names.contains(&(member.id, waiter.name.clone()));
+        let wanted = Extent::of(&waiter.name);
+        let is_blocked = held.iter().any(|(holder, extent)| *holder != member.id && extent.overlaps(&wanted));
         // Nothing would wake an agent with no session, and the lock would lie idle.
         if has_it || waiter.expires_at <= call.now || member.presence(call.now) == Presence::NoSession {
             lock_waiter::delete(tx, board, member.id, &waiter.name)?;
         } else if !is_blocked {
             lock_waiter::delete(tx, board, member.id, &waiter.name)?;
             give(tx, call, access, &member, &waiter.name)?;
-            held.push((member.id, waiter.name));
+            held.push((member.id, wanted));
         }
     }
     Ok(())

@@ -71,6 +71,11 @@ fn answer_at_seat(
     on_its_machine: bool,
 ) -> Result<Option<AnsweredRequest>> {
     let member = seat::locked(tx, member)?;
+    let board = board::by_id(tx, member.board, Lock::None)?;
+    // The session's seat on another board takes the answer.
+    if board.archived {
+        return Ok(None);
+    }
     let mut stored = detail::find(tx, member.id)?.unwrap_or_default();
     let id = &verdict.request;
     let open = unanswered(&stored, call.now).find(|request| request.id == *id).cloned();
@@ -85,8 +90,7 @@ fn answer_at_seat(
     detail::save(tx, &member, &stored)?;
     tx.announce(Change::Seat { board: member.board, member: member.id });
 
-    let board = board::by_id(tx, member.board, Lock::None)?;
-    let mut access = access::enter(tx, call, &board.name, Lock::Take)?.unarchived()?;
+    let mut access = access::enter(tx, call, &board.name, Lock::Take)?;
     let event = EventPayload::Permission { agent: member.name.clone(), request: id.clone(), allow: verdict.allow };
     record::append(tx, call, &mut access, &event)?;
     Ok(Some(AnsweredRequest { agent: agent::view(&board, &member, call.now), request, allow: verdict.allow }))

@@ -92,7 +92,6 @@ fn invalid(why: &str) -> Error {
 }
 
 fn find(tx: &mut Tx, secret: &str) -> Result<StoredInvite> {
-    person::lock_all(tx)?;
     person_invite::by_hash(tx, &sha256(secret))?.ok_or_else(|| invalid("is not one of this server's, or was revoked"))
 }
 
@@ -104,7 +103,25 @@ fn check_unused(invite: &StoredInvite, now: Time) -> Result<()> {
     }
 }
 
-/// Makes a new person. The same request gives the same key again, so a lost reply does not waste the invite.
+/// Refuses a request that cannot work, and only reads. For a retry it gives what the first request got, so a lost
+/// reply does not waste the invite.
+pub fn redeemed_before(tx: &mut Tx, now: Time, asked: &RedeemInvite) -> Result<Option<Redeemed>> {
+    if asked.nonce.as_ref().is_some_and(|nonce| !(32..=200).contains(&nonce.len())) {
+        return Err(Error::invalid("A nonce is 32 to 200 characters of random text."));
+    }
+    let invite = find(tx, &asked.invite)?;
+    if let Some(nonce) = &asked.nonce
+        && let secret = derive_secret(KEY_PREFIX, &asked.invite, nonce)
+        && let Ok(earlier) = access::authenticate(tx, &secret, now)
+    {
+        let made = key::keys(tx, earlier.person.id)?.into_iter().find(|(id, _)| *id == earlier.id);
+        let key = made.map(|(_, key)| Key { secret: Some(secret), ..key });
+        return Ok(Some(Redeemed { person: super::person::view(&earlier.person), board: invite.board, key }));
+    }
+    check_unused(&invite, now).map(|()| None)
+}
+
+/// Makes a new person.
 pub fn redeem(
     tx: &mut Tx,
     settings: Arc<Settings>,
@@ -112,37 +129,26 @@ pub fn redeem(
     entropy: String,
     asked: RedeemInvite,
 ) -> Result<Redeemed> {
-    let RedeemInvite { invite: invite_secret, handle, key_name, nonce } = asked;
-    if nonce.as_ref().is_some_and(|nonce| !(32..=200).contains(&nonce.len())) {
-        return Err(Error::invalid("A nonce is 32 to 200 characters of random text."));
+    person::lock_all(tx)?;
+    if let Some(earlier) = redeemed_before(tx, now, &asked)? {
+        return Ok(earlier);
     }
+    let RedeemInvite { invite: invite_secret, handle, key_name, nonce } = asked;
     let invite = find(tx, &invite_secret)?;
     let secret = derive_secret(KEY_PREFIX, &invite_secret, nonce.as_ref().unwrap_or(&entropy));
-    let mut key = Key {
+    let key = Key {
         name: key_name.unwrap_or(Name::fixed("first")),
         created_at: now,
         expires_at: None,
         made_with: None,
         secret: None,
     };
-    let person = match access::authenticate(tx, &secret, now) {
-        // This is a retry: the key that the request derives exists already.
-        Ok(earlier) => {
-            let made = key::keys(tx, earlier.person.id)?.into_iter().find(|(id, _)| *id == earlier.id);
-            key = made.map_or(key, |(_, made)| made);
-            earlier.person
-        }
-        Err(_) => {
-            check_unused(&invite, now)?;
-            let made = if &*handle == "all" { None } else { person::insert(tx, &handle, PersonRole::Member, now)? };
-            let taken = format!("The handle @{handle} is taken on this server. The invite still works.");
-            let person = made.ok_or_else(|| Error::new(Code::NameTaken, taken, "Choose another --handle."))?;
-            key::insert_key(tx, person.id, &key, &sha256(&secret), invite.made_with)?;
-            let call = Call { caller: access::authenticate(tx, &secret, now)?, now, settings, entropy, borrower: None };
-            use_up(tx, &call, &invite, &person)?;
-            person
-        }
-    };
+    let made = if &*handle == "all" { None } else { person::insert(tx, &handle, PersonRole::Member, now)? };
+    let taken = format!("The handle @{handle} is taken on this server. The invite still works.");
+    let person = made.ok_or_else(|| Error::new(Code::NameTaken, taken, "Choose another --handle."))?;
+    key::insert_key(tx, person.id, &key, &sha256(&secret), invite.made_with)?;
+    let call = Call { caller: access::authenticate(tx, &secret, now)?, now, settings, entropy, borrower: None };
+    use_up(tx, &call, &invite, &person)?;
     Ok(Redeemed {
         person: super::person::view(&person),
         board: invite.board,
@@ -156,12 +162,21 @@ pub fn accept(
     call: &Admitted<AnyPerson>,
     AcceptInvite { invite: invite_secret }: AcceptInvite,
 ) -> Result<Redeemed> {
-    let invite = find(tx, &invite_secret)?;
     let person = &call.caller.person;
-    if !is_in_effect(tx, &invite, person)? {
+    let is_to_be_spent = |tx: &mut Tx| -> Result<bool> {
+        let invite = find(tx, &invite_secret)?;
+        if is_in_effect(tx, &invite, person)? {
+            return Ok(false);
+        }
         check_unused(&invite, call.now)?;
         // Whoever tries an invite that they mean to pass on should not spend it.
-        if invite.maker != person.id {
+        Ok(invite.maker != person.id)
+    };
+    let invite = find(tx, &invite_secret)?;
+    // The lock holds up every other write, so it is taken only for an invite that will do something.
+    if is_to_be_spent(tx)? {
+        person::lock_all(tx)?;
+        if is_to_be_spent(tx)? {
             use_up(tx, call, &invite, person)?;
         }
     }

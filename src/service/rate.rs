@@ -45,8 +45,13 @@ fn counts(payload: &EventPayload, actor: &Member) -> bool {
 
 /// Counts an event that is about to be appended, or refuses it.
 pub(super) fn count(tx: &mut Tx, call: &Call, actor: &mut Member, payload: &EventPayload) -> Result<()> {
+    if counts(payload, actor) { count_change(tx, call, actor) } else { Ok(()) }
+}
+
+/// The same, for a write that appends no event.
+pub(super) fn count_change(tx: &mut Tx, call: &Call, actor: &mut Member) -> Result<()> {
     let limit = call.settings.posts_per_minute;
-    if limit == 0 || !counts(payload, actor) {
+    if limit == 0 {
         return Ok(());
     }
     if !(actor.minute_began..actor.minute_began + MINUTE).contains(&call.now) {

@@ -68,8 +68,8 @@ fn rename_on_board(tx: &mut Tx, call: &Call, board: Board, member: &Member, new:
 
     // A task's last event names its owner, and `audit verify` compares that name with the one that is served.
     let range = Range { of: Some(member.id), ..Range::oldest(Which::All, u32::MAX) };
-    for task in task::page(tx, member.board, &range)? {
-        if task.owner == Some(member.id) {
+    for number in task::numbers(tx, member.board, &range)? {
+        if let Some(task) = task::find(tx, member.board, number)?.filter(|task| task.owner == Some(member.id)) {
             let access = BoardAccess { me: actor.clone(), board: board::by_id(tx, member.board, Lock::Take)? };
             let text = format!("@{} is now called @{new}.", member.name);
             Revision::of(call, access, task).automatic().commit(tx, TaskAction::Note { text })?;

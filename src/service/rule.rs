@@ -87,7 +87,7 @@ fn dispatch_free_tasks(
         return Ok(None);
     }
     let mut refusal = None;
-    let free = task::page(tx, board.id, &Range::most_urgent(task::Which::ReadyForAnybody, LOOKED_AT))?;
+    let free = task::page_without_texts(tx, board.id, &Range::most_urgent(task::Which::ReadyForAnybody, LOOKED_AT))?;
     for task in free.iter().filter(|task| task.approvals.iter().any(|(person, _)| *person == device.person)) {
         if needs_others_unaccepted_code(tx, task, device.person)? {
             continue;

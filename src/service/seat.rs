@@ -82,7 +82,12 @@ pub fn report(tx: &mut Tx, call: &Admitted<AnyPerson>, report: PresenceReport) -
     }
     let mut lost = Vec::new();
     let mut own = Vec::new();
-    for seat in report.seats {
+    let mut seats = report.seats;
+    // Of a seat that is named several times, the last word counts.
+    let mut named = BTreeSet::new();
+    seats.reverse();
+    seats.retain(|seat| named.insert((seat.agent, seat.generation)));
+    for seat in seats.into_iter().rev() {
         match agent::find(tx, seat.agent)?.filter(|member| member.person == call.caller.person.id) {
             Some(member) => own.push((member.board, seat)),
             None => lost.push(seat.agent),

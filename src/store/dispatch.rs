@@ -85,14 +85,18 @@ impl Dispatch {
         self.request.native_id.is_none()
     }
 
-    /// Whether it appears in `aboard attention`. A refusal does only if a rule made the dispatch, since nobody else was
-    /// told.
+    /// Whether it appears in `aboard attention`. A refusal or an expiry does only if nobody else has been told: an agent
+    /// gets a notice, and a person who has only just asked sees it in the command's output.
     fn needs_attention(&self) -> bool {
+        const SEEN_WITHIN: std::time::Duration = std::time::Duration::from_secs(2);
+        let asked_at = self.status.receipts.accepted.as_ref().map(|accepted| accepted.at);
+        let is_late = asked_at.is_some_and(|at| self.status.state_at > at + SEEN_WITHIN);
+        let is_untold = self.request.by_rule || (self.request.brief.from.is_none() && is_late);
         match self.state() {
             DispatchState::Waiting => self.status.answer.is_none() && !self.status.cancel,
             DispatchState::Uncertain => true,
             DispatchState::Failed => !self.status.cancel,
-            DispatchState::Refused | DispatchState::Expired => self.request.by_rule && !self.status.cancel,
+            DispatchState::Refused | DispatchState::Expired => is_untold && !self.status.cancel,
             _ => false,
         }
     }

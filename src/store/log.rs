@@ -54,6 +54,13 @@ pub fn add_presence_change(
     tx.execute(sql, params![board = member.board, now, member = member.id, task, was = member.reported, presence])
 }
 
+/// Deletes a slice of the old changes. False if there were none.
+pub fn forget_some_presence_changes(tx: &mut Tx, before: Time) -> Result<bool> {
+    let sql = "DELETE FROM presence_changes
+               WHERE at < :before AND id <= (SELECT MAX(id) FROM (SELECT id FROM presence_changes ORDER BY id LIMIT 500) oldest)";
+    Ok(tx.execute_and_count(sql, params![before])? > 0)
+}
+
 pub fn presence_changes(tx: &mut Tx, board: BoardId, range: &Range) -> Result<Vec<PresenceChange>> {
     let Range { after, before, limit, task, .. } = *range;
     let member: Option<MemberId> = range.member.map(|member| member.id);

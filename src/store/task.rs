@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::sql::{Row, Slot, Tx, json, params};
-use crate::api::{Evidence, MergeRequest, Merged, Pipeline, Result, TaskCode};
+use crate::api::{Evidence, MergeRequest, Merged, Pipeline, PipelineState, Result, TaskCode};
 use crate::model::id::{BoardId, MemberId, PersonId};
 use crate::model::session::SessionRef;
 use crate::model::task::{Priority, TaskRef, TaskState};
@@ -68,6 +68,13 @@ pub struct EvidenceLink {
     /// The finished pipeline that the task owner was last told of.
     #[serde(rename = "told")]
     pub last_reported: Option<Pipeline>,
+}
+
+impl EvidenceLink {
+    pub fn is_running(&self) -> bool {
+        let pipeline = self.evidence.observed.as_ref().and_then(|observed| observed.pipeline.as_ref());
+        pipeline.is_some_and(|pipeline| matches!(pipeline.state, PipelineState::Pending | PipelineState::Running))
+    }
 }
 
 /// It is stored as JSON.
@@ -190,14 +197,25 @@ pub fn page(tx: &mut Tx, board: BoardId, range: &Range) -> Result<Vec<Task>> {
     tx.all(&sql, params![board, after, limit = range.limit, member = range.of], read)
 }
 
-/// As [`page`], for looking through many. The goal, the criteria and the report are left empty, so none may be saved.
+/// As [`page`], for looking through many. The goal, the criteria, the report and the code are left empty, and of the
+/// links only one is kept whose pipeline is running. So none may be saved.
 pub fn page_without_texts(tx: &mut Tx, board: BoardId, range: &Range) -> Result<Vec<Task>> {
     let columns = COLUMNS
         .replace("t.goal,", "'' AS goal,")
         .replace("t.acceptance,", "'[]' AS acceptance,")
-        .replace("t.report,", "NULL AS report,");
+        .replace("t.report,", "NULL AS report,")
+        .replace("t.code,", "'null' AS code,");
     let (sql, after) = select(&columns, range);
-    tx.all(&sql, params![board, after, limit = range.limit, member = range.of], read)
+    tx.all(&sql, params![board, after, limit = range.limit, member = range.of], |row| {
+        let task = read(row)?;
+        Ok(Task { links: task.links.into_iter().find(EvidenceLink::is_running).into_iter().collect(), ..task })
+    })
+}
+
+/// The numbers of the tasks in a range, for reading one at a time.
+pub fn numbers(tx: &mut Tx, board: BoardId, range: &Range) -> Result<Vec<TaskRef>> {
+    let (sql, after) = select("t.number", range);
+    tx.all(&sql, params![board, after, limit = range.limit, member = range.of], |row| row.get("number"))
 }
 
 /// As [`page`], for a page of any size. Only the tasks that pass `keep` are given.

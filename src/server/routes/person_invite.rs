@@ -51,6 +51,11 @@ async fn revoke_link(Path(id): Path<String>, write: Write<AnyAdmin, NoBody>) -> 
 /// Become a person of this server, with an invite
 #[utoipa::path(post, path = "/v1/people", security(), request_body = RedeemInvite, responses((status = OK, body = Redeemed)))]
 async fn redeem_link(State(app): State<Arc<App>>, Anonymous(asked): Anonymous<RedeemInvite>) -> Answer<Redeemed> {
+    // On a reader first, so that somebody who has no invite never takes a place in the queue of writes.
+    let to_check = asked.clone();
+    if let Some(earlier) = app.read(move |tx| person_invite::redeemed_before(tx, home::now(), &to_check)).await? {
+        return Ok(Json(earlier));
+    }
     let settings = app.settings.clone();
     let entropy = home::nonce();
     app.write(Lane::Server, move |tx| person_invite::redeem(tx, settings, home::now(), entropy, asked)).await.map(Json)

@@ -36,8 +36,8 @@ pub fn take(tx: &mut Tx, call: &Admitted<AnyMember>, id: DispatchRef, step: Disp
 
 fn wrong_state(dispatch: &Dispatch, so: &str) -> Error {
     let id = dispatch.id;
-    let state = dispatch.state();
-    Error::new(Code::DispatchWrongState, format!("{id} is {state}, and {so}."), format!("aboard dispatch show {id}"))
+    let state = dispatch.state().phrase();
+    Error::new(Code::DispatchWrongState, format!("{id} {state}, and {so}."), format!("aboard dispatch show {id}"))
 }
 
 /// Once a dispatch is claimed, only its device can say that it has stopped. If the device is out of reach, the
@@ -65,8 +65,12 @@ fn answer(call: &Call, amendment: &mut Amendment, answer: PermissionAnswer) -> R
     match status.progress.permission.as_ref().filter(|prompt| prompt.number == answer.number && !status.cancel) {
         None => Err(wrong_state(&amendment.dispatch, &format!("is not waiting at prompt {}", answer.number))),
         Some(prompt) if !prompt.remote => {
-            let hint =
-                format!("On {device}, run: aboard dispatch {} {id}", if answer.allow { "approve" } else { "deny" });
+            let verb = if answer.allow { "approve" } else { "deny" };
+            let hint = format!(
+                "On {device}, run: aboard {verb} {id}.{}. To answer later prompts from anywhere, allow the project \
+                 there with --remote-approvals.",
+                answer.number
+            );
             Err(Error::new(Code::NotOnDevice, format!("{device} takes no answer to this from another machine."), hint))
         }
         Some(_) if status.answer.is_some_and(|given| given != answer) => {

@@ -153,3 +153,10 @@ pub(super) fn note_presence(tx: &mut Tx, member: &Member, presence: Presence, no
     let active = task::held(tx, member)?.into_iter().find(|held| held.state == TaskState::Active);
     store::log::add_presence_change(tx, member, presence, active.map(|held| held.task), now)
 }
+
+/// Deletes a slice of the changes of presence that are no longer shown. False if there were none.
+pub fn forget_old_presence(tx: &mut Tx, now: Time) -> Result<bool> {
+    const KEPT_FOR: std::time::Duration = std::time::Duration::from_hours(90 * 24);
+    tx.waive_locks();
+    store::log::forget_some_presence_changes(tx, now - KEPT_FOR)
+}

@@ -1,7 +1,7 @@
 //! Whether one agent will move by itself, and if not, why.
 
 use super::{Kind, Survey};
-use crate::api::{Dialog, MemberId, PipelineState, Result, StallCause};
+use crate::api::{Dialog, MemberId, Result, StallCause};
 use crate::model::Time;
 use crate::model::task::TaskState;
 use crate::model::wake::{Mode, Presence, Standing, Weight};
@@ -10,7 +10,7 @@ use crate::service::{handoff, inbox, unread};
 use crate::store::agent::Member;
 use crate::store::detail::{self, StoredDetail};
 use crate::store::inbox::{InboxRow, UnreadOrder};
-use crate::store::task::Task;
+use crate::store::task::{EvidenceLink, Task};
 use crate::store::{self, Tx, record, stall};
 
 /// How many of an agent's newest messages may be the one whose answer it waits for.
@@ -191,7 +191,7 @@ impl Survey<'_> {
         for seq in stall::last_sent(tx, sender, MESSAGES_LOOKED_AT)? {
             for row in store::inbox::of_event(tx, self.board.id, seq)? {
                 let is_pending = row.notice.is_none() && row.answered_at.is_none() && row.weight != Weight::Ambient;
-                if is_pending && self.may_yet_reply(tx, &row)? {
+                if is_pending && self.may_yet_reply(&row) {
                     return Ok(true);
                 }
             }
@@ -199,17 +199,16 @@ impl Survey<'_> {
         Ok(false)
     }
 
-    fn may_yet_reply(&self, tx: &mut Tx, row: &InboxRow) -> Result<bool> {
+    fn may_yet_reply(&self, row: &InboxRow) -> bool {
         let Some(recipient) = self.agent(row.member) else {
-            return Ok(row.is_open_question && !store::agent::by_id(tx, row.member)?.removed);
+            return row.is_open_question && self.people.contains(&row.member);
         };
         let is_in_this_turn = row.received_at.is_none_or(|at| at > recipient.rest_since(self.now));
-        Ok(recipient.is_in_turn(self.now) && (row.is_open_question || is_in_this_turn))
+        recipient.is_in_turn(self.now) && (row.is_open_question || is_in_this_turn)
     }
 }
 
 /// Its end wakes the task owner.
 fn has_running_pipeline(task: &Task) -> bool {
-    let mut pipelines = task.links.iter().filter_map(|link| link.evidence.observed.as_ref()?.pipeline.as_ref());
-    pipelines.any(|pipeline| matches!(pipeline.state, PipelineState::Pending | PipelineState::Running))
+    task.links.iter().any(EvidenceLink::is_running)
 }

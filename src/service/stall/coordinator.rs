@@ -99,7 +99,7 @@ fn coordinators(tx: &mut Tx, board: &Board, task: &Task, now: Time) -> Result<Ve
     let mut found = Vec::new();
     for (id, grant) in grant::on_board(tx, board, now)? {
         let is_for_task = grant.tasks.contains(&task.number) || (grant.tasks.is_empty() && grant.sessions.is_empty());
-        if !is_for_task || !grant.scopes.contains(&Scope::Assign) {
+        if !grant.confirmed || !is_for_task || !grant.scopes.contains(&Scope::Assign) {
             continue;
         }
         let member = store::agent::by_id(tx, id)?;

@@ -56,6 +56,7 @@ struct Survey<'a> {
     board: &'a Board,
     now: Time,
     agents: Vec<Agent>,
+    people: Vec<MemberId>,
     tasks: Vec<Task>,
 }
 
@@ -74,9 +75,10 @@ pub(super) fn find(tx: &mut Tx, board: &Board, now: Time) -> Result<Vec<Stall>> 
     for id in on_tasks {
         members.extend(store::agent::find(tx, id)?.filter(|member| !member.removed));
     }
+    let people = members.iter().filter(|member| !member.is_agent()).map(|person| person.id).collect();
     let agents = members.into_iter().filter(|member| member.is_agent());
     let agents = agents.map(|member| Agent::read(tx, member)).collect::<Result<_>>()?;
-    let survey = Survey { board, now, agents, tasks };
+    let survey = Survey { board, now, agents, people, tasks };
 
     let mut stalls = Vec::new();
     for agent in &survey.agents {
@@ -94,18 +96,14 @@ pub(super) fn find(tx: &mut Tx, board: &Board, now: Time) -> Result<Vec<Stall>> 
     }
     stalls.extend(survey.unclaimed());
     stalls.retain(|stall| now >= stall.due_at(board));
-    keep_one_for_each_cure(&mut stalls);
+    keep_one_for_each_task(&mut stalls);
     Ok(stalls)
 }
 
-/// One command ends a pause for every agent, and one settles a task however many are assigned to it.
-fn keep_one_for_each_cure(stalls: &mut Vec<Stall>) {
-    let mut has_pause = false;
+/// One command settles a task, however many are assigned to it.
+fn keep_one_for_each_task(stalls: &mut Vec<Stall>) {
     let mut tasks = Vec::new();
     stalls.retain(|stall| {
-        if stall.kind == Kind::Stalled(StallCause::Paused) {
-            return !std::mem::replace(&mut has_pause, true);
-        }
         let Some(task) = stall.task.as_ref().filter(|_| stall.kind != Kind::Limited) else { return true };
         let is_new = !tasks.contains(&task.number);
         tasks.push(task.number);
@@ -118,6 +116,10 @@ fn idle_after(board: &Board) -> Duration {
 }
 
 impl Stall {
+    pub fn is_from_pause(&self) -> bool {
+        self.kind == Kind::Stalled(StallCause::Paused)
+    }
+
     fn due_at(&self, board: &Board) -> Time {
         self.since + if self.kind == Kind::Exited { idle_after(board).min(EXIT_GRACE) } else { idle_after(board) }
     }
@@ -171,7 +173,8 @@ impl Survey<'_> {
     /// Whether another of its assignees is a person, or an agent at work.
     fn may_be_claimed_by_another(&self, task: &Task, agent: &Agent) -> bool {
         let mut others = task.assignees.iter().filter(|id| **id != agent.member.id);
-        task.is_ready() && others.any(|id| self.agent(*id).is_none_or(|other| other.is_in_turn(self.now)))
+        let is_at_work = |id: MemberId| self.agent(id).is_some_and(|other| other.is_in_turn(self.now));
+        task.is_ready() && others.any(|id| self.people.contains(id) || is_at_work(*id))
     }
 
     /// A dispatch that goes wrong has an item of its own.

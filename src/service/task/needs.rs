@@ -96,7 +96,8 @@ pub(in crate::service) fn update_all_dependants(
     seq: Seq,
 ) -> Result<()> {
     let mut notices = Notices::default();
-    for reported in task::page(tx, access.board.id, &Range::oldest(Which::In(TaskState::Reported), u32::MAX))? {
+    for reported in task::numbers(tx, access.board.id, &Range::oldest(Which::In(TaskState::Reported), u32::MAX))? {
+        let Some(reported) = task::find(tx, access.board.id, reported)? else { continue };
         update_dependants(tx, &access.board, &reported, &mut notices, call.now)?;
     }
     notices.send(tx, call, access, true, seq)

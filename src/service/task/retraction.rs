@@ -23,7 +23,7 @@ pub fn retract(tx: &mut Tx, call: &Admitted<AnyMember>, board: &Name, seq: Seq) 
     let task = super::find(tx, &access, row.task)?;
     let mut revision = Revision::of(call, access, task).automatic();
     let Some(EventPayload::Task(change)) = row.event.known_payload() else {
-        return Ok(RetractedEntry { task: revision.unchanged(tx)?.task, copies: Vec::new() });
+        return Ok(RetractedEntry { task: revision.view(tx)?.task, copies: Vec::new() });
     };
     let action = change.action;
     if action.words().is_empty() {

@@ -6,7 +6,7 @@ use crate::api::{Code, Error, EventPayload, MemberId, OneTask, Result, Scope, Ta
 use crate::model::Name;
 use crate::model::task::{TaskRef, TaskState};
 use crate::service::access::{self, BoardAccess};
-use crate::service::{Call, brake, ending, grant, record};
+use crate::service::{Call, brake, ending, grant, rate, record};
 use crate::store::board::Lock;
 use crate::store::task::{self, Task};
 use crate::store::{Change, PersonId, Tx, agent, device, dispatch, inbox};
@@ -192,11 +192,19 @@ impl<'a> Revision<'a> {
     pub fn save_quietly(mut self, tx: &mut Tx) -> Result<OneTask> {
         task::save(tx, &self.task, self.before.as_ref())?;
         self.stop_dispatches(tx, false)?;
-        self.unchanged(tx)
+        self.view(tx)
     }
 
     /// The task as it stands, with nothing saved.
-    pub fn unchanged(self, tx: &mut Tx) -> Result<OneTask> {
+    pub fn unchanged(mut self, tx: &mut Tx) -> Result<OneTask> {
+        // The answer is stored for a retry, so it takes space although nothing has changed.
+        if self.access.me.is_agent() {
+            rate::count_change(tx, self.call, &mut self.access.me)?;
+        }
+        self.view(tx)
+    }
+
+    pub fn view(self, tx: &mut Tx) -> Result<OneTask> {
         Ok(OneTask { task: Viewer::new(&self.access, self.call.now).view(tx, self.task)? })
     }
 
@@ -251,7 +259,7 @@ impl<'a> Revision<'a> {
         device::announce_work(tx, board.id)?;
         std::mem::take(&mut self.notices).send(tx, self.call, &mut self.access, is_deliberate, seq)?;
         self.stop_dispatches(tx, may_take_it_away)?;
-        self.unchanged(tx)
+        self.view(tx)
     }
 
     /// A notice that was true of the task as it stood would wake its agent for nothing, and a request to merge was for

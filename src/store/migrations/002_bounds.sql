@@ -11,6 +11,13 @@ ALTER TABLE boards ADD COLUMN record_bytes BIGINT NOT NULL DEFAULT 0;
 UPDATE boards SET record_bytes = COALESCE(
     (SELECT SUM(octet_length(e.payload)) FROM events e WHERE e.board_id = boards.id), 0);
 
+-- Whether the brake has ever come on for the pair.
+ALTER TABLE brakes ADD COLUMN tripped BIGINT NOT NULL DEFAULT 0;
+UPDATE brakes SET tripped = 1 WHERE state NOT LIKE '%"trips":0%';
+DROP INDEX brakes_by_board;
+CREATE INDEX brakes_tripped ON brakes (board_id) WHERE tripped = 1;
+CREATE INDEX brakes_by_recipient ON brakes (to_id);
+
 -- Entries of history that nobody can read any more, and that are yet to be erased.
 CREATE TABLE discarded_history (
     session_id BIGINT NOT NULL,

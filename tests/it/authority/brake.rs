@@ -85,6 +85,14 @@ fn real_work_on_many_tasks_does_not_trip_the_brake() {
 }
 
 #[test]
+fn a_step_that_changes_nothing_counts_towards_the_rate_limit() {
+    let pair = Pair::limited_to("3");
+    let task = pair.ann.ok("POST", TASKS, json!({"title": "Work"}));
+    pair.take_steps(&task, &["claim", "claim"]);
+    assert_eq!(pair.machine.refused(&["task", "claim", "T-1", "--as", "ann"]), "rate_limited");
+}
+
+#[test]
 fn task_writes_reactions_and_locks_count_towards_the_rate_limit() {
     let pair = Pair::limited_to("3");
     let seq = pair.bob.post(json!({"body": "Hello"}))["message"]["seq"].to_string();

@@ -105,6 +105,18 @@ fn a_dismissed_question_stops_waiting_and_its_asker_is_told_once() {
 }
 
 #[test]
+fn an_asker_hears_of_each_person_who_dismisses_its_question() {
+    let team = Team::new();
+    let sam = team.colleague("sam");
+    team.alex.ok(&["join", "--board", "general", "--name", "ann"]);
+    let seq = say(&team.alex, "ann", &["--to", "@alex,@sam", "--expect-reply", "Why?"]);
+    team.alex.ok(&["dismiss", &seq]);
+    sam.ok(&["dismiss", &seq]);
+    let told = text(&team.alex, &["inbox", "--as", "ann"]);
+    assert!(told.contains("@alex dismissed") && told.contains("@sam dismissed"), "{told}");
+}
+
+#[test]
 fn the_command_that_is_printed_clears_a_removed_agents_question() {
     let machine = ann_at_work();
     machine.ok(&["ask", "Why?", "--as", "bob"]);

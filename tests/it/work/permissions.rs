@@ -48,6 +48,19 @@ fn local() -> Machine {
 }
 
 #[test]
+fn a_seat_on_an_archived_board_does_not_keep_an_answer_from_its_session() {
+    let machine = local();
+    let session = in_a_turn(&machine);
+    machine.ok(&["board", "new", "docs"]);
+    session.command(&["join", "--board", "docs"]).ok();
+    machine.ok(&["board", "archive", "general"]);
+    let hook = ask(&session, "git push");
+    let id = request_showing(&machine, "git push");
+    Api::person(&machine).ok("POST", &format!("/v1/permissions/{id}"), json!({"allow": true}));
+    assert_eq!(decision(hook)["behavior"], "allow");
+}
+
+#[test]
 fn only_the_person_answers_and_only_once() {
     let machine = local();
     let session = in_a_turn(&machine);

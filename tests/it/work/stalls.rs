@@ -202,6 +202,29 @@ fn an_agent_that_waits_for_a_person_or_for_one_at_work_has_not_stalled() {
 }
 
 #[test]
+fn an_assignee_that_was_removed_is_not_waited_for() {
+    let machine = impatient_board();
+    let ann = working(&machine, "ann");
+    task(&machine, "me", &["new", "For either", "--assign", "@ann,@script"]);
+    ann.command(&["inbox"]).ok();
+    machine.ok(&["agents", "remove", "script"]);
+    let _waiter = end_turn(&ann, "Hm.");
+    hears(&machine, "stalled not_claimed T-1 ann");
+}
+
+#[test]
+fn a_pause_is_an_item_for_each_person_whose_agent_it_holds() {
+    let team = Team::new();
+    team.alex.ok(&["board", "tasks", "--idle-after", "1s"]);
+    let [sam, kim] = ["sam", "kim"].map(|handle| team.colleague(handle));
+    let sessions = [at_work(&sam, "ann"), at_work(&kim, "bob")];
+    team.alex.ok(&["board", "pause"]);
+    let _waiters = sessions.each_ref().map(|session| end_turn(session, "Hm."));
+    hears(&sam, "stalled paused T-1 ann");
+    hears(&kim, "stalled paused T-2 bob");
+}
+
+#[test]
 fn a_coordinator_is_told_first_and_once() {
     let machine = Machine::new();
     machine.ok(&["board", "new", "general", "--template", "coordinator"]);
