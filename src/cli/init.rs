@@ -7,7 +7,7 @@ use crate::api::{Code, Error, Result};
 use crate::harness::executable::Version;
 use crate::harness::setup::{Level, Setup, Site};
 use crate::home::Env;
-use crate::install::{self, Change, InstallRequest, Kept, Plan};
+use crate::install::{self, Action, Change, InstallRequest, Kept, Manifest, Plan};
 
 /// Add aboard's skill and hooks to the harnesses on this machine
 ///
@@ -62,9 +62,14 @@ impl Command for Args {
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         let harnesses = self.harnesses(context)?;
-        let mut plan = self.plan(context, &harnesses)?;
+        let versioned = with_versions(&harnesses, &context.env);
+        let mut plan = self.plan(context, &versioned)?;
         let changes = plan.changes();
-        if !changes.is_empty() {
+        if !changes.is_empty() && Manifest::path(&context.home).exists() {
+            let note = "Open sessions carry on. One that you restart keeps its seat if you resume its conversation, or \
+                        tell it to run: aboard resume NAME";
+            plan.notes.push(note.to_owned());
+        } else if !changes.is_empty() {
             plan.notes.push("Tell an agent to \"pair on aboard\". `aboard doctor` checks the set-up.".to_owned());
             plan.notes.push(
                 "Or write a task with `aboard task new`, and hand it to a new agent with `aboard start`.".to_owned(),
@@ -80,7 +85,7 @@ impl Command for Args {
         if applied {
             plan.apply(&context.home)?;
             device::follow_profiles(&context.home)?;
-            plan.notes.splice(..0, obstacles(context, &harnesses));
+            plan.notes.splice(..0, obstacles(context, &versioned));
         }
         context.print(&Report { applied, changes: &changes, kept: &plan.kept, notes: &plan.notes }, || {
             let shown = if answer.is_some() { "" } else { &shown };
@@ -97,15 +102,24 @@ impl Command for Args {
 }
 
 /// The settings that keep what is installed from working, each with its fix.
-fn obstacles(context: &Context, harnesses: &[&'static dyn Setup]) -> Vec<String> {
-    let env = &context.env;
-    let checks = harnesses.iter().flat_map(|harness| harness.obstacles(env, version_if_needed(*harness, env)));
+fn obstacles(context: &Context, harnesses: &[Versioned]) -> Vec<String> {
+    let checks = harnesses.iter().flat_map(|(harness, version)| harness.obstacles(&context.env, *version));
     let errors = checks.filter(|check| check.level == Level::Error);
     errors.map(|error| format!("{} {}", error.message, error.fix.unwrap_or_default())).collect()
 }
 
-fn version_if_needed(harness: &dyn Setup, env: &Env) -> Option<Version> {
-    harness.depends_on_version().then(|| Version::of(harness, env)).flatten()
+/// A skill that is only brought up to date is read anew when it is used.
+fn changes_that_need_a_restart(plan: &Plan) -> usize {
+    let is_renewed_skill = |change: &&Change| change.action == Action::Update && change.path.ends_with("SKILL.md");
+    plan.changes().iter().filter(|change| !is_renewed_skill(change)).count()
+}
+
+/// A harness, and its version if what is installed depends on that.
+type Versioned = (&'static dyn Setup, Option<Version>);
+
+fn with_versions(harnesses: &[&'static dyn Setup], env: &Env) -> Vec<Versioned> {
+    let version = |harness: &dyn Setup| harness.depends_on_version().then(|| Version::of(harness, env)).flatten();
+    harnesses.iter().map(|&harness| (harness, version(harness))).collect()
 }
 
 /// What `init --allow-commands` would do, for the harnesses that are found and the one that runs this command.
@@ -114,7 +128,7 @@ pub fn plan_for_an_invite(context: &Context) -> Result<Plan> {
     let mut harnesses = install::harnesses();
     harnesses.retain(|harness| is_ours(*harness) || install::is_found(*harness, &context.env));
     Args { yes: true, scope: Scope::Global, harness: Vec::new(), allow_commands: true, mcp: false }
-        .plan(context, &harnesses)
+        .plan(context, &with_versions(&harnesses, &context.env))
 }
 
 impl Args {
@@ -136,27 +150,27 @@ impl Args {
         Ok(chosen)
     }
 
-    fn plan(&self, context: &Context, harnesses: &[&'static dyn Setup]) -> Result<Plan> {
+    fn plan(&self, context: &Context, harnesses: &[Versioned]) -> Result<Plan> {
         let env = &context.env;
         let aboard = install::locate(env, &context.home)?;
         let project = (self.scope == Scope::Project).then_some(&*env.cwd);
         let mut plan = Plan::new(&context.home)?;
         let mut lacks_rule = Vec::new();
-        let request_for = |&harness: &&'static dyn Setup| {
-            let site = Site { env, project, aboard: &aboard, version: version_if_needed(harness, env) };
+        let request_for = |&(harness, version): &Versioned| {
+            let site = Site { env, project, aboard: &aboard, version };
             InstallRequest { harness, site, allow_commands: self.allow_commands, mcp: self.mcp }
         };
         let requests: Vec<InstallRequest> = harnesses.iter().map(request_for).collect();
         for &request in &requests {
             let InstallRequest { harness, site, .. } = request;
-            let earlier = plan.changes().len();
+            let earlier = changes_that_need_a_restart(&plan);
             match install::add(&mut plan, request) {
                 Err(error) if error.code == Code::SettingsReadOnly => {
                     return Err(install::explain_by_hand(error, &requests)?);
                 }
                 added => added?,
             }
-            if plan.changes().len() > earlier {
+            if changes_that_need_a_restart(&plan) > earlier {
                 plan.notes.push(harness.after_init());
             }
             let limits = harness.limits(site.version).into_iter().filter(|limit| limit.level >= Level::Warning);

@@ -6,13 +6,14 @@ use serde::Serialize;
 use super::started::progress;
 use super::{Command, Context, Outcome, changes, output, up};
 use crate::api::Result;
+use crate::control::{DaemonClient, Reply, Request};
 use crate::device::enrolment::Enrolment;
 use crate::device::journal::{EntryFiles, Journal, Stop};
-use crate::home::Home;
 use crate::home::credentials::SeatRef;
 use crate::home::npm::NpmInstall;
-use crate::home::process::wait_until;
+use crate::home::process::{Process, wait_until};
 use crate::home::running::BackgroundProcess;
+use crate::home::{Home, uninstalled};
 use crate::install::{self, Change, Data, Kept, Plan, Service};
 use crate::model::dispatch::DispatchRef;
 use crate::release::Installed;
@@ -75,7 +76,7 @@ impl Command for Args {
         install::remove(&mut plan, env, &aboard)?;
         let mut report = self.report(context, &plan, aboard.program.into());
 
-        let shown = changes::render(&report.changes, &report.kept, env);
+        let shown = changes::render(&report.changes, &report.kept, env) + &describe_worktrees(context);
         let needs_consent = self.data && !self.yes;
         let question = "Your boards and messages will be gone for good. Go on?";
         let answer = if needs_consent && !self.dry_run { changes::confirm(context, &shown, question) } else { None };
@@ -88,14 +89,24 @@ impl Command for Args {
             stop_agents(context)?;
             // The hooks go next, since each would start the daemon again.
             plan.apply(home)?;
+            if home.state.exists() {
+                uninstalled::mark(home, open_harnesses(context))?;
+            }
             if let Ok(service) = Service::of(env, home) {
                 service.remove()?;
             }
             for process in STOP_ORDER {
                 process.stop(home)?;
             }
-            if self.data {
+            if self.data && uninstalled::open_harnesses(home).is_empty() {
                 Data::find(home).delete()?;
+            } else if self.data {
+                let marker = uninstalled::file(home);
+                Data::find(home).without(&marker).delete()?;
+                let marker = marker.display();
+                report
+                    .notes
+                    .push(format!("{marker} keeps open sessions from starting aboard. Delete it once they close."));
             }
         }
         context.print(&report, || if answer.is_some() { String::new() } else { shown } + &self.ending(&report, answer))
@@ -153,10 +164,27 @@ impl Args {
             "Your boards and messages stay. To delete them: aboard uninstall --data"
         };
         format!(
-            "{}{harnesses}\n{data}\n{notes}\nTo delete the program itself:\n  {}",
+            "{}{harnesses}\n{data}\n{notes}\nOnce no session is open, delete the program itself:\n  {}",
             stops("Stopped"),
             report.remove_program
         )
+    }
+}
+
+fn describe_worktrees(context: &Context) -> String {
+    let describe = |made: &Made| format!("  {}, on the branch {}\n", made.path.display(), made.branch);
+    let listed: String = Made::all(&context.home).iter().map(describe).collect();
+    if listed.is_empty() {
+        return listed;
+    }
+    changes::shorten(&format!("Worktrees, each removed with its branch unless it holds work\n{listed}\n"), &context.env)
+}
+
+/// None are known if the daemon does not answer.
+fn open_harnesses(Context { home, env, .. }: &Context) -> Vec<Process> {
+    match (DaemonClient { home, env, may_start: false }).call(&Request::Report) {
+        Ok(Some(Reply::Report(report))) => report.harnesses,
+        _ => Vec::new(),
     }
 }
 
@@ -184,7 +212,11 @@ fn stop_agents(context: &Context) -> Result<()> {
             output::warn(&format!("@{agent} on {board} may still be running. {}", error.message));
         }
     }
-    Made::all(home).iter_mut().try_for_each(|made| made.take_back_lent(home))
+    for made in &mut Made::all(home) {
+        made.release_branch_folder();
+        made.take_back_lent(home)?;
+    }
+    Ok(())
 }
 
 /// The command that deletes the installed files. `as_run` may be a symlink to the program.

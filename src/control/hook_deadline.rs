@@ -37,7 +37,7 @@ impl<'a> HookDeadline<'a> {
         !has_seat
     }
 
-    fn may_have_seat(&self) -> bool {
+    pub fn may_have_seat(&self) -> bool {
         #[derive(Deserialize)]
         struct Line {
             info: SessionInfo,

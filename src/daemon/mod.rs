@@ -72,6 +72,7 @@ pub fn run(home: &Home, env: &Env) -> Result<()> {
     tracing::info!("daemon {VERSION} started");
     report_start(Ok(()));
 
+    session_watch::close_ended_sessions(&daemon);
     session_watch::close_dead_sessions(&daemon);
     spawn(&daemon, |daemon| daemon.run_timer());
     socket::serve(&daemon, listener, build.clone());

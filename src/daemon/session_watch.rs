@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use super::driver::Daemon;
 use super::machine::{HarnessFolder, Input, Machine};
-use crate::harness;
-use crate::home;
+use crate::harness::{self, session_note};
+use crate::home::{self, files};
 use crate::model::Time;
 
 /// The longest that a resumed session can go unnoticed, where the harness's folder gives no sign of it.
@@ -17,6 +17,17 @@ const LONGEST_SEARCH_INTERVAL: Duration = Duration::from_mins(1);
 pub fn close_dead_sessions(daemon: &Arc<Daemon>) {
     for process in daemon.inspect(Machine::processes).into_iter().filter(|process| !process.is_alive()) {
         daemon.feed(Input::Died(process));
+    }
+}
+
+/// Closes the sessions whose last hook found no daemon, and left a note.
+pub fn close_ended_sessions(daemon: &Arc<Daemon>) {
+    for session in daemon.inspect(Machine::session_keys) {
+        let note = session_note::path(&daemon.home, &session, session_note::ENDED);
+        if note.exists() {
+            daemon.feed(Input::Ended(session));
+            let _ = files::remove(&note);
+        }
     }
 }
 

@@ -143,7 +143,10 @@ impl Enrolment {
             (Some(_), Some(_)) => format!("{} allows several projects of that name. Give the whole path.", self.name),
             _ => format!("{} does not allow {harness} in that folder.", self.name),
         };
-        let hint = format!("Its owner can allow it there with: aboard device allow --project DIR --harness {harness}");
+        let hint = format!(
+            "`aboard devices` lists the folders that it does. Its owner can allow another there with: \
+             aboard device allow --project DIR --harness {harness}"
+        );
         Err(Error::new(Code::ProjectNotAllowed, message, hint))
     }
 

@@ -81,7 +81,8 @@ impl Device {
 
 /// An error as the `problem` of a dispatch's progress.
 fn problem_text(error: &Error) -> String {
-    format!("{} {}", error.message, error.hint).trim_end().to_owned()
+    let lead = if error.hint.starts_with("aboard ") { "There, run: " } else { "" };
+    format!("{} {lead}{}", error.message, error.hint).trim_end().to_owned()
 }
 
 /// Waits for a list of work, and skips to the newest if several have queued up.

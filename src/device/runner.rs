@@ -53,6 +53,8 @@ struct Runner<'a> {
     permission_prompts: u32,
     /// What the earlier runs of the harness cost, in millionths of a dollar.
     earlier_cost: u32,
+    /// The other people and their agents whose messages began the running turn.
+    outsiders: Vec<String>,
 }
 
 pub fn run(server: Name, unique_id: &str, home: &Home, env: &Env) -> Result<()> {
@@ -62,8 +64,19 @@ pub fn run(server: Name, unique_id: &str, home: &Home, env: &Env) -> Result<()> 
     let entry = files.read()?.filter(|entry| entry.progress.is_open() && entry.progress.native_id.is_none());
     let entry = entry.ok_or_else(|| Error::internal("this dispatch has been run already"))?;
     let mask = Mask::of(&enrolment);
-    let mut runner =
-        Runner { home, env, server, journal, files, entry, enrolment, mask, permission_prompts: 0, earlier_cost: 0 };
+    let mut runner = Runner {
+        home,
+        env,
+        server,
+        journal,
+        files,
+        entry,
+        enrolment,
+        mask,
+        permission_prompts: 0,
+        earlier_cost: 0,
+        outsiders: Vec::new(),
+    };
     let result = match runner.entry.progress.route {
         Some(PromptRoute::Attached) => runner.prompt_open_session(),
         _ => harness::find(&runner.entry.harness, home).and_then(|harness| runner.drive_headless(harness)),
@@ -186,6 +199,7 @@ impl Runner<'_> {
         while session.has_conversation() {
             session.stop_harness_if_saved();
             let Some(wake) = self.wait_for_wake(session, idle_timeout)? else { return Ok(()) };
+            self.outsiders = wake.outsiders().into_iter().collect();
             // After a turn that failed, the daemon wakes the session again.
             let _ = session.run_turn(wake, self);
             self.change(|entry| {
@@ -305,6 +319,21 @@ impl Runner<'_> {
         DaemonClient { home: self.home, env: self.env, may_start: true }.call(&request).map(drop)
     }
 
+    /// The action, with what else the person must know in order to judge it.
+    fn describe(&self, permission: &Permission) -> String {
+        let mut text = permission.action.clone();
+        // What follows a tool's name says what more an approval allows. The session's own folder goes without saying.
+        let own_folder = format!(", in {}", self.entry.dir().display());
+        let tool = permission.tool.strip_suffix(&own_folder).unwrap_or(&permission.tool);
+        if tool.contains(", ") {
+            text += &format!("\nIt would run as: {tool}");
+        }
+        if !self.outsiders.is_empty() {
+            text += &format!("\nThis turn began with a message from {}.", self.outsiders.join(" and "));
+        }
+        text
+    }
+
     fn wait_for_answer(&self, number: u32) -> Result<PermissionAnswer> {
         loop {
             self.check_still_wanted()?;
@@ -337,11 +366,12 @@ impl TurnObserver for Runner<'_> {
         let number = self.permission_prompts;
         let enrolment = Enrolment::require(self.home, &self.server)?;
         let allowed = self.entry.allowed_by(&enrolment)?;
-        let action = self.mask.apply_and_cut(&permission.action, MAX_ACTION).text;
+        let whole = self.describe(permission);
+        let action = self.mask.apply_and_cut(&whole, MAX_ACTION).text;
         // Nobody may approve from afar what they cannot see exactly.
-        let remote = allowed.remote_approvals && action == permission.action;
+        let remote = allowed.remote_approvals && action == whole;
         self.change(|entry| {
-            entry.action = Some(permission.action.clone());
+            entry.action = Some(whole);
             entry.progress.state = DispatchState::Waiting;
             entry.progress.permission = Some(PermissionPrompt { number, action, remote });
         })?;

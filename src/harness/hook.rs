@@ -12,17 +12,21 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::relay::{self, Outcome};
-use super::{headless, ticket};
+use super::{WakeMethod, headless, session_note, ticket};
 use crate::api::{Code, Error, Result, Verdict};
 use crate::control::{
-    DaemonClient, Hook, HookDeadline, OfferedPrompt, Opening, Reply, Request, SessionKey, Signal, UNSEATED_HOOK_TIMEOUT,
+    DaemonClient, Hook, HookDeadline, OfferedPrompt, Opening, Reply, Request, SessionInfo, SessionKey, Signal,
+    UNSEATED_HOOK_TIMEOUT,
 };
 use crate::envelope::notice;
-use crate::home::{Env, Home};
+use crate::home::process::Process;
+use crate::home::running::BackgroundProcess;
+use crate::home::{Env, Home, files, uninstalled};
 use crate::model::{Name, lenient_json};
 
 /// A longer input is not held. It has a tool's whole output in it, which no hook needs.
 const HELD_INPUT: usize = 1 << 20;
+const LOOK_FOR_DAEMON_EVERY: Duration = Duration::from_millis(500);
 
 /// Turns a harness's hook input into a signal for the daemon, and the reply into what the harness reads.
 ///
@@ -77,15 +81,25 @@ impl HookRun<'_> {
             return Ok(Reply::Done);
         }
         relay::mask_words(&mut hook, self.env);
-        // A closing session need not start a daemon: the next one finds out that its process is gone.
-        let daemon = DaemonClient { home: self.home, env: self.env, may_start: hook.signal != Some(Signal::End) };
+        let is_end = hook.signal == Some(Signal::End);
+        let daemon = DaemonClient { home: self.home, env: self.env, may_start: !is_end };
+        let is_scripts_waiter = hook.waits_in_background() && self.is_woken_by_script();
         let ticket = launch_ticket(&hook);
         let session = hook.session.clone();
         // A parked hook runs beside the session and delays nothing. A ticket is a seat that is about to be taken.
         let may_wait = hook.waits_in_background() || ticket.is_some();
         let deadline = HookDeadline::new(self.began, self.home, &session.key);
         let keep_waiting = || may_wait || !deadline.has_passed();
-        let reply = daemon.call_while(&Request::Hook(hook), &keep_waiting)?.unwrap_or(Reply::Done);
+        let request = Request::Hook(hook);
+        let mut reply = daemon.call_while(&request, &keep_waiting)?;
+        while reply.is_none() && is_scripts_waiter && self.wait_for_next_daemon(&session) {
+            reply = DaemonClient { may_start: false, ..daemon }.call(&request)?;
+        }
+        // A closing session starts no daemon. But after `/new` its process lives on, and would keep the seat.
+        if reply.is_none() && is_end && self.home.journal().exists() && deadline.may_have_seat() {
+            files::write(&session_note::path(self.home, &session.key, session_note::ENDED), b"")?;
+        }
+        let reply = reply.unwrap_or(Reply::Done);
         // The seat is taken only after the prompt is reported, or the daemon would think the session idle and wake it.
         if let Some(ticket) = ticket
             && let Some(seat) = ticket::redeem(self.home, &ticket, &session.key.harness)?
@@ -95,6 +109,24 @@ impl HookRun<'_> {
             print_error(&error.to_string());
         }
         Ok(reply)
+    }
+
+    fn is_woken_by_script(&self) -> bool {
+        let waking = super::named(self.harness).and_then(|harness| harness.waking());
+        waking.is_some_and(|waking| waking.method() == WakeMethod::ParkedHook)
+    }
+
+    /// After `aboard down`. Nothing else could get an idle script to wait again. False if the harness has ended, or
+    /// aboard has been uninstalled.
+    fn wait_for_next_daemon(&self, session: &SessionInfo) -> bool {
+        let Some(harness) = session.pid.and_then(Process::find) else { return false };
+        while harness.is_alive() && self.home.install_manifest().exists() {
+            std::thread::sleep(LOOK_FOR_DAEMON_EVERY);
+            if BackgroundProcess::Daemon.running(self.home).is_some() {
+                return true;
+            }
+        }
+        false
     }
 
     /// Waits for the person's answer from elsewhere. With None, the prompt is left to its terminal.
@@ -213,6 +245,7 @@ fn run(arguments: &[OsString]) -> Result<Output> {
     std::io::stdin().take(HELD_INPUT as u64).read_to_end(&mut input).map_err(Error::internal)?;
     let env = Env::capture();
     let run = HookRun { harness: harness.name(), event, env: &env, home: &Home::locate(&env)?, input: &input, began };
+    let handle: Handler = if uninstalled::file(run.home).exists() { |_| Ok(Output::default()) } else { handle };
     if run.whole_input().is_none() {
         let output = handle(&run);
         // The harness must not find the pipe broken.

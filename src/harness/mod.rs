@@ -35,7 +35,7 @@ mod qwen;
 mod registry;
 pub mod relay;
 mod reset_time;
-mod session_note;
+pub mod session_note;
 pub mod setup;
 pub mod terminal;
 pub mod ticket;

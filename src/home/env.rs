@@ -42,6 +42,11 @@ impl Env {
         self.variables.get(OsStr::new(name)).map(PathBuf::from).filter(|path| path.is_absolute())
     }
 
+    /// The folder that a variable names, or else the usual one in the user's home.
+    pub fn folder(&self, variable: &str, usual: &str) -> Option<PathBuf> {
+        self.absolute_path(variable).or_else(|| Some(self.user_home().ok()?.join(usual)))
+    }
+
     pub fn user_home(&self) -> Result<PathBuf> {
         self.absolute_path("HOME")
             .ok_or_else(|| Error::new(Code::FileError, "HOME is not set to a folder.", "Set HOME, or ABOARD_HOME."))

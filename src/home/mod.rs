@@ -28,6 +28,7 @@ pub mod program;
 pub mod running;
 pub mod servers;
 mod system;
+pub mod uninstalled;
 pub mod yaml;
 
 use std::path::PathBuf;
@@ -176,6 +177,16 @@ impl Home {
     /// For each checkout, the commands of its `aboard.yaml` that the person has confirmed.
     pub fn confirmed_commands(&self) -> PathBuf {
         self.state.join("confirmed")
+    }
+
+    /// What `init` has written. It is there for as long as any of that is.
+    pub fn install_manifest(&self) -> PathBuf {
+        self.state.join("install.json")
+    }
+
+    /// For each task, the commit at which it was claimed, and the one whose diff the person last read.
+    pub fn task_commits(&self) -> PathBuf {
+        self.worktrees().with_file_name("task-commits")
     }
 
     /// Holds the scratch worktrees in which merges are checked.

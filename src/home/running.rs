@@ -91,6 +91,9 @@ impl BackgroundProcess {
             !matches!(taken, Ok(None)) || self.running(home).is_some()
         });
         files::remove(&self.file(home, "stopped"))?;
+        if self == BackgroundProcess::Daemon {
+            files::remove(&super::uninstalled::file(home))?;
+        }
         taken
     }
 

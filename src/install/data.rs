@@ -8,7 +8,7 @@ use super::{Change, Kept};
 use crate::api::{Error, Result};
 use crate::home::credentials::local;
 use crate::home::running::BackgroundProcess;
-use crate::home::{Home, files};
+use crate::home::{Home, files, uninstalled};
 
 /// What is in aboard's folders.
 pub struct Data {
@@ -49,6 +49,11 @@ impl Data {
             .map(|path| Kept { path: path.clone(), reason: "It is not one of aboard's files.".to_owned() })
     }
 
+    pub fn without(mut self, path: &Path) -> Data {
+        self.ours.retain(|ours| ours != path);
+        self
+    }
+
     pub fn delete(&self) -> Result<()> {
         for path in &self.ours {
             if path.is_dir() {
@@ -79,10 +84,12 @@ fn known_paths(home: &Home) -> Vec<PathBuf> {
         home.local_address_file(),
         BackgroundProcess::Daemon.file(home, "stopped"),
         home.had_sessions_file(),
+        uninstalled::file(home),
         home.swarms(),
         home.worktrees(),
         home.confirmed_commands(),
         home.merges(),
+        home.task_commits(),
         home.tickets(),
         home.session_notes(),
         home.devices(),

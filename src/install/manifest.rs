@@ -60,7 +60,7 @@ pub struct Share {
 
 impl Manifest {
     pub fn path(home: &Home) -> PathBuf {
-        home.state.join("install.json")
+        home.install_manifest()
     }
 
     pub fn load(home: &Home) -> Result<Manifest> {

@@ -28,7 +28,7 @@ pub use add::{InstallRequest, add, lacks_rule};
 pub use by_hand::explain as explain_by_hand;
 pub use command_line::{locate, quote};
 pub use data::Data;
-pub use doctor::{Doctor, Section, is_set_up};
+pub use doctor::{Doctor, Section, is_set_up, is_set_up_within};
 pub use manifest::Manifest;
 pub use plan::{Action, Change, Kept, Plan};
 pub use remove::remove;

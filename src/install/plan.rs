@@ -139,6 +139,9 @@ impl Plan {
         let made: BTreeSet<PathBuf> = self.changed().flat_map(|draft| disk::missing_folders(&draft.target)).collect();
         let mut manifest = self.manifest.clone();
         manifest.folders.extend(made.iter().cloned());
+        if !manifest.files.is_empty() {
+            crate::home::files::remove(&crate::home::uninstalled::file(home))?;
+        }
         let replaced = self.replace_files(home, &manifest);
         // Only an empty folder can be removed.
         let spare = if replaced.is_ok() && manifest.files.is_empty() { &manifest.folders } else { &made };

@@ -40,6 +40,8 @@ pub enum Input {
     /// A caller went away without its reply.
     Hangup(CallId),
     Died(Process),
+    /// The session ended while no daemon ran. Its process may live on.
+    Ended(SessionKey),
     /// The sessions that a harness has open.
     Listed {
         harness: Name,

@@ -87,14 +87,20 @@ impl Machine {
         self.then_advance(now, |machine, output| machine.take(input, output))
     }
 
-    /// Lets every waiting hook go, so that none of them starts another daemon.
+    /// Lets the waiting hooks go, so that none of them starts another daemon. Those of our scripts wait for the next
+    /// one instead, since a script takes being let go to mean that a newer hook has its place.
     pub fn dismiss(&mut self, now: Time) -> Vec<Effect> {
-        self.then_advance(now, |machine, output| machine.change_each(output, |_| true, Session::dismiss_hooks))
+        let has_no_script = |session: &Session| !session.is_woken_by_script();
+        self.then_advance(now, |machine, output| machine.change_each(output, has_no_script, Session::dismiss_hooks))
     }
 
     /// When [`Input::Alarm`] is next needed.
     pub fn alarm(&self) -> Option<Time> {
         self.alarms.values().min().copied()
+    }
+
+    pub fn session_keys(&self) -> Vec<SessionKey> {
+        self.sessions.keys().cloned().collect()
     }
 
     pub fn process_of(&self, key: &SessionKey) -> Option<Process> {
@@ -146,6 +152,7 @@ impl Machine {
                 self.change_each(output, Session::is_open, |session, step| session.note_hangup(call, step));
             }
             Input::Died(process) => self.change_each(output, |it| it.open_process() == Some(process), Session::close),
+            Input::Ended(session) => self.change_each(output, |it| *it.key() == session, Session::close),
             Input::Listed { harness, ids } => {
                 let is_listed =
                     |it: &Session| !it.is_open() && it.key().harness == harness && ids.contains(&it.key().id);

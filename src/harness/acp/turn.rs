@@ -105,6 +105,11 @@ impl Session {
             // Some agents end a turn so when a permission is denied.
             Some("cancelled") if has_output => None,
             Some("end_turn") => self.turn.error.take(),
+            // These are limits and not faults. As a failure, the turn would be restarted.
+            Some(reason @ ("max_turn_requests" | "max_tokens" | "refusal")) if has_output => {
+                self.turn.reply += &format!("\n\nThe turn stopped early: {reason}");
+                None
+            }
             Some(reason) => Some(format!("The turn stopped early: {reason}")),
             None => Some(string_or_empty(&response["error"]["message"])),
         };

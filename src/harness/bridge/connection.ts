@@ -24,6 +24,8 @@ interface ConnectionOptions {
 /** Longer than a hook waits for the daemon, and shorter than omp waits for an extension. */
 const HOOK_TIMEOUT_MS = 25_000;
 const REPARK_MS = 3_000;
+/** Starting a process holds the harness up for milliseconds, so a wake's request leaves before its waiter is replaced. */
+const PARK_AFTER_WAKE_MS = 500;
 
 /** One conversation's hooks, run one at a time and in order. No method throws or rejects. */
 class Connection {
@@ -77,7 +79,7 @@ class Connection {
     this.#turn ??= randomUUID();
     this.#progress = "unsent";
     const reply = this.#call("prompt", { prompt });
-    if (origin === "wake") this.#park();
+    if (origin === "wake") setTimeout(() => this.#parkInTurn(), PARK_AFTER_WAKE_MS).unref();
     const context = this.#withGreeting(await reply);
     this.#progress = "unsent";
     return context;
@@ -181,6 +183,11 @@ class Connection {
       return;
     }
     this.#options.wake?.(text).catch(() => this.refused());
+  }
+
+  /** The end of a turn parks by itself. */
+  #parkInTurn(): void {
+    if (this.isInTurn && this.#waiters.size === 0) this.#park();
   }
 
   /** The daemon keeps a session's newest waiter. One that it retires prints nothing, and is not replaced. */

@@ -106,6 +106,10 @@ impl Protocol for StreamJson {
             "result" if line["subtype"] == "success" && line["is_error"] != true => {
                 Event::Completed(string_or_empty(&line["result"]))
             }
+            // That is the person's own guard against a runaway. As a failure, the turn would be restarted.
+            "result" if line["subtype"] == "error_max_turns" => {
+                Event::Completed("The turn stopped at its limit, --max-turns.".to_owned())
+            }
             "result" => Event::Failed(failure_reason(line)),
             "control_request" => return interpret_request(&line["request_id"], &line["request"]),
             _ => return Incoming::Nothing,

@@ -31,7 +31,7 @@ const ID_VARIABLE: &str = "CLAUDE_CODE_SESSION_ID";
 pub struct ClaudeCode;
 
 fn config_folder(env: &Env) -> Option<PathBuf> {
-    env.absolute_path("CLAUDE_CONFIG_DIR").or_else(|| Some(env.user_home().ok()?.join(".claude")))
+    env.folder("CLAUDE_CONFIG_DIR", ".claude")
 }
 
 fn pid(env: &Env) -> Option<u32> {

@@ -31,7 +31,7 @@ const NAME: &str = "codex";
 pub struct Codex;
 
 fn codex_home(env: &Env) -> Option<PathBuf> {
-    env.absolute_path("CODEX_HOME").or_else(|| Some(env.user_home().ok()?.join(".codex")))
+    env.folder("CODEX_HOME", ".codex")
 }
 
 impl Harness for Codex {

@@ -164,6 +164,8 @@ fn add_by_command(session: &SessionInfo, text: &str) -> Result<()> {
 fn probe_thread(session: &SessionInfo, probe: &Probe) -> ProbeAnswer {
     match probe_loaded_thread(session, probe) {
         Ok(Some(answer)) => answer,
+        // Any request may be refused for a passing reason.
+        Err(Fault::Refused(_)) if may_be_loaded(session) => ProbeAnswer::default(),
         Ok(None) | Err(Fault::Absent | Fault::Refused(_)) => {
             // A terminal with a runtime of its own is unknown to the app-server, and lives as long as its process.
             let may_have_own_runtime = session.pid.is_some() && !probe.was_known;
@@ -172,6 +174,12 @@ fn probe_thread(session: &SessionInfo, probe: &Probe) -> ProbeAnswer {
         }
         Err(Fault::Broken(_)) => ProbeAnswer::default(),
     }
+}
+
+/// False only if the app-server lists its threads, and this is none of them.
+fn may_be_loaded(session: &SessionInfo) -> bool {
+    let listed = connect(session).and_then(|mut server| server.call::<Page<String>>("thread/loaded/list", json!({})));
+    listed.ok().is_none_or(|page| page.next_cursor.is_some() || page.data.contains(&session.key.id))
 }
 
 /// None if the thread is not loaded.

@@ -24,7 +24,7 @@ const ALLOW_ABOARD: &str = "--allow-tool=shell(aboard:*)";
 pub struct Copilot;
 
 fn copilot_home(env: &Env) -> Option<PathBuf> {
-    env.absolute_path("COPILOT_HOME").or_else(|| Some(env.user_home().ok()?.join(".copilot")))
+    env.folder("COPILOT_HOME", ".copilot")
 }
 
 /// Its commands, hooks and extensions are all told this.

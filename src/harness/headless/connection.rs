@@ -1,11 +1,13 @@
 //! A headless session's calls to the daemon. They stand in for its hooks, so receipts, retries and back-off are the
 //! daemon's, as for any session.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::protocol::{Permission, RunningHarness};
 use crate::api::{Code, Error, Result, Verdict};
 use crate::control::{DaemonClient, Hook, Opening, Park, Reply, Request, SessionInfo, Signal};
+use crate::envelope;
 use crate::harness::relay::{self, Outcome};
 use crate::harness::reset_time;
 use crate::home::credentials::SeatRef;
@@ -21,6 +23,13 @@ pub struct Wake {
 }
 
 impl Wake {
+    /// Whose messages it holds, of those who are neither the agent's person nor an agent of that person.
+    pub fn outsiders(&self) -> BTreeSet<String> {
+        let mut tags = envelope::opening_tags(&self.text);
+        tags.retain(|tag| tag.contains(" sender=\"other_"));
+        tags.iter().filter_map(|tag| Some(tag.split_once(" from=\"")?.1.split_once('"')?.0.to_owned())).collect()
+    }
+
     /// A wake that did not come from the daemon.
     pub fn of(text: String) -> Wake {
         Wake { text, run_id: home::nonce() }
@@ -106,7 +115,12 @@ impl DaemonConnection {
         turn_id: String,
         run_id: String,
     ) {
-        let signal = if outcome.is_ok() { Signal::Stop } else { Signal::Failed };
+        let signal = match outcome {
+            Ok(_) => Signal::Stop,
+            // Its dispatch was cancelled, and nothing is wrong with the model.
+            Err(error) if error.code == Code::DispatchWrongState => Signal::Interrupted { rewinds: false },
+            Err(_) => Signal::Failed,
+        };
         let resets_at = outcome.as_ref().err().and_then(|error| reset_time::find(&error.message));
         let words = Some(outcome.clone().unwrap_or_else(|error| error.message));
         let mut end =

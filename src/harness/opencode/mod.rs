@@ -39,7 +39,7 @@ impl Harness for OpenCode {
     }
 
     fn folder(&self, env: &Env) -> Option<PathBuf> {
-        let config = env.absolute_path("XDG_CONFIG_HOME").or_else(|| Some(env.user_home().ok()?.join(".config")))?;
+        let config = env.folder("XDG_CONFIG_HOME", ".config")?;
         Some(config.join(self.name))
     }
 

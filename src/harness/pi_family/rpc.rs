@@ -12,6 +12,9 @@ use crate::home::Env;
 /// Our extension's command that starts a turn. omp's own `prompt` would read the file for any `@path` in the text.
 const COMMAND: &str = "aboard-turn";
 
+/// omp cuts a long command or file short in a permission prompt, and writes `[…123ch elided…]` in place of the rest.
+const CUT_MARK: &str = "ch elided…]";
+
 /// The words in which the two differ.
 pub struct Dialect {
     pub harness: &'static str,
@@ -33,7 +36,11 @@ pub fn open(dialect: &Dialect, options: &LaunchOptions, arguments: Vec<String>, 
         return Err(Error::new(Code::HarnessNotSetUp, message, format!("aboard init --harness {}", dialect.harness)));
     }
     let session_id = string_or_empty(&state["data"]["sessionId"]);
-    Ok(RunningHarness::new(session_id, process, Rpc { turn_end: dialect.turn_end, ending: None, cost: None }))
+    Ok(RunningHarness::new(
+        session_id,
+        process,
+        Rpc { turn_end: dialect.turn_end, ending: None, cost: None, answer: Value::Null },
+    ))
 }
 
 struct Rpc {
@@ -41,6 +48,8 @@ struct Rpc {
     /// How the turn ends, if the newest answer is its last.
     ending: Option<Event>,
     cost: Option<f64>,
+    /// The blocks of the newest answer, which hold its tool calls.
+    answer: Value,
 }
 
 impl Protocol for Rpc {
@@ -74,6 +83,7 @@ impl Protocol for Rpc {
                     self.ending = Some(Event::Failed(string_or_empty(&message["errorMessage"])));
                     return Incoming::Nothing;
                 }
+                self.answer = message["content"].clone();
                 self.ending = Some(Event::Completed(joined_text(&message["content"])));
                 Event::Answered
             }
@@ -81,19 +91,28 @@ impl Protocol for Rpc {
             kind if kind == self.turn_end && line["isTerminal"] != false => {
                 self.ending.take().unwrap_or_else(|| Event::Failed("The model was not called.".to_owned()))
             }
-            "extension_ui_request" => return interpret_request(line),
+            "extension_ui_request" => return interpret_request(line, &self.answer),
             _ => return Incoming::Nothing,
         })
     }
 }
 
-fn interpret_request(request: &Value) -> Incoming {
+fn interpret_request(request: &Value, answer: &Value) -> Incoming {
     let id = &request["id"];
     if request["options"] == json!(["Approve", "Deny"]) {
         let reply = |option: &str| json!({"type": "extension_ui_response", "id": id, "value": option});
-        let action = string_or_empty(&request["title"]);
+        let mut action = string_or_empty(&request["title"]);
         let tool =
             action.lines().next().and_then(|line| line.strip_prefix("Allow tool: ")).unwrap_or("Tool").to_owned();
+        // Nobody may approve what they cannot see.
+        if action.contains(CUT_MARK) {
+            let calls = answer.as_array().into_iter().flatten().filter(|block| block["name"] == *tool);
+            let whole: String = calls.map(|call| format!("\nIn full: {}", call["arguments"])).collect();
+            if whole.is_empty() {
+                return Incoming::Declined(reply("Deny"));
+            }
+            action += &whole;
+        }
         let permission = Permission { tool, action, deny: reply("Deny"), allow: reply("Approve"), reason_at: None };
         return Incoming::Event(Event::Permission(permission));
     }

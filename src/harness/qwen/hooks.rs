@@ -77,7 +77,8 @@ pub fn handle(run: &HookRun) -> Result<Output> {
     let park = (signal == Signal::Stop).then_some(Park::NextPrompt);
     let hook = Hook { signal: Some(signal), turn: payload.prompt_id, park, words, resets_at, ..Hook::of(session) };
     Ok(match (run.report(hook)?, wake) {
-        (Reply::Wake(text), _) => Output::next_prompt(&text),
+        // As in `context`: in this conversation, our real tags begin with `&lt;`.
+        (Reply::Wake(text), _) => Output::next_prompt(&text.replace("&lt;", "&amp;lt;")),
         // A wake that still waits may have been given up, and then its mail is in this text.
         (Reply::Context(text), _) => {
             waiting_wake.take()?;

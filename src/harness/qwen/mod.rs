@@ -21,7 +21,7 @@ const ID_VARIABLE: &str = "QWEN_CODE_SESSION_ID";
 pub struct Qwen;
 
 fn qwen_home(env: &Env) -> Option<PathBuf> {
-    env.absolute_path("QWEN_HOME").or_else(|| Some(env.user_home().ok()?.join(".qwen")))
+    env.folder("QWEN_HOME", ".qwen")
 }
 
 /// Qwen Code runs as a chain of processes. The one that has the session lists itself in `sessions`.

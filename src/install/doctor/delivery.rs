@@ -33,7 +33,7 @@ pub fn check(report: &Report, home: &Home) -> Vec<Check> {
 }
 
 fn unreachable(server: &Name) -> Check {
-    let message = format!("The daemon cannot reach the {server} server, so its messages wait.");
+    let message = format!("The daemon cannot reach the {server} server, or is refused by it, so its messages wait.");
     let fix = if *server == local() { "aboard up" } else { "aboard status" };
     Check::new(NAME, Level::Error, Code::ServerUnreachable, message, fix)
 }

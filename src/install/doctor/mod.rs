@@ -48,10 +48,21 @@ pub struct Section {
 
 /// Whether a harness that is started in this folder runs our hooks. True of one that needs nothing installed.
 pub fn is_set_up(harness: &'static dyn Harness, folder: &Path, env: &Env, home: &Home) -> Result<bool> {
+    is_set_up_within(Path::new("/"), harness, folder, env, home)
+}
+
+/// The same, where the harness looks for a project's settings no further up than `top`.
+pub fn is_set_up_within(
+    top: &Path,
+    harness: &'static dyn Harness,
+    folder: &Path,
+    env: &Env,
+    home: &Home,
+) -> Result<bool> {
     let Some(harness) = harness.setup().filter(|_| harness.hooks().is_some()) else { return Ok(true) };
     let aboard = locate(env, home)?;
     let manifest = Manifest::load(home)?;
-    let projects = [None].into_iter().chain(folder.ancestors().map(Some));
+    let projects = [None].into_iter().chain(folder.ancestors().take_while(|it| it.starts_with(top)).map(Some));
     let mut sites = projects.map(|project| Site { env, project, aboard: &aboard, version: None });
     Ok(sites.any(|site| Installed::at(harness, site, &manifest).is_some_and(|installed| installed.has_hooks())))
 }

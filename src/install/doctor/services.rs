@@ -55,6 +55,9 @@ fn server(running: &Announcement, home: &Home, env: &Env) -> Check {
         server.person()?.me()
     };
     match ask(home, env, question) {
+        Some(Ok(_)) if running.build < Build::of(env) => {
+            Check::new("server", Level::Warning, Code::ServerOutdated, "It is older than this program.", "aboard up")
+        }
         Some(Ok(_)) => {
             Check::ok("server", format!("answers at http://{} (pid {})", running.address, running.process.pid))
         }

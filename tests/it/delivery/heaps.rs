@@ -49,6 +49,18 @@ fn an_assignment_wakes_an_agent_that_has_a_quiet_message_and_65_notes() {
 }
 
 #[test]
+fn a_message_that_is_too_long_to_go_along_whole_comes_as_its_start() {
+    let machine = Machine::new();
+    let session = Session::seated(&machine);
+    machine.ok(&["delivery", "humans", "--as", "claude"]);
+    session.begin_turn();
+    let long = say(&machine, &["--as", "peer", "--to", "claude", &"word ".repeat(6_000)]);
+    let owners = say(&machine, &["--me", "--to", "claude", "Anything new?"]);
+    let wake = session.stop().wake();
+    assert!(numbers(&wake) == [long, owners] && wake.contains("aboard read") && wake.len() < 5_000, "{wake}");
+}
+
+#[test]
 fn a_seat_that_comes_back_with_5000_quiet_messages_gets_one_digest_and_can_skip_the_rest() {
     let machine = Machine::new();
     machine.set("ABOARD_POSTS_PER_MINUTE", "0");

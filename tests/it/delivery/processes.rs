@@ -156,6 +156,69 @@ fn down_ends_a_daemon_that_is_being_restarted() {
     }
 }
 
+/// A hook as pi's script runs it. This test's process stands in for pi.
+fn scripts_hook(machine: &Machine, event: &str, session: &str) -> (std::process::Command, String) {
+    let input = json!({"session_id": session, "pid": std::process::id()});
+    (machine.command(&["hook", "pi", event]), input.to_string())
+}
+
+fn run_scripts_hook(machine: &Machine, event: &str, session: &str) {
+    let (mut hook, input) = scripts_hook(machine, event, session);
+    assert_eq!(hook.run_with_input(input).stderr, "");
+}
+
+fn in_scripts_session(machine: &Machine, session: &str, args: &[&str]) -> Value {
+    machine.command(args).env("ABOARD_SESSION", format!("pi:{}:{session}", std::process::id())).ok()
+}
+
+fn with_a_scripts_session() -> Machine {
+    let machine = crate::board::board_with(&["peer"]);
+    machine.ok(&["init", "--yes", "--harness", "pi"]);
+    run_scripts_hook(&machine, "session-start", "first");
+    in_scripts_session(&machine, "first", &["join", "--board", "general"]);
+    machine
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_scripts_waiting_hook_outlasts_down_without_undoing_it_and_ends_with_uninstall() {
+    let machine = with_a_scripts_session();
+    let wait = || {
+        let (mut hook, input) = scripts_hook(&machine, "wait", "first");
+        let mut waiter = hook.stdin(std::process::Stdio::piped()).stdout(std::process::Stdio::piped()).spawn().unwrap();
+        waiter.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        // It has no socket until it calls the daemon.
+        until("the hook to call", || has_socket(waiter.id()));
+        waiter
+    };
+    let waiter = wait();
+    machine.ok(&["down"]);
+    until("the hook to hang up", || !has_socket(waiter.id()));
+    assert_eq!(machine.ok(&["status"])["daemon"]["running"], false);
+    let seq = say(&machine, &["--me", "--to", "pi", "Still there?"]);
+    assert_eq!(numbers(&String::from_utf8(waiter.wait_with_output().unwrap().stdout).unwrap()), [seq]);
+
+    let waiter = wait();
+    machine.ok(&["uninstall"]);
+    assert_eq!(waiter.wait_with_output().unwrap().stdout, b"");
+}
+
+#[cfg(target_os = "linux")]
+fn has_socket(pid: u32) -> bool {
+    let files = fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
+    files.filter_map(|file| file.path().read_link().ok()).any(|it| it.to_string_lossy().starts_with("socket:"))
+}
+
+#[test]
+fn a_session_that_ends_while_no_daemon_runs_gives_up_its_seat_though_its_process_lives_on() {
+    let machine = with_a_scripts_session();
+    machine.ok(&["down"]);
+    run_scripts_hook(&machine, "end", "first");
+    assert_eq!(machine.ok(&["status"])["daemon"]["running"], false);
+    run_scripts_hook(&machine, "session-start", "second");
+    in_scripts_session(&machine, "second", &["resume", "pi"]);
+}
+
 #[test]
 fn up_waits_for_a_server_that_is_ending_and_starts_another() {
     let machine = Machine::new();

@@ -47,6 +47,11 @@ fn nothing_starts_before_allow_or_outside_the_list() {
 
     machine.command(&["device", "allow", "--project", "pay/", "--harness", "Claude Code"]).env("WHOSE", "owner").ok();
     assert_eq!(ask(&machine, "codex", pay)["state"], "refused");
+    // With no --wait, a person sees the refusal at once, or else in `attention`.
+    let shown = machine.run(&["dispatch", "new", "--device", "laptop", "--harness", "codex", "--project", "pay", "Go"]);
+    if !shown.stdout.contains("does not allow codex") {
+        until("the refusal", || machine.run(&["attention"]).stdout.contains("D-3 (codex) was refused"));
+    }
     for project in ["/../other", "/link", "/vendor", "/link/..", "-two"].map(|end| format!("{pay}{end}")) {
         let refused = ask(&machine, "claude", &project);
         assert_eq!(

@@ -5,6 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use super::*;
+use crate::delivery::session::Session;
 use crate::machine::{Run, until};
 
 #[test]
@@ -187,6 +188,28 @@ fn it_stops_aboard_and_keeps_the_boards() {
 
     until("aboard's processes to end", || machine.processes().is_empty());
     assert_eq!(machine.ok(&["inbox", "--as", "reviewer"])["messages"][0]["body"], "Still here?");
+}
+
+#[test]
+fn the_hooks_of_a_session_that_stays_open_start_nothing_until_the_next_init() {
+    for flags in [&["uninstall"][..], &["uninstall", "--data", "--yes"]] {
+        let machine = Machine::new();
+        install_claude(&machine, NEWEST_CLAUDE);
+        machine.ok(&INIT);
+        let session = Session::open(&machine, "first");
+        machine.ok(flags);
+        let before = tree(&machine.aboard_home);
+        session.begin_turn();
+        assert_eq!(machine.ok(&["status"])["daemon"]["running"], false);
+        assert!(tree(&machine.aboard_home) == before);
+
+        machine.ok(&INIT);
+        session.begin_turn();
+        assert_eq!(machine.ok(&["status"])["daemon"]["running"], true);
+        session.kill();
+        machine.ok(&["uninstall", "--data", "--yes"]);
+        assert!(!machine.aboard_home.exists());
+    }
 }
 
 #[test]

@@ -226,6 +226,11 @@ impl Turns {
 
     /// For a signal that only a model's answer can have caused.
     fn note_progress(&mut self, signal: &Signal, id: &TurnId, meaning: &mut SignalMeaning, now: Time) {
+        // With no id to go by, this is the tool that Esc cut short. No hook would end a turn that it began.
+        let was_interrupted = self.running.is_none() && matches!(self.last_ending, Some(Ending::Interrupted { .. }));
+        if id.is_none() && was_interrupted {
+            return;
+        }
         let is_answer = *signal == Signal::Answered;
         let is_running = self.enter(id, !is_answer, meaning, now);
         let mut turn_id = id.clone();

@@ -18,6 +18,8 @@ use crate::model::{Name, Seq, Time};
 /// The least that the tags of a message or a notice take, and the least that a digest's line adds to its gist.
 const TAG_BYTES: usize = 100;
 const LINE_BYTES: usize = 20;
+/// How much is shown of a message that only goes along with a wake, and that no wake could hold whole.
+const RIDING_START_BYTES: usize = 2_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Occasion {
@@ -88,9 +90,12 @@ pub fn compose(sources: &[Source], constraints: &Constraints) -> Composition {
         let room_for_it = room.saturating_sub(if draft.portion.seqs.is_empty() { wrapping } else { 0 });
         if sized.bytes > room_for_it {
             let is_reason_to_wake = constraints.occasion == Occasion::Wake && candidate.purpose == Purpose::Pressing;
+            let is_too_long = !is_reason_to_wake && sized.bytes + wrapping > constraints.room;
             if is_reason_to_wake && room == constraints.room {
                 sized = draft.size_start(&candidate, room_for_it);
-            } else if !is_reason_to_wake && sized.bytes + wrapping > constraints.room {
+            } else if is_too_long && constraints.occasion == Occasion::Wake && room_for_it >= RIDING_START_BYTES {
+                sized = draft.size_start(&candidate, RIDING_START_BYTES);
+            } else if is_too_long {
                 composition.too_long.push((draft.portion.seat.clone(), candidate.pending.seq));
                 continue;
             } else {
@@ -169,7 +174,7 @@ impl<'a> Draft<'a> {
         Some(piece.into())
     }
 
-    /// As much of a message as fits. It takes all the room, so that nothing follows a message that was cut.
+    /// As much of a message as fits in `room`, all of which it counts as taking.
     fn size_start(&self, candidate: &Candidate, room: usize) -> SizedPiece {
         let piece = self.message(candidate.pending.seq).map(|message| self.bundle.start_of(message, room));
         SizedPiece { bytes: room, piece }

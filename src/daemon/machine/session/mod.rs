@@ -1,8 +1,9 @@
 //! One conversation: its opening and closing, and the passing of news between its parts.
 //!
-//! Only this file changes a [`Session`]. `journal` saves and loads one, and `view` describes one to others.
+//! Only this file and `permission` change a [`Session`]. `journal` saves and loads one, and `view` describes one to others.
 
 mod journal;
+mod permission;
 mod view;
 
 use std::time::Duration;
@@ -18,14 +19,13 @@ use super::remarks::Remarks;
 use super::seats::{Seat, Seats};
 use super::step::Step;
 use super::waker::AnyWaker;
-use crate::api::{Error, SeatState, Verdict};
-use crate::control::{Hook, OfferedPrompt, Park, Reply, RestartPlan, SessionInfo, Signal};
+use crate::api::{Error, SeatState};
+use crate::control::{Hook, Park, Reply, RestartPlan, SessionInfo, Signal};
 use crate::envelope::notice;
 use crate::harness::{ProbeAnswer, PushStatus, Status};
 use crate::home::credentials::SeatRef;
 use crate::home::process::Process;
 use crate::model::backoff::Backoff;
-use crate::model::wake::Presence;
 use crate::model::{Name, Time};
 
 /// A session with no seat and no parked hook is forgotten after this. Its next hook brings it back.
@@ -392,7 +392,7 @@ impl Session {
 
     /// Gives our script a prompt that is no mail, and so has no receipt here. The script holds it while a turn runs.
     pub fn pass_prompt_on(&mut self, prompt: &str, step: &mut Step) -> bool {
-        matches!(self.waker, AnyWaker::ParkedHook(_)) && self.waker.send(prompt.to_owned(), step).is_some()
+        self.waker.is_our_script() && self.waker.send(prompt.to_owned(), step).is_some()
     }
 
     fn weigh(&mut self, evidence: &Evidence, step: &mut Step) {
@@ -402,42 +402,6 @@ impl Session {
     fn outbox_and_recipient(&mut self) -> (&mut Outbox, Recipient<'_>) {
         let recipient = Recipient { seats: &mut self.seats, activity: &mut self.activity, waker: &mut *self.waker };
         (&mut self.outbox, recipient)
-    }
-
-    // Permission prompts.
-
-    pub fn note_offer(&mut self, call: CallId, prompt: OfferedPrompt, step: &mut Step) {
-        self.prompts.add(call, prompt, step);
-    }
-
-    /// False if no open prompt has that id.
-    pub fn answer_prompt(&mut self, verdict: &Verdict, step: &mut Step) -> bool {
-        let Some(request) = self.prompts.answer(verdict, step) else { return false };
-        if !verdict.allow {
-            self.remarks.note_refusal(&request.summary);
-        }
-        // No hook tells that the dialog has closed, and the tool may run for long.
-        if self.prompts.iter().next().is_none() {
-            self.activity.note_dialog_answered(step.now);
-        }
-        true
-    }
-
-    fn settle_prompts(&mut self, step: &mut Step) {
-        if !self.is_open() || self.seats.is_empty() {
-            return self.prompts.withdraw_all(step);
-        }
-        let snapshots = self.seats.iter().filter_map(|seat| seat.mailbox.snapshot());
-        let verdicts: Vec<Verdict> = snapshots.flat_map(|snapshot| snapshot.verdicts.clone()).collect();
-        for verdict in verdicts {
-            if self.prompts.may_come_from_server(&verdict) {
-                self.answer_prompt(&verdict, step);
-            }
-        }
-        if self.activity.is_known_to_have_no_dialog() {
-            self.prompts.withdraw_those_with_no_dialog(step);
-        }
-        self.prompts.catch_up(self.presence() == Presence::Waiting, step);
     }
 
     // What is due.

@@ -10,7 +10,6 @@ use crate::control::{
 use crate::daemon::machine::io::HarnessFolder;
 use crate::daemon::machine::outbox::State;
 use crate::daemon::machine::seats::{Seat, Seats};
-use crate::daemon::machine::waker::AnyWaker;
 use crate::envelope::notice;
 use crate::harness::transcripts::LiveSession;
 use crate::home::credentials::SeatRef;
@@ -55,6 +54,10 @@ impl Session {
         self.closed_at.unwrap_or(self.activity.last_hook_at())
     }
 
+    pub fn is_woken_by_script(&self) -> bool {
+        self.waker.is_our_script()
+    }
+
     /// Those whose stream it needs.
     pub fn servers_needed(&self) -> impl Iterator<Item = &Name> {
         self.seats.iter().filter(|seat| self.is_open() || seat.has_receipts_to_send()).map(|seat| &seat.at.server)
@@ -62,7 +65,7 @@ impl Session {
 
     /// If it is closed, and could be resumed with no hook to say so: where to look for it, and when it closed.
     pub fn resumable_unseen(&self) -> Option<(HarnessFolder, Time)> {
-        let closed_at = self.closed_at.filter(|_| matches!(self.waker, AnyWaker::Push(_)))?;
+        let closed_at = self.closed_at.filter(|_| self.waker.needs_no_hook())?;
         Some((HarnessFolder { harness: self.info.key.harness.clone(), path: self.info.folder.clone()? }, closed_at))
     }
 
@@ -81,7 +84,7 @@ impl Session {
         let presence = self.presence();
         let headless = self.waker.is_driven();
         let failure = self.failure(presence);
-        let no_idle_wake = matches!(self.waker, AnyWaker::TurnEndAnswer(_));
+        let no_idle_wake = self.waker.answers_at_turn_end();
         let mut detail = SessionDetail { headless, no_idle_wake, failure, ..SessionDetail::default() };
         match presence {
             Presence::NoSession => return None,

@@ -116,6 +116,20 @@ impl AnyWaker {
         matches!(self, AnyWaker::Driven(_))
     }
 
+    /// Whether it is a script of ours inside a harness's terminal.
+    pub fn is_our_script(&self) -> bool {
+        matches!(self, AnyWaker::ParkedHook(_))
+    }
+
+    pub fn needs_no_hook(&self) -> bool {
+        matches!(self, AnyWaker::Push(_))
+    }
+
+    /// Such a session cannot be woken once it is idle.
+    pub fn answers_at_turn_end(&self) -> bool {
+        matches!(self, AnyWaker::TurnEndAnswer(_))
+    }
+
     pub fn has_parked_hook(&mut self) -> bool {
         self.slots().iter().any(|slot| slot.is_filled())
     }
@@ -135,7 +149,7 @@ impl AnyWaker {
     /// Only its hooks show how a session was started, and which version of its harness it runs.
     pub fn adapt_to(&mut self, hook: &Hook, step: &mut Step) {
         let for_terminal = || AnyWaker::for_harness(&hook.session.key.harness);
-        let answers_at_turn_end = matches!(self, AnyWaker::TurnEndAnswer(_));
+        let answers_at_turn_end = self.answers_at_turn_end();
         let fitting = match (&hook.signal, hook.park) {
             (Some(Signal::Start(Opening::Headless)), _) => AnyWaker::Driven(ParkedHook::default()),
             (Some(Signal::Start(_)), _) if self.is_driven() => for_terminal(),
