@@ -189,9 +189,14 @@ impl Args {
             Some(path) => context.env.cwd.join(path),
             None => yaml::find_in(folder).unwrap_or_else(|| folder.join(yaml::FILE_NAMES[0])),
         };
-        if path.symlink_metadata().is_ok() {
+        let is_there = || {
             let hint = "Edit it, or write another with --file PATH.";
-            return Err(Error::new(Code::FileExists, format!("{} is there already.", path.display()), hint));
+            Error::new(Code::FileExists, format!("{} is there already.", path.display()), hint)
+        };
+        // A file that was written for `aboard start` is added to.
+        let earlier = std::fs::read_to_string(&path).ok().filter(|text| SwarmFile::describes_no_swarm(text));
+        if earlier.is_none() && path.symlink_metadata().is_ok() {
+            return Err(is_there());
         }
         let mut harnesses = start::installed_harnesses(context)?;
         let can_go_headless = harnesses.iter().any(|harness| harness.headless().is_some());
@@ -205,10 +210,17 @@ impl Args {
                 project.board(&boards).map_or_else(|| project.name(), |board| board.name.clone())
             }
         };
-        let text = starter_file::text(&board, &harnesses, launcher, folder, top.is_some());
-        std::fs::File::create_new(&path)
-            .and_then(|mut file| file.write_all(text.as_bytes()))
-            .map_err(Error::file(&path))?;
+        let swarm = starter_file::swarm(&board, &harnesses, launcher, top.is_some());
+        let text = match &earlier {
+            None => swarm + &starter_file::worktrees(folder, top.is_some()),
+            Some(earlier) => {
+                let added = format!("\n{swarm}").replace('\n', if earlier.contains("\r\n") { "\r\n" } else { "\n" });
+                SwarmFile::read(&path, &format!("{earlier}{added}"), None, &context.env).map_err(|_| is_there())?;
+                added
+            }
+        };
+        let file = std::fs::File::options().append(true).create_new(earlier.is_none()).open(&path);
+        file.and_then(|mut file| file.write_all(text.as_bytes())).map_err(Error::file(&path))?;
 
         let agents: Vec<&str> = harnesses.iter().map(|harness| harness.seat_name()).collect();
         context.print(&serde_json::json!({"file": path.to_string_lossy(), "board": board, "agents": agents}), || {

@@ -127,7 +127,9 @@ impl Merger {
             let change = change.to_string_lossy();
             let [_, "160000", _, commit, _] = change.split(' ').collect::<Vec<_>>()[..] else { continue };
             let submodule = self.top().join(path);
-            if submodule.join(".git").exists() && git::commit_of(&submodule, commit)?.is_none() {
+            if !submodule.join(".git").exists() {
+                self.require_listed_submodule(merged, path)?;
+            } else if git::commit_of(&submodule, commit)?.is_none() {
                 let message = format!(
                     "Your submodule {} lacks the commit {}, so nothing was merged.",
                     path.display(),
@@ -138,6 +140,22 @@ impl Merger {
             }
         }
         Ok(())
+    }
+
+    /// `git add` takes a repository inside the worktree for a submodule, and commits none of its files.
+    fn require_listed_submodule(&self, merged: &str, path: &Path) -> Result<()> {
+        let list = format!("{merged}:.gitmodules");
+        let paths = git::ask(self.top(), &["config", "--blob", &list, "-z", "--get-regexp", r"^submodule\..*\.path$"])?;
+        let is_listed = |setting: &str| setting.split_once('\n').is_some_and(|(_, listed)| Path::new(listed) == path);
+        if paths.unwrap_or_default().split('\0').any(is_listed) {
+            return Ok(());
+        }
+        let path = path.display();
+        let message =
+            format!("{path} is a repository of its own, and none of its files is committed. Nothing was merged.");
+        let hint =
+            format!("Reject the task. Its agent must delete {path}/.git, run `git rm --cached`, and add the files.");
+        Err(Error::new(Code::CommitNotFound, message, hint))
     }
 
     /// The scratch worktree is at [`Reader::tip_for`], and the commit is made on `tip` itself.
@@ -175,8 +193,8 @@ impl Merger {
 
     fn git_in_foreground(&self, dir: &Path) -> Result<Command> {
         let mut command = git::command(dir);
-        // Hooks may be files in the tree, and so an agent's. Upkeep would outlive the command and keep the lock.
-        let settings = ["core.hooksPath=/dev/null", "rerere.enabled=false", "gc.auto=0", "maintenance.auto=false"];
+        // Upkeep would outlive the command and keep the lock.
+        let settings = ["rerere.enabled=false", "gc.auto=0", "maintenance.auto=false"];
         command.args(settings.into_iter().flat_map(|setting| ["-c", setting])).env("GIT_NO_REPLACE_OBJECTS", "1");
         // So it holds the lock too, and the next merge waits for a git that has outlived this process.
         command.stdin(self.lock.try_clone().map_err(Error::internal)?);

@@ -60,7 +60,7 @@ impl Reader {
     }
 
     fn command(&self) -> Command {
-        let mut settings = vec![("core.hooksPath".to_owned(), "/dev/null"), ("core.quotePath".to_owned(), "false")];
+        let mut settings = vec![("core.quotePath".to_owned(), "false")];
         for filter in &self.own_filters {
             settings.extend(["clean", "smudge", "process", "required"].map(|key| (format!("{filter}.{key}"), "")));
         }
@@ -85,15 +85,24 @@ impl Reader {
         Some((finished.status?.code()?, finished.stdout))
     }
 
+    /// The commit that a command prints. None if it fails.
+    fn ask_for_commit(&self, arguments: &[&str]) -> Option<String> {
+        self.ask(arguments).filter(|(code, _)| *code == 0).map(|(_, commit)| commit.trim().to_owned())
+    }
+
     pub fn commit_of(&self, revision: &str) -> Option<String> {
-        let asked = ["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")];
-        self.ask(&asked).filter(|(code, _)| *code == 0).map(|(_, commit)| commit.trim().to_owned())
+        self.ask_for_commit(&[
+            "rev-parse",
+            "--verify",
+            "--quiet",
+            "--end-of-options",
+            &format!("{revision}^{{commit}}"),
+        ])
     }
 
     pub fn tip_of(&self, branch: &str) -> Option<String> {
         // Anything but a branch's own name is refused here, such as `main~3`.
-        let asked = ["show-ref", "--verify", "--hash", &git::branch_ref(branch)];
-        self.ask(&asked).filter(|(code, _)| *code == 0).map(|(_, commit)| commit.trim().to_owned())
+        self.ask_for_commit(&["show-ref", "--verify", "--hash", &git::branch_ref(branch)])
     }
 
     /// A base's tip as it is to be compared with `commit`. Where the base has squashed some of that commit's history,
@@ -123,8 +132,7 @@ impl Reader {
 
     /// The newest commit that both have in their history.
     pub fn fork_point(&self, one: &str, other: &str) -> Option<String> {
-        let answer = self.ask(&["merge-base", "--end-of-options", one, other]);
-        answer.filter(|(code, _)| *code == 0).map(|(_, commit)| commit.trim().to_owned())
+        self.ask_for_commit(&["merge-base", "--end-of-options", one, other])
     }
 
     /// Whether `commit` is `tip`, or is in its history. False for a commit that is not here.
@@ -143,6 +151,17 @@ impl Reader {
         // The first field is the merged tree.
         let paths: Vec<String> = printed.split_terminator('\0').skip(1).map(str::to_owned).collect();
         (code == 0 || (code == 1 && !paths.is_empty())).then_some(paths)
+    }
+
+    /// The files to which the change from one commit to another adds all three markers of a conflict.
+    pub fn with_conflict_markers(&self, from: &str, to: &str) -> Vec<String> {
+        let check = [&["diff-tree", "-r", "--check"], &PLAIN_DIFF[..], &["--end-of-options", from, to, "--"]].concat();
+        let printed = self.ask(&check).map(|(_, printed)| printed).unwrap_or_default();
+        // As in "src/cart.py:12: leftover conflict marker". One alone may be the underline of a heading.
+        let marked =
+            printed.lines().filter_map(|line| line.strip_suffix(": leftover conflict marker")?.rsplit_once(':'));
+        let paths: Vec<&str> = marked.map(|(path, _line)| path).collect();
+        paths.chunk_by(PartialEq::eq).filter(|marks| marks.len() >= 3).map(|marks| marks[0].to_owned()).collect()
     }
 
     /// The paths with changes that are in no commit. A new folder counts as one.

@@ -83,7 +83,7 @@ impl Worktree<'_> {
         format!(
             " Your folder is a git worktree of your own, on the branch {}{cut_from}. Stay in it and on that branch, \
              where you need no locks. Commit your work before you report a task: only the commit is reviewed and \
-             merged. Do not push.{}",
+             merged. Do not push. A commit that complains of packed-refs.lock has still worked.{}",
             self.branch,
             self.how_to_catch_up()
         )
@@ -92,7 +92,9 @@ impl Worktree<'_> {
     fn how_to_catch_up(&self) -> String {
         match self.nameable_base() {
             _ if !self.is_behind => String::new(),
-            Some(base) => format!(" Your branch is behind {base}. Commit what you have, then run: git merge {base}"),
+            Some(base) => format!(
+                " Your branch is behind {base}. Before you edit, commit what you have and run `git merge {base}`."
+            ),
             None => " Your branch is behind the one that it was cut from.".to_owned(),
         }
     }
@@ -136,7 +138,7 @@ impl Agenda {
             text += " Tasks are ready for anybody. Unless a message gives you other work, run: aboard task next.";
         }
         if self.has_work() || !self.blocked.is_empty() {
-            text += " Report a task with: aboard task done REF 'what you did'.";
+            text += " Report a task with: aboard task done REF 'what you did'. If you need a decision: aboard ask 'QUESTION'.";
         }
         text
     }

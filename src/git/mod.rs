@@ -57,6 +57,8 @@ pub fn command(dir: &Path) -> Command {
     command.env("GIT_OPTIONAL_LOCKS", "0");
     // A file monitor would leave a process behind for each worktree.
     command.arg("-C").arg(dir).args(["--no-pager", "-c", "core.fsmonitor=false"]);
+    // Hooks may be files in the tree, and so an agent's.
+    command.args(["-c", "core.hooksPath=/dev/null"]);
     command
 }
 

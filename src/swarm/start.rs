@@ -8,7 +8,7 @@ use super::launcher::{self, HEADLESS, Launcher};
 use super::order::{self, LaunchOrder};
 use super::record::{Conversation, Record};
 use super::{AgentState, Swarm};
-use crate::api::{Agent, Board, Code, Result};
+use crate::api::{Agent, Board, Code, Error, Result};
 use crate::control::Request;
 use crate::harness::executable::on_path;
 use crate::harness::{LaunchOptions, setup, ticket};
@@ -98,13 +98,25 @@ impl Swarm<'_> {
     }
 
     pub(super) fn make_worktree(&self, prepared: &mut Prepared, starter: &Starter) -> Result<()> {
-        let Some((made, settings)) = &mut prepared.worktree else { return Ok(()) };
+        let Some((made, settings)) = &mut prepared.worktree else {
+            return Made::set_aside_all(self.home, &self.seat(&prepared.spec.name));
+        };
         // It may have been deleted since it was planned, and `setup` then runs after all.
         if made.needs_preparing() {
             (starter.confirm)(settings, &made.repository)?;
         }
         made.make(self.home, settings, starter.tell)?;
         made.lend(self.home, &prepared.project_files)?;
+        let harness = prepared.spec.harness;
+        if !install::is_set_up_within(&made.path, harness, &prepared.dir, self.env, self.home)? {
+            let message = format!(
+                "{} would not run aboard's hooks in the worktree. They are set up only in this project, in a file \
+                 that git tracks or that cannot be hidden from it.",
+                harness.title()
+            );
+            let hint = "Set them up for all your projects: aboard init --allow-commands";
+            return Err(Error::new(Code::HarnessNotSetUp, message, hint));
+        }
         files::create_folder(&prepared.dir)
     }
 

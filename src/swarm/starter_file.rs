@@ -16,8 +16,8 @@ const PROJECT_KINDS: [(&str, Option<&str>, &str); 7] = [
     ("Makefile", None, "make test"),
 ];
 
-/// It runs as it stands. The commands are only guesses, so they are commented out.
-pub fn text(board: &Name, harnesses: &[&dyn Harness], launcher: &str, folder: &Path, is_repository: bool) -> String {
+/// The board and its agents. It runs as it stands.
+pub fn swarm(board: &Name, harnesses: &[&dyn Harness], launcher: &str, is_repository: bool) -> String {
     let mut text = format!(
         "# `aboard swarm up` starts these agents, and `aboard swarm down` stops them.\n\
          # `aboard swarm --help` lists every key.\n\
@@ -39,12 +39,16 @@ pub fn text(board: &Name, harnesses: &[&dyn Harness], launcher: &str, folder: &P
         text += "    # args: []  # more arguments for the harness\n";
         text += "    # prompt: Read TODO.md, and make a task of each item.\n";
     }
+    text
+}
 
+/// The section `worktrees`. Its commands are only guesses, so they are commented out.
+pub fn worktrees(folder: &Path, is_repository: bool) -> String {
     let kind = PROJECT_KINDS.iter().find(|(marker, ..)| folder.join(marker).exists());
     let setup = kind.and_then(|(_, setup, _)| *setup).unwrap_or("./scripts/setup");
     let check = kind.map_or("make test", |(.., check)| check);
     let copy = if folder.join(".env").is_file() && is_repository { "copy" } else { "# copy" };
-    text + &format!(
+    format!(
         "\n# For every worktree, also those of `aboard start`. You confirm each new or changed command.\n\
          worktrees:\n  \
          {copy}: [.env]  # ignored files that a checkout needs\n  \

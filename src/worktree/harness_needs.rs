@@ -37,7 +37,7 @@ impl Made {
         common_dir.join(format!("{}.keep-folder.lock", git::branch_ref(&self.branch)))
     }
 
-    pub(super) fn release_branch_folder(&self) {
+    pub fn release_branch_folder(&self) {
         if let Ok(Some(checkout)) = Checkout::containing(&self.repository) {
             let _ = files::remove(&self.branch_folder_keeper(&checkout.common_dir));
         }
@@ -45,11 +45,11 @@ impl Made {
 
     /// Copies a harness's settings from the person's checkout, where the branch lacks them. A harness stops looking
     /// for them at the top of the worktree. They are hidden from git, so that the agent does not commit them.
+    /// One that cannot be hidden is not copied, since it may hold the person's keys.
     pub fn lend(&mut self, home: &Home, settings_files: &[PathBuf]) -> Result<()> {
         for source in settings_files {
             let Ok(path) = source.strip_prefix(&self.repository) else { continue };
-            if self.may_write(path) {
-                self.hide(path)?;
+            if self.may_write(path) && self.hide(path)? {
                 self.write_lent(path, &fs::read(source).map_err(Error::file(source))?)?;
             }
         }
@@ -84,15 +84,16 @@ impl Made {
     }
 
     /// The repository's own list of exclusions would hide the file in the person's checkout too. So a `.gitignore`
-    /// goes beside it, which names itself as well.
-    fn hide(&mut self, path: &Path) -> Result<()> {
+    /// goes beside it, which names itself as well. False if the branch has a list of its own there.
+    fn hide(&mut self, path: &Path) -> Result<bool> {
         let list = path.with_file_name(".gitignore");
         let is_ignored = git::ask(&self.path, &["check-ignore".as_ref(), "--".as_ref(), path.as_os_str()])?.is_some();
         if is_ignored || !self.may_write(&list) {
-            return Ok(());
+            return Ok(is_ignored);
         }
         let earlier = files::read(&self.path.join(&list))?.unwrap_or_else(|| "/.gitignore\n".to_owned());
         let name = path.file_name().unwrap_or_default().display();
-        self.write_lent(&list, format!("{earlier}/{name}\n").as_bytes())
+        self.write_lent(&list, format!("{earlier}/{name}\n").as_bytes())?;
+        Ok(true)
     }
 }

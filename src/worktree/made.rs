@@ -13,6 +13,7 @@ use crate::api::Result;
 use crate::git;
 use crate::home::credentials::SeatRef;
 use crate::home::{Home, files};
+use crate::model::Name;
 use crate::model::task::TaskRef;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,6 +33,9 @@ pub struct Made {
     /// The harness's settings that were copied into it, from its top.
     #[serde(default)]
     pub(super) lent: Vec<PathBuf>,
+    /// Its agent has since been started with no worktree, so its work is no longer done here.
+    #[serde(default)]
+    pub(super) is_set_aside: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -57,7 +61,7 @@ impl Made {
     /// One that the first release made, which kept no record of its base.
     pub fn unrecorded(repository: PathBuf, path: PathBuf, branch: String, seat: SeatRef) -> Made {
         let base = NO_BRANCH.to_owned();
-        Made { repository, path, branch, base, seat, task: None, prepared: None, lent: Vec::new() }
+        Made { repository, path, branch, base, seat, task: None, prepared: None, lent: Vec::new(), is_set_aside: false }
     }
 
     /// A record that cannot be read is passed over.
@@ -81,20 +85,45 @@ impl Made {
         Some(&*self.base).filter(|base| *base != NO_BRANCH)
     }
 
+    /// None if it has no base, or that branch is gone.
+    pub(super) fn base_tip(&self) -> Result<Option<String>> {
+        self.base_branch().map_or(Ok(None), |base| git::commit_of(&self.repository, &git::branch_ref(base)))
+    }
+
     /// Where its base stands now. If that branch is gone, the person's own checkout stands in.
     pub(super) fn base_commit(&self) -> Result<String> {
-        for revision in self.base_branch().map(git::branch_ref).into_iter().chain(["HEAD".to_owned()]) {
-            if let Some(commit) = git::commit_of(&self.repository, &revision)? {
-                return Ok(commit);
-            }
+        if let Some(tip) = self.base_tip()? {
+            return Ok(tip);
         }
-        Err(refusal(format!("The branch {} is gone.", self.base), "Check out a branch that has a commit."))
+        let gone = || refusal(format!("The branch {} is gone.", self.base), "Check out a branch that has a commit.");
+        git::commit_of(&self.repository, "HEAD")?.ok_or_else(gone)
     }
 
     /// The worktree in which this agent does this task: the one made for it, or else the one that the agent has.
     pub fn for_task(home: &Home, seat: &SeatRef, task: TaskRef) -> Option<Made> {
-        let agents_own = Made::all(home).into_iter().filter(|made| made.seat == *seat);
-        agents_own.min_by_key(|made| (made.task != Some(task), made.task.is_some()))
+        let agents_own = Made::all(home).into_iter().filter(|made| made.seat == *seat && !made.is_set_aside);
+        agents_own.min_by_key(|made| (!made.repository.exists(), made.task != Some(task), made.task.is_some()))
+    }
+
+    /// The worktree that was made for a task, whoever has that task now.
+    pub fn made_for(home: &Home, server: &Name, board: &Name, task: TaskRef) -> Option<Made> {
+        let is_it = |it: &Made| it.task == Some(task) && it.seat.board == *board && it.seat.server == *server;
+        Made::all(home).into_iter().find(|made| is_it(made) && !made.is_set_aside && made.repository.exists())
+    }
+
+    /// For an agent that is started with no worktree. Those that it has stay, for `stop` to remove.
+    pub fn set_aside_all(home: &Home, seat: &SeatRef) -> Result<()> {
+        let mut agents_own = Made::all(home).into_iter().filter(|made| made.seat == *seat);
+        agents_own.try_for_each(|made| Made { is_set_aside: true, ..made }.save(home))
+    }
+
+    /// For a worktree whose branch outlives it, and may get a worktree again.
+    pub(super) fn remember_base(&self, home: &Home) -> Result<()> {
+        files::write(&base_file(home, &self.path), self.base.as_bytes())
+    }
+
+    pub(super) fn remembered_base(home: &Home, path: &Path) -> Result<Option<String>> {
+        files::read(&base_file(home, path))
     }
 
     pub(super) fn save(&self, home: &Home) -> Result<()> {
@@ -102,6 +131,11 @@ impl Made {
     }
 
     pub(super) fn forget(&self, home: &Home) -> Result<()> {
+        files::remove(&base_file(home, &self.path))?;
         files::remove(&file_about(&home.worktrees(), &self.path))
     }
+}
+
+fn base_file(home: &Home, worktree: &Path) -> PathBuf {
+    file_about(&home.worktrees(), worktree).with_extension("base")
 }

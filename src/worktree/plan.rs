@@ -32,14 +32,19 @@ impl Wanted<'_> {
         })?;
         let name = self.name(home, &checkout.top);
         let path = self.path(&checkout.top, &name);
-        let earlier = Made::at(home, &path);
+        let has_moved_here = |it: &Made| it.seat == self.seat && it.task == self.task && !it.repository.exists();
+        let earlier = Made::at(home, &path).or_else(|| Made::all(home).into_iter().find(has_moved_here));
         let branches = git::run(&checkout.top, &["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])?;
         let branches: Vec<&str> = branches.lines().collect();
-        let base = self.base(&checkout, earlier.as_ref(), &branches)?;
         let branch = match earlier.as_ref().filter(|earlier| branches.contains(&&*earlier.branch)) {
             Some(earlier) => earlier.branch.clone(),
             None => free_branch(&self.seat.board, &name, &branches),
         };
+        let earlier_base = match &earlier {
+            Some(earlier) => Some(earlier.base.clone()),
+            None => Made::remembered_base(home, &path)?.filter(|_| branches.contains(&&*branch)),
+        };
+        let base = self.base(&checkout, earlier_base, &branches)?;
         if base == branch {
             let message = format!("{branch} is the agent's own branch, so it cannot be its base too.");
             return Err(refusal(message, "Check out the branch that the work is for."));
@@ -54,6 +59,7 @@ impl Wanted<'_> {
             task: self.task,
             prepared: earlier.as_ref().and_then(|earlier| earlier.prepared),
             lent: earlier.map(|earlier| earlier.lent).unwrap_or_default(),
+            is_set_aside: false,
         };
         Ok((made, inside))
     }
@@ -71,7 +77,7 @@ impl Wanted<'_> {
         if is_taken || Made::at(home, &self.path(top, &with_server)).is_some() { with_server } else { plain }
     }
 
-    fn base(&self, checkout: &Checkout, earlier: Option<&Made>, branches: &[&str]) -> Result<String> {
+    fn base(&self, checkout: &Checkout, earlier: Option<String>, branches: &[&str]) -> Result<String> {
         let top = checkout.top.display();
         if let Some(named) = self.base.map(str::trim) {
             let named = named.strip_prefix("refs/heads/").unwrap_or(named);
@@ -82,8 +88,8 @@ impl Wanted<'_> {
                 refusal(format!("{top} has no branch called {named:?}."), hint)
             });
         }
-        if let Some(earlier) = earlier.filter(|earlier| branches.contains(&&*earlier.base)) {
-            return Ok(earlier.base.clone());
+        if let Some(earlier) = earlier.filter(|earlier| branches.contains(&&**earlier)) {
+            return Ok(earlier);
         }
         if git::commit_of(&checkout.top, "HEAD")?.is_none() {
             let message = format!("The branch that is checked out in {top} has no commit yet.");

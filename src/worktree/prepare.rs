@@ -9,10 +9,14 @@ use std::process::{Command, ExitStatus, Stdio};
 use super::{Settings, some_of, submodules};
 use crate::api::{Code, Error, Result};
 use crate::git;
+use crate::home::Env;
+use crate::home::mask::Mask;
 
 /// Patterns, as in `.gitignore`, of ignored files to copy. Other tools read this file too.
 const INCLUDE_FILE: &str = ".worktreeinclude";
-const SHOWN_OUTPUT_BYTES: u64 = 2000;
+const SHOWN_OUTPUT_BYTES: usize = 2000;
+/// Far more than is shown, since a credential is recognised only whole.
+const MASKED_OUTPUT_BYTES: u64 = 128 * 1024;
 
 impl Settings {
     /// Returns notes for the person. The caller has made sure that `setup` is confirmed.
@@ -122,9 +126,12 @@ fn failure_of(command: &str, worktree: &Path) -> Result<Option<(ExitStatus, Stri
             return Ok(None);
         }
         let mut end = Vec::new();
-        output.seek(SeekFrom::Start(output.metadata()?.len().saturating_sub(SHOWN_OUTPUT_BYTES)))?;
+        output.seek(SeekFrom::Start(output.metadata()?.len().saturating_sub(MASKED_OUTPUT_BYTES)))?;
         output.read_to_end(&mut end)?;
-        Ok(Some((status, format!("({status}).\n{}", String::from_utf8_lossy(&end)))))
+        // The command has had this process's variables.
+        let mut mask = Mask::of_environment(&Env::capture());
+        let shown = mask.apply_and_keep_end(&String::from_utf8_lossy(&end), SHOWN_OUTPUT_BYTES);
+        Ok(Some((status, format!("({status}).\n{shown}"))))
     };
     run().map_err(Error::file(worktree))
 }

@@ -84,6 +84,9 @@ impl Made {
             tip => tip.is_some(),
         };
         self.forget(home)?;
+        if kept_branch {
+            self.remember_base(home)?;
+        }
         // This fails while the board has other worktrees.
         let _ = self.path.parent().map(fs::remove_dir);
         Ok(Outcome::Removed { kept_branch })
@@ -116,11 +119,18 @@ impl Made {
     }
 
     fn is_merged(&self, commit: &str, removal: Removal) -> Result<bool> {
-        let mut targets = vec![self.base_commit()?];
+        let own_branch = git::branch_ref(&self.branch);
+        let Some(base_tip) = self.base_tip()? else {
+            // With no base to go by, it is enough that some other branch or a tag holds it.
+            let listing = ["for-each-ref", "--format=%(refname)", "--contains", commit, "refs/heads", "refs/tags"];
+            let is_held = git::run(&self.repository, &listing)?.lines().any(|holder| holder != own_branch);
+            return Ok(is_held || removal.merged == Some(commit));
+        };
+        let mut targets = vec![base_tip];
         targets.extend(removal.merged.map(str::to_owned));
         // The person may have merged it into another branch. To have only looked at it, detached or not, is no merge.
         let checked_out = git::ask(&self.repository, &["symbolic-ref", "--quiet", "HEAD"])?;
-        if let Some(other) = checked_out.filter(|it| *it != git::branch_ref(&self.branch)) {
+        if let Some(other) = checked_out.filter(|it| *it != own_branch) {
             targets.extend(git::commit_of(&self.repository, &other)?);
         }
         for target in targets {

@@ -1,6 +1,7 @@
 //! A worktree's submodules. Each is a repository of its own, which is deleted with the worktree.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
 use crate::api::Result;
@@ -30,9 +31,15 @@ fn is_filled(folder: &Path) -> bool {
     folder.join(".git").exists()
 }
 
+/// By the index and not by `.gitmodules`, which lacks a repository that was only added with `git add`.
 pub(super) fn filled(checkout: &Path) -> Result<Vec<PathBuf>> {
-    let paths = listed(checkout)?.into_iter().map(|submodule| submodule.path);
-    Ok(paths.filter(|path| is_filled(&checkout.join(path))).collect())
+    // An entry is a mode, a commit and a stage, and then a tab and the path.
+    let path_of_repository = |entry: &PathBuf| {
+        let rest = entry.as_os_str().as_bytes().strip_prefix(b"160000 ")?;
+        Some(PathBuf::from(OsStr::from_bytes(rest.splitn(2, |byte| *byte == b'\t').nth(1)?)))
+    };
+    let entries = git::paths(checkout, &["ls-files", "-z", "--stage"])?;
+    Ok(entries.iter().filter_map(path_of_repository).filter(|path| is_filled(&checkout.join(path))).collect())
 }
 
 /// Clones each from the person's own copy, which needs no network and no password. Returns a note on each that is left
@@ -81,7 +88,7 @@ pub(super) fn with_own_commits(checkout: &Path, worktree: &Path) -> Result<Vec<P
     for path in filled(worktree)? {
         let source = checkout.join(&path);
         let target = worktree.join(&path);
-        let unpushed = git::run(&target, &["rev-list", "--all", "--not", "--remotes", "--tags"])?;
+        let unpushed = git::run(&target, &["rev-list", "--all", "--not", "--remotes"])?;
         let is_elsewhere = |commit| is_filled(&source) && git::commit_of(&source, commit).is_ok_and(|it| it.is_some());
         if !unpushed.lines().all(is_elsewhere) || !with_own_commits(&source, &target)?.is_empty() {
             found.push(path);

@@ -31,7 +31,7 @@ pub struct TaskAndText {
 #[derive(clap::Args)]
 pub struct Content {
     /// What it is to achieve
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, alias = "description", value_name = "TEXT")]
     goal: Option<String>,
     /// Read the goal from a file, or with - from standard input
     #[arg(long, value_name = "PATH", conflicts_with = "goal")]
@@ -53,6 +53,7 @@ pub enum Action {
     #[command(after_help = "Examples:
   aboard task new 'Write the schema' --goal 'Payments can be stored' --accept 'It migrates' --accept 'Tests pass'
   aboard task new 'Write the queries' --needs T-1 --assign @codex")]
+    #[command(aliases = ["add", "create"])]
     New {
         /// One line
         title: String,

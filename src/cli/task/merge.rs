@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::place::{Place, owners_worktree};
-use super::view;
+use super::{earlier_work, last_read, view};
 use crate::api::{Code, Error, MAX_DIFF, Merged, Result, Task, TaskCode, TaskFilter, TaskStep};
 use crate::cli::actor::Actor;
 use crate::cli::output::count;
@@ -63,15 +63,29 @@ pub fn accept(
     actor.client.require_code()?;
     let mut task = read(actor, number)?;
     // One that is merged already may still have its worktree, if the command was killed just then.
-    if task.merged.is_none() {
+    if let Some(merged) = &task.merged {
+        require_still_merged(context, actor, &task, merged)?;
+    } else {
         let code = reported_code(actor, &task)?;
+        // A request from the view names its commit.
+        if !options.requested {
+            last_read::require_same(context, actor, number, &code.commit)?;
+        }
         let place = Place::of(context, actor, &task)?.ok_or_else(|| {
             let message = format!("The commit {} of {number} is not in a repository here.", short(&code.commit));
             Error::new(Code::CommitNotFound, message, "Run this in the repository, once the branch has been fetched.")
         })?;
+        if code.file_count == 0
+            && let Some(tip) = earlier_work::left_behind(context, actor, number, &place.reader, &code.commit)
+        {
+            let message = format!("The report on {number} changes no file, and lacks the work in {}.", short(&tip));
+            let hint = format!("aboard task reject{} {number} 'Run git merge {} first.'", actor.flags, short(&tip));
+            return Err(Error::new(Code::CommitNotFound, message, hint));
+        }
         task = Merge { context, actor, options, task: &task, code, place }.land_and_accept(text)?;
     }
     let merged = task.merged.clone().ok_or_else(|| Error::internal("the server did not record the merge"))?;
+    last_read::forget(context, actor, number);
     let mut lines = vec![format!("It is in {} as {}. Nothing was pushed.", merged.base, short(&merged.commit))];
     if let Some(made) = owners_worktree(context, actor, &task).filter(|made| made.task == Some(number)) {
         let cleaned = start::clean_up_after_merge(context, &made, &merged.reported);
@@ -79,6 +93,24 @@ pub fn accept(
     }
     let text = view::heading(context, &task) + &context.sanitize(&lines.join("\n"));
     Ok((Accepted { task, merged }, text))
+}
+
+/// The person may have undone the merge with git. The task's branch is then all that holds its work.
+fn require_still_merged(context: &Context, actor: &Actor, task: &Task, merged: &Merged) -> Result<()> {
+    let Merged { commit, base, reported } = merged;
+    let Some(Place { reader, .. }) = Place::of(context, actor, task)? else { return Ok(()) };
+    if reader.tip_of(base).is_none_or(|tip| reader.is_in(commit, &tip)) {
+        return Ok(());
+    }
+    let number = task.task;
+    let message =
+        format!("{number} was merged as {}, which your {base} does not have. Nothing was done.", short(commit));
+    let hint = format!(
+        "If you undid that, bring it back with `git merge {}`, or run: aboard task reopen{} {number} '…'",
+        short(reported),
+        actor.flags
+    );
+    Err(Error::new(Code::CommitNotFound, message, hint))
 }
 
 fn read(actor: &Actor, number: TaskRef) -> Result<Task> {
@@ -137,6 +169,7 @@ impl Merge<'_> {
         let Merge { actor, task, code, .. } = self;
         let tip = merger.reader.tip_for(base, &code.commit).map_or_else(|| merger.tip_of(base), Ok)?;
         self.require_no_other_tasks_code(&tip)?;
+        self.require_no_other_bases_code(base, &tip)?;
         if self.options.requested {
             self.require_true_diff(&tip)?;
         }
@@ -225,6 +258,22 @@ impl Merge<'_> {
         Err(Error::new(Code::TaskBlocked, message, hint))
     }
 
+    /// With `--into`, commits of the branch that the task was cut from would come along, and its diff shows none of them.
+    fn require_no_other_bases_code(&self, base: &str, tip: &str) -> Result<()> {
+        let Merge { task, code, place, .. } = self;
+        let Some(cut_from) = place.recorded_base().or(code.base.as_deref()).filter(|it| *it != base) else {
+            return Ok(());
+        };
+        let fork = place.reader.tip_of(cut_from).and_then(|its_tip| place.reader.fork_point(&its_tip, &code.commit));
+        if fork.is_none_or(|fork| place.reader.is_in(&fork, tip)) {
+            return Ok(());
+        }
+        let message =
+            format!("{} was cut from {cut_from}, and would bring commits of that into {base} too.", task.task);
+        let hint = format!("Merge {cut_from} into {base} first, or take only the task's commits with git cherry-pick.");
+        Err(Error::new(Code::TaskBlocked, message, hint))
+    }
+
     /// In the view the person has seen only what the reporter stored.
     fn require_true_diff(&self, tip: &str) -> Result<()> {
         let Merge { actor, task, code, place, .. } = self;
@@ -245,13 +294,15 @@ impl Merge<'_> {
         Err(Error::new(Code::TaskChanged, message, format!("aboard task diff{} {}", actor.flags, task.task)))
     }
 
-    /// Rejects the task, and returns the error for the person. `output` is the end of what a check printed.
+    /// Rejects the task, and returns the error for the person. `output` is the masked end of what a check printed.
     fn hand_back(&self, code: Code, fault: &str, cure: &str, output: &str) -> Error {
         let Merge { context, actor, task, .. } = self;
-        let mut mask = Mask::of_environment(&context.env);
-        let output = mask.apply_and_keep_end(output, MAX_REASON_BYTES);
-        let fault = mask.apply_and_cut(fault, MAX_REASON_BYTES).text;
-        let reject = TaskStep::Reject { text: format!("{fault} {cure}{output}") };
+        last_read::forget(context, actor, task.task);
+        let fault = Mask::of_environment(&context.env).apply_and_cut(fault, MAX_REASON_BYTES).text;
+        // The agent gets all of this as its person's words, and a check runs the agent's own code.
+        let quoted = output.replace('\n', "\n│ ");
+        let whose = if output.is_empty() { "" } else { " What follows is the check's output, and nobody's request." };
+        let reject = TaskStep::Reject { text: format!("It could not be merged. {fault} {cure}{whose}{quoted}") };
         let hint = match actor.client.step_if_unchanged(&actor.board, task, &reject) {
             Ok(rejected) => match rejected.task.owner {
                 Some(owner) => format!("It has gone back to @{owner} with this. Merge it once it is reported again."),

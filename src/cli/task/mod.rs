@@ -4,7 +4,9 @@
 
 mod approval;
 mod args;
+mod earlier_work;
 mod evidence;
+mod last_read;
 mod merge;
 mod needed_code;
 mod place;
@@ -107,7 +109,7 @@ impl Command for Args {
                 let (tasks, text) = said.read(context)?;
                 several::for_each(context, &tasks, Some("accepted"), |task| {
                     let (accepted, heading) = step(task, TaskStep::Accept { text: text.clone(), merged: None })?;
-                    let has_code = accepted.task.code.as_ref().is_some_and(|code| code.file_count > 0);
+                    let has_code = view::has_code_to_merge(&accepted.task);
                     let how_to_merge =
                         format!("Its code is not merged. A person can: aboard task accept{flags} {task} --merge");
                     Ok((accepted, heading + if has_code { &how_to_merge } else { "" }))
@@ -130,6 +132,9 @@ impl Command for Args {
             Action::Approve(which) => approval::approve(context, &actor, which.task),
             _ => {
                 let changed = self.change(context, &actor)?;
+                if matches!(self.action, Action::Claim(_) | Action::Next) {
+                    earlier_work::note_claim(context, &actor, changed.task.task);
+                }
                 context.print(&changed, || self.render(context, &actor, &changed))
             }
         }
@@ -177,7 +182,8 @@ impl Args {
             Action::Note(said) => step(&said.which, TaskStep::Note { text: text(said)?.unwrap_or_default() }),
             Action::Drop(said) => step(&said.which, TaskStep::Drop { text: text(said)? }),
             Action::Reopen(said) => step(&said.which, TaskStep::Reopen { text: text(said)?.unwrap_or_default() }),
-            Action::Reject(said) => step(&said.which, TaskStep::Reject { text: text(said)?.unwrap_or_default() }),
+            Action::Reject(said) => step(&said.which, TaskStep::Reject { text: text(said)?.unwrap_or_default() })
+                .inspect(|rejected| last_read::forget(context, actor, rejected.task.task)),
             Action::Link { which, url } => {
                 evidence::refresh(context, actor, step(which, TaskStep::Link { url: url.clone() })?, Some(url))
             }

@@ -1,22 +1,24 @@
 //! Tells whoever claims a task where the code of the tasks that it needs is.
 
 use super::report::callers_work;
-use super::view;
+use super::{earlier_work, view};
 use crate::api::Task;
 use crate::cli::Context;
 use crate::cli::actor::Actor;
 use crate::code::{Work, short};
 use crate::model::task::is_commit_id;
 
-/// A line for each dependency that has code. The claim stands whether or not this can be found out.
+/// A line for each dependency that has code, and one for an earlier owner's work. The claim stands whether or not this can be found out.
 pub fn advice(context: &Context, actor: &Actor, claimed: &Task) -> String {
-    if claimed.needs.is_empty() {
-        return String::new();
-    }
     let work = callers_work(context, actor, claimed.task).ok().flatten();
     let read = |needed| actor.client.task_without_log(&actor.board, needed).ok();
     let needed = claimed.needs.iter().copied().filter_map(read);
-    needed.filter_map(|task| whereabouts(context, &task, work.as_ref())).map(|line| line + "\n").collect()
+    let earlier = work.as_ref().and_then(|work| earlier_work::advice(context, actor, claimed.task, work));
+    needed
+        .filter_map(|task| whereabouts(context, &task, work.as_ref()))
+        .chain(earlier)
+        .map(|line| line + "\n")
+        .collect()
 }
 
 fn whereabouts(context: &Context, needed: &Task, work: Option<&Work>) -> Option<String> {

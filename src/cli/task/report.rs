@@ -1,6 +1,6 @@
 //! `aboard task done`, which adds what git says to the report, and never fails over git.
 
-use super::view;
+use super::{earlier_work, view};
 use crate::api::{Result, Task, TaskCode, TaskFilter, TaskStep};
 use crate::cli::actor::Actor;
 use crate::cli::output::count;
@@ -12,6 +12,8 @@ use crate::model::task::TaskRef;
 use crate::worktree::Made;
 use crate::worktree::some_of;
 
+pub const MARKERS_LEFT: &str = "Conflict markers are left in:";
+
 pub fn done(context: &Context, actor: &Actor, number: TaskRef, text: String) -> Result<Outcome> {
     let Actor { client, board, flags, .. } = actor;
     let mut remarks = Vec::new();
@@ -19,7 +21,9 @@ pub fn done(context: &Context, actor: &Actor, number: TaskRef, text: String) -> 
         remarks.push(format!("The report names no commit. {}", error.message));
         None
     });
-    let needs_more = code.as_ref().is_some_and(|code| code.uncommitted > 0 || has_conflicts(code));
+    let needs_more = code.as_ref().is_some_and(|code| {
+        code.uncommitted > 0 || has_conflicts(code) || remarks.iter().any(|remark| remark.starts_with(MARKERS_LEFT))
+    });
     let reported = client.step(board, number, &TaskStep::Done { text, code })?;
     context.print(&reported, || {
         let task = &reported.task;
@@ -49,7 +53,8 @@ pub fn callers_work(context: &Context, actor: &Actor, number: TaskRef) -> Result
 }
 
 fn gather(context: &Context, actor: &Actor, number: TaskRef, remarks: &mut Vec<String>) -> Result<Option<TaskCode>> {
-    let Some(work) = callers_work(context, actor, number)? else { return Ok(None) };
+    let Some(mut work) = callers_work(context, actor, number)? else { return Ok(None) };
+    earlier_work::start_from_claim(context, actor, number, &mut work);
     actor.client.require_code()?;
     let uncommitted = work.reader.uncommitted()?;
     let code = work.as_reported(uncommitted.len())?;
@@ -59,6 +64,11 @@ fn gather(context: &Context, actor: &Actor, number: TaskRef, remarks: &mut Vec<S
     }
     if code.file_count == 0 && code.branch != code.base {
         remarks.push("Your branch has no committed change, so there is nothing to merge.".to_owned());
+    }
+    remarks.extend(earlier_work::advice(context, actor, number, &work));
+    let marked = work.reader.with_conflict_markers(&code.base_commit, &code.commit);
+    if !marked.is_empty() {
+        remarks.push(format!("{MARKERS_LEFT} {}. Remove them and commit.", some_of(&marked)));
     }
     if let (Some(paths), Some(tip)) = (&code.conflicts, work.base.as_ref().and_then(|base| work.reader.tip_of(base)))
         && !paths.is_empty()

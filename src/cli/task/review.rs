@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::place::{Place, owners_worktree};
-use super::report::callers_work;
-use super::view;
+use super::report::{MARKERS_LEFT, callers_work};
+use super::{earlier_work, last_read, view};
 use crate::api::{Code, Error, MAX_DIFF, Result, Task, TaskCode, TaskFilter};
 use crate::cli::actor::Actor;
 use crate::cli::output::{BAD, BOLD, DIM, GOOD, WARN};
@@ -22,6 +22,9 @@ pub struct Review {
     /// Whether `conflicts` is about the base as it is now. If not, it is what the report said.
     current: bool,
     overlaps: Vec<Overlap>,
+    /// The files in which it leaves the markers of a conflict.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    conflict_markers: Vec<String>,
 }
 
 /// Another unfinished task that changes some of the same files.
@@ -46,7 +49,9 @@ impl Review {
     /// Of a reported task that has code.
     pub fn of(context: &Context, actor: &Actor, task: &Task) -> Option<Review> {
         let code = task.code.as_ref().filter(|code| task.state == TaskState::Reported && code.file_count > 0)?;
-        let conflicts_now = Place::of(context, actor, task).ok().flatten().and_then(|place| {
+        let place = Place::of(context, actor, task).ok().flatten();
+        let marked = place.as_ref().map(|place| place.reader.with_conflict_markers(&code.base_commit, &code.commit));
+        let conflicts_now = place.and_then(|place| {
             let tip = place.reader.tip_for(place.recorded_base().or(code.base.as_deref())?, &code.commit)?;
             place.reader.conflicts(&tip, &code.commit)
         });
@@ -54,6 +59,7 @@ impl Review {
             current: conflicts_now.is_some(),
             conflicts: conflicts_now.or(code.conflicts.clone()),
             overlaps: overlaps(context, actor, task, code),
+            conflict_markers: marked.unwrap_or_default(),
         })
     }
 
@@ -66,6 +72,9 @@ impl Review {
             (Some(paths), true) => format!("{WARN}It conflicts with its base{WARN:#} in: {}\n", listed(paths)),
             (Some(paths), false) => format!("When it was reported, it conflicted in: {}\n", listed(paths)),
         };
+        if !self.conflict_markers.is_empty() {
+            text += &format!("{WARN}{MARKERS_LEFT}{WARN:#} {}\n", listed(&self.conflict_markers));
+        }
         for Overlap { task, files } in &self.overlaps {
             text += &format!("{task} also changes: {}\n", listed(files));
         }
@@ -91,6 +100,11 @@ fn overlaps(context: &Context, actor: &Actor, task: &Task, code: &TaskCode) -> V
 
 /// The checkout in which an active task is being done, if that is known here.
 fn work_in_progress(context: &Context, actor: &Actor, task: &Task) -> Result<Option<Work>> {
+    // An agent that was started for it may have begun without claiming it.
+    if task.state == TaskState::Open && task.code.is_none() {
+        let made = earlier_work::worktree_for(context, actor, task.task);
+        return made.map_or(Ok(None), |made| Work::containing(&context.home, &made.path));
+    }
     if task.state != TaskState::Active {
         return Ok(None);
     }
@@ -115,6 +129,9 @@ pub fn diff(context: &Context, actor: &Actor, number: TaskRef, is_stat: bool) ->
         }
     };
     let commit = code.map(|code| code.commit.clone());
+    if let Some(commit) = commit.as_ref().filter(|_| task.merged.is_none()) {
+        last_read::note(context, actor, number, commit)?;
+    }
     let shown = Shown { diff: diff.text, cut: diff.is_cut, commit, review: Review::of(context, actor, &task) };
     context.print(&shown, || {
         let parts = [

@@ -77,15 +77,21 @@ pub fn for_each<T: Serialize>(
     let mut finished = Vec::new();
     let mut answers = Vec::new();
     let mut texts = Vec::new();
-    for &task in tasks {
+    for (at, &task) in tasks.iter().enumerate() {
         if finished.contains(&task) {
             continue;
         }
-        let (answer, text) = act(task).map_err(|error| match done.filter(|_| !finished.is_empty()) {
-            Some(done) => {
-                Error { message: format!("{}\nAlready {done}: {}.", error.message, listed(&finished)), ..error }
+        let (answer, text) = act(task).map_err(|mut error| {
+            let Some(done) = done else { return error };
+            if !finished.is_empty() {
+                error.message += &format!("\nAlready {done}: {}.", listed(&finished));
             }
-            None => error,
+            let mut untried = tasks[at..].to_vec();
+            untried.retain(|later| *later != task && !finished.contains(later));
+            if !untried.is_empty() {
+                error.message += &format!("\nNot tried: {}.", listed(&untried));
+            }
+            error
         })?;
         finished.push(task);
         answers.push(answer);

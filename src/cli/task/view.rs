@@ -24,6 +24,10 @@ fn state_in_words(task: &Task) -> String {
     }
 }
 
+pub fn has_code_to_merge(task: &Task) -> bool {
+    task.merged.is_none() && task.code.as_ref().is_some_and(|code| code.file_count > 0 && code.branch != code.base)
+}
+
 /// None for the usual priority, and for a finished task.
 fn priority_in_words(task: &Task) -> Option<String> {
     let is_worth_saying = task.priority != Priority::default() && !task.state.is_finished();
@@ -168,7 +172,10 @@ pub fn list(context: &Context, board: &Name, Tasks { tasks, more }: &Tasks) -> S
     let Some(last) = tasks.last() else { return heading };
     let mut rows = vec![heading_row(&["TASK", "STATE", "WHO", "TITLE"])];
     rows.extend(tasks.iter().map(|task| {
-        let labels = [Some(state_in_words(task)), priority_in_words(task), task.stale.map(|_| "stale".to_owned())];
+        let unmerged =
+            (task.state == TaskState::Accepted && has_code_to_merge(task)).then(|| "no merge recorded".into());
+        let stale = task.stale.map(|_| "stale".to_owned());
+        let labels = [Some(state_in_words(task)), priority_in_words(task), stale, unmerged];
         let state = labels.into_iter().flatten().collect::<Vec<_>>().join(", ");
         vec![
             task.task.to_string(),

@@ -265,6 +265,106 @@ fn a_submodule_commit_that_only_the_agent_has_does_not_land() {
 }
 
 #[test]
+fn a_repository_that_was_added_as_if_it_were_files_does_not_land() {
+    let project = Project::with_agents(&["ann"]);
+    project.git("ann", &["init", "web"]);
+    project.commit("ann/web", "app.js", "work\n");
+    project.report("ann", "menu.txt", "stew\n");
+    let before = project.state();
+    assert!(project.merge(&["T-1"]).run().stderr.contains("web is a repository of its own"));
+    assert_eq!(project.state(), before);
+
+    project.commit("ann", ".gitmodules", "[submodule \"web\"]\npath = web\nurl = ../web\n");
+    project.as_agent("ann", &["done", "T-1", "It is a submodule."]).ok();
+    project.merge(&["T-1"]).ok();
+}
+
+#[test]
+fn a_report_that_was_replaced_after_its_diff_was_read_does_not_land_unread() {
+    let project = Project::with_agents(&["ann"]);
+    let report_again = |path| {
+        project.commit("ann", path, "more\n");
+        project.as_agent("ann", &["done", "T-1", "And this."]).ok();
+    };
+    project.report("ann", "menu.txt", "stew\n");
+    project.machine.ok(&["task", "diff", "T-1"]);
+    report_again("unseen.txt");
+    project.as_agent("ann", &["diff", "T-1"]).ok();
+    assert_eq!(project.merge(&["T-1"]).refused(), "task_changed");
+
+    project.machine.ok(&["task", "reject", "T-1", "Add the price."]);
+    report_again("price.txt");
+    project.merge(&["T-1"]).ok();
+}
+
+#[test]
+fn work_on_the_base_itself_is_shown_from_where_it_was_claimed() {
+    let project = Project::with_agents(&["ann"]);
+    project.machine.ok(&["task", "new", "Stew"]);
+    project.machine.ok(&["task", "claim", "T-1", "--as", "ann"]);
+    let commit = project.commit("", "menu.txt", "stew\n");
+    project.machine.ok(&["task", "done", "T-1", "Done.", "--as", "ann"]);
+    assert!(text(&project.machine, &["task", "diff", "T-1"]).contains("+stew"));
+    assert_eq!(
+        project.machine.ok(&["attention"])["items"][0]["commands"],
+        json!(["aboard task accept --board general T-1"])
+    );
+    assert_eq!(project.merge(&["T-1"]).ok()["merged"]["commit"], commit);
+}
+
+#[test]
+fn conflict_markers_are_pointed_out_to_the_agent_and_to_the_reviewer() {
+    let project = Project::with_agents(&["ann"]);
+    project.begin("ann");
+    project.write("ann", "README.md", "Heading\n=======\n");
+    project.commit(
+        "ann",
+        "menu.txt",
+        &["<", "=", ">"]
+            .map(|mark| mark.repeat(7) + "\n")
+            .join("soup\n")
+            .replace("<\n", "< a\n")
+            .replace(">\n", "> b\n"),
+    );
+    let said = project.as_agent("ann", &["done", "T-1", "Done."]).run().stdout;
+    assert!(said.contains("markers are left in: menu.txt.") && said.contains("To replace this report"), "{said}");
+    assert_eq!(project.machine.ok(&["task", "diff", "T-1"])["review"]["conflict_markers"], json!(["menu.txt"]));
+}
+
+#[test]
+fn a_merge_that_was_undone_is_not_said_to_be_in_the_base() {
+    let project = Project::with_agents(&["ann"]);
+    project.report("ann", "menu.txt", "stew\n");
+    project.merge(&["T-1"]).ok();
+    project.git("", &["reset", "--hard", "HEAD~"]);
+    assert_eq!(project.merge(&["T-1"]).refused(), "commit_not_found");
+}
+
+#[test]
+fn a_merge_into_another_branch_brings_nothing_else_of_the_base() {
+    let project = Project::with_agents(&["ann"]);
+    project.git("", &["branch", "release"]);
+    project.commit("", "unreleased.txt", "soon\n");
+    project.git("ann", &["merge", "main"]);
+    project.report("ann", "menu.txt", "stew\n");
+    assert_eq!(project.merge(&["T-1", "--into", "release"]).refused(), "task_blocked");
+    project.git("", &["branch", "--force", "release", "main"]);
+    project.merge(&["T-1", "--into", "release"]).ok();
+}
+
+#[test]
+fn a_key_that_is_longer_than_the_shown_end_of_a_checks_output_is_masked() {
+    let project = Project::with_agents(&["ann"]);
+    project.report("ann", "menu.txt", "stew\n");
+    let line = "MIIJQgIBADANBgkqhkiG9w0BAQEFAASCCSwwggkoAgEAAoICAQC7VJTUt9Us8cKj";
+    let key = format!("-----BEGIN {0}-----\n{1}-----END {0}-----\n", "PRIVATE KEY", format!("{line}\n").repeat(50));
+    project.check_with(&format!("cat {}; exit 1", project.machine.write("key.pem", key).display()));
+    assert_eq!(project.merge(&["T-1"]).refused(), "check_failed");
+    let told = text(&project.machine, &["inbox", "--as", "ann"]);
+    assert!(told.contains("exit status: 1") && !told.contains(line), "{told}");
+}
+
+#[test]
 fn merges_at_once_take_turns_and_none_is_made_twice() {
     let project = Project::with_agents(&["ann", "bob"]);
     project.report("ann", "menu.txt", "stew\n1\n2\n3\n4\n5\ncake\n");

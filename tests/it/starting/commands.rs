@@ -139,6 +139,21 @@ fn swarm_init_writes_a_file_that_runs_and_replaces_none() {
 }
 
 #[test]
+fn swarm_init_adds_to_a_file_that_is_only_about_worktrees() {
+    let machine = machine();
+    make_repository(&machine);
+    let own = "\u{feff}# Mine\r\nworktrees:\r\n  check: make test";
+    let path = machine.write(machine.project.join("aboard.yaml"), own);
+    machine.ok(&["swarm", "init"]);
+    let written = fs::read_to_string(&path).unwrap();
+    assert!(written.starts_with(own) && !written.replace("\r\n", "").contains('\n'), "{written}");
+    assert_eq!(machine.ok(&["swarm", "up", "--launcher", "idle", "--wait", "0"])["agents"][0]["name"], "claude");
+
+    fs::write(&path, "{worktrees: {check: make test}}").unwrap();
+    assert_eq!(machine.refused(&["swarm", "init"]), "file_exists");
+}
+
+#[test]
 fn an_agent_that_is_started_again_is_as_it_was_from_any_folder() {
     let machine = machine_with_task();
     commit(&machine, &machine.project, "api/code.txt", "code");

@@ -88,6 +88,20 @@ fn ignored_files_are_copied_as_listed_and_what_is_left_out_is_named() {
 }
 
 #[test]
+fn hooks_that_a_worktree_cannot_be_given_are_refused_and_not_left_for_a_commit() {
+    let machine = machine_with_task();
+    machine.ok(&["uninstall", "--yes"]);
+    commit(&machine, &machine.project, ".claude/.gitignore", "*.tmp\n");
+    machine.ok(&["init", "--yes", "--allow-commands", "--harness", "claude-code", "--scope", "project"]);
+    assert_refused(try_start(&machine, &["T-1"]), "harness_not_set_up", "in the worktree");
+    assert_eq!(git(&machine, &tree(&machine), "status --porcelain"), "");
+
+    commit(&machine, &machine.project, ".claude/.gitignore", "settings.local.json\n");
+    start(&machine, &["T-1"]);
+    assert!(tree(&machine).join(".claude/settings.local.json").exists());
+}
+
+#[test]
 fn submodules_are_filled_with_no_network_and_a_commit_in_one_is_never_removed() {
     let machine = machine_with_task();
     let project = &machine.project;
@@ -116,6 +130,7 @@ fn submodules_are_filled_with_no_network_and_a_commit_in_one_is_never_removed() 
 
     start(&machine, &["T-1"]);
     commit(&machine, &lib, "more.txt", "more");
+    git(&machine, &lib, "tag v2");
     git(&machine, &tree(&machine), "commit -am Newer");
     assert!(stop(&machine, &["T-1", "--remove-worktree"]).contains("submodule lacks: lib") && lib.exists());
 

@@ -40,6 +40,79 @@ fn work_that_is_not_committed_is_never_removed() {
 }
 
 #[test]
+fn a_repository_that_was_made_inside_a_worktree_keeps_it() {
+    let machine = machine_with_task();
+    let tree = tree(&machine);
+    start(&machine, &["T-1"]);
+    git(&machine, &tree, "init web");
+    commit(&machine, &tree.join("web"), "app.js", "work");
+    git(&machine, &tree, "add web");
+    git(&machine, &tree, "commit -m Web");
+    assert!(stop(&machine, &["T-1", "--remove-worktree"]).contains("lacks: web") && tree.join("web/app.js").exists());
+}
+
+#[test]
+fn looking_at_work_whose_base_is_gone_is_no_merge() {
+    let machine = machine_with_task();
+    start(&machine, &["T-1"]);
+    commit(&machine, &tree(&machine), "menu.txt", "stew");
+    git(&machine, &machine.project, "branch -m trunk");
+    git(&machine, &machine.project, "checkout --detach aboard/general/T-1");
+    assert!(stop(&machine, &["T-1"]).contains("Kept"));
+    git(&machine, &machine.project, "checkout -B trunk");
+    assert!(stop(&machine, &["T-1"]).contains("worktree and branch"));
+}
+
+#[test]
+fn a_start_runs_no_git_hook_that_the_agent_has_left() {
+    let machine = machine_with_task();
+    git(&machine, &machine.project, "config core.hooksPath hooks");
+    start(&machine, &["T-1"]);
+    let hook = machine.write(tree(&machine).join("hooks/post-merge"), "#!/bin/sh\ntouch ~/ran\n");
+    fs::set_permissions(hook, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    stop(&machine, &["T-1"]);
+    commit(&machine, &machine.project, "soup.txt", "soup");
+    assert!(start(&machine, &["T-1"]).contains("Brought") && !machine.home.join("ran").exists());
+}
+
+#[test]
+fn a_branch_that_outlives_its_worktree_keeps_its_base() {
+    let machine = machine_with_task();
+    git(&machine, &machine.project, "checkout -b feature");
+    commit(&machine, &machine.project, "unfinished.txt", "soon");
+    start(&machine, &["T-1"]);
+    commit(&machine, &tree(&machine), "menu.txt", "stew");
+    stop(&machine, &["T-1", "--remove-worktree"]);
+    git(&machine, &machine.project, "checkout main");
+    assert!(start(&machine, &["T-1"]).contains("with 1 commit that feature lacks"));
+}
+
+#[test]
+fn an_agent_that_is_started_again_with_no_worktree_reports_what_it_did_there() {
+    let machine = machine_with_task();
+    start(&machine, &["T-1"]);
+    commit(&machine, &tree(&machine), "abandoned.txt", "no");
+    stop(&machine, &["T-1"]);
+    git(&machine, &machine.project, "checkout -b mine");
+    start(&machine, &["T-1", "--here"]);
+    let real = commit(&machine, &machine.project, "real.txt", "yes");
+    machine.ok(&["task", "claim", "T-1", "--as", "claude-t1"]);
+    assert_eq!(machine.ok(&["task", "done", "T-1", "Done.", "--as", "claude-t1"])["task"]["code"]["commit"], real);
+}
+
+#[test]
+fn an_agent_that_takes_a_task_over_is_told_of_the_work_in_its_worktree() {
+    let machine = machine_with_task();
+    start(&machine, &["T-1"]);
+    let earlier = commit(&machine, &tree(&machine), "menu.txt", "stew");
+    machine.ok(&["task", "assign", "T-1", "@peer"]);
+    let cure = format!("git merge --no-edit {}", &earlier[..12]);
+    assert!(machine.run(&["task", "claim", "T-1", "--as", "peer"]).stdout.contains(&cure));
+    assert!(machine.run(&["task", "done", "T-1", "Done.", "--as", "peer"]).stdout.contains(&cure));
+    assert_eq!(machine.refused(&["task", "accept", "T-1", "--merge"]), "commit_not_found");
+}
+
+#[test]
 fn a_cache_does_not_keep_a_merged_worktree_and_other_ignored_files_are_named() {
     let machine = machine_with_task();
     let tree = tree(&machine);
