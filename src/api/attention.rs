@@ -226,7 +226,7 @@ impl AttentionReason {
             AttentionReason::Grant { grant } => format!("Grant {} waits", grant.id),
             AttentionReason::Dispatch { dispatch, .. } => match dispatch.permission {
                 Some(_) => format!("{} ({}) waits for a permission", dispatch.id, dispatch.harness),
-                None => format!("{} ({}) is {}", dispatch.id, dispatch.harness, dispatch.state),
+                None => format!("{} ({}) {}", dispatch.id, dispatch.harness, dispatch.state.phrase()),
             },
             AttentionReason::Rule { device, refusal } => format!("The rule for {device} passes {} over", refusal.task),
             AttentionReason::Stalled { standstill, cause, .. } => standstill.title(cause.phrase()),

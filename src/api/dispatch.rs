@@ -131,7 +131,7 @@ pub struct DispatchFilter {
     pub limit: Option<u32>,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
 pub struct OneDispatch {
     pub dispatch: Dispatch,
 }

@@ -1,5 +1,5 @@
 use super::actor::Actor;
-use super::{Command, Context, Outcome, parse, say};
+use super::{Command, Context, Outcome, parse, say, transcript};
 use crate::api::{AttentionItem, AttentionReason, Code, Error, Message, NewMessage, Result};
 use crate::model::{Name, Seq};
 
@@ -38,12 +38,14 @@ impl Command for Args {
                 format!("Give your answer to @{}'s question:\n{}", question.post.from.name, question.post.text());
             return Err(Error::new(Code::Usage, message, format!("aboard answer{} {} {how}", person.flags, self.seq)));
         }
-        say::post(
-            context,
-            &person,
-            &NewMessage { body, option, reply_to: Some(self.seq), ..NewMessage::default() },
-            None,
-        )
+        context.revive_daemon();
+        let answer = NewMessage { body, option, reply_to: Some(self.seq), ..NewMessage::default() };
+        let posted = person.client.post(&person.board, &answer)?;
+        context.print(&posted, || {
+            let words = transcript::excerpt(context, &posted.message.post.body);
+            let asker = &question.post.from.name;
+            format!("Your answer to @{asker}'s question #{}:\n{words}{}", self.seq, say::render(&posted, &person.flags))
+        })
     }
 }
 

@@ -18,7 +18,7 @@ use crate::model::time::brief;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   aboard board new docs --title 'The manual'
-  aboard board pause --board docs")]
+  aboard board pause docs")]
 pub struct Args {
     #[command(subcommand)]
     action: Action,
@@ -68,11 +68,11 @@ enum Action {
     #[command(after_help = "Examples:\n  aboard board remove sam --board docs")]
     Remove { handle: String },
     /// Let everybody on the server read and join a board, its history included
-    #[command(after_help = "Examples:\n  aboard board open --board docs")]
-    Open,
+    #[command(after_help = "Examples:\n  aboard board open docs")]
+    Open(WhichBoard),
     /// Hide a board from all who are not on it
-    #[command(after_help = "Examples:\n  aboard board private --board docs")]
-    Private,
+    #[command(after_help = "Examples:\n  aboard board private docs")]
+    Private(WhichBoard),
     /// Show or change what a board's agents may read and send
     ///
     /// Under starter they read everything. Under recommended each reads only what was sent to it or to all, and needs a
@@ -109,17 +109,17 @@ enum Action {
         body_file: Option<PathBuf>,
     },
     /// Close a board. It can still be read, but nothing on it changes
-    #[command(after_help = "Examples:\n  aboard board archive --board docs")]
-    Archive,
+    #[command(after_help = "Examples:\n  aboard board archive docs")]
+    Archive(WhichBoard),
     /// Open an archived board again
-    #[command(after_help = "Examples:\n  aboard board restore --board docs")]
-    Restore,
+    #[command(after_help = "Examples:\n  aboard board restore docs")]
+    Restore(WhichBoard),
     /// Stop a board from waking any agent. Messages are kept until it is resumed
     #[command(after_help = "Examples:\n  aboard board pause")]
-    Pause,
+    Pause(WhichBoard),
     /// Let a paused board wake its agents again
     #[command(after_help = "Examples:\n  aboard board resume")]
-    Resume,
+    Resume(WhichBoard),
     /// Show or change how long two agents may keep waking each other
     ///
     /// Past either limit, further messages from the one to the other are stored but held: for 5 minutes, then 10, and
@@ -150,6 +150,12 @@ enum Action {
     },
 }
 
+#[derive(clap::Args)]
+struct WhichBoard {
+    /// The board, if not the current one
+    name: Option<String>,
+}
+
 #[derive(Serialize)]
 struct Current {
     /// Null if there is no current board.
@@ -167,6 +173,18 @@ impl Command for Args {
             | Action::Brake { burst: None, total: None } => Access::Anyone,
             Action::New { open: false, .. } | Action::Title { .. } => Access::Agents,
             _ => Access::Person,
+        }
+    }
+
+    fn board(&self) -> Option<&str> {
+        match &self.action {
+            Action::Open(which)
+            | Action::Private(which)
+            | Action::Archive(which)
+            | Action::Restore(which)
+            | Action::Pause(which)
+            | Action::Resume(which) => which.name.as_deref(),
+            _ => None,
         }
     }
 
@@ -190,7 +208,7 @@ impl Command for Args {
 
 impl Args {
     fn change(&self, context: &Context) -> Result<OneBoard> {
-        let (client, board) = if matches!(self.action, Action::Restore) && context.globals.board.is_none() {
+        let (client, board) = if matches!(self.action, Action::Restore(_)) && context.globals.board.is_none() {
             let person = context.person()?;
             let (archived, open): (Vec<_>, Vec<_>) = person.boards()?.boards.into_iter().partition(|it| it.archived);
             (person, only_board(if archived.is_empty() { open } else { archived })?)
@@ -209,17 +227,17 @@ impl Args {
                 return client.add_to_board(&board, &Name::parse(handle)?, &membership);
             }
             Action::Remove { handle } => return client.remove_from_board(&board, &Name::parse(handle)?),
-            Action::Open => change.private = Some(false),
-            Action::Private => change.private = Some(true),
+            Action::Open(_) => change.private = Some(false),
+            Action::Private(_) => change.private = Some(true),
             Action::Policy { name, broadcast, urgent } => {
                 change.policy = *name;
                 change.broadcast = parse_roles(broadcast)?;
                 change.urgent = parse_roles(urgent)?;
             }
-            Action::Archive => change.archived = Some(true),
-            Action::Restore => change.archived = Some(false),
-            Action::Pause => change.paused = Some(true),
-            Action::Resume => {
+            Action::Archive(_) => change.archived = Some(true),
+            Action::Restore(_) => change.archived = Some(false),
+            Action::Pause(_) => change.paused = Some(true),
+            Action::Resume(_) => {
                 context.revive_daemon();
                 change.paused = Some(false);
             }
@@ -251,8 +269,8 @@ impl Args {
                 )
             }
             Action::Use { .. } => format!("The current board is {name}."),
-            Action::Open => format!("Everybody on the server can read and join {name}."),
-            Action::Private => format!("Only those on {name} can see it."),
+            Action::Open(_) => format!("Everybody on the server can read and join {name}."),
+            Action::Private(_) => format!("Only those on {name} can see it."),
             Action::Policy { .. } => describe_policy(board),
             Action::New { .. } => {
                 let roles = board.roles.iter().map(|role| &*role.name).collect::<Vec<_>>().join(", ");
@@ -270,12 +288,12 @@ impl Args {
                 let charter = super::transcript::indented(context, &board.charter);
                 format!("The charter of {name}, shown to each agent as it joins:\n{charter}")
             }
-            Action::Archive => format!("Archived {name}. To undo that: aboard board restore --board {name}"),
-            Action::Restore => format!("{name} is no longer archived."),
-            Action::Pause => {
+            Action::Archive(_) => format!("Archived {name}. To undo that: aboard board restore --board {name}"),
+            Action::Restore(_) => format!("{name} is no longer archived."),
+            Action::Pause(_) => {
                 format!("Paused {name}. Nothing wakes its agents until: aboard board resume --board {name}")
             }
-            Action::Resume => format!("{name} wakes its agents again, starting with what was held."),
+            Action::Resume(_) => format!("{name} wakes its agents again, starting with what was held."),
             Action::Tasks { .. } => format!(
                 "On {name}, a task is ready once those that it needs are {}, and stale after {} of silence.{}",
                 board.proceed_at,

@@ -41,7 +41,7 @@ impl Command for Args {
                 ]
             }));
             if found.boards.is_empty() {
-                "There is no board yet. To start one: aboard pair".into()
+                "You are on no board yet. To start one: aboard pair".into()
             } else {
                 table(&rows)
             }

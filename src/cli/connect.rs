@@ -104,11 +104,16 @@ impl Command for Args {
         context.print(&connected, || {
             // Named even if it is the default, since a session that has a seat stays with that seat's server.
             let server = format!(" --server {}", connected.server.name);
-            let seat = match &connected.board {
-                Some(board) => format!("aboard join --board {board}{server}"),
-                None => format!("aboard pair{server}"),
+            let next = match &connected.board {
+                Some(board) => format!("Then tell an agent to run: aboard join --board {board}{server}"),
+                None => format!(
+                    "\nThe invite was for no board. An owner of one can add you: aboard board add {}\n\
+                     To start a board of your own, tell an agent to run: aboard pair{server}",
+                    connected.person.handle
+                ),
             };
-            format!("{}Set up your harnesses with `aboard init`. Then tell an agent to run: {seat}", connected.render())
+            format!("{}If you have not yet, set up your harnesses with `aboard init`. {next}", connected.render())
+                .replace(" \n", "\n")
         })
     }
 }

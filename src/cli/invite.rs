@@ -98,8 +98,12 @@ impl Args {
              outside any sandbox. That adds aboard's hooks and skill to my coding agents, and a rule that lets them \
              run `aboard` without asking me."
         );
+        let reach = match &made.invite.board {
+            Some(board) => format!("It puts them on the board {board}."),
+            None => "It puts them on no board. For one that does, add --board NAME.".to_owned(),
+        };
         let text = format!(
-            "Send this to one colleague, in private. It works once, for {left}.\n\n\
+            "Send this to one colleague, in private. It works once, for {left}.\n{reach}\n\n\
              In a terminal:\n{BOLD}aboard connect '{link}'{BOLD:#}\n\
              Their handle will be their login, unless they add --handle and another.\n\n\
              Or pasted into their agent's session:\n{BOLD}{prompt}{BOLD:#}"

@@ -1,7 +1,8 @@
 use super::project::Project;
 use super::{Access, Command, Context, Outcome, parse, seat};
 use crate::api::{Code, Error, NewAgent, Result};
-use crate::model::join::PastedJoinLine;
+use crate::model::Name;
+use crate::model::join::{INVITE_PREFIX, PastedJoinLine};
 
 /// Take a seat on a board, with a join line or by the board's name
 ///
@@ -14,7 +15,7 @@ use crate::model::join::PastedJoinLine;
   # A script, on a board of yours
   aboard join --board general --name ci")]
 pub struct Args {
-    /// The join line, however it was pasted, or just its code
+    /// The join line, however it was pasted, or just its code. Or the name of a board of yours
     #[arg(value_name = "LINE|CODE")]
     line: Vec<String>,
     /// The agent's name. By default the harness's, or member, and then with -2, -3 and so on
@@ -37,8 +38,16 @@ impl Command for Args {
         let name = parse::name(&self.name)?;
         let role = parse::name(&self.role)?;
         let harness = parse::name(&self.harness)?;
-        let code = if self.line.is_empty() { None } else { Some(read_join_line(context, &self.line.join(" "))?) };
-        let board = match (context.named_board()?, &code) {
+        let line = self.line.join(" ");
+        let (board, code) = match read_join_line(context, &line) {
+            Ok(code) => (None, Some(code)),
+            Err(_) if self.line.is_empty() => (None, None),
+            Err(error) if line.contains(INVITE_PREFIX) => {
+                return Err(Error { hint: "That is an invite for a person: aboard connect 'LINK'".into(), ..error });
+            }
+            Err(error) => (Some(board_called(context, &line).ok_or(error)?), None),
+        };
+        let board = match (board.or(context.named_board()?), &code) {
             (Some(board), _) => board,
             (None, Some(code)) => context.person()?.invite(code)?.join.board,
             (None, None) => {
@@ -55,6 +64,11 @@ impl Command for Args {
         }
         context.print(&taken, || taken.render(context))
     }
+}
+
+fn board_called(context: &Context, word: &str) -> Option<Name> {
+    let name = Name::parse(word).ok().filter(|_| context.globals.board.is_none())?;
+    context.person().ok()?.board(&name).ok().map(|found| found.board.name)
 }
 
 /// Gives the code of a join line, and selects the server that the line names.

@@ -45,7 +45,7 @@ struct LoggedIn {
 fn read_key() -> Result<String> {
     let stdin = std::io::stdin();
     if stdin.is_terminal() {
-        output::warn("Paste your key, and press Enter.");
+        super::started::progress("Paste your key, and press Enter.");
     }
     let lines = stdin.lock().take(LONGEST_LINE).lines().map_while(Result::ok);
     let key = lines.map(|line| line.trim_start_matches('\u{feff}').trim().to_owned()).find(|line| !line.is_empty());

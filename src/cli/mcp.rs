@@ -29,7 +29,8 @@ impl Command for Args {
 /// A tool is its command, with the same checks of who may run it.
 fn call(server: &Context, Invocation { arguments, session, reply }: Invocation) -> Result<()> {
     let own = &server.globals;
-    let Cli { command, mut globals } = Cli::try_parse_from(arguments).map_err(|error| output::usage(&error))?;
+    let Cli { command, mut globals } =
+        Cli::try_parse_from(&arguments).map_err(|error| output::usage(&error, &arguments))?;
     globals.agent = own.agent.clone();
     globals.server = own.server.clone();
     globals.board = globals.board.or(own.board.clone());

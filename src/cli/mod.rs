@@ -132,6 +132,11 @@ trait Command {
         false
     }
 
+    /// A board that is named as an argument, which means the same as `--board`.
+    fn board(&self) -> Option<&str> {
+        None
+    }
+
     fn run(&self, context: &Context) -> Result<Outcome>;
 }
 
@@ -266,12 +271,17 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
         Ok(cli) => output::finish(run_from_shell(cli), wants_json),
         Err(error) => match notify::discreet_usage(&arguments, &error) {
             Some(discreet) => output::finish(Err(discreet), wants_json),
-            None => output::not_parsed(&error, wants_json),
+            None => output::not_parsed(&error, &arguments, wants_json),
         },
     }
 }
 
-fn run_from_shell(Cli { command, globals }: Cli) -> Result<Outcome> {
+fn run_from_shell(Cli { command, mut globals }: Cli) -> Result<Outcome> {
+    if let Some(board) = command.get().board()
+        && globals.board.replace(board.to_owned()).is_some()
+    {
+        return Err(Error::new(Code::Usage, "The board is named twice.", "Leave out --board."));
+    }
     let context = Context::new(globals, command.get().starts_nothing())?;
     // A person who relies on notifications must not be left with a daemon that a reboot has stopped.
     if context.may_start && context.home.receivers().exists() {

@@ -1,11 +1,13 @@
 //! Printing, and the one place that picks the exit code.
 
+use std::ffi::{OsStr, OsString};
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 use std::sync::Once;
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
+use clap::error::ContextKind;
 use serde::Serialize;
 
 use crate::api::{Code, Error, Failure, Result};
@@ -88,26 +90,42 @@ pub fn finish(result: Result<Outcome>, json: bool) -> ExitCode {
 }
 
 /// clap's help as it is, and its complaints in our own shape.
-pub fn not_parsed(error: &clap::Error, json: bool) -> ExitCode {
+pub fn not_parsed(error: &clap::Error, arguments: &[OsString], json: bool) -> ExitCode {
     let only_help = error.kind() == clap::error::ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand;
     if !error.use_stderr() || (only_help && !json) {
         let _ = error.print();
         return ExitCode::from(error.exit_code() as u8);
     }
-    finish(Err(usage(error)), json)
+    finish(Err(usage(error, arguments)), json)
 }
 
 /// clap's complaint as one line, with the help of the command that was meant as its hint.
-pub fn usage(error: &clap::Error) -> Error {
+pub fn usage(error: &clap::Error, arguments: &[impl AsRef<OsStr>]) -> Error {
     let rendered = error.render().to_string();
     let complaint =
         rendered.split("\nUsage:").next().unwrap_or_default().split("\nFor more").next().unwrap_or_default();
     let message = complaint.trim_start_matches("error: ").split_whitespace().collect::<Vec<_>>().join(" ");
-    let usage = rendered.split_once("Usage: aboard").map_or("", |(_, rest)| rest);
-    // The usage line has the subcommands in lower case, and then the arguments.
-    let subcommands = usage.split_whitespace().take_while(|word| word.chars().all(|c| c.is_ascii_lowercase()));
-    let command: String = subcommands.map(|word| format!(" {word}")).collect();
-    Error::new(Code::Usage, message, format!("aboard{command} --help"))
+    let message = message.replace(" tip: ", ". Tip: ");
+    let parser = super::help::parser();
+    let mut meant = &parser;
+    let mut hint = "aboard".to_owned();
+    for argument in arguments {
+        if let Some(subcommand) = meant.find_subcommand(argument) {
+            hint += &format!(" {}", subcommand.get_name());
+            meant = subcommand;
+        }
+    }
+    let is_of_task = |word: &str| parser.find_subcommand("task").is_some_and(|it| it.find_subcommand(word).is_some());
+    let offending = |kind| error.get(kind).map(ToString::to_string);
+    let hint = match (offending(ContextKind::InvalidSubcommand), offending(ContextKind::InvalidArg)) {
+        (Some(word), _) if word == "merge" => "aboard task accept REF --merge".to_owned(),
+        (Some(word), _) if hint == "aboard" && is_of_task(&word) => format!("aboard task {word} --help"),
+        (_, Some(word)) if error.kind() == clap::error::ErrorKind::UnknownArgument && !word.starts_with('-') => {
+            format!("Put a text of several words in single quotes. See: {hint} --help")
+        }
+        _ => hint + " --help",
+    };
+    Error::new(Code::Usage, message, hint)
 }
 
 /// `3m ago`

@@ -55,7 +55,7 @@ fn teams(context: &Context) -> Result<String> {
         teams.push(agents::Team::of(&person)?.render(context, &person));
     }
     if teams.is_empty() {
-        return Ok("There is no board yet. Tell an agent to \"pair on aboard\", or run: aboard start".to_owned());
+        return Ok("You are on no board yet. Tell an agent to \"pair on aboard\", or run: aboard start".to_owned());
     }
     Ok(teams.join("\n"))
 }

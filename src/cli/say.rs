@@ -7,7 +7,7 @@ use super::actor::Actor;
 use super::output::{self, BOLD};
 use super::{Access, Command, Context, Outcome, mail, parse, receipts, text_file};
 use crate::api::{Error, Message, NewMessage, Notice, Posted, Result};
-use crate::model::message::check_body;
+use crate::model::message::{MemberKind, check_body};
 use crate::model::task::TaskRef;
 use crate::model::time::brief;
 use crate::model::wake::ReceiptState;
@@ -98,7 +98,22 @@ pub fn post(context: &Context, actor: &Actor, draft: &NewMessage, wait_reply: Op
     let posted = actor.client.post(&actor.board, draft)?;
     match wait_reply {
         Some(timeout) => wait_for_reply(context, actor, posted, timeout),
-        None => context.print(&posted, || render(&posted, &actor.flags)),
+        None => context.print(&posted, || render(&posted, &actor.flags) + &tip(actor, draft, &posted)),
+    }
+}
+
+/// What the sender may have meant, or should do next.
+fn tip(actor: &Actor, draft: &NewMessage, posted: &Posted) -> String {
+    let first_word = draft.body.split([' ', ',', ':']).next().unwrap_or_default();
+    let is_to_all = draft.to.is_none() && draft.reply_to.is_none() && posted.recipients.len() > 1;
+    let is_named_first = posted.recipients.iter().any(|it| first_word.eq_ignore_ascii_case(&format!("@{}", it.name)));
+    let asks_a_person = draft.expects_reply && posted.recipients.iter().any(|it| it.kind == MemberKind::Person);
+    if is_to_all && is_named_first && posted.recipients.len() <= RECIPIENTS_SHOWN {
+        format!("It went to all. To reach only one, add: --to {first_word}")
+    } else if asks_a_person && actor.seat.is_some() {
+        "If you cannot go on without the answer, end your turn. The answer wakes you.".to_owned()
+    } else {
+        String::new()
     }
 }
 
@@ -125,7 +140,7 @@ impl Args {
     }
 }
 
-fn render(posted: &Posted, flags: &str) -> String {
+pub fn render(posted: &Posted, flags: &str) -> String {
     let Posted { message, recipients } = posted;
     let seq = message.seq;
     let board = &message.board;

@@ -58,7 +58,8 @@ impl Context {
             [] => {
                 let nearest = name.nearest(all.iter().map(|known| &known.seat.agent)).map(|name| format!("@{name}"));
                 let message = format!("No agent was started on this machine as {}.", typed.trim());
-                Err(Error::missing(Code::MemberNotFound, message, nearest, "aboard swarm ps"))
+                let hint = "`aboard swarm ps` lists those, and `aboard dispatch list` the ones on your devices.";
+                Err(Error::missing(Code::MemberNotFound, message, nearest, hint))
             }
             _ => {
                 let place = |SeatRef { server, board, agent }: &SeatRef| format!("@{agent} on {board} ({server})");

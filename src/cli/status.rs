@@ -89,12 +89,16 @@ impl Processes {
     }
 
     pub fn render(&self) -> String {
+        self.render_with("Server")
+    }
+
+    fn render_with(&self, server_label: &str) -> String {
         let state = |process: &Process, place: String| match process.pid {
             Some(pid) => format!("{GOOD}running{GOOD:#}{place}, pid {pid}"),
             None => "stopped; it starts when it is needed".to_owned(),
         };
         let place = self.server.url.as_ref().map(|url| format!(" at {url}")).unwrap_or_default();
-        line("Server", &state(&self.server.process, place)) + &line("Daemon", &state(&self.daemon, String::new()))
+        line(server_label, &state(&self.server.process, place)) + &line("Daemon", &state(&self.daemon, String::new()))
     }
 }
 
@@ -123,7 +127,9 @@ impl Command for Args {
         let report = Report { processes, teams, identity };
         context.print(&report, || {
             let teams: String = report.teams.iter().map(Team::render).collect();
-            report.processes.render() + &teams + &report.identity.render(&report.processes)
+            // Beside a team's server, "Server stopped" would seem to be about that one.
+            let label = if teams.is_empty() { "Server" } else { "Local" };
+            report.processes.render_with(label) + &teams + &report.identity.render(&report.processes)
         })
     }
 }

@@ -53,7 +53,7 @@ fn ending(agent: &AgentStatus) -> String {
         (AgentState::Elsewhere, _) => {
             format!("@{name} is held by a session that neither `start` nor `swarm up` began, which is left alone.\n")
         }
-        (_, Some(task)) => format!("@{name} is stopped. To carry on: aboard start {task}\n"),
+        (_, Some(task)) => format!("@{name} is stopped. If {task} is unfinished, carry on with: aboard start {task}\n"),
         (_, None) => format!("@{name} is stopped.\n"),
     }
 }

@@ -82,6 +82,11 @@ impl<T: Transport> Connector<T> for Securing {
         if let Err(cause) = session.complete_io(&mut socket) {
             return Err(match tls::refusal(&cause) {
                 Some(refusal) => Obstacle { error: self.explain(refusal), is_lasting: true }.into(),
+                None if is_not_tls(&cause) => {
+                    let message = "That address does not speak HTTPS.";
+                    let hint = "Check its port. For a server on this machine that has no certificate, write http://.";
+                    Obstacle { error: Error::new(Code::ServerUnreachable, message, hint), is_lasting: true }.into()
+                }
                 None => cause.into(),
             });
         }
@@ -126,4 +131,10 @@ impl Transport for Secured {
     fn is_tls(&self) -> bool {
         true
     }
+}
+
+/// What a server of plain HTTP answers to a handshake is no TLS record.
+fn is_not_tls(cause: &std::io::Error) -> bool {
+    let of_tls = cause.get_ref().and_then(|inner| inner.downcast_ref());
+    matches!(of_tls, Some(rustls::Error::InvalidMessage(rustls::InvalidMessage::InvalidContentType)))
 }

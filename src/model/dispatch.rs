@@ -34,6 +34,15 @@ words! {
 }
 
 impl DispatchState {
+    /// Completes the sentence "D-7 …".
+    pub fn phrase(self) -> String {
+        match self {
+            DispatchState::Replied | DispatchState::Failed | DispatchState::Expired => format!("has {self}"),
+            DispatchState::Refused | DispatchState::Cancelled => format!("was {self}"),
+            _ => format!("is {self}"),
+        }
+    }
+
     /// Whether the dispatch moves on with nobody's help.
     pub fn is_under_way(self) -> bool {
         matches!(self, DispatchState::Accepted | DispatchState::Claimed | DispatchState::Running)

@@ -62,9 +62,15 @@ impl Name {
         }))
     }
 
-    /// The candidate that this name is most likely a misspelling of.
+    /// The candidate that this name is most likely a misspelling or a shortening of. None if all are far from it.
     pub fn nearest<'a>(&self, candidates: impl IntoIterator<Item = &'a Name>) -> Option<&'a Name> {
-        candidates.into_iter().min_by_key(|candidate| strsim::damerau_levenshtein(self, candidate))
+        let distance = |candidate: &&Name| strsim::damerau_levenshtein(self, candidate);
+        let is_near = |candidate: &&Name| {
+            distance(candidate) <= (self.len() / 2).max(1)
+                || candidate.contains(&**self)
+                || self.contains(&***candidate)
+        };
+        candidates.into_iter().filter(is_near).min_by_key(distance)
     }
 }
 

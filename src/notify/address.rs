@@ -3,7 +3,10 @@
 use std::io::ErrorKind;
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
+use ureq::RequestBuilder;
 use ureq::http::Response;
 
 use crate::api::{Code, Error, Result};
@@ -75,18 +78,24 @@ impl Address {
     }
 
     fn url_of(&self, path: &str) -> String {
-        let url = self.public_url_of(path) + &self.query;
-        match &self.login {
-            Some(login) => url.replacen("://", &format!("://{login}@"), 1),
-            None => url,
+        self.public_url_of(path) + &self.query
+    }
+
+    /// The library would send a login in the URL with its `%` escapes still in it.
+    fn with_login<B>(&self, request: RequestBuilder<B>) -> RequestBuilder<B> {
+        let Some(login) = &self.login else { return request };
+        let mut decoded: Vec<u8> = percent_decode_str(login).collect();
+        if !login.contains(':') {
+            decoded.push(b':');
         }
+        request.header("Authorization", format!("Basic {}", BASE64_STANDARD.encode(decoded)))
     }
 
     /// Posts JSON to a path on this host. The error is a sentence that holds nothing of the address.
     pub(super) fn post(&self, env: &Env, path: &str, body: &impl Serialize) -> Result<(), String> {
         let body = serde_json::to_vec(body).map_err(|cause| cause.to_string())?;
         let request = client::connection(&self.at, env).post(self.url_of(path)).content_type("application/json");
-        accepted(request.config().timeout_global(Some(SEND_TIMEOUT)).build().send(&body[..])).map(drop)
+        accepted(self.with_login(request).config().timeout_global(Some(SEND_TIMEOUT)).build().send(&body[..])).map(drop)
     }
 
     /// Opens an answer that goes on for as long as the host is never silent for `silence`.
@@ -98,7 +107,7 @@ impl Address {
         silence: Duration,
     ) -> Result<ureq::Body, String> {
         let request = client::connection(&self.at, env).get(self.url_of(path)).query(parameter.0, parameter.1);
-        accepted(request.config().timeout_per_read(Some(silence)).build().call())
+        accepted(self.with_login(request).config().timeout_per_read(Some(silence)).build().call())
     }
 }
 

@@ -14,6 +14,7 @@ use crate::model::task::{TaskRef, listed};
 use crate::model::wake::Presence;
 use crate::model::{Name, Time};
 use crate::swarm;
+use crate::worktree::{Made, some_of};
 
 #[derive(Serialize)]
 pub struct Advice {
@@ -75,14 +76,7 @@ impl Adviser<'_> {
             }
             AttentionReason::Review { task } => {
                 self.say(format!("{}\n{}", task.title, task.report.as_deref().unwrap_or_default()));
-                match task.code.as_ref().filter(|code| code.file_count > 0) {
-                    Some(code) => {
-                        let size = view::code_in_words(self.context, code);
-                        self.say(format!("{size}. To read it: aboard task diff{} {}", self.flags, task.task));
-                        self.offer("task accept", format_args!("{} --merge", task.task));
-                    }
-                    None => self.offer("task accept", task.task),
-                }
+                self.review(task);
             }
             AttentionReason::Stale { task, .. } => {
                 let who = task.owner.as_ref().map_or("Its assignees".to_owned(), |owner| format!("@{owner}"));
@@ -120,6 +114,18 @@ impl Adviser<'_> {
         }
     }
 
+    fn review(&mut self, task: &Task) {
+        if let Some(code) = task.code.as_ref().filter(|code| code.file_count > 0 || code.uncommitted > 0) {
+            let size = view::code_in_words(self.context, code);
+            self.say(format!("{size}. To read it: aboard task diff{} {}", self.flags, task.task));
+            if let Some(paths) = code.conflicts.as_ref().filter(|paths| !paths.is_empty()) {
+                self.say(format!("It conflicted in: {}. If it still does, merging sends it back.", some_of(paths)));
+            }
+        }
+        let how = if view::has_code_to_merge(task) { " --merge" } else { "" };
+        self.offer("task accept", format_args!("{}{how}", task.task));
+    }
+
     fn request(&mut self, request: &PermissionRequest) {
         self.quote(&format!("{}:", request.tool.replace('\n', " ")), &request.summary);
         if !request.exact {
@@ -135,7 +141,7 @@ impl Adviser<'_> {
     }
 
     fn unrelayed_prompt(&mut self, agent: &Agent, withheld: bool) {
-        self.say("Answer it in that session.");
+        self.say("aboard is not offered this prompt, so answer it in that session.");
         if withheld {
             self.say(format!(
                 "Its machine keeps prompts from {0}. There, `aboard servers relay {0}` changes that.",
@@ -152,7 +158,10 @@ impl Adviser<'_> {
         };
         self.quote("It asks to run this:", &prompt.action);
         if !prompt.remote {
-            self.say(format!("It takes an answer only on {}.", dispatch.device));
+            self.say(format!(
+                "Run one of these on {}, since it takes no answer from another machine.",
+                dispatch.device
+            ));
         }
         self.offer_answers(&format!("{}.{}", dispatch.id, prompt.number));
     }
@@ -249,9 +258,14 @@ impl Adviser<'_> {
     }
 
     fn offer_to_reassign(&mut self, task: Option<&Task>) {
-        if let Some(task) = task {
-            self.offer("task assign", format_args!("{} @NAME", task.task));
+        let Some(Task { task, board, .. }) = task else { return };
+        if let Some(made) = Made::made_for(&self.context.home, self.server, board, *task) {
+            self.say(format!(
+                "To give its worktree to another harness: aboard stop{0} {1}, then aboard start{0} {task} --harness NAME",
+                self.flags, made.seat.agent
+            ));
         }
+        self.offer("task assign", format_args!("{task} @NAME"));
     }
 
     fn offer_to_attach(&mut self, agent: Option<&Agent>) {

@@ -21,6 +21,9 @@ use crate::model::task::TaskRef;
 /// How long `cancel` and `reconcile` wait for the device.
 const DEVICE_TIMEOUT: Duration = Duration::from_secs(15);
 
+/// How long the text of a new dispatch waits for the device to take it or refuse it.
+const FIRST_NEWS_TIMEOUT: Duration = Duration::from_secs(2);
+
 /// Start or message a session on one of your devices, and get a receipt for each step
 ///
 /// The device must have had `aboard device allow`. An agent needs the grant dispatch, and stays within its allowance.
@@ -170,8 +173,16 @@ impl Command for Args {
                 let found = client.dispatches(&DispatchFilter { board, task: *task, after: *after, limit: *limit })?;
                 context.print_list(&found, || view::list(context, &found))
             }
-            Action::Cancel { id } => ask_device(context, client, *id, &DispatchStep::Cancel {}),
-            Action::Reconcile { id } => ask_device(context, client, *id, &DispatchStep::Reconcile {}),
+            Action::Cancel { id } => {
+                let before = client.dispatch(*id)?.dispatch;
+                let after = ask_device(client, *id, &DispatchStep::Cancel {})?;
+                context.print(&after, || {
+                    let whole = view::whole(context, &after.dispatch);
+                    let had_ended = before.state.is_settled() && !before.seated;
+                    if had_ended { format!("{id} had ended, so nothing was stopped.\n\n{whole}") } else { whole }
+                })
+            }
+            Action::Reconcile { id } => print(context, &ask_device(client, *id, &DispatchStep::Reconcile {})?),
             Action::Open(args) => args.run(context),
             Action::Approve(args) => args.run(context, true),
             Action::Deny(args) => args.run(context, false),
@@ -179,10 +190,9 @@ impl Command for Args {
     }
 }
 
-fn ask_device(context: &Context, client: &Client, id: DispatchRef, step: &DispatchStep) -> Result<Outcome> {
+fn ask_device(client: &Client, id: DispatchRef, step: &DispatchStep) -> Result<OneDispatch> {
     let is_awaited = |it: &OneDispatch| it.dispatch.pending && it.dispatch.fresh;
-    let latest = waiting::poll(client.step_dispatch(id, step)?, DEVICE_TIMEOUT, is_awaited, |_| client.dispatch(id))?;
-    print(context, &latest)
+    waiting::poll(client.step_dispatch(id, step)?, DEVICE_TIMEOUT, is_awaited, |_| client.dispatch(id))
 }
 
 pub fn print(context: &Context, one: &OneDispatch) -> Result<Outcome> {
@@ -225,7 +235,15 @@ impl Prompt {
         let prompt = prompt.unwrap_or_default();
         let key = self.key.clone();
         let ttl_seconds = self.ttl.map(parse::seconds);
-        let made = client.create_dispatch(board, &NewDispatch { prompt, key, ttl_seconds, ..new })?;
+        let mut made = client.create_dispatch(board, &NewDispatch { prompt, key, ttl_seconds, ..new })?;
+        // Only the device knows what it allows. A reader who is shown "accepted" would not look again.
+        if !context.globals.json && !context.is_run_by_agent() {
+            let is_unanswered = |it: &OneDispatch| it.dispatch.state == DispatchState::Accepted && it.dispatch.fresh;
+            let id = made.dispatch.id;
+            // It is made, so a failure to look again must not read as a failure to make it.
+            made =
+                waiting::poll(made.clone(), FIRST_NEWS_TIMEOUT, is_unanswered, |_| client.dispatch(id)).unwrap_or(made);
+        }
         self.wait.show(context, &client, made)
     }
 }

@@ -28,8 +28,8 @@ fn advice(context: &Context, dispatch: &Dispatch) -> String {
         (Some(_), _) if dispatch.answer.is_some() => format!("The answer is on its way to {device}."),
         (Some(_), _) if context.is_run_by_agent() => "Only your user can answer that. They have been asked.".to_owned(),
         (Some(prompt), _) => {
-            let place = if prompt.remote { "Answer".to_owned() } else { format!("On {device}, answer") };
-            format!("{place} with deny, or: aboard {}", next_step(dispatch, ""))
+            let place = if prompt.remote { "Run".to_owned() } else { format!("On {device}, run") };
+            format!("{place} `aboard approve {id}.{0}` or `aboard deny {id}.{0}`.", prompt.number)
         }
         (_, DispatchState::Uncertain) => format!("Then: aboard {}, or cancel it.", next_step(dispatch, "")),
         (_, DispatchState::Accepted) if !dispatch.fresh => {
@@ -39,6 +39,9 @@ fn advice(context: &Context, dispatch: &Dispatch) -> String {
             "You are woken when it ends. Do not poll.".into()
         }
         (_, state) if state.is_under_way() => format!("To wait for it: aboard dispatch show {id} --wait 5m"),
+        (_, DispatchState::Replied) if let Some(session) = dispatch.session => {
+            format!("To go on: aboard dispatch message {session} '…'")
+        }
         _ => String::new(),
     }
 }
@@ -56,10 +59,13 @@ pub fn whole(context: &Context, dispatch: &Dispatch) -> String {
     let DispatchReceipts { accepted, created, replied, opened } = &dispatch.receipts;
     let receipt = |(name, proof): (&str, &Option<ReceiptEvidence>)| match proof {
         Some(ReceiptEvidence { at, evidence }) => {
+            let evidence = evidence.strip_prefix(&format!("{name}: ")).unwrap_or(evidence);
             format!("  {name:9}{}: {}\n", ago(*at), context.sanitize_line(evidence))
         }
         None => format!("  {DIM}{name:9}no evidence{DIM:#}\n"),
     };
+    let has_ended_in_order = matches!(dispatch.state, DispatchState::Replied | DispatchState::Cancelled);
+    let problem_title = if has_ended_in_order { "Why its session ended" } else { "Problem" };
     let tone = if dispatch.problem.is_some() || dispatch.permission.is_some() { WARN } else { BOLD };
     [
         format!("{BOLD}{id}{BOLD:#} · {tone}{}{tone:#} · {}\n", state_in_words(dispatch), ago(dispatch.state_at)),
@@ -67,7 +73,7 @@ pub fn whole(context: &Context, dispatch: &Dispatch) -> String {
         [("accepted", accepted), ("created", created), ("replied", replied), ("opened", opened)].map(receipt).concat(),
         section(context, "Reply", dispatch.reply.as_deref().unwrap_or_default()),
         section(context, "It asks to run", dispatch.permission.as_ref().map_or("", |prompt| &prompt.action)),
-        section(context, "Problem", dispatch.problem.as_deref().unwrap_or_default()),
+        section(context, problem_title, dispatch.problem.as_deref().unwrap_or_default()),
         advice(context, dispatch),
     ]
     .concat()

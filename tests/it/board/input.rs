@@ -142,3 +142,19 @@ fn version_and_completions_need_no_server() {
     }
     assert!(!machine.aboard_home.exists());
 }
+
+#[test]
+fn a_mistake_points_to_its_own_commands_help_and_a_far_name_is_not_suggested() {
+    let machine = board_with(&["ann"]);
+    let said = |args: &[&str]| machine.run(args).stderr;
+    assert!(said(&["--board", "general", "dispatch", "show", "1"]).ends_with("Hint: aboard dispatch show --help\n"));
+    assert!(!said(&["say", "--me", "--to", "@codex", "Hello"]).contains("Did you mean"));
+    assert!(said(&["join", "https://example.invalid/invite/aboard_invite_00"]).contains("aboard connect"));
+    assert!(said(&["task", "new", "Discount", "codes"]).contains("in single quotes"));
+    assert!(said(&["reject", "T-1", "Wrong"]).ends_with("Hint: aboard task reject --help\n"));
+    assert!(said(&["task", "merge", "T-1"]).ends_with("Hint: aboard task accept REF --merge\n"));
+    assert_eq!(machine.ok(&["task", "add", "Codes", "--description", "Ten off"])["task"]["goal"], "Ten off");
+    assert!(said(&["task", "accept", "T-1", "T-2"]).contains("Not tried: T-2."));
+    assert_eq!(machine.refused(&["join", "nowhere"]), "join_code_invalid");
+    assert_eq!(machine.ok(&["join", "General"])["agent"]["board"], "general");
+}

@@ -9,7 +9,8 @@ fn an_archived_board_is_read_only_until_it_is_restored() {
     let seq = say(&machine, "ann", &["kept"]);
     machine.ok(&["board", "new", "Docs", "--title", "The manual"]);
     assert_eq!(machine.refused(&["board", "new", "docs"]), "board_exists");
-    machine.ok(&["board", "archive", "--board", "general"]);
+    assert_eq!(machine.refused(&["board", "archive", "general", "--board", "docs"]), "usage");
+    machine.ok(&["board", "archive", "General"]);
     let changes: [&[&str]; 5] = [
         &["say", "x", "--as", "ann"],
         &["react", &seq, "+1", "--me"],

@@ -68,6 +68,16 @@ fn an_item_is_sent_once_across_restarts_and_with_no_word_of_an_agents() {
 }
 
 #[test]
+fn a_password_in_the_address_is_sent_without_its_escapes() {
+    let machine = board_with(&["ann"]);
+    let receiver = Receiver::start();
+    machine.ok(&["notify", "add", &receiver.url.replace("://", "://ann:p%2Fw%40x@")]);
+    machine.ok(&["notify", "test"]);
+    // That is `ann:p/w@x`.
+    assert_eq!(receiver.login().unwrap(), "Basic YW5uOnAvd0B4");
+}
+
+#[test]
 fn a_burst_is_one_summary_and_what_is_settled_in_time_is_never_sent() {
     let machine = board_with(&["ann"]);
     let receiver = Receiver::start();

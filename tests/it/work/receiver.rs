@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use axum::http::{StatusCode, Uri};
+use axum::http::{HeaderMap, StatusCode, Uri};
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
@@ -16,6 +16,7 @@ struct State {
     taken: Vec<Value>,
     is_down: bool,
     refusals: usize,
+    login: Option<String>,
 }
 
 pub struct Receiver {
@@ -31,8 +32,9 @@ impl Receiver {
         let url = format!("http://{}/hooks/{SECRET}?key=1", listener.local_addr().unwrap());
         let state = Arc::<Mutex<State>>::default();
         let shared = state.clone();
-        let router = axum::Router::new().fallback(async move |uri: Uri, body: String| {
+        let router = axum::Router::new().fallback(async move |uri: Uri, headers: HeaderMap, body: String| {
             let mut state = shared.lock().unwrap();
+            state.login = headers.get("authorization").map(|value| value.to_str().unwrap().to_owned());
             if state.is_down || uri != *format!("/hooks/{SECRET}?key=1") {
                 state.refusals += 1;
                 // Real ones quote the address too.
@@ -47,6 +49,11 @@ impl Receiver {
 
     pub fn set_down(&self, is_down: bool) {
         self.state.lock().unwrap().is_down = is_down;
+    }
+
+    /// The last request's header `Authorization`.
+    pub fn login(&self) -> Option<String> {
+        self.state.lock().unwrap().login.clone()
     }
 
     pub fn refusals(&self) -> usize {
