@@ -90,7 +90,7 @@ fn answer(context: &Context, id: &RequestId, verdict: NewVerdict, is_sure: bool)
     context.refuse_named_agent("answer a permission prompt")?;
     let id = match id {
         RequestId::OfSession(id) => id,
-        RequestId::OfDispatch(id, number) => return answer_dispatch(context, *id, *number, verdict),
+        RequestId::OfDispatch(id, number) => return answer_dispatch(context, *id, *number, verdict, is_sure),
     };
     let answered = match context.offered_prompts().into_iter().find(|open| open.prompt.request.id == *id) {
         Some(open) => answer_here(context, open, verdict, is_sure)?,
@@ -123,7 +123,7 @@ fn answer_here(context: &Context, open: SeatedPrompt, verdict: NewVerdict, is_su
 }
 
 /// Whatever was masked or cut may do anything, so the person must have seen it.
-fn confirm_whole(context: &Context, id: &str, action: &str) -> Result<()> {
+pub fn confirm_whole(context: &Context, id: &str, action: &str) -> Result<()> {
     let shown = format!("In full, {id} is:\n{}", transcript::indented(context, action));
     match changes::confirm(context, &shown, "Approve it?") {
         Some(true) => Ok(()),
@@ -177,7 +177,13 @@ fn answer_elsewhere(context: &Context, id: &str, verdict: &NewVerdict) -> Result
 }
 
 /// No dispatch takes a reason with its answer, so that is posted to its agent.
-fn answer_dispatch(context: &Context, id: DispatchRef, number: u32, verdict: NewVerdict) -> Result<Outcome> {
+fn answer_dispatch(
+    context: &Context,
+    id: DispatchRef,
+    number: u32,
+    verdict: NewVerdict,
+    is_sure: bool,
+) -> Result<Outcome> {
     let person = context.person()?;
     let dispatch = person.dispatch(id)?.dispatch;
     let message = match (verdict.reason, &dispatch.agent) {
@@ -188,7 +194,7 @@ fn answer_dispatch(context: &Context, id: DispatchRef, number: u32, verdict: New
             return Err(Error::new(Code::InvalidRequest, message, format!("aboard deny {id}.{number}")));
         }
     };
-    let outcome = Answer { id, prompt: Some(number) }.run(context, verdict.allow)?;
+    let outcome = Answer { id, prompt: Some(number) }.run(context, verdict.allow, is_sure)?;
     if let Some(message) = message {
         person.post(&dispatch.board, &message)?;
     }

@@ -6,12 +6,11 @@ use serde::Serialize;
 use super::started::progress;
 use super::{Command, Context, Outcome, changes, output, up};
 use crate::api::Result;
-use crate::control::{DaemonClient, Reply, Request};
 use crate::device::enrolment::Enrolment;
 use crate::device::journal::{EntryFiles, Journal, Stop};
 use crate::home::credentials::SeatRef;
 use crate::home::npm::NpmInstall;
-use crate::home::process::{Process, wait_until};
+use crate::home::process::wait_until;
 use crate::home::running::BackgroundProcess;
 use crate::home::{Home, uninstalled};
 use crate::install::{self, Change, Data, Kept, Plan, Service};
@@ -90,7 +89,7 @@ impl Command for Args {
             // The hooks go next, since each would start the daemon again.
             plan.apply(home)?;
             if home.state.exists() {
-                uninstalled::mark(home, open_harnesses(context))?;
+                uninstalled::mark(home)?;
             }
             if let Ok(service) = Service::of(env, home) {
                 service.remove()?;
@@ -98,7 +97,7 @@ impl Command for Args {
             for process in STOP_ORDER {
                 process.stop(home)?;
             }
-            if self.data && uninstalled::open_harnesses(home).is_empty() {
+            if self.data && !uninstalled::is_any_harness_open(home) {
                 Data::find(home).delete()?;
             } else if self.data {
                 let marker = uninstalled::file(home);
@@ -178,14 +177,6 @@ fn describe_worktrees(context: &Context) -> String {
         return listed;
     }
     changes::shorten(&format!("Worktrees, each removed with its branch unless it holds work\n{listed}\n"), &context.env)
-}
-
-/// None are known if the daemon does not answer.
-fn open_harnesses(Context { home, env, .. }: &Context) -> Vec<Process> {
-    match (DaemonClient { home, env, may_start: false }).call(&Request::Report) {
-        Ok(Some(Reply::Report(report))) => report.harnesses,
-        _ => Vec::new(),
-    }
 }
 
 fn running_dispatches(home: &Home) -> Vec<(DispatchRef, EntryFiles)> {

@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::api::{Error, PermissionRequest, Verdict};
 use crate::home::credentials::SeatRef;
-use crate::home::process::Process;
 use crate::model::wake::Presence;
 use crate::model::{Name, Seq, Time};
 
@@ -307,9 +306,6 @@ pub struct Report {
     pub sessions: Vec<SessionReport>,
     /// The servers that seated sessions need and the daemon cannot reach.
     pub unreachable: Vec<Name>,
-    /// The processes of all open sessions, with a seat or not.
-    #[serde(default)]
-    pub harnesses: Vec<Process>,
 }
 
 /// One open session that holds a seat.

@@ -132,6 +132,9 @@ impl Daemon {
         self.confirm_instance_lock(&mut state);
         let _ = state.journal.mend();
         if reason == Exit::ForGood {
+            if BackgroundProcess::Daemon.was_stopped_on_purpose(&self.home) {
+                let _ = home::uninstalled::note_open_harnesses(&self.home, &Vec::from_iter(state.machine.processes()));
+            }
             let now = state.clock.now();
             for effect in state.machine.dismiss(now) {
                 self.carry_out(&mut state, effect);

@@ -189,6 +189,9 @@ impl Forge {
         let in_address = self.path_in(typed);
         let path = in_address.as_deref().and_then(|path| self.within(path)).unwrap_or(typed).to_ascii_lowercase();
         let path = path.split("/-/").next().unwrap_or_default().trim_matches('/').trim_end_matches(".git");
+        // GitHub has no groups within groups, so what follows a repository's name is one of its pages.
+        let page = path.match_indices('/').nth(1).filter(|_| self.kind != Kind::GitLab);
+        let path = page.map_or(path, |(at, _)| &path[..at]);
         if !path.split('/').all(is_plain) {
             let message = format!("{typed:?} is not the path of a project or a group on {}.", self.at.url.authority());
             return Err(Error::new(Code::InvalidText, message, "A path is like shop/payments."));

@@ -115,13 +115,15 @@ impl BackgroundProcess {
         Ok(true)
     }
 
-    /// Takes the start lock. None if the process has been stopped on purpose, or if its folder has been deleted.
+    /// Takes the start lock. None if the process has been stopped on purpose or uninstalled, or if its folder has been
+    /// deleted.
     pub fn take_start_lock_to_restart(self, home: &Home) -> Result<Option<File>> {
-        if !self.folder(home).exists() {
+        let is_uninstalled = || super::uninstalled::file(home).exists();
+        if !self.folder(home).exists() || is_uninstalled() {
             return Ok(None);
         }
         let start_lock = self.take_start_lock(home)?;
-        Ok((!self.was_stopped_on_purpose(home)).then_some(start_lock))
+        Ok((!self.was_stopped_on_purpose(home) && !is_uninstalled()).then_some(start_lock))
     }
 
     /// The running process, unless it is older than this program.

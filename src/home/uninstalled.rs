@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::process::Process;
+use super::running::BackgroundProcess;
 use super::{Home, files};
 use crate::api::Result;
 
@@ -11,13 +12,17 @@ pub fn file(home: &Home) -> PathBuf {
     home.state.join("uninstalled")
 }
 
-/// `harnesses` are those that are open now.
-pub fn mark(home: &Home, harnesses: Vec<Process>) -> Result<()> {
-    files::write_json(&file(home), &[harnesses, open_harnesses(home)].concat())
+pub fn mark(home: &Home) -> Result<()> {
+    files::open_private(&file(home)).map(drop)
 }
 
-/// Those that were open at an `uninstall`, and still are.
-pub fn open_harnesses(home: &Home) -> Vec<Process> {
-    let noted: Vec<Process> = files::read_json(&file(home)).ok().flatten().unwrap_or_default();
-    noted.into_iter().filter(|process| process.is_alive()).collect()
+/// For a daemon that has been told to stop. They go into the file that says so.
+pub fn note_open_harnesses(home: &Home, harnesses: &[Process]) -> Result<()> {
+    files::write_json(&BackgroundProcess::Daemon.file(home, "stopped"), &harnesses)
+}
+
+/// Whether any harness that was open when the daemon stopped still is.
+pub fn is_any_harness_open(home: &Home) -> bool {
+    let noted = files::read_json::<Vec<Process>>(&BackgroundProcess::Daemon.file(home, "stopped"));
+    noted.ok().flatten().unwrap_or_default().into_iter().any(|process| process.is_alive())
 }

@@ -14,8 +14,8 @@ use crate::store::task::{self, EvidenceLink, Order, Range, Which};
 const MAX_URL: usize = 2000;
 const MAX_REPORTED: usize = 300;
 const TASKS_REFRESHED: u32 = 500;
-/// No further task is read once there are this many links, which bounds the answer's size.
-const LINKS_REFRESHED: usize = 2000;
+/// No further task of a board is read once it has given this many links, which bounds the answer's size.
+const LINKS_REFRESHED: usize = 1000;
 
 fn normal(url: &str) -> Result<String> {
     check_words("link", url, MAX_URL)?;
@@ -144,8 +144,9 @@ pub fn open_links(tx: &mut Tx, call: &Admitted<AnyMember>, of: LinkFilter) -> Re
     let range = Range { order: Order::HighestNumber, ..Range::oldest(Which::Linked, TASKS_REFRESHED) };
     let mut links = Vec::new();
     for board in boards.into_iter().filter(|board| !board.archived) {
+        let most = links.len() + LINKS_REFRESHED;
         for number in task::numbers(tx, board.id, &range)? {
-            if links.len() >= LINKS_REFRESHED {
+            if links.len() >= most {
                 break;
             }
             let Some(task) = task::find(tx, board.id, number)? else { continue };

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use self::advice::Advice;
 use super::output::{self, BOLD, DIM, ago, count};
+use super::task::last_read;
 use super::{Command, Context, Outcome, transcript};
 use crate::api::{AttentionItem, AttentionReason, Result};
 use crate::control::SeatedPrompt;
@@ -61,7 +62,7 @@ impl Command for Args {
                         report.items.push(Item { server: server.clone(), item, advice });
                     }
                 }
-                Err(error) if servers.len() == 1 => return Err(error),
+                Err(error) if report.unreachable.len() + 1 == servers.len() => return Err(error),
                 Err(error) => {
                     output::warn(&format!("What waits on {server} is left out. {}", error.message));
                     report.unreachable.push(server.clone());
@@ -73,8 +74,17 @@ impl Command for Args {
         report.items.sort_by_key(|it| it.item.since.unwrap_or(now));
         context.print(&report, || {
             let shown: Vec<&Item> = report.items.iter().filter(|it| !it.item.is_redundant()).collect();
+            for Item { server, item, .. } in &shown {
+                if let AttentionReason::Review { task } = &item.need {
+                    last_read::note_glance(context, server, task);
+                }
+            }
             let each = shown.iter().map(|item| render(context, item));
             match shown.len() {
+                0 if !report.unreachable.is_empty() => {
+                    let missing: Vec<&str> = report.unreachable.iter().map(|server| &**server).collect();
+                    format!("Nothing is known to need you, but {} could not be asked.", missing.join(" and "))
+                }
                 0 => "Nothing needs you.".to_owned(),
                 all => format!("{BOLD}{} for you{BOLD:#}\n{}", count(all, "thing"), each.collect::<String>()),
             }

@@ -2,7 +2,7 @@
 
 use super::{DEVICE_TIMEOUT, local_journal_entry};
 use crate::api::{Code, DispatchStep, Error, OneDispatch, PermissionAnswer, Result};
-use crate::cli::{Context, Outcome, transcript, waiting};
+use crate::cli::{Context, Outcome, permission, transcript, waiting};
 use crate::model::dispatch::DispatchRef;
 
 #[derive(clap::Args)]
@@ -14,7 +14,8 @@ pub struct Answer {
 }
 
 impl Answer {
-    pub fn run(&self, context: &Context, allow: bool) -> Result<Outcome> {
+    /// Unless `is_sure`, a request that was masked or cut on the server is first shown whole.
+    pub fn run(&self, context: &Context, allow: bool, is_sure: bool) -> Result<Outcome> {
         context.refuse_named_agent("answer a permission prompt")?;
         let client = context.person()?;
         let id = self.id;
@@ -29,6 +30,10 @@ impl Answer {
         let answer = PermissionAnswer { number: asked.number, allow };
         let here =
             local_journal_entry(context, id)?.filter(|(_, entry)| entry.progress.permission.as_ref() == Some(&asked));
+        let whole = here.as_ref().and_then(|(_, entry)| entry.action.as_ref());
+        if let Some(whole) = whole.filter(|whole| **whole != asked.action && !is_sure) {
+            permission::confirm_whole(context, &format!("{id}.{number}"), whole)?;
+        }
         let given = match here {
             Some((slot, _)) if slot.give(answer)? != answer => {
                 return Err(wrong_state("has been answered the other way"));

@@ -6,6 +6,7 @@ pub mod answer;
 mod open;
 pub mod view;
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -184,8 +185,9 @@ impl Command for Args {
             }
             Action::Reconcile { id } => print(context, &ask_device(client, *id, &DispatchStep::Reconcile {})?),
             Action::Open(args) => args.run(context),
-            Action::Approve(args) => args.run(context, true),
-            Action::Deny(args) => args.run(context, false),
+            // A script has no way to confirm, since this command has no --yes.
+            Action::Approve(args) => args.run(context, true, !std::io::stdin().is_terminal()),
+            Action::Deny(args) => args.run(context, false, true),
         }
     }
 }

@@ -34,18 +34,28 @@ fn claim_file(context: &Context, actor: &Actor, task: TaskRef) -> PathBuf {
 pub fn note_claim(context: &Context, actor: &Actor, task: TaskRef) {
     if let Ok(Some(work)) = callers_work(context, actor, task)
         && work.branch == work.base
+        // An agent may claim its own task again, after it has begun.
+        && claimed_at(context, actor, task, &work).is_none()
     {
         let _ = files::write(&claim_file(context, actor, task), work.commit.as_bytes());
     }
+}
+
+/// For a task that is finished.
+pub fn forget_claim(context: &Context, actor: &Actor, task: TaskRef) {
+    let _ = files::remove(&claim_file(context, actor, task));
+}
+
+fn claimed_at(context: &Context, actor: &Actor, task: TaskRef, work: &Work) -> Option<String> {
+    let claimed = files::read(&claim_file(context, actor, task)).ok()??;
+    (is_commit_id(&claimed) && work.reader.is_in(&claimed, &work.commit)).then_some(claimed)
 }
 
 /// Has work on the base itself start from where the task was claimed, if nothing else says where.
 pub fn start_from_claim(context: &Context, actor: &Actor, task: TaskRef, work: &mut Work) {
     if work.branch == work.base
         && work.base_commit == work.commit
-        && let Ok(Some(claimed)) = files::read(&claim_file(context, actor, task))
-        && is_commit_id(&claimed)
-        && work.reader.is_in(&claimed, &work.commit)
+        && let Some(claimed) = claimed_at(context, actor, task, work)
     {
         work.base_commit = claimed;
     }

@@ -1,16 +1,30 @@
-//! Which commit of a task the person last read the diff of, so that a later report is not merged in its place.
+//! Which commit of a task the person was last shown, so that a later report is not merged in its place.
 
 use std::path::PathBuf;
 
-use crate::api::{Code, Error, Result};
+use crate::api::{Code, Error, Result, Task};
 use crate::cli::Context;
 use crate::cli::actor::Actor;
 use crate::code::short;
 use crate::home::files;
-use crate::model::task::TaskRef;
+use crate::model::Name;
+use crate::model::task::{TaskRef, TaskState};
 
 fn file(context: &Context, actor: &Actor, task: TaskRef) -> PathBuf {
-    context.home.task_commits().join(format!("{}.{}.{task}.read", actor.server, actor.board))
+    file_on(context, &actor.server, &actor.board, task)
+}
+
+fn file_on(context: &Context, server: &Name, board: &Name, task: TaskRef) -> PathBuf {
+    context.home.task_commits().join(format!("{server}.{board}.{task}.read"))
+}
+
+/// For a report that is shown without its diff. That does not count as having read one that replaced an earlier.
+pub fn note_glance(context: &Context, server: &Name, task: &Task) {
+    let path = file_on(context, server, &task.board, task.task);
+    if let Some(code) = task.code.as_ref().filter(|_| task.state == TaskState::Reported && !path.exists()) {
+        // What only reads must work on a full disk too.
+        let _ = files::write(&path, code.commit.as_bytes());
+    }
 }
 
 /// What an agent reads counts for nothing.
@@ -29,9 +43,9 @@ pub fn forget(context: &Context, actor: &Actor, task: TaskRef) {
 pub fn require_same(context: &Context, actor: &Actor, task: TaskRef, commit: &str) -> Result<()> {
     let Some(read) = files::read(&file(context, actor, task))?.filter(|read| read != commit) else { return Ok(()) };
     let message = format!(
-        "You read {task} at {}, and it has since been reported at {}, so nothing was merged.",
+        "You saw {task} at {}, and it has since been reported at {}, so nothing was merged.",
         short(&read),
         short(commit)
     );
-    Err(Error::new(Code::TaskChanged, message, format!("Read it again: aboard task diff{} {task}", actor.flags)))
+    Err(Error::new(Code::TaskChanged, message, format!("Read it first: aboard task diff{} {task}", actor.flags)))
 }

@@ -86,6 +86,7 @@ pub fn accept(
     }
     let merged = task.merged.clone().ok_or_else(|| Error::internal("the server did not record the merge"))?;
     last_read::forget(context, actor, number);
+    earlier_work::forget_claim(context, actor, number);
     let mut lines = vec![format!("It is in {} as {}. Nothing was pushed.", merged.base, short(&merged.commit))];
     if let Some(made) = owners_worktree(context, actor, &task).filter(|made| made.task == Some(number)) {
         let cleaned = start::clean_up_after_merge(context, &made, &merged.reported);
@@ -93,6 +94,13 @@ pub fn accept(
     }
     let text = view::heading(context, &task) + &context.sanitize(&lines.join("\n"));
     Ok((Accepted { task, merged }, text))
+}
+
+/// Whether the reported commit is in its base here already, as it is if the work was done on that.
+pub fn is_in_base(context: &Context, actor: &Actor, task: &Task) -> bool {
+    let (Some(code), Ok(Some(place))) = (&task.code, Place::of(context, actor, task)) else { return false };
+    let tip = place.recorded_base().or(code.base.as_deref()).and_then(|base| place.reader.tip_of(base));
+    tip.is_some_and(|tip| place.reader.is_in(&code.commit, &tip))
 }
 
 /// The person may have undone the merge with git. The task's branch is then all that holds its work.

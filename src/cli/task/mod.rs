@@ -6,7 +6,7 @@ mod approval;
 mod args;
 mod earlier_work;
 mod evidence;
-mod last_read;
+pub mod last_read;
 mod merge;
 mod needed_code;
 mod place;
@@ -76,6 +76,7 @@ impl Command for Args {
         }
         let step = |task, step: TaskStep| {
             let changed = client.step(board, task, &step)?;
+            earlier_work::forget_claim(context, &actor, task);
             let heading = view::heading(context, &changed.task);
             Ok((changed, heading))
         };
@@ -85,6 +86,9 @@ impl Command for Args {
                 several::for_each(context, &tasks, None, |task| {
                     let page = client.task(board, task, &LogPage { before: *before })?;
                     let review = Review::of(context, &actor, &page.task);
+                    if actor.seat.is_none() && !context.globals.json {
+                        last_read::note_glance(context, &actor.server, &page.task);
+                    }
                     let remarks = review.as_ref().map(|review| review.in_words(context)).unwrap_or_default();
                     let text = view::page(context, &page, &remarks, flags);
                     Ok((Shown { page, review }, text))
@@ -109,7 +113,8 @@ impl Command for Args {
                 let (tasks, text) = said.read(context)?;
                 several::for_each(context, &tasks, Some("accepted"), |task| {
                     let (accepted, heading) = step(task, TaskStep::Accept { text: text.clone(), merged: None })?;
-                    let has_code = view::has_code_to_merge(&accepted.task);
+                    let has_code =
+                        view::has_code_to_merge(&accepted.task) && !merge::is_in_base(context, &actor, &accepted.task);
                     let how_to_merge =
                         format!("Its code is not merged. A person can: aboard task accept{flags} {task} --merge");
                     Ok((accepted, heading + if has_code { &how_to_merge } else { "" }))

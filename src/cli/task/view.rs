@@ -25,7 +25,7 @@ fn state_in_words(task: &Task) -> String {
 }
 
 pub fn has_code_to_merge(task: &Task) -> bool {
-    task.merged.is_none() && task.code.as_ref().is_some_and(|code| code.file_count > 0 && code.branch != code.base)
+    task.merged.is_none() && task.code.as_ref().is_some_and(|code| code.file_count > 0)
 }
 
 /// None for the usual priority, and for a finished task.

@@ -171,7 +171,6 @@ impl Machine {
         Report {
             sessions: seated().map(|session| session.diagnose(now)).collect(),
             unreachable: lost.map(|(server, _)| server.clone()).collect(),
-            harnesses: self.processes().into_iter().collect(),
         }
     }
 }

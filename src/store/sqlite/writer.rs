@@ -74,33 +74,17 @@ fn commit_and_announce(
     files.check_in_place()
 }
 
-/// A savepoint copies every page that its job changes. So the jobs get one each only once one of them has needed it.
+/// Each job has a savepoint, so that one which fails is undone without the others.
 fn commit(connection: &mut Connection, batch: &mut [Box<dyn Job>], wipe: &mut Wipe) -> Result<Vec<Change>> {
-    let pages = if batch.len() < JOBS_WHEN_BUSY { CHECKPOINT_PAGES } else { CHECKPOINT_PAGES_WHEN_BUSY };
-    connection.pragma_update(None, "wal_autocheckpoint", pages)?;
-    if let Some(changes) = try_commit(connection, batch, false, wipe)? {
-        return Ok(changes);
-    }
-    Ok(try_commit(connection, batch, true, wipe)?.unwrap_or_default())
-}
-
-/// None if there are no savepoints, and a job was refused after it had written. All of them are then undone.
-fn try_commit(
-    connection: &mut Connection,
-    batch: &mut [Box<dyn Job>],
-    has_savepoints: bool,
-    wipe: &mut Wipe,
-) -> Result<Option<Vec<Change>>> {
     let mut changes = Vec::new();
     let mut to_index = Vec::new();
     let mut to_unindex = Vec::new();
     let mut must_wipe = false;
+    let pages = if batch.len() < JOBS_WHEN_BUSY { CHECKPOINT_PAGES } else { CHECKPOINT_PAGES_WHEN_BUSY };
+    connection.pragma_update(None, "wal_autocheckpoint", pages)?;
     run_cached(connection, "BEGIN IMMEDIATE")?;
     for job in batch {
-        if has_savepoints {
-            run_cached(connection, "SAVEPOINT job")?;
-        }
-        let rows_written = connection.total_changes();
+        run_cached(connection, "SAVEPOINT job")?;
         let mut tx = Tx::new(connection);
         if job.run(&mut tx) {
             changes.append(&mut tx.changes);
@@ -110,15 +94,10 @@ fn try_commit(
         } else if connection.is_autocommit() {
             // SQLite has undone the whole transaction by itself, as it does when the disk fails.
             return Err(Error::disk_full("the database could not be written"));
-        } else if has_savepoints {
+        } else {
             run_cached(connection, "ROLLBACK TO job")?;
-        } else if connection.total_changes() != rows_written {
-            run_cached(connection, "ROLLBACK")?;
-            return Ok(None);
         }
-        if has_savepoints {
-            run_cached(connection, "RELEASE job")?;
-        }
+        run_cached(connection, "RELEASE job")?;
     }
     let mut tx = Tx::new(connection);
     tx.to_index = to_index;
@@ -128,5 +107,5 @@ fn try_commit(
     if must_wipe {
         *wipe = Wipe::Due.attempt(connection);
     }
-    Ok(Some(changes))
+    Ok(changes)
 }

@@ -287,8 +287,12 @@ fn a_report_that_was_replaced_after_its_diff_was_read_does_not_land_unread() {
         project.as_agent("ann", &["done", "T-1", "And this."]).ok();
     };
     project.report("ann", "menu.txt", "stew\n");
+    text(&project.machine, &["attention"]);
+    report_again("unlisted.txt");
+    assert_eq!(project.merge(&["T-1"]).refused(), "task_changed");
     project.machine.ok(&["task", "diff", "T-1"]);
     report_again("unseen.txt");
+    text(&project.machine, &["attention"]);
     project.as_agent("ann", &["diff", "T-1"]).ok();
     assert_eq!(project.merge(&["T-1"]).refused(), "task_changed");
 
@@ -303,12 +307,10 @@ fn work_on_the_base_itself_is_shown_from_where_it_was_claimed() {
     project.machine.ok(&["task", "new", "Stew"]);
     project.machine.ok(&["task", "claim", "T-1", "--as", "ann"]);
     let commit = project.commit("", "menu.txt", "stew\n");
+    project.machine.ok(&["task", "claim", "T-1", "--as", "ann"]);
     project.machine.ok(&["task", "done", "T-1", "Done.", "--as", "ann"]);
     assert!(text(&project.machine, &["task", "diff", "T-1"]).contains("+stew"));
-    assert_eq!(
-        project.machine.ok(&["attention"])["items"][0]["commands"],
-        json!(["aboard task accept --board general T-1"])
-    );
+    assert!(!text(&project.machine, &["task", "accept", "T-1"]).contains("not merged"));
     assert_eq!(project.merge(&["T-1"]).ok()["merged"]["commit"], commit);
 }
 
@@ -317,15 +319,7 @@ fn conflict_markers_are_pointed_out_to_the_agent_and_to_the_reviewer() {
     let project = Project::with_agents(&["ann"]);
     project.begin("ann");
     project.write("ann", "README.md", "Heading\n=======\n");
-    project.commit(
-        "ann",
-        "menu.txt",
-        &["<", "=", ">"]
-            .map(|mark| mark.repeat(7) + "\n")
-            .join("soup\n")
-            .replace("<\n", "< a\n")
-            .replace(">\n", "> b\n"),
-    );
+    project.commit("ann", "menu.txt", "<<<<<<< HEAD\nstew\n=======\ncurry\n>>>>>>> main\n");
     let said = project.as_agent("ann", &["done", "T-1", "Done."]).run().stdout;
     assert!(said.contains("markers are left in: menu.txt.") && said.contains("To replace this report"), "{said}");
     assert_eq!(project.machine.ok(&["task", "diff", "T-1"])["review"]["conflict_markers"], json!(["menu.txt"]));

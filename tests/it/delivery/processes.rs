@@ -199,8 +199,9 @@ fn a_scripts_waiting_hook_outlasts_down_without_undoing_it_and_ends_with_uninsta
     assert_eq!(numbers(&String::from_utf8(waiter.wait_with_output().unwrap().stdout).unwrap()), [seq]);
 
     let waiter = wait();
-    machine.ok(&["uninstall"]);
+    machine.ok(&["uninstall", "--data", "--yes"]);
     assert_eq!(waiter.wait_with_output().unwrap().stdout, b"");
+    assert_eq!(machine.ok(&["status"])["daemon"]["running"], false);
 }
 
 #[cfg(target_os = "linux")]

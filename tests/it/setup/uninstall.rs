@@ -197,6 +197,7 @@ fn the_hooks_of_a_session_that_stays_open_start_nothing_until_the_next_init() {
         install_claude(&machine, NEWEST_CLAUDE);
         machine.ok(&INIT);
         let session = Session::open(&machine, "first");
+        machine.ok(&["down"]);
         machine.ok(flags);
         let before = tree(&machine.aboard_home);
         session.begin_turn();

@@ -188,6 +188,16 @@ fn a_fine_grained_token_does_without_checks_and_is_told_what_else_it_lacks() {
 }
 
 #[test]
+fn a_pull_requests_address_allows_its_repository() {
+    let machine = ann_at_work();
+    let forge = Forge::start();
+    forge.allow_without_token(60);
+    serve_open_pull(&forge, 5);
+    machine.run(&["forge", "add", &format!("{}{PULL}", forge.url), "--kind", "github"]);
+    assert_eq!(pipeline_of_pull(&machine, &forge), "passed");
+}
+
+#[test]
 fn the_daemon_spends_no_allowance_that_it_cannot_keep_up() {
     let machine = ann_at_work();
     let public = Forge::start();

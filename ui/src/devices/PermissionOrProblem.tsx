@@ -41,7 +41,8 @@ function Answer({ dispatch, permission: { number, remote } }: { dispatch: Dispat
   if (!remote) {
     return (
       <p class="muted">
-        Answer it on {device}, with <code>aboard dispatch approve {id}</code> or <code>aboard dispatch deny {id}</code>.
+        Answer it on {device}, with <code>{`aboard approve ${id}.${number}`}</code> or{" "}
+        <code>{`aboard deny ${id}.${number}`}</code>.
       </p>
     );
   }

@@ -10,6 +10,25 @@ use crate::live::model::Step;
 use crate::machine::{Machine, Run, until};
 use crate::team::Team;
 
+played_by!(a_prompt_says_who_began_its_turn_and_is_approved_only_when_seen_whole: claude);
+fn a_prompt_says_who_began_its_turn_and_is_approved_only_when_seen_whole(machine: &Machine, kind: Kind) {
+    let team = Team::new();
+    let sam = team.colleague("sam");
+    team.log_in(machine, &team.server.url);
+    let harness = device(machine, kind, &[]);
+    harness.ask_before_commands();
+    harness.model.when("Make it", [Step::shell("DB_PASSWORD=hunter2hunter2 mkdir permitted"), Step::say("Made.")]);
+    send_and_wait_for_model(&team.alex, &harness, &["Hello"]);
+    let agent = reaches(machine, "D-1", "replied")["agent"].take();
+    sam.ok(&["say", "--me", "--to", text(&agent), "Make it"]);
+    harness.wait_until("the request", || team.alex.ok(&["attention"])["items"][0]["kind"] == "dispatch");
+    let action = team.alex.ok(&["dispatch", "show", "D-1"])["dispatch"]["permission"]["action"].take();
+    assert!(text(&action).ends_with("a message from @sam.") && !text(&action).contains("hunter2"), "{action}");
+    assert_eq!(machine.refused(&["approve", "D-1.1"]), "request_not_seen");
+    machine.ok(&["approve", "D-1.1", "--yes"]);
+    until("the approved command to run", || machine.project.join("permitted").exists());
+}
+
 played_by!(a_prompt_waits_for_its_owner_at_the_device: claude, codex, omp, opencode, kilo, copilot, qwen, gemini);
 fn a_prompt_waits_for_its_owner_at_the_device(machine: &Machine, kind: Kind) {
     let team = Team::new();
