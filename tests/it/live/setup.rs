@@ -197,7 +197,7 @@ fn doctor_names_a_stuck_message_and_its_fix_delivers_it() {
 
 #[test]
 #[ignore = "needs the real harnesses: run make test"]
-fn uninstall_under_an_open_claude_leaves_it_working_and_nothing_of_ours() {
+fn uninstall_under_an_open_claude_leaves_it_working_and_only_the_file_that_keeps_hooks_idle() {
     let machine = Machine::new();
     let mut claude = Harness::install(&machine, Kind::Claude);
     claude.add_hook("UserPromptSubmit", &format!("echo {OWN_HOOK}"));
@@ -210,10 +210,15 @@ fn uninstall_under_an_open_claude_leaves_it_working_and_nothing_of_ours() {
     machine.ok(&["uninstall", "--data", "--yes"]);
 
     assert_eq!(settings(), before);
-    // A parked hook that lived on would start the daemon again, and so make its folder.
-    assert_eq!(poll(Duration::from_secs(4), || machine.aboard_home.exists()), None);
+    let names = |folder: &str| {
+        let entries = machine.aboard_home.join(folder).read_dir().unwrap();
+        entries.map(|entry| entry.unwrap().file_name()).collect::<Vec<_>>()
+    };
+    let has_more = || names("") != ["state"] || names("state") != ["uninstalled"];
+    // A parked hook that lived on would start the daemon again, and so make its files.
+    assert_eq!(poll(Duration::from_secs(4), has_more), None);
     assert!(claude.run("echo it runs").contains("it runs"));
-    assert!(!machine.aboard_home.exists());
+    assert!(!has_more());
 }
 
 #[test]

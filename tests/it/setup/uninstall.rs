@@ -200,14 +200,14 @@ fn the_hooks_of_a_session_that_stays_open_start_nothing_until_the_next_init() {
         machine.ok(&["down"]);
         machine.ok(flags);
         let before = tree(&machine.aboard_home);
-        session.begin_turn();
+        session.prompt("Hello");
         assert_eq!(machine.ok(&["status"])["daemon"]["running"], false);
         assert!(tree(&machine.aboard_home) == before);
 
         machine.ok(&INIT);
-        session.begin_turn();
+        session.prompt("Hello");
         assert_eq!(machine.ok(&["status"])["daemon"]["running"], true);
-        session.kill();
+        drop(session);
         machine.ok(&["uninstall", "--data", "--yes"]);
         assert!(!machine.aboard_home.exists());
     }
