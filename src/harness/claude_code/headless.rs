@@ -148,3 +148,16 @@ fn refusals_in(result: &Value) -> Vec<String> {
     };
     result["permission_denials"].as_array().into_iter().flatten().filter_map(action).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_on_turns_is_a_stop_and_no_failure_to_retry() {
+        let mut stream = StreamJson { total_cost: None, earlier_cost: 0.0, refused: Vec::new() };
+        let mut end = |subtype| stream.interpret(&json!({"type": "result", "subtype": subtype, "is_error": true}));
+        assert!(matches!(end("error_max_turns"), Incoming::Event(Event::Completed(_))));
+        assert!(matches!(end("error_during_execution"), Incoming::Event(Event::Failed(_))));
+    }
+}

@@ -233,3 +233,43 @@ fn push_status(server: &mut AppServer, thread: &str, key: &str, status: Status) 
     // In a running turn the wake may be between the queue and the conversation.
     Ok(if is_idle { PushStatus::Absent } else { PushStatus::Unknown })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::net::UnixListener;
+
+    use serde_json::Value;
+
+    use super::*;
+    use crate::control::SessionKey;
+    use crate::model::Name;
+
+    /// What a probe makes of an app-server that has these threads loaded, and refuses to read any.
+    fn status_when_refused(loaded: &'static [&str]) -> Status {
+        let home = tempfile::tempdir_in("/tmp").unwrap();
+        std::fs::create_dir(home.path().join("app-server-control")).unwrap();
+        let listener = UnixListener::bind(home.path().join("app-server-control/app-server-control.sock")).unwrap();
+        std::thread::spawn(move || {
+            for stream in listener.incoming().take(2) {
+                let mut socket = tungstenite::accept(stream.unwrap()).unwrap();
+                while let Ok(message) = socket.read() {
+                    let request: Value = serde_json::from_slice(&message.into_data()).unwrap();
+                    let answer = match request["method"].as_str() {
+                        Some("thread/read") => json!({"id": request["id"], "error": {"message": "Try again"}}),
+                        _ => json!({"id": request["id"], "result": {"data": loaded}}),
+                    };
+                    let _ = socket.send(answer.to_string().into());
+                }
+            }
+        });
+        let key = SessionKey { harness: Name::fixed("codex"), id: "ours".to_owned() };
+        let session = SessionInfo { key, pid: None, project: None, folder: Some(home.path().to_owned()) };
+        probe_thread(&session, &Probe { push_key: None, prompt_id: None, was_known: true }).status
+    }
+
+    #[test]
+    fn a_thread_that_cannot_be_read_is_gone_only_if_it_is_not_loaded() {
+        assert!(status_when_refused(&["ours"]) == Status::Unknown);
+        assert!(status_when_refused(&["another"]) == Status::Gone);
+    }
+}

@@ -123,3 +123,18 @@ fn interpret_request(request: &Value, answer: &Value) -> Incoming {
         _ => Incoming::Nothing,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_that_omp_has_cut_is_offered_whole_or_denied() {
+        let title = "Allow tool: bash\nCommand: echo […20ch elided…]";
+        let request = json!({"id": 1, "options": ["Approve", "Deny"], "title": title});
+        let answer = json!([{"type": "toolCall", "name": "bash", "arguments": {"command": "echo; rm -r x"}}]);
+        let Incoming::Event(Event::Permission(offered)) = interpret_request(&request, &answer) else { panic!() };
+        assert!(offered.action.contains("rm -r x"));
+        assert!(matches!(interpret_request(&request, &json!([])), Incoming::Declined(line) if line["value"] == "Deny"));
+    }
+}

@@ -59,3 +59,17 @@ fn bodies_that_one_person_never_finishes_hold_up_only_that_person() {
         request.read_exact(&mut status).is_ok() && &status == b"HTTP/1.1 401"
     });
 }
+
+#[test]
+fn a_report_that_names_one_seat_many_times_is_one_change() {
+    let (_server, admin) = team();
+    let seat = agent(&admin, "ann").ok("PUT", "/v1/me/seat", json!({"session": "one"}));
+    let logged = || admin.get("/v1/boards/general/log?limit=200")["events"].as_array().unwrap().len();
+    let before = logged();
+    let said = |presence| json!({"agent": seat["agent"]["id"], "generation": seat["generation"], "presence": presence});
+    let seats: Vec<_> = ["waiting", "idle"].iter().cycle().take(100).map(said).collect();
+    admin.ok("POST", "/v1/presence", json!({"seats": seats}));
+    assert_eq!(logged(), before);
+    admin.ok("POST", "/v1/presence", json!({"seats": [said(&"waiting")]}));
+    assert_eq!(logged(), before + 1);
+}

@@ -108,3 +108,19 @@ fn agents_lists_the_retired_only_when_asked_and_a_command_brings_one_back() {
     team.alex.ok(&["say", "--as", "gone", "Back"]);
     assert!(text(&team.alex, &["agents"]).contains("@gone"));
 }
+
+#[test]
+fn a_question_to_a_retired_agent_hides_no_stall() {
+    let (server, admin) = team();
+    admin.ok("PATCH", "/v1/boards/general", json!({"idle_seconds": 1}));
+    let [ann, _] = ["ann", "old"].map(|name| agent(&admin, name));
+    let seat = ann.ok("PUT", "/v1/me/seat", json!({"session": "one"}));
+    ann.ok("POST", "/v1/boards/general/tasks", json!({"title": "Work"}));
+    ann.ok("POST", "/v1/boards/general/tasks/T-1/steps", json!({"action": "claim"}));
+    ann.post(json!({"body": "Which?", "to": ["@old"], "expects_reply": true}));
+    leave_for_days(&server, "'old'");
+    assert_eq!(reached(&ann, json!({"body": "Anybody?"})), "");
+    let heartbeat = json!({"agent": seat["agent"]["id"], "generation": seat["generation"], "presence": "idle"});
+    admin.ok("POST", "/v1/presence", json!({"seats": [heartbeat]}));
+    crate::machine::until("the stall", || admin.get("/v1/me/attention")["items"][0]["cause"] == "idle");
+}

@@ -75,3 +75,23 @@ fn a_server_that_gets_the_name_of_a_forgotten_one_gets_its_own_credentials() {
     seat_and_wake(&machine, "second", &new.alex);
     assert!(!old.server.log().contains("unauthorized"), "{}", old.server.log());
 }
+
+#[test]
+fn an_address_of_plain_http_that_is_given_as_https_is_named_as_that() {
+    let machine = Machine::new();
+    let server = super::server::TeamServer::start(&machine);
+    let mut login = machine.command(&["login", &server.url.replace("http://", "https://")]);
+    let said = login.run_with_input(server.admin_key()).stderr;
+    assert!(said.contains("does not speak HTTPS"), "{said}");
+}
+
+#[test]
+fn attention_gives_no_all_clear_for_a_server_that_it_could_not_ask() {
+    let mut team = Team::new();
+    let sam = team.machine_of("sam");
+    sam.seat(&["ann"]);
+    sam.ok(&["connect", &team.link()]);
+    team.server.stop();
+    let shown = sam.run(&["attention"]).stdout;
+    assert!(shown.contains("could not be asked"), "{shown}");
+}

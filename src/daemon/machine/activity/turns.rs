@@ -310,3 +310,22 @@ impl Turns {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_late_hook_of_an_interrupted_tool_begins_no_turn_where_turns_have_no_ids() {
+        let mut turns = Turns::default();
+        let meaning = &mut SignalMeaning::default();
+        turns.note_prompt(&[], &None, false, meaning, Time(1));
+        turns.end_with_no_hook(Ending::Interrupted { rewinds: false }, Time(2));
+        turns.note_progress(&Signal::Boundary { answers_needed: 1 }, &None, meaning, Time(3));
+        assert!(turns.running().is_none());
+
+        turns.note_prompt(&[], &None, false, meaning, Time(4));
+        turns.note_progress(&Signal::Answered, &None, meaning, Time(5));
+        assert!(turns.running().is_some_and(|turn| turn.has_output));
+    }
+}
