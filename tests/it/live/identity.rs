@@ -55,6 +55,10 @@ fn a_session_that_is_left_frees_its_seat(machine: &Machine, kind: Kind) {
     until("its terminal to show the turn's end", || !agent.terminal().screen().contains("esc to cancel"));
     agent.prompt(&leave);
     agent.wait_presence("no_session");
+    if kind == Kind::Qwen {
+        // Its hook runs in the middle of the switch, and what is typed before the end of that is dropped.
+        agent.terminal().wait_for("echo earlier");
+    }
     agent.run(&format!("aboard resume {}", agent.name));
     agent.assert_wakes_for("In the new one");
 }
