@@ -287,7 +287,11 @@ fn half_an_emoji_in_a_hooks_input_loses_no_delivery() {
     let session = Session::seated(&machine);
     let seq = say(&machine, &["--as", "peer", "For your next turn"]);
     let payload = session.payload("UserPromptSubmit", "HALF").replace("HALF", r"cut \ud83d");
+    let mut tries = 0;
     until("the prompt to bring the message", || {
+        // The daemon may not have heard of the message yet, and only a turn's first prompt is given mail.
+        tries += 1;
+        let payload = payload.replace("turn-", &format!("try-{tries}-"));
         let finished = session.command(&["hook", "claude-code", "prompt"]).run_with_input(&payload);
         assert_eq!(finished.stderr, "");
         finished.stdout.contains(&format!(r#"seq=\"{seq}\""#))

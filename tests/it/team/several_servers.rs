@@ -88,9 +88,10 @@ fn an_address_of_plain_http_that_is_given_as_https_is_named_as_that() {
 #[test]
 fn attention_gives_no_all_clear_for_a_server_that_it_could_not_ask() {
     let mut team = Team::new();
-    let sam = team.machine_of("sam");
+    let sam = Machine::on_sqlite();
+    team.trust(&sam);
     sam.seat(&["ann"]);
-    sam.ok(&["connect", &team.link()]);
+    sam.ok(&["connect", &team.link(), "--handle", "sam"]);
     team.server.stop();
     let shown = sam.run(&["attention"]).stdout;
     assert!(shown.contains("could not be asked"), "{shown}");
